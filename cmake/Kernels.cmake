@@ -1,0 +1,144 @@
+# Compiles Halide generators into objects, and writes the kernel table that dispatch, the tests and
+# ./dev inspect all read. generators/CMakeLists.txt declares the kernels.
+
+set(HALATION_FEATURES_baseline "")
+set(HALATION_FEATURES_avx2 "-sse41-avx-avx2-fma-f16c")
+set(HALATION_FEATURES_avx512 "${HALATION_FEATURES_avx2}-avx512-avx512_skylake")
+set(HALATION_FEATURES_cuda "-cuda-cuda_capability_70")
+
+# Only the architecture and system: CPU features are chosen at run time.
+string(REGEX MATCH "^[^-]+-[^-]+-[^-]+" HALATION_PLATFORM "${Halide_CMAKE_TARGET}")
+set(HALATION_KERNEL_DIR ${PROJECT_BINARY_DIR}/kernels)
+set(HALATION_RENAMES ${HALATION_KERNEL_DIR}/renames.txt)
+
+block(PROPAGATE HALATION_CPU_ISAS HALATION_GPU_ISAS)
+  set(isas ${HALATION_ISAS})
+  if(isas STREQUAL "all" AND HALATION_PLATFORM MATCHES "^x86")
+    set(isas baseline avx2 avx512 cuda)
+  elseif(isas STREQUAL "all")
+    set(isas baseline cuda)
+  elseif(Halide_HOST_TARGET MATCHES "avx512_skylake")
+    list(TRANSFORM isas REPLACE host avx512)
+  elseif(Halide_HOST_TARGET MATCHES "avx2")
+    list(TRANSFORM isas REPLACE host avx2)
+  else()
+    list(TRANSFORM isas REPLACE host baseline)
+  endif()
+
+  set(HALATION_CPU_ISAS "")
+  set(HALATION_GPU_ISAS "")
+  foreach(isa baseline avx2 avx512)
+    if(isa IN_LIST isas)
+      list(APPEND HALATION_CPU_ISAS ${isa})
+    endif()
+  endforeach()
+  if(cuda IN_LIST isas)
+    set(HALATION_GPU_ISAS cuda)
+  endif()
+  list(REMOVE_ITEM isas baseline avx2 avx512 cuda)
+  if(isas OR NOT HALATION_CPU_ISAS)
+    message(FATAL_ERROR "HALATION_ISAS is '${HALATION_ISAS}'. Give all, or one or more of host, "
+                        "baseline, avx2 and avx512, with or without cuda.")
+  endif()
+endblock()
+
+# The one copy of Halide's runtime that all kernels share, and the list that renames its symbols.
+function(halation_add_halide_runtime generator)
+  set(object ${HALATION_KERNEL_DIR}/shared_runtime.o)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/RenameRuntime.cmake)
+  file(MAKE_DIRECTORY ${HALATION_KERNEL_DIR})
+  add_custom_command(
+    OUTPUT ${object} ${HALATION_RENAMES}
+    COMMAND ${generator} -r shared_runtime -e object -o ${HALATION_KERNEL_DIR}
+            target=${HALATION_PLATFORM}
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJECT=${object} -DRENAMES=${HALATION_RENAMES}
+            -P ${script}
+    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${HALATION_RENAMES} ${object}
+    DEPENDS ${script}
+    COMMENT "Generating Halide's runtime"
+    VERBATIM)
+  add_custom_target(halation_halide_runtime DEPENDS ${object})
+  set_property(GLOBAL APPEND PROPERTY HALATION_transfer_OBJECTS ${object})
+endfunction()
+
+# halation_add_kernel(FAMILY NAME GENERATOR name [CPU|CPU_TUNED] [CUDA] [PARAMS key=value...])
+#
+# Adds the kernel `kernels::FAMILY_NAME`, with one row of the table per instruction set. CPU_TUNED
+# compiles it for every CPU level, and CPU for the lowest alone.
+function(halation_add_kernel family name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "CPU;CPU_TUNED;CUDA" "GENERATOR" "PARAMS")
+  set(kernel ${family}_${name})
+  set(isas "")
+  if(arg_CPU_TUNED)
+    set(isas ${HALATION_CPU_ISAS})
+  elseif(arg_CPU)
+    list(GET HALATION_CPU_ISAS 0 isas)
+  endif()
+  if(arg_CUDA)
+    list(APPEND isas ${HALATION_GPU_ISAS})
+  endif()
+
+  set(entries "")
+  foreach(isa baseline avx2 avx512 cuda)
+    if(NOT isa IN_LIST isas)
+      list(APPEND entries nullptr)
+      continue()
+    endif()
+    set(row ${kernel}_${isa})
+    set(object ${HALATION_KERNEL_DIR}/${row}.o)
+    set(target ${HALATION_PLATFORM}${HALATION_FEATURES_${isa}})
+    set(generate halation_${family}_generator -g ${arg_GENERATOR} -f halation_kernel_${row} -n ${row}
+        target=${target}-no_runtime-no_bounds_query-user_context ${arg_PARAMS})
+    add_custom_command(
+      OUTPUT ${object}
+      COMMAND ${generate} -e object -o ${HALATION_KERNEL_DIR}
+      COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${HALATION_RENAMES} ${object}
+      DEPENDS halation_${family}_generator ${HALATION_RENAMES}
+      COMMENT "Generating ${row}"
+      VERBATIM)
+
+    set(listing assembly)
+    if(isa STREQUAL cuda)
+      set(listing device_code)
+    endif()
+    add_custom_target(inspect_${row}
+      COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/inspect
+      COMMAND ${generate} -e conceptual_stmt,${listing} -o ${PROJECT_BINARY_DIR}/inspect
+      COMMENT "Lowering ${row}"
+      VERBATIM)
+
+    list(APPEND entries halation_kernel_${row}_argv)
+    set_property(GLOBAL APPEND PROPERTY HALATION_${family}_OBJECTS ${object})
+    set_property(GLOBAL APPEND PROPERTY HALATION_ROWS ${row})
+    set_property(GLOBAL APPEND_STRING PROPERTY HALATION_${family}_ENTRY_POINTS
+                 "extern \"C\" int halation_kernel_${row}_argv(void**);\n")
+  endforeach()
+
+  list(JOIN entries ", " entries)
+  set_property(GLOBAL APPEND PROPERTY HALATION_${family}_KERNELS &${kernel})
+  set_property(GLOBAL APPEND_STRING PROPERTY HALATION_${family}_DEFINITIONS
+               "inline constexpr Kernel ${kernel}{\"${kernel}\", {${entries}}};\n")
+endfunction()
+
+# Closes a family: writes kernels/FAMILY_table.h and adds the target that builds its objects.
+function(halation_finish_family family)
+  foreach(part OBJECTS ENTRY_POINTS KERNELS DEFINITIONS)
+    get_property(${part} GLOBAL PROPERTY HALATION_${family}_${part})
+  endforeach()
+  list(JOIN KERNELS ", " KERNELS)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/kernel_table.h.in
+                 ${HALATION_KERNEL_DIR}/${family}_table.h @ONLY)
+  add_custom_target(halation_${family}_kernels DEPENDS ${OBJECTS})
+  add_dependencies(halation_${family}_kernels halation_halide_runtime)
+
+  get_property(rows GLOBAL PROPERTY HALATION_ROWS)
+  list(JOIN rows "\n" rows)
+  file(WRITE ${HALATION_KERNEL_DIR}/rows.txt "${rows}\n")
+endfunction()
+
+# Puts a family's objects into a library.
+function(halation_link_kernels library family)
+  get_property(objects GLOBAL PROPERTY HALATION_${family}_OBJECTS)
+  target_sources(${library} PRIVATE ${objects})
+  add_dependencies(${library} halation_${family}_kernels)
+endfunction()

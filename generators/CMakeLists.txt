@@ -1,0 +1,107 @@
+add_library(halation_generator_common STATIC common/borders.cpp common/rounding.cpp)
+target_include_directories(halation_generator_common PUBLIC
+                           ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
+target_link_libraries(halation_generator_common PUBLIC Halide::Halide)
+# Generators spend their time inside libHalide, so optimising them would only slow the build.
+target_compile_options(halation_generator_common PUBLIC -O0)
+target_precompile_headers(halation_generator_common PRIVATE <Halide.h>)
+set_target_properties(halation_generator_common PROPERTIES
+                      ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+# Keeps the precompiled header valid for the executables, which would otherwise get -fPIE.
+set_target_properties(halation_generator_common PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+
+# A program per family, so that editing a schedule regenerates that family alone.
+foreach(family transfer stencil reduce addmv count)
+  set(program halation_${family}_generator)
+  add_executable(${program} ${family}/algorithm.cpp ${family}/generators.cpp
+                 ../schedules/cpu/${family}.cpp ../schedules/cuda/${family}.cpp)
+  target_link_libraries(${program} PRIVATE halation_generator_common Halide::Generator)
+  target_precompile_headers(${program} REUSE_FROM halation_generator_common)
+  set_target_properties(${program} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+                        POSITION_INDEPENDENT_CODE OFF)
+endforeach()
+halation_add_halide_runtime(halation_transfer_generator)
+
+set(u8 uint8)
+set(i8 int8)
+set(u16 uint16)
+set(i16 int16)
+set(u32 uint32)
+set(i32 int32)
+set(u64 uint64)
+set(i64 int64)
+set(f32 float32)
+set(f64 float64)
+
+# Moving data: these are part of the shared runtime.
+foreach(type u8 f32)
+  halation_add_kernel(transfer convert_${type} GENERATOR convert CPU_TUNED CUDA
+                      PARAMS output.type=${${type}})
+endforeach()
+foreach(type i8 u16 i16 u32 i32 u64 i64 f64)
+  halation_add_kernel(transfer convert_${type} GENERATOR convert CPU CUDA
+                      PARAMS output.type=${${type}})
+endforeach()
+halation_add_kernel(transfer constants GENERATOR constants CUDA)
+halation_finish_family(transfer)
+
+foreach(type u8 u16 u32 u64)
+  halation_add_kernel(stencil pad_${type} GENERATOR pad CPU CUDA
+                      PARAMS input.type=${${type}} output.type=${${type}})
+endforeach()
+foreach(type u8 f32)
+  halation_add_kernel(stencil ${type}_taps GENERATOR taps CPU_TUNED CUDA PARAMS type=${${type}})
+  halation_add_kernel(stencil ${type}_rim GENERATOR rim CUDA PARAMS type=${${type}})
+endforeach()
+foreach(type i64 f64)
+  halation_add_kernel(stencil ${type}_taps GENERATOR taps CPU CUDA PARAMS type=${${type}})
+endforeach()
+foreach(shape cross5 box3 box5)
+  foreach(type u8 f32)
+    halation_add_kernel(stencil ${type}_${shape} GENERATOR small_window CUDA
+                        PARAMS type=${${type}} shape=${shape})
+  endforeach()
+  halation_add_kernel(stencil f32_${shape}_aligned GENERATOR small_window CUDA
+                      PARAMS type=float32 shape=${shape} aligned=true)
+endforeach()
+halation_finish_family(stencil)
+
+function(add_sum from to layout cpu)
+  halation_add_kernel(reduce ${from}_${to}_${layout} GENERATOR sum ${cpu} CUDA
+                      PARAMS input.type=${${from}} output.type=${${to}} layout=${layout})
+endfunction()
+add_sum(u8 u8 across CPU_TUNED)
+add_sum(u8 i64 across CPU_TUNED)
+add_sum(f32 f32 across CPU_TUNED)
+foreach(layout across along)
+  add_sum(u8 f64 ${layout} CPU_TUNED)
+  add_sum(f32 f64 ${layout} CPU_TUNED)
+  add_sum(f64 f64 ${layout} CPU)
+endforeach()
+halation_finish_family(reduce)
+
+foreach(layout rows columns)
+  halation_add_kernel(addmv f32_${layout} GENERATOR slab_products CPU_TUNED CUDA
+                      PARAMS type=float32 layout=${layout})
+  halation_add_kernel(addmv f64_${layout} GENERATOR slab_products CPU CUDA
+                      PARAMS type=float64 layout=${layout})
+endforeach()
+halation_add_kernel(addmv f32_rows_aligned GENERATOR slab_products CUDA
+                    PARAMS type=float32 layout=aligned_rows)
+halation_add_kernel(addmv f32_finish GENERATOR finish CPU CUDA PARAMS type=float32)
+halation_add_kernel(addmv f64_finish GENERATOR finish CPU CUDA PARAMS type=float64)
+halation_finish_family(addmv)
+
+halation_add_kernel(count f32_events_bins GENERATOR bins CPU_TUNED CUDA
+                    PARAMS source=events integer=int32 real=float32)
+halation_add_kernel(count f64_events_bins GENERATOR bins CPU_TUNED CUDA PARAMS source=events)
+halation_add_kernel(count f64_pairs_bins GENERATOR bins CPU CUDA PARAMS source=pairs)
+foreach(source events pairs)
+  halation_add_kernel(count f64_${source}_mask GENERATOR mask CPU CUDA PARAMS source=${source})
+endforeach()
+foreach(type u8 f32)
+  halation_add_kernel(count ${type}_pixels GENERATOR pixels CPU_TUNED CUDA
+                      PARAMS pixels.type=${${type}})
+endforeach()
+halation_finish_family(count)

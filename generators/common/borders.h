@@ -1,0 +1,16 @@
+// The border modes, chosen at run time so that they multiply no kernel.
+#pragma once
+
+#include <Halide.h>
+
+namespace halation {
+
+// The index in [0, extent) that `index` reads under `border`, a halation_border. The constant and
+// interior modes read the edge; inside() tells where they take the fill value instead.
+Halide::Expr source_index(const Halide::Expr& index, const Halide::Expr& extent,
+                          const Halide::Expr& border);
+
+// Whether `index` lies in the range.
+Halide::Expr inside(const Halide::Expr& index, const Halide::Range& range);
+
+}  // namespace halation

@@ -1,0 +1,53 @@
+#include "generators/common/layout.h"
+#include "runtime/core/kernel_contract.h"
+#include "schedules/transfer.h"
+
+namespace halation {
+namespace {
+
+using namespace Halide;
+
+class ConvertGenerator : public Generator<ConvertGenerator> {
+ public:
+  Input<int> source{"source"};
+  Output<Buffer<void, 3>> output{"output"};
+
+  void configure() {
+    // In the order of halation_type.
+    for (const Type type : {UInt(8), Int(8), UInt(16), Int(16), UInt(32), Int(32), UInt(64),
+                            Int(64), Float(32), Float(64)}) {
+      sources_.push_back(add_input<Buffer<>>("source" + std::to_string(sources_.size()), type, 3));
+    }
+  }
+
+  void generate() {
+    std::vector<ImageParam> buffers;
+    for (const auto* input : sources_) allow_any_strides(buffers.emplace_back(*input));
+    Convert algorithm = convert(buffers, source, output.type());
+    output = algorithm.output;
+    allow_any_strides(output);
+    schedule(algorithm, get_target());
+  }
+
+ private:
+  std::vector<Input<Buffer<>>*> sources_;
+};
+
+class ConstantsGenerator : public Generator<ConstantsGenerator> {
+ public:
+  Input<uint64_t[contract::constant_words]> words{"words"};
+  Output<Buffer<uint64_t, 1>> output{"output"};
+
+  void generate() {
+    Constants algorithm = constants({words.begin(), words.end()});
+    output = algorithm.output;
+    require_dense_rows(output);
+    schedule_cuda(algorithm);
+  }
+};
+
+}  // namespace
+}  // namespace halation
+
+HALIDE_REGISTER_GENERATOR(halation::ConvertGenerator, convert)
+HALIDE_REGISTER_GENERATOR(halation::ConstantsGenerator, constants)

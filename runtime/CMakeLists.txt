@@ -1,0 +1,37 @@
+# What applications link. Halide::Runtime is only a header of struct layouts, used while compiling.
+add_library(halation_internal INTERFACE)
+target_include_directories(halation_internal INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+
+add_library(halation_runtime STATIC
+            core/api.cpp core/blocks.cpp core/call.cpp core/copy.cpp core/cpu.cpp
+            core/cuda_driver.cpp core/cuda_launch.cpp core/error.cpp core/kernel.cpp
+            core/thread_pool.cpp core/view.cpp)
+target_include_directories(halation_runtime PUBLIC
+                           $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(halation_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
+                      $<BUILD_LOCAL_INTERFACE:halation_internal>
+                      $<BUILD_LOCAL_INTERFACE:Halide::Runtime>)
+target_compile_definitions(halation_runtime PRIVATE HALATION_VERSION="${PROJECT_VERSION}")
+halation_link_kernels(halation_runtime transfer)
+
+add_library(halation INTERFACE)
+add_library(Halation::halation ALIAS halation)
+
+function(add_family family)
+  add_library(halation_${family} STATIC ${ARGN})
+  add_library(Halation::${family} ALIAS halation_${family})
+  target_link_libraries(halation_${family} PUBLIC halation_runtime
+                        PRIVATE $<BUILD_LOCAL_INTERFACE:halation_internal>)
+  halation_link_kernels(halation_${family} ${family})
+  target_link_libraries(halation INTERFACE halation_${family})
+  install(TARGETS halation_${family})
+endfunction()
+
+add_family(stencil stencil/arithmetic.cpp stencil/small_window.cpp stencil/stencil.cpp
+           stencil/tiles.cpp stencil/window.cpp)
+add_family(reduce reduce/passes.cpp reduce/reduce.cpp)
+add_family(addmv addmv/addmv.cpp)
+add_family(count count/count.cpp count/tally.cpp)
+
+install(TARGETS halation_runtime)
+install(DIRECTORY include/halation TYPE INCLUDE)

@@ -1,0 +1,244 @@
+#include "runtime/core/call.h"
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <optional>
+
+#include "kernels/transfer_table.h"
+#include "runtime/core/copy.h"
+#include "runtime/core/cpu.h"
+#include "runtime/core/cuda_driver.h"
+#include "runtime/core/error.h"
+#include "runtime/core/kernel_contract.h"
+#include "runtime/core/options.h"
+#include "runtime/core/thread_pool.h"
+
+namespace halation::detail {
+namespace {
+
+constexpr size_t scratch_alignment = 256;
+
+size_t byte_count(const View& view) {
+  return element_count(view) * halation_type_size(view.type);
+}
+
+bool is_dense(const View& view) {
+  return same_elements(view, dense_like(view, view.data, view.type));
+}
+
+const char* device_name(int device) {
+  return device == HALATION_CUDA ? "the GPU" : "the host";
+}
+
+int common_device(const std::vector<Operand>& operands) {
+  const Operand& first = operands.front();
+  for (const Operand& operand : operands) {
+    if (operand.view.device != first.view.device) {
+      refuse(first.name, " is on ", device_name(first.view.device), " and ", operand.name,
+             " is on ", device_name(operand.view.device), "; they must be in one place");
+    }
+  }
+  return first.view.device;
+}
+
+Launcher choose_launcher(const halation_execution& execution, int views_device) {
+  if (execution.device < HALATION_DEVICE_DEFAULT || execution.device > HALATION_CUDA) {
+    refuse("execution.device is ", execution.device, ", which is no halation_device");
+  }
+  if (execution.threads < 0 || execution.threads > max_threads) {
+    refuse("execution.threads is ", execution.threads, "; give 1 to ", max_threads,
+           ", or 0 for the default");
+  }
+  if (execution.isa < HALATION_ISA_BEST || execution.isa > HALATION_ISA_AVX512) {
+    refuse("execution.isa is ", execution.isa, ", which is no halation_isa");
+  }
+  if (views_device == HALATION_CUDA && execution.device == HALATION_CPU) {
+    refuse("execution.device is the CPU, but the views are on the GPU");
+  }
+  if (views_device == HALATION_CUDA || execution.device == HALATION_CUDA) {
+    return {.isa = Isa::cuda, .stream = execution.cuda_stream};
+  }
+  const Isa allowed = execution.isa == HALATION_ISA_BEST
+                          ? best_isa()
+                          : static_cast<Isa>(execution.isa - HALATION_ISA_BASELINE);
+  return {.isa = std::min(allowed, best_isa()),
+          .threads = execution.threads > 0 ? execution.threads : default_threads()};
+}
+
+void check_pointer(const Operand& operand) {
+  if (element_count(operand.view) == 0) return;
+  if (operand.view.data == nullptr)
+    refuse(operand.name, ".data is NULL, but the view is not empty");
+  if (operand.view.device == HALATION_CUDA && !cuda::is_device_pointer(operand.view.data)) {
+    refuse(operand.name, " is marked as on the GPU, but ", operand.view.data,
+           " is not memory that this CUDA context can reach");
+  }
+}
+
+using OwnedMemory = std::unique_ptr<void, std::function<void(void*)>>;
+
+OwnedMemory allocate(const Launcher& launcher, size_t bytes) {
+  if (!launcher.on_cuda()) {
+    return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
+  }
+  // Both are ordered in the stream, so the call need not wait for its kernels.
+  void* memory = nullptr;
+  cuda::driver().allocate(&memory, bytes, launcher.stream);
+  return {memory, [stream = launcher.stream](void* allocated) {
+            static_cast<void>(cuda::driver().free.unchecked(allocated, stream));
+          }};
+}
+
+}  // namespace
+
+Call::Call(const Launcher& launcher, bool staged, void* workspace)
+    : launcher_(launcher), staged_(staged), workspace_(workspace) {}
+
+void* Call::scratch(size_t bytes) {
+  if (bytes == 0) return nullptr;
+  // The same amount is taken wherever the workspace starts, so the dry run's total holds.
+  const size_t start = reinterpret_cast<uintptr_t>(workspace_) + used_;
+  const auto offset = static_cast<int64_t>(used_ + (-start % scratch_alignment));
+  used_ += bytes + scratch_alignment;
+  return element_at(dense_view(workspace_, HALATION_U8, {}), offset);
+}
+
+View Call::scratch(int type, std::initializer_list<int64_t> shape) {
+  View view = dense_view(nullptr, type, shape);
+  view.data = scratch(byte_count(view));
+  return view;
+}
+
+View Call::scratch_like(const View& model, int type) {
+  return dense_like(model, scratch(element_count(model) * halation_type_size(type)), type);
+}
+
+View Call::input(const View& view) {
+  if (!staged_) {
+    inputs_.push_back(view);
+    return view;
+  }
+  const View on_device = scratch_like(view, view.type);
+  if (launcher_.measuring || element_count(view) == 0) return on_device;
+  std::vector<std::byte> packed;
+  if (!is_dense(view)) {
+    packed.resize(byte_count(view));
+    copy(host_launcher(), view, dense_like(view, packed.data(), view.type));
+  }
+  // The driver has taken its own copy of pageable memory by the time this returns.
+  cuda::driver().upload(on_device.data, packed.empty() ? view.data : packed.data(),
+                        byte_count(view), launcher_.stream);
+  return on_device;
+}
+
+View Call::elementwise_input(const View& view, const View& output) {
+  return !staged_ && same_elements(view, output) ? view : input(view);
+}
+
+View Call::output(const View& view) {
+  const auto overlaps_output = [&](const View& input) { return overlaps(input, view); };
+  if (!staged_ && std::ranges::none_of(inputs_, overlaps_output)) return view;
+  deliveries_.push_back({scratch_like(view, view.type), view});
+  return deliveries_.back().result;
+}
+
+void Call::finish() {
+  if (launcher_.measuring) return;
+  for (const auto& [result, output] : deliveries_) {
+    if (!staged_) {
+      copy(launcher_, result, output);
+    } else if (is_dense(output)) {
+      fetch(result, output.data);
+    } else {
+      std::vector<std::byte> packed(byte_count(output));
+      fetch(result, packed.data());
+      copy(host_launcher(), dense_like(output, packed.data(), output.type), output);
+    }
+  }
+}
+
+View Call::constants(const View& values) {
+  if (!launcher_.on_cuda()) return values;
+  std::vector<uint64_t> words(ceil_div(static_cast<int64_t>(byte_count(values)), sizeof(uint64_t)));
+  const int64_t count = std::ssize(words);
+  const View stored = scratch(HALATION_U64, {count});
+  words.resize(round_up(count, contract::constant_words));
+  std::memcpy(words.data(), values.data, byte_count(values));
+
+  for (int64_t first = 0; first < count; first += contract::constant_words) {
+    const Buffer part(element_at(stored, first), HALATION_U64,
+                      {{std::min<int64_t>(contract::constant_words, count - first)}});
+    std::vector<Argument> arguments(words.begin() + first,
+                                    words.begin() + first + contract::constant_words);
+    arguments.emplace_back(part);
+    launcher_.run(kernels::transfer_constants, arguments);
+  }
+  View result = values;
+  result.data = stored.data;
+  return result;
+}
+
+void Call::fill(const View& target, double value) {
+  const uint64_t bits = stored_bits(value, target.type);
+  copy(launcher_, broadcast_like(target, constants(dense_view(&bits, target.type, {}))), target);
+}
+
+void Call::zero(const View& target) const {
+  if (launcher_.measuring) return;
+  if (launcher_.on_cuda()) {
+    cuda::driver().set_bytes(target.data, 0, byte_count(target), launcher_.stream);
+  } else {
+    std::memset(target.data, 0, byte_count(target));
+  }
+}
+
+void Call::fetch(const View& source, void* host) const {
+  if (launcher_.measuring || element_count(source) == 0) return;
+  if (launcher_.on_cuda()) {
+    cuda::driver().download(host, source.data, byte_count(source), launcher_.stream);
+    cuda::driver().wait_for_stream(launcher_.stream);
+  } else {
+    std::memcpy(host, source.data, byte_count(source));
+  }
+}
+
+void run_call(const halation_execution* execution, const std::vector<Operand>& operands,
+              size_t* workspace_query, const std::function<void(Call&)>& body) {
+  const auto settings = read_options(execution, halation_execution_defaults(), "execution");
+  const int views_device = common_device(operands);
+  const Launcher launcher = choose_launcher(settings, views_device);
+  const bool staged = launcher.on_cuda() && views_device == HALATION_CPU;
+
+  Launcher dry = launcher;
+  dry.measuring = true;
+  Call rehearsal(dry, staged, nullptr);
+  body(rehearsal);
+  const size_t needed = rehearsal.workspace_used();
+  if (workspace_query != nullptr) {
+    *workspace_query = needed;
+    return;
+  }
+  if (settings.workspace != nullptr && settings.workspace_bytes < needed) {
+    fail(HALATION_BUFFER_TOO_SMALL, "execution.workspace has ", settings.workspace_bytes,
+         " bytes; this call needs ", needed);
+  }
+
+  std::optional<cuda::ContextScope> context;
+  if (launcher.on_cuda()) {
+    context.emplace(settings.cuda_context, staged ? settings.workspace : operands[0].view.data);
+  }
+  for (const Operand& operand : operands) check_pointer(operand);
+  OwnedMemory own_workspace;
+  if (settings.workspace == nullptr && needed > 0) {
+    own_workspace = allocate(launcher, needed);
+  } else if (needed > 0 && launcher.on_cuda() && !cuda::is_device_pointer(settings.workspace)) {
+    refuse("execution.workspace is not memory on the GPU, where this call runs");
+  }
+
+  Call call(launcher, staged, own_workspace ? own_workspace.get() : settings.workspace);
+  body(call);
+  call.finish();
+}
+
+}  // namespace halation::detail

@@ -1,0 +1,68 @@
+// One call of the API: its device, its workspace, and the copies that its views need.
+//
+// An operation's body runs twice. The first run is dry: it launches nothing, adds up the scratch
+// that it takes, and meets every refusal before an output is touched. That alone is the workspace
+// query, so the query and the call cannot disagree.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "runtime/core/kernel.h"
+
+namespace halation::detail {
+
+class Call {
+ public:
+  // With `staged`, the caller's views are on the host and the kernels run on CUDA.
+  Call(const Launcher& launcher, bool staged, void* workspace);
+
+  [[nodiscard]] const Launcher& launcher() const { return launcher_; }
+  [[nodiscard]] size_t workspace_used() const { return used_; }
+
+  // The caller's view, where kernels can read it.
+  View input(const View& view);
+  // The same, for an input of the output's shape that is only read at the index being written.
+  View elementwise_input(const View& view, const View& output);
+  // Where kernels write this output. Name the inputs first: if it overlaps one, this is scratch.
+  View output(const View& view);
+  // Moves results that went to scratch into the caller's outputs.
+  void finish();
+
+  // Memory on the kernels' device until the call ends.
+  void* scratch(size_t bytes);
+  View scratch(int type, std::initializer_list<int64_t> shape);
+  View scratch_like(const View& model, int type);
+
+  // A small, dense host array where kernels can read it. It must outlive the launches.
+  View constants(const View& values);
+  void fill(const View& target, double value);
+  // `target` is dense.
+  void zero(const View& target) const;
+  // Copies a dense view to the host, and waits for it.
+  void fetch(const View& source, void* host) const;
+
+ private:
+  struct Delivery {
+    View result, output;
+  };
+
+  Launcher launcher_;
+  bool staged_;
+  void* workspace_;
+  size_t used_ = 0;
+  std::vector<View> inputs_;
+  std::vector<Delivery> deliveries_;
+};
+
+struct Operand {
+  const char* name;
+  View view;
+};
+
+// Checks that the operands are in one place, and runs `body` there. With `workspace_query`, only
+// reports the workspace that it needs.
+void run_call(const halation_execution* execution, const std::vector<Operand>& operands,
+              size_t* workspace_query, const std::function<void(Call&)>& body);
+
+}  // namespace halation::detail

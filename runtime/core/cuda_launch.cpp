@@ -1,0 +1,63 @@
+// The four functions that Halide's CUDA code calls, in place of Halide's own CUDA runtime, which
+// caps registers at 64, looks only for libcuda.so, and aborts on some errors. PTX is loaded as a
+// CUDA "library", which belongs to no context, so contexts may come and go.
+#include <HalideRuntime.h>
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "runtime/core/cuda_driver.h"
+#include "runtime/core/launch_context.h"
+
+namespace halation::detail {
+
+extern "C" {
+
+// Generated code only passes this on.
+const void* halation_rt_cuda_device_interface() {
+  static constexpr halide_device_interface_t unused{};
+  return &unused;
+}
+
+// `state` is a word of the kernel's own, where its library is kept.
+int halation_rt_cuda_initialize_kernels(void* user_context, void** state, const char* ptx,
+                                        int /*size*/) {
+  const std::atomic_ref library(*state);
+  if (library.load() != nullptr) return 0;
+  return static_cast<LaunchContext*>(user_context)->attempt([&] {
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    if (library.load() != nullptr) return;
+    void* loaded = nullptr;
+    cuda::driver().load_library(&loaded, ptx, nullptr, nullptr, 0, nullptr, nullptr, 0);
+    library.store(loaded);
+  });
+}
+
+void halation_rt_cuda_finalize_kernels(void* /*user_context*/, void* /*library*/) {}
+
+// `sizes` ends with a 0.
+int halation_rt_cuda_run(void* user_context, void* library, const char* name, int blocks_x,
+                         int blocks_y, int blocks_z, int threads_x, int threads_y, int threads_z,
+                         int shared_bytes, const size_t* sizes, void* const* arguments,
+                         const int8_t* is_buffer) {
+  if (blocks_x == 0 || blocks_y == 0 || blocks_z == 0) return 0;
+  auto* context = static_cast<LaunchContext*>(user_context);
+  return context->attempt([&] {
+    std::array<void*, 256> parameters{};
+    for (size_t index = 0; sizes[index] != 0; ++index) {
+      parameters.at(index) = is_buffer[index] != 0
+                                 ? &static_cast<halide_buffer_t*>(arguments[index])->device
+                                 : arguments[index];
+    }
+    void* kernel = nullptr;
+    cuda::driver().find_kernel(&kernel, library, name);
+    cuda::driver().launch(kernel, blocks_x, blocks_y, blocks_z, threads_x, threads_y, threads_z,
+                          shared_bytes, context->launcher().stream, parameters.data(), nullptr);
+  });
+}
+
+}  // extern "C"
+
+}  // namespace halation::detail

@@ -1,0 +1,181 @@
+#include "runtime/core/thread_pool.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "runtime/core/cpu.h"
+
+namespace halation::detail {
+namespace {
+
+// A call is often several loops in a row, and sleeping between them would cost more than this.
+constexpr auto spin_time = std::chrono::microseconds(50);
+// Few enough that a thread works through neighbouring memory, and enough to even out their ends.
+constexpr int64_t shares_per_thread = 16;
+
+template <class Condition>
+void spin_until(const Condition& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + spin_time;
+  while (!condition() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+}
+
+struct Job {
+  const std::function<void(int64_t, int)>* task = nullptr;
+  int64_t count = 0;
+  int threads = 1;
+  int next_worker = 1;  // under the pool's mutex; the caller is worker 0
+  std::atomic<int> helpers = 0;
+  std::atomic<int64_t> next_index = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure = nullptr;
+
+  void work(int worker) noexcept {
+    const int64_t share = std::max<int64_t>(1, count / (threads * shares_per_thread));
+    try {
+      for (int64_t first = next_index.fetch_add(share); first < count && !failed;
+           first = next_index.fetch_add(share)) {
+        for (int64_t index = first; index < std::min(first + share, count); ++index) {
+          (*task)(index, worker);
+        }
+      }
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  }
+};
+
+class Pool {
+ public:
+  [[nodiscard]] int cpus() const { return cpus_; }
+
+  void run(Job& job) {
+    std::unique_lock lock(mutex_);
+    grow_to(job.threads - 1);
+    open_jobs_.push_back(&job);
+    ++posted_;
+    lock.unlock();
+    for (int helper = 1; helper < job.threads; ++helper) job_posted_.notify_one();
+
+    job.work(0);
+
+    lock.lock();
+    std::erase(open_jobs_, &job);
+    lock.unlock();
+    const auto finished = [&] { return job.helpers == 0; };
+    spin_until(finished);
+    lock.lock();
+    helper_left_.wait(lock, finished);
+  }
+
+  // Later jobs run on their callers alone.
+  void stop() {
+    std::unique_lock lock(mutex_);
+    stopping_ = true;
+    lock.unlock();
+    job_posted_.notify_all();
+    for (std::thread& worker : workers_) worker.join();
+  }
+
+ private:
+  void grow_to(size_t size) {
+    if (stopping_ || workers_.size() >= size) return;
+    workers_.reserve(size);
+    // Workers inherit this mask, so the application's signals go to its own threads.
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    try {
+      while (workers_.size() < size) workers_.emplace_back([this] { serve(); });
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads do the work
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  }
+
+  void serve() {
+    std::unique_lock lock(mutex_);
+    while (!stopping_) {
+      if (open_jobs_.empty()) {
+        const uint64_t seen = posted_;
+        lock.unlock();
+        spin_until([&] { return posted_ != seen; });
+        lock.lock();
+        job_posted_.wait(lock, [&] { return stopping_ || !open_jobs_.empty(); });
+        continue;
+      }
+      Job& job = *open_jobs_.front();
+      const int worker = job.next_worker++;
+      if (job.next_worker == job.threads) open_jobs_.erase(open_jobs_.begin());
+      ++job.helpers;
+      lock.unlock();
+      job.work(worker);
+      lock.lock();
+      --job.helpers;
+      helper_left_.notify_all();
+    }
+  }
+
+  int cpus_ = std::min(usable_cpus(), max_threads);
+  std::mutex mutex_;
+  std::condition_variable job_posted_, helper_left_;
+  std::vector<Job*> open_jobs_;  // those that take another helper
+  std::vector<std::thread> workers_;
+  std::atomic<uint64_t> posted_ = 0;
+  bool stopping_ = false;
+};
+
+// Never freed: at exit another thread may be inside it, and after a fork its threads are gone and
+// its mutex may be held, so the child forgets it and makes another.
+std::atomic<Pool*> current_pool;
+
+struct PoolLifetime {
+  PoolLifetime() noexcept {
+    pthread_atfork(nullptr, nullptr, [] { current_pool = nullptr; });
+  }
+  // Joins the workers before their code can be unloaded.
+  ~PoolLifetime() {
+    if (Pool* pool = current_pool) pool->stop();
+  }
+  PoolLifetime(const PoolLifetime&) = delete;
+  PoolLifetime& operator=(const PoolLifetime&) = delete;
+};
+
+const PoolLifetime lifetime;
+
+Pool& pool() {
+  Pool* existing = current_pool;
+  if (existing != nullptr) return *existing;
+  auto made = std::make_unique<Pool>();
+  return current_pool.compare_exchange_strong(existing, made.get()) ? *made.release() : *existing;
+}
+
+}  // namespace
+
+int default_threads() {
+  return pool().cpus();
+}
+
+void parallel_for(int64_t count, int threads, const std::function<void(int64_t, int)>& task) {
+  Job job{.task = &task,
+          .count = count,
+          .threads = static_cast<int>(std::clamp<int64_t>(count, 1, threads))};
+  if (job.threads == 1) {
+    job.work(0);
+  } else {
+    pool().run(job);
+  }
+  if (job.failure) std::rethrow_exception(job.failure);
+}
+
+}  // namespace halation::detail

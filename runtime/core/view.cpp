@@ -1,0 +1,228 @@
+#include "runtime/core/view.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+#include <span>
+
+#include "runtime/core/error.h"
+
+namespace halation::detail {
+namespace {
+
+// Past any real memory, and small enough that sums of byte offsets cannot overflow.
+constexpr int64_t max_elements = int64_t{1} << 56;
+
+struct TypeInfo {
+  const char* name;
+  size_t size;
+  int digits;  // bits of magnitude that it holds exactly
+  bool is_signed;
+};
+
+TypeInfo type_info(int type) {
+  static constexpr std::array<TypeInfo, 10> types{{{"u8", 1, 8, false},
+                                                   {"i8", 1, 7, true},
+                                                   {"u16", 2, 16, false},
+                                                   {"i16", 2, 15, true},
+                                                   {"u32", 4, 32, false},
+                                                   {"i32", 4, 31, true},
+                                                   {"u64", 8, 64, false},
+                                                   {"i64", 8, 63, true},
+                                                   {"f32", 4, 24, true},
+                                                   {"f64", 8, 53, true}}};
+  return type >= HALATION_U8 && type <= HALATION_F64 ? types[type - HALATION_U8] : TypeInfo{};
+}
+
+// Axes from the one that varies fastest in memory; the last `rank` entries on are unused.
+std::array<int, HALATION_MAX_RANK> memory_order(const View& view) {
+  std::array<int, HALATION_MAX_RANK> order{};
+  const std::span axes = std::span(order).first(view.rank);
+  std::iota(axes.rbegin(), axes.rend(), 0);
+  std::ranges::stable_sort(axes, {}, [&](int axis) { return std::abs(view.strides[axis]); });
+  return order;
+}
+
+struct AddressRange {
+  uintptr_t begin, end;
+};
+
+AddressRange address_range(const View& view) {
+  int64_t lowest = 0;
+  int64_t highest = 0;
+  for (int axis = 0; axis < view.rank; ++axis) {
+    (view.strides[axis] < 0 ? lowest : highest) += (view.shape[axis] - 1) * view.strides[axis];
+  }
+  return {reinterpret_cast<uintptr_t>(element_at(view, lowest)),
+          reinterpret_cast<uintptr_t>(element_at(view, highest + 1))};
+}
+
+}  // namespace
+
+bool fits_in(int type, int wider) {
+  const TypeInfo from = type_info(type);
+  const TypeInfo to = type_info(wider);
+  return from.digits <= to.digits && (to.is_signed || !from.is_signed) &&
+         (is_float(wider) || !is_float(type));
+}
+
+View checked_input(const halation_view* view, const char* name) {
+  View checked = required(view, name);
+  if (halation_type_size(checked.type) == 0) {
+    refuse(name, ".type is ", checked.type, ", which is no halation_type");
+  }
+  if (checked.device == HALATION_DEVICE_DEFAULT) checked.device = HALATION_CPU;
+  if (checked.device != HALATION_CPU && checked.device != HALATION_CUDA) {
+    refuse(name, ".device is ", checked.device, ", which is no halation_device");
+  }
+  if (checked.rank < 0 || checked.rank > HALATION_MAX_RANK) {
+    refuse(name, " has ", checked.rank, " axes; a view has 0 to ", HALATION_MAX_RANK);
+  }
+  int64_t count = 1;
+  for (int axis = 0; axis < checked.rank; ++axis) {
+    const int64_t extent = checked.shape[axis];
+    int64_t& stride = checked.strides[axis];
+    if (extent < 0) refuse(name, " has shape ", shape_text(checked), "; no extent may be negative");
+    if (extent <= 1) {
+      stride = std::clamp(stride, -max_elements, max_elements);
+    } else if (count > max_elements / extent || stride > max_elements / extent ||
+               stride < -max_elements / extent) {
+      refuse(name, " has shape ", shape_text(checked), " and stride ", stride, " along axis ", axis,
+             ", which spans more than 2^56 elements");
+    }
+    count *= std::max<int64_t>(extent, 1);
+  }
+  if (!is_aligned(checked.data, halation_type_size(checked.type))) {
+    refuse(name, ".data is ", checked.data, "; ", halation_type_name(checked.type),
+           " needs a multiple of ", halation_type_size(checked.type));
+  }
+  return checked;
+}
+
+View checked_output(const halation_view* view, const char* name) {
+  const View checked = checked_input(view, name);
+  if (element_count(checked) == 0) return checked;
+  const auto order = memory_order(checked);
+  int64_t span = 0;
+  for (const int axis : std::span(order).first(checked.rank)) {
+    const int64_t step = std::abs(checked.strides[axis]);
+    if (checked.shape[axis] > 1 && step <= span) {
+      refuse(name, " has stride ", checked.strides[axis], " along axis ", axis,
+             ", so its elements may overlap; an output's must be distinct");
+    }
+    span += (checked.shape[axis] - 1) * step;
+  }
+  return checked;
+}
+
+void require_rank(const View& view, int rank, const char* name) {
+  if (view.rank != rank) {
+    refuse(name, " has shape ", shape_text(view), "; it needs ", rank,
+           rank == 1 ? " axis" : " axes");
+  }
+}
+
+void require_same_shape(const View& view, const char* name, const View& other,
+                        const char* other_name) {
+  if (!std::equal(view.shape, view.shape + view.rank, other.shape, other.shape + other.rank)) {
+    refuse(name, " has shape ", shape_text(view), " and ", other_name, " has ", shape_text(other),
+           "; they must be the same");
+  }
+}
+
+int64_t element_count(const View& view) {
+  return std::accumulate(view.shape, view.shape + view.rank, int64_t{1}, std::multiplies());
+}
+
+std::string shape_text(const View& view) {
+  std::string text = "[";
+  for (int axis = 0; axis < view.rank; ++axis) {
+    text += axis > 0 ? ", " : "";
+    text += std::to_string(view.shape[axis]);
+  }
+  return text + "]";
+}
+
+View dense_view(const void* data, int type, std::initializer_list<int64_t> shape) {
+  return halation_dense_view(data, static_cast<halation_type>(type), HALATION_CPU,
+                             static_cast<int32_t>(shape.size()), shape.begin());
+}
+
+View dense_like(const View& model, void* data, int type) {
+  View dense = model;
+  dense.data = data;
+  dense.type = type;
+  const auto order = memory_order(model);
+  int64_t stride = 1;
+  for (const int axis : std::span(order).first(model.rank)) {
+    dense.strides[axis] = stride;
+    stride *= model.shape[axis];
+  }
+  return dense;
+}
+
+View broadcast_like(const View& model, const View& element) {
+  View repeated = model;
+  repeated.data = element.data;
+  repeated.type = element.type;
+  std::ranges::fill(repeated.strides, 0);
+  return repeated;
+}
+
+void* element_at(const View& view, int64_t offset) {
+  // In integers, because a workspace query does this with null pointers.
+  const uintptr_t address =
+      reinterpret_cast<uintptr_t>(view.data) + (offset * halation_type_size(view.type));
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+View slice(View view, int axis, int64_t begin, int64_t count) {
+  view.data = element_at(view, begin * view.strides[axis]);
+  view.shape[axis] = count;
+  return view;
+}
+
+bool is_aligned(const void* data, size_t bytes) {
+  return reinterpret_cast<uintptr_t>(data) % bytes == 0;
+}
+
+bool overlaps(const View& first, const View& second) {
+  for (const View* view : {&first, &second}) {
+    if (view->data == nullptr || element_count(*view) == 0) return false;
+  }
+  const AddressRange a = address_range(first);
+  const AddressRange b = address_range(second);
+  return a.begin < b.end && b.begin < a.end;
+}
+
+bool same_elements(const View& first, const View& second) {
+  if (first.data != second.data || first.type != second.type) return false;
+  for (int axis = 0; axis < first.rank; ++axis) {
+    if (first.shape[axis] > 1 && first.strides[axis] != second.strides[axis]) return false;
+  }
+  return true;
+}
+
+}  // namespace halation::detail
+
+size_t halation_type_size(int32_t type) {
+  return halation::detail::type_info(type).size;
+}
+
+const char* halation_type_name(int32_t type) {
+  return halation::detail::type_info(type).name;
+}
+
+halation_view halation_dense_view(const void* data, halation_type type, halation_device device,
+                                  int32_t rank, const int64_t* shape) {
+  halation_view view{const_cast<void*>(data), type, device, rank, {}, {}};
+  if (rank > HALATION_MAX_RANK) return view;
+  uint64_t stride = 1;  // unsigned, so that an absurd shape wraps and is refused later
+  for (int axis = rank - 1; axis >= 0; --axis) {
+    view.shape[axis] = shape[axis];
+    view.strides[axis] = static_cast<int64_t>(stride);
+    stride *= shape[axis];
+  }
+  return view;
+}

@@ -1,0 +1,56 @@
+// Checks and arithmetic on views. Nothing here reads their memory.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+
+#include "halation/core.h"
+
+namespace halation::detail {
+
+using View = halation_view;
+
+inline bool is_float(int type) {
+  return type == HALATION_F32 || type == HALATION_F64;
+}
+
+// Whether every value of the first type is one of the second.
+bool fits_in(int type, int wider);
+
+constexpr int64_t ceil_div(int64_t value, int64_t divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+constexpr int64_t round_up(int64_t value, int64_t multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+// A copy of a caller's view, once its members are known to be sane.
+View checked_input(const halation_view* view, const char* name);
+// An output's elements must also be distinct.
+View checked_output(const halation_view* view, const char* name);
+
+void require_rank(const View& view, int rank, const char* name);
+void require_same_shape(const View& view, const char* name, const View& other,
+                        const char* other_name);
+
+int64_t element_count(const View& view);
+std::string shape_text(const View& view);
+
+View dense_view(const void* data, int type, std::initializer_list<int64_t> shape);
+// The model's shape and order of axes in memory, with no gaps.
+View dense_like(const View& model, void* data, int type);
+// One element, seen at every index of the model's shape.
+View broadcast_like(const View& model, const View& element);
+
+void* element_at(const View& view, int64_t offset);
+View slice(View view, int axis, int64_t begin, int64_t count);
+
+bool is_aligned(const void* data, size_t bytes);
+// Whether the address ranges meet. Views that interleave without sharing an element count too.
+bool overlaps(const View& first, const View& second);
+// Whether two views of one shape put every index at the same address.
+bool same_elements(const View& first, const View& second);
+
+}  // namespace halation::detail

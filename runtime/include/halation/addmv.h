@@ -1,0 +1,42 @@
+/* output = beta * self + alpha * (mat @ vec). docs/api.md has the rules. */
+#ifndef HALATION_ADDMV_H
+#define HALATION_ADDMV_H
+
+#include "halation/core.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct halation_addmv_options {
+  size_t struct_size;
+  double alpha;
+  double beta; /* with 0, `self` is not read */
+} halation_addmv_options;
+
+static inline halation_addmv_options halation_addmv_defaults(void) {
+  halation_addmv_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  options.alpha = 1;
+  options.beta = 1;
+  return options;
+}
+
+/* `self` may be NULL (zero), one value for every row, or the output itself. The strides of `mat`
+ * say whether it is stored by rows or by columns. */
+HALATION_API halation_status halation_addmv(const halation_view* self, const halation_view* mat,
+                                            const halation_view* vec, const halation_view* output,
+                                            const halation_addmv_options* options,
+                                            const halation_execution* execution);
+
+HALATION_API halation_status halation_addmv_workspace(
+    const halation_view* self, const halation_view* mat, const halation_view* vec,
+    const halation_view* output, const halation_addmv_options* options,
+    const halation_execution* execution, size_t* bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

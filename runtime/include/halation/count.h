@@ -1,0 +1,103 @@
+/* Selects events or pixels by a threshold and counts them by attribute. docs/api.md has the rules.
+ */
+#ifndef HALATION_COUNT_H
+#define HALATION_COUNT_H
+
+#include "halation/core.h"
+
+#define HALATION_MAX_BINS 8192
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* How a value must compare with its threshold. NaN on either side selects nothing. */
+typedef enum halation_comparison {
+  HALATION_GT = 0,
+  HALATION_GE = 1,
+  HALATION_LT = 2,
+  HALATION_LE = 3,
+  HALATION_EQ = 4,
+  HALATION_NE = 5
+} halation_comparison;
+
+/* Four columns of one length. Strided views make columns of an array of structs. */
+typedef struct halation_events {
+  halation_view x;
+  halation_view y;
+  halation_view attribute;
+  halation_view value;
+} halation_events;
+
+typedef struct halation_attribute_count {
+  int64_t attribute; /* a u64 attribute keeps its bits */
+  int64_t count;
+} halation_attribute_count;
+
+typedef struct halation_count_options {
+  size_t struct_size;
+  const halation_view* area; /* a threshold for each [y, x]; events outside it are dropped */
+  double threshold;          /* used where `area` is NULL */
+  int64_t comparison;        /* halation_comparison */
+} halation_count_options;
+
+/* Where the results go. Each is optional. */
+typedef struct halation_count_results {
+  size_t struct_size;
+
+  /* Any attributes, ascending and without zero counts, in host memory. Setting `found` asks for
+   * them, and makes a CUDA call wait. With too little capacity only `found` is written, and the
+   * status is HALATION_BUFFER_TOO_SMALL. */
+  halation_attribute_count* counts;
+  size_t capacity;
+  size_t* found;
+
+  /* Stated bins, on the views' device, with no waiting: bins[i] counts attribute first_bin + i, and
+   * the one element of `outside` counts every other selected event. Both are i64. */
+  const halation_view* bins;
+  int64_t first_bin;
+  const halation_view* outside;
+} halation_count_results;
+
+static inline halation_count_options halation_count_defaults(void) {
+  halation_count_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  return options;
+}
+
+static inline halation_count_results halation_count_results_defaults(void) {
+  halation_count_results results;
+  memset(&results, 0, sizeof results);
+  results.struct_size = sizeof results;
+  return results;
+}
+
+HALATION_API halation_status halation_count_events(const halation_events* events,
+                                                   const halation_count_options* options,
+                                                   const halation_count_results* results,
+                                                   const halation_execution* execution);
+
+HALATION_API halation_status halation_count_events_workspace(const halation_events* events,
+                                                             const halation_count_options* options,
+                                                             const halation_count_results* results,
+                                                             const halation_execution* execution,
+                                                             size_t* bytes);
+
+/* Every element is an event. Its attribute is its label, or 0 where `labels` is NULL. The labels
+ * and the area have the image's shape. */
+HALATION_API halation_status halation_count_image(const halation_view* image,
+                                                  const halation_view* labels,
+                                                  const halation_count_options* options,
+                                                  const halation_count_results* results,
+                                                  const halation_execution* execution);
+
+HALATION_API halation_status halation_count_image_workspace(
+    const halation_view* image, const halation_view* labels, const halation_count_options* options,
+    const halation_count_results* results, const halation_execution* execution, size_t* bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

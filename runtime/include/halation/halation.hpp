@@ -1,0 +1,8 @@
+// The whole C++ API.
+#pragma once
+
+#include "halation/addmv.hpp"
+#include "halation/core.hpp"
+#include "halation/count.hpp"
+#include "halation/reduce.hpp"
+#include "halation/stencil.hpp"

@@ -1,0 +1,34 @@
+// C++ over reduce.h.
+#pragma once
+
+#include <algorithm>
+
+#include "halation/core.hpp"
+#include "halation/reduce.h"
+
+namespace halation {
+
+struct ReduceOptions : halation_reduce_options {
+  // With no axes, those along which the output's extent is 1 are reduced.
+  ReduceOptions(halation_reduce_op operation = HALATION_REDUCE_SUM,
+                const std::vector<int>& over = {})
+      : halation_reduce_options(halation_reduce_defaults()) {
+    op = operation;
+    axis_count = static_cast<int32_t>(over.size());
+    std::copy_n(over.begin(), std::min(axis_count, HALATION_MAX_RANK), axes);
+  }
+};
+
+inline void reduce(const View& input, const View& output, const ReduceOptions& options = {},
+                   const Execution& execution = {}) {
+  check(halation_reduce(&input, &output, &options, &execution));
+}
+
+inline size_t reduce_workspace(const View& input, const View& output,
+                               const ReduceOptions& options = {}, const Execution& execution = {}) {
+  size_t bytes = 0;
+  check(halation_reduce_workspace(&input, &output, &options, &execution, &bytes));
+  return bytes;
+}
+
+}  // namespace halation

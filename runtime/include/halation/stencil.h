@@ -1,0 +1,84 @@
+/* Weighted sums of each element's neighbours. docs/api.md has the rules. */
+#ifndef HALATION_STENCIL_H
+#define HALATION_STENCIL_H
+
+#include "halation/core.h"
+
+#define HALATION_MAX_WINDOW 255
+#define HALATION_ANCHOR_CENTER (-1)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What lies to the left of a row `a b c d`. */
+typedef enum halation_border {
+  HALATION_BORDER_EDGE = 0,       /* a a a */
+  HALATION_BORDER_CONSTANT = 1,   /* the fill value */
+  HALATION_BORDER_SYMMETRIC = 2,  /* c b a */
+  HALATION_BORDER_REFLECT101 = 3, /* d c b */
+  HALATION_BORDER_WRAP = 4,       /* b c d */
+  HALATION_BORDER_INTERIOR = 5    /* outputs whose window leaves the image get the fill value */
+} halation_border;
+
+/* Which axes are the image's, in an array of three or more. The rest are filtered separately. */
+typedef enum halation_channels {
+  HALATION_CHANNELS_LAST = 0, /* [..., y, x, channel] */
+  HALATION_CHANNELS_FIRST = 1 /* [..., y, x] */
+} halation_channels;
+
+typedef enum halation_filter_kind {
+  HALATION_FILTER_BINOMIAL = 1, /* Pascal's triangle over its sum. The parameter is the size */
+  HALATION_FILTER_LAPLACE4 = 2  /* -1 16 -30 16 -1 over 12 along each axis, summed */
+} halation_filter_kind;
+
+/* The arrays hold {y, x}, or {x} for an input of one axis. Their other entries are ignored. */
+typedef struct halation_stencil_options {
+  size_t struct_size;
+  int32_t border;   /* halation_border */
+  int32_t channels; /* halation_channels */
+  int32_t convolve; /* nonzero flips the weights about the anchor, as scipy.ndimage.convolve */
+  int32_t region;   /* nonzero computes only the part at `origin` that has the output's shape */
+  double divisor;
+  double fill;
+  int64_t anchor[3]; /* the weight over the output; HALATION_ANCHOR_CENTER is size / 2 */
+  int64_t margin[3]; /* with HALATION_BORDER_INTERIOR, fill a frame at least this wide */
+  int64_t origin[3];
+} halation_stencil_options;
+
+static inline halation_stencil_options halation_stencil_defaults(void) {
+  halation_stencil_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  options.divisor = 1;
+  options.anchor[0] = options.anchor[1] = options.anchor[2] = HALATION_ANCHOR_CENTER;
+  return options;
+}
+
+/* output[y, x] = sum of weights[j, i] * input[y + j - anchor_y, x + i - anchor_x], over divisor.
+ * `weights` is a host view of one row or a matrix, and is read before the call returns. */
+HALATION_API halation_status halation_stencil(const halation_view* input,
+                                              const halation_view* weights,
+                                              const halation_view* output,
+                                              const halation_stencil_options* options,
+                                              const halation_execution* execution);
+
+HALATION_API halation_status halation_stencil_workspace(
+    const halation_view* input, const halation_view* weights, const halation_view* output,
+    const halation_stencil_options* options, const halation_execution* execution, size_t* bytes);
+
+/* A named filter (halation_filter_kind). The options' divisor divides its result further. */
+HALATION_API halation_status halation_filter(const halation_view* input, int32_t kind,
+                                             double parameter, const halation_view* output,
+                                             const halation_stencil_options* options,
+                                             const halation_execution* execution);
+
+HALATION_API halation_status halation_filter_workspace(
+    const halation_view* input, int32_t kind, double parameter, const halation_view* output,
+    const halation_stencil_options* options, const halation_execution* execution, size_t* bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
