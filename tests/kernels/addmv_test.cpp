@@ -1,0 +1,146 @@
+#include "halation/addmv.hpp"
+
+#include "tests/reference/operations.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
+
+namespace halation::test {
+namespace {
+
+// The bound of docs/api.md.
+Number error_bound(int type, int64_t columns) {
+  return static_cast<Number>(std::min<int64_t>(columns, 1100) + 3) *
+         (type == HALATION_F32 ? f32_unit : f64_unit);
+}
+
+Layout by_columns(const Shape& shape) {
+  return {.strides = Shape{1, shape[0]}};
+}
+
+Array f32(const Tensor& tensor, const Layout& layout = {}) {
+  return {tensor, HALATION_F32, layout};
+}
+
+TEST_CASE("a plain addmv", "[addmv]") {
+  const int64_t side = GENERATE(2, 300);
+  const Tensor ones = Tensor::filled({side, side}, 1);
+  for (const Layout& layout : {Layout{}, by_columns(ones.shape)}) {
+    const Array vector = f32(Tensor::filled({side}, 1));
+    const Array output({side}, HALATION_F32);
+    addmv(vector, f32(ones, layout), vector, output, {}, execution());
+    require_values(output, Numbers(side, static_cast<Number>(side + 1)));
+  }
+}
+
+TEST_CASE("in place, no row is done twice", "[addmv]") {
+  const int64_t rows = GENERATE(19, 5003);
+  const Array self = f32(Tensor::filled({rows}, 1));
+  addmv(self, f32(Tensor::filled({rows, 1}, 1)), f32({{1}, {1}}), self, {1, 2}, execution());
+  require_values(self, Numbers(rows, 3));
+}
+
+TEST_CASE("the output may be the vector", "[addmv]") {
+  const Array vector = f32({{2}, {5, 6}});
+  addmv(vector, f32({{2, 2}, {1, 2, 3, 4}}), vector, vector, {}, execution());
+  require_values(vector, {22, 45});
+}
+
+TEST_CASE("with beta 0, self is not read", "[addmv]") {
+  const Array output({2}, HALATION_F32);
+  addmv(f32({{2}, {nan, infinity}}), f32({{2, 2}, {1, 2, 3, 4}}), f32({{2}, {5, 6}}), output,
+        {2, 0}, execution());
+  require_values(output, {34, 78});
+}
+
+TEST_CASE("a vector may be read backwards", "[addmv]") {
+  const Array output({2}, HALATION_F32);
+  const Array vector = f32({{3}, {1, 10, 100}});
+  addmv({}, f32({{2, 3}, {1, 2, 3, 4, 5, 6}}), vector.reversed(0), output, {}, execution());
+  require_values(output, {123, 456});
+}
+
+TEST_CASE("with no columns the result is beta * self", "[addmv]") {
+  const Array output({2}, HALATION_F32);
+  addmv(f32({{2}, {1, 2}}), Array({2, 0}, HALATION_F32), Array({0}, HALATION_F32), output, {5, 3},
+        execution());
+  require_values(output, {3, 6});
+}
+
+TEST_CASE("NaN and infinity reach only their own rows", "[addmv]") {
+  Tensor mat = Tensor::filled({20, 200}, 1);
+  mat.values[199] = nan;
+  mat.values.back() = infinity;
+  Numbers expected(20, 200);
+  expected.front() = nan;
+  expected.back() = infinity;
+  for (const Layout& layout : {Layout{}, by_columns(mat.shape)}) {
+    const Array output({20}, HALATION_F32);
+    addmv({}, f32(mat, layout), f32(Tensor::filled({200}, 1)), output, {}, execution());
+    require_values(output, expected);
+  }
+}
+
+TEST_CASE("a long row does not stall", "[addmv]") {
+  const Array ones = Array::filled({1, 20'000'000}, HALATION_F32, 1);
+  const Array output({1}, HALATION_F32);
+  addmv({}, ones, View(ones.data, HALATION_F32, {20'000'000}, backend.device), output, {},
+        execution());
+  require_values(output, {20'000'000});
+}
+
+TEST_CASE("random addmv agrees with the reference", "[addmv]") {
+  const int seed = GENERATE(range(0, 300));
+  CAPTURE(seed);
+  Random random(seed);
+  const Shape limits = random.pick({Shape{20, 20}, {70, 700}, {5000, 20}, {10, 9000}, {2, 70'000}});
+  const int64_t rows = random.between(1, limits[0]);
+  const int64_t columns =
+      random.one_in(2) ? random.between(1, limits[1]) : 4 * random.between(1, limits[1] / 4);
+  const halation_type type = random.pick({HALATION_F32, HALATION_F32, HALATION_F64});
+  CAPTURE(rows, columns, type);
+
+  // Small integers sum exactly, so one dropped term of a long row cannot hide in the bound.
+  const bool exact = random.one_in(2);
+  const auto draw = [&](const Shape& shape) {
+    return exact ? random.integers(shape, -4, 4) : random.tensor(shape, type);
+  };
+  const Tensor mat = draw({rows, columns});
+  const Tensor vec = draw({columns});
+  std::optional<Tensor> self;
+  std::optional<Array> self_array;
+  if (!random.one_in(4)) {
+    self = draw(random.pick({Shape{rows}, Shape{rows}, Shape{1}, Shape{}}));
+    self_array.emplace(*self, type, random.layout(self->shape));
+  }
+  const AddmvOptions options(random.pick({1.0, -2.0, 0.5}), random.pick({1.0, 0.0, 0.25}));
+  const Array mat_array(mat, type,
+                        random.one_in(4) ? by_columns(mat.shape) : random.layout(mat.shape));
+  const Array vec_array(vec, type, random.layout(vec.shape));
+  const Array output({rows}, type, random.layout({rows}));
+
+  addmv(self_array, mat_array, vec_array, output, options,
+        WithWorkspace(
+            addmv_workspace(self_array, mat_array, vec_array, output, options, execution())));
+  require_close(output, reference::addmv(self, mat, vec, options.alpha, options.beta),
+                exact ? 0 : error_bound(type, columns));
+}
+
+TEST_CASE("a refused addmv says why, and writes nothing", "[addmv]") {
+  const Array mat = f32(Tensor::filled({2, 3}, 1));
+  const Array vec = f32(Tensor::filled({3}, 1));
+  const Array output({2}, HALATION_F32);
+  const auto refused = [&](const std::string& words, const std::optional<View>& self,
+                           const View& matrix, const View& vector) {
+    require_refusal(HALATION_INVALID_ARGUMENT, words,
+                    [&] { addmv(self, matrix, vector, output, {}, execution()); });
+  };
+  refused("vec has shape [2]; mat, of shape [2, 3], needs [3]", {}, mat, vec.slice(0, 0, 2));
+  refused("output has shape [2]; mat, of shape [1, 3], gives [1]", {}, mat.slice(0, 0, 1), vec);
+  refused("self has shape [3]", vec, mat, vec);
+  refused("mat has shape [3]", {}, vec, vec);
+  refused("vec is f64 and mat is f32", {}, mat, Array({3}, HALATION_F64));
+  REQUIRE(output.untouched());
+}
+
+}  // namespace
+}  // namespace halation::test

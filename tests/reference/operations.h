@@ -1,0 +1,31 @@
+// Each operation as its definition reads, one element at a time. They share no code with the
+// kernels or the runtime.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "halation/count.h"
+#include "halation/stencil.h"
+#include "tests/reference/tensor.h"
+
+namespace halation::reference {
+
+// The input has two axes or more, and the weights two. The options' region is ignored.
+Exact stencil(const Tensor& input, const Tensor& weights, const halation_stencil_options& options);
+
+// The result keeps the reduced axes, with extent 1.
+Exact reduce(const Tensor& input, const std::vector<int>& axes, bool mean);
+
+Exact addmv(const std::optional<Tensor>& self, const Tensor& mat, const Tensor& vec, Number alpha,
+            Number beta);
+
+using Counts = std::map<Number, int64_t>;
+
+Counts count(const Numbers& attributes, const Numbers& values, const Numbers& thresholds,
+             halation_comparison comparison);
+
+// area[y, x] for each event, or NaN where it is outside.
+Numbers look_up(const Tensor& area, const Numbers& x, const Numbers& y);
+
+}  // namespace halation::reference

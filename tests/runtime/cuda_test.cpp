@@ -1,0 +1,98 @@
+// Streams, contexts and graphs. These tests are hidden, and run only where [gpu] is asked for.
+#include "halation/halation.hpp"
+#include "runtime/core/cuda_driver.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
+
+namespace halation::test {
+namespace {
+
+using detail::cuda::driver;
+using detail::cuda::Function;
+
+// Capturing fails if the call allocates, waits, or uses another stream.
+void require_replays(const Array& output, size_t workspace,
+                     const std::function<void(const Execution&)>& call) {
+  call(execution());
+  const Numbers direct = output.read();
+  copy(Array(Tensor::filled(output.extents(), 0), HALATION_U8), output);
+
+  WithWorkspace settings(workspace);
+  constexpr unsigned non_blocking = 1;
+  Function<void**, unsigned>{"cuStreamCreate"}(&settings.cuda_stream, non_blocking);
+  void* graph = nullptr;
+  Function<void*, int>{"cuStreamBeginCapture_v2"}(settings.cuda_stream, 0);
+  call(settings);
+  Function<void*, void**>{"cuStreamEndCapture"}(settings.cuda_stream, &graph);
+  require_values(output, Numbers(direct.size(), 0));
+
+  void* executable = nullptr;
+  Function<void**, void*, uint64_t>{"cuGraphInstantiateWithFlags"}(&executable, graph, 0);
+  for (int replay = 0; replay < 2; ++replay) {
+    Function<void*, void*>{"cuGraphLaunch"}(executable, settings.cuda_stream);
+  }
+  driver().wait_for_stream(settings.cuda_stream);
+  require_values(output, direct);
+}
+
+TEST_CASE("with a workspace, every operation can be captured in a graph", "[.][gpu]") {
+  Random random(1);
+  const Array image(random.tensor({300, 400}, HALATION_F32), HALATION_F32);
+  const Array filtered({300, 400}, HALATION_F32);
+  for (const Filter filter : {laplace4(), binomial(9)}) {
+    require_replays(filtered, stencil_workspace(image, filter, filtered),
+                    [&](const Execution& on) { stencil(image, filter, filtered, {}, on); });
+  }
+  const Array sums({400}, HALATION_F32);
+  const ReduceOptions over_rows(HALATION_REDUCE_SUM, {0});
+  require_replays(sums, reduce_workspace(image, sums, over_rows),
+                  [&](const Execution& on) { reduce(image, sums, over_rows, on); });
+  const Array product({300}, HALATION_F32);
+  require_replays(product, addmv_workspace({}, image, sums, product),
+                  [&](const Execution& on) { addmv({}, image, sums, product, {}, on); });
+  const Array labels(random.integers({300, 400}, 0, 9), HALATION_U8);
+  const Array bins({10}, HALATION_I64);
+  const Pixels pixels(image, labels);
+  require_replays(bins, count_workspace(pixels, 5.0, Bins(bins)),
+                  [&](const Execution& on) { count(pixels, 5.0, Bins(bins), on); });
+}
+
+TEST_CASE("a call runs in the caller's own context, and leaves the current one", "[.][gpu]") {
+  void* before = nullptr;
+  driver().current_context(&before);
+  // Twice, because nothing may be kept from a context that is gone.
+  for (int round = 0; round < 2; ++round) {
+    Execution settings;
+    void* memory = nullptr;
+    std::vector<float> values{1, 2, 3, 4};
+    Function<void**, unsigned, int>{"cuCtxCreate_v2"}(&settings.cuda_context, 0, 0);
+    Function<void**, size_t>{"cuMemAlloc_v2"}(&memory, 16);
+    driver().upload(memory, values.data(), 16, nullptr);
+    driver().pop_context(&settings.cuda_context);
+
+    const View row(memory, HALATION_F32, {4}, HALATION_CUDA);
+    stencil(row, std::vector{1, 1, 1}, row, {}, settings);
+    void* after = nullptr;
+    driver().current_context(&after);
+    REQUIRE(after == before);
+
+    driver().push_context(settings.cuda_context);
+    driver().download(values.data(), memory, 16, nullptr);
+    driver().wait_for_stream(nullptr);
+    driver().pop_context(&settings.cuda_context);
+    Function<void*>{"cuCtxDestroy_v2"}(settings.cuda_context);
+    REQUIRE(values == std::vector<float>{4, 6, 9, 11});
+  }
+}
+
+TEST_CASE("a host pointer marked as on the GPU is refused, and the next call works", "[.][gpu]") {
+  const std::vector<float> values{1, 2};
+  const Array output({2}, HALATION_F32);
+  require_refusal(HALATION_INVALID_ARGUMENT, "input is marked as on the GPU",
+                  [&] { copy(View(values.data(), {2}, HALATION_CUDA), output); });
+  copy(Array({{2}, {1, 2}}, HALATION_U8), output);
+  require_values(output, {1, 2});
+}
+
+}  // namespace
+}  // namespace halation::test
