@@ -1,0 +1,1 @@
+"""Halation beside its peers. docs/performance.md has the method."""

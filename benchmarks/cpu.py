@@ -1,0 +1,90 @@
+"""The CPU and its peers."""
+
+import os
+import re
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from .library import Array
+from .machine import Contender, NativePeers, Peers
+from .rows import BINS, LAPLACE4, Sizes
+
+# OpenBLAS's and OpenMP's idle threads spin for a while, which would slow the next contender.
+SETTLE_SECONDS = 0.15
+CACHE_LINE = 64
+
+
+class Cpu:
+    def __init__(self) -> None:
+        self.threads = len(os.sched_getaffinity(0))
+        model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+        self.hardware = f"{model[1] if model else os.uname().machine}, {self.threads} cores"
+        self.sizes = Sizes(image_side=4096, matrix_side=8192, events=16 << 20)
+        self.thread_variants = {".1t": 1}
+        flags = ["-std=c++20", "-O3", "-march=native", "-fopenmp", "-fPIC"]
+        self._native = NativePeers(["g++", *flags], "cpu_peers.cpp", [])
+
+    def place(self, array: Array) -> Array:
+        """A copy that starts on a cache line, as a cv::Mat or a torch tensor does."""
+        memory = np.empty(array.nbytes + CACHE_LINE, np.uint8)
+        placed = np.ndarray(array.shape, array.dtype, memory, -memory.ctypes.data % CACHE_LINE)
+        placed[...] = array
+        return placed
+
+    def fetch(self, array: Array) -> Array:
+        return array
+
+    def copy(self, size: int) -> Contender:
+        source, target = (self.place(np.ones(size, np.uint8)) for _ in range(2))
+        return self._native.bind("parallel_copy", target, source, target, size, self.threads)
+
+    def peers(self, row: str, inputs: list[Array]) -> Peers:
+        cv2.setNumThreads(self.threads)
+        threadpool_limits(self.threads, "blas")
+        return {
+            "stencil.cross_f32": self._cross,
+            "reduce.nhwc3_f32": self._channel_sum,
+            "addmv.rows_f32": self._addmv,
+            "count.dense": self._count,
+        }[row](inputs)
+
+    def time(self, contender: Contender) -> list[float]:
+        time.sleep(SETTLE_SECONDS)
+        samples = []
+        for _ in range(5):
+            start = time.perf_counter()
+            contender()
+            samples.append((time.perf_counter() - start) * 1e3)
+        return samples[2:]
+
+    def _cross(self, inputs: list[Array]) -> Peers:
+        (image,) = inputs
+        out = self.place(np.zeros_like(image))
+        weights = LAPLACE4.astype(np.float32)
+        edge = cv2.BORDER_REPLICATE
+        return {"OpenCV": lambda: cv2.filter2D(image, -1, weights, out, borderType=edge)}
+
+    def _channel_sum(self, inputs: list[Array]) -> Peers:
+        (image,) = inputs
+        opencv, numpy = (self.place(np.zeros(image.shape[:2], np.float32)) for _ in range(2))
+        ones = np.ones((1, 3), np.float32)
+        return {
+            "OpenCV": lambda: cv2.transform(image, ones, opencv),
+            # Many times faster than sum(axis=2).
+            "NumPy": lambda: np.matmul(image.reshape(-1, 3), ones[0], out=numpy.reshape(-1)),
+        }
+
+    def _addmv(self, inputs: list[Array]) -> Peers:
+        addend, mat, vec = inputs
+        out = np.zeros_like(addend)
+        return {"OpenBLAS": lambda: np.add(np.matmul(mat, vec, out=out), addend, out=out)}
+
+    def _count(self, inputs: list[Array]) -> Peers:
+        *columns, area = inputs
+        bins = np.zeros(BINS, np.int64)
+        arguments = [*columns, len(columns[0]), area, len(area), bins, self.threads]
+        return {"OpenMP loop": self._native.bind("count_loop", bins, *arguments)}

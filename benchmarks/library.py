@@ -1,0 +1,131 @@
+"""Halation's C API, and the scalar references, through ctypes."""
+
+import ctypes
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import POINTER, Structure, byref, c_double, c_int32, c_int64, c_size_t, c_void_p, sizeof
+from os import sched_getaffinity
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# A NumPy array on the CPU, or a torch tensor on the GPU.
+Array = Any
+Reals = NDArray[np.float64]
+
+TYPES = {"int32": 6, "int64": 8, "float32": 9, "float64": 10}
+CPU, CUDA = 1, 2
+LAPLACE4 = 2
+
+
+class View(Structure):
+    _fields_ = (
+        ("data", c_void_p),
+        ("type", c_int32),
+        ("device", c_int32),
+        ("rank", c_int32),
+        ("shape", c_int64 * 8),
+        ("strides", c_int64 * 8),
+    )
+
+
+class Execution(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("device", c_int32),
+        ("threads", c_int32),
+        ("cuda_context", c_void_p),
+        ("cuda_stream", c_void_p),
+        ("workspace", c_void_p),
+        ("workspace_bytes", c_size_t),
+    )
+
+
+class CountOptions(Structure):
+    _fields_ = (("struct_size", c_size_t), ("area", POINTER(View)))
+
+
+class CountResults(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("counts", c_void_p),
+        ("capacity", c_size_t),
+        ("found", c_void_p),
+        ("bins", POINTER(View)),
+    )
+
+
+def address(array: Array) -> int:
+    return int(array.ctypes.data if isinstance(array, np.ndarray) else array.data_ptr())
+
+
+def view(array: Array) -> View:
+    on_host = isinstance(array, np.ndarray)
+    strides = [step // array.itemsize for step in array.strides] if on_host else array.stride()
+    return View(
+        address(array),
+        TYPES[str(array.dtype).removeprefix("torch.")],
+        CPU if on_host else CUDA,
+        array.ndim,
+        tuple(array.shape),
+        tuple(strides),
+    )
+
+
+def filter_arguments(image: Array, kind: int, output: Array) -> list[object]:
+    return [byref(view(image)), kind, c_double(0), byref(view(output)), None]
+
+
+def view_arguments(*arrays: Array) -> list[object]:
+    """Views, and then default options."""
+    return [*(byref(view(array)) for array in arrays), None]
+
+
+def count_arguments(columns: list[Array], area: Array, bins: Array) -> list[object]:
+    return [
+        (View * 4)(*map(view, columns)),
+        byref(CountOptions(sizeof(CountOptions), ctypes.pointer(view(area)))),
+        byref(CountResults(sizeof(CountResults), bins=ctypes.pointer(view(bins)))),
+    ]
+
+
+class Library:
+    def __init__(self, path: Path) -> None:
+        self._c = ctypes.CDLL(str(path.resolve()))
+        self._c.halation_last_error.restype = ctypes.c_char_p
+
+    def bind(
+        self, name: str, arguments: list[object], threads: int, allocate: Callable[[int], Array]
+    ) -> Callable[[], None]:
+        """A call of halation_NAME, with its workspace made beforehand."""
+        execution = Execution(sizeof(Execution), threads=threads)
+        needed = c_size_t()
+        query = self._c[f"halation_{name}_workspace"]
+        self._check(query(*arguments, byref(execution), byref(needed)))
+        workspace = allocate(needed.value)
+        execution.workspace_bytes = needed.value
+        function = self._c[f"halation_{name}"]
+
+        def call() -> None:
+            execution.workspace = address(workspace)
+            self._check(function(*arguments, byref(execution)))
+
+        return call
+
+    def reference(self, name: str, inputs: list[Array], shape: tuple[int, ...]) -> Reals:
+        arrays = [*(np.ascontiguousarray(array, np.float64) for array in inputs), np.zeros(shape)]
+        self._c[f"reference_{name}"](*(byref(view(array)) for array in arrays))
+        return arrays[-1]
+
+    def _check(self, status: int) -> None:
+        if status != 0:
+            raise RuntimeError(self._c.halation_last_error().decode())
+
+
+def in_bands(length: int, compute: Callable[[int, int], Reals]) -> list[Reals]:
+    """Runs a reference on every core, and on pieces small enough for its wide numbers."""
+    edges = [length * band // 64 for band in range(65)]
+    with ThreadPoolExecutor(len(sched_getaffinity(0))) as pool:
+        return list(pool.map(compute, edges, edges[1:]))

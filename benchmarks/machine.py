@@ -1,0 +1,54 @@
+"""What the harness needs of a device."""
+
+import ctypes
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
+from .library import Array, address
+from .rows import Sizes
+
+# Does the work once, and returns its result.
+Contender = Callable[[], Array]
+Peers = dict[str, Contender]
+
+
+class Machine(Protocol):
+    hardware: str
+    sizes: Sizes
+    # A suffix of the row's name for each number of threads, besides the default.
+    thread_variants: dict[str, int]
+    threads: int
+
+    def place(self, array: Array) -> Array: ...
+
+    def fetch(self, array: Array) -> Array: ...
+
+    def copy(self, size: int) -> Contender:
+        """A copy of this many bytes."""
+
+    def peers(self, row: str, inputs: list[Array]) -> Peers: ...
+
+    def time(self, contender: Contender) -> list[float]:
+        """A few samples, in milliseconds."""
+
+
+class NativePeers:
+    """A file of native/, compiled for this machine. Its functions take pointers and int64_t."""
+
+    def __init__(self, compiler: list[str], source: str, libraries: list[str]) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            built = f"{folder}/peers.so"
+            path = Path(__file__).parent / "native" / source
+            subprocess.run([*compiler, "-shared", path, "-o", built, *libraries], check=True)
+            self._c = ctypes.CDLL(built)
+
+    def bind(self, name: str, result: Array, *arguments: Array | int) -> Contender:
+        def call() -> Array:
+            words = (value if isinstance(value, int) else address(value) for value in arguments)
+            self._c[name](*map(ctypes.c_int64, words))
+            return result
+
+        return call

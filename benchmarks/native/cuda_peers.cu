@@ -1,0 +1,95 @@
+// NVIDIA's libraries as peers, on the default stream. The harness compiles this file on the GPU
+// machine, and compares each result with the reference, which is what catches a failed call.
+#include <cublas_v2.h>
+#include <cudnn.h>
+#include <nppi_filtering_functions.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+#include <cub/device/device_histogram.cuh>
+
+namespace {
+
+NppStreamContext npp_context() {
+  cudaDeviceProp properties{};
+  cudaGetDeviceProperties(&properties, 0);
+  NppStreamContext context{};
+  context.nMultiProcessorCount = properties.multiProcessorCount;
+  context.nMaxThreadsPerMultiProcessor = properties.maxThreadsPerMultiProcessor;
+  context.nMaxThreadsPerBlock = properties.maxThreadsPerBlock;
+  context.nSharedMemPerBlock = properties.sharedMemPerBlock;
+  context.nCudaDevAttrComputeCapabilityMajor = properties.major;
+  context.nCudaDevAttrComputeCapabilityMinor = properties.minor;
+  return context;
+}
+
+template <class Handle, class Status>
+Handle made_by(Status (*create)(Handle*)) {
+  Handle handle{};
+  create(&handle);
+  return handle;
+}
+
+// An event's attribute where it is selected, and otherwise -1, which the histogram drops.
+struct SelectedAttribute {
+  const int *x, *y, *attribute;
+  const float *value, *area;
+  unsigned side;
+
+  __host__ __device__ int operator()(int event) const {
+    const unsigned column = x[event];
+    const unsigned row = y[event];
+    const int bin = attribute[event];
+    const float level = value[event];
+    return column < side && row < side && level > area[(row * side) + column] ? bin : -1;
+  }
+};
+
+}  // namespace
+
+extern "C" {
+
+void npp_filter5(const float* input, float* output, int64_t side, const float* weights) {
+  static const NppStreamContext context = npp_context();
+  const NppiSize size{static_cast<int>(side), static_cast<int>(side)};
+  const int step = size.width * sizeof(float);
+  nppiFilterBorder_32f_C1R_Ctx(input, step, size, {0, 0}, output, step, size, weights, {5, 5},
+                               {2, 2}, NPP_BORDER_REPLICATE, context);
+}
+
+void cudnn_channel_sum(const float* input, float* output, int64_t side, int64_t channels,
+                       void* workspace, int64_t workspace_bytes) {
+  static const auto handle = made_by(cudnnCreate);
+  static const auto from = made_by(cudnnCreateTensorDescriptor);
+  static const auto to = made_by(cudnnCreateTensorDescriptor);
+  static const auto sum = made_by(cudnnCreateReduceTensorDescriptor);
+  cudnnSetTensor4dDescriptor(from, CUDNN_TENSOR_NHWC, CUDNN_DATA_FLOAT, 1, channels, side, side);
+  cudnnSetTensor4dDescriptor(to, CUDNN_TENSOR_NHWC, CUDNN_DATA_FLOAT, 1, 1, side, side);
+  cudnnSetReduceTensorDescriptor(sum, CUDNN_REDUCE_TENSOR_ADD, CUDNN_DATA_FLOAT,
+                                 CUDNN_PROPAGATE_NAN, CUDNN_REDUCE_TENSOR_NO_INDICES,
+                                 CUDNN_32BIT_INDICES);
+  const float one = 1;
+  const float zero = 0;
+  cudnnReduceTensor(handle, sum, nullptr, 0, workspace, workspace_bytes, &one, from, input, &zero,
+                    to, output);
+}
+
+// self += mat @ vec, for a square matrix stored by rows.
+void cublas_addmv(float* self, const float* mat, const float* vec, int64_t side) {
+  static const auto handle = made_by(cublasCreate_v2);
+  const float one = 1;
+  cublasSgemv(handle, CUBLAS_OP_T, side, side, &one, mat, side, vec, 1, &one, self, 1);
+}
+
+void cub_count(const int* x, const int* y, const int* attribute, const float* value, int64_t events,
+               const float* area, int64_t side, int* bins, void* workspace,
+               int64_t workspace_bytes) {
+  const auto samples = thrust::make_transform_iterator(
+      thrust::counting_iterator<int>(0),
+      SelectedAttribute{x, y, attribute, value, area, static_cast<unsigned>(side)});
+  size_t bytes = workspace_bytes;
+  cub::DeviceHistogram::HistogramEven(workspace, bytes, samples, bins, 257, 0, 256,
+                                      static_cast<int>(events));
+}
+
+}  // extern "C"

@@ -1,0 +1,49 @@
+// The tests' scalar references, for the harness to call. Every view is dense f64.
+#include <algorithm>
+
+#include "tests/reference/operations.h"
+
+namespace {
+
+namespace reference = halation::reference;
+
+reference::Tensor read(const halation_view* view) {
+  auto tensor = reference::Tensor::filled({view->shape, view->shape + view->rank}, 0);
+  std::copy_n(static_cast<const double*>(view->data), tensor.values.size(), tensor.values.begin());
+  return tensor;
+}
+
+void write(const reference::Exact& result, const halation_view* view) {
+  std::ranges::transform(result.value.values, static_cast<double*>(view->data),
+                         [](reference::Number value) { return static_cast<double>(value); });
+}
+
+}  // namespace
+
+extern "C" {
+
+HALATION_API void reference_stencil(const halation_view* input, const halation_view* weights,
+                                    const halation_view* output) {
+  write(reference::stencil(read(input), read(weights), halation_stencil_defaults()), output);
+}
+
+HALATION_API void reference_sum(const halation_view* input, const halation_view* output) {
+  write(reference::reduce(read(input), {input->rank - 1}, /*mean=*/false), output);
+}
+
+HALATION_API void reference_addmv(const halation_view* self, const halation_view* mat,
+                                  const halation_view* vec, const halation_view* output) {
+  write(reference::addmv(read(self), read(mat), read(vec), 1, 1), output);
+}
+
+HALATION_API void reference_count(const halation_view* x, const halation_view* y,
+                                  const halation_view* attribute, const halation_view* value,
+                                  const halation_view* area, const halation_view* bins) {
+  const auto thresholds = reference::look_up(read(area), read(x).values, read(y).values);
+  for (const auto& [bin, events] :
+       reference::count(read(attribute).values, read(value).values, thresholds, HALATION_GT)) {
+    static_cast<double*>(bins->data)[static_cast<size_t>(bin)] = static_cast<double>(events);
+  }
+}
+
+}  // extern "C"
