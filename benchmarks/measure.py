@@ -8,7 +8,7 @@ from .library import Array, Library
 from .machine import Contender, Machine, Peers
 from .rows import Workload
 
-ROUNDS = 9
+ROUNDS = 15
 
 
 class WrongResultError(Exception):

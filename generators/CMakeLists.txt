@@ -65,6 +65,8 @@ foreach(shape cross5 box3 box5)
   halation_add_kernel(stencil f32_${shape}_aligned GENERATOR small_window CUDA
                       PARAMS type=float32 shape=${shape} aligned=true)
 endforeach()
+halation_add_kernel(stencil f32_full_cross5 GENERATOR small_window CPU_TUNED
+                    PARAMS type=float32 shape=cross5 none_zero=true)
 halation_finish_family(stencil)
 
 function(add_sum from to layout cpu)

@@ -7,6 +7,7 @@
 namespace halation {
 
 void schedule_cpu(Taps& t, const Halide::Target& target);
+void schedule_cpu(SmallWindow& w, const Halide::Target& target);
 void schedule_cpu(Pad& p, const Halide::Target& target);
 
 void schedule_cuda(Taps& t);

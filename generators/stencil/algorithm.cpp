@@ -25,7 +25,7 @@ Expr small_sum(const SmallWeights& weights, WindowShape shape,
       if (!shape_holds(shape, dx, dy)) continue;
       const Expr& weight = weights.values[((dy + reach) * contract::small_window) + dx + reach];
       Expr value = cast(weight.type(), neighbour(dx, dy));
-      if (weight.type().is_float()) {
+      if (weight.type().is_float() && !weights.none_zero) {
         // A zero weight is no part of the window, so it must not pass on a NaN. The mask is on the
         // bits because the compiler, which assumes no NaN, would drop a select.
         const Expr mask = select(reinterpret<int32_t>(weight) == 0, 0, -1);
@@ -74,8 +74,13 @@ Pad pad(const ImageParam& input, const Border& border, const Expr& left, const E
   p.source_y(p.y) = source(top + p.y, height);
   const Expr x = p.source_x(p.x);
   const Expr y = p.source_y(p.y);
-  p.output(p.c, p.x, p.y) = select(x < 0 || y < 0, border.fill,
-                                   input(p.c, clamp(x, 0, width - 1), clamp(y, 0, height - 1)));
+  const auto read = [&](const Expr& column) -> Expr {
+    return input(p.c, clamp(column, 0, width - 1), clamp(y, 0, height - 1));
+  };
+  // Most columns are the image's own. likely() lets a schedule give them a loop with no table.
+  const Expr own = left + p.x;
+  p.output(p.c, p.x, p.y) = select(y < 0, border.fill, own >= 0 && own < width,
+                                   likely(read(likely(own))), x < 0, border.fill, read(x));
   return p;
 }
 

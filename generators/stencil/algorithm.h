@@ -45,6 +45,7 @@ Pad pad(const Halide::ImageParam& input, const Border& border, const Halide::Exp
 struct SmallWeights {
   std::vector<Halide::Expr> values;  // 5x5, row by row
   Halide::Expr divisor, channels;
+  bool none_zero = false;  // within the shape, which saves masking them
 };
 
 enum class WindowShape { cross5, box3, box5 };

@@ -101,9 +101,11 @@ class SmallWindowGenerator : public SmallWindowArguments<SmallWindowGenerator> {
       WindowShape::box5,
       {{"cross5", WindowShape::cross5}, {"box3", WindowShape::box3}, {"box5", WindowShape::box5}}};
   GeneratorParam<bool> aligned{"aligned", false};
+  GeneratorParam<bool> none_zero{"none_zero", false};
 
   void generate() {
     SmallWeights window = weights();
+    window.none_zero = none_zero;
     if (aligned) window.channels = 1;
     SmallWindow algorithm = small_window(input(), window, shape);
     output() = algorithm.output;
@@ -115,7 +117,7 @@ class SmallWindowGenerator : public SmallWindowArguments<SmallWindowGenerator> {
       require_extent_multiple(output(), 0, contract::quad);
       schedule_cuda_aligned(algorithm);
     } else {
-      schedule_cuda(algorithm);
+      schedule(algorithm, get_target());
     }
   }
 };

@@ -3,11 +3,13 @@
 
 namespace halation::contract {
 
-// The CUDA kernels for small windows take their weights as scalars: this many a side.
+// The kernels for small windows take their weights as scalars: this many a side.
 inline constexpr int small_window = 5;
 inline constexpr int small_reach = small_window / 2;
-// They are given at least this many rows, so that a schedule may give a thread as many.
-inline constexpr int small_window_min_rows = 16;
+// They are given at least this many rows, and on the CPU columns, so a schedule may tile by as
+// many.
+inline constexpr int small_window_min_rows = 8;
+inline constexpr int small_window_min_columns = 16;
 
 // Elements of 32 bits in a 16-byte access. The "aligned" CUDA kernels take pointers, strides and
 // widths that are multiples of it.

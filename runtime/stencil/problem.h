@@ -7,6 +7,7 @@
 
 #include "runtime/core/blocks.h"
 #include "runtime/core/call.h"
+#include "runtime/core/kernel_contract.h"
 #include "runtime/stencil/arithmetic.h"
 #include "runtime/stencil/window.h"
 
@@ -51,6 +52,20 @@ struct StencilProblem {
   Rect image;
   Rect region;  // what the output shows
   Rect kept;    // the part of the region that is computed; the rest gets the fill value
+};
+
+// The first arguments of the kernels for windows up to 5x5.
+class SmallWindowScalars {
+ public:
+  SmallWindowScalars(const StencilProblem& problem, int64_t channels);
+
+  // These point into this object.
+  [[nodiscard]] std::vector<Argument> arguments() const;
+
+ private:
+  std::array<uint64_t, size_t{contract::small_window} * contract::small_window> weights_{};
+  uint64_t divisor_;
+  int32_t channels_;
 };
 
 // Any problem, on either device.

@@ -25,10 +25,10 @@ struct ShapeKernels {
 
 ShapeKernels kernels_for(const Window& window) {
   using namespace kernels;
-  if (std::max({-window.min_dx, window.max_dx, -window.min_dy, window.max_dy}) <= 1) {
+  if (window.reach() <= 1) {
     return {&stencil_u8_box3, &stencil_f32_box3, &stencil_f32_box3_aligned};
   }
-  if (std::ranges::all_of(window.taps, [](const Tap& tap) { return tap.dx == 0 || tap.dy == 0; })) {
+  if (window.is_cross()) {
     return {&stencil_u8_cross5, &stencil_f32_cross5, &stencil_f32_cross5_aligned};
   }
   return {&stencil_u8_box5, &stencil_f32_box5, &stencil_f32_box5_aligned};
@@ -42,8 +42,7 @@ bool is_small(const StencilProblem& problem, const Images& images) {
   };
   return (element == HALATION_U8 || element == HALATION_F32) && suits(images.input) &&
          suits(images.output) && problem.region == problem.image &&
-         problem.image.height() <= max_grid_rows &&
-         std::max({-window.min_dx, window.max_dx, -window.min_dy, window.max_dy}) <= small_reach;
+         problem.image.height() <= max_grid_rows && window.reach() <= small_reach;
 }
 
 bool allows_quads(const View& image) {
@@ -108,20 +107,27 @@ void run_image(const Launcher& launcher, const StencilProblem& problem, const Im
 
 }  // namespace
 
+SmallWindowScalars::SmallWindowScalars(const StencilProblem& problem, int64_t channels)
+    : divisor_(problem.arithmetic.divisor), channels_(static_cast<int32_t>(channels)) {
+  for (size_t index = 0; const Tap& tap : problem.window.taps) {
+    weights_[((tap.dy + small_reach) * contract::small_window) + tap.dx + small_reach] =
+        problem.arithmetic.weights[index++];
+  }
+}
+
+std::vector<Argument> SmallWindowScalars::arguments() const {
+  std::vector<Argument> list(weights_.begin(), weights_.end());
+  list.emplace_back(divisor_);
+  list.emplace_back(channels_);
+  return list;
+}
+
 bool try_small_window(const Call& call, const StencilProblem& problem, const Images& images) {
   if (!call.launcher().on_cuda() || !is_small(problem, images)) return false;
   if (call.launcher().measuring) return true;
 
-  std::array<uint64_t, size_t{contract::small_window} * contract::small_window> weights{};
-  for (size_t index = 0; const Tap& tap : problem.window.taps) {
-    weights[((tap.dy + small_reach) * contract::small_window) + tap.dx + small_reach] =
-        problem.arithmetic.weights[index++];
-  }
-  const auto channels = static_cast<int32_t>(images.input.shape[2]);
-  std::vector<Argument> shared(weights.begin(), weights.end());
-  shared.emplace_back(problem.arithmetic.divisor);
-  shared.emplace_back(channels);
-
+  const SmallWindowScalars scalars(problem, images.input.shape[2]);
+  const std::vector<Argument> shared = scalars.arguments();
   const uint64_t fill_bits = stored_bits(problem.fill, problem.arithmetic.element);
   for (int64_t index = 0; index < images.count(); ++index) {
     run_image(call.launcher(), problem, images.at(index), shared, fill_bits);

@@ -2,6 +2,7 @@
 // Otherwise a part passes through scratch: padded where its window leaves the image, and converted
 // where its type or strides are not the kernel's.
 #include <cstring>
+#include <optional>
 
 #include "halation/stencil.h"
 #include "kernels/stencil_table.h"
@@ -18,7 +19,7 @@ struct TileLimits {
 
 // A CPU tile stays in the L2 cache with its scratch. A CUDA tile pays for its launches, and keeps
 // within the grid's 65,535 rows of blocks.
-constexpr TileLimits cpu_tile{1 << 14, 1 << 16, 1 << 15};
+constexpr TileLimits cpu_tile{1 << 14, 1 << 18, 1 << 15};
 constexpr TileLimits cuda_tile{1 << 22, 1 << 24, 1 << 15};
 // Side strips are whole vectors wide, which also keeps the part between them aligned.
 constexpr int64_t strip_pixels = 16;
@@ -64,6 +65,13 @@ Buffer rows_of(const View& image) {
           {{image.shape[1] * image.shape[2]}, {image.shape[0], image.strides[0]}}};
 }
 
+// The CPU has a kernel with these nine offsets built in, which loads about half as much.
+bool is_full_f32_cross(const StencilProblem& problem) {
+  const Window& window = problem.window;
+  return problem.arithmetic.element == HALATION_F32 && window.is_cross() &&
+         window.reach() == contract::small_reach && window.taps.size() == 9;
+}
+
 class TileRunner {
  public:
   TileRunner(Call& call, const StencilProblem& problem, const Images& images)
@@ -79,6 +87,7 @@ class TileRunner {
     launcher_.threads = 1;
     reserve_scratch(call);
     send_taps(call);
+    if (!launcher_.on_cuda() && is_full_f32_cross(problem)) cross_.emplace(problem, channels_);
   }
 
   void run() const {
@@ -198,6 +207,28 @@ class TileRunner {
     return padded;
   }
 
+  void filter(Buffer input, const Buffer& output) const {
+    const int64_t width = output.dimensions[0].extent;
+    const int64_t height = output.dimensions[1].extent;
+    if (cross_ && width >= contract::small_window_min_columns &&
+        height >= contract::small_window_min_rows) {
+      input.dimensions[0].min = -contract::small_reach * channels_;
+      input.dimensions[1].min = -contract::small_reach;
+      std::vector<Argument> arguments = cross_->arguments();
+      arguments.insert(arguments.end(), {input, output});
+      launcher_.run(kernels::stencil_f32_full_cross5, arguments);
+      return;
+    }
+    const Arithmetic& arithmetic = problem_.arithmetic;
+    const int64_t count = std::ssize(arithmetic.weights);
+    launcher_.run(taps_kernel(arithmetic.element),
+                  {static_cast<int32_t>(input.dimensions[0].extent - width),
+                   static_cast<int32_t>(input.dimensions[1].extent - height),
+                   Buffer(taps_.data, HALATION_I32, {{2}, {count, 2}}),
+                   Buffer(element_at(taps_, count), arithmetic.accumulator, {{count}}),
+                   arithmetic.divisor, input, output});
+  }
+
   void run_part(const Images& image, const Rect& part, const Scratch& scratch) const {
     const Arithmetic& arithmetic = problem_.arithmetic;
     const Rect source = source_of(part);
@@ -212,13 +243,7 @@ class TileRunner {
     const View result =
         suits_kernel(output) ? output : dense_image(scratch.result, arithmetic.element, part);
 
-    const int64_t count = std::ssize(arithmetic.weights);
-    launcher_.run(taps_kernel(arithmetic.element),
-                  {static_cast<int32_t>((source.width() - part.width()) * channels_),
-                   static_cast<int32_t>(source.height() - part.height()),
-                   Buffer(taps_.data, HALATION_I32, {{2}, {count, 2}}),
-                   Buffer(element_at(taps_, count), arithmetic.accumulator, {{count}}),
-                   arithmetic.divisor, rows_of(input), rows_of(result)});
+    filter(rows_of(input), rows_of(result));
     if (!suits_kernel(output)) copy(launcher_, result, output);
   }
 
@@ -233,6 +258,7 @@ class TileRunner {
   std::vector<Scratch> scratch_;
   std::vector<uint64_t> tap_words_;
   View taps_{};
+  std::optional<SmallWindowScalars> cross_;
 };
 
 // The part of every image in the stack, as one view.

@@ -1,6 +1,7 @@
 // A stencil's weights: read from a view or a named filter, then reduced to the nonzero ones.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -30,6 +31,12 @@ struct Window {
   double divisor = 1;  // positive
   bool may_round = false;
   int min_dx = 0, max_dx = 0, min_dy = 0, max_dy = 0;
+
+  // How far the furthest tap is from the output, along either axis.
+  [[nodiscard]] int reach() const { return std::max({-min_dx, max_dx, -min_dy, max_dy}); }
+  [[nodiscard]] bool is_cross() const {
+    return std::ranges::all_of(taps, [](const Tap& tap) { return tap.dx == 0 || tap.dy == 0; });
+  }
 };
 
 // `anchor` is {y, x}.
