@@ -4,10 +4,10 @@ namespace halation {
 
 using namespace Halide;
 
-SlabProducts slab_products(const ImageParam& mat, const ImageParam& vec) {
+SlabProducts slab_products(const ImageParam& mat, const ImageParam& vec, const Expr& columns) {
   SlabProducts p;
   p.mat = mat;
-  p.column = RDom(0, mat.dim(0).extent(), "column");
+  p.column = RDom(0, columns, "column");
   p.dot(p.row, p.slab) = cast(mat.type(), 0);
   p.dot(p.row, p.slab) += mat(p.column, p.row, p.slab) * vec(p.column, p.slab);
   p.output(p.row, p.slab) = p.dot(p.row, p.slab);

@@ -1,4 +1,4 @@
-// addmv on CUDA. Blocks count along one grid axis, because the other two stop at 65,535.
+// addmv on CUDA. Rows count along the grid's first axis, because the other two stop at 65,535.
 #include "schedules/addmv.h"
 
 #include "runtime/core/kernel_contract.h"
@@ -18,12 +18,10 @@ constexpr struct {
 
 // A block a row. Each thread sums every 256th word, and the sums meet in shared memory.
 void schedule_rows(SlabProducts& p, int words_per_load, int unroll) {
-  const Var block("block"), one("one"), thread("thread"), lane("lane"), adder("adder");
+  const Var one("one"), thread("thread"), lane("lane"), adder("adder");
   const RVar step("step"), owner("owner"), word("word"), turn("turn"), share("share");
-  p.output.fuse(p.row, p.slab, block)
-      .split(block, block, one, 1)
-      .gpu_blocks(block)
-      .gpu_threads(one);
+  // Fusing the two would hide that a block has one row, and the sums would go to global memory.
+  p.output.split(p.row, p.row, one, 1).gpu_blocks(p.row, p.slab).gpu_threads(one);
   p.dot.compute_at(p.output, one);
 
   Func lane_sums = p.dot.update()
@@ -35,7 +33,7 @@ void schedule_rows(SlabProducts& p, int words_per_load, int unroll) {
       p.dot.update().split(owner, turn, share, tuning.second_step).rfactor(share, adder);
 
   const auto share_in_block = [&](Func sums, const Var& threads) {
-    sums.in().compute_at(p.output, block).store_in(MemoryType::GPUShared).gpu_threads(threads);
+    sums.in().compute_at(p.output, p.row).store_in(MemoryType::GPUShared).gpu_threads(threads);
     sums.compute_at(sums.in(), threads);
   };
   share_in_block(thread_sums, thread);

@@ -47,6 +47,8 @@ void schedule_cuda(Bins& b) {
       .unroll(turn)
       .gpu_threads(owner)
       .never_partition_all();
+  // Inlined, the slot would be two expressions, and the atomic add a compare-and-swap loop.
+  b.slot.compute_at(b.group_counts, turn);
 }
 
 void schedule_cuda(Mask& m) {
