@@ -1,0 +1,21 @@
+find_package(PNG REQUIRED)
+find_package(CLI11 REQUIRED)
+
+add_library(halation_io STATIC io/array.cpp io/csv.cpp io/events.cpp io/files.cpp io/npy.cpp
+            io/npy_header.cpp io/png.cpp io/stream.cpp)
+target_include_directories(halation_io PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(halation_io PUBLIC halation_runtime PRIVATE PNG::PNG)
+
+add_library(halation_app STATIC common/command_line.cpp common/job.cpp)
+target_link_libraries(halation_app PUBLIC halation_io CLI11::CLI11)
+set_target_properties(halation_io halation_app PROPERTIES
+                      ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+set(apps "")
+foreach(family stencil reduce addmv count)
+  add_executable(halation-${family} ${family}.cpp)
+  target_link_libraries(halation-${family} PRIVATE halation_app Halation::${family})
+  list(APPEND apps halation-${family})
+endforeach()
+install(TARGETS ${apps})
+set(HALATION_APPS ${apps} PARENT_SCOPE)

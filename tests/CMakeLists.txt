@@ -15,6 +15,14 @@ target_link_libraries(halation-tests PRIVATE halation halation_internal halation
                       Catch2::Catch2)
 target_compile_options(halation-tests PRIVATE -O1)
 
+if(HALATION_BUILD_APPS)
+  target_sources(halation-tests PRIVATE support/shell.cpp apps/cases_test.cpp apps/errors_test.cpp
+                 apps/formats_test.cpp apps/photos_test.cpp)
+  find_package(ZLIB REQUIRED)
+  target_link_libraries(halation-tests PRIVATE ZLIB::ZLIB)
+  add_dependencies(halation-tests ${HALATION_APPS})
+endif()
+
 function(add_suite tag)
   foreach(backend IN LISTS ARGN)
     add_test(NAME ${tag}.${backend} COMMAND halation-tests ${backend} [${tag}])
@@ -27,4 +35,24 @@ foreach(tag transfer stencil reduce addmv count runtime)
   add_suite(${tag} baseline avx2 avx512 cuda)
 endforeach()
 add_suite(threads ${any_cpu})
+if(HALATION_BUILD_APPS)
+  add_suite(apps ${any_cpu} cuda)
+  add_suite(files ${any_cpu})
+  add_suite(photos ${any_cpu})
+  set_tests_properties(photos.${any_cpu} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED
+                       ENVIRONMENT HALATION_TEST_DATA=${PROJECT_SOURCE_DIR}/../shared/data)
+endif()
 add_suite(gpu cuda)
+
+add_test(NAME libraries COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries.sh ${PROJECT_BINARY_DIR})
+
+# The public headers, in the oldest languages that they promise.
+function(add_header_test compiler language standard header)
+  set(include ${PROJECT_SOURCE_DIR}/runtime/include)
+  add_test(NAME headers.${standard}
+           COMMAND ${compiler} -x ${language} -std=${standard} -fsyntax-only -Wall -Wextra
+                   -Wpedantic -Werror -I${include} -include halation/${header} /dev/null)
+endfunction()
+add_header_test(${CMAKE_C_COMPILER} c c99 halation.h)
+add_header_test(${CMAKE_CXX_COMPILER} c++ c++11 halation.h)
+add_header_test(${CMAKE_CXX_COMPILER} c++ c++17 halation.hpp)

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <functional>
 
+#include "halation/core.h"
+
 namespace halation::detail {
 
-inline constexpr int max_threads = 1024;
+inline constexpr int max_threads = HALATION_MAX_THREADS;
 
 // usable_cpus(), as of the first call in this process.
 int default_threads();

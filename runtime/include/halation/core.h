@@ -9,6 +9,7 @@
 
 #define HALATION_API __attribute__((visibility("default")))
 #define HALATION_MAX_RANK 8
+#define HALATION_MAX_THREADS 1024
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,0 +1,105 @@
+#include "apps/common/command_line.h"
+
+#include <iostream>
+
+#include "apps/io/csv.h"
+
+namespace halation::apps {
+namespace {
+
+void add_common_flags(CLI::App& app, Job::Flags& flags) {
+  std::vector<std::pair<std::string, halation_type>> types;
+  for (int type = HALATION_U8; halation_type_name(type) != nullptr; ++type) {
+    types.emplace_back(halation_type_name(type), static_cast<halation_type>(type));
+  }
+  add_text(app, "-o,--output", flags.output, "A .png, .npy or .csv file. Without it, prints CSV");
+  add_choice(app, "--type", flags.type, types, "The result's type; integers round and saturate");
+  add_choice(app, "--device", flags.device,
+             {{"auto", HALATION_DEVICE_DEFAULT}, {"cpu", HALATION_CPU}, {"cuda", HALATION_CUDA}},
+             "auto, the default, takes the GPU only where that is faster");
+  app.add_option("--threads", flags.threads, "CPU threads; by default, all that this process has")
+      ->type_name("N")
+      ->check(CLI::Range(1, HALATION_MAX_THREADS));
+  app.add_flag("--time", flags.time, "Print the time of each step on standard error");
+  app.set_version_flag("--version", app.get_name() + " " + halation_version());
+}
+
+}  // namespace
+
+int parse_and_run(const char* name, int argc, char** argv,
+                  const std::function<void(CLI::App&)>& declare,
+                  const std::function<void(Job&)>& run) noexcept {
+  const auto report = [&](const char* message, int status) {
+    std::cerr << name << ": " << message << '\n';
+    return status;
+  };
+  try {
+    CLI::App app("", name);
+    Job::Flags flags;
+    declare(app);
+    add_common_flags(app, flags);
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::Success& help_or_version) {
+      return app.exit(help_or_version);
+    } catch (const CLI::ParseError& error) {
+      fail<UsageError>(error.what(), "; see --help");
+    }
+    Job job(flags);
+    run(job);
+    return 0;
+  } catch (const UsageError& error) {
+    return report(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return report("there is not enough memory", 1);
+  } catch (const std::exception& error) {
+    return report(error.what(), 1);
+  }
+}
+
+CLI::Option* add_text(CLI::App& app, const std::string& flag, std::string& value,
+                      const std::string& help, const std::string& placeholder) {
+  return app.add_option(flag, value, help)
+      ->type_name(placeholder)
+      ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
+}
+
+CLI::Option* add_number(CLI::App& app, const std::string& flag, double& value,
+                        const std::string& help) {
+  const auto read = [flag, &value](const std::string& text) {
+    const auto number = io::parse_number<double>(text);
+    if (!number) fail<UsageError>(flag, ": ", io::excerpt(text), " is not a number");
+    value = *number;
+  };
+  return app.add_option_function<std::string>(flag, read, help)->type_name("NUMBER");
+}
+
+std::vector<int> parse_integers(const std::string& flag, const std::string& list) {
+  std::vector<int> numbers;
+  std::istringstream items(list + ',');
+  for (std::string item; std::getline(items, item, ',');) {
+    const auto number = io::parse_number<int>(io::trimmed(item));
+    if (!number) fail<UsageError>(flag, ": ", io::excerpt(item), " is not a whole number");
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+void add_layout(CLI::App& app, Layout& layout) {
+  add_choice(
+      app, "--layout", layout,
+      {{"hwc", Layout::hwc}, {"chw", Layout::chw}, {"nhwc", Layout::nhwc}, {"nchw", Layout::nchw}},
+      "The order of the input's axes; by default, channels are last");
+}
+
+void check_layout(Layout layout, const Array& array) {
+  if (layout == Layout::unstated || (layout == Layout::hwc && array.format == Format::png)) return;
+  if (array.format == Format::png) fail("--layout: an image file is always hwc");
+  const int rank = layout == Layout::hwc || layout == Layout::chw ? 3 : 4;
+  if (array.rank != rank) {
+    fail("--layout names ", rank, " axes, and the input has shape ",
+         io::shape_text(array.extents()));
+  }
+}
+
+}  // namespace halation::apps

@@ -1,0 +1,59 @@
+// The flags that the apps share, and how a failure ends the program.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "apps/common/job.h"
+
+namespace halation::apps {
+
+// The exit status: 0, 1 for a failure, or 2 for wrong usage.
+int parse_and_run(const char* name, int argc, char** argv,
+                  const std::function<void(CLI::App&)>& declare,
+                  const std::function<void(Job&)>& run) noexcept;
+
+// `declare` binds an app's own flags to a Request, and `run` acts on it.
+template <class Request>
+int run_app(const char* name, int argc, char** argv, void (*declare)(CLI::App&, Request&),
+            void (*run)(const Request&, Job&)) noexcept {
+  Request request;
+  return parse_and_run(
+      name, argc, argv, [&](CLI::App& app) { declare(app, request); },
+      [&](Job& job) { run(request, job); });
+}
+
+// A flag whose value stays empty only where the flag is absent.
+CLI::Option* add_text(CLI::App& app, const std::string& flag, std::string& value,
+                      const std::string& help, const std::string& placeholder = "FILE");
+
+// A flag that takes one of some words.
+template <class Value>
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& value,
+                        const std::vector<std::pair<std::string, Value>>& choices,
+                        const std::string& help) {
+  std::string words;
+  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+  const auto choose = [=, &value](const std::string& word) {
+    const auto found = std::ranges::find(choices, word, &std::pair<std::string, Value>::first);
+    if (found == choices.end()) {
+      fail<UsageError>(flag, ": ", io::excerpt(word), " is not one of ", words);
+    }
+    value = found->second;
+  };
+  return app.add_option_function<std::string>(flag, choose, help)->type_name(words);
+}
+
+// A flag that takes a number. CLI11's own reading takes 010 as octal, and rounds floats twice.
+CLI::Option* add_number(CLI::App& app, const std::string& flag, double& value,
+                        const std::string& help);
+
+// The whole numbers of a flag's list, such as 1,2.
+std::vector<int> parse_integers(const std::string& flag, const std::string& list);
+
+enum class Layout { unstated, hwc, chw, nhwc, nchw };
+
+void add_layout(CLI::App& app, Layout& layout);
+// Refuses a layout that has other axes than the array.
+void check_layout(Layout layout, const Array& array);
+
+}  // namespace halation::apps

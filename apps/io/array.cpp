@@ -1,0 +1,107 @@
+#include "apps/io/array.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <new>
+#include <numeric>
+
+#include "apps/io/error.h"
+
+namespace halation::io {
+namespace {
+
+constexpr std::align_val_t cache_line{64};
+
+// On x86-64 and arm64, a long double holds every value of every element type.
+static_assert(std::numeric_limits<long double>::digits >= 64);
+
+bool same_value(long double first, long double second) {
+  return first == second || (std::isnan(first) && std::isnan(second));
+}
+
+}  // namespace
+
+std::string shape_text(const Shape& extents) {
+  std::string text;
+  for (const int64_t extent : extents) text += (text.empty() ? "" : ", ") + std::to_string(extent);
+  return "[" + text + "]";
+}
+
+size_t byte_count(size_t element_bytes, const Shape& extents) {
+  constexpr size_t limit = size_t{1} << 56;
+  size_t bytes = std::max<size_t>(element_bytes, 1);
+  for (const size_t extent : extents) {
+    if (extent > limit / bytes) fail("the array would take more than 2^56 bytes");
+    bytes *= std::max<size_t>(extent, 1);
+  }
+  return element_bytes == 0 || std::ranges::count(extents, 0) > 0 ? 0 : bytes;
+}
+
+Array::Array(halation_type element, const Shape& extents, Format source)
+    : format(source),
+      memory_(::operator new(byte_count(halation_type_size(element), extents), cache_line),
+              [](void* memory) { ::operator delete(memory, cache_line); }) {
+  View::operator=(View(memory_.get(), element, extents));
+}
+
+int64_t Array::size() const {
+  return std::accumulate(shape, shape + rank, int64_t{1}, std::multiplies());
+}
+
+std::span<std::byte> Array::bytes() const {
+  return {static_cast<std::byte*>(data), size() * halation_type_size(type)};
+}
+
+Array Array::seen_as(const View& view) const {
+  Array other = *this;
+  other.View::operator=(view);
+  return other;
+}
+
+bool Array::is_in_c_order() const {
+  const View dense(data, element_type(), extents());
+  return std::equal(strides, strides + rank, dense.strides);
+}
+
+Array Array::as(halation_type element) const {
+  if (element == type && is_in_c_order()) return *this;
+  Array converted(element, extents(), format);
+  copy(*this, converted);
+  return converted;
+}
+
+std::optional<Array> Array::exactly_as(halation_type element) const {
+  const Array original = as(element_type());
+  const Array converted = original.as(element);
+  const bool exact = element == type || with_type(element_type(), [&]<class From>(From) {
+                       return with_type(element, [&]<class To>(To) {
+                         return std::ranges::equal(original.elements<From>(),
+                                                   converted.elements<To>(), same_value);
+                       });
+                     });
+  return exact ? std::optional(converted) : std::nullopt;
+}
+
+std::optional<Array> Array::as_vector() const {
+  if (rank > 2 || (rank == 2 && shape[0] != 1 && shape[1] != 1)) return std::nullopt;
+  const Array dense = as(element_type());
+  return dense.seen_as(View(dense.data, element_type(), {size()}));
+}
+
+Array Array::without_alpha() const {
+  const bool has_alpha = format == Format::png && rank == 3 && shape[2] % 2 == 0;
+  return has_alpha ? seen_as(slice(2, 0, shape[2] - 1)) : *this;
+}
+
+Array without_64_bit_integers(const Array& array, halation_type narrower) {
+  if (array.type != HALATION_I64 && array.type != HALATION_U64) return array;
+  const std::optional<Array> narrowed = array.exactly_as(narrower);
+  if (!narrowed) {
+    fail("it holds 64-bit integers that do not fit ", halation_type_name(narrower));
+  }
+  return *narrowed;
+}
+
+}  // namespace halation::io

@@ -1,0 +1,76 @@
+// A view that owns its memory, and remembers what kind of file it came from.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "halation/core.hpp"
+
+namespace halation::io {
+
+enum class Format { npy, png, csv };
+
+class Array : public View {
+ public:
+  // Dense and in C order, with its elements unset.
+  Array(halation_type element, const Shape& extents, Format source = Format::npy);
+
+  [[nodiscard]] halation_type element_type() const { return static_cast<halation_type>(type); }
+  [[nodiscard]] bool is_float() const { return type == HALATION_F32 || type == HALATION_F64; }
+  [[nodiscard]] int64_t size() const;
+
+  // These two need an array with no gaps.
+  [[nodiscard]] std::span<std::byte> bytes() const;
+  template <class T>
+  [[nodiscard]] std::span<T> elements() const {
+    return {static_cast<T*>(data), static_cast<size_t>(size())};
+  }
+
+  // Another view of the same memory.
+  [[nodiscard]] Array seen_as(const View& view) const;
+  // Dense and in C order, rounded as halation_copy rounds. It is shared where nothing changes.
+  [[nodiscard]] Array as(halation_type element) const;
+  // The same, or nothing where a value would change.
+  [[nodiscard]] std::optional<Array> exactly_as(halation_type element) const;
+  // One axis of a single row or column, or nothing for any other shape.
+  [[nodiscard]] std::optional<Array> as_vector() const;
+  // An image file's grey or colour channels. Any other array is returned whole.
+  [[nodiscard]] Array without_alpha() const;
+
+  Format format;
+
+ private:
+  [[nodiscard]] bool is_in_c_order() const;
+
+  std::shared_ptr<void> memory_;
+};
+
+// The kernels take no 64-bit integers, which NumPy makes by default. This narrows them to a type
+// that holds each value, and leaves any other array as it is.
+Array without_64_bit_integers(const Array& array, halation_type narrower);
+
+std::string shape_text(const Shape& extents);
+
+// Refuses a shape whose bytes no machine could address.
+size_t byte_count(size_t element_bytes, const Shape& extents);
+
+// Calls `visit` with a zero of the C++ type.
+template <class Visit>
+auto with_type(halation_type type, const Visit& visit) {
+  switch (type) {
+    case HALATION_U8: return visit(uint8_t{});
+    case HALATION_I8: return visit(int8_t{});
+    case HALATION_U16: return visit(uint16_t{});
+    case HALATION_I16: return visit(int16_t{});
+    case HALATION_U32: return visit(uint32_t{});
+    case HALATION_I32: return visit(int32_t{});
+    case HALATION_U64: return visit(uint64_t{});
+    case HALATION_I64: return visit(int64_t{});
+    case HALATION_F32: return visit(float{});
+    default: return visit(double{});
+  }
+}
+
+}  // namespace halation::io

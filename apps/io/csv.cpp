@@ -1,0 +1,152 @@
+#include "apps/io/csv.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "apps/io/error.h"
+
+namespace halation::io {
+namespace {
+
+constexpr size_t none = std::string_view::npos;
+
+// The first of `marks` that no quotes enclose, or the text's size.
+size_t find_unquoted(std::string_view text, std::string_view marks) {
+  bool quoted = false;
+  const auto* const found = std::ranges::find_if(text, [&](char byte) {
+    quoted = quoted != (byte == '"');
+    return !quoted && std::ranges::count(marks, byte) > 0;
+  });
+  return found - text.begin();
+}
+
+// The last row is looked at because the first may be a title.
+char find_delimiter(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  const std::string_view last = trimmed(text.substr(text.find_last_of("\r\n") + 1));
+  for (const char mark : {'\t', ';', ',', ' '}) {
+    if (find_unquoted(last, {&mark, 1}) < last.size()) return mark;
+  }
+  return ',';
+}
+
+template <class T>
+void append_number(std::string& text, T value) {
+  std::array<char, 32> digits{};
+  char* const first = digits.data();
+  char* const last = first + digits.size();
+  if constexpr (std::is_floating_point_v<T>) {
+    if (std::isnan(value)) value = std::abs(value);
+    // The shortest form of 100000 is 1e+05.
+    const bool plain = std::abs(value) >= 1 && std::abs(value) < 1e16;
+    text.append(first, plain ? std::to_chars(first, last, value, std::chars_format::fixed).ptr
+                             : std::to_chars(first, last, value).ptr);
+  } else {
+    text.append(first, std::to_chars(first, last, value).ptr);
+  }
+}
+
+}  // namespace
+
+CsvRows::CsvRows(std::string_view text) : rest_(text), delimiter_(find_delimiter(text)) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+}
+
+void CsvRows::take_line() {
+  line_ = rest_.substr(0, find_unquoted(rest_, "\r\n"));
+  line_number_ = lines_taken_ + 1;
+  lines_taken_ += 1 + std::ranges::count(line_, '\n');
+  if (std::ranges::count(line_, '"') % 2 != 0) refuse("a quote is never closed");
+  rest_.remove_prefix(line_.size());
+  if (rest_.starts_with('\r')) rest_.remove_prefix(1);
+  if (rest_.starts_with('\n')) rest_.remove_prefix(1);
+}
+
+void CsvRows::split_line() {
+  cells_.clear();
+  std::string_view rest = is_comment() ? line_.substr(2) : line_;
+  while (!rest.empty()) {
+    if (delimiter_ == ' ') rest = trimmed(rest);
+    const size_t end = find_unquoted(rest, {&delimiter_, 1});
+    std::string_view cell = trimmed(rest.substr(0, end));
+    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"')) {
+      cell = trimmed(cell.substr(1, cell.size() - 2));
+    }
+    cells_.push_back(cell);
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+}
+
+bool CsvRows::next() {
+  while (!rest_.empty()) {
+    take_line();
+    split_line();
+    if (!cells_.empty()) return true;
+  }
+  return false;
+}
+
+bool CsvRows::has_number() const {
+  return std::ranges::any_of(
+      cells_, [](std::string_view cell) { return parse_number<double>(cell).has_value(); });
+}
+
+double CsvRows::number(size_t column) const {
+  const std::string_view cell = column < cells_.size() ? cells_[column] : "";
+  if (const auto value = parse_number<double>(cell)) return *value;
+  if (cell.find(',') != none) {
+    refuse_cell(column, "is not a number; write a decimal point, and no thousands separators");
+  }
+  refuse_cell(column, "is not a number that f64 holds");
+}
+
+void CsvRows::refuse(std::string_view why) const {
+  fail("line ", line_number_, ": ", why);
+}
+
+void CsvRows::refuse_cell(size_t column, std::string_view why) const {
+  const std::string place = "column " + std::to_string(column + 1);
+  if (column >= cells_.size() || cells_[column].empty()) refuse(place + " is empty");
+  refuse(place + ", " + excerpt(cells_[column]) + ", " + std::string(why));
+}
+
+Array read_csv(std::string_view text) {
+  std::vector<double> values;
+  int64_t columns = 0;
+  for (CsvRows rows(text); rows.next();) {
+    if (rows.is_comment()) continue;
+    const int64_t count = std::ssize(rows.cells());
+    if (columns == 0 && !rows.has_number() && rows.cells()[0].find(',') == none) {
+      rows.refuse_cell(0, "is not a number; start a title or header with '# '");
+    }
+    for (int64_t column = 0; column < count; ++column) values.push_back(rows.number(column));
+    if (columns == 0) columns = count;
+    if (count != columns) {
+      rows.refuse("this row's length is " + std::to_string(count) + ", and the first row's is " +
+                  std::to_string(columns));
+    }
+  }
+  if (columns == 0) fail("it holds no numbers");
+  Array table(HALATION_F64, {std::ssize(values) / columns, columns}, Format::csv);
+  std::ranges::copy(values, table.elements<double>().begin());
+  return table;
+}
+
+void write_csv(const Array& array, const Output& output) {
+  const int64_t columns = array.rank == 2 ? array.shape[1] : 1;
+  std::string row;
+  with_type(array.element_type(), [&]<class T>(T) {
+    for (int64_t index = 0; const T value : array.elements<T>()) {
+      append_number(row, value);
+      row += ++index % columns == 0 ? '\n' : ',';
+      if (row.back() == ',') continue;
+      output.print(row);
+      row.clear();
+    }
+  });
+}
+
+}  // namespace halation::io

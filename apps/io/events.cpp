@@ -1,0 +1,140 @@
+#include "apps/io/events.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+
+#include "apps/io/csv.h"
+#include "apps/io/error.h"
+#include "apps/io/npy.h"
+
+namespace halation::io {
+namespace {
+
+constexpr std::array<std::string_view, 4> column_names{"x", "y", "attribute", "value"};
+
+template <class T>
+Array column_of(const std::vector<T>& values, halation_type type) {
+  Array column(type, {std::ssize(values)});
+  std::ranges::copy(values, column.elements<T>().begin());
+  return column;
+}
+
+// Whole numbers of 64 bits: u64 once one is past the largest i64.
+class IntegerColumn {
+ public:
+  void add(const CsvRows& rows, size_t column) {
+    bits_.push_back(parse(rows, column));
+    if (has_negative_ && has_huge_) {
+      rows.refuse_cell(column, "cannot share 64 bits with an earlier number of the other sign");
+    }
+  }
+
+  [[nodiscard]] Array array() const {
+    return column_of(bits_, has_huge_ ? HALATION_U64 : HALATION_I64);
+  }
+
+ private:
+  uint64_t parse(const CsvRows& rows, size_t column) {
+    const std::string_view cell = column < rows.cells().size() ? rows.cells()[column] : "";
+    if (const auto whole = parse_number<uint64_t>(cell)) {
+      has_huge_ |= *whole >> 63 != 0;
+      return *whole;
+    }
+    auto whole = parse_number<int64_t>(cell);
+    if (!whole) {
+      // NumPy and pandas write 3.0 and 3e+00. Past 2^53 those may have been rounded.
+      const double real = rows.number(column);
+      if (real != std::floor(real) || std::abs(real) >= 0x1p53) {
+        rows.refuse_cell(column, "is not an exact whole number of up to 64 bits");
+      }
+      whole = static_cast<int64_t>(real);
+    }
+    has_negative_ |= *whole < 0;
+    return *whole;
+  }
+
+  std::vector<uint64_t> bits_;
+  bool has_negative_ = false, has_huge_ = false;
+};
+
+auto is_named(std::string_view name) {
+  return [name](std::string_view cell) {
+    return std::ranges::equal(cell, name, {},
+                              [](unsigned char letter) { return std::tolower(letter); });
+  };
+}
+
+class CsvEvents {
+ public:
+  explicit CsvEvents(std::string_view text) : rows_(text) {
+    while (rows_.next()) {
+      if (width_ == 0 && is_header()) {
+        read_header();
+      } else if (!rows_.is_comment()) {
+        read_event();
+      }
+    }
+    if (width_ == 0) fail("it holds neither a header nor events");
+  }
+
+  [[nodiscard]] EventColumns columns() const {
+    return {integers_[0].array(), integers_[1].array(), integers_[2].array(),
+            column_of(values_, HALATION_F64)};
+  }
+
+ private:
+  [[nodiscard]] bool is_header() const {
+    const auto is_present = [&](std::string_view name) {
+      return std::ranges::any_of(rows_.cells(), is_named(name));
+    };
+    return rows_.is_comment() ? std::ranges::count_if(column_names, is_present) > 2
+                              : !rows_.has_number();
+  }
+
+  void read_header() {
+    const auto& cells = rows_.cells();
+    for (size_t index = 0; const std::string_view name : column_names) {
+      const auto count = std::ranges::count_if(cells, is_named(name));
+      if (count != 1) {
+        rows_.refuse(std::string("the header has ") + (count == 0 ? "no" : "more than one") +
+                     " column " + std::string(name) +
+                     "; it needs x, y, attribute and value, and a title above it starts with '# '");
+      }
+      positions_[index++] = std::ranges::find_if(cells, is_named(name)) - cells.begin();
+    }
+    width_ = cells.size();
+  }
+
+  void read_event() {
+    if (width_ == 0) width_ = column_names.size();
+    if (rows_.cells().size() > width_) {
+      rows_.refuse("this row has " + std::to_string(rows_.cells().size()) + " columns, not " +
+                   std::to_string(width_));
+    }
+    for (size_t index = 0; index < integers_.size(); ++index) {
+      integers_[index].add(rows_, positions_[index]);
+    }
+    values_.push_back(rows_.number(positions_[3]));
+  }
+
+  CsvRows rows_;
+  std::array<size_t, 4> positions_{0, 1, 2, 3};
+  size_t width_ = 0;  // 0 until the header or the first event
+  std::array<IntegerColumn, 3> integers_;
+  std::vector<double> values_;
+};
+
+}  // namespace
+
+EventColumns read_events(const std::string& path) {
+  return about(path, [&]() -> EventColumns {
+    Input input(path);
+    if (!input.starts_with(npy_magic)) return CsvEvents(input.read_text()).columns();
+    const std::vector<Array> fields = read_npy_fields(input, column_names);
+    return {fields[0], fields[1], fields[2], fields[3]};
+  });
+}
+
+}  // namespace halation::io

@@ -1,0 +1,33 @@
+// Arrays in files: read by their content, and written by their extension.
+#pragma once
+
+#include <string>
+
+#include "apps/io/array.h"
+
+namespace halation::io {
+
+Array read_array(const std::string& path);
+
+// Where a result goes. An empty path is standard output, as CSV.
+class Destination {
+ public:
+  explicit Destination(std::string path);
+
+  [[nodiscard]] Format format() const { return format_; }
+
+  // An array for a result. It is refused here, before the work, where the format cannot hold it.
+  [[nodiscard]] Array make_result(halation_type type, const Shape& extents) const;
+
+  // `csv_header` is a first line, for that format alone.
+  void write(const Array& result, std::string_view csv_header = "") const;
+
+ private:
+  void require_fits(halation_type type, const Shape& extents) const;
+  [[nodiscard]] std::string name() const { return path_.empty() ? "standard output" : path_; }
+
+  std::string path_;
+  Format format_ = Format::csv;
+};
+
+}  // namespace halation::io

@@ -1,0 +1,173 @@
+#include "apps/io/npy_header.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <set>
+
+#include "apps/io/error.h"
+
+namespace halation::io {
+namespace {
+
+constexpr uint32_t longest_header = 1 << 20;
+
+// NumPy counts bytes where we count bits: f4 is f32.
+std::string code_of(int type) {
+  return halation_type_name(type)[0] + std::to_string(halation_type_size(type));
+}
+
+std::optional<halation_type> type_of_code(std::string_view code) {
+  if (code == "b1") return HALATION_U8;
+  for (int type = HALATION_U8; halation_type_name(type) != nullptr; ++type) {
+    if (code == code_of(type)) return static_cast<halation_type>(type);
+  }
+  return std::nullopt;
+}
+
+// Reads the header, which is a Python dictionary.
+class HeaderParser {
+ public:
+  explicit HeaderParser(std::string_view text) : rest_(text) {}
+
+  NpyHeader parse() {
+    std::set<std::string> keys;
+    list('{', '}', [&] {
+      const std::string key = text();
+      if (!keys.insert(key).second) refuse();
+      expect(':');
+      if (key == "descr") {
+        description();
+      } else if (key == "fortran_order") {
+        header_.fortran_order = accept("True");
+        if (!header_.fortran_order && !accept("False")) refuse();
+      } else if (key == "shape") {
+        header_.shape = shape();
+      } else {
+        refuse();
+      }
+    });
+    if (keys.size() != 3) fail("the .npy header lacks one of descr, fortran_order and shape");
+    return header_;
+  }
+
+ private:
+  [[noreturn]] void refuse() const { fail("the .npy header cannot be read at ", excerpt(rest_)); }
+
+  bool is_next(std::string_view word) {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size()));
+    return rest_.starts_with(word);
+  }
+
+  bool accept(std::string_view word) {
+    if (!is_next(word)) return false;
+    rest_.remove_prefix(word.size());
+    return true;
+  }
+
+  void expect(char mark) {
+    if (!accept({&mark, 1})) refuse();
+  }
+
+  void list(char open, char close, const std::function<void()>& item) {
+    expect(open);
+    while (!is_next({&close, 1})) {
+      item();
+      if (!accept(",")) break;
+    }
+    expect(close);
+  }
+
+  std::string text() {
+    const char quote = is_next("\"") ? '"' : '\'';
+    expect(quote);
+    const std::string_view inside = rest_.substr(0, rest_.find(quote));
+    rest_.remove_prefix(inside.size());
+    expect(quote);
+    return std::string(inside);
+  }
+
+  Shape shape() {
+    Shape extents;
+    list('(', ')', [&] {
+      int64_t extent = 0;
+      const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), extent);
+      if (error != std::errc() || extent < 0) refuse();
+      rest_ = {end, rest_.end()};
+      accept("L");  // as Python 2 wrote it
+      extents.push_back(extent);
+    });
+    return extents;
+  }
+
+  void description() {
+    header_.structured = is_next("[");
+    if (!header_.structured) {
+      add_field("", text(), {});
+      return;
+    }
+    list('[', ']', [&] {
+      expect('(');
+      const std::string name = text();
+      expect(',');
+      const std::string code = text();
+      add_field(name, code, accept(",") ? shape() : Shape{});
+      expect(')');
+    });
+  }
+
+  // A code is a byte order, a kind and a size. Objects, which are pickled, have no size.
+  void add_field(const std::string& name, const std::string& code, const Shape& repeats) {
+    uint32_t size = 0;
+    if (code.size() < 3 || code.find_first_of("<>|=") != 0 ||
+        std::from_chars(&code[2], code.data() + code.size(), size).ec != std::errc()) {
+      fail("its type is ", excerpt(code), ", which is not a number");
+    }
+    const auto type = repeats.empty() ? type_of_code(code.substr(1)) : std::nullopt;
+    header_.fields.push_back({name, code, type, header_.record_bytes});
+    const size_t bytes = byte_count(code[1] == 'U' ? size_t{4} * size : size, repeats);
+    header_.record_bytes = byte_count(header_.record_bytes + bytes, {1});
+  }
+
+  std::string_view rest_;
+  NpyHeader header_;
+};
+
+}  // namespace
+
+NpyHeader read_npy_header(Input& input) {
+  std::array<std::byte, npy_magic.size() + 2> start{};
+  input.read(start);
+  const int version = std::to_integer<int>(start[npy_magic.size()]);
+  if (version < 1 || version > 3) fail("it is .npy version ", version, "; 1 to 3 can be read");
+
+  uint32_t length = 0;
+  input.read(std::as_writable_bytes(std::span(&length, 1)).first(version == 1 ? 2 : 4));
+  if (length > longest_header) fail("the .npy header takes ", length, " bytes; the limit is 1 MiB");
+  std::string text(length, ' ');
+  input.read(std::as_writable_bytes(std::span(text)));
+
+  NpyHeader header = HeaderParser(text).parse();
+  if (header.shape.size() > HALATION_MAX_RANK) {
+    fail("it has ", header.shape.size(), " axes; the limit is ", HALATION_MAX_RANK);
+  }
+  input.require_at_least(byte_count(header.record_bytes, header.shape));
+  return header;
+}
+
+void write_npy_header(const Array& array, const Output& output) {
+  const std::string bracketed = shape_text(array.extents());
+  std::string text =
+      std::string("{'descr': '") + (halation_type_size(array.type) == 1 ? '|' : '<') +
+      code_of(array.type) + "', 'fortran_order': False, 'shape': (" +
+      bracketed.substr(1, bracketed.size() - 2) + (array.rank == 1 ? ",), }" : "), }");
+  // The data starts on a multiple of 64 bytes, after the magic, version and length.
+  const size_t start = npy_magic.size() + 4;
+  text.append(63 - ((start + text.size()) % 64), ' ').push_back('\n');
+  const std::array<uint16_t, 2> version_and_length{1, static_cast<uint16_t>(text.size())};
+  output.print(npy_magic);
+  output.write(std::as_bytes(std::span(version_and_length)));
+  output.print(text);
+}
+
+}  // namespace halation::io

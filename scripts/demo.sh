@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# demo.sh BIN_DIR OUT_DIR [IMAGE]: all four kernels on one picture.
+set -euo pipefail
+
+PATH=$1:$PATH
+mkdir -p "$2"
+out=$(realpath --relative-base=. -- "$2")
+image=${3:-$out/sample.png}
+if (($# < 3)); then
+  draw-sample "$image"
+  echo "Drew $image"
+fi
+
+# step WHAT FILE COMMAND...
+step() {
+  printf '\n%s: %s\n  %s\n  ' "$1" "$out/$2" "${*:3}"
+  "${@:3}" -o "$out/$2" --time 2>&1
+}
+
+step "A blur" blurred.png halation-stencil "$image" --filter binomial:9
+step "The mean of the channels" grey.png halation-reduce "$image" --op mean
+# A 16-bit PNG says so in byte 24, and its levels are 257 times as large.
+level=$(($(od -An -tu1 -j24 -N1 "$out/grey.png") == 16 ? 257 : 1))
+step "Edges" edges.png \
+  halation-stencil "$out/grey.png" --filter laplace4 --divisor 0.5 --border reflect101
+step "The pixels brighter than 200 of 255" bright.csv \
+  halation-count --image "$out/grey.png" --threshold $((200 * level))
+echo "  $(awk -F, 'NR > 1 { total += $2 } END { print total + 0 }' "$out/bright.csv") pixels"
+step "The mean row" mean-row.npy halation-reduce "$out/grey.png" --op mean --axes 0
+step "Each row's product with the mean row" row-products.csv \
+  halation-addmv --mat "$out/grey.png" --vec "$out/mean-row.npy"

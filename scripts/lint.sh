@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Checks the format, then runs ruff, mypy and clang-tidy. ./dev lint puts them on the PATH.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+git ls-files -z '*.c' '*.cpp' '*.cu' '*.h' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+ruff check --quiet
+ruff format --quiet --check
+mypy --no-error-summary
+
+cmake --preset lint >/dev/null
+git ls-files -z '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build-lint
+echo "Lint found nothing."

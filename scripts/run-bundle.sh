@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Runs a bundle on a GPU machine. ./dev bundle installs this as DIR/run.
+set -euo pipefail
+
+here=$(dirname "$(realpath "$0")")
+
+run_tests() {
+  export LD_LIBRARY_PATH=$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  local status=0 backend
+  "$here/bin/halation-tests" cuda || status=1
+  "$here/bin/halation-tests" cuda '[gpu]' || status=1
+  for backend in baseline avx2 avx512; do
+    # 77 is a skip, which the program reports.
+    "$here/bin/halation-tests" "$backend" || (($? == 77)) || status=1
+  done
+  return $status
+}
+
+run_benchmarks() {
+  PYTHONPATH=$here python3 -m benchmarks --library "$here/lib/libhalation_bench.so" \
+    --device cuda "$@"
+}
+
+case ${1:-all} in
+  test) run_tests ;;
+  bench) run_benchmarks "${@:2}" ;;
+  all) (run_tests) && run_benchmarks ;;
+  *)
+    echo "usage: run [test | bench [--device cpu|cuda] [--only PREFIX] [--json FILE]]" >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,118 @@
+// Small inputs with known results, through the apps, on each device.
+#include "tests/support/shell.h"
+
+namespace halation::test {
+namespace {
+
+std::string repeated(const std::string& text, int times) {
+  std::string all;
+  for (int time = 0; time < times; ++time) all += text;
+  return all;
+}
+
+TEST_CASE("halation-reduce follows the layout", "[apps]") {
+  const Shell shell;
+  const std::string memory = bytes_of<float>({3, 5, 7, 11, 13, 17, 19, 23, 29, 31});
+  shell.write("nhwc.npy", npy_file("'<f4'", "(1, 1, 5, 2)", memory));
+  shell.write("nchw.npy", npy_file("'<f4'", "(1, 2, 1, 5)", memory));
+  shell.succeed("halation-reduce nhwc.npy --op sum --layout nhwc -o a.npy");
+  shell.succeed("halation-reduce nchw.npy --op sum --layout nchw --keepdims -o b.npy");
+  CHECK(shell.read("a.npy") ==
+        npy_file("'<f4'", "(1, 1, 5)", bytes_of<float>({8, 18, 30, 42, 60})));
+  CHECK(shell.read("b.npy") ==
+        npy_file("'<f4'", "(1, 1, 1, 5)", bytes_of<float>({20, 24, 30, 40, 44})));
+}
+
+TEST_CASE("halation-reduce has NumPy's result types, and an image keeps its own", "[apps]") {
+  const Shell shell;
+  shell.write("in.npy", npy_file("'<u2'", "(1, 2, 2)", bytes_of<uint16_t>({65535, 65535, 1, 2})));
+  shell.succeed("halation-reduce in.npy --op sum -o sum.npy");
+  CHECK(shell.read("sum.npy") == npy_file("'<i8'", "(1, 2)", bytes_of<int64_t>({131070, 3})));
+  CHECK(shell.output_of("halation-reduce in.npy --op mean") == "65535,1.5\n");
+  CHECK(shell.output_of("halation-reduce in.npy --axes all") == "131073\n");
+  CHECK(shell.output_of("halation-reduce in.npy --axes -2,0") == "65536\n65537\n");
+  shell.succeed("halation-reduce in.npy --op mean -o grey.png");
+  CHECK(shell.output_of("halation-reduce grey.png --op mean") == "65535,2\n");
+}
+
+TEST_CASE("halation-stencil's interior border reads nothing outside", "[apps]") {
+  const Shell shell;
+  shell.write("five.csv", repeated("1,1,1,1,1\n", 5));
+  shell.write("four.csv", repeated("1,1,1,1\n", 4));
+  const std::string cross = " --weights '0,0,1,0,0;0,0,1,0,0;1,1,1,1,1;0,0,1,0,0;0,0,1,0,0'";
+  const std::string zeros = repeated("0,0,0,0,0\n", 2);
+  CHECK(shell.output_of("halation-stencil five.csv --border interior" + cross) ==
+        zeros + "0,0,9,0,0\n" + zeros);
+  CHECK(shell.output_of("halation-stencil four.csv --border interior" + cross) ==
+        repeated("0,0,0,0\n", 4));
+  CHECK(shell.output_of(
+            "halation-stencil five.csv --weights 1,1,1,1,1 --border interior --margin 2,2") ==
+        zeros + "0,0,5,0,0\n" + zeros);
+}
+
+TEST_CASE("halation-stencil passes on each flag", "[apps]") {
+  const Shell shell;
+  shell.write("row.csv", "1,2,3\n");
+  shell.write("column.csv", "1\n2\n3\n");
+  shell.write("u8.npy", npy_file("'|u1'", "(3,)", bytes_of<uint8_t>({0, 200, 0})));
+  shell.write("chw.npy", npy_file("'<i8'", "(2, 1, 2)", bytes_of<int64_t>({1, 2, 30, 40})));
+  const auto filter = [&](const std::string& flags) {
+    return shell.output_of("halation-stencil " + flags);
+  };
+  const std::string wide = "row.csv --weights 1e6,1e5,1e4,1e3,100,10,1 --border ";
+  CHECK(filter(wide + "constant") == "1230,12300,123000\n");
+  CHECK(filter(wide + "edge") == "1111233,1112333,1123333\n");
+  CHECK(filter(wide + "symmetric") == "3211233,2112332,1123321\n");
+  CHECK(filter(wide + "reflect101") == "2321232,3212321,2123212\n");
+  CHECK(filter(wide + "wrap") == "1231231,2312312,3123123\n");
+  CHECK(filter("u8.npy --weights -1,2,-1") == "0\n255\n0\n");
+  CHECK(filter("u8.npy --weights -1,2,-1 --type i16") == "-200\n400\n-200\n");
+  CHECK(filter("row.csv --weights 10,1 --anchor 0,0 --border constant --fill -4 --divisor 2") ==
+        "6,11.5,13\n");
+  CHECK(filter("column.csv --weights row.csv --convolve") == "7\n10\n15\n");
+  CHECK(filter("row.csv --filter binomial:3") == "1.25,2,2.75\n");
+  shell.succeed("halation-stencil chw.npy --weights 1,1 --layout chw -o chw.npy");
+  CHECK(shell.read("chw.npy") == npy_file("'<i8'", "(2, 1, 2)", bytes_of<int64_t>({2, 3, 60, 70})));
+}
+
+TEST_CASE("halation-addmv", "[apps]") {
+  const Shell shell;
+  shell.write("ones.csv", "1,1\n1,1\n");
+  shell.write("one.csv", "1,1\n");
+  CHECK(shell.output_of("halation-addmv --mat ones.csv --vec one.csv --self one.csv") == "3\n3\n");
+
+  shell.write("by-columns.npy", npy_file("'<f4'", "(2, 2)", bytes_of<float>({1, 3, 2, 4}), true));
+  shell.write("vec.npy", npy_file("'|u1'", "(2,)", "\5\6"));
+  shell.write("self.csv", "NaN\ninf\n");
+  CHECK(shell.output_of("halation-addmv --mat by-columns.npy --vec vec.npy --self self.csv "
+                        "--alpha 2 --beta 0") == "34\n78\n");
+  shell.succeed("halation-addmv --mat by-columns.npy --vec vec.npy -o out.npy");
+  CHECK(shell.read("out.npy") == npy_file("'<f4'", "(2,)", bytes_of<float>({17, 39})));
+}
+
+TEST_CASE("halation-count on events", "[apps]") {
+  const Shell shell;
+  shell.write("area.csv", "10.5,7\nNaN,-1\n");
+  shell.write("events.csv",
+              "x,y,attribute,value\n0,0,0,11\n0,0,1,10\n1,0,1,7\n1,0,-1,8\n0,1,2,99\n1,1,0,0\n"
+              "1,1,2,NaN\n2,0,1,99\n-1,0,1,99\n1,1,1099511627776,5\n");
+  CHECK(shell.output_of("halation-count --events events.csv --area area.csv") ==
+        "attribute,count\n-1,1\n0,2\n1099511627776,1\n");
+  CHECK(shell.output_of("halation-count --events events.csv --threshold 7 --compare le") ==
+        "attribute,count\n0,1\n1,1\n1099511627776,1\n");
+  CHECK(shell.output_of("halation-count --events events.csv --threshold 99") ==
+        "attribute,count\n");
+}
+
+TEST_CASE("halation-count on an image", "[apps]") {
+  const Shell shell;
+  shell.write("rgb.npy", npy_file("'|u1'", "(1, 2, 3)", "\1\5\7\2\2\6"));
+  shell.write("map.csv", "6,1\n");
+  CHECK(shell.output_of("halation-count --image rgb.npy --threshold 2") ==
+        "attribute,count\n0,3\n");
+  CHECK(shell.output_of("halation-count --image rgb.npy --area map.csv --labels map.csv") ==
+        "attribute,count\n1,3\n6,1\n");
+}
+
+}  // namespace
+}  // namespace halation::test

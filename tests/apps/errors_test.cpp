@@ -1,0 +1,123 @@
+// A failure names its cause, and leaves every file as it was.
+#include "tests/support/backend.h"
+#include "tests/support/shell.h"
+
+namespace halation::test {
+namespace {
+
+struct Refusal {
+  const char* arguments;
+  int status;
+  const char* words;
+};
+
+struct Inputs : Shell {
+  Inputs() {
+    write("grid.csv", "1,2\n3,4\n");
+    write("three.csv", "0.5,1,2\n");
+    write("cube.npy", npy_file("'|u1'", "(1, 1, 5)", "abcde"));
+    write("huge.npy", npy_file("'<i8'", "(1,)", bytes_of<int64_t>({(int64_t{1} << 53) + 1})));
+    write("old.npy", "an earlier result");
+  }
+
+  void require_refusals(const std::string& app, const std::vector<Refusal>& refusals) const {
+    for (const auto& [arguments, status, words] : refusals) {
+      const bool has_output = std::string_view(arguments).find("-o ") != std::string_view::npos;
+      require_failure(app + (has_output ? " " : " -o old.npy ") + arguments, status, words);
+    }
+  }
+};
+
+TEST_CASE("Every app checks the common flags", "[files]") {
+  const std::string app =
+      GENERATE("halation-stencil grid.csv --filter laplace4", "halation-reduce grid.csv",
+               "halation-addmv --mat three.csv --vec three.csv",
+               "halation-count --image grid.csv --threshold 1");
+  const Inputs inputs;
+  inputs.require_refusals(app, {{"--speed 11", 2, "--speed"},
+                                {"--device tpu", 2, "--device: 'tpu' is not one of auto|cpu|cuda"},
+                                {"--threads 0", 2, "--threads"},
+                                {"--type f128", 2, "--type: 'f128'"},
+                                {"-o out.xyz", 2, "out.xyz: an output's name must end in"},
+                                {"-o nowhere/out.npy", 1, "nowhere/out.npy: No such file"}});
+  inputs.require_failure("CUDA_VISIBLE_DEVICES= " + app + " --device cuda -o old.npy", 1,
+                         "--device cuda: CUDA is not available");
+  inputs.require_failure(app + " >/dev/full", 1, "standard output: No space left");
+  CHECK(inputs.run(app + " --help").out.find("Examples:") != std::string::npos);
+  CHECK(inputs.run(app + " --version").out.find(halation_version()) != std::string::npos);
+  CHECK(inputs.run(app + " --time").err.find(" ms on cpu, write ") != std::string::npos);
+}
+
+TEST_CASE("halation-stencil's refusals", "[files]") {
+  Inputs().require_refusals(
+      "halation-stencil",
+      {{"absent.png --weights 1", 1, "absent.png: No such file"},
+       {". --weights 1", 1, ".: Is a directory"},
+       {"grid.csv", 2, "give --filter or --weights"},
+       {"grid.csv --weights 1 --filter laplace4", 2, "excludes"},
+       {"grid.csv --filter blur", 2, "'blur' is not binomial:SIZE or laplace4"},
+       {"grid.csv --filter binomial:256", 2, "must be 1 to 255"},
+       {"grid.csv --weights ''", 2, "--weights: it is empty"},
+       {"grid.csv --weights '1,2;3'", 2, "--weights: line 2: this row's length is 1"},
+       {"grid.csv --weights 1,x", 2, "--weights: line 1: column 2, 'x', is not a number"},
+       {"grid.csv --weights absent.csv", 1, "--weights: absent.csv: No such file"},
+       {"grid.csv --weights 1 --divisor 0", 2, "--divisor"},
+       {"grid.csv --weights 1 --anchor 0,1", 1, "the anchor's x is 1"},
+       {"grid.csv --weights 1 --anchor 0", 2, "--anchor: '0' is not Y,X"},
+       {"grid.csv --weights 1 --margin 1,1", 2, "--margin needs --border interior"},
+       {"grid.csv --weights 1 --border reflect", 2, "symmetric (c b a | a b c) or reflect101"},
+       {"grid.csv --weights 1 --border mirror", 2, "symmetric (c b a | a b c) or reflect101"},
+       {"grid.csv --weights 1 --layout nchw", 1, "--layout names 4 axes"},
+       {"grid.csv --weights 1 -o out.png", 1, "the result is f64; add --type u8"},
+       {"cube.npy --weights 1 -o out.png", 1, "1 to 4 channels"},
+       {"cube.npy --weights 1 -o out.csv", 1, "CSV holds up to two axes"},
+       {"huge.npy --weights 1", 1, "huge.npy: it holds 64-bit integers that do not fit i32"}});
+}
+
+TEST_CASE("halation-reduce's refusals", "[files]") {
+  Inputs().require_refusals("halation-reduce", {{"grid.csv --op mode", 2, "--op: 'mode'"},
+                                                {"grid.csv --axes 2", 2, "axis 2 does not exist"},
+                                                {"grid.csv --axes 1,-1", 2, "named twice"},
+                                                {"grid.csv --axes 0,", 2, "not a whole number"},
+                                                {"huge.npy", 1, "could pass 2^53"}});
+}
+
+TEST_CASE("halation-addmv's refusals", "[files]") {
+  Inputs().require_refusals(
+      "halation-addmv",
+      {{"--mat grid.csv", 2, "--vec is required"},
+       {"--mat grid.csv --vec three.csv", 1, "vec has shape [3]; mat, of shape [2, 2]"},
+       {"--mat grid.csv --vec grid.csv", 1, "grid.csv: its shape is [2, 2], not one row"},
+       {"--mat cube.npy --vec three.csv", 1, "--mat needs two axes"},
+       {"--mat three.csv --vec three.csv --alpha two", 2, "--alpha: 'two' is not a number"}});
+}
+
+TEST_CASE("halation-count's refusals", "[files]") {
+  Inputs().require_refusals(
+      "halation-count",
+      {{"--threshold 1", 2, "give --events or --image"},
+       {"--image grid.csv", 2, "give --area, or a number as --threshold"},
+       {"--image grid.csv --threshold 1 --area grid.csv", 2, "excludes"},
+       {"--image grid.csv --area three.csv", 1, "three.csv: its shape is [1, 3], and the image's"},
+       {"--image three.csv --threshold 1 --labels three.csv", 1, "labels must be integers"},
+       {"--image huge.npy --threshold 1", 1, "do not fit f64"},
+       {"--image grid.csv --threshold 1 -o out.png", 2, "counts are written as .csv or .npy"}});
+}
+
+TEST_CASE("A write that fails part way leaves the old file", "[files]") {
+  const Inputs inputs;
+  inputs.write("large.npy", npy_file("'|u1'", "(100000,)", std::string(100000, 'x')));
+  inputs.require_failure("ulimit -f 8; halation-stencil large.npy --weights 1 -o old.npy", 1,
+                         "old.npy: File too large");
+}
+
+TEST_CASE("A replaced file keeps its link and its permissions", "[files]") {
+  const Inputs inputs;
+  CHECK(inputs
+            .run("chmod 640 old.npy && ln -s old.npy link.csv && "
+                 "halation-reduce grid.csv -o link.csv && stat -c %a old.npy && cat old.npy")
+            .out == "640\n3\n7\n");
+}
+
+}  // namespace
+}  // namespace halation::test
