@@ -12,11 +12,12 @@ if c++filt --no-params <<<"$symbols" | grep -E '^(halide_|Halide::)'; then
   exit 1
 fi
 
-# Halide moves a Func whose size it cannot prove to global memory, and says nothing.
+# Without a word, Halide moves a Func whose size it cannot prove to global memory, and runs a stage
+# that has no GPU schedule on the host.
 shopt -s nullglob
 for object in "$1"/kernels/*_cuda.o; do
-  if grep -aq halation_rt_device_malloc "$object"; then
-    echo "$object allocates on the GPU; bound its Funcs, or pass scratch as an argument."
+  if grep -aoE 'halation_rt_(device_malloc|copy_to_host)' "$object"; then
+    echo "$object allocates on the GPU, or computes on the host."
     exit 1
   fi
 done

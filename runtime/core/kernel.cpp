@@ -37,12 +37,13 @@ class NativeBuffer {
                  static_cast<uint8_t>(8 * halation_type_size(buffer.type))};
     raw_.dimensions = buffer.rank;
     raw_.dim = dimensions_.data();
+    // On CUDA too: an undef() stage does nothing, but Halide puts it on the host and wants a
+    // pointer.
+    raw_.host = static_cast<uint8_t*>(buffer.data);
     if (on_cuda) {
       raw_.device = reinterpret_cast<uintptr_t>(buffer.data);
       raw_.device_interface =
           static_cast<const halide_device_interface_t*>(halation_rt_cuda_device_interface());
-    } else {
-      raw_.host = static_cast<uint8_t*>(buffer.data);
     }
     return &raw_;
   }
