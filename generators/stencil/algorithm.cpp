@@ -102,32 +102,39 @@ Rim rim(const ImageParam& input, const SmallWeights& weights, const Border& bord
   const Expr& channels = weights.channels;
   const Expr width = row / channels;
 
-  r.sum(r.x, r.y) = small_sum(weights, WindowShape::box5, [&](int dx, int dy) -> Expr {
-    const Expr x = r.x / channels + dx;
-    const Expr y = r.y + dy;
-    const Expr element = source_index(x, width, border.mode) * channels + r.x % channels;
+  r.mode = border.mode;
+
+  // Cells count the whole rows above and below the hole, then the two ends of the rows beside it.
+  const Expr whole_row_cells = (height - hole[1].extent) * row;
+  const Expr side = row - hole[0].extent;
+  r.cell = RDom(0, whole_row_cells + hole[1].extent * side, "cell");
+  const auto place = [&](const Expr& cell) {
+    const Expr in_whole_row = cell < whole_row_cells;
+    const Expr index = select(in_whole_row, cell, cell - whole_row_cells);
+    const Expr length = select(in_whole_row, row, side);
+    const Expr line = index / length;
+    const Expr along = index - line * length;
+    return std::pair{
+        clamp(select(in_whole_row, along, skipping(along, hole[0])), 0, row - 1),
+        clamp(select(in_whole_row, skipping(line, hole[1]), hole[1].min + line), 0, height - 1)};
+  };
+
+  r.sum(r.index) = small_sum(weights, WindowShape::box5, [&](int dx, int dy) -> Expr {
+    const auto [centre_x, centre_y] = place(r.index);
+    const Expr x = centre_x / channels + dx;
+    const Expr y = centre_y + dy;
+    const Expr element = source_index(x, width, border.mode) * channels + centre_x % channels;
     const Expr present = inside(x, {0, width}) && inside(y, {0, height});
     return select(border.mode != int{HALATION_BORDER_CONSTANT} || present,
                   input(clamp(element, 0, row - 1), source_index(y, height, border.mode)),
                   border.fill);
   });
 
-  // Cells count the whole rows above and below the hole, then the two ends of the rows beside it.
-  const Expr whole_row_cells = (height - hole[1].extent) * row;
-  const Expr side = row - hole[0].extent;
-  r.cell = RDom(0, whole_row_cells + hole[1].extent * side, "cell");
-  const Expr in_whole_row = r.cell < whole_row_cells;
-  const Expr beside = r.cell - whole_row_cells;
-  const Expr x =
-      clamp(select(in_whole_row, r.cell % row, skipping(beside % side, hole[0])), 0, row - 1);
-  const Expr y =
-      clamp(select(in_whole_row, skipping(r.cell / row, hole[1]), hole[1].min + beside / side), 0,
-            height - 1);
-
+  const auto [x, y] = place(r.cell);
   r.output(r.x, r.y) = undef(input.type());
   r.output(x, y) =
       select(inside(x, kept[0]) && inside(y, kept[1]),
-             divide_and_store(input.type(), r.sum(x, y), weights.divisor), border.fill);
+             divide_and_store(input.type(), r.sum(r.cell), weights.divisor), border.fill);
   return r;
 }
 

@@ -63,7 +63,8 @@ SmallWindow small_window(const Halide::ImageParam& input, const SmallWeights& we
 // The same window with its border, at the outputs around `hole`, which SmallWindow fills. Outputs
 // outside `kept` get the fill value. Both are ranges of elements and of rows.
 struct Rim {
-  Halide::Var x{"x"}, y{"y"};
+  Halide::Var x{"x"}, y{"y"}, index{"index"};
+  Halide::Expr mode;
   Halide::RDom cell;
   Halide::Func sum{"sum"}, output{"filtered"};
 };

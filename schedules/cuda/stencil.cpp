@@ -2,6 +2,7 @@
 // Nothing goes through shared memory: for small windows the L1 cache shares the rest as well.
 #include "schedules/stencil.h"
 
+#include "halation/stencil.h"
 #include "runtime/core/kernel_contract.h"
 
 namespace halation {
@@ -88,7 +89,12 @@ void schedule_cuda(Rim& r) {
       .allow_race_conditions()
       .gpu_tile(r.cell, block, thread, tuning.threads, TailStrategy::GuardWithIf)
       .never_partition_all();
-  r.sum.compute_at(r.output, thread).bound_extent(r.x, 1).bound_extent(r.y, 1);
+  // Each of these borders divides ten times a cell, so a cell pays only for its own.
+  r.sum.compute_at(r.output, thread);
+  for (const int mode :
+       {HALATION_BORDER_SYMMETRIC, HALATION_BORDER_REFLECT101, HALATION_BORDER_WRAP}) {
+    r.sum.specialize(r.mode == mode);
+  }
 }
 
 }  // namespace halation
