@@ -8,7 +8,7 @@ namespace halation::apps {
 namespace {
 
 void add_common_flags(CLI::App& app, Job::Flags& flags) {
-  std::vector<std::pair<std::string, halation_type>> types;
+  std::vector<std::pair<std::string, std::optional<halation_type>>> types;
   for (int type = HALATION_U8; halation_type_name(type) != nullptr; ++type) {
     types.emplace_back(halation_type_name(type), static_cast<halation_type>(type));
   }

@@ -20,7 +20,7 @@ Job::Job(const Flags& flags) : flags_(flags), destination_(flags.output) {
 }
 
 halation_type Job::result_type(halation_type natural) const {
-  return flags_.type != halation_type{} ? flags_.type : natural;
+  return flags_.type.value_or(natural);
 }
 
 double Job::lap_milliseconds() {

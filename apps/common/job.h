@@ -22,7 +22,7 @@ class Job {
     std::string output;
     halation_device device = HALATION_DEVICE_DEFAULT;
     int threads = 0;
-    halation_type type{};
+    std::optional<halation_type> type;
     bool time = false;
   };
 

@@ -1,6 +1,4 @@
 // The CPU's hand-written peers. The harness compiles them for the machine that it runs on.
-#include <omp.h>
-
 #include <array>
 #include <cstdint>
 #include <cstring>

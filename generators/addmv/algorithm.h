@@ -15,7 +15,8 @@ struct SlabProducts {
   Halide::Func dot{"dot"}, output{"products"};
 };
 
-SlabProducts slab_products(const Halide::ImageParam& mat, const Halide::ImageParam& vec, const Halide::Expr& columns);
+SlabProducts slab_products(const Halide::ImageParam& mat, const Halide::ImageParam& vec,
+                           const Halide::Expr& columns);
 
 // output(row) = alpha * (sum over slab of products(row, slab)) + beta * self(row). Without
 // `has_self` the second term is absent, whatever `self` holds.

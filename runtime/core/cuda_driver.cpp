@@ -93,13 +93,13 @@ ContextScope::ContextScope(void* given, const void* memory) {
   }
   if (given != nullptr && given != current) {
     driver().push_context(given);
-    pushed_ = true;
+    pushed_by_ = &driver();
   }
 }
 
 ContextScope::~ContextScope() {
   void* popped = nullptr;
-  if (pushed_) static_cast<void>(driver().pop_context.unchecked(&popped));
+  if (pushed_by_ != nullptr) static_cast<void>(pushed_by_->pop_context.unchecked(&popped));
 }
 
 bool is_device_pointer(const void* pointer) {

@@ -59,7 +59,7 @@ class ContextScope {
   ContextScope& operator=(const ContextScope&) = delete;
 
  private:
-  bool pushed_ = false;
+  const Driver* pushed_by_ = nullptr;
 };
 
 // Whether kernels of the current context can read this address.

@@ -107,13 +107,13 @@ class Request {
     if (results_.capacity > 0) required(results_.counts, "results.counts");
     if (results_.bins == nullptr && results_.outside == nullptr) return;
 
-    bins_ = totals(results_.bins, "results.bins");
-    require_rank(*bins_, 1, "results.bins");
-    if (bins_->shape[0] > HALATION_MAX_BINS) {
-      fail(HALATION_UNSUPPORTED, "results.bins has shape ", shape_text(*bins_), "; the limit is ",
+    const View& bins = bins_.emplace(totals(results_.bins, "results.bins"));
+    require_rank(bins, 1, "results.bins");
+    if (bins.shape[0] > HALATION_MAX_BINS) {
+      fail(HALATION_UNSUPPORTED, "results.bins has shape ", shape_text(bins), "; the limit is ",
            HALATION_MAX_BINS, " bins");
     }
-    if (results_.first_bin > std::numeric_limits<int64_t>::max() - bins_->shape[0]) {
+    if (results_.first_bin > std::numeric_limits<int64_t>::max() - bins.shape[0]) {
       refuse("results.first_bin is ", results_.first_bin, ", so the bins pass the largest i64");
     }
     if (results_.outside == nullptr) return;
@@ -121,7 +121,7 @@ class Request {
     if (element_count(*outside_) != 1) {
       refuse("results.outside has shape ", shape_text(*outside_), "; it must be one element");
     }
-    if (overlaps(*outside_, *bins_)) refuse("results.outside overlaps results.bins");
+    if (overlaps(*outside_, bins)) refuse("results.outside overlaps results.bins");
   }
 
   [[nodiscard]] CountSource source_on_device(Call& call) const {
