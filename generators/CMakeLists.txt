@@ -52,7 +52,6 @@ foreach(type u8 u16 u32 u64)
 endforeach()
 foreach(type u8 f32)
   halation_add_kernel(stencil ${type}_taps GENERATOR taps CPU_TUNED CUDA PARAMS type=${${type}})
-  halation_add_kernel(stencil ${type}_rim GENERATOR rim CUDA PARAMS type=${${type}})
 endforeach()
 foreach(type i64 f64)
   halation_add_kernel(stencil ${type}_taps GENERATOR taps CPU CUDA PARAMS type=${${type}})
@@ -65,8 +64,7 @@ foreach(shape cross5 box3 box5)
   halation_add_kernel(stencil f32_${shape}_aligned GENERATOR small_window CUDA
                       PARAMS type=float32 shape=${shape} aligned=true)
 endforeach()
-halation_add_kernel(stencil f32_full_cross5 GENERATOR small_window CPU_TUNED
-                    PARAMS type=float32 shape=cross5 none_zero=true)
+halation_add_kernel(stencil f32_full_cross5 GENERATOR full_cross CPU_TUNED)
 halation_finish_family(stencil)
 
 function(add_sum from to layout cpu)

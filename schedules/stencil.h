@@ -14,6 +14,5 @@ void schedule_cuda(Taps& t);
 void schedule_cuda(Pad& p);
 void schedule_cuda(SmallWindow& w);
 void schedule_cuda_aligned(SmallWindow& w);
-void schedule_cuda(Rim& r);
 
 }  // namespace halation

@@ -10,6 +10,11 @@ namespace halation {
 Halide::Expr source_index(const Halide::Expr& index, const Halide::Expr& extent,
                           const Halide::Expr& border);
 
+// As source_index(), for an index outside the range by at most `reach` pixels of `step` elements.
+// The modes' divisions then depend on no loop, so a GPU thread is handed their results.
+Halide::Expr nearby_source_index(const Halide::Expr& index, const Halide::Expr& extent,
+                                 const Halide::Expr& step, int reach, const Halide::Expr& border);
+
 // Whether `index` lies in the range.
 Halide::Expr inside(const Halide::Expr& index, const Halide::Range& range);
 

@@ -16,15 +16,15 @@ bool shape_holds(WindowShape shape, int dx, int dy) {
   return shape == WindowShape::box5 || (std::abs(dx) <= 1 && std::abs(dy) <= 1);
 }
 
-Expr small_sum(const SmallWeights& weights, WindowShape shape,
-               const std::function<Expr(int dx, int dy)>& neighbour) {
+// Defines w.sum from w.image, and returns what is stored.
+Expr weigh(SmallWindow& w, const SmallWeights& weights, WindowShape shape) {
   constexpr int reach = contract::small_reach;
   Expr sum;
   for (int dy = -reach; dy <= reach; ++dy) {
     for (int dx = -reach; dx <= reach; ++dx) {
       if (!shape_holds(shape, dx, dy)) continue;
       const Expr& weight = weights.values[((dy + reach) * contract::small_window) + dx + reach];
-      Expr value = cast(weight.type(), neighbour(dx, dy));
+      Expr value = cast(weight.type(), w.image(w.x + dx * weights.channels, w.y + dy));
       if (weight.type().is_float() && !weights.none_zero) {
         // A zero weight is no part of the window, so it must not pass on a NaN. The mask is on the
         // bits because the compiler, which assumes no NaN, would drop a select.
@@ -34,12 +34,13 @@ Expr small_sum(const SmallWeights& weights, WindowShape shape,
       sum = sum.defined() ? sum + weight * value : weight * value;
     }
   }
-  return sum;
+  w.sum(w.x, w.y) = sum;
+  return divide_and_store(w.image.type(), w.sum(w.x, w.y), weights.divisor);
 }
 
-// The index-th position that is not in the range.
-Expr skipping(const Expr& index, const Range& range) {
-  return select(index < range.min, index, index + range.extent);
+// likely() lets a schedule compile the tiles that lie wholly in the range without the test.
+Expr within(const Expr& index, const Range& range, const Expr& usual, const Expr& otherwise) {
+  return select(index >= range.min && index < range.min + range.extent, likely(usual), otherwise);
 }
 
 }  // namespace
@@ -86,56 +87,34 @@ Pad pad(const ImageParam& input, const Border& border, const Expr& left, const E
 
 SmallWindow small_window(const ImageParam& input, const SmallWeights& weights, WindowShape shape) {
   SmallWindow w;
-  w.input = input;
-  w.sum(w.x, w.y) = small_sum(weights, shape, [&](int dx, int dy) -> Expr {
-    return input(w.x + dx * weights.channels, w.y + dy);
-  });
-  w.output(w.x, w.y) = divide_and_store(input.type(), w.sum(w.x, w.y), weights.divisor);
+  w.image(w.x, w.y) = input(w.x, w.y);
+  w.output(w.x, w.y) = weigh(w, weights, shape);
   return w;
 }
 
-Rim rim(const ImageParam& input, const SmallWeights& weights, const Border& border,
-        const Region& hole, const Region& kept) {
-  Rim r;
-  const Expr row = input.width();
-  const Expr height = input.height();
-  const Expr& channels = weights.channels;
-  const Expr width = row / channels;
-
-  r.mode = border.mode;
-
-  // Cells count the whole rows above and below the hole, then the two ends of the rows beside it.
-  const Expr whole_row_cells = (height - hole[1].extent) * row;
-  const Expr side = row - hole[0].extent;
-  r.cell = RDom(0, whole_row_cells + hole[1].extent * side, "cell");
-  const auto place = [&](const Expr& cell) {
-    const Expr in_whole_row = cell < whole_row_cells;
-    const Expr index = select(in_whole_row, cell, cell - whole_row_cells);
-    const Expr length = select(in_whole_row, row, side);
-    const Expr line = index / length;
-    const Expr along = index - line * length;
-    return std::pair{
-        clamp(select(in_whole_row, along, skipping(along, hole[0])), 0, row - 1),
-        clamp(select(in_whole_row, skipping(line, hole[1]), hole[1].min + line), 0, height - 1)};
+SmallWindow small_window(const ImageParam& input, const SmallWeights& weights, WindowShape shape,
+                         const Border& border, const Region& kept) {
+  SmallWindow w;
+  const Range columns{0, input.width()};
+  const Range rows{0, input.height()};
+  const auto source = [&](const Expr& index, const Range& range, const Expr& step) {
+    return within(
+        index, range, index,
+        nearby_source_index(index, range.extent, step, contract::small_reach, border.mode));
   };
-
-  r.sum(r.index) = small_sum(weights, WindowShape::box5, [&](int dx, int dy) -> Expr {
-    const auto [centre_x, centre_y] = place(r.index);
-    const Expr x = centre_x / channels + dx;
-    const Expr y = centre_y + dy;
-    const Expr element = source_index(x, width, border.mode) * channels + centre_x % channels;
-    const Expr present = inside(x, {0, width}) && inside(y, {0, height});
-    return select(border.mode != int{HALATION_BORDER_CONSTANT} || present,
-                  input(clamp(element, 0, row - 1), source_index(y, height, border.mode)),
-                  border.fill);
-  });
-
-  const auto [x, y] = place(r.cell);
-  r.output(r.x, r.y) = undef(input.type());
-  r.output(x, y) =
-      select(inside(x, kept[0]) && inside(y, kept[1]),
-             divide_and_store(input.type(), r.sum(r.cell), weights.divisor), border.fill);
-  return r;
+  const Expr x = source(w.x, columns, weights.channels);
+  const Expr y = source(w.y, rows, 1);
+  const Expr value = input(unsafe_promise_clamped(x, 0, columns.extent - 1),
+                           unsafe_promise_clamped(y, 0, rows.extent - 1));
+  const auto or_fill = [&](const Range& across, const Range& down, const Expr& usual,
+                           const Expr& fill) {
+    return within(w.y, down, within(w.x, across, usual, fill), fill);
+  };
+  w.image(w.x, w.y) =
+      or_fill(columns, rows, value,
+              select(border.mode == int{HALATION_BORDER_CONSTANT}, border.fill, value));
+  w.output(w.x, w.y) = or_fill(kept[0], kept[1], weigh(w, weights, shape), border.fill);
+  return w;
 }
 
 }  // namespace halation

@@ -1,7 +1,7 @@
 // Stencils: output(x, y) = sum of weight * input(x + dx, y + dy) over the window, over the divisor.
 //
 // x counts a row's elements, so interleaved channels only scale dx. u8 accumulates in i32, and the
-// other types in themselves. Only Pad and Rim know of borders; the others need every read in range.
+// other types in themselves. Without a Border, every read must be in range.
 #pragma once
 
 #include <Halide.h>
@@ -53,23 +53,15 @@ enum class WindowShape { cross5, box3, box5 };
 // Weights outside the shape are taken as zero.
 struct SmallWindow {
   Halide::Var x{"x"}, y{"y"};
-  Halide::ImageParam input;
-  Halide::Func sum{"sum"}, output{"filtered"};
+  Halide::Func image{"image"}, sum{"sum"}, output{"filtered"};
 };
 
 SmallWindow small_window(const Halide::ImageParam& input, const SmallWeights& weights,
                          WindowShape shape);
 
-// The same window with its border, at the outputs around `hole`, which SmallWindow fills. Outputs
-// outside `kept` get the fill value. Both are ranges of elements and of rows.
-struct Rim {
-  Halide::Var x{"x"}, y{"y"}, index{"index"};
-  Halide::Expr mode;
-  Halide::RDom cell;
-  Halide::Func sum{"sum"}, output{"filtered"};
-};
-
-Rim rim(const Halide::ImageParam& input, const SmallWeights& weights, const Border& border,
-        const Halide::Region& hole, const Halide::Region& kept);
+// The same over a whole image. Outputs outside `kept`, a range of elements and one of rows, get the
+// fill value.
+SmallWindow small_window(const Halide::ImageParam& input, const SmallWeights& weights,
+                         WindowShape shape, const Border& border, const Halide::Region& kept);
 
 }  // namespace halation

@@ -58,7 +58,7 @@ class PadGenerator : public Generator<PadGenerator> {
   }
 };
 
-// The arguments that the two kernels of a small window share. They follow each kernel's own.
+// The arguments that the two Generators of a small window share. They follow each one's own.
 template <class Derived>
 class SmallWindowArguments : public Generator<Derived> {
  public:
@@ -94,6 +94,19 @@ class SmallWindowArguments : public Generator<Derived> {
 };
 
 // The output starts at (0, 0), and the input at negative coordinates.
+class FullCrossGenerator : public SmallWindowArguments<FullCrossGenerator> {
+ public:
+  void generate() {
+    SmallWeights window = weights();
+    window.none_zero = true;
+    SmallWindow algorithm = small_window(input(), window, WindowShape::cross5);
+    output() = algorithm.output;
+    require_dense_rows(output());
+    schedule_cpu(algorithm, get_target());
+  }
+};
+
+// A whole image, with its border.
 class SmallWindowGenerator : public SmallWindowArguments<SmallWindowGenerator> {
  public:
   GeneratorParam<WindowShape> shape{
@@ -101,45 +114,31 @@ class SmallWindowGenerator : public SmallWindowArguments<SmallWindowGenerator> {
       WindowShape::box5,
       {{"cross5", WindowShape::cross5}, {"box3", WindowShape::box3}, {"box5", WindowShape::box5}}};
   GeneratorParam<bool> aligned{"aligned", false};
-  GeneratorParam<bool> none_zero{"none_zero", false};
-
-  void generate() {
-    SmallWeights window = weights();
-    window.none_zero = none_zero;
-    if (aligned) window.channels = 1;
-    SmallWindow algorithm = small_window(input(), window, shape);
-    output() = algorithm.output;
-    require_dense_rows(output());
-    if (aligned) {
-      input().dim(0).set_min(-contract::quad);
-      require_stride_multiple(input(), 1, contract::quad);
-      require_stride_multiple(output(), 1, contract::quad);
-      require_extent_multiple(output(), 0, contract::quad);
-      schedule_cuda_aligned(algorithm);
-    } else {
-      schedule(algorithm, get_target());
-    }
-  }
-};
-
-class RimGenerator : public SmallWindowArguments<RimGenerator> {
- public:
   Input<int> border{"border"};
   Input<uint64_t> fill_bits{"fill_bits"};
-  // Each is left, width, top, height.
-  Input<int[4]> hole{"hole"};
-  Input<int[4]> kept{"kept"};
+  Input<int[4]> kept{"kept"};  // left, width, top, height
 
   void generate() {
     const Type element = type;
     const Expr fill = reinterpret(element, cast(UInt(element.bits()), fill_bits));
-    Rim algorithm =
-        rim(input(), weights(), {border, fill}, {{hole[0], hole[1]}, {hole[2], hole[3]}},
-            {{kept[0], kept[1]}, {kept[2], kept[3]}});
+    SmallWeights window = weights();
+    if (aligned) window.channels = 1;
+    SmallWindow algorithm = small_window(input(), window, shape, {border, fill},
+                                         {{kept[0], kept[1]}, {kept[2], kept[3]}});
     output() = algorithm.output;
     require_dense_rows(input());
     require_dense_rows(output());
-    schedule_cuda(algorithm);
+    output().dim(0).set_extent(aligned ? input().width() / contract::quad * contract::quad
+                                       : input().width());
+    output().dim(1).set_extent(input().height());
+    if (aligned) {
+      require_stride_multiple(input(), 1, contract::quad);
+      require_stride_multiple(output(), 1, contract::quad);
+      require_extent_multiple(input(), 0, contract::quad);
+      schedule_cuda_aligned(algorithm);
+    } else {
+      schedule_cuda(algorithm);
+    }
   }
 };
 
@@ -149,4 +148,4 @@ class RimGenerator : public SmallWindowArguments<RimGenerator> {
 HALIDE_REGISTER_GENERATOR(halation::TapsGenerator, taps)
 HALIDE_REGISTER_GENERATOR(halation::PadGenerator, pad)
 HALIDE_REGISTER_GENERATOR(halation::SmallWindowGenerator, small_window)
-HALIDE_REGISTER_GENERATOR(halation::RimGenerator, rim)
+HALIDE_REGISTER_GENERATOR(halation::FullCrossGenerator, full_cross)

@@ -44,6 +44,13 @@ inline bool has_dense_rows(const View& image) {
          (image.shape[1] == 1 || image.strides[1] == image.shape[2]);
 }
 
+// Such an image as rows of elements.
+inline Buffer rows_of(const View& image) {
+  return {image.data,
+          image.type,
+          {{image.shape[1] * image.shape[2]}, {image.shape[0], image.strides[0]}}};
+}
+
 struct StencilProblem {
   Window window;
   Arithmetic arithmetic;

@@ -59,12 +59,6 @@ View crop(const View& image, const Rect& shown, const Rect& rect) {
                rect.width());
 }
 
-Buffer rows_of(const View& image) {
-  return {image.data,
-          image.type,
-          {{image.shape[1] * image.shape[2]}, {image.shape[0], image.strides[0]}}};
-}
-
 // The CPU has a kernel with these nine offsets built in, which loads about half as much.
 bool is_full_f32_cross(const StencilProblem& problem) {
   const Window& window = problem.window;

@@ -10,13 +10,13 @@ using namespace Halide;
 namespace {
 
 constexpr struct {
-  int threads = 256;
+  int threads = 512;
   int second_step = 16;  // threads that add up the block's sums before one thread adds theirs
-  int aligned_unroll = 4;
-  int unroll = 8;  // loads that a thread has in flight
+  int aligned_unroll = 2;
+  int unroll = 4;  // loads that a thread has in flight
 } tuning;
 
-// A block a row. Each thread sums every 256th word, and the sums meet in shared memory.
+// A block a row. Each thread sums every 512th word, and the sums meet in shared memory.
 void schedule_rows(SlabProducts& p, int words_per_load, int unroll) {
   const Var one("one"), thread("thread"), lane("lane"), adder("adder");
   const RVar step("step"), owner("owner"), word("word"), turn("turn"), share("share");

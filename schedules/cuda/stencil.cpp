@@ -17,9 +17,9 @@ struct Tile {
 
 constexpr struct {
   Tile aligned{32, 4, 4};
-  Tile unaligned{128, 1, 8};
+  Tile unaligned{64, 4, 4};
   Tile taps{64, 2, 4};
-  int threads = 128;  // padding and the rim, at an element a thread
+  int threads = 128;  // padding, at an element a thread
 } tuning;
 
 static_assert(tuning.aligned.rows_per_thread <= contract::small_window_min_rows &&
@@ -37,6 +37,14 @@ void tile_threads(Stage stage, const Var& x, const Var& y, const Tile& tile, con
       .gpu_tile(x, y, loops.block_x, loops.block_y, loops.thread_x, loops.thread_y, tile.threads_x,
                 tile.threads_y, TailStrategy::GuardWithIf)
       .never_partition_all();
+}
+
+// Partitioning the blocks' loops compiles the body three times: for the blocks at the top and
+// bottom, for those at the sides, and with no trace of the border for all the rest. A second launch
+// for the rim would cost more than all of them together.
+void tile_small_window(SmallWindow& w, const Tile& tile, const Loops& loops) {
+  tile_threads(w.output, w.x, w.y, tile, loops);
+  w.output.always_partition({loops.block_y}).partition(loops.block_x, Partition::Auto);
 }
 
 }  // namespace
@@ -61,7 +69,7 @@ void schedule_cuda(Pad& p) {
 
 void schedule_cuda(SmallWindow& w) {
   const Loops loops;
-  tile_threads(w.output, w.x, w.y, tuning.unaligned, loops);
+  tile_small_window(w, tuning.unaligned, loops);
   w.sum.compute_at(w.output, loops.thread_x).unroll(w.y);
 }
 
@@ -70,31 +78,13 @@ void schedule_cuda_aligned(SmallWindow& w) {
   const Loops loops;
   const Var lane("lane");
   w.output.split(w.x, w.x, lane, contract::quad, TailStrategy::RoundUp).vectorize(lane);
-  tile_threads(w.output, w.x, w.y, tuning.aligned, loops);
+  tile_small_window(w, tuning.aligned, loops);
   w.sum.compute_at(w.output, loops.thread_x).unroll(w.x).unroll(w.y);
-
-  Func window = w.input.in();
-  const Var x = window.args()[0], y = window.args()[1];
-  window.compute_at(w.output, loops.thread_x)
-      .align_bounds(x, contract::quad)
-      .vectorize(x, contract::quad, TailStrategy::RoundUp)
-      .unroll(x)
-      .unroll(y);
-}
-
-void schedule_cuda(Rim& r) {
-  const RVar block("block"), thread("thread");
-  // No two cells are the same output, which Halide cannot see.
-  r.output.update()
-      .allow_race_conditions()
-      .gpu_tile(r.cell, block, thread, tuning.threads, TailStrategy::GuardWithIf)
-      .never_partition_all();
-  // Each of these borders divides ten times a cell, so a cell pays only for its own.
-  r.sum.compute_at(r.output, thread);
-  for (const int mode :
-       {HALATION_BORDER_SYMMETRIC, HALATION_BORDER_REFLECT101, HALATION_BORDER_WRAP}) {
-    r.sum.specialize(r.mode == mode);
-  }
+  w.image.compute_at(w.output, loops.thread_x)
+      .align_bounds(w.x, contract::quad)
+      .vectorize(w.x, contract::quad)
+      .unroll(w.x)
+      .unroll(w.y);
 }
 
 }  // namespace halation

@@ -205,9 +205,10 @@ TEST_CASE("images that are very tall, very wide or very many", "[stencil]") {
                        Array(shape, HALATION_U8), options);
 }
 
-TEST_CASE("windows up to 5x5, on images with an interior", "[stencil]") {
+TEST_CASE("windows up to 5x5, on wide and narrow images", "[stencil]") {
   const halation_type type = GENERATE(HALATION_U8, HALATION_F32);
-  const Shape shape = GENERATE(Shape{67, 264}, Shape{131, 149}, Shape{37, 101, 3});
+  const Shape shape = GENERATE(Shape{67, 520}, Shape{131, 149}, Shape{37, 101, 3}, Shape{8, 4},
+                               Shape{9, 1}, Shape{11, 2, 3});
   Random random(5);
   const Tensor image = random.tensor(shape, type);
   for (const Tensor& weights :
@@ -216,7 +217,7 @@ TEST_CASE("windows up to 5x5, on images with an interior", "[stencil]") {
       CAPTURE(type, shape, weights.shape, border);
       StencilOptions options(border, 200);
       options.divisor = static_cast<double>(random.between(20, 90));
-      options.margin[1] = 13;
+      options.margin[1] = shape[1] / 8;
       require_as_reference(image, Array(image, type, random.dense_layout()), weights,
                            Array(shape, type, random.dense_layout()), options);
     }
