@@ -13,7 +13,6 @@ from .rows import BINS, LAPLACE4, Sizes
 
 # The GPU spins this long before each sample, so that no contender waits for Python.
 HEAD_START_CYCLES = 2_000_000
-WORKSPACE_BYTES = 1 << 29
 
 compiled = partial(torch.compile, dynamic=False, mode="max-autotune-no-cudagraphs")
 
@@ -75,10 +74,6 @@ class Cuda:
         flags.append("-Wno-deprecated-declarations")
         return NativePeers(["nvcc", *flags], "cuda_peers.cu", ["-lcublas", "-lcudnn", "-lnppif"])
 
-    @cached_property
-    def _workspace(self) -> list[Array]:
-        return [torch.empty(WORKSPACE_BYTES, dtype=torch.uint8, device="cuda"), WORKSPACE_BYTES]
-
     def _cross(self, inputs: list[Array]) -> Peers:
         (image,) = inputs
         weights = self.place(LAPLACE4.astype(np.float32))
@@ -98,9 +93,8 @@ class Cuda:
     def _channel_sum(self, inputs: list[Array]) -> Peers:
         (image,) = inputs
         cudnn, out = (image.new_zeros(image.shape[:2]) for _ in range(2))
-        arguments = [image, cudnn, len(image), 3, *self._workspace]
         return {
-            "cuDNN": self._native.bind("cudnn_channel_sum", cudnn, *arguments),
+            "cuDNN": self._native.bind("cudnn_channel_sum", cudnn, image, cudnn, len(image), 3),
             "torch": partial(torch.sum, image, dim=2, out=out),
             "torch.compile": partial(torch_channel_sum, image),
         }
@@ -113,5 +107,5 @@ class Cuda:
     def _count(self, inputs: list[Array]) -> Peers:
         *columns, area = inputs
         bins = self.place(np.zeros(BINS, np.int32))
-        arguments = [*columns, len(columns[0]), area, len(area), bins, *self._workspace]
+        arguments = [*columns, len(columns[0]), area, len(area), bins]
         return {"CUB": self._native.bind("cub_count", bins, *arguments)}
