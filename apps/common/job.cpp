@@ -6,7 +6,7 @@
 namespace halation::apps {
 namespace {
 
-// Starting CUDA takes most of a second, in which a core does about this many multiply-adds.
+// Starting CUDA takes about 0.4 s, in which a core does about this many multiply-adds.
 constexpr double work_worth_a_gpu = 2e10;
 
 }  // namespace
