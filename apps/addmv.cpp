@@ -35,15 +35,14 @@ Array read_vector(const std::string& path) {
   return *vector;
 }
 
-// As NumPy promotes, but an image makes it f32, and integers alone make it f64.
+// As NumPy promotes, but an image or f16 makes it f32, and integers alone make it f64.
 halation_type common_type(const std::vector<Array>& operands) {
-  const auto is_f32 = [](const Array& array) { return array.type == HALATION_F32; };
-  const auto fits_f32 = [&](const Array& array) {
-    return is_f32(array) || halation_type_size(array.type) <= 2;
+  const auto fits_f32 = [](const Array& array) {
+    return array.type == HALATION_F32 || halation_type_size(array.type) <= 2;
   };
   const bool has_image = std::ranges::count(operands, Format::png, &Array::format) > 0;
-  return has_image ||
-                 (std::ranges::any_of(operands, is_f32) && std::ranges::all_of(operands, fits_f32))
+  return has_image || (std::ranges::any_of(operands, &Array::is_float) &&
+                       std::ranges::all_of(operands, fits_f32))
              ? HALATION_F32
              : HALATION_F64;
 }

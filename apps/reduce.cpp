@@ -68,8 +68,9 @@ halation_type natural_type(const Request& request, const Array& input, Format ou
   return request.op == HALATION_REDUCE_SUM ? HALATION_I64 : HALATION_F64;
 }
 
-// The kernels take u8 and floats. Other integers go as f64, whose sums are exact up to 2^53.
+// The kernels take u8, f32 and f64. Other integers go as f64, whose sums are exact up to 2^53.
 Array in_kernel_type(const Array& input, int64_t outputs) {
+  if (input.type == HALATION_F16) return input.as(HALATION_F32);
   if (input.is_float() || input.type == HALATION_U8) return input;
   Array reals = input.as(HALATION_F64);
   const int64_t length = input.size() / std::max<int64_t>(outputs, 1);

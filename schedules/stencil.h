@@ -1,18 +1,23 @@
 // Defined in cpu/stencil.cpp and cuda/stencil.cpp.
 #pragma once
 
-#include "generators/stencil/algorithm.h"
+#include "generators/stencil/fold.h"
+#include "generators/stencil/median.h"
+#include "generators/stencil/pad.h"
+#include "generators/stencil/small_window.h"
 #include "schedules/schedule.h"
 
 namespace halation {
 
-void schedule_cpu(Taps& t, const Halide::Target& target);
-void schedule_cpu(SmallWindow& w, const Halide::Target& target);
 void schedule_cpu(Pad& p, const Halide::Target& target);
+void schedule_cpu(Fold& f, const Halide::Target& target);
+void schedule_cpu(Median& m, const Halide::Target& target);
+void schedule_cpu(SmallWindow& w, const Halide::Target& target);
 
-void schedule_cuda(Taps& t);
 void schedule_cuda(Pad& p);
+void schedule_cuda(Fold& f);
+void schedule_cuda(Median& m);
 void schedule_cuda(SmallWindow& w);
-void schedule_cuda_aligned(SmallWindow& w);
+void schedule_cuda_with_border(SmallWindow& w, bool aligned);
 
 }  // namespace halation

@@ -18,7 +18,7 @@ class Array : public View {
   Array(halation_type element, const Shape& extents, Format source = Format::npy);
 
   [[nodiscard]] halation_type element_type() const { return static_cast<halation_type>(type); }
-  [[nodiscard]] bool is_float() const { return type == HALATION_F32 || type == HALATION_F64; }
+  [[nodiscard]] bool is_float() const { return halation_type_name(type)[0] == 'f'; }
   [[nodiscard]] int64_t size() const;
 
   // These two need an array with no gaps.
@@ -68,6 +68,7 @@ auto with_type(halation_type type, const Visit& visit) {
     case HALATION_I32: return visit(int32_t{});
     case HALATION_U64: return visit(uint64_t{});
     case HALATION_I64: return visit(int64_t{});
+    case HALATION_F16: return visit(_Float16{});
     case HALATION_F32: return visit(float{});
     default: return visit(double{});
   }

@@ -36,7 +36,9 @@ void append_number(std::string& text, T value) {
   std::array<char, 32> digits{};
   char* const first = digits.data();
   char* const last = first + digits.size();
-  if constexpr (std::is_floating_point_v<T>) {
+  if constexpr (std::is_same_v<T, _Float16>) {
+    append_number(text, static_cast<float>(value));
+  } else if constexpr (std::is_floating_point_v<T>) {
     if (std::isnan(value)) value = std::abs(value);
     // The shortest form of 100000 is 1e+05.
     const bool plain = std::abs(value) >= 1 && std::abs(value) < 1e16;

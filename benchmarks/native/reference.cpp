@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tests/reference/operations.h"
+#include "tests/reference/stencil.h"
 
 namespace {
 

@@ -1,18 +1,12 @@
 #include "generators/common/rounding.h"
 
+#include "generators/common/float_bits.h"
+
 namespace halation {
 
 using namespace Halide;
 
 namespace {
-
-Expr bits_of(const Expr& value) {
-  return reinterpret(Int(value.type().bits()), value);
-}
-
-Expr magnitude_bits(const Expr& value) {
-  return bits_of(value) & Int(value.type().bits()).max();
-}
 
 // Rounds `quotient`, which is within one of sum / divisor, to the nearest, with ties to even.
 Expr correct_quotient(const Expr& quotient, const Expr& sum, const Expr& divisor) {
@@ -24,18 +18,11 @@ Expr correct_quotient(const Expr& quotient, const Expr& sum, const Expr& divisor
 
 }  // namespace
 
-Expr sort_key(const Expr& value) {
-  return select(bits_of(value) < 0, -magnitude_bits(value), magnitude_bits(value));
-}
-
-Expr has_nan_bits(const Expr& value) {
-  const Expr infinity =
-      value.type().bits() == 32 ? Expr(0x7f800000) : Expr(int64_t{0x7ff0000000000000});
-  return magnitude_bits(value) > infinity;
-}
-
 Expr store_as(Type type, const Expr& value) {
   if (type == value.type()) return value;
+  if (value.type() == Float(16)) return store_as(type, from_half(value));
+  // An integer that f32 has to round is infinite as f16 anyway.
+  if (type == Float(16)) return to_half(value.type().is_float() ? value : cast<float>(value));
   if (type.is_float()) return strict_float(cast(type, value));
   if (!value.type().is_float()) return saturating_cast(type, value);
 
@@ -49,11 +36,16 @@ Expr store_as(Type type, const Expr& value) {
                 strict_float(rounded <= lowest), type.min(), cast(type, rounded));
 }
 
+Expr store_number_as(Type type, const Expr& value) {
+  // Adding this rounds to a whole number, and leaves it in the low bits.
+  constexpr float carrier = 0x1.8p23F;
+  const Expr bounded = clamp(value, cast<float>(type.min()), cast<float>(type.max()));
+  return cast(type, bits_of(strict_float(bounded + carrier)));
+}
+
 Expr divide_and_store(Type type, const Expr& sum, const Expr& divisor) {
-  if (sum.type().is_float()) {
-    // strict_float() covers all that is inside it; the sum is a Func's value, so it keeps its FMAs.
-    return store_as(type, strict_float(sum / divisor));
-  }
+  // strict_float() covers all that is inside it; the sum is a Func's value, so it keeps its FMAs.
+  if (sum.type().is_float()) return store_as(type, strict_float(sum / divisor));
   if (sum.type().bits() == 32 && type.bits() <= 16) {
     // No vector unit divides integers. An f32 estimate is within one of any result that fits.
     const Expr estimate = cast<float>(sum) * (1.0F / cast<float>(divisor)) + 0.5F;
@@ -61,6 +53,13 @@ Expr divide_and_store(Type type, const Expr& sum, const Expr& divisor) {
     return store_as(type, correct_quotient(cast<int32_t>(floor(bounded)), sum, divisor));
   }
   return store_as(type, correct_quotient(sum / divisor, sum, divisor));
+}
+
+Expr divide_and_store(Type type, const Expr& sum, const Reciprocal& by) {
+  const Expr raised = sum + by.addend;
+  const Expr half_up = mul_shift_right(raised, by.multiplier, sum.type().bits()) >> by.shift;
+  const Expr even = half_up & ~cast(sum.type(), 1);
+  return saturating_cast(type, select(half_up * by.even_divisor == raised, even, half_up));
 }
 
 }  // namespace halation

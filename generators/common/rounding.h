@@ -7,15 +7,22 @@ namespace halation {
 
 Halide::Expr store_as(Halide::Type type, const Halide::Expr& value);
 
+// The same in fewer steps, for a float that is never NaN and an integer type of up to 16 bits.
+Halide::Expr store_number_as(Halide::Type type, const Halide::Expr& value);
+
 // The quotient, stored as `type`. The divisor is positive where it is an integer, and then the
-// result is exact. For 32-bit integers, |sum| + divisor must stay under 2^30.
+// result is exact.
 Halide::Expr divide_and_store(Halide::Type type, const Halide::Expr& sum,
                               const Halide::Expr& divisor);
 
-// A float's bits as an integer that sorts as the float does, with both zeros at 0. Comparing these
-// is exact even where the compiler assumes that there is no NaN or the device flushes denormals.
-Halide::Expr sort_key(const Halide::Expr& value);
+// A division as a multiplication, since no vector unit or GPU divides integers.
+// runtime/stencil/arithmetic.cpp works these out.
+struct Reciprocal {
+  Halide::Expr addend, multiplier, shift;
+  Halide::Expr even_divisor;  // 0 for an odd one, which has no ties
+};
 
-Halide::Expr has_nan_bits(const Halide::Expr& value);
+// `sum` has the Reciprocal's type, which is unsigned.
+Halide::Expr divide_and_store(Halide::Type type, const Halide::Expr& sum, const Reciprocal& by);
 
 }  // namespace halation

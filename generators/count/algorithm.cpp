@@ -1,6 +1,6 @@
 #include "generators/count/algorithm.h"
 
-#include "generators/common/rounding.h"
+#include "generators/common/float_bits.h"
 #include "runtime/core/kernel_contract.h"
 
 namespace halation {

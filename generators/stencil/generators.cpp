@@ -7,145 +7,264 @@ namespace {
 
 using namespace Halide;
 
-class TapsGenerator : public Generator<TapsGenerator> {
- public:
-  GeneratorParam<Type> type{"type", Float(32)};
-  Input<int> reach_x{"reach_x"};
-  Input<int> reach_y{"reach_y"};
-  Input<Buffer<int32_t, 2>> offsets{"offsets"};
-
-  void configure() {
-    weights_ = add_input<Buffer<>>("weights", stencil_accumulator(type), 1);
-    divisor_ = add_input<Expr>("divisor", stencil_accumulator(type));
-    input_ = add_input<Buffer<>>("input", type, 2);
-    output_ = add_output<Buffer<>>("output", type, 2);
-  }
-
-  void generate() {
-    Taps algorithm = taps(*input_, offsets, *weights_, *divisor_, reach_x, reach_y);
-    *output_ = algorithm.output;
-    require_dense_rows(offsets);
-    offsets.dim(1).set_stride(2);
-    require_dense_rows(*weights_);
-    require_dense_rows(*input_);
-    require_dense_rows(*output_);
-    schedule(algorithm, get_target());
-  }
-
- private:
-  Input<Buffer<>>* weights_ = nullptr;
-  Input<Expr>* divisor_ = nullptr;
-  Input<Buffer<>>* input_ = nullptr;
-  Output<Buffer<>>* output_ = nullptr;
-};
-
-// Compiled for each element size, so the fill value arrives as bits.
-class PadGenerator : public Generator<PadGenerator> {
- public:
-  Input<int> border{"border"};
-  Input<uint64_t> fill_bits{"fill_bits"};
-  Input<int> left{"left"};
-  Input<int> top{"top"};
-  Input<Buffer<void, 3>> input{"input"};
-  Output<Buffer<void, 3>> output{"output"};
-
-  void generate() {
-    Pad algorithm = pad(input, {border, cast(input.type(), fill_bits)}, left, top);
-    output = algorithm.output;
-    allow_any_strides(input);
-    require_dense_rows(output);
-    schedule(algorithm, get_target());
-  }
-};
-
-// The arguments that the two Generators of a small window share. They follow each one's own.
+// Every stencil kernel takes its own scalars, the step from pixel to pixel, any tables, and then
+// the input and output. Their types depend on `type`, so they are added in configure(), where
+// Halide does not let them be read. So declare() runs twice, and gets placeholders the first time.
 template <class Derived>
-class SmallWindowArguments : public Generator<Derived> {
+class StencilGenerator : public Generator<Derived> {
  public:
   GeneratorParam<Type> type{"type", Float(32)};
 
   void configure() {
-    const Type accumulator = stencil_accumulator(type);
-    for (int index = 0; index < contract::small_window * contract::small_window; ++index) {
-      weights_.push_back(
-          this->template add_input<Expr>("weight" + std::to_string(index), accumulator));
-    }
-    divisor_ = this->template add_input<Expr>("divisor", accumulator);
-    channels_ = this->template add_input<int>("channels");
-    input_ = this->template add_input<Buffer<>>("input", type, 2);
-    output_ = this->template add_output<Buffer<>>("output", type, 2);
+    static_cast<Derived*>(this)->declare();
+    output_ = this->template add_output<Buffer<>>("output", type, 3);
+  }
+
+  void generate() {
+    static_cast<Derived*>(this)->declare();
+    static_cast<Derived*>(this)->define();
   }
 
  protected:
-  [[nodiscard]] SmallWeights weights() const {
-    SmallWeights result{{}, *divisor_, *channels_};
-    for (const auto* weight : weights_) result.values.push_back(*weight);
-    return result;
+  Expr scalar(const std::string& name, Type of = Int(32)) {
+    if (scalars_.contains(name)) return *scalars_[name];
+    scalars_[name] = this->template add_input<Expr>(name, of);
+    return cast(of, 0);
   }
-  GeneratorInput<Buffer<>>& input() { return *input_; }
-  GeneratorOutput<Buffer<>>& output() { return *output_; }
+
+  std::vector<Expr> scalars(const std::string& name, size_t count, Type of = Int(32)) {
+    std::vector<Expr> all;
+    while (all.size() < count) all.push_back(scalar(name + std::to_string(all.size()), of));
+    return all;
+  }
+
+  Reciprocal reciprocal(Type of) {
+    return {scalar("addend", of), scalar("multiplier", of), scalar("shift", of),
+            scalar("even_divisor", of)};
+  }
+
+  Border border() {
+    return {scalar("border"), reinterpret(type, scalar("fill_bits", UInt(type.value().bits())))};
+  }
+
+  ImageParam buffer(const std::string& name, Type of, int dimensions) {
+    if (!buffers_.contains(name)) {
+      buffers_[name] = this->template add_input<Buffer<>>(name, of, dimensions);
+      return {};
+    }
+    ImageParam added = *buffers_[name];
+    require_dense_rows(added);
+    return added;
+  }
+
+  void add_images() { input_ = buffer("input", type, 3); }
+
+  [[nodiscard]] const ImageParam& input() const { return input_; }
+
+  OutputImageParam set_output(const Func& result) {
+    *output_ = result;
+    require_dense_rows(result.output_buffer());
+    return result.output_buffer();
+  }
 
  private:
-  std::vector<GeneratorInput<Expr>*> weights_;
-  GeneratorInput<Expr>* divisor_ = nullptr;
-  GeneratorInput<int>* channels_ = nullptr;
-  GeneratorInput<Buffer<>>* input_ = nullptr;
+  std::map<std::string, GeneratorInput<Expr>*> scalars_;
+  std::map<std::string, GeneratorInput<Buffer<>>*> buffers_;
+  ImageParam input_;
   GeneratorOutput<Buffer<>>* output_ = nullptr;
 };
 
-// The output starts at (0, 0), and the input at negative coordinates.
-class FullCrossGenerator : public SmallWindowArguments<FullCrossGenerator> {
+// Compiled for each element size, since it only moves bits.
+class PadGenerator : public StencilGenerator<PadGenerator> {
  public:
-  void generate() {
-    SmallWeights window = weights();
-    window.none_zero = true;
-    SmallWindow algorithm = small_window(input(), window, WindowShape::cross5);
-    output() = algorithm.output;
-    require_dense_rows(output());
-    schedule_cpu(algorithm, get_target());
+  void declare() {
+    border_ = border();
+    origin_ = {scalar("left"), scalar("top"), scalar("front")};
+    plain_ = {scalar("first_plain"), scalar("plain_columns")};
+    step_ = scalar("step");
+    add_images();
+  }
+
+  void define() {
+    Pad algorithm = pad(input(), border_, origin_, step_, plain_);
+    set_output(algorithm.output);
+    schedule(algorithm, get_target());
+  }
+
+ private:
+  Border border_;
+  std::array<Expr, 3> origin_;
+  Range plain_;
+  Expr step_;
+};
+
+template <class Derived>
+class FoldGenerator : public StencilGenerator<Derived> {
+ protected:
+  TapTable tap_table() {
+    return {this->scalars("runs", contract::run_lengths.size()), this->scalar("row_taps"),
+            this->scalar("row_reach"), this->scalar("step"), this->buffer("offsets", Int(32), 1)};
+  }
+
+  void finish(Fold algorithm) {
+    this->set_output(algorithm.output);
+    schedule(algorithm, this->get_target());
   }
 };
 
-// A whole image, with its border.
-class SmallWindowGenerator : public SmallWindowArguments<SmallWindowGenerator> {
+class SumGenerator : public FoldGenerator<SumGenerator> {
  public:
-  GeneratorParam<WindowShape> shape{
-      "shape",
-      WindowShape::box5,
-      {{"cross5", WindowShape::cross5}, {"box3", WindowShape::box3}, {"box5", WindowShape::box5}}};
-  GeneratorParam<bool> aligned{"aligned", false};
-  Input<int> border{"border"};
-  Input<uint64_t> fill_bits{"fill_bits"};
-  Input<int[4]> kept{"kept"};  // left, width, top, height
+  GeneratorParam<Type> sum{"sum", Float(32)};
 
-  void generate() {
-    const Type element = type;
-    const Expr fill = reinterpret(element, cast(UInt(element.bits()), fill_bits));
-    SmallWeights window = weights();
-    if (aligned) window.channels = 1;
-    SmallWindow algorithm = small_window(input(), window, shape, {border, fill},
-                                         {{kept[0], kept[1]}, {kept[2], kept[3]}});
-    output() = algorithm.output;
-    require_dense_rows(input());
-    require_dense_rows(output());
-    output().dim(0).set_extent(aligned ? input().width() / contract::quad * contract::quad
-                                       : input().width());
-    output().dim(1).set_extent(input().height());
-    if (aligned) {
-      require_stride_multiple(input(), 1, contract::quad);
-      require_stride_multiple(output(), 1, contract::quad);
-      require_extent_multiple(input(), 0, contract::quad);
-      schedule_cuda_aligned(algorithm);
+  void declare() {
+    if (sum.value() == UInt(16)) {
+      divisor_ = NarrowDivisor{scalar("bias", sum), reciprocal(sum)};
     } else {
-      schedule_cuda(algorithm);
+      divisor_ = scalar("divisor", sum);
     }
+    table_ = tap_table();
+    weights_ = buffer("weights", sum, 1);
+    add_images();
   }
+
+  void define() { finish(weighted_sum(input(), table_, weights_, divisor_)); }
+
+ private:
+  std::variant<Expr, NarrowDivisor> divisor_;
+  TapTable table_;
+  ImageParam weights_;
+};
+
+class ExtremeGenerator : public FoldGenerator<ExtremeGenerator> {
+ public:
+  void declare() {
+    smallest_ = scalar("smallest", Bool());
+    table_ = tap_table();
+    add_images();
+  }
+
+  void define() { finish(extreme(input(), table_, smallest_)); }
+
+ private:
+  Expr smallest_;
+  TapTable table_;
+};
+
+class MedianGenerator : public StencilGenerator<MedianGenerator> {
+ public:
+  void declare() {
+    size_ = {scalar("width"), scalar("height"), scalar("depth")};
+    step_ = scalar("step");
+    add_images();
+  }
+
+  void define() {
+    Median algorithm = median(input(), size_, step_);
+    set_output(algorithm.output);
+    schedule(algorithm, get_target());
+  }
+
+ private:
+  std::array<Expr, 3> size_;
+  Expr step_;
+};
+
+template <class Derived>
+class SmallWindowGenerator : public StencilGenerator<Derived> {
+ public:
+  GeneratorParam<WindowShape> shape{"shape",
+                                    WindowShape::box5,
+                                    {{"cross5", WindowShape::cross5},
+                                     {"box3", WindowShape::box3},
+                                     {"box5", WindowShape::box5},
+                                     {"star7", WindowShape::star7},
+                                     {"separable5", WindowShape::separable5},
+                                     {"median3", WindowShape::median3},
+                                     {"median5", WindowShape::median5},
+                                     {"gradient", WindowShape::gradient}}};
+
+ protected:
+  // The shapes that are not sums take no scalars of their own.
+  SmallWeights small_weights() {
+    SmallWeights weights{shape, {}, {}, {}};
+    if (shape.value() < WindowShape::median3) {
+      const Type element = this->type;
+      weights.values =
+          this->scalars("weight", contract::small_weights, element.is_float() ? element : Int(32));
+      if (element.is_float()) {
+        weights.divisor = this->scalar("divisor", element);
+      } else {
+        weights.divisor = this->reciprocal(UInt(32));
+      }
+    }
+    weights.step = this->scalar("step");
+    return weights;
+  }
+};
+
+// A tile whose surroundings are in the input. Every weight of the shape is nonzero.
+class SmallTileGenerator : public SmallWindowGenerator<SmallTileGenerator> {
+ public:
+  void declare() {
+    weights_ = small_weights();
+    weights_.none_zero = true;
+    add_images();
+  }
+
+  void define() {
+    SmallWindow algorithm = small_window(input(), weights_);
+    set_output(algorithm.output);
+    schedule(algorithm, get_target());
+  }
+
+ private:
+  SmallWeights weights_{};
+};
+
+// A whole image with its border, on CUDA.
+class SmallImageGenerator : public SmallWindowGenerator<SmallImageGenerator> {
+ public:
+  GeneratorParam<int> channels{"channels", 0};  // 0 for any number
+  GeneratorParam<bool> aligned{"aligned", false};
+
+  void declare() {
+    border_ = border();
+    for (const std::string axis : {"x", "y", "z"}) {
+      kept_.push_back({scalar("first_kept_" + axis), scalar("kept_" + axis)});
+    }
+    weights_ = small_weights();
+    if (channels > 0) weights_.step = channels;
+    add_images();
+  }
+
+  void define() {
+    SmallWindow algorithm = small_window(input(), weights_, border_, kept_);
+    OutputImageParam output = set_output(algorithm.output);
+    const int multiple = aligned ? contract::aligned_bytes / type.value().bytes() : 1;
+    output.dim(0).set_extent(input().width() / multiple * multiple);
+    for (const int axis : {1, 2}) output.dim(axis).set_extent(input().dim(axis).extent());
+    if (aligned) {
+      for (OutputImageParam image : {OutputImageParam(input()), output}) {
+        image.set_host_alignment(contract::aligned_bytes);
+        for (const int axis : {1, 2}) require_stride_multiple(image, axis, multiple);
+      }
+      require_extent_multiple(input(), 0, multiple);
+    }
+    schedule_cuda_with_border(algorithm, aligned);
+  }
+
+ private:
+  Border border_;
+  Region kept_;
+  SmallWeights weights_{};
 };
 
 }  // namespace
 }  // namespace halation
 
-HALIDE_REGISTER_GENERATOR(halation::TapsGenerator, taps)
 HALIDE_REGISTER_GENERATOR(halation::PadGenerator, pad)
-HALIDE_REGISTER_GENERATOR(halation::SmallWindowGenerator, small_window)
-HALIDE_REGISTER_GENERATOR(halation::FullCrossGenerator, full_cross)
+HALIDE_REGISTER_GENERATOR(halation::SumGenerator, sum)
+HALIDE_REGISTER_GENERATOR(halation::ExtremeGenerator, extreme)
+HALIDE_REGISTER_GENERATOR(halation::MedianGenerator, median)
+HALIDE_REGISTER_GENERATOR(halation::SmallTileGenerator, small_tile)
+HALIDE_REGISTER_GENERATOR(halation::SmallImageGenerator, small_image)

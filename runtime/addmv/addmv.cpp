@@ -166,7 +166,7 @@ void addmv(const halation_view* self_view, const halation_view* mat_view,
   if (options.beta == 0) self.reset();
   if (self) operands.push_back({"self", *self});
 
-  if (!is_float(mat.type)) {
+  if (mat.type != HALATION_F32 && mat.type != HALATION_F64) {
     fail(HALATION_UNSUPPORTED, "mat is ", halation_type_name(mat.type), "; addmv takes f32 or f64");
   }
   for (const Operand& operand : operands) {

@@ -20,7 +20,7 @@ constexpr int64_t offset_limit = std::numeric_limits<int32_t>::max();
 // Waking a thread costs about as much as this many element operations.
 constexpr int64_t operations_per_thread = 1 << 17;
 constexpr size_t max_arguments = 72;
-constexpr size_t max_buffers = 12;
+constexpr size_t max_buffers = 13;
 
 class NativeBuffer {
  public:

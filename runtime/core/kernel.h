@@ -43,7 +43,7 @@ struct Buffer {
 // A view's three axes, reversed.
 Buffer buffer_of(const View& view);
 
-// Points at a Buffer, or at a scalar of exactly the type that the Generator declares.
+// Points at a Buffer, or at a scalar whose low bytes are of the type that the Generator declares.
 struct Argument {
   Argument() = default;
   Argument(const Buffer& value) : buffer(&value) {}

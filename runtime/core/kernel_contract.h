@@ -1,18 +1,34 @@
 // Sizes that the runtime and the generators must agree on. Both include this file.
 #pragma once
 
+#include <array>
+
 namespace halation::contract {
+
+// A stencil's output is at least this large, so a schedule may tile by as much. On CUDA, the planes
+// are those of a window with depth.
+inline constexpr int cpu_min_columns = 64;
+inline constexpr int cpu_vector_bytes = 64;  // the columns of a median, or of a small window
+inline constexpr int cpu_min_rows = 4;
+inline constexpr int cuda_min_rows = 16;
+inline constexpr int cuda_min_planes = 4;
+
+// Taps reach the kernels in vertical runs of these lengths, in this order.
+inline constexpr std::array run_lengths{7, 5, 3, 1};
+// In elements. A longer row takes a pass of its own.
+inline constexpr int cuda_max_row_reach = 128;
 
 // The kernels for small windows take their weights as scalars: this many a side.
 inline constexpr int small_window = 5;
 inline constexpr int small_reach = small_window / 2;
-// They are given at least this many rows, and on the CPU columns, so a schedule may tile by as
-// many.
-inline constexpr int small_window_min_rows = 8;
-inline constexpr int small_window_min_columns = 16;
+inline constexpr int small_weights = small_window * small_window;
 
-// Elements of 32 bits in a 16-byte access. The "aligned" CUDA kernels take pointers, strides and
-// widths that are multiples of it.
+// Elements that padding copies at once.
+inline constexpr int pad_chunk = 16;
+
+// The "aligned" CUDA kernels take pointers, strides and widths that are multiples of this.
+inline constexpr int aligned_bytes = 16;
+// Elements of 32 bits in such an access.
 inline constexpr int quad = 4;
 
 // 64-bit words that one launch of the constants kernel stores.

@@ -22,7 +22,7 @@ struct TypeInfo {
 };
 
 TypeInfo type_info(int type) {
-  static constexpr std::array<TypeInfo, 10> types{{{"u8", 1, 8, false},
+  static constexpr std::array<TypeInfo, 11> types{{{"u8", 1, 8, false},
                                                    {"i8", 1, 7, true},
                                                    {"u16", 2, 16, false},
                                                    {"i16", 2, 15, true},
@@ -31,8 +31,9 @@ TypeInfo type_info(int type) {
                                                    {"u64", 8, 64, false},
                                                    {"i64", 8, 63, true},
                                                    {"f32", 4, 24, true},
-                                                   {"f64", 8, 53, true}}};
-  return type >= HALATION_U8 && type <= HALATION_F64 ? types[type - HALATION_U8] : TypeInfo{};
+                                                   {"f64", 8, 53, true},
+                                                   {"f16", 2, 11, true}}};
+  return type >= HALATION_U8 && type <= HALATION_F16 ? types[type - HALATION_U8] : TypeInfo{};
 }
 
 // Axes from the one that varies fastest in memory; the last `rank` entries on are unused.

@@ -64,7 +64,7 @@ void reduce(const halation_view* input_view, const halation_view* output_view,
   if (options.op != HALATION_REDUCE_SUM && options.op != HALATION_REDUCE_MEAN) {
     refuse("options.op is ", options.op, ", which is no halation_reduce_op");
   }
-  if (input.type != HALATION_U8 && !is_float(input.type)) {
+  if (input.type != HALATION_U8 && input.type != HALATION_F32 && input.type != HALATION_F64) {
     fail(HALATION_UNSUPPORTED, "input is ", halation_type_name(input.type),
          "; a reduction takes u8, f32 or f64");
   }

@@ -1,9 +1,8 @@
 #include "runtime/stencil/arithmetic.h"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 
-#include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 
 namespace halation::detail {
@@ -11,77 +10,124 @@ namespace {
 
 // Longer f32 sums would drift.
 constexpr size_t max_f32_taps = 1024;
-// Above this sum of weights, they are divided first so that the sum itself cannot overflow.
-constexpr double large_gain = 0x1p24;
-
-bool is_whole(double value) {
-  return value == std::floor(value);
-}
-
-// The sum of the weights' magnitudes.
-double gain_of(const Window& window) {
-  double gain = 0;
-  for (const Tap& tap : window.taps) gain += std::abs(tap.weight);
-  return gain;
-}
+// Roundings that a sum makes besides one a tap, as docs/api.md counts them.
+constexpr double other_roundings = 16;
+// Of those, how many the factors may stray from the weights.
+constexpr double separation_roundings = 10;
 
 // No smaller than any magnitude of an integer type.
 double range_of(int type) {
-  return std::ldexp(1, static_cast<int>(8 * halation_type_size(type)));
+  return std::ldexp(1, static_cast<int>(8 * halation_type_size(type))) - 1;
 }
 
-int exact_element(const Window& window, int input_type, int output_type) {
-  const double bound = (gain_of(window) * range_of(input_type)) + window.divisor;
-  if (input_type == HALATION_U8 && output_type == HALATION_U8 && bound < 0x1p30) return HALATION_U8;
-  if (bound < 0x1p62) return HALATION_I64;
+bool is_power_of_two(double value) {
+  return std::ldexp(1, std::ilogb(value)) == value;
+}
+
+// Whether f32 keeps to the bound with so many roundings. An integer result must be within 1, which
+// it can promise only for small values.
+bool f32_serves(const Window& window, Types types, double roundings) {
+  if (!fits_in(types.input, HALATION_F32) || types.output == HALATION_F64) return false;
+  if (is_float(types.output)) return true;
+  return !is_float(types.input) &&
+         roundings * 0x1p-24 * range_of(types.input) * window.gain() / window.divisor < 0.5;
+}
+
+bool numbers_fit_f32(const Window& window) {
+  const auto fits = [](double value) {
+    return std::abs(value) > 0x1p-100 && std::abs(value) < 0x1p100;
+  };
+  // Scaling leaves each weight near its share of its factor, and the last times the whole gain.
+  const double gain = window.gain() / window.divisor;
+  return fits(gain) && std::ranges::all_of(window.factors(), [&](const Taps* factor) {
+           const double scale = (factor == &window.row ? gain : 1) / gain_of(*factor);
+           return std::ranges::all_of(*factor,
+                                      [&](const Tap& tap) { return fits(tap.weight * scale); });
+         });
+}
+
+int exact_type(const Window& window, Types types) {
+  const double bound = window.gain() * range_of(types.input);
+  // A rounded quotient cannot cross a half while the sum leaves the float one bit to spare.
+  const double needed = is_power_of_two(window.divisor) ? bound : 2 * bound;
+  if (std::max(needed, window.divisor) < 0x1p24 ||
+      (needed < 0x1p24 && is_power_of_two(window.divisor) && numbers_fit_f32(window))) {
+    return HALATION_F32;
+  }
+  if (needed < 0x1p53) return HALATION_F64;
+  if (bound + window.divisor < 0x1p62) return HALATION_I64;
   if (window.may_round) return HALATION_F64;
-  fail(HALATION_UNSUPPORTED, "the weights add up to ", gain_of(window), " over ", window.divisor,
-       ", so an exact sum of ", halation_type_name(input_type),
+  fail(HALATION_UNSUPPORTED, "the weights add up to ", window.gain(), " over ", window.divisor,
+       ", so an exact sum of ", halation_type_name(types.input),
        " values would pass 2^62; use smaller weights, or a float result");
 }
 
-int float_element(const Window& window, double scale, int input_type, int output_type) {
-  const auto suits_f32 = [](double value) {
-    return std::abs(value) > 0x1p-100 && std::abs(value) < 0x1p100;
-  };
-  const bool numbers_fit =
-      suits_f32(window.divisor / scale) && std::ranges::all_of(window.taps, [&](const Tap& tap) {
-        return suits_f32(tap.weight / scale);
-      });
-  if (!numbers_fit || window.taps.size() > max_f32_taps || !fits_in(input_type, HALATION_F32) ||
-      !fits_in(output_type, HALATION_F32)) {
-    return HALATION_F64;
-  }
-  if (is_float(output_type)) return HALATION_F32;
-  // An integer result must be within 1, which f32 can promise only for small values.
-  const double error = static_cast<double>(window.taps.size() + 3) * 0x1p-24 *
-                       range_of(input_type) * gain_of(window) / window.divisor;
-  return !is_float(input_type) && error < 0.5 ? HALATION_F32 : HALATION_F64;
+void scale(Taps& taps, int exponent) {
+  for (Tap& tap : taps) tap.weight = std::ldexp(tap.weight, exponent);
 }
 
 }  // namespace
 
-Arithmetic choose_arithmetic(const Window& window, int input_type, int output_type) {
-  const bool exact =
-      !is_float(input_type) && !is_float(output_type) && is_whole(window.divisor) &&
-      std::ranges::all_of(window.taps, [](const Tap& tap) { return is_whole(tap.weight); });
-  const double scale = !exact && gain_of(window) > large_gain ? window.divisor : 1;
-  const int element = exact ? exact_element(window, input_type, output_type)
-                            : float_element(window, scale, input_type, output_type);
-  const int accumulator = element == HALATION_U8 ? HALATION_I32 : element;
+bool is_exact(const Window& window, Types types) {
+  return !is_float(types.input) && !is_float(types.output) && window.has_whole_numbers();
+}
 
-  std::vector<double> numbers;
-  numbers.reserve(window.taps.size() + 1);
-  for (const Tap& tap : window.taps) numbers.push_back(tap.weight / scale);
-  numbers.push_back(window.divisor / scale);
+double separation_tolerance(const Window& window, Types types) {
+  return separation_roundings *
+         (f32_serves(window, types, 4 * other_roundings) ? 0x1p-24 : 0x1p-53);
+}
 
-  std::vector<uint64_t> words(numbers.size());
-  View low_bytes = dense_view(words.data(), accumulator, {std::ssize(words)});
-  low_bytes.strides[0] = static_cast<int64_t>(sizeof(uint64_t) / halation_type_size(accumulator));
-  copy(host_launcher(), dense_view(numbers.data(), HALATION_F64, {std::ssize(numbers)}), low_bytes);
-  const uint64_t divisor = words.back();
-  words.pop_back();
-  return {element, accumulator, std::move(words), divisor};
+int working_type(const Window& window, Types types) {
+  if (window.fold == Fold::gradient) {
+    return f32_serves(window, types, other_roundings / 4) ? HALATION_F32 : HALATION_F64;
+  }
+  if (window.fold != Fold::sum) {
+    if (types.input == HALATION_U8) return HALATION_U8;
+    return fits_in(types.input, HALATION_F32) ? HALATION_F32 : HALATION_F64;
+  }
+  if (is_exact(window, types)) return exact_type(window, types);
+  const size_t taps = window.tap_count();
+  return taps <= max_f32_taps && numbers_fit_f32(window) &&
+                 f32_serves(window, types, static_cast<double>(taps) + other_roundings)
+             ? HALATION_F32
+             : HALATION_F64;
+}
+
+Window scaled_for_floats(Window window) {
+  const bool divide_last = window.has_whole_numbers() && !is_power_of_two(window.divisor);
+  // Powers of two change no digit.
+  int exponent = 0;
+  const double fraction = std::frexp(window.divisor, &exponent);
+  for (Taps* factor : {&window.depth, &window.body}) {
+    const int excess = static_cast<int>(std::ceil(std::log2(gain_of(*factor))));
+    scale(*factor, -excess);
+    exponent -= excess;
+  }
+  scale(window.row, -exponent);
+  window.divisor = divide_last ? fraction : 1;
+  for (Tap& tap : window.row) tap.weight /= divide_last ? 1 : fraction;
+  return window;
+}
+
+std::optional<std::array<uint64_t, 4>> reciprocal_for(const Window& window, int bits) {
+  // Sums of 32 bits are signed.
+  const double limit = std::ldexp(1, std::min(bits, 31));
+  const double largest = (window.gain() * range_of(HALATION_U8)) + (window.divisor / 2);
+  if (std::max(largest + 1, window.divisor) >= limit) return std::nullopt;
+  const auto divisor = static_cast<uint64_t>(window.divisor);
+  if (divisor == 1) return std::array<uint64_t, 4>{1, ~uint64_t{0}, 0, 0};
+
+  const auto shift = static_cast<uint64_t>(std::bit_width(divisor - 1) - 1);
+  const uint64_t unit = uint64_t{1} << (bits + shift);
+  const uint64_t multiplier = (unit + divisor - 1) / divisor;
+  if (static_cast<uint64_t>(largest) * (multiplier * divisor - unit) >= unit) return std::nullopt;
+  return std::array{divisor / 2, multiplier, shift, divisor % 2 == 0 ? divisor : 0};
+}
+
+uint64_t word_of(double value, int type) {
+  if (type == HALATION_F32) return std::bit_cast<uint32_t>(static_cast<float>(value));
+  if (type == HALATION_F64) return std::bit_cast<uint64_t>(value);
+  return static_cast<uint64_t>(static_cast<int64_t>(value));
 }
 
 }  // namespace halation::detail

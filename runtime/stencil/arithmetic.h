@@ -1,21 +1,35 @@
-// Chooses the type that a stencil computes in, and puts its numbers in that kernel's form.
+// Chooses the type that a stencil computes in, and puts its numbers in the kernels' form.
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include <optional>
 
 #include "runtime/stencil/window.h"
 
 namespace halation::detail {
 
-struct Arithmetic {
-  int element;      // what the kernel reads and writes: u8, f32, i64 or f64
-  int accumulator;  // the type of the numbers below
-  // One word for each tap, with the value in its low bytes, as a kernel's scalar argument.
-  std::vector<uint64_t> weights;
-  uint64_t divisor;
+struct Types {
+  int input, output;
 };
 
-Arithmetic choose_arithmetic(const Window& window, int input_type, int output_type);
+// Whether the result must be the correctly rounded quotient of an exact sum.
+bool is_exact(const Window& window, Types types);
+
+// How far weights may be from a product of factors, so that the result stays within its bound.
+double separation_tolerance(const Window& window, Types types);
+
+// The type that holds the window's elements and what is made of them: f32, f64 or i64 for a sum,
+// and also u8 for an order statistic.
+int working_type(const Window& window, Types types);
+
+// The same filter for floats, scaled so that no partial sum is larger than it need be. The divisor
+// is 1 unless dividing last keeps whole numbers exact.
+Window scaled_for_floats(Window window);
+
+// The scalars of generators/common/rounding.h, which divide a sum of u8 values in `bits` bits.
+// Nothing where the sum or the divisor is too large for that.
+std::optional<std::array<uint64_t, 4>> reciprocal_for(const Window& window, int bits);
+
+// A number as a kernel's scalar: in the low bytes of a word. Integers wrap.
+uint64_t word_of(double value, int type);
 
 }  // namespace halation::detail

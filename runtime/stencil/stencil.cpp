@@ -1,167 +1,177 @@
-// The stencil's entry points: check the arguments, and bring them to the form of problem.h.
+// The stencil's entry points: check the arguments, and sweep as many times as they ask.
 #include "halation/stencil.h"
-
-#include <cstdlib>
 
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 #include "runtime/core/options.h"
-#include "runtime/stencil/problem.h"
+#include "runtime/stencil/sweep.h"
 
 namespace halation::detail {
 namespace {
 
-// Which of a view's axes are the image's. -1 stands for none.
-struct ImageAxes {
-  int y, x, channel;
+using Options = halation_stencil_options;
 
-  [[nodiscard]] int count() const { return y < 0 ? 1 : 2; }
+// The arguments that every entry point has.
+struct Arguments {
+  const halation_view *input, *output;
+  const Options* options;
+  const halation_execution* execution;
+  size_t* workspace_query = nullptr;
 };
 
-ImageAxes find_image_axes(const View& input, int channels) {
-  if (channels != HALATION_CHANNELS_LAST && channels != HALATION_CHANNELS_FIRST) {
-    refuse("options.channels is ", channels, ", which is no halation_channels");
+int image_axes(const View& input, const Options& options, int window_axes) {
+  if (options.axes < 0 || options.axes > 3) {
+    refuse("options.axes is ", options.axes, "; give 1, 2 or 3, or 0 for the default");
   }
-  const int rank = input.rank;
-  if (rank == 0) refuse("input has no axes; a stencil needs at least one");
-  if (rank > 2 && channels == HALATION_CHANNELS_LAST) return {rank - 3, rank - 2, rank - 1};
-  return {rank - 2, rank - 1, -1};
+  if (options.axes != 0) return static_cast<int>(options.axes);
+  return window_axes != 0 ? window_axes : std::clamp(input.rank, 1, 2);
 }
 
-// An option's {y, x}. An input of one axis gives only x.
-std::array<int64_t, 2> y_and_x(const int64_t* values, const ImageAxes& axes, int64_t absent_y) {
-  return axes.count() == 1 ? std::array{absent_y, values[0]} : std::array{values[0], values[1]};
+std::string list_text(const int64_t* values, int count) {
+  return shape_text(halation_dense_view(nullptr, HALATION_U8, HALATION_CPU, count, values));
 }
 
-Rect bounds_of(const View& view, const ImageAxes& axes) {
-  return {0, 0, view.shape[axes.x], axes.y < 0 ? 1 : view.shape[axes.y]};
-}
-
-Rect find_region(const View& input, const View& output, const ImageAxes& axes,
-                 const halation_stencil_options& options) {
-  const Rect image = bounds_of(input, axes);
+Point find_origin(const View& input, const View& output, const ImageLayout& layout,
+                  const Options& options) {
   if (options.region == 0) {
     require_same_shape(output, "output", input, "input");
-    return image;
+    return {};
   }
+  if (options.steps != 1) refuse("options.steps is ", options.steps, "; a region takes one step");
   require_rank(output, input.rank, "output");
   for (int axis = 0; axis < input.rank; ++axis) {
-    if (axis != axes.y && axis != axes.x && output.shape[axis] != input.shape[axis]) {
+    if (!layout.is_image_axis(axis) && output.shape[axis] != input.shape[axis]) {
       refuse("output has shape ", shape_text(output), " and input has ", shape_text(input),
-             "; a region differs from its image only in height and width");
+             "; a region differs from its image only along the axes that are filtered");
     }
   }
-  const Rect size = bounds_of(output, axes);
-  const auto [top, left] = y_and_x(options.origin, axes, 0);
-  if (top < 0 || left < 0 || top > image.bottom - size.bottom || left > image.right - size.right) {
-    refuse("a region of shape ", shape_text(output), " at y = ", top, ", x = ", left,
-           " leaves the input, of shape ", shape_text(input));
+  const Point origin = layout.reordered(options.origin);
+  for (const int axis : space_axes) {
+    if (origin[axis] < 0 ||
+        origin[axis] > layout.shape_of(input)[axis] - layout.shape_of(output)[axis]) {
+      refuse("a region of shape ", shape_text(output), " at ",
+             list_text(options.origin, layout.axes()), " leaves the input, of shape ",
+             shape_text(input));
+    }
   }
-  return {left, top, left + size.right, top + size.bottom};
+  return origin;
 }
 
-// Where the interior border computes: outputs whose window stays in the image, past the margin.
-Rect find_interior(const Rect& image, const Window& window, std::array<int64_t, 2> margin) {
-  const auto [y, x] = margin;
-  if (y < 0 || x < 0) refuse("the margin is ", y, ",", x, "; it cannot be negative");
-  return {std::max<int64_t>(std::min(x, image.right), -window.min_dx),
-          std::max<int64_t>(std::min(y, image.bottom), -window.min_dy),
-          image.right - std::max<int64_t>(std::min(x, image.right), window.max_dx),
-          image.bottom - std::max<int64_t>(std::min(y, image.bottom), window.max_dy)};
+Reach find_frame(const View& input, const Window& window, const ImageLayout& layout,
+                 const Options& options) {
+  if (options.border != HALATION_BORDER_INTERIOR) return {};
+  const Point margin = layout.reordered(options.margin);
+  if (std::ranges::min(margin) < 0) {
+    refuse("the margin is ", list_text(options.margin, layout.axes()), "; it cannot be negative");
+  }
+  Reach frame = window.reach;
+  for (const int axis : space_axes) {
+    const int64_t least = std::min(margin[axis], layout.shape_of(input)[axis]);
+    frame.before[axis] = std::max(frame.before[axis], least);
+    frame.after[axis] = std::max(frame.after[axis], least);
+  }
+  return frame;
 }
 
-void check_border(const halation_stencil_options& options, int input_type) {
+// A constant border is made of elements of the input's type.
+double checked_fill(const Options& options, int type) {
   if (options.border < HALATION_BORDER_EDGE || options.border > HALATION_BORDER_INTERIOR) {
     refuse("options.border is ", options.border, ", which is no halation_border");
   }
-  if (options.border == HALATION_BORDER_CONSTANT && !is_float(input_type) &&
-      stored_value(stored_bits(options.fill, input_type), input_type) != options.fill) {
+  if (options.border == HALATION_BORDER_INTERIOR) return options.fill;
+  if (options.border != HALATION_BORDER_CONSTANT) return 0;
+  const double stored = stored_value(stored_bits(options.fill, type), type);
+  if (!is_float(type) && stored != options.fill) {
     refuse("the fill is ", options.fill, "; a constant border needs a value of the input's type, ",
-           halation_type_name(input_type));
+           halation_type_name(type));
   }
+  return stored;
 }
 
-Images as_images(const View& input, const View& output, ImageAxes axes) {
-  // Channels that are not interleaved are images of their own.
-  if (axes.channel >= 0 && input.shape[axes.x] > 1 &&
-      std::abs(input.strides[axes.channel]) > std::abs(input.strides[axes.x])) {
-    axes.channel = -1;
-  }
-  const std::array image_axes{axes.y, axes.x, axes.channel};
-  const auto first_image = [&](const View& view) {
-    View image = view;
-    image.rank = 3;
-    for (int index = 0; const int axis : image_axes) {
-      image.shape[index] = axis < 0 ? 1 : view.shape[axis];
-      image.strides[index++] = axis < 0 ? 0 : view.strides[axis];
-    }
-    buffer_of(image);  // refuses one past the kernels' reach
-    return image;
+void check_input_type(int type, const char* name) {
+  if (fits_in(type, HALATION_F64)) return;
+  fail(HALATION_UNSUPPORTED, name, " is ", halation_type_name(type),
+       "; a stencil reads floats, and integers of up to 32 bits");
+}
+
+// `later` is the problem of each step after the first.
+void run_steps(Call& call, const View& input, const View& output, const ImageLayout& layout,
+               int64_t steps, StencilProblem& first, std::optional<StencilProblem>& later) {
+  const auto prepare = [&](StencilProblem& problem, const View& from, const View& to) {
+    const Images images = layout.images(from, to);
+    Sweep sweep = whole_image_sweep(call, problem, images);
+    return sweep ? sweep : tile_sweep(call, problem, images);
   };
-  std::vector<Axis> stack = axes_of(std::array{input, output});
-  for (const int axis : image_axes) {
-    if (axis >= 0) stack[axis].extent = 1;
+  // Indexed by the parity of the steps that are left, so that the last one writes the output.
+  const std::array targets{output, later ? call.scratch_like(output, output.type) : View{}};
+  const Sweep start = prepare(first, input, targets[(steps - 1) % 2]);
+  std::array<Sweep, 2> sweeps;
+  for (int64_t left = 0; later && left < std::min<int64_t>(steps - 1, 2); ++left) {
+    sweeps[left] = prepare(*later, targets[1 - left], targets[left]);
   }
-  // A stack and its image must fit in one view, which only planar channels could prevent.
-  Images images{first_image(input), first_image(output), merged(stack)};
-  if (images.stack.size() + 3 > HALATION_MAX_RANK) {
-    fail(HALATION_UNSUPPORTED, "input has shape ", shape_text(input),
-         "; at most five axes besides the image's may have gaps between them");
-  }
-  return images;
+  if (call.launcher().measuring) return;
+  start();
+  for (int64_t left = steps - 2; left >= 0; --left) sweeps[left % 2]();
 }
 
-void stencil(const halation_view* input_view, const halation_view* output_view,
-             const halation_stencil_options* given_options, const halation_execution* execution,
-             size_t* workspace_query, const std::function<Weights(int image_axes)>& weights) {
-  const View input = checked_input(input_view, "input");
-  const View output = checked_output(output_view, "output");
-  const auto options = read_options(given_options, halation_stencil_defaults(), "options");
-  if (!fits_in(input.type, HALATION_F64)) {
-    fail(HALATION_UNSUPPORTED, "input is ", halation_type_name(input.type),
-         "; a stencil takes floats, and integers of up to 32 bits");
-  }
-  check_border(options, input.type);
+// `window_axes` is how many axes the weights give the image, or 0 where they leave that open.
+void stencil(const Arguments& given, int window_axes,
+             const std::function<Weights(int axes)>& weights) {
+  const View input = checked_input(given.input, "input");
+  const View output = checked_output(given.output, "output");
+  const auto options = read_options(given.options, halation_stencil_defaults(), "options");
+  if (options.steps < 0) refuse("options.steps is ", options.steps, "; it cannot be negative");
+  check_input_type(input.type, "input");
+  if (options.steps > 1) check_input_type(output.type, "output, which the next step reads,");
 
-  const ImageAxes axes = find_image_axes(input, options.channels);
-  const Rect image = bounds_of(input, axes);
-  const Rect region = find_region(input, output, axes, options);
-  Window window = make_window(weights(axes.count()), y_and_x(options.anchor, axes, 0),
-                              options.convolve != 0, options.divisor);
-  const Rect kept =
-      options.border == HALATION_BORDER_INTERIOR
-          ? intersection(region, find_interior(image, window, y_and_x(options.margin, axes, 0)))
-          : region;
-  Arithmetic arithmetic = choose_arithmetic(window, input.type, output.type);
-  const StencilProblem problem{
-      std::move(window), std::move(arithmetic), options.border, options.fill, image, region, kept};
+  const ImageLayout layout(input, image_axes(input, options, window_axes), options.channels);
+  const Point origin = find_origin(input, output, layout, options);
+  const Window window = make_window(weights(layout.axes()), options, layout);
+  const auto problem_from = [&](int type) {
+    const Types types{type, output.type};
+    return StencilProblem{
+        window.is_zero() ? window : separated(window, separation_tolerance(window, types)),
+        types,
+        options.border,
+        checked_fill(options, type),
+        origin,
+        find_frame(input, window, layout, options)};
+  };
+  StencilProblem first = problem_from(input.type);
+  std::optional<StencilProblem> later;
+  if (options.steps > 1) later = problem_from(output.type);
 
-  run_call(execution, {{"input", input}, {"output", output}}, workspace_query, [&](Call& call) {
-    if (element_count(output) == 0) return;
-    const View source = call.input(input);
-    const Images images = as_images(source, call.output(output), axes);
-    if (!try_small_window(call, problem, images)) run_tiles(call, problem, images);
+  run_call(given.execution, {{"input", input}, {"output", output}}, given.workspace_query,
+           [&](Call& call) {
+             if (element_count(output) == 0) return;
+             const View source = call.input(input);
+             const View target = call.output(output);
+             if (options.steps == 0) {
+               copy(call.launcher(), source, target);
+             } else {
+               run_steps(call, source, target, layout, options.steps, first, later);
+             }
+           });
+}
+
+void with_weights(const Arguments& given, const halation_view* weights) {
+  stencil(given, required(weights, "weights").rank == 3 ? 3 : 0,
+          std::bind_front(read_weights, weights));
+}
+
+void with_lines(const Arguments& given, const halation_view* lines, int32_t count) {
+  if (count < 1 || count > 3) refuse("there are ", count, " lines of weights; give 1, 2 or 3");
+  stencil(given, count, [&](int axes) {
+    if (axes != count) refuse("there are ", count, " lines of weights, and options.axes is ", axes);
+    return read_lines(lines, axes);
   });
 }
 
+void with_filter(const Arguments& given, int32_t kind, double parameter) {
+  stencil(given, 0, std::bind_front(filter_weights, kind, parameter));
+}
+
 }  // namespace
-
-int64_t Images::count() const {
-  int64_t product = 1;
-  for (const Axis& axis : stack) product *= axis.extent;
-  return product;
-}
-
-Images Images::at(int64_t index) const {
-  Images image{input, output, {}};
-  for (const Axis& axis : stack) {
-    image.input.data = element_at(image.input, index % axis.extent * axis.strides[0]);
-    image.output.data = element_at(image.output, index % axis.extent * axis.strides[1]);
-    index /= axis.extent;
-  }
-  return image;
-}
-
 }  // namespace halation::detail
 
 using namespace halation::detail;
@@ -170,9 +180,7 @@ halation_status halation_stencil(const halation_view* input, const halation_view
                                  const halation_view* output,
                                  const halation_stencil_options* options,
                                  const halation_execution* execution) {
-  return guarded([&] {
-    stencil(input, output, options, execution, nullptr, std::bind_front(read_weights, weights));
-  });
+  return guarded([&] { with_weights({input, output, options, execution}, weights); });
 }
 
 halation_status halation_stencil_workspace(const halation_view* input, const halation_view* weights,
@@ -180,8 +188,23 @@ halation_status halation_stencil_workspace(const halation_view* input, const hal
                                            const halation_stencil_options* options,
                                            const halation_execution* execution, size_t* bytes) {
   return guarded([&] {
-    stencil(input, output, options, execution, &required(bytes, "bytes"),
-            std::bind_front(read_weights, weights));
+    with_weights({input, output, options, execution, &required(bytes, "bytes")}, weights);
+  });
+}
+
+halation_status halation_separable(const halation_view* input, const halation_view* lines,
+                                   int32_t line_count, const halation_view* output,
+                                   const halation_stencil_options* options,
+                                   const halation_execution* execution) {
+  return guarded([&] { with_lines({input, output, options, execution}, lines, line_count); });
+}
+
+halation_status halation_separable_workspace(const halation_view* input, const halation_view* lines,
+                                             int32_t line_count, const halation_view* output,
+                                             const halation_stencil_options* options,
+                                             const halation_execution* execution, size_t* bytes) {
+  return guarded([&] {
+    with_lines({input, output, options, execution, &required(bytes, "bytes")}, lines, line_count);
   });
 }
 
@@ -189,10 +212,7 @@ halation_status halation_filter(const halation_view* input, int32_t kind, double
                                 const halation_view* output,
                                 const halation_stencil_options* options,
                                 const halation_execution* execution) {
-  return guarded([&] {
-    stencil(input, output, options, execution, nullptr,
-            std::bind_front(filter_weights, kind, parameter));
-  });
+  return guarded([&] { with_filter({input, output, options, execution}, kind, parameter); });
 }
 
 halation_status halation_filter_workspace(const halation_view* input, int32_t kind,
@@ -200,7 +220,6 @@ halation_status halation_filter_workspace(const halation_view* input, int32_t ki
                                           const halation_stencil_options* options,
                                           const halation_execution* execution, size_t* bytes) {
   return guarded([&] {
-    stencil(input, output, options, execution, &required(bytes, "bytes"),
-            std::bind_front(filter_weights, kind, parameter));
+    with_filter({input, output, options, execution, &required(bytes, "bytes")}, kind, parameter);
   });
 }

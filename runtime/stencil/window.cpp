@@ -1,118 +1,178 @@
 #include "runtime/stencil/window.h"
 
 #include <algorithm>
-#include <cmath>
+#include <numeric>
+#include <utility>
 
-#include "halation/stencil.h"
-#include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 
 namespace halation::detail {
 namespace {
 
-Weights binomial(double parameter, int image_axes) {
-  if (!(parameter >= 1 && parameter <= HALATION_MAX_WINDOW) || parameter != std::floor(parameter)) {
-    refuse("the binomial filter's size is ", parameter, "; give a whole number from 1 to ",
-           HALATION_MAX_WINDOW);
-  }
-  const int size = static_cast<int>(parameter);
-  std::vector<double> row(size);
-  row[0] = 1;
-  for (int level = 1; level < size; ++level) {
-    for (int index = level; index > 0; --index) row[index] += row[index - 1];
-  }
-  Weights weights{image_axes == 1 ? 1 : size, size, {}, std::ldexp(1, image_axes * (size - 1))};
-  weights.may_round = true;
-  for (int y = 0; y < weights.rows; ++y) {
-    for (const double weight : row) weights.values.push_back(row[y] * weight);
-  }
-  return weights;
+// A pass of its own costs about as much as this many more taps in another.
+constexpr size_t taps_per_pass = 16;
+
+bool has_whole_weights(const Taps& taps) {
+  return std::ranges::all_of(taps, is_whole, &Tap::weight);
 }
 
-Weights laplace4(int image_axes) {
-  const std::vector<double> second_derivative{-1, 16, -30, 16, -1};
-  if (image_axes == 1) return {1, 5, second_derivative, 12};
-  Weights weights{5, 5, std::vector<double>(25), 12};
-  for (int index = 0; index < 5; ++index) {
-    weights.values[(2 * 5) + index] += second_derivative[index];
-    weights.values[(index * 5) + 2] += second_derivative[index];
+Point checked_anchor(const Weights& weights, const int64_t* anchor, int axes) {
+  Point checked{};
+  for (int axis = 0; axis < axes; ++axis) {
+    const int64_t size = weights.size[axis];
+    checked[axis] = anchor[axis] == HALATION_ANCHOR_CENTER ? size / 2 : anchor[axis];
+    if (checked[axis] < 0 || checked[axis] >= size) {
+      refuse("the anchor's ", "zyx"[axis + 3 - axes], " is ", anchor[axis],
+             ", outside the window's 0 to ", size - 1);
+    }
   }
-  return weights;
+  return checked;
 }
 
-int checked_anchor(int64_t anchor, int size, const char* axis) {
-  if (anchor == HALATION_ANCHOR_CENTER) return size / 2;
-  if (anchor < 0 || anchor >= size) {
-    refuse("the anchor's ", axis, " is ", anchor, ", outside the window's 0 to ", size - 1);
+// Moves the factor along `axis` from `taps` into `line`, where there is one.
+void peel(Taps& taps, Taps& line, int axis, double tolerance) {
+  const auto across = [axis](Tap tap) {
+    tap.offset[axis] = 0;
+    return tap.offset;
+  };
+  std::ranges::sort(taps, {},
+                    [&](const Tap& tap) { return std::pair(across(tap), tap.offset[axis]); });
+  const auto length = static_cast<size_t>(std::ranges::count(taps, across(taps[0]), across));
+  if (length == 1 || taps.size() % length != 0) return;
+
+  // Whole weights must give whole factors, so that integer arithmetic stays exact.
+  const bool exact = has_whole_weights(taps) && gain_of(taps) < 0x1p53;
+  int64_t common = 0;
+  for (size_t index = 0; exact && index < length; ++index) {
+    common = std::gcd(common, static_cast<int64_t>(taps[index].weight));
   }
-  return static_cast<int>(anchor);
+  if (has_whole_weights(taps) && !exact) return;
+  const double scale = exact ? static_cast<double>(common) : taps[0].weight;
+
+  Taps first(length, identity_tap);
+  for (size_t index = 0; index < length; ++index) {
+    first[index].offset[axis] = taps[index].offset[axis];
+    first[index].weight = taps[index].weight / scale;
+  }
+  Taps rest;
+  for (size_t index = 0; index < taps.size(); ++index) {
+    const Tap& tap = taps[index];
+    const Tap& along = first[index % length];
+    if (index % length == 0) rest.push_back({across(tap), tap.weight / along.weight});
+    const double error = std::abs((rest.back().weight * along.weight) - tap.weight);
+    if (across(tap) != rest.back().offset || tap.offset[axis] != along.offset[axis] ||
+        !(error <= (exact ? 0 : tolerance * std::abs(tap.weight)))) {
+      return;
+    }
+  }
+  if (exact && !has_whole_weights(rest)) return;
+  taps = std::move(rest);
+  line = std::move(first);
 }
 
 }  // namespace
 
-Weights read_weights(const halation_view* weights, int image_axes) {
-  const View view = checked_input(weights, "weights");
-  if (view.device != HALATION_CPU) refuse("weights are on the GPU; they must be on the host");
-  if (view.rank != 1 && view.rank != 2) {
-    fail(HALATION_UNSUPPORTED, "weights have shape ", shape_text(view),
-         "; give one row or a matrix");
-  }
-  const int64_t rows = view.rank == 2 ? view.shape[0] : 1;
-  const int64_t columns = view.shape[view.rank - 1];
-  if (std::min(rows, columns) < 1 || std::max(rows, columns) > HALATION_MAX_WINDOW) {
-    refuse("weights have shape ", shape_text(view), "; each side must be 1 to ",
-           HALATION_MAX_WINDOW);
-  }
-  if (image_axes == 1 && rows > 1) {
-    refuse("weights have shape ", shape_text(view), "; an input of one axis takes one row");
-  }
-  if (view.data == nullptr) refuse("weights.data is NULL; even a workspace query reads it");
-
-  Weights result{static_cast<int>(rows), static_cast<int>(columns),
-                 std::vector<double>(rows * columns)};
-  copy(
-      host_launcher(), view,
-      halation_dense_view(result.values.data(), HALATION_F64, HALATION_CPU, view.rank, view.shape));
-  for (const double weight : result.values) {
-    if (!std::isfinite(weight)) refuse("weights hold ", weight, "; each must be a finite number");
-  }
-  return result;
-}
-
-Weights filter_weights(int kind, double parameter, int image_axes) {
-  if (kind == HALATION_FILTER_BINOMIAL) return binomial(parameter, image_axes);
-  if (kind == HALATION_FILTER_LAPLACE4) return laplace4(image_axes);
-  refuse("the filter's kind is ", kind, ", which is no halation_filter_kind");
-}
-
-Window make_window(const Weights& weights, std::array<int64_t, 2> anchor, bool convolve,
-                   double divisor) {
-  const double whole_divisor = weights.divisor * divisor;
-  if (whole_divisor == 0 || !std::isfinite(whole_divisor)) {
-    refuse("the divisor is ", whole_divisor, "; it must be a finite number other than 0");
-  }
-  const int anchor_y = checked_anchor(anchor[0], weights.rows, "y");
-  const int anchor_x = checked_anchor(anchor[1], weights.columns, "x");
-  const int direction = convolve ? -1 : 1;
-
-  Window window;
-  window.divisor = std::abs(whole_divisor);
-  window.may_round = weights.may_round;
-  for (int y = 0; y < weights.rows; ++y) {
-    for (int x = 0; x < weights.columns; ++x) {
-      const double weight = weights.values[(y * weights.columns) + x];
-      if (weight == 0) continue;
-      window.taps.push_back({direction * (x - anchor_x), direction * (y - anchor_y),
-                             whole_divisor < 0 ? -weight : weight});
+Reach reach_of(const Taps& taps) {
+  Reach reach;
+  for (const Tap& tap : taps) {
+    for (const int axis : space_axes) {
+      reach.before[axis] = std::max<int64_t>(reach.before[axis], -tap.offset[axis]);
+      reach.after[axis] = std::max<int64_t>(reach.after[axis], tap.offset[axis]);
     }
   }
-  if (window.taps.empty()) return window;
-  const auto [left, right] = std::ranges::minmax(window.taps, {}, &Tap::dx);
-  const auto [top, bottom] = std::ranges::minmax(window.taps, {}, &Tap::dy);
-  window.min_dx = left.dx;
-  window.max_dx = right.dx;
-  window.min_dy = top.dy;
-  window.max_dy = bottom.dy;
+  return reach;
+}
+
+double gain_of(const Taps& taps) {
+  double gain = 0;
+  for (const Tap& tap : taps) gain += std::abs(tap.weight);
+  return gain;
+}
+
+Taps combined(const Taps& first, const Taps& second) {
+  Taps taps;
+  taps.reserve(first.size() * second.size());
+  for (const Tap& outer : first) {
+    for (Tap tap : second) {
+      for (const int axis : space_axes) tap.offset[axis] += outer.offset[axis];
+      tap.weight *= outer.weight;
+      taps.push_back(tap);
+    }
+  }
+  return taps;
+}
+
+bool Window::has_whole_numbers() const {
+  return is_whole(divisor) && has_whole_weights(depth) && has_whole_weights(body) &&
+         has_whole_weights(row);
+}
+
+Window make_window(const Weights& weights, const halation_stencil_options& options,
+                   const ImageLayout& layout) {
+  const double divisor = weights.divisor * options.divisor;
+  if (divisor == 0 || !std::isfinite(divisor)) {
+    refuse("the divisor is ", divisor, "; it must be a finite number other than 0");
+  }
+  if (weights.fold != Fold::sum && divisor != 1) {
+    refuse("the divisor is ", divisor, "; only a weighted sum takes one, and this filter is none");
+  }
+  const int axes = layout.axes();
+  const Point anchor = checked_anchor(weights, options.anchor, axes);
+  // `values` lie in C order along the axes from `first` up to `last`.
+  const auto taps_of = [&](const std::vector<double>& values, int first, int last) {
+    Taps taps;
+    taps.reserve(values.size());
+    for (int64_t index = 0; index < std::ssize(values); ++index) {
+      if (values[index] == 0) continue;
+      Point offset{};
+      int64_t rest = index;
+      for (int axis = last; axis >= first; --axis) {
+        offset[axis] =
+            (options.convolve != 0 ? -1 : 1) * (rest % weights.size[axis] - anchor[axis]);
+        rest /= weights.size[axis];
+      }
+      const Point ours = layout.reordered(offset.data());
+      taps.push_back({{static_cast<int>(ours[z_axis]), static_cast<int>(ours[y_axis]),
+                       static_cast<int>(ours[x_axis])},
+                      values[index]});
+    }
+    return taps;
+  };
+
+  Window window{.fold = weights.fold, .divisor = std::abs(divisor), .may_round = weights.may_round};
+  if (weights.values.empty()) {
+    const Point from = layout.reordered(Point{0, 1, 2}.data());
+    const std::array factors{&window.depth, &window.body, &window.row};
+    for (int place = 3 - axes; place < 3; ++place) {
+      const int axis = static_cast<int>(from[place]);
+      *factors[place] = taps_of(weights.lines[axis], axis, axis);
+    }
+  } else {
+    window.body = taps_of(weights.values, 0, axes - 1);
+  }
+  if (window.is_zero()) return window;
+  for (Tap& tap : window.body) tap.weight = divisor < 0 ? -tap.weight : tap.weight;
+  // No two factors leave the centre along the same axis.
+  for (const Taps* factor : window.factors()) {
+    const Reach reach = reach_of(*factor);
+    for (const int axis : space_axes) {
+      window.reach.before[axis] += reach.before[axis];
+      window.reach.after[axis] += reach.after[axis];
+    }
+  }
+  return window;
+}
+
+Window separated(Window window, double tolerance) {
+  // Each of the two may use half of it.
+  if (is_identity(window.row)) peel(window.body, window.row, x_axis, tolerance / 2);
+  if (is_identity(window.depth) && window.reach.span(z_axis) > 0) {
+    peel(window.body, window.depth, z_axis, tolerance / 2);
+  }
+  if (!is_identity(window.depth) && window.depth.size() * window.body.size() <=
+                                        window.depth.size() + window.body.size() + taps_per_pass) {
+    window.body = combined(std::exchange(window.depth, {identity_tap}), window.body);
+  }
   return window;
 }
 

@@ -1,46 +1,63 @@
-// A stencil's weights: read from a view or a named filter, then reduced to the nonzero ones.
+// A window as its nonzero weights, split into factors wherever it is separable.
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <cstdint>
+#include <cmath>
 #include <vector>
 
-#include "runtime/core/view.h"
+#include "runtime/stencil/layout.h"
+#include "runtime/stencil/weights.h"
 
 namespace halation::detail {
 
-struct Weights {
-  int rows = 1, columns = 1;
-  std::vector<double> values;  // row by row
-  double divisor = 1;
-  bool may_round = false;  // whether f64 may stand in for an exact sum that 64 bits cannot hold
-};
-
-Weights read_weights(const halation_view* weights, int image_axes);
-Weights filter_weights(int kind, double parameter, int image_axes);
+inline bool is_whole(double value) {
+  return value == std::floor(value);
+}
 
 struct Tap {
-  int dx, dy;
+  std::array<int, 3> offset;  // z, y and x from the output
   double weight;
+
+  bool operator==(const Tap&) const = default;
 };
 
-// A zero weight is no part of a window, so the bounds are those of the taps.
+using Taps = std::vector<Tap>;
+
+inline constexpr Tap identity_tap{{}, 1};
+
+inline bool is_identity(const Taps& taps) {
+  return taps.size() == 1 && taps[0] == identity_tap;
+}
+
+Reach reach_of(const Taps& taps);
+// The sum of the weights' magnitudes.
+double gain_of(const Taps& taps);
+// One after the other, as a single set of taps.
+Taps combined(const Taps& first, const Taps& second);
+
+// Filtering by the three factors in turn is filtering by the window.
 struct Window {
-  std::vector<Tap> taps;
-  double divisor = 1;  // positive
+  Fold fold = Fold::sum;
+  Taps depth{identity_tap};  // along z alone
+  Taps body{identity_tap};   // what is left
+  Taps row{identity_tap};    // along x alone
+  double divisor = 1;        // positive
   bool may_round = false;
-  int min_dx = 0, max_dx = 0, min_dy = 0, max_dy = 0;
+  Reach reach{};
 
-  // How far the furthest tap is from the output, along either axis.
-  [[nodiscard]] int reach() const { return std::max({-min_dx, max_dx, -min_dy, max_dy}); }
-  [[nodiscard]] bool is_cross() const {
-    return std::ranges::all_of(taps, [](const Tap& tap) { return tap.dx == 0 || tap.dy == 0; });
-  }
+  [[nodiscard]] std::array<const Taps*, 3> factors() const { return {&depth, &body, &row}; }
+  [[nodiscard]] bool is_zero() const { return depth.empty() || body.empty() || row.empty(); }
+  [[nodiscard]] double gain() const { return gain_of(depth) * gain_of(body) * gain_of(row); }
+  [[nodiscard]] size_t tap_count() const { return depth.size() + body.size() + row.size(); }
+  [[nodiscard]] Taps all_taps() const { return combined(combined(depth, body), row); }
+  [[nodiscard]] bool has_whole_numbers() const;
 };
 
-// `anchor` is {y, x}.
-Window make_window(const Weights& weights, std::array<int64_t, 2> anchor, bool convolve,
-                   double divisor);
+// With the options' anchor, direction and divisor.
+Window make_window(const Weights& weights, const halation_stencil_options& options,
+                   const ImageLayout& layout);
+
+// Takes out of the body what factors it has. Whole weights must be products exactly, and others to
+// within this share of themselves.
+Window separated(Window window, double tolerance);
 
 }  // namespace halation::detail

@@ -11,52 +11,89 @@ using namespace Halide;
 namespace {
 
 constexpr struct {
-  // Sums held in registers while the taps go by: enough to hide an FMA's latency on two ports, and
-  // to share each tap's address and weight.
-  int vectors = 8;
-  // A small window computes this many rows at once, which share the loads of its column.
+  // Computed at once, so that they share the loads of their column.
   int rows = 4;
+  // Of each row. With `rows`, half the registers hold sums while the taps go by.
+  int vectors = 2, avx512_vectors = 4;
 } tuning;
 
-static_assert(tuning.rows <= contract::small_window_min_rows);
+static_assert(tuning.rows <= contract::cpu_min_rows);
+
+struct Loops {
+  Var column{"column"}, row{"row"};
+};
+
+// Every image is at least this large, so a last tile moves inwards and needs no code of its own.
+void tile(Func func, const ImageVars& at, int columns, int rows, int lanes) {
+  const Loops loops;
+  func.tile(at.x, at.y, loops.column, loops.row, columns, rows, TailStrategy::ShiftInwards)
+      .vectorize(loops.column, lanes)
+      .unroll(loops.column)
+      .unroll(loops.row)
+      .never_partition_all();
+}
+
+// Columns are the outer loop, so that few loads are live at once.
+void keep_in_registers(Stage stage, const ImageVars& at, int lanes) {
+  const Var lane("lane");
+  stage.split(at.x, at.x, lane, lanes, TailStrategy::RoundUp)
+      .reorder(lane, at.y, at.x)
+      .vectorize(lane)
+      .unroll(at.y)
+      .unroll(at.x);
+}
+
+void fold_in_registers(Func func, const ImageVars& at, const std::vector<RDom>& taps, int lanes) {
+  keep_in_registers(func, at, lanes);
+  for (int update = 0; update < std::ssize(taps); ++update) {
+    // A count's second variable is the outer one.
+    std::vector<VarOrRVar> order{at.x, at.y};
+    for (int axis = 0; axis < taps[update].dimensions(); ++axis) {
+      order.emplace_back(taps[update][axis]);
+    }
+    keep_in_registers(func.update(update).reorder(order), at, lanes);
+  }
+}
 
 }  // namespace
 
-void schedule_cpu(Taps& t, const Target& target) {
-  const int lanes = target.natural_vector_size(t.sum.type());
-  const Expr width = t.output.output_buffer().width();
-  const Var run("run"), element("element");
+void schedule_cpu(Pad& p, const Target& /*target*/) {
+  // Tables, so that the modes' divisions happen once a row and once a column.
+  for (Func table : p.source) table.compute_root().store_in(MemoryType::Stack);
+  p.source[0].never_partition_all();
+  p.output.update(0).never_partition_all();
+  // The last chunk overlaps the one before, with the same values.
+  p.output.update(1).allow_race_conditions().vectorize(p.chunk.x).never_partition_all();
+}
 
-  for (const int vectors : {tuning.vectors, 1}) {
-    t.output.specialize(width >= vectors * lanes)
-        .split(t.x, run, element, vectors * lanes, TailStrategy::ShiftInwards)
-        .vectorize(element, lanes)
-        .unroll(element);
-  }
-  t.output.split(t.x, run, element, 1);
+void schedule_cpu(Fold& f, const Target& target) {
+  const int lanes = target.natural_vector_size(f.first.type());
+  const int vectors = target.has_feature(Target::AVX512) ? tuning.avx512_vectors : tuning.vectors;
+  const int columns = std::min(vectors * lanes, contract::cpu_min_columns);
+  tile(f.output, f, columns, tuning.rows, lanes);
+  tile(f.line, f, columns, tuning.rows, lanes);
+  f.line.compute_at(f.output, f.y).hoist_storage_root().align_storage(f.x, lanes);
+  fold_in_registers(f.first.compute_at(f.line, f.x), f, f.runs, lanes);
+  fold_in_registers(f.second.compute_at(f.output, f.x), f, f.row, lanes);
+}
 
-  t.sum.compute_at(t.output, run);
-  for (Stage stage : {Stage(t.sum), t.sum.update().reorder(t.x, t.y, t.tap)}) {
-    stage.specialize(width >= lanes).vectorize(t.x, lanes, TailStrategy::RoundUp).unroll(t.x);
+void schedule_cpu(Median& m, const Target& target) {
+  const int lanes = target.natural_vector_size(m.output.type());
+  tile(m.output, m, lanes, tuning.rows, lanes);
+  for (size_t bit = 0; bit < m.found.size(); ++bit) {
+    keep_in_registers(m.found[bit].compute_at(m.output, m.x), m, lanes);
+    fold_in_registers(m.over_rows[bit].compute_at(m.output, m.x), m, {m.down}, lanes);
+    fold_in_registers(m.along_rows[bit].compute_at(m.over_rows[bit], m.down.x), m, {m.across},
+                      lanes);
   }
 }
 
 void schedule_cpu(SmallWindow& w, const Target& target) {
-  const Var column("column"), row("row");
-  const int lanes = target.natural_vector_size(w.sum.type());
-  w.output.tile(w.x, w.y, column, row, lanes, tuning.rows, TailStrategy::ShiftInwards)
-      .vectorize(column)
-      .unroll(row)
-      .never_partition_all();
-  w.sum.compute_at(w.output, w.x).vectorize(w.x).unroll(w.y);
-}
-
-void schedule_cpu(Pad& p, const Target& /*target*/) {
-  // Tables, so that the modes' divisions happen once a row and once a column.
-  for (Func table : {p.source_x, p.source_y}) {
-    table.compute_root().store_in(MemoryType::Stack).never_partition_all();
+  const int lanes = target.natural_vector_size(w.value.type());
+  tile(w.output, w, lanes, tuning.rows, lanes);
+  for (Func stage : {w.along_row, w.value}) {
+    if (stage.defined()) keep_in_registers(stage.compute_at(w.output, w.x), w, lanes);
   }
-  p.output.never_partition({p.y}).specialize(p.output.output_buffer().dim(0).extent() == 1);
 }
 
 }  // namespace halation

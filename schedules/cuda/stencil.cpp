@@ -1,8 +1,7 @@
 // Stencils on CUDA. A thread computes several rows, so that the rows of its window are loaded once.
-// Nothing goes through shared memory: for small windows the L1 cache shares the rest as well.
+// Only a Fold's line goes through shared memory: the L1 cache shares the rest as well.
 #include "schedules/stencil.h"
 
-#include "halation/stencil.h"
 #include "runtime/core/kernel_contract.h"
 
 namespace halation {
@@ -11,80 +10,151 @@ using namespace Halide;
 
 namespace {
 
+// A block's threads, and then what each of them computes.
 struct Tile {
-  int threads_x, threads_y, rows_per_thread;
+  int threads_x, threads_y;
+  int columns, rows, planes = 1;
 };
 
 constexpr struct {
-  Tile aligned{32, 4, 4};
-  Tile unaligned{64, 4, 4};
-  Tile taps{64, 2, 4};
-  int threads = 128;  // padding, at an element a thread
+  Tile aligned_f32{32, 4, 4, 4};
+  Tile aligned_u8{32, 4, 8, 8};
+  Tile aligned_volume{32, 4, 4, 2, 2};
+  Tile unaligned_f32{64, 4, 1, 4};
+  Tile unaligned_u8{128, 1, 1, 16};
+  Tile unaligned_volume{64, 4, 1, 2, 4};
+  Tile small_tile{64, 2, 1, 4};
+  Tile median{64, 2, 1, 1};
+  // A Fold's line, at a column a thread. Its outputs are fewer, by the row's reach.
+  int line_threads = 256, line_rows = 16;
+  int pad_threads = 128;
 } tuning;
 
-static_assert(tuning.aligned.rows_per_thread <= contract::small_window_min_rows &&
-              tuning.unaligned.rows_per_thread <= contract::small_window_min_rows);
+constexpr int warp = 32;
+
+static_assert(tuning.line_threads >= contract::cuda_max_row_reach + warp);
+static_assert(std::max({tuning.line_rows, tuning.unaligned_u8.rows, tuning.aligned_u8.rows}) <=
+              contract::cuda_min_rows);
+static_assert(std::max(tuning.aligned_volume.planes, tuning.unaligned_volume.planes) <=
+              contract::cuda_min_planes);
 
 struct Loops {
-  Var block_x{"block_x"}, block_y{"block_y"}, thread_x{"thread_x"}, thread_y{"thread_y"};
-  Var row{"row"};
+  Var block_x{"block_x"}, block_y{"block_y"}, block_z{"block_z"};
+  Var thread_x{"thread_x"}, thread_y{"thread_y"};
+  Var column{"column"}, row{"row"}, plane{"plane"};
 };
 
-void tile_threads(Stage stage, const Var& x, const Var& y, const Tile& tile, const Loops& loops) {
-  stage.split(y, y, loops.row, tile.rows_per_thread, TailStrategy::ShiftInwards)
-      .reorder(loops.row, x, y)
+// Several columns a thread need a width that is a multiple of them.
+void tile_threads(Func output, const ImageVars& at, const Tile& tile, const Loops& loops) {
+  output.split(at.x, at.x, loops.column, tile.columns, TailStrategy::RoundUp)
+      .split(at.y, at.y, loops.row, tile.rows, TailStrategy::ShiftInwards)
+      .split(at.z, loops.block_z, loops.plane, tile.planes, TailStrategy::ShiftInwards)
+      .reorder(loops.column, loops.row, loops.plane, at.x, at.y)
+      .vectorize(loops.column)
       .unroll(loops.row)
-      .gpu_tile(x, y, loops.block_x, loops.block_y, loops.thread_x, loops.thread_y, tile.threads_x,
-                tile.threads_y, TailStrategy::GuardWithIf)
+      .unroll(loops.plane)
+      .gpu_tile(at.x, at.y, loops.block_x, loops.block_y, loops.thread_x, loops.thread_y,
+                tile.threads_x, tile.threads_y, TailStrategy::GuardWithIf)
+      .gpu_blocks(loops.block_z)
       .never_partition_all();
 }
 
-// Partitioning the blocks' loops compiles the body three times: for the blocks at the top and
-// bottom, for those at the sides, and with no trace of the border for all the rest. A second launch
-// for the rim would cost more than all of them together.
 void tile_small_window(SmallWindow& w, const Tile& tile, const Loops& loops) {
-  tile_threads(w.output, w.x, w.y, tile, loops);
-  w.output.always_partition({loops.block_y}).partition(loops.block_x, Partition::Auto);
+  tile_threads(w.output, w, tile, loops);
+  for (Func stage : {w.along_row, w.value}) {
+    if (stage.defined())
+      stage.compute_at(w.output, loops.thread_x).unroll(w.x).unroll(w.y).unroll(w.z);
+  }
+}
+
+void fold_in_registers(Func func, const ImageVars& at, const std::vector<RDom>& taps) {
+  func.unroll(at.y);
+  for (int update = 0; update < std::ssize(taps); ++update) {
+    func.update(update).reorder(at.y, taps[update]).unroll(at.y).never_partition_all();
+  }
 }
 
 }  // namespace
 
-void schedule_cuda(Taps& t) {
+// The runtime gives CUDA no plain columns, which leaves one launch.
+void schedule_cuda(Pad& p) {
   const Loops loops;
-  const Expr height = t.output.output_buffer().height();
-  tile_threads(t.output.specialize(height >= tuning.taps.rows_per_thread), t.x, t.y, tuning.taps,
-               loops);
-  tile_threads(t.output, t.x, t.y, {tuning.threads, 1, 1}, loops);
-  t.sum.compute_at(t.output, loops.thread_x).unroll(t.y);
-  t.sum.update().reorder(t.x, t.y, t.tap).unroll(t.y);
+  const auto spread = [&](Stage stage, const RVar& column) {
+    const RVar element("element"), block("block"), thread("thread");
+    stage.allow_race_conditions()
+        .split(column, block, thread, warp, TailStrategy::GuardWithIf)
+        .split(p.y, loops.block_y, loops.thread_y, tuning.pad_threads / warp,
+               TailStrategy::GuardWithIf)
+        .reorder(thread, loops.thread_y, block, loops.block_y)
+        .gpu_threads(thread, loops.thread_y)
+        .gpu_blocks(block, loops.block_y, p.z)
+        .never_partition_all();
+  };
+  spread(p.output.update(0), p.column);
+  const RVar column("column");
+  spread(p.output.update(1).fuse(p.chunk.x, p.chunk.y, column), column);
 }
 
-void schedule_cuda(Pad& p) {
-  const Var element("element"), block("block"), thread("thread");
-  p.output.fuse(p.c, p.x, element)
-      .fuse(element, p.y, element)
-      .gpu_tile(element, block, thread, tuning.threads, TailStrategy::GuardWithIf)
+void schedule_cuda(Fold& f) {
+  const Loops loops;
+  const Expr columns = max((tuning.line_threads - f.row_reach) / warp, 1) * warp;
+  f.output.split(f.x, loops.block_x, loops.thread_x, columns, TailStrategy::GuardWithIf)
+      .split(f.y, loops.block_y, loops.row, tuning.line_rows, TailStrategy::ShiftInwards)
+      .reorder(loops.row, loops.thread_x, loops.block_x, loops.block_y)
+      .unroll(loops.row)
+      .gpu_threads(loops.thread_x)
+      .gpu_blocks(loops.block_x, loops.block_y, f.z)
       .never_partition_all();
+  // With a constant stride, a tap's rows are at fixed offsets from one address.
+  f.line.compute_at(f.output, loops.block_x)
+      .store_in(MemoryType::GPUShared)
+      .bound_storage(f.x, tuning.line_threads)
+      .reorder(f.y, f.x)
+      .unroll(f.y)
+      .gpu_threads(f.x)
+      .never_partition_all();
+  fold_in_registers(f.first.compute_at(f.line, f.x), f, f.runs);
+  fold_in_registers(f.second.compute_at(f.output, loops.thread_x), f, f.row);
+}
+
+void schedule_cuda(Median& m) {
+  const Loops loops;
+  tile_threads(m.output, m, tuning.median, loops);
+  for (size_t bit = 0; bit < m.found.size(); ++bit) {
+    m.found[bit].compute_at(m.output, loops.thread_x);
+    m.over_rows[bit].compute_at(m.output, loops.thread_x);
+    m.along_rows[bit].compute_at(m.over_rows[bit], m.down.x);
+  }
 }
 
 void schedule_cuda(SmallWindow& w) {
-  const Loops loops;
-  tile_small_window(w, tuning.unaligned, loops);
-  w.sum.compute_at(w.output, loops.thread_x).unroll(w.y);
+  tile_small_window(w, tuning.small_tile, {});
 }
 
-// As above, but a thread takes four columns, and its window arrives in 16-byte loads.
-void schedule_cuda_aligned(SmallWindow& w) {
+void schedule_cuda_with_border(SmallWindow& w, bool aligned) {
   const Loops loops;
-  const Var lane("lane");
-  w.output.split(w.x, w.x, lane, contract::quad, TailStrategy::RoundUp).vectorize(lane);
-  tile_small_window(w, tuning.aligned, loops);
-  w.sum.compute_at(w.output, loops.thread_x).unroll(w.x).unroll(w.y);
+  const bool volume = w.shape == WindowShape::star7;
+  const bool bytes = w.image.type().bits() == 8;
+  const Tile tile = aligned  ? volume  ? tuning.aligned_volume
+                               : bytes ? tuning.aligned_u8
+                                       : tuning.aligned_f32
+                    : volume ? tuning.unaligned_volume
+                    : bytes  ? tuning.unaligned_u8
+                             : tuning.unaligned_f32;
+  tile_small_window(w, tile, loops);
+  // Partitioning the blocks' loops compiles the body once for the blocks at each pair of edges, and
+  // once with no trace of the border for all the rest. A second launch for the rim would cost more
+  // than all of them together.
+  w.output.always_partition({loops.block_y}).partition(loops.block_x, Partition::Auto);
+  if (volume) w.output.partition(loops.block_z, Partition::Auto);
+  if (!aligned) return;
+  // The window arrives four elements to a load.
   w.image.compute_at(w.output, loops.thread_x)
       .align_bounds(w.x, contract::quad)
       .vectorize(w.x, contract::quad)
       .unroll(w.x)
-      .unroll(w.y);
+      .unroll(w.y)
+      .unroll(w.z);
 }
 
 }  // namespace halation

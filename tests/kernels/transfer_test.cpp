@@ -16,7 +16,10 @@ void require_copy(const Tensor& tensor, halation_type from, halation_type to, Ra
 
 TEST_CASE("a copy rounds, saturates and stores NaN as 0, between any two types", "[transfer]") {
   Numbers edges{0, 0.5, 1.5, 2.5, 0.49999997, 254.5, 255.5, 1e30, 1e300, infinity, nan};
-  for (const int bits : {7, 8, 15, 16, 22, 23, 24, 31, 32, 51, 52, 53, 63, 64}) {
+  // Around f16's largest value, its smallest, and a tie that rounding through f32 would miss.
+  edges.insert(edges.end(),
+               {65519.99, 65520, 0x1p-25, 0x1.01p-25, 0x1.8p-24, 0x1.ffdp-15, 0x1.00200000001p0});
+  for (const int bits : {7, 8, 11, 15, 16, 22, 23, 24, 31, 32, 51, 52, 53, 63, 64}) {
     for (const Number step : {-1.5, -1.0, -0.5, 0.0, 0.5, 1.0})
       edges.push_back(std::ldexp(1.0L, bits) + step);
   }

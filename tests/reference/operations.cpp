@@ -7,24 +7,6 @@
 namespace halation::reference {
 namespace {
 
-// Steps back into [0, extent) one reflection or wrap at a time. Nothing stands for the fill value.
-std::optional<int64_t> border_index(int64_t index, int64_t extent, int border) {
-  while (index < 0 || index >= extent) {
-    const bool before = index < 0;
-    switch (border) {
-      case HALATION_BORDER_EDGE: return before ? 0 : extent - 1;
-      case HALATION_BORDER_SYMMETRIC: index = before ? -1 - index : (2 * extent) - 1 - index; break;
-      case HALATION_BORDER_REFLECT101:
-        if (extent == 1) return 0;
-        index = before ? -index : (2 * extent) - 2 - index;
-        break;
-      case HALATION_BORDER_WRAP: index += before ? extent : -extent; break;
-      default: return std::nullopt;
-    }
-  }
-  return index;
-}
-
 bool compare(Number value, Number threshold, halation_comparison comparison) {
   switch (comparison) {
     case HALATION_GT: return value > threshold;
@@ -51,51 +33,6 @@ void divide(Exact& result, size_t position, Number divisor) {
 }
 
 }  // namespace
-
-Exact stencil(const Tensor& input, const Tensor& weights, const halation_stencil_options& options) {
-  const size_t rank = input.shape.size();
-  const size_t y_axis =
-      rank > 2 && options.channels == HALATION_CHANNELS_LAST ? rank - 3 : rank - 2;
-  const size_t x_axis = y_axis + 1;
-  const int64_t height = input.shape[y_axis];
-  const int64_t width = input.shape[x_axis];
-  const int64_t anchor_y = options.anchor[0] < 0 ? weights.shape[0] / 2 : options.anchor[0];
-  const int64_t anchor_x = options.anchor[1] < 0 ? weights.shape[1] / 2 : options.anchor[1];
-  const int direction = options.convolve != 0 ? -1 : 1;
-
-  Exact result = zeros(input.shape);
-  Index source;
-  for_each_index(input.shape, [&](const Index& index) {
-    const size_t position = input.offset(index);
-    const int64_t y = index[y_axis];
-    const int64_t x = index[x_axis];
-    bool leaves = std::min(y, height - 1 - y) < options.margin[0] ||
-                  std::min(x, width - 1 - x) < options.margin[1];
-    source = index;
-    for (int64_t tap = 0; tap < std::ssize(weights.values); ++tap) {
-      if (weights.values[tap] == 0) continue;
-      const int64_t dy = direction * ((tap / weights.shape[1]) - anchor_y);
-      const int64_t dx = direction * ((tap % weights.shape[1]) - anchor_x);
-      const auto source_y = border_index(y + dy, height, options.border);
-      const auto source_x = border_index(x + dx, width, options.border);
-      Number value = options.fill;
-      if (source_y && source_x) {
-        source[y_axis] = *source_y;
-        source[x_axis] = *source_x;
-        value = input.at(source);
-      } else {
-        leaves = true;
-      }
-      add_term(result, position, weights.values[tap] * value);
-    }
-    divide(result, position, options.divisor);
-    if (options.border == HALATION_BORDER_INTERIOR && leaves) {
-      result.value.values[position] = options.fill;
-      result.magnitude.values[position] = 0;
-    }
-  });
-  return result;
-}
 
 Exact reduce(const Tensor& input, const std::vector<int>& axes, bool mean) {
   Index shape = input.shape;

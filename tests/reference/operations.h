@@ -6,13 +6,9 @@
 #include <optional>
 
 #include "halation/count.h"
-#include "halation/stencil.h"
 #include "tests/reference/tensor.h"
 
 namespace halation::reference {
-
-// The input has two axes or more, and the weights two. The options' region is ignored.
-Exact stencil(const Tensor& input, const Tensor& weights, const halation_stencil_options& options);
 
 // The result keeps the reduced axes, with extent 1.
 Exact reduce(const Tensor& input, const std::vector<int>& axes, bool mean);

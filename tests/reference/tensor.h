@@ -42,13 +42,14 @@ auto with_type(int type, const Visit& visit) {
     case HALATION_I32: return visit(int32_t{});
     case HALATION_U64: return visit(uint64_t{});
     case HALATION_I64: return visit(int64_t{});
+    case HALATION_F16: return visit(_Float16{});
     case HALATION_F32: return visit(float{});
     default: return visit(double{});
   }
 }
 
 inline bool is_real(int type) {
-  return type == HALATION_F32 || type == HALATION_F64;
+  return type == HALATION_F16 || type == HALATION_F32 || type == HALATION_F64;
 }
 
 // Rounded to nearest with ties to even, and saturated. NaN becomes the integer 0.

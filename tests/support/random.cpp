@@ -15,8 +15,10 @@ Tensor Random::tensor(const Shape& shape, halation_type type) {
     for (Number& value : result.values) {
       if constexpr (std::is_floating_point_v<T>) {
         value = std::uniform_real_distribution<T>(-100, 100)(engine_);
-      } else {
+      } else if constexpr (std::is_integral_v<T>) {
         value = static_cast<T>(engine_());
+      } else {
+        value = static_cast<T>(std::uniform_real_distribution<float>(-100, 100)(engine_));
       }
     }
   });

@@ -36,7 +36,8 @@ typedef enum halation_type {
   HALATION_U64 = 7,
   HALATION_I64 = 8,
   HALATION_F32 = 9,
-  HALATION_F64 = 10
+  HALATION_F64 = 10,
+  HALATION_F16 = 11
 } halation_type;
 
 typedef enum halation_device {

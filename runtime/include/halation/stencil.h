@@ -1,4 +1,4 @@
-/* Weighted sums of each element's neighbours. docs/api.md has the rules. */
+/* Filters over each element's neighbours. docs/stencil.md has the rules. */
 #ifndef HALATION_STENCIL_H
 #define HALATION_STENCIL_H
 
@@ -21,18 +21,29 @@ typedef enum halation_border {
   HALATION_BORDER_INTERIOR = 5    /* outputs whose window leaves the image get the fill value */
 } halation_border;
 
-/* Which axes are the image's, in an array of three or more. The rest are filtered separately. */
+/* Which axes are the image's, in an array that has more. The rest are filtered separately. */
 typedef enum halation_channels {
   HALATION_CHANNELS_LAST = 0, /* [..., y, x, channel] */
   HALATION_CHANNELS_FIRST = 1 /* [..., y, x] */
 } halation_channels;
 
+/* SIZE and SIGMA are the filter's parameter. The others ignore it. */
 typedef enum halation_filter_kind {
-  HALATION_FILTER_BINOMIAL = 1, /* Pascal's triangle over its sum. The parameter is the size */
-  HALATION_FILTER_LAPLACE4 = 2  /* -1 16 -30 16 -1 over 12 along each axis, summed */
+  HALATION_FILTER_BINOMIAL = 1, /* Pascal's triangle of SIZE along each axis, over its sum */
+  HALATION_FILTER_LAPLACE4 = 2, /* -1 16 -30 16 -1 over 12 along each axis, summed */
+  HALATION_FILTER_BOX = 3,      /* the mean of SIZE a side */
+  HALATION_FILTER_GAUSSIAN = 4, /* of radius int(4 * SIGMA + 0.5) */
+  HALATION_FILTER_SOBEL_X = 5,  /* -1 0 1 along x, and 1 2 1 along the other axes */
+  HALATION_FILTER_SOBEL_Y = 6,
+  HALATION_FILTER_SOBEL = 7,   /* the root of the squares of those two */
+  HALATION_FILTER_LAPLACE = 8, /* 1 -2 1 along each axis, summed */
+  HALATION_FILTER_SHARPEN = 9, /* the input minus that */
+  HALATION_FILTER_MEDIAN = 10, /* of SIZE a side; of two middle values, the larger */
+  HALATION_FILTER_ERODE = 11,  /* the smallest of SIZE a side */
+  HALATION_FILTER_DILATE = 12  /* the largest */
 } halation_filter_kind;
 
-/* The arrays hold {y, x}, or {x} for an input of one axis. Their other entries are ignored. */
+/* The arrays hold an entry for each of the image's axes: {x}, {y, x} or {z, y, x}. */
 typedef struct halation_stencil_options {
   size_t struct_size;
   int32_t border;   /* halation_border */
@@ -44,6 +55,8 @@ typedef struct halation_stencil_options {
   int64_t anchor[3]; /* the weight over the output; HALATION_ANCHOR_CENTER is size / 2 */
   int64_t margin[3]; /* with HALATION_BORDER_INTERIOR, fill a frame at least this wide */
   int64_t origin[3];
+  int64_t steps; /* how many times to filter. Each step is stored in the output's type */
+  int64_t axes;  /* the image's: 1, 2 or 3. 0 means 3 for weights of three, and otherwise up to 2 */
 } halation_stencil_options;
 
 static inline halation_stencil_options halation_stencil_defaults(void) {
@@ -51,12 +64,13 @@ static inline halation_stencil_options halation_stencil_defaults(void) {
   memset(&options, 0, sizeof options);
   options.struct_size = sizeof options;
   options.divisor = 1;
+  options.steps = 1;
   options.anchor[0] = options.anchor[1] = options.anchor[2] = HALATION_ANCHOR_CENTER;
   return options;
 }
 
 /* output[y, x] = sum of weights[j, i] * input[y + j - anchor_y, x + i - anchor_x], over divisor.
- * `weights` is a host view of one row or a matrix, and is read before the call returns. */
+ * `weights` is a host view of 1 to 3 axes, and is read before the call returns. */
 HALATION_API halation_status halation_stencil(const halation_view* input,
                                               const halation_view* weights,
                                               const halation_view* output,
@@ -67,7 +81,19 @@ HALATION_API halation_status halation_stencil_workspace(
     const halation_view* input, const halation_view* weights, const halation_view* output,
     const halation_stencil_options* options, const halation_execution* execution, size_t* bytes);
 
-/* A named filter (halation_filter_kind). The options' divisor divides its result further. */
+/* The same, for weights that are the outer product of a line for each of the image's axes. */
+HALATION_API halation_status halation_separable(const halation_view* input,
+                                                const halation_view* lines, int32_t line_count,
+                                                const halation_view* output,
+                                                const halation_stencil_options* options,
+                                                const halation_execution* execution);
+
+HALATION_API halation_status halation_separable_workspace(
+    const halation_view* input, const halation_view* lines, int32_t line_count,
+    const halation_view* output, const halation_stencil_options* options,
+    const halation_execution* execution, size_t* bytes);
+
+/* A named filter (halation_filter_kind). The options' divisor divides a weighted sum further. */
 HALATION_API halation_status halation_filter(const halation_view* input, int32_t kind,
                                              double parameter, const halation_view* output,
                                              const halation_stencil_options* options,

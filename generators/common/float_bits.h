@@ -1,0 +1,27 @@
+// Floats as integers. Working on these is exact even where the compiler assumes that there is no
+// NaN, or the device flushes denormals.
+#pragma once
+
+#include <Halide.h>
+
+namespace halation {
+
+// These are signed, and as wide as the float.
+Halide::Expr bits_of(const Halide::Expr& value);
+Halide::Expr magnitude_bits(const Halide::Expr& value);
+Halide::Expr infinity_bits(Halide::Type type);
+
+Halide::Expr has_nan_bits(const Halide::Expr& value);
+
+// Sorts as the float does, with both zeros at 0.
+Halide::Expr sort_key(const Halide::Expr& value);
+
+// Sorts as the float does, with -0 below 0, so that it can be undone. An integer is its own key.
+Halide::Expr order_key(const Halide::Expr& value);
+Halide::Expr from_order_key(Halide::Type type, const Halide::Expr& key);
+
+// To and from f16, with one rounding. Halide's own cast from f64 rounds twice.
+Halide::Expr to_half(const Halide::Expr& value);
+Halide::Expr from_half(const Halide::Expr& value);
+
+}  // namespace halation

@@ -1,0 +1,44 @@
+// Any window, as the weighted sum or the largest of its taps, in two steps: `line` folds taps that
+// lie anywhere, and `output` then folds taps along the line. A separable window puts a factor in
+// each step, and any other has one tap in the second. The window starts at the output's index.
+#pragma once
+
+#include <variant>
+
+#include "generators/common/rounding.h"
+#include "generators/stencil/image.h"
+
+namespace halation {
+
+// The first step's taps come in vertical runs, so that neighbouring rows can share their loads.
+struct TapTable {
+  std::vector<Halide::Expr> run_counts;  // for each of contract::run_lengths
+  Halide::Expr row_taps;
+  Halide::Expr row_reach;  // the second step's largest offset, in pixels
+  Halide::Expr step;
+  Halide::ImageParam offsets;  // x, y and z for each run, and then x for each tap of the row
+};
+
+struct Fold : ImageVars {
+  Halide::ImageParam input;
+  Halide::Expr row_reach;          // in elements
+  std::vector<Halide::RDom> runs;  // one for each update of `first`
+  std::vector<Halide::RDom> row;   // one for each update of `second`
+  Halide::Func first{"first"}, line{"line"}, second{"second"}, output{"filtered"};
+};
+
+// For 16-bit sums, which may wrap on the way: with `bias` added, each ends in the unsigned range.
+struct NarrowDivisor {
+  Halide::Expr bias;
+  Reciprocal reciprocal;
+};
+
+// `weights` has one for each tap, in the table's order, and its type is the sum's.
+Fold weighted_sum(const Halide::ImageParam& input, const TapTable& table,
+                  const Halide::ImageParam& weights,
+                  const std::variant<Halide::Expr, NarrowDivisor>& divisor);
+
+// The largest, or with `smallest` the smallest. A NaN gives NaN.
+Fold extreme(const Halide::ImageParam& input, const TapTable& table, const Halide::Expr& smallest);
+
+}  // namespace halation

@@ -1,0 +1,49 @@
+#include "generators/stencil/pad.h"
+
+#include "generators/common/borders.h"
+#include "halation/stencil.h"
+#include "runtime/core/kernel_contract.h"
+
+namespace halation {
+
+using namespace Halide;
+
+Pad pad(const ImageParam& input, const Border& border, const std::array<Expr, 3>& origin,
+        const Expr& step, const Range& plain) {
+  Pad p;
+  p.output(p.x, p.y, p.z) = undef(input.type());
+  const Expr width = p.output.output_buffer().width();
+  const auto skip_plain = [&](const Expr& column) {
+    return column + select(column < plain.min, 0, plain.extent);
+  };
+
+  // Negative where the fill value stands. likely() lets the image's own rows skip the divisions.
+  const auto source = [&](const Expr& index, const Expr& extent) {
+    const Expr outside = select(border.mode == int{HALATION_BORDER_CONSTANT}, -1,
+                                source_index(index, extent, border.mode));
+    return select(inside(index, {0, extent}), likely(index), outside);
+  };
+  const Expr element = skip_plain(p.x);
+  p.source[0](p.x) =
+      source(origin[0] + element / step, input.width() / step) * step + element % step;
+  p.source[1](p.y) = source(origin[1] + p.y, input.dim(1).extent());
+  p.source[2](p.z) = source(origin[2] + p.z, input.dim(2).extent());
+
+  const Expr y = p.source[1](p.y);
+  const Expr z = p.source[2](p.z);
+  const auto write = [&](const Expr& column, const Expr& x, const Expr& is_fill) {
+    p.output(unsafe_promise_clamped(column, 0, width - 1), p.y, p.z) =
+        select(is_fill, border.fill, read_in_range(input, {x, max(y, 0), max(z, 0)}));
+  };
+  p.column = RDom(0, width - plain.extent, "column");
+  const Expr x = p.source[0](p.column);
+  write(skip_plain(p.column), max(x, 0), min(x, y, z) < 0);
+
+  constexpr int chunk = contract::pad_chunk;
+  p.chunk = RDom(0, chunk, 0, (plain.extent + chunk - 1) / chunk, "chunk");
+  const Expr column = plain.min + min(p.chunk.y * chunk, plain.extent - chunk) + p.chunk.x;
+  write(column, origin[0] * step + column, min(y, z) < 0);
+  return p;
+}
+
+}  // namespace halation

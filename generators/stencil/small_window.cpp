@@ -1,0 +1,203 @@
+#include "generators/stencil/small_window.h"
+
+#include "generators/common/borders.h"
+#include "generators/common/float_bits.h"
+#include "halation/stencil.h"
+#include "runtime/core/kernel_contract.h"
+
+namespace halation {
+
+using namespace Halide;
+
+namespace {
+
+using enum WindowShape;
+using Offset = std::array<int, 3>;
+
+int reach_of(WindowShape shape) {
+  return shape == box3 || shape == star7 || shape == median3 || shape == gradient ? 1 : 2;
+}
+
+Expr neighbour(const SmallWindow& w, const Expr& step, const Offset& offset) {
+  return w.image(w.x + offset[0] * step, w.y + offset[1], w.z + offset[2]);
+}
+
+Expr weigh(const SmallWeights& weights, size_t index, const Expr& element) {
+  const Expr& weight = weights.values[index];
+  const Expr value = cast(weight.type(), element);
+  if (!weight.type().is_float() || weights.none_zero) return weight * value;
+  // A zero weight is no part of the window, so it must not pass on a NaN. The mask is on the bits
+  // because the compiler, which assumes no NaN, would drop a select.
+  return weight * reinterpret<float>(bits_of(value) & select(bits_of(weight) == 0, 0, -1));
+}
+
+void add(Expr& sum, const Expr& term) {
+  sum = sum.defined() ? sum + term : term;
+}
+
+Expr weighted_sum(SmallWindow& w, const SmallWeights& weights) {
+  constexpr int side = contract::small_window;
+  constexpr int centre = contract::small_reach;
+  const auto term = [&](size_t index, const Offset& offset) {
+    return weigh(weights, index, neighbour(w, weights.step, offset));
+  };
+  Expr sum;
+  if (w.shape == star7) {
+    for (int index = 0; index < 7; ++index) {
+      Offset offset{};
+      if (index != 3) offset[std::abs(index - 3) - 1] = index < 3 ? -1 : 1;
+      add(sum, term(index, offset));
+    }
+  } else if (w.shape == separable5) {
+    Expr row;
+    for (int index = 0; index < side; ++index) add(row, term(side + index, {index - centre}));
+    w.along_row(w.x, w.y, w.z) = row;
+    for (int index = 0; index < side; ++index) {
+      add(sum, weigh(weights, index, w.along_row(w.x, w.y + (index - centre), w.z)));
+    }
+  } else {
+    const int reach = reach_of(w.shape);
+    for (int dy = -reach; dy <= reach; ++dy) {
+      for (int dx = -reach; dx <= reach; ++dx) {
+        if (w.shape == cross5 && dx != 0 && dy != 0) continue;
+        add(sum, term(((dy + centre) * side) + dx + centre, {dx, dy}));
+      }
+    }
+  }
+  return sum;
+}
+
+// Batcher's odd-even merge sort. The compiler drops the steps whose results go unused.
+std::vector<Expr> sorted(std::vector<Expr> values) {
+  const int count = static_cast<int>(values.size());
+  for (int run = 1; run < count; run *= 2) {
+    for (int gap = run; gap >= 1; gap /= 2) {
+      for (int low = 0; low + gap < count; ++low) {
+        const bool in_one_merge = low / (2 * run) == (low + gap) / (2 * run);
+        if (!in_one_merge || ((low & gap) == 0) != (gap == run)) continue;
+        const Expr smaller = min(values[low], values[low + gap]);
+        values[low + gap] = max(values[low], values[low + gap]);
+        values[low] = smaller;
+      }
+    }
+  }
+  return values;
+}
+
+// With its rows and then its columns sorted, an element of a square is above all that lie before it
+// both ways. That rules out all but a band around the other diagonal, as many below as above.
+Expr median(SmallWindow& w, const Expr& step) {
+  const int reach = reach_of(w.shape);
+  const int side = (2 * reach) + 1;
+  const Type type = w.image.type();
+  std::vector<Expr> row;
+  for (int dx = -reach; dx <= reach; ++dx) {
+    const Expr element = neighbour(w, step, {dx});
+    const Expr key = order_key(element);
+    row.push_back(type.is_float() ? select(has_nan_bits(element), key.type().max(), key) : key);
+  }
+  w.along_row(w.x, w.y, w.z) = Tuple(sorted(row));
+
+  const int half = (side * side / 2) + 1;
+  std::vector<Expr> band, column;
+  for (int x = 0; x < side; ++x) {
+    column.clear();
+    for (int dy = -reach; dy <= reach; ++dy) column.push_back(w.along_row(w.x, w.y + dy, w.z)[x]);
+    column = sorted(column);
+    for (int y = 0; y < side; ++y) {
+      if (std::max((x + 1) * (y + 1), (side - x) * (side - y)) <= half) band.push_back(column[y]);
+    }
+  }
+  const Expr middle = sorted(band)[band.size() / 2];
+  if (!type.is_float()) return middle;
+  const Expr nan = middle.type().max();
+  return from_order_key(type, select(column.back() == nan, nan, middle));
+}
+
+Expr gradient_length(const SmallWindow& w, const Expr& step) {
+  const auto sobel = [&](int axis) {
+    Expr sum;
+    for (const int side : {-1, 0, 1}) {
+      Offset after{side, side};
+      Offset before = after;
+      after[axis] = 1;
+      before[axis] = -1;
+      add(sum, (neighbour(w, step, after) - neighbour(w, step, before)) * (2 - std::abs(side)));
+    }
+    return sum;
+  };
+  const Expr dx = sobel(0);
+  const Expr dy = sobel(1);
+  // Scaled by a power of two, so that the squares neither overflow nor vanish.
+  const Type type = dx.type();
+  const auto power = [&](int f32_exponent) {
+    return cast(type, Expr(std::ldexp(1.0, f32_exponent * (type.bits() == 32 ? 1 : 8))));
+  };
+  const Expr larger = max(magnitude_bits(dx), magnitude_bits(dy));
+  const auto scale = [&](int exponent) {
+    return select(larger > bits_of(power(40)), power(-exponent), larger < bits_of(power(-40)),
+                  power(exponent), power(0));
+  };
+  const Expr x = dx * scale(90);
+  const Expr y = dy * scale(90);
+  return strict_float(sqrt(x * x + y * y) * scale(-90));
+}
+
+// Defines w.value from w.image, and returns what is stored.
+Expr filter(SmallWindow& w, const SmallWeights& weights) {
+  if (w.shape == median3 || w.shape == median5 || w.shape == gradient) {
+    w.value(w.x, w.y, w.z) =
+        w.shape == gradient ? gradient_length(w, weights.step) : median(w, weights.step);
+    return w.value(w.x, w.y, w.z);
+  }
+  w.value(w.x, w.y, w.z) = weighted_sum(w, weights);
+  const Expr sum = w.value(w.x, w.y, w.z);
+  if (const auto* reciprocal = std::get_if<Reciprocal>(&weights.divisor)) {
+    return divide_and_store(w.image.type(), cast<uint32_t>(max(sum, 0)), *reciprocal);
+  }
+  return divide_and_store(w.image.type(), sum, std::get<Expr>(weights.divisor));
+}
+
+// likely() lets a schedule compile the tiles that lie wholly in the range without the test.
+Expr within(const Expr& index, const Range& range, const Expr& usual, const Expr& otherwise) {
+  return select(index >= range.min && index < range.min + range.extent, likely(usual), otherwise);
+}
+
+}  // namespace
+
+SmallWindow small_window(const ImageParam& input, const SmallWeights& weights) {
+  SmallWindow w{{}, weights.shape, input};
+  const int reach = reach_of(w.shape);
+  w.image(w.x, w.y, w.z) = read_in_range(
+      input, {w.x + reach * weights.step, w.y + reach, w.z + (w.shape == star7 ? reach : 0)});
+  w.output(w.x, w.y, w.z) = filter(w, weights);
+  return w;
+}
+
+SmallWindow small_window(const ImageParam& input, const SmallWeights& weights, const Border& border,
+                         const Region& kept) {
+  SmallWindow w{{}, weights.shape, input};
+  const std::vector<Expr> index{w.x, w.y, w.z};
+  const int axes = w.shape == star7 ? 3 : 2;
+  const auto or_fill = [&](const Region& region, Expr usual, const Expr& fill) {
+    for (int axis = 0; axis < axes; ++axis) usual = within(index[axis], region[axis], usual, fill);
+    return usual;
+  };
+
+  Region image;
+  std::vector<Expr> source = index;
+  for (int axis = 0; axis < axes; ++axis) {
+    const Range& range = image.emplace_back(0, input.dim(axis).extent());
+    source[axis] =
+        within(index[axis], range, index[axis],
+               nearby_source_index(index[axis], range.extent, axis == 0 ? weights.step : 1,
+                                   reach_of(w.shape), border.mode));
+  }
+  const Expr element = read_in_range(input, source);
+  w.image(w.x, w.y, w.z) = or_fill(
+      image, element, select(border.mode == int{HALATION_BORDER_CONSTANT}, border.fill, element));
+  w.output(w.x, w.y, w.z) = or_fill(kept, filter(w, weights), border.fill);
+  return w;
+}
+
+}  // namespace halation

@@ -1,0 +1,68 @@
+// Parts of an image. Inside the stencil, every image is a view of [z, y, x, channel].
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "runtime/core/kernel.h"
+
+namespace halation::detail {
+
+inline constexpr int z_axis = 0;
+inline constexpr int y_axis = 1;
+inline constexpr int x_axis = 2;
+inline constexpr int channel_axis = 3;
+inline constexpr std::array space_axes{z_axis, y_axis, x_axis};
+inline constexpr std::array box_axes{z_axis, y_axis, x_axis, channel_axis};
+
+using Point = std::array<int64_t, 4>;
+
+inline int64_t product(const Point& shape) {
+  return shape[0] * shape[1] * shape[2] * shape[3];
+}
+
+// Distances on both sides of an output. None is negative.
+struct Reach {
+  Point before{}, after{};
+
+  [[nodiscard]] int64_t span(int axis) const { return before[axis] + after[axis]; }
+  [[nodiscard]] int64_t furthest() const {
+    return std::max(std::ranges::max(before), std::ranges::max(after));
+  }
+};
+
+// `end` is excluded.
+struct Box {
+  Point begin{}, end{};
+
+  [[nodiscard]] int64_t extent(int axis) const { return end[axis] - begin[axis]; }
+  [[nodiscard]] Point shape() const { return {extent(0), extent(1), extent(2), extent(3)}; }
+  [[nodiscard]] bool empty() const { return std::ranges::min(shape()) <= 0; }
+  [[nodiscard]] Box grown(const Reach& reach) const { return moved(reach, 1); }
+  [[nodiscard]] Box shrunk(const Reach& reach) const { return moved(reach, -1); }
+  bool operator==(const Box&) const = default;
+
+ private:
+  [[nodiscard]] Box moved(const Reach& reach, int outwards) const;
+};
+
+Box intersection(const Box& a, const Box& b);
+
+// `outer` as the part that it shares with `inner`, and six slabs around that. Any may be empty.
+std::array<Box, 7> split_around(const Box& outer, const Box& inner);
+
+// An image whose first element is at `origin`.
+Box box_of(const View& image, const Point& origin = {});
+View crop(const View& image, const Box& part, const Point& origin = {});
+
+View dense_image(void* data, int type, const Point& shape);
+
+// Whether a kernel for `element` can take the image as it lies: with no gaps in a row, and within
+// reach of 32-bit offsets.
+bool suits_kernel(const View& image, int element);
+
+// Such an image as planes of rows of elements.
+Buffer rows_of(const View& image);
+
+}  // namespace halation::detail

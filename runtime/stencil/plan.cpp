@@ -1,0 +1,219 @@
+#include "runtime/stencil/plan.h"
+
+#include <cstring>
+#include <numeric>
+#include <tuple>
+
+#include "kernels/stencil_table.h"
+#include "runtime/core/kernel_contract.h"
+#include "runtime/stencil/small_window.h"
+
+namespace halation::detail {
+namespace {
+
+using namespace kernels;
+
+struct ByType {
+  const Kernel *u8, *f32, *f64;
+
+  const Kernel* operator()(int type) const {
+    if (type == HALATION_U8) return u8;
+    return type == HALATION_F32 ? f32 : f64;
+  }
+};
+
+// The two steps of generators/stencil/fold.h.
+struct Steps {
+  Taps first, row;
+};
+
+std::vector<Steps> steps_for(const Window& window, bool split_row) {
+  std::vector<Steps> steps;
+  if (!is_identity(window.depth)) steps.push_back({window.depth, {identity_tap}});
+  if (split_row && !is_identity(window.body)) steps.push_back({window.body, {identity_tap}});
+  steps.push_back(split_row ? Steps{window.row, {identity_tap}} : Steps{window.body, window.row});
+  return steps;
+}
+
+struct Run {
+  size_t kind;  // an index into contract::run_lengths
+  const Tap* first;
+};
+
+// Sorts the taps, and covers them with vertical runs, the longest kind first.
+std::vector<Run> runs_of(Taps& taps) {
+  std::ranges::sort(taps, {}, [](const Tap& tap) {
+    return std::tuple(tap.offset[z_axis], tap.offset[x_axis], tap.offset[y_axis]);
+  });
+  std::vector<Run> runs;
+  for (size_t index = 0; index < taps.size();) {
+    const auto fits = [&](int length) {
+      auto last = taps[index].offset;
+      last[y_axis] += length - 1;
+      return index + length <= taps.size() && taps[index + length - 1].offset == last;
+    };
+    const auto* length = std::ranges::find_if(contract::run_lengths, fits);
+    runs.push_back({static_cast<size_t>(length - contract::run_lengths.begin()), &taps[index]});
+    index += *length;
+  }
+  std::ranges::sort(runs, {}, [](const Run& run) { return std::pair(run.kind, run.first); });
+  return runs;
+}
+
+// A weight_type of 0 leaves the weights out.
+Pass fold_pass(const Kernel* kernel, std::vector<uint64_t> scalars, Steps steps, int weight_type) {
+  const std::vector<Run> runs = runs_of(steps.first);
+  const Reach first = reach_of(steps.first);
+  const Reach row = reach_of(steps.row);
+  Pass pass{.kernel = kernel, .reach = first, .scalars = std::move(scalars)};
+  pass.reach.before[x_axis] += row.before[x_axis];
+  pass.reach.after[x_axis] += row.after[x_axis];
+  for (size_t kind = 0; kind < contract::run_lengths.size(); ++kind) {
+    pass.scalars.push_back(std::ranges::count(runs, kind, &Run::kind));
+  }
+  pass.scalars.insert(pass.scalars.end(),
+                      {steps.row.size(), static_cast<uint64_t>(row.span(x_axis))});
+
+  const auto weight_size = static_cast<int64_t>(halation_type_size(weight_type));
+  pass.weight_type = weight_type;
+  pass.offsets = (3 * std::ssize(runs)) + std::ssize(steps.row);
+  pass.weights = weight_type == 0 ? 0 : std::ssize(steps.first) + std::ssize(steps.row);
+  const int64_t offset_words = ceil_div(pass.offsets, 2);
+  pass.tables.resize(offset_words + ceil_div(pass.weights * weight_size, sizeof(uint64_t)));
+  auto* next_offset = reinterpret_cast<std::byte*>(pass.tables.data());
+  auto* next_weight = reinterpret_cast<std::byte*>(pass.tables.data() + offset_words);
+  const auto append = [](std::byte*& next, uint64_t word, int64_t size) {
+    std::memcpy(next, &word, size);
+    next += size;
+  };
+  for (const Run& run : runs) {
+    for (const int axis : {x_axis, y_axis, z_axis}) {
+      append(next_offset, run.first->offset[axis] + first.before[axis], sizeof(int32_t));
+    }
+    for (const Tap& tap : std::span(run.first, contract::run_lengths[run.kind])) {
+      append(next_weight, word_of(tap.weight, weight_type), weight_size);
+    }
+  }
+  for (const Tap& tap : steps.row) {
+    append(next_offset, tap.offset[x_axis] + row.before[x_axis], sizeof(int32_t));
+    append(next_weight, word_of(tap.weight, weight_type), weight_size);
+  }
+  return pass;
+}
+
+Plan fold_plan(const Window& window, int element) {
+  return {element, {}, static_cast<int64_t>(window.tap_count()), contract::cpu_min_columns};
+}
+
+Plan small_plan(const Kernel* kernel, const Window& window, int element,
+                std::vector<uint64_t> scalars = {}) {
+  return {element,
+          {{.kernel = kernel, .reach = window.reach, .scalars = std::move(scalars)}},
+          static_cast<int64_t>(window.tap_count()),
+          contract::cpu_vector_bytes / static_cast<int64_t>(halation_type_size(element))};
+}
+
+// The CPU's kernels for the two stars that solvers step through, which need no line.
+std::optional<Plan> star_plan(const Window& scaled) {
+  const auto has = [&](int64_t depth, int64_t reach, size_t count) {
+    const Point arms{depth, reach, reach};
+    return scaled.reach.before == arms && scaled.reach.after == arms &&
+           scaled.body.size() == count && is_star(scaled.body);
+  };
+  const bool cross = has(0, 2, 9);
+  if (!cross && !has(1, 1, 7)) return std::nullopt;
+  std::vector<uint64_t> scalars =
+      (cross ? square_weights : star_weights)(scaled.all_taps(), HALATION_F32);
+  scalars.push_back(word_of(scaled.divisor, HALATION_F32));
+  return small_plan(cross ? &stencil_f32_cross5 : &stencil_f32_star7, scaled, HALATION_F32,
+                    std::move(scalars));
+}
+
+// Twice as many lanes as f32, where a sum of u8 values fits 16 bits.
+std::optional<Plan> narrow_plan(const Window& window) {
+  const auto reciprocal = reciprocal_for(window, 16);
+  if (!reciprocal) return std::nullopt;
+  double sum = 1;
+  for (const Taps* factor : window.factors()) {
+    sum *= std::accumulate(factor->begin(), factor->end(), 0.0,
+                           [](double so_far, const Tap& tap) { return so_far + tap.weight; });
+  }
+  const double negative_weights = (window.gain() - sum) / 2;
+  const auto [addend, multiplier, shift, even_divisor] = *reciprocal;
+  Plan plan = fold_plan(window, HALATION_U8);
+  plan.passes.push_back(fold_pass(
+      &stencil_u8_narrow_sum,
+      {word_of(255 * negative_weights, HALATION_U16), addend, multiplier, shift, even_divisor},
+      {window.body, window.row}, HALATION_U16));
+  return plan;
+}
+
+Plan sum_plan(const Window& window, Types types, bool on_cuda, bool split_row) {
+  const int sum = working_type(window, types);
+  const bool bytes = types.input == HALATION_U8 && types.output == HALATION_U8 &&
+                     sum == HALATION_F32 && is_identity(window.depth) && !split_row;
+  if (!on_cuda && bytes && is_exact(window, types)) {
+    if (auto plan = narrow_plan(window)) return *std::move(plan);
+  }
+  const Window scaled = sum == HALATION_I64 ? window : scaled_for_floats(window);
+  if (!on_cuda && !bytes && sum == HALATION_F32) {
+    if (auto plan = star_plan(scaled)) return *std::move(plan);
+  }
+  Plan plan = fold_plan(window, bytes ? HALATION_U8 : sum);
+  const Kernel* kernel = sum == HALATION_I64 ? &stencil_i64_sum
+                                             : ByType{&stencil_u8_sum, &stencil_f32_sum,
+                                                      &stencil_f64_sum}(plan.element);
+  for (Steps& steps : steps_for(scaled, split_row)) {
+    plan.passes.push_back(fold_pass(kernel, {word_of(1, sum)}, std::move(steps), sum));
+  }
+  plan.passes.back().scalars[0] = word_of(scaled.divisor, sum);
+  return plan;
+}
+
+Plan extreme_plan(const Window& window, int element, bool split_row) {
+  const ByType kernel{&stencil_u8_extreme, &stencil_f32_extreme, &stencil_f64_extreme};
+  Plan plan = fold_plan(window, element);
+  for (Steps& steps : steps_for(window, split_row)) {
+    plan.passes.push_back(
+        fold_pass(kernel(element), {window.fold == Fold::minimum ? 1U : 0U}, std::move(steps), 0));
+  }
+  return plan;
+}
+
+Plan median_plan(const Window& window, int element) {
+  const auto side = [&](int axis) { return static_cast<uint64_t>(window.reach.span(axis) + 1); };
+  const auto is_square = [&](uint64_t size) {
+    return element != HALATION_F64 && side(z_axis) == 1 && side(y_axis) == size &&
+           side(x_axis) == size;
+  };
+  const bool bytes = element == HALATION_U8;
+  if (is_square(3)) {
+    return small_plan(bytes ? &stencil_u8_median3 : &stencil_f32_median3, window, element);
+  }
+  if (is_square(5)) {
+    return small_plan(bytes ? &stencil_u8_median5 : &stencil_f32_median5, window, element);
+  }
+  const uint64_t count = side(z_axis) * side(y_axis) * side(x_axis);
+  // The u8 kernel counts in 16 bits.
+  if (bytes && count > UINT16_MAX) element = HALATION_F32;
+  const ByType kernel{&stencil_u8_median, &stencil_f32_median, &stencil_f64_median};
+  Plan plan =
+      small_plan(kernel(element), window, element, {side(x_axis), side(y_axis), side(z_axis)});
+  plan.cost = static_cast<int64_t>(count * 8 * halation_type_size(element));
+  return plan;
+}
+
+}  // namespace
+
+Plan make_plan(const Window& window, Types types, bool on_cuda, int64_t channels) {
+  const bool split_row =
+      on_cuda && reach_of(window.row).span(x_axis) * channels > contract::cuda_max_row_reach;
+  if (window.fold == Fold::sum) return sum_plan(window, types, on_cuda, split_row);
+  const int element = working_type(window, types);
+  if (window.fold == Fold::median) return median_plan(window, element);
+  if (window.fold != Fold::gradient) return extreme_plan(window, element, split_row);
+  return small_plan(element == HALATION_F32 ? &stencil_f32_gradient : &stencil_f64_gradient, window,
+                    element);
+}
+
+}  // namespace halation::detail

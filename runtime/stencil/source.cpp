@@ -1,0 +1,101 @@
+#include "runtime/stencil/source.h"
+
+#include "halation/stencil.h"
+#include "kernels/stencil_table.h"
+#include "runtime/core/copy.h"
+#include "runtime/core/kernel_contract.h"
+
+namespace halation::detail {
+namespace {
+
+// A small image that gives the same source as the whole one. Along each axis it is `head`, and then
+// the image's first `tail` indices, which only wrapping needs.
+struct Excerpt {
+  Box head;
+  Point tail{};
+  Point origin{};  // where the source starts in it
+};
+
+Excerpt excerpt_for(const View& image, const Box& wanted, int border) {
+  Excerpt excerpt{wanted};
+  for (const int axis : space_axes) {
+    const int64_t extent = image.shape[axis];
+    const int64_t begin = wanted.begin[axis];
+    const int64_t end = wanted.end[axis];
+    if (begin >= 0 && end <= extent) continue;
+    int64_t& first = excerpt.head.begin[axis];
+    int64_t& last = excerpt.head.end[axis];
+    if (border == HALATION_BORDER_WRAP && end - begin < extent) {
+      first = (begin + extent) % extent;
+      last = std::min(extent, first + end - begin);
+      excerpt.tail[axis] = end - begin - (last - first);
+      continue;
+    }
+    // Far enough in from each edge that is passed to hold its reflection.
+    const bool whole = border == HALATION_BORDER_WRAP;
+    first = whole ? 0 : std::max<int64_t>(0, std::min(begin, (2 * extent) - end - 1));
+    last = whole ? extent : std::min(extent, std::max(end, 1 - begin));
+    excerpt.origin[axis] = begin - first;
+  }
+  return excerpt;
+}
+
+View gather(const Launcher& launcher, const View& image, const Excerpt& excerpt, Spares& spares) {
+  Point shape = excerpt.head.shape();
+  for (const int axis : space_axes) shape[axis] += excerpt.tail[axis];
+  const View gathered = spares.take(shape);
+  // A bit for each axis, set where the piece is from its tail.
+  for (unsigned tails = 0; tails < 8; ++tails) {
+    Box from = excerpt.head;
+    Box to{{}, from.shape()};
+    for (const int axis : space_axes) {
+      if ((tails >> axis & 1U) == 0) continue;
+      from.begin[axis] = 0;
+      from.end[axis] = excerpt.tail[axis];
+      to.begin[axis] = std::exchange(to.end[axis], shape[axis]);
+    }
+    if (!from.empty()) copy(launcher, crop(image, from), crop(gathered, to));
+  }
+  return gathered;
+}
+
+// Padding only moves bits, so it goes by size.
+std::pair<const Kernel*, int> pad_kernel_and_type(int type) {
+  switch (halation_type_size(type)) {
+    case 1: return {&kernels::stencil_u8_pad, HALATION_U8};
+    case 4: return {&kernels::stencil_u32_pad, HALATION_U32};
+    default: return {&kernels::stencil_u64_pad, HALATION_U64};
+  }
+}
+
+void pad(const Launcher& launcher, const View& image, const Point& origin, const Border& border,
+         const View& padded) {
+  const int64_t step = image.shape[channel_axis];
+  const Box shared = intersection(box_of(image), box_of(padded, origin));
+  const int64_t plain = shared.extent(x_axis) * step;
+  const int64_t first_plain = (shared.begin[x_axis] - origin[x_axis]) * step;
+  const bool in_chunks = !launcher.on_cuda() && plain >= contract::pad_chunk;
+  const auto [kernel, type] = pad_kernel_and_type(image.type);
+  Buffer from = rows_of(image);
+  Buffer to = rows_of(padded);
+  from.type = to.type = type;
+  launcher.run(*kernel, {border.mode, border.fill_bits, origin[x_axis], origin[y_axis],
+                         origin[z_axis], first_plain, in_chunks ? plain : 0, step, from, to});
+}
+
+}  // namespace
+
+View source_for(const Launcher& launcher, const View& image, const Box& wanted,
+                const Border& border, Spares& spares) {
+  const Excerpt excerpt = excerpt_for(image, wanted, border.mode);
+  View source = crop(image, excerpt.head);
+  if (excerpt.tail != Point{} || !suits_kernel(source, spares.element())) {
+    source = gather(launcher, image, excerpt, spares);
+  }
+  if (excerpt.origin == Point{} && box_of(source).shape() == wanted.shape()) return source;
+  const View padded = spares.take(wanted.shape());
+  pad(launcher, source, excerpt.origin, border, padded);
+  return padded;
+}
+
+}  // namespace halation::detail

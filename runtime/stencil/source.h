@@ -1,0 +1,36 @@
+// Brings the part of an image that a tile reads into the form that a kernel takes.
+#pragma once
+
+#include <utility>
+
+#include "runtime/stencil/box.h"
+
+namespace halation::detail {
+
+// Two areas of scratch, handed out in turn, so that each step can read what the last one wrote.
+class Spares {
+ public:
+  Spares(void* first, void* second, int element) : next_(first), last_(second), element_(element) {}
+
+  [[nodiscard]] int element() const { return element_; }
+  View take(const Point& shape) {
+    std::swap(next_, last_);
+    return dense_image(last_, element_, shape);
+  }
+
+ private:
+  void *next_, *last_;
+  int element_;
+};
+
+struct Border {
+  int32_t mode;
+  uint64_t fill_bits;  // of the spares' type
+};
+
+// The caller's own memory where that serves. Otherwise it is converted where its type or strides
+// are not the kernel's, and padded where `wanted` leaves the image. No spare is larger than that.
+View source_for(const Launcher& launcher, const View& image, const Box& wanted,
+                const Border& border, Spares& spares);
+
+}  // namespace halation::detail

@@ -1,0 +1,38 @@
+// One application of a stencil to a stack of images, and the two ways to run it.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "runtime/core/call.h"
+#include "runtime/stencil/plan.h"
+
+namespace halation::detail {
+
+// A checked call, from one type to another. Its points are 0 along all but the image's axes.
+struct StencilProblem {
+  Window window;
+  Types types;
+  int32_t border;
+  double fill;
+  Point origin;  // of the output, in the input
+  Reach frame;   // outputs this near the input's edges get the fill value
+  // Made on first use, so that a call's two runs share it.
+  std::optional<Plan> plan = std::nullopt;
+
+  // The outputs that are computed, in the input's coordinates.
+  [[nodiscard]] Box kept(const Images& images) const {
+    return intersection(box_of(images.output, origin), box_of(images.input).shrunk(frame));
+  }
+};
+
+// It has its scratch and constants already, so that a time step only launches kernels.
+using Sweep = std::function<void()>;
+
+// Any problem, on either device. The frame is filled at once, since no sweep changes it.
+Sweep tile_sweep(Call& call, StencilProblem& problem, const Images& images);
+
+// CUDA's faster way for small windows. It is empty for any other problem.
+Sweep whole_image_sweep(const Call& call, const StencilProblem& problem, const Images& images);
+
+}  // namespace halation::detail

@@ -1,0 +1,128 @@
+#include "runtime/stencil/tiling.h"
+
+#include "runtime/core/kernel_contract.h"
+
+namespace halation::detail {
+namespace {
+
+// A CPU tile stays in the L2 cache with its scratch, and so do the rows that one row of it reads.
+constexpr int64_t cpu_tile_bytes = 1 << 18;
+constexpr int64_t cpu_window_bytes = 1 << 19;
+constexpr int64_t cpu_row_elements = 1 << 14;
+// Smaller images are cut into about so many tiles, for the threads, where each has enough to do.
+constexpr int64_t cpu_tiles = 64;
+constexpr int64_t cpu_tile_operations = 1 << 19;
+// A CUDA tile pays for its launches. It is larger where only its slabs pass through scratch.
+constexpr int64_t cuda_tile_elements = 1 << 24;
+constexpr int64_t cuda_direct_elements = 1 << 29;
+constexpr int64_t cuda_row_elements = 1 << 16;
+constexpr int64_t warp = 32;
+// Within the 65,535 blocks that a grid has along y and z.
+constexpr int64_t max_rows = 1 << 15;
+constexpr int64_t min_planes = 8;
+// Channels are cut where there are more than this, or where the window of one pixel would pass
+// that.
+constexpr int64_t max_channels = 1 << 12;
+constexpr int64_t max_window_elements = 1 << 22;
+
+}  // namespace
+
+int64_t tile_channels(int64_t channels, const Reach& reach) {
+  const int64_t pixels = product(Box{{}, {1, contract::cuda_min_rows, 1, 1}}.grown(reach).shape());
+  return std::min(channels, std::clamp<int64_t>(max_window_elements / pixels, 1, max_channels));
+}
+
+Tiling::Tiling(const Box& image, const Box& outputs, const Reach& reach, const Plan& plan,
+               bool on_cuda, bool direct)
+    : outputs_(outputs),
+      unpadded_(image.shrunk(reach)),
+      has_depth_(reach.span(z_axis) > 0),
+      min_rows_(on_cuda ? contract::cuda_min_rows : contract::cpu_min_rows),
+      min_columns_(on_cuda ? warp : plan.min_columns),
+      folds_row_(outputs.extent(y_axis) == 1 && reach.span(y_axis) == 0) {
+  const Point shape = outputs.shape();
+  const int64_t channels = tile_channels(shape[channel_axis], reach);
+  unit_[y_axis] = folds_row_ ? 1 : min_rows_;
+  unit_[x_axis] = ceil_div(min_columns_, channels) * (folds_row_ ? min_rows_ : 1);
+
+  int64_t elements = cuda_tile_elements;
+  int64_t row_elements = cuda_row_elements;
+  if (!on_cuda) {
+    const auto size = static_cast<int64_t>(halation_type_size(plan.element));
+    const int64_t window_rows = (reach.span(z_axis) + 1) * (reach.span(y_axis) + min_rows_);
+    elements = std::min(std::max(product(shape) / cpu_tiles, cpu_tile_operations / plan.cost),
+                        cpu_tile_bytes / size);
+    row_elements = std::min({cpu_row_elements, cpu_window_bytes / size / window_rows, elements});
+  } else if (direct && 2 * product(intersection(outputs, unpadded_).shape()) > product(shape) &&
+             !intersection(outputs, unpadded_).empty()) {
+    elements = cuda_direct_elements;
+  }
+
+  // Each axis takes what the ones before it have left.
+  Point size{1, 1, 1, channels};
+  const auto choose = [&](int axis, int64_t wanted, int64_t least) {
+    const int64_t cuts = ceil_div(shape[axis], std::max({wanted, least, unit_[axis]}));
+    counts_[axis] = std::max<int64_t>(std::min(cuts, shape[axis] / unit_[axis]), 1);
+    size[axis] = std::max(ceil_div(shape[axis], counts_[axis]), unit_[axis]);
+  };
+  choose(channel_axis, channels, 1);
+  choose(x_axis, (folds_row_ ? elements : row_elements) / channels, 4 * reach.span(x_axis));
+  const int64_t planes = has_depth_ ? std::min(min_planes, shape[z_axis]) : 1;
+  choose(y_axis, std::min(elements / (product(size) * planes), max_rows), 1);
+  choose(z_axis, std::min(elements / product(size), max_rows), planes);
+}
+
+int64_t Tiling::edge(int axis, int64_t index) const {
+  if (index == counts_[axis]) return outputs_.end[axis];
+  const int64_t units = outputs_.extent(axis) / unit_[axis];
+  const int64_t longer = std::min(index, units % counts_[axis]);
+  return outputs_.begin[axis] + (((units / counts_[axis] * index) + longer) * unit_[axis]);
+}
+
+std::array<Box, 7> Tiling::parts(int64_t tile) const {
+  // Tiles that follow each other share the most of what they read.
+  const std::array order = has_depth_ ? box_axes : std::array{y_axis, x_axis, channel_axis, z_axis};
+  Box whole;
+  for (const int axis : order) {
+    whole.begin[axis] = edge(axis, tile % counts_[axis]);
+    whole.end[axis] = edge(axis, (tile % counts_[axis]) + 1);
+    tile /= counts_[axis];
+  }
+  Box core = whole;
+  for (const int axis : space_axes) {
+    const auto slab = [&](int64_t padded) {
+      return round_up(std::max<int64_t>(padded, 0), unit_[axis]);
+    };
+    core.begin[axis] += slab(unpadded_.begin[axis] - whole.begin[axis]);
+    core.end[axis] -= slab(whole.end[axis] - unpadded_.end[axis]);
+    if (core.extent(axis) < unit_[axis]) return {whole};
+  }
+  // A small core does not pay for the slabs' launches.
+  if (2 * product(core.shape()) < product(whole.shape())) return {whole};
+  return split_around(whole, core);
+}
+
+Box Tiling::enlarged(Box part) const {
+  const int64_t columns = ceil_div(min_columns_, part.extent(channel_axis));
+  part.end[x_axis] =
+      std::max(part.end[x_axis], part.begin[x_axis] + (columns * (folds_row_ ? min_rows_ : 1)));
+  part.end[y_axis] = std::max(part.end[y_axis], part.begin[y_axis] + unit_[y_axis]);
+  return part;
+}
+
+Box Tiling::largest() const {
+  Box box;
+  for (const int axis : box_axes) {
+    const int64_t last = counts_[axis];
+    box.end[axis] =
+        std::max(edge(axis, 1) - edge(axis, 0), edge(axis, last) - edge(axis, last - 1));
+  }
+  // The tiles with the fewest channels are enlarged the most.
+  Box narrow = box;
+  narrow.end[channel_axis] = outputs_.extent(channel_axis) / counts_[channel_axis];
+  narrow = enlarged(narrow);
+  narrow.end[channel_axis] = box.end[channel_axis];
+  return narrow;
+}
+
+}  // namespace halation::detail

@@ -1,0 +1,40 @@
+// Cuts the outputs into tiles, and each tile into a core that reads only the image and the slabs
+// around it. The cuts depend on the shape alone, so the result does not depend on the threads.
+#pragma once
+
+#include "runtime/stencil/plan.h"
+
+namespace halation::detail {
+
+// The most channels that a tile has.
+int64_t tile_channels(int64_t channels, const Reach& reach);
+
+class Tiling {
+ public:
+  // `direct` says that the kernels can take the caller's own memory.
+  Tiling(const Box& image, const Box& outputs, const Reach& reach, const Plan& plan, bool on_cuda,
+         bool direct);
+
+  [[nodiscard]] int64_t count() const { return product(counts_); }
+  // Any may be empty.
+  [[nodiscard]] std::array<Box, 7> parts(int64_t tile) const;
+  // With more outputs after its own, where it is smaller than the kernels take.
+  [[nodiscard]] Box enlarged(Box part) const;
+  // No enlarged part has a larger shape.
+  [[nodiscard]] Box largest() const;
+  // The fewest rows that a kernel takes. One long row is folded into as many.
+  [[nodiscard]] int64_t min_rows() const { return min_rows_; }
+
+ private:
+  [[nodiscard]] int64_t edge(int axis, int64_t index) const;
+
+  Box outputs_;
+  Box unpadded_;  // outputs here read only the image
+  bool has_depth_;
+  int64_t min_rows_, min_columns_;
+  bool folds_row_;
+  Point unit_{1, 1, 1, 1};  // the least that a part should have, and a factor of its start
+  Point counts_{};
+};
+
+}  // namespace halation::detail

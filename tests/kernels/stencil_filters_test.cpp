@@ -1,0 +1,115 @@
+// The named filters.
+#include <cmath>
+
+#include "tests/support/stencil_checks.h"
+
+namespace halation::test {
+namespace {
+
+TEST_CASE("the named filters have their stated weights", "[stencil]") {
+  const auto require_weights = [](Filter filter, const Tensor& weights, double divisor) {
+    Tensor impulse = Tensor::filled(weights.shape, 0);
+    impulse.values[impulse.values.size() / 2] = divisor;
+    StencilOptions options(HALATION_BORDER_CONSTANT);
+    options.convolve = 1;
+    const Array output(weights.shape, HALATION_I32);
+    stencil(Array(impulse, HALATION_I32), filter, output, options, execution());
+    require_values(output, weights.values);
+  };
+  require_weights(box(3), Tensor::filled({3, 3}, 1), 9);
+  require_weights(binomial(3), {{3, 3}, {1, 2, 1, 2, 4, 2, 1, 2, 1}}, 16);
+  require_weights(sobel_x(), {{3, 3}, {-1, 0, 1, -2, 0, 2, -1, 0, 1}}, 1);
+  require_weights(sobel_y(), {{3, 3}, {-1, -2, -1, 0, 0, 0, 1, 2, 1}}, 1);
+  require_weights(sobel(), {{3, 3}, {141, 200, 141, 200, 0, 200, 141, 200, 141}}, 100);
+  require_weights(laplace(), {{3, 3}, {0, 1, 0, 1, -4, 1, 0, 1, 0}}, 1);
+  require_weights(sharpen(), {{3, 3}, {0, -1, 0, -1, 5, -1, 0, -1, 0}}, 1);
+  require_weights(laplace4(), cross({-1, 16, -60, 16, -1}), 12);
+  require_weights(gaussian(0.5), {{5}, {264, 106'451, 786'571, 106'451, 264}}, 1e6);
+}
+
+TEST_CASE("every filter under every border, on the tuned types", "[stencil]") {
+  const halation_type type = GENERATE(HALATION_U8, HALATION_F32);
+  const Shape shape = GENERATE(Shape{35, 272}, Shape{17, 43, 3});
+  const Tensor image = Random(2).tensor(shape, type);
+  for (const Filter filter :
+       {box(3), box(6), binomial(5), gaussian(0.9), sobel_x(), sobel_y(), sobel(), laplace(),
+        sharpen(), laplace4(), median(3), median(4), median(5), erode(3), dilate(7)}) {
+    for (const halation_border border : borders) {
+      CAPTURE(type, shape, filter.kind, filter.parameter, border);
+      require_as_reference(image, type, filter, {border, 77});
+    }
+  }
+}
+
+Filter random_filter(Random& random, int axes) {
+  const int size = static_cast<int>(random.between(1, axes == 3 ? 5 : 9));
+  const Filter filter = random.pick({box(size), binomial(size), gaussian(size / 8.0), sobel_x(),
+                                     sobel_y(), sobel(), laplace(), sharpen(), laplace4(),
+                                     median(size), median(size), erode(size), dilate(size)});
+  const bool is_2d = filter.kind == HALATION_FILTER_SOBEL || filter.kind == HALATION_FILTER_SOBEL_Y;
+  return is_2d && axes != 2 ? sobel_x() : filter;
+}
+
+TEST_CASE("random filters agree with the reference", "[stencil]") {
+  const int seed = GENERATE(range(0, 400));
+  Random random(seed);
+  const int axes = random.pick({1, 2, 2, 2, 3});
+  Shape shape{random.between(1, random.pick({8, 150}))};
+  while (std::ssize(shape) < axes)
+    shape.insert(shape.begin(), random.between(1, axes == 2 ? 25 : 7));
+  if (random.one_in(2)) shape.push_back(random.between(1, 4));
+  const halation_type from = random_input_type(random);
+  const halation_type to = random.one_in(3) ? random.any_type() : from;
+  const Filter filter = random_filter(random, axes);
+  const bool sized = filter.parameter >= 1 && filter.kind != HALATION_FILTER_GAUSSIAN;
+  StencilOptions options =
+      random_options(random, Shape(axes, sized ? static_cast<int64_t>(filter.parameter) : 1));
+  options.axes = axes;
+  CAPTURE(seed, shape, from, to, filter.kind, filter.parameter, options.border);
+
+  const Tensor image = random.tensor(shape, from);
+  require_as_reference(image, Array(image, from, random.layout(shape)), filter,
+                       Array(shape, to, random.layout(shape)), options);
+}
+
+TEST_CASE("NaN, infinity and extreme floats in the filters that are not sums", "[stencil]") {
+  const halation_type type = GENERATE(HALATION_F16, HALATION_F32, HALATION_F64);
+  const Number scale = GENERATE(1e-35L, 1, 1e35L);
+  Random random(3);
+  Tensor image = random.tensor({20, 90}, type);
+  for (Number& value : image.values) {
+    value = random.one_in(60) ? random.pick({nan, -nan, infinity, -infinity})
+                              : reference::stored(value * (type == HALATION_F16 ? 1 : scale), type);
+  }
+  for (const Filter filter : {median(2), median(3), median(5), erode(3), dilate(4), sobel()}) {
+    CAPTURE(type, scale, filter.kind, filter.parameter);
+    require_as_reference(image, type, filter);
+  }
+}
+
+TEST_CASE("order statistics of the largest sizes", "[stencil]") {
+  const halation_type type = GENERATE(HALATION_U8, HALATION_F32);
+  Random random(4);
+  StencilOptions options(HALATION_BORDER_REFLECT101);
+  require_as_reference(random.tensor({3, 4}, type), type, median(255), options);
+  options.axes = 1;
+  for (const Filter filter : {erode(255), dilate(254)}) {
+    require_as_reference(random.tensor({700, 3}, type), type, filter, options);
+  }
+  // Past what 16 bits count.
+  options.axes = 3;
+  require_as_reference(random.tensor({2, 3, 4}, type), type, median(41), options);
+}
+
+TEST_CASE("a binomial filter of any size keeps a flat image flat", "[stencil]") {
+  const halation_type type = GENERATE(HALATION_U8, HALATION_U16, HALATION_F32);
+  const int size = GENERATE(11, 13, 27, 29, 101, HALATION_MAX_WINDOW);
+  CAPTURE(type, size);
+  const Tensor flat = Tensor::filled({3, 40}, 255);
+  const Array output(flat.shape, type);
+  stencil(Array(flat, type), binomial(size), output, {}, execution());
+  require_close(output, {flat, flat}, type == HALATION_F32 ? 1024 * f32_unit : 0);
+}
+
+}  // namespace
+}  // namespace halation::test

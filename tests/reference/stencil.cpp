@@ -1,0 +1,202 @@
+#include "tests/reference/stencil.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+
+namespace halation::reference {
+namespace {
+
+using Options = halation_stencil_options;
+
+struct Value {
+  Number value = 0, magnitude = 0;
+};
+
+// Takes the nonzero weights, and the elements under them.
+using Fold = std::function<Value(const Numbers& weights, Numbers& elements)>;
+
+// Steps back into [0, extent) one reflection or wrap at a time. Nothing stands for the fill value.
+std::optional<int64_t> border_index(int64_t index, int64_t extent, int border) {
+  while (index < 0 || index >= extent) {
+    const bool before = index < 0;
+    switch (border) {
+      case HALATION_BORDER_EDGE: return before ? 0 : extent - 1;
+      case HALATION_BORDER_SYMMETRIC: index = before ? -1 - index : (2 * extent) - 1 - index; break;
+      case HALATION_BORDER_REFLECT101:
+        if (extent == 1) return 0;
+        index = before ? -index : (2 * extent) - 2 - index;
+        break;
+      case HALATION_BORDER_WRAP: index += before ? extent : -extent; break;
+      default: return std::nullopt;
+    }
+  }
+  return index;
+}
+
+size_t image_axes(const Tensor& input, size_t window_axes, const Options& options) {
+  if (options.axes != 0) return options.axes;
+  return window_axes == 3 ? 3 : std::min<size_t>(input.shape.size(), 2);
+}
+
+Exact over_windows(const Tensor& input, Tensor window, const Options& options, const Fold& fold) {
+  const size_t rank = input.shape.size();
+  const size_t axes = image_axes(input, window.shape.size(), options);
+  const size_t first =
+      rank - axes - (rank > axes && options.channels == HALATION_CHANNELS_LAST ? 1 : 0);
+  window.shape.insert(window.shape.begin(), axes - window.shape.size(), 1);
+
+  Numbers weights;
+  std::vector<Index> offsets;
+  for_each_index(window.shape, [&](const Index& tap) {
+    if (window.at(tap) == 0) return;
+    weights.push_back(window.at(tap));
+    Index& offset = offsets.emplace_back(axes);
+    for (size_t axis = 0; axis < axes; ++axis) {
+      const int64_t anchor =
+          options.anchor[axis] < 0 ? window.shape[axis] / 2 : options.anchor[axis];
+      offset[axis] = options.convolve != 0 ? anchor - tap[axis] : tap[axis] - anchor;
+    }
+  });
+
+  Exact result{Tensor::filled(input.shape, 0), Tensor::filled(input.shape, 0)};
+  Index source;
+  Numbers elements;
+  for_each_index(input.shape, [&](const Index& index) {
+    bool leaves = false;
+    for (size_t axis = 0; axis < axes; ++axis) {
+      const int64_t at = index[first + axis];
+      leaves |= std::min(at, input.shape[first + axis] - 1 - at) < options.margin[axis];
+    }
+    source = index;
+    elements.clear();
+    for (const Index& offset : offsets) {
+      bool outside = false;
+      for (size_t axis = 0; axis < axes; ++axis) {
+        const auto at = border_index(index[first + axis] + offset[axis], input.shape[first + axis],
+                                     options.border);
+        source[first + axis] = at.value_or(0);
+        outside |= !at;
+      }
+      elements.push_back(outside ? options.fill : input.at(source));
+      leaves |= outside;
+    }
+    const Value found = options.border == HALATION_BORDER_INTERIOR && leaves
+                            ? Value{options.fill}
+                            : fold(weights, elements);
+    result.value.values[input.offset(index)] = found.value;
+    result.magnitude.values[input.offset(index)] = found.magnitude;
+  });
+  return result;
+}
+
+Value weighted_sum(const Numbers& weights, const Numbers& elements, Number divisor) {
+  Value sum;
+  for (size_t tap = 0; tap < weights.size(); ++tap) {
+    sum.value += weights[tap] * elements[tap];
+    sum.magnitude += std::abs(weights[tap] * elements[tap]);
+  }
+  return {sum.value / divisor, sum.magnitude / std::abs(divisor)};
+}
+
+Exact sum_over(const Tensor& input, const Tensor& weights, Number divisor, const Options& options) {
+  return over_windows(input, weights, options, [&](const Numbers& nonzero, Numbers& elements) {
+    return weighted_sum(nonzero, elements, divisor * options.divisor);
+  });
+}
+
+Value order_statistic(int kind, Numbers& elements) {
+  if (std::ranges::any_of(elements, [](Number element) { return std::isnan(element); })) {
+    return {std::numeric_limits<Number>::quiet_NaN()};
+  }
+  if (kind == HALATION_FILTER_ERODE) return {std::ranges::min(elements)};
+  if (kind == HALATION_FILTER_DILATE) return {std::ranges::max(elements)};
+  const auto middle = elements.begin() + (std::ssize(elements) / 2);
+  std::ranges::nth_element(elements, middle);
+  return {*middle};
+}
+
+// The eight neighbours, row by row.
+Value gradient_length(const Numbers& /*ones*/, Numbers& e) {
+  const Value x = weighted_sum({-1, 1, -2, 2, -1, 1}, {e[0], e[2], e[3], e[4], e[5], e[7]}, 1);
+  const Value y = weighted_sum({-1, -2, -1, 1, 2, 1}, {e[0], e[1], e[2], e[5], e[6], e[7]}, 1);
+  return {std::sqrt((x.value * x.value) + (y.value * y.value)), x.magnitude + y.magnitude};
+}
+
+Numbers smoothing_line(int kind, Number parameter) {
+  Numbers line;
+  if (kind == HALATION_FILTER_GAUSSIAN) {
+    const int radius = static_cast<int>(std::floor((4 * parameter) + 0.5));
+    for (int x = -radius; x <= radius; ++x) {
+      line.push_back(x == 0 ? 1 : std::exp(-x * x / (2 * parameter * parameter)));
+    }
+    return line;
+  }
+  line.push_back(1);
+  for (int taken = 1; taken < parameter; ++taken) {
+    line.push_back(kind == HALATION_FILTER_BOX ? 1 : line.back() * (parameter - taken) / taken);
+  }
+  return line;
+}
+
+// `arm` along each axis through the centre, summed.
+Tensor star(const Numbers& arm, size_t axes, Number centre = 0) {
+  Tensor weights = Tensor::filled(Index(axes, std::ssize(arm)), 0);
+  weights.values[weights.values.size() / 2] = centre;
+  for (size_t axis = 0; axis < axes; ++axis) {
+    Index index(axes, std::ssize(arm) / 2);
+    for (index[axis] = 0; index[axis] < std::ssize(arm); ++index[axis]) {
+      weights.values[weights.offset(index)] += arm[index[axis]];
+    }
+  }
+  return weights;
+}
+
+}  // namespace
+
+Tensor outer_product(const std::vector<Numbers>& lines) {
+  Tensor product;
+  for (const Numbers& line : lines) product.shape.push_back(std::ssize(line));
+  for_each_index(product.shape, [&](const Index& index) {
+    Number& weight = product.values.emplace_back(1);
+    for (size_t axis = 0; axis < lines.size(); ++axis) weight *= lines[axis][index[axis]];
+  });
+  return product;
+}
+
+Exact stencil(const Tensor& input, const Tensor& weights, const Options& options) {
+  return sum_over(input, weights, 1, options);
+}
+
+Exact filter(const Tensor& input, int kind, double parameter, const Options& options) {
+  const size_t axes = image_axes(input, 0, options);
+  switch (kind) {
+    case HALATION_FILTER_BOX:
+    case HALATION_FILTER_BINOMIAL:
+    case HALATION_FILTER_GAUSSIAN: {
+      const Tensor weights = outer_product(std::vector(axes, smoothing_line(kind, parameter)));
+      return sum_over(input, weights, std::reduce(weights.values.begin(), weights.values.end()),
+                      options);
+    }
+    case HALATION_FILTER_SOBEL_X:
+    case HALATION_FILTER_SOBEL_Y: {
+      std::vector<Numbers> lines(axes, {1, 2, 1});
+      lines[axes - (kind == HALATION_FILTER_SOBEL_X ? 1 : 2)] = {-1, 0, 1};
+      return sum_over(input, outer_product(lines), 1, options);
+    }
+    case HALATION_FILTER_SOBEL:
+      return over_windows(input, {{3, 3}, {1, 1, 1, 1, 0, 1, 1, 1, 1}}, options, gradient_length);
+    case HALATION_FILTER_LAPLACE: return sum_over(input, star({1, -2, 1}, axes), 1, options);
+    case HALATION_FILTER_SHARPEN: return sum_over(input, star({-1, 2, -1}, axes, 1), 1, options);
+    case HALATION_FILTER_LAPLACE4:
+      return sum_over(input, star({-1, 16, -30, 16, -1}, axes), 12, options);
+    default:
+      return over_windows(
+          input, Tensor::filled(Index(axes, static_cast<int64_t>(parameter)), 1), options,
+          [&](const Numbers&, Numbers& elements) { return order_statistic(kind, elements); });
+  }
+}
+
+}  // namespace halation::reference
