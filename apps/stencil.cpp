@@ -1,4 +1,4 @@
-// halation-stencil: weighted sums of each element's neighbours.
+// halation-stencil: filters over each element's neighbours.
 #include "halation/stencil.hpp"
 
 #include <algorithm>
@@ -6,21 +6,26 @@
 
 #include "apps/common/command_line.h"
 #include "apps/io/csv.h"
+#include "apps/stencil_filters.h"
 
 namespace halation::apps {
 namespace {
 
 constexpr const char* examples = R"(Examples:
-  halation-stencil photo.png --filter binomial:5 -o soft.png
+  halation-stencil photo.png --filter gaussian:2 -o soft.png
+  halation-stencil photo.png --filter median:3 -o clean.png
+  halation-stencil photo.png --filter sobel-x --type i16 -o slope.npy
   halation-stencil photo.png --weights '0,-1,0;-1,5,-1;0,-1,0' -o sharp.png
-  halation-stencil field.npy --filter laplace4 --border interior --fill 0 -o out.npy)";
+  halation-stencil field.npy --filter laplace4 --border interior --fill 0 -o out.npy
+  halation-stencil heat.npy --filter box:3 --volume --steps 100 -o later.npy)";
 
 struct Request {
   std::string input, weights, filter, anchor, margin;
   halation_border border = HALATION_BORDER_EDGE;
   Layout layout = Layout::unstated;
   double divisor = 1, fill = 0;
-  bool convolve = false;
+  int64_t steps = 1;
+  bool convolve = false, volume = false;
 };
 
 bool names_a_file(const std::string& text) {
@@ -39,46 +44,52 @@ Array read_weights(std::string text) {
   }
 }
 
-Filter parse_filter(std::string_view text) {
-  constexpr std::string_view sized = "binomial:";
-  if (text == "laplace4") return laplace4();
-  if (!text.starts_with(sized)) {
-    fail<UsageError>("--filter: ", io::excerpt(text), " is not binomial:SIZE or laplace4");
-  }
-  const int size = io::parse_number<int>(text.substr(sized.size())).value_or(0);
-  if (size < 1 || size > HALATION_MAX_WINDOW) {
-    fail<UsageError>("--filter: the size in ", io::excerpt(text), " must be 1 to ",
-                     HALATION_MAX_WINDOW);
-  }
-  return binomial(size);
-}
-
-// Y,X, or X alone for an input of one axis.
-void read_pair(const std::string& flag, const std::string& text, int rank, int64_t* pair) {
+// A number for each of the image's axes. Y,X serves an image of one axis too.
+void read_per_axis(const std::string& flag, const std::string& text, int axes, int64_t* values) {
   if (text.empty()) return;
   const std::vector<int> numbers = parse_integers(flag, text);
-  if (numbers.size() > 2 || (numbers.size() == 1 && rank > 1) || std::ranges::min(numbers) < 0) {
-    fail<UsageError>(flag, ": ", io::excerpt(text), " is not Y,X, two numbers from 0 up");
+  const auto count = std::ssize(numbers);
+  if (count < axes || count > std::max(axes, 2) || std::ranges::min(numbers) < 0) {
+    fail<UsageError>(flag, ": ", io::excerpt(text), " is not ",
+                     axes == 3 ? "Z,Y,X, three" : "Y,X, two", " numbers from 0 up");
   }
-  std::copy(numbers.end() - (rank > 1 ? 2 : 1), numbers.end(), pair);
+  std::copy(numbers.end() - axes, numbers.end(), values);
 }
 
-StencilOptions options_for(const Request& request, int rank) {
+StencilOptions options_for(const Request& request, int axes) {
   StencilOptions options(request.border, request.fill);
   options.divisor = request.divisor;
   options.convolve = request.convolve ? 1 : 0;
+  options.steps = request.steps;
+  options.axes = axes;
   if (request.layout == Layout::chw || request.layout == Layout::nchw) {
     options.channels = HALATION_CHANNELS_FIRST;
   }
-  read_pair("--anchor", request.anchor, rank, options.anchor);
-  read_pair("--margin", request.margin, rank, options.margin);
+  read_per_axis("--anchor", request.anchor, axes, options.anchor);
+  read_per_axis("--margin", request.margin, axes, options.margin);
   return options;
 }
 
 // A Window is an Array of weights or a Filter.
 template <class Window>
-void filter_file(Job& job, const Request& request, const Window& window, double taps,
-                 bool suits_vector) {
+void filter_array(Array input, const Window& window, const Array& output, StencilOptions options,
+                  const Execution& execution) {
+  // The kernels read no 64-bit integers, so each such step is narrowed for the next.
+  for (; options.steps > 1 && !output.is_float() && halation_type_size(output.type) == 8;
+       --options.steps) {
+    StencilOptions once = options;
+    once.steps = 1;
+    stencil(input, window, output, once, execution);
+    input =
+        io::about("a step's result", [&] { return without_64_bit_integers(output, HALATION_I32); });
+  }
+  stencil(input, window, output, options, execution);
+}
+
+// `fewest_axes` is what the window needs of the image.
+template <class Window>
+void filter_file(Job& job, const Request& request, const Window& window, double cost,
+                 int fewest_axes) {
   const Array file = io::read_array(request.input);
   check_layout(request.layout, file);
   Array input =
@@ -86,14 +97,15 @@ void filter_file(Job& job, const Request& request, const Window& window, double 
   const Array result =
       job.destination().make_result(job.result_type(file.element_type()), file.extents());
   Array output = result;
-  if (file.format == Format::csv && suits_vector) {
+  const bool volume = request.volume || fewest_axes == 3;
+  if (file.format == Format::csv && fewest_axes == 1 && !volume) {
     input = input.as_vector().value_or(input);
     output = output.as_vector().value_or(output);
   }
-  const StencilOptions options = options_for(request, input.rank);
+  const StencilOptions options = options_for(request, volume ? 3 : std::clamp(input.rank, 1, 2));
   job.compute(
-      [&](const Execution& execution) { stencil(input, window, output, options, execution); },
-      taps * static_cast<double>(input.size()));
+      [&](const Execution& execution) { filter_array(input, window, output, options, execution); },
+      cost * static_cast<double>(input.size()) * static_cast<double>(request.steps));
   job.write(result);
 }
 
@@ -108,10 +120,10 @@ void run(const Request& request, Job& job) {
     const Array weights = read_weights(request.weights).as(HALATION_F64);
     const auto zeros = std::ranges::count(weights.elements<double>(), 0);
     filter_file(job, request, weights, static_cast<double>(weights.size() - zeros),
-                weights.rank == 1 || weights.shape[0] == 1);
+                weights.rank == 2 && weights.shape[0] == 1 ? 1 : weights.rank);
   } else if (!request.filter.empty()) {
-    const Filter filter = parse_filter(request.filter);
-    filter_file(job, request, filter, filter.parameter * filter.parameter, true);
+    const NamedFilter named = parse_filter(request.filter);
+    filter_file(job, request, named.filter, named.cost, named.fewest_axes);
   } else {
     fail<UsageError>("give --filter or --weights; see --help");
   }
@@ -128,10 +140,10 @@ void declare(CLI::App& app, Request& request) {
   add_text(app, "input", request.input, "A PNG, .npy or CSV file")->required();
   CLI::Option* weights = add_text(app, "--weights", request.weights,
                                   "Rows such as '1,2,1;2,4,2;1,2,1', or a file", "TEXT|FILE");
-  add_text(app, "--filter", request.filter, "binomial:SIZE or laplace4", "NAME")->excludes(weights);
+  add_text(app, "--filter", request.filter, filter_names(), "NAME")->excludes(weights);
   add_number(app, "--divisor", request.divisor, "Divides each sum");
   add_text(app, "--anchor", request.anchor, "The weight over the output; by default, size / 2",
-           "Y,X");
+           "[Z,]Y,X");
   app.add_flag("--convolve", request.convolve, "Flip the weights, as scipy.ndimage.convolve");
   add_choice(app, "--border", request.border,
              {{"edge", HALATION_BORDER_EDGE},
@@ -144,7 +156,16 @@ void declare(CLI::App& app, Request& request) {
       ->check(refuse_ambiguous_border);
   add_number(app, "--fill", request.fill, "For the constant and interior borders; by default, 0");
   add_text(app, "--margin", request.margin, "With interior, fill a frame at least this wide",
-           "Y,X");
+           "[Z,]Y,X");
+  const auto read_steps = [&request](const std::string& text) {
+    request.steps = io::parse_number<int64_t>(text).value_or(-1);
+    if (request.steps >= 0) return;
+    fail<UsageError>("--steps: ", io::excerpt(text), " is not a whole number from 0 up");
+  };
+  app.add_option_function<std::string>("--steps", read_steps,
+                                       "Filter this many times; by default, once")
+      ->type_name("N");
+  app.add_flag("--volume", request.volume, "Filter along three axes, as weights of three axes do");
   add_layout(app, request.layout);
 }
 

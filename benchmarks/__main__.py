@@ -10,10 +10,12 @@ from pathlib import Path
 from . import measure
 from .library import Library
 from .machine import Machine
-from .rows import ROWS, Row, Workload
+from .rows import ROWS
+from .workload import Row, Workload
 
 ODD_SHARE = 0.7
 AT_THE_LIMIT = 0.95
+NAME_WIDTH = 28
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,8 @@ def verdict(result: Result, targets: tuple[float, float]) -> str:
 
 def run_variant(
     options: argparse.Namespace, machine: Machine, row: Row, name: str, work: Workload
-) -> Result:
+) -> Result | None:
+    """Nothing where a result was wrong."""
     inputs = [machine.place(array) for array in work.inputs]
     builds = {"Halation": options.library, **{path.stem: path for path in options.against}}
     contenders = {
@@ -95,19 +98,22 @@ def run_variant(
         for label, path in builds.items()
     }
     peers = {} if options.no_peers else machine.peers(row.name, inputs)
-    measure.check(machine, work, contenders | peers)
+    wrong = "; ".join(measure.mismatches(machine, work, contenders, peers))
     # A copy moves each of its bytes twice.
     limit = machine.copy(work.fewest_bytes() // 2)
-    times = measure.medians(machine, {**contenders, **peers, "limit": limit})
+    times = measure.medians(machine, {**contenders, **peers, "limit": limit}, work.calls_a_sample)
 
     peer = min(peers, key=times.__getitem__, default=None)
     peer_ms = times[peer] if peer else None
     result = Result(
         name, options.device, machine.hardware, times["Halation"], peer, peer_ms, times["limit"]
     )
-    print(f"{name:24}{verdict(result, row.targets[options.device])}")
-    print(" " * 24 + ", ".join(f"{label} {ms:.4g}" for label, ms in times.items()), flush=True)
-    return result
+    outcome = f"FAILED: {wrong}" if wrong else verdict(result, row.targets[options.device])
+    print(f"{name:{NAME_WIDTH}}{outcome}")
+    print(
+        " " * NAME_WIDTH + ", ".join(f"{label} {ms:.4g}" for label, ms in times.items()), flush=True
+    )
+    return None if wrong else result
 
 
 def main() -> int:
@@ -119,19 +125,15 @@ def main() -> int:
     print(f"{machine.hardware}; medians in ms")
 
     results = []
-    failed = False
     for row in rows:
         for name, work, threads in variants(row, machine, Library(options.library), options.only):
             default, machine.threads = machine.threads, threads
-            try:
-                results.append(run_variant(options, machine, row, name, work))
-            except measure.WrongResultError as error:
-                print(f"{name:24}FAILED: {error}")
-                failed = True
+            results.append(run_variant(options, machine, row, name, work))
             machine.threads = default
     if options.json:
-        options.json.write_text(json.dumps([asdict(result) for result in results], indent=2) + "\n")
-    return 1 if failed else 0
+        right = [asdict(result) for result in results if result]
+        options.json.write_text(json.dumps(right, indent=2) + "\n")
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":

@@ -9,9 +9,11 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from .cpu_stencils import stencil_peers
 from .library import Array
 from .machine import Contender, NativePeers, Peers
-from .rows import BINS, LAPLACE4, Sizes
+from .rows import BINS
+from .workload import Sizes
 
 # OpenBLAS's and OpenMP's idle threads spin for a while, which would slow the next contender.
 SETTLE_SECONDS = 0.15
@@ -23,7 +25,13 @@ class Cpu:
         self.threads = len(os.sched_getaffinity(0))
         model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
         self.hardware = f"{model[1] if model else os.uname().machine}, {self.threads} cores"
-        self.sizes = Sizes(image_side=4096, matrix_side=8192, events=16 << 20)
+        self.sizes = Sizes(
+            image_side=4096,
+            grey_bytes_side=4096,
+            volume_depth=256,
+            matrix_side=8192,
+            events=16 << 20,
+        )
         self.thread_variants = {".1t": 1}
         flags = ["-std=c++20", "-O3", "-march=native", "-fopenmp", "-fPIC"]
         self._native = NativePeers(["g++", *flags], "cpu_peers.cpp", [])
@@ -38,6 +46,9 @@ class Cpu:
     def fetch(self, array: Array) -> Array:
         return array
 
+    def difference(self, first: Array, second: Array) -> float:
+        return float((np.maximum(first, second) - np.minimum(first, second)).max())
+
     def copy(self, size: int) -> Contender:
         source, target = (self.place(np.ones(size, np.uint8)) for _ in range(2))
         return self._native.bind("parallel_copy", target, source, target, size, self.threads)
@@ -45,28 +56,23 @@ class Cpu:
     def peers(self, row: str, inputs: list[Array]) -> Peers:
         cv2.setNumThreads(self.threads)
         threadpool_limits(self.threads, "blas")
+        if row.startswith("stencil."):
+            return stencil_peers(self, self._native, row, inputs[0])
         return {
-            "stencil.cross_f32": self._cross,
             "reduce.nhwc3_f32": self._channel_sum,
             "addmv.rows_f32": self._addmv,
             "count.dense": self._count,
         }[row](inputs)
 
-    def time(self, contender: Contender) -> list[float]:
+    def time(self, contender: Contender, calls: int) -> list[float]:
         time.sleep(SETTLE_SECONDS)
         samples = []
         for _ in range(5):
             start = time.perf_counter()
-            contender()
-            samples.append((time.perf_counter() - start) * 1e3)
+            for _ in range(calls):
+                contender()
+            samples.append((time.perf_counter() - start) * 1e3 / calls)
         return samples[2:]
-
-    def _cross(self, inputs: list[Array]) -> Peers:
-        (image,) = inputs
-        out = self.place(np.zeros_like(image))
-        weights = LAPLACE4.astype(np.float32)
-        edge = cv2.BORDER_REPLICATE
-        return {"OpenCV": lambda: cv2.filter2D(image, -1, weights, out, borderType=edge)}
 
     def _channel_sum(self, inputs: list[Array]) -> Peers:
         (image,) = inputs

@@ -2,28 +2,19 @@
 
 from functools import cached_property, partial
 
-import cupy
-import cupyx.scipy.ndimage
 import numpy as np
 import torch
 
+from .cuda_stencils import compiled, stencil_peers
 from .library import Array
 from .machine import Contender, NativePeers, Peers
-from .rows import BINS, LAPLACE4, Sizes
+from .rows import BINS
+from .workload import Sizes
 
-# The GPU spins this long before each sample, so that no contender waits for Python.
+# The GPU spins this long before a sample of one call, so that no contender waits for Python. A
+# sample of many is about the cost of calling, which that would hide.
 HEAD_START_CYCLES = 2_000_000
-
-compiled = partial(torch.compile, dynamic=False, mode="max-autotune-no-cudagraphs")
-
-
-@compiled
-def torch_cross(image: Array) -> Array:
-    padded = torch.nn.functional.pad(image[None], (2, 2, 2, 2), mode="replicate")[0]
-    rows, columns = padded[2:-2], padded[:, 2:-2]
-    near = rows[:, 1:-3] + rows[:, 3:-1] + columns[1:-3] + columns[3:-1]
-    far = rows[:, :-4] + rows[:, 4:] + columns[:-4] + columns[4:]
-    return (16 * near - far - 60 * image) * (1 / 12)
+NVCC = ["nvcc", "-std=c++17", "-O3", "-arch=native", "-Xcompiler=-fPIC", "-w"]
 
 
 @compiled
@@ -34,7 +25,13 @@ def torch_channel_sum(image: Array) -> Array:
 class Cuda:
     def __init__(self) -> None:
         self.hardware = str(torch.cuda.get_device_name())
-        self.sizes = Sizes(image_side=8192, matrix_side=16384, events=64 << 20)
+        self.sizes = Sizes(
+            image_side=8192,
+            grey_bytes_side=16384,
+            volume_depth=1024,
+            matrix_side=16384,
+            events=64 << 20,
+        )
         self.thread_variants: dict[str, int] = {}
         self.threads = 1
 
@@ -44,51 +41,43 @@ class Cuda:
     def fetch(self, array: Array) -> Array:
         return array.cpu().numpy()
 
+    def difference(self, first: Array, second: Array) -> float:
+        second = second.to(first.dtype)
+        return float((torch.maximum(first, second) - torch.minimum(first, second)).max())
+
     def copy(self, size: int) -> Contender:
         source = torch.rand(size // 4, device="cuda")
         return partial(torch.empty_like(source).copy_, source)
 
     def peers(self, row: str, inputs: list[Array]) -> Peers:
+        if row.startswith("stencil."):
+            return stencil_peers(self, self._npp, row, inputs[0])
         return {
-            "stencil.cross_f32": self._cross,
             "reduce.nhwc3_f32": self._channel_sum,
             "addmv.rows_f32": self._addmv,
             "count.dense": self._count,
         }[row](inputs)
 
-    def time(self, contender: Contender) -> list[float]:
+    def time(self, contender: Contender, calls: int) -> list[float]:
         samples = []
         for _ in range(5):
             start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-            torch.cuda._sleep(HEAD_START_CYCLES)
+            torch.cuda._sleep(HEAD_START_CYCLES if calls == 1 else 0)
             start.record()
-            contender()
+            for _ in range(calls):
+                contender()
             end.record()
             end.synchronize()
-            samples.append(start.elapsed_time(end))
+            samples.append(start.elapsed_time(end) / calls)
         return samples[2:]
 
     @cached_property
     def _native(self) -> NativePeers:
-        flags = ["-std=c++17", "-O3", "-arch=native", "-Xcompiler=-fPIC"]
-        flags.append("-Wno-deprecated-declarations")
-        return NativePeers(["nvcc", *flags], "cuda_peers.cu", ["-lcublas", "-lcudnn", "-lnppif"])
+        return NativePeers(NVCC, "cuda_peers.cu", ["-lcublas", "-lcudnn"])
 
-    def _cross(self, inputs: list[Array]) -> Peers:
-        (image,) = inputs
-        weights = self.place(LAPLACE4.astype(np.float32))
-        npp, out = torch.zeros_like(image), torch.zeros_like(image)
-        cupy_arrays = [cupy.asarray(array) for array in (image, weights, out)]
-
-        def correlate() -> Array:
-            cupyx.scipy.ndimage.correlate(*cupy_arrays, mode="nearest")
-            return out
-
-        return {
-            "NPP": self._native.bind("npp_filter5", npp, image, npp, len(image), weights),
-            "torch.compile": partial(torch_cross, image),
-            "CuPy": correlate,
-        }
+    @cached_property
+    def _npp(self) -> NativePeers:
+        return NativePeers(NVCC, "npp_peers.cu", ["-lnppif"])
 
     def _channel_sum(self, inputs: list[Array]) -> Peers:
         (image,) = inputs

@@ -1,9 +1,10 @@
 """Halation's C API, and the scalar references, through ctypes."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from ctypes import POINTER, Structure, byref, c_double, c_int32, c_int64, c_size_t, c_void_p, sizeof
+from ctypes import POINTER, Structure, byref, c_int32, c_int64, c_size_t, c_void_p, sizeof
+from functools import partial
 from os import sched_getaffinity
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,8 @@ from numpy.typing import NDArray
 Array = Any
 Reals = NDArray[np.float64]
 
-TYPES = {"int32": 6, "int64": 8, "float32": 9, "float64": 10}
+TYPES = {"uint8": 1, "int32": 6, "int64": 8, "float32": 9, "float64": 10}
 CPU, CUDA = 1, 2
-LAPLACE4 = 2
 
 
 class View(Structure):
@@ -74,10 +74,6 @@ def view(array: Array) -> View:
     )
 
 
-def filter_arguments(image: Array, kind: int, output: Array) -> list[object]:
-    return [byref(view(image)), kind, c_double(0), byref(view(output)), None]
-
-
 def view_arguments(*arrays: Array) -> list[object]:
     """Views, and then default options."""
     return [*(byref(view(array)) for array in arrays), None]
@@ -97,20 +93,26 @@ class Library:
         self._c.halation_last_error.restype = ctypes.c_char_p
 
     def bind(
-        self, name: str, arguments: list[object], threads: int, allocate: Callable[[int], Array]
-    ) -> Callable[[], None]:
+        self,
+        name: str,
+        arguments: list[object],
+        threads: int,
+        allocate: Callable[[int], Array],
+        result: Array,
+    ) -> Callable[[], Array]:
         """A call of halation_NAME, with its workspace made beforehand."""
         execution = Execution(sizeof(Execution), threads=threads)
         needed = c_size_t()
         query = self._c[f"halation_{name}_workspace"]
         self._check(query(*arguments, byref(execution), byref(needed)))
         workspace = allocate(needed.value)
-        execution.workspace_bytes = needed.value
-        function = self._c[f"halation_{name}"]
+        execution.workspace, execution.workspace_bytes = address(workspace), needed.value
+        function = partial(self._c[f"halation_{name}"], *arguments, byref(execution))
 
-        def call() -> None:
-            execution.workspace = address(workspace)
-            self._check(function(*arguments, byref(execution)))
+        def call(_kept_alive: Array = workspace) -> Array:
+            if status := function():
+                self._check(status)
+            return result
 
         return call
 
@@ -124,8 +126,12 @@ class Library:
             raise RuntimeError(self._c.halation_last_error().decode())
 
 
-def in_bands(length: int, compute: Callable[[int, int], Reals]) -> list[Reals]:
-    """Runs a reference on every core, and on pieces small enough for its wide numbers."""
-    edges = [length * band // 64 for band in range(65)]
+def on_every_core(compute: Callable[..., Reals], *arguments: Iterable[int]) -> list[Reals]:
     with ThreadPoolExecutor(len(sched_getaffinity(0))) as pool:
-        return list(pool.map(compute, edges, edges[1:]))
+        return list(pool.map(compute, *arguments))
+
+
+def in_bands(length: int, compute: Callable[[int, int], Reals]) -> list[Reals]:
+    """Runs a reference on pieces small enough for its wide numbers."""
+    edges = [length * band // 64 for band in range(65)]
+    return on_every_core(compute, edges, edges[1:])

@@ -4,11 +4,12 @@ import ctypes
 import subprocess
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from .library import Array, address
-from .rows import Sizes
+from .workload import Sizes
 
 # Does the work once, and returns its result.
 Contender = Callable[[], Array]
@@ -26,13 +27,16 @@ class Machine(Protocol):
 
     def fetch(self, array: Array) -> Array: ...
 
+    def difference(self, first: Array, second: Array) -> float:
+        """The largest between two placed arrays."""
+
     def copy(self, size: int) -> Contender:
         """A copy of this many bytes."""
 
     def peers(self, row: str, inputs: list[Array]) -> Peers: ...
 
-    def time(self, contender: Contender) -> list[float]:
-        """A few samples, in milliseconds."""
+    def time(self, contender: Contender, calls: int) -> list[float]:
+        """A few samples of so many calls each, in milliseconds a call."""
 
 
 class NativePeers:
@@ -46,9 +50,11 @@ class NativePeers:
             self._c = ctypes.CDLL(built)
 
     def bind(self, name: str, result: Array, *arguments: Array | int) -> Contender:
-        def call() -> Array:
-            words = (value if isinstance(value, int) else address(value) for value in arguments)
-            self._c[name](*map(ctypes.c_int64, words))
+        words = (value if isinstance(value, int) else address(value) for value in arguments)
+        function = partial(self._c[name], *map(ctypes.c_int64, words))
+
+        def call(_kept_alive: object = arguments) -> Array:
+            function()
             return result
 
         return call

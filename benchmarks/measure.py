@@ -1,47 +1,48 @@
 """Checks a row's contenders, then times them in turn."""
 
+from collections.abc import Iterator
 from statistics import median
 
 import numpy as np
 
 from .library import Array, Library
 from .machine import Contender, Machine, Peers
-from .rows import Workload
+from .workload import Workload
 
 ROUNDS = 15
 
 
-class WrongResultError(Exception):
-    pass
-
-
 def halation(machine: Machine, build: Library, work: Workload, inputs: list[Array]) -> Contender:
-    output = machine.place(np.full(work.expected.shape, -12345, work.output_type))
-    call = build.bind(
+    output = machine.place(np.full(work.output_shape, 123, work.output_type))
+    return build.bind(
         work.function,
         work.arguments(inputs, output),
         machine.threads,
         lambda size: machine.place(np.zeros(size + 1, np.uint8)),
+        output,
     )
 
-    def run() -> Array:
-        call()
-        return output
 
-    return run
+def mismatches(machine: Machine, work: Workload, ours: Peers, peers: Peers) -> Iterator[str]:
+    """Holds each to the reference's bands, and the whole of its result to Halation's."""
+    first = None
+    for name, contender in (ours | peers).items():
+        result = contender().reshape(work.output_shape)
+        first = result if first is None else first
+        errors = [
+            np.abs(machine.fetch(result[top : top + len(band)]) - band).max()
+            for top, band in work.expected.items()
+        ]
+        rounding = work.peer_rounding if name in peers else 0
+        if not np.max(errors) <= work.tolerance + rounding:
+            yield f"{name} is {np.max(errors)} from the reference"
+        elif not (apart := machine.difference(result, first)) <= 2 * work.tolerance + rounding:
+            yield f"{name} is {apart} from Halation"
 
 
-def check(machine: Machine, work: Workload, contenders: Peers) -> None:
-    for name, contender in contenders.items():
-        result = machine.fetch(contender()).reshape(work.expected.shape)
-        error = np.abs(result - work.expected).max()
-        if not error <= work.tolerance:
-            raise WrongResultError(f"{name} is off by {error}; the tolerance is {work.tolerance}")
-
-
-def medians(machine: Machine, contenders: Peers) -> dict[str, float]:
+def medians(machine: Machine, contenders: Peers, calls_a_sample: int) -> dict[str, float]:
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(ROUNDS):
         for name, contender in contenders.items():
-            samples[name] += machine.time(contender)
+            samples[name] += machine.time(contender, calls_a_sample)
     return {name: median(times) for name, times in samples.items()}

@@ -61,12 +61,13 @@ function(halation_add_halide_runtime generator)
   set_property(GLOBAL APPEND PROPERTY HALATION_transfer_OBJECTS ${object})
 endfunction()
 
-# halation_add_kernel(FAMILY NAME GENERATOR name [CPU|CPU_TUNED] [CUDA] [PARAMS key=value...])
+# halation_add_kernel(FAMILY NAME GENERATOR name [CPU|CPU_TUNED] [CUDA] [REGISTERS count]
+#                     [PARAMS key=value...])
 #
 # Adds the kernel `kernels::FAMILY_NAME`, with one row of the table per instruction set. CPU_TUNED
-# compiles it for every CPU level, and CPU for the lowest alone.
+# compiles it for every CPU level, and CPU for the lowest alone. REGISTERS caps those of a CUDA thread.
 function(halation_add_kernel family name)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "CPU;CPU_TUNED;CUDA" "GENERATOR" "PARAMS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "CPU;CPU_TUNED;CUDA" "GENERATOR;REGISTERS" "PARAMS")
   set(kernel ${family}_${name})
   set(isas "")
   if(arg_CPU_TUNED)
@@ -117,7 +118,7 @@ function(halation_add_kernel family name)
   list(JOIN entries ", " entries)
   set_property(GLOBAL APPEND PROPERTY HALATION_${family}_KERNELS &${kernel})
   set_property(GLOBAL APPEND_STRING PROPERTY HALATION_${family}_DEFINITIONS
-               "inline constexpr Kernel ${kernel}{\"${kernel}\", {${entries}}};\n")
+               "inline constexpr Kernel ${kernel}{\"${kernel}\", {${entries}}, ${arg_REGISTERS}};\n")
 endfunction()
 
 # Closes a family: writes kernels/FAMILY_table.h and adds the target that builds its objects.

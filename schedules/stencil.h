@@ -18,6 +18,6 @@ void schedule_cuda(Pad& p);
 void schedule_cuda(Fold& f);
 void schedule_cuda(Median& m);
 void schedule_cuda(SmallWindow& w);
-void schedule_cuda_with_border(SmallWindow& w, bool aligned);
+void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_step);
 
 }  // namespace halation

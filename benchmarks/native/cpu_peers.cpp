@@ -1,4 +1,5 @@
 // The CPU's hand-written peers. The harness compiles them for the machine that it runs on.
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -10,6 +11,31 @@ void parallel_copy(const char* from, char* to, int64_t bytes, int64_t threads) {
   for (int64_t part = 0; part < threads; ++part) {
     const int64_t first = bytes * part / threads;
     std::memcpy(to + first, from + first, (bytes * (part + 1) / threads) - first);
+  }
+}
+
+// With the edge border. A row's two ends are apart, so that the loop between them is vectorised.
+void laplace3d_loop(const float* volume, float* result, int64_t depth, int64_t side,
+                    int64_t threads) {
+  const auto row = [&](int64_t z, int64_t y) {
+    z = std::clamp<int64_t>(z, 0, depth - 1);
+    return volume + (((z * side) + std::clamp<int64_t>(y, 0, side - 1)) * side);
+  };
+#pragma omp parallel for collapse(2) schedule(static) num_threads(threads)
+  for (int64_t z = 0; z < depth; ++z) {
+    for (int64_t y = 0; y < side; ++y) {
+      const float* centre = row(z, y);
+      const std::array around{row(z - 1, y), row(z + 1, y), row(z, y - 1), row(z, y + 1)};
+      float* out = result + (((z * side) + y) * side);
+      const auto at = [&](int64_t x, int64_t left, int64_t right) {
+        return around[0][x] + around[1][x] + around[2][x] + around[3][x] + centre[left] +
+               centre[right] - (6 * centre[x]);
+      };
+      out[0] = at(0, 0, 1);
+#pragma omp simd
+      for (int64_t x = 1; x < side - 1; ++x) out[x] = at(x, x - 1, x + 1);
+      out[side - 1] = at(side - 1, side - 2, side - 1);
+    }
   }
 }
 

@@ -2,44 +2,21 @@
 // machine, and compares each result with the reference, which is what catches a failed call.
 #include <cublas_v2.h>
 #include <cudnn.h>
-#include <nppi_filtering_functions.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
 #include <cstdio>
 #include <cub/device/device_histogram.cuh>
 
-namespace {
+#include "cuda_workspace.h"
 
-NppStreamContext npp_context() {
-  cudaDeviceProp properties{};
-  cudaGetDeviceProperties(&properties, 0);
-  NppStreamContext context{};
-  context.nMultiProcessorCount = properties.multiProcessorCount;
-  context.nMaxThreadsPerMultiProcessor = properties.maxThreadsPerMultiProcessor;
-  context.nMaxThreadsPerBlock = properties.maxThreadsPerBlock;
-  context.nSharedMemPerBlock = properties.sharedMemPerBlock;
-  context.nCudaDevAttrComputeCapabilityMajor = properties.major;
-  context.nCudaDevAttrComputeCapabilityMinor = properties.minor;
-  return context;
-}
+namespace {
 
 template <class Handle, class Status>
 Handle made_by(Status (*create)(Handle*)) {
   Handle handle{};
   create(&handle);
   return handle;
-}
-
-// Grows in a peer's first call, which is never timed.
-void* workspace(size_t bytes) {
-  static void* memory = nullptr;
-  static size_t size = 0;
-  if (bytes > size) {
-    cudaFree(memory);
-    cudaMalloc(&memory, size = bytes);
-  }
-  return memory;
 }
 
 // An event's attribute where it is selected, and otherwise -1, which the histogram drops.
@@ -60,14 +37,6 @@ struct SelectedAttribute {
 }  // namespace
 
 extern "C" {
-
-void npp_filter5(const float* input, float* output, int64_t side, const float* weights) {
-  static const NppStreamContext context = npp_context();
-  const NppiSize size{static_cast<int>(side), static_cast<int>(side)};
-  const int step = size.width * sizeof(float);
-  nppiFilterBorder_32f_C1R_Ctx(input, step, size, {0, 0}, output, step, size, weights, {5, 5},
-                               {2, 2}, NPP_BORDER_REPLICATE, context);
-}
 
 void cudnn_channel_sum(const float* input, float* output, int64_t side, int64_t channels) {
   static const auto handle = made_by(cudnnCreate);

@@ -28,6 +28,15 @@ HALATION_API void reference_stencil(const halation_view* input, const halation_v
   write(reference::stencil(read(input), read(weights), halation_stencil_defaults()), output);
 }
 
+// `filter` holds the kind and the parameter.
+HALATION_API void reference_filter(const halation_view* input, const halation_view* filter,
+                                   const halation_view* output) {
+  const auto* numbers = static_cast<const double*>(filter->data);
+  write(reference::filter(read(input), static_cast<int>(numbers[0]), numbers[1],
+                          halation_stencil_defaults()),
+        output);
+}
+
 HALATION_API void reference_sum(const halation_view* input, const halation_view* output) {
   write(reference::reduce(read(input), {input->rank - 1}, /*mean=*/false), output);
 }

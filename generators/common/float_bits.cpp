@@ -43,7 +43,7 @@ Expr order_key(const Expr& value) {
 }
 
 Expr from_order_key(Type type, const Expr& key) {
-  return type.is_float() ? reinterpret(type, flip_if_negative(key)) : key;
+  return type.is_float() ? reinterpret(type, flip_if_negative(key)) : cast(type, key);
 }
 
 Expr to_half(const Expr& value) {

@@ -75,12 +75,11 @@ Fold weighted_sum(const ImageParam& input, const TapTable& table, const ImagePar
   return f;
 }
 
-Fold extreme(const ImageParam& input, const TapTable& table, const Expr& smallest) {
-  const Type key = order_key(cast(input.type(), 0)).type();
+Fold extreme(const ImageParam& input, const TapTable& table, const Expr& smallest, Type key) {
   // Complementing the keys reverses their order.
   const Expr flip = cast(key, select(smallest, -1, 0));
   const auto load = [&](const Expr& element) {
-    const Expr flipped = order_key(element) ^ flip;
+    const Expr flipped = cast(key, order_key(element)) ^ flip;
     // The largest key is a NaN's, complemented or not.
     return element.type().is_float() ? select(has_nan_bits(element), key.max(), flipped) : flipped;
   };

@@ -38,7 +38,9 @@ Fold weighted_sum(const Halide::ImageParam& input, const TapTable& table,
                   const Halide::ImageParam& weights,
                   const std::variant<Halide::Expr, NarrowDivisor>& divisor);
 
-// The largest, or with `smallest` the smallest. A NaN gives NaN.
-Fold extreme(const Halide::ImageParam& input, const TapTable& table, const Halide::Expr& smallest);
+// The largest, or with `smallest` the smallest. A NaN gives NaN. `key` is the integer type that is
+// compared: signed and as wide for a float, and at least as wide for an integer.
+Fold extreme(const Halide::ImageParam& input, const TapTable& table, const Halide::Expr& smallest,
+             Halide::Type key);
 
 }  // namespace halation

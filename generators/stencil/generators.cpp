@@ -143,7 +143,13 @@ class ExtremeGenerator : public FoldGenerator<ExtremeGenerator> {
     add_images();
   }
 
-  void define() { finish(extreme(input(), table_, smallest_)); }
+  void define() {
+    // A GPU's registers have 32 bits, and narrower values would be masked at every step.
+    const Type element = type;
+    const bool in_lanes = !element.is_float() && !get_target().has_gpu_feature();
+    finish(extreme(input(), table_, smallest_,
+                   in_lanes ? element : Int(std::max(element.bits(), 32))));
+  }
 
  private:
   Expr smallest_;
@@ -229,6 +235,7 @@ class SmallImageGenerator : public SmallWindowGenerator<SmallImageGenerator> {
 
   void declare() {
     border_ = border();
+    kept_.clear();
     for (const std::string axis : {"x", "y", "z"}) {
       kept_.push_back({scalar("first_kept_" + axis), scalar("kept_" + axis)});
     }
@@ -250,7 +257,7 @@ class SmallImageGenerator : public SmallWindowGenerator<SmallImageGenerator> {
       }
       require_extent_multiple(input(), 0, multiple);
     }
-    schedule_cuda_with_border(algorithm, aligned);
+    schedule_cuda_with_border(algorithm, aligned, channels > 0);
   }
 
  private:

@@ -39,8 +39,8 @@ struct Driver {
   Function<void*, const void*, size_t, void*> download{"cuMemcpyDtoHAsync_v2"};
   Function<void*, unsigned char, size_t, void*> set_bytes{"cuMemsetD8Async"};
   Function<void*> wait_for_stream{"cuStreamSynchronize"};
-  Function<void**, const void*, int*, void**, unsigned, int*, void**, unsigned> load_library{
-      "cuLibraryLoadData"};
+  Function<void**, const void*, const int*, const int64_t*, unsigned, int*, void**, unsigned>
+      load_library{"cuLibraryLoadData"};
   Function<void**, void*, const char*> find_kernel{"cuLibraryGetKernel"};
   Function<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*,
            void**, void**>

@@ -25,12 +25,16 @@ int halation_rt_cuda_initialize_kernels(void* user_context, void** state, const 
                                         int /*size*/) {
   const std::atomic_ref library(*state);
   if (library.load() != nullptr) return 0;
-  return static_cast<LaunchContext*>(user_context)->attempt([&] {
+  auto* context = static_cast<LaunchContext*>(user_context);
+  return context->attempt([&] {
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
     if (library.load() != nullptr) return;
     void* loaded = nullptr;
-    cuda::driver().load_library(&loaded, ptx, nullptr, nullptr, 0, nullptr, nullptr, 0);
+    static constexpr int max_registers_option = 0;  // CU_JIT_MAX_REGISTERS
+    const int64_t& registers = context->kernel().max_registers;
+    cuda::driver().load_library(&loaded, ptx, &max_registers_option, &registers,
+                                registers > 0 ? 1 : 0, nullptr, nullptr, 0);
     library.store(loaded);
   });
 }

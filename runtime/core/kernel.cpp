@@ -102,7 +102,7 @@ void Launcher::run(const Kernel& kernel, std::span<const Argument> arguments) co
   if (measuring) return;
   if (auto* observer = launch_observer.load(std::memory_order_relaxed)) observer(kernel, row);
 
-  LaunchContext context(*this);
+  LaunchContext context(*this, kernel);
   void* user_context = &context;
   std::array<NativeBuffer, max_buffers> buffers;
   std::array<void*, max_arguments> argv{static_cast<void*>(&user_context)};

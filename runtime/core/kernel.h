@@ -21,6 +21,7 @@ struct Kernel {
   const char* name;
   // Indexed by Isa, and null where the kernel is not compiled for one.
   std::array<int (*)(void**), isa_names.size()> entry_points;
+  int64_t max_registers = 0;  // of a CUDA thread, or 0 for as many as the driver likes
 };
 
 // Memory as a kernel sees it: in Halide's order, with the fastest axis first.

@@ -26,7 +26,8 @@ inline constexpr int small_weights = small_window * small_window;
 // Elements that padding copies at once.
 inline constexpr int pad_chunk = 16;
 
-// The "aligned" CUDA kernels take pointers, strides and widths that are multiples of this.
+// The "aligned" CUDA kernels take pointers, strides and widths that are multiples of this. Any
+// kernel with its channels built in takes rows of at least so many elements.
 inline constexpr int aligned_bytes = 16;
 // Elements of 32 bits in such an access.
 inline constexpr int quad = 4;

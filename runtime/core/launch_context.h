@@ -10,9 +10,11 @@ namespace halation::detail {
 
 class LaunchContext {
  public:
-  explicit LaunchContext(const Launcher& launcher) : launcher_(launcher) {}
+  LaunchContext(const Launcher& launcher, const Kernel& kernel)
+      : launcher_(launcher), kernel_(&kernel) {}
 
   [[nodiscard]] const Launcher& launcher() const { return launcher_; }
+  [[nodiscard]] const Kernel& kernel() const { return *kernel_; }
 
   // Exceptions cannot cross generated code. This keeps the first, and returns Halide's error code.
   template <class Body>
@@ -33,6 +35,7 @@ class LaunchContext {
 
  private:
   Launcher launcher_;
+  const Kernel* kernel_;
   std::mutex mutex_;
   std::exception_ptr failure_;
 };

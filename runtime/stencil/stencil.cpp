@@ -126,16 +126,13 @@ void stencil(const Arguments& given, int window_axes,
 
   const ImageLayout layout(input, image_axes(input, options, window_axes), options.channels);
   const Point origin = find_origin(input, output, layout, options);
-  const Window window = make_window(weights(layout.axes()), options, layout);
+  const Weights stated = weights(layout.axes());
   const auto problem_from = [&](int type) {
     const Types types{type, output.type};
-    return StencilProblem{
-        window.is_zero() ? window : separated(window, separation_tolerance(window, types)),
-        types,
-        options.border,
-        checked_fill(options, type),
-        origin,
-        find_frame(input, window, layout, options)};
+    Window window = make_window(stated, options, layout);
+    if (!window.is_zero()) separate(window, separation_tolerance(window, types));
+    const Reach frame = find_frame(input, window, layout, options);
+    return StencilProblem{std::move(window), types, options.border, checked_fill(options, type), origin, frame};
   };
   StencilProblem first = problem_from(input.type);
   std::optional<StencilProblem> later;

@@ -9,6 +9,18 @@
 
 namespace halation::detail {
 
+// The kernels that can take a whole image on CUDA, the fastest first, and their window's scalars.
+struct WholeImagePlan {
+  struct Variant {
+    const Kernel* kernel;
+    int64_t channels = 0;  // built in, or 0 for any number
+    bool aligned = false;
+  };
+
+  std::vector<uint64_t> scalars;
+  std::vector<Variant> variants;
+};
+
 // A checked call, from one type to another. Its points are 0 along all but the image's axes.
 struct StencilProblem {
   Window window;
@@ -17,7 +29,8 @@ struct StencilProblem {
   double fill;
   Point origin;  // of the output, in the input
   Reach frame;   // outputs this near the input's edges get the fill value
-  // Made on first use, so that a call's two runs share it.
+  // Made on first use, so that a call's two runs share them.
+  std::optional<WholeImagePlan> whole_image_plan = std::nullopt;
   std::optional<Plan> plan = std::nullopt;
 
   // The outputs that are computed, in the input's coordinates.
@@ -33,6 +46,6 @@ using Sweep = std::function<void()>;
 Sweep tile_sweep(Call& call, StencilProblem& problem, const Images& images);
 
 // CUDA's faster way for small windows. It is empty for any other problem.
-Sweep whole_image_sweep(const Call& call, const StencilProblem& problem, const Images& images);
+Sweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images);
 
 }  // namespace halation::detail

@@ -61,7 +61,10 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Reach& reach, const P
   // Each axis takes what the ones before it have left.
   Point size{1, 1, 1, channels};
   const auto choose = [&](int axis, int64_t wanted, int64_t least) {
-    const int64_t cuts = ceil_div(shape[axis], std::max({wanted, least, unit_[axis]}));
+    const int64_t most = std::max({wanted, least, unit_[axis]});
+    size[axis] = std::max(shape[axis], unit_[axis]);
+    if (shape[axis] <= most) return;
+    const int64_t cuts = ceil_div(shape[axis], most);
     counts_[axis] = std::max<int64_t>(std::min(cuts, shape[axis] / unit_[axis]), 1);
     size[axis] = std::max(ceil_div(shape[axis], counts_[axis]), unit_[axis]);
   };
@@ -73,6 +76,7 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Reach& reach, const P
 }
 
 int64_t Tiling::edge(int axis, int64_t index) const {
+  if (index == 0) return outputs_.begin[axis];
   if (index == counts_[axis]) return outputs_.end[axis];
   const int64_t units = outputs_.extent(axis) / unit_[axis];
   const int64_t longer = std::min(index, units % counts_[axis]);

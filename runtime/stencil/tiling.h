@@ -34,7 +34,7 @@ class Tiling {
   int64_t min_rows_, min_columns_;
   bool folds_row_;
   Point unit_{1, 1, 1, 1};  // the least that a part should have, and a factor of its start
-  Point counts_{};
+  Point counts_{1, 1, 1, 1};
 };
 
 }  // namespace halation::detail

@@ -12,13 +12,10 @@ using namespace kernels;
 
 constexpr int64_t max_grid_side = 65535;
 
-struct Choice {
-  std::vector<uint64_t> scalars;
-  const Kernel* any;
-  // For aligned images of one channel, and of three.
-  const Kernel* grey = nullptr;
-  const Kernel* colour = nullptr;
-};
+// Below this, a launch takes as long as one thread does, so each should have little to do.
+constexpr int64_t few_elements = 1 << 16;
+
+using Choice = WholeImagePlan;
 
 std::optional<Choice> choose_for_f32(const Window& window) {
   const Window scaled = scaled_for_floats(window);
@@ -28,39 +25,48 @@ std::optional<Choice> choose_for_f32(const Window& window) {
   if (has_depth && !(near && is_star(taps))) return std::nullopt;
   std::vector<uint64_t> scalars = (has_depth ? star_weights : square_weights)(taps, HALATION_F32);
   scalars.push_back(word_of(scaled.divisor, HALATION_F32));
-  if (has_depth) return Choice{scalars, &stencil_f32_star7_image, &stencil_f32_star7_aligned1};
-  if (near) return Choice{scalars, &stencil_f32_box3_image, &stencil_f32_box3_aligned1};
-  if (is_star(taps))
-    return Choice{scalars, &stencil_f32_cross5_image, &stencil_f32_cross5_aligned1};
-  return Choice{scalars, &stencil_f32_box5_image, &stencil_f32_box5_aligned1};
+  const auto with = [&](const Kernel& aligned, const Kernel& any) {
+    return Choice{std::move(scalars), {{&aligned, 1, true}, {&any}}};
+  };
+  if (has_depth) return with(stencil_f32_star7_aligned1, stencil_f32_star7_image);
+  if (near) return with(stencil_f32_box3_aligned1, stencil_f32_box3_image);
+  if (is_star(taps)) return with(stencil_f32_cross5_aligned1, stencil_f32_cross5_image);
+  return with(stencil_f32_box5_aligned1, stencil_f32_box5_image);
 }
 
-std::optional<Choice> choose_for_u8(const Window& window) {
+std::optional<Choice> choose_for_u8(const Window& window, int64_t elements) {
   const auto reciprocal = reciprocal_for(window, 32);
   if (!reciprocal || window.reach.span(z_axis) > 0) return std::nullopt;
-  const Taps column = combined(window.depth, window.body);
-  Choice choice =
-      reach_of(column).span(x_axis) == 0
-          ? Choice{separable_weights(column, window.row, HALATION_I32),
-                   &stencil_u8_separable5_image, &stencil_u8_separable5_aligned1,
-                   &stencil_u8_separable5_aligned3}
-          : Choice{square_weights(window.all_taps(), HALATION_I32),
-                   window.reach.furthest() <= 1 ? &stencil_u8_box3_image : &stencil_u8_box5_image};
+  Choice choice;
+  if (elements >= few_elements && reach_of(window.body).span(x_axis) == 0) {
+    choice = {separable_weights(window.body, window.row, HALATION_I32),
+              {{&stencil_u8_separable5_aligned1, 1, true},
+               {&stencil_u8_separable5_aligned3, 3, true},
+               {&stencil_u8_separable5_image1, 1},
+               {&stencil_u8_separable5_image3, 3},
+               {&stencil_u8_separable5_image}}};
+  } else {
+    choice = {square_weights(window.all_taps(), HALATION_I32),
+              {{window.reach.furthest() <= 1 ? &stencil_u8_box3_image : &stencil_u8_box5_image}}};
+  }
   choice.scalars.insert(choice.scalars.end(), reciprocal->begin(), reciprocal->end());
   return choice;
 }
 
-std::optional<Choice> choose(const Window& window, Types types) {
+std::optional<Choice> choose(const Window& window, Types types, int64_t elements) {
   if (window.is_zero() || window.reach.furthest() > contract::small_reach) return std::nullopt;
   const bool bytes = types.input == HALATION_U8;
   if (window.fold == Fold::sum) {
-    if (bytes) return is_exact(window, types) ? choose_for_u8(window) : std::nullopt;
+    if (bytes) return is_exact(window, types) ? choose_for_u8(window, elements) : std::nullopt;
     return working_type(window, types) == HALATION_F32 ? choose_for_f32(window) : std::nullopt;
   }
   constexpr Point one{0, 1, 1};
   if (bytes && window.fold == Fold::median && window.reach.before == one &&
       window.reach.after == one) {
-    return Choice{{}, &stencil_u8_median3_image, &stencil_u8_median3_aligned1};
+    return Choice{{},
+                  {{&stencil_u8_median3_aligned1, 1, true},
+                   {&stencil_u8_median3_image1, 1},
+                   {&stencil_u8_median3_image}}};
   }
   return std::nullopt;
 }
@@ -85,36 +91,40 @@ bool is_aligned_image(const Buffer& image) {
          image.dimensions[2].stride % multiple == 0;
 }
 
+void launch(const Launcher& launcher, const StencilProblem& problem, const Choice& choice,
+            const Images& image) {
+  const int64_t channels = image.input.shape[channel_axis];
+  const Buffer input = rows_of(image.input);
+  const Buffer output = rows_of(image.output);
+  const bool aligned = is_aligned_image(input) && is_aligned_image(output);
+  const auto fits = [&](const Choice::Variant& variant) {
+    return variant.channels == 0 || (variant.channels == channels && (aligned || !variant.aligned) &&
+                                     input.dimensions[0].extent >= contract::aligned_bytes);
+  };
+
+  const uint64_t fill_bits = stored_bits(problem.fill, input.type);
+  const Box kept = problem.kept(image);
+  const Point size = kept.empty() ? Point{} : kept.shape();
+  const std::array ranges{kept.begin[x_axis] * channels, size[x_axis] * channels, kept.begin[y_axis],
+                          size[y_axis], kept.begin[z_axis], size[z_axis]};
+  std::array<Argument, contract::small_weights + 16> arguments{problem.border, fill_bits};
+  Argument* next = std::ranges::copy(ranges, &arguments[2]).out;
+  next = std::ranges::copy(choice.scalars, next).out;
+  next = std::ranges::copy(std::initializer_list<Argument>{channels, input, output}, next).out;
+  launcher.run(*std::ranges::find_if(choice.variants, fits)->kernel, std::span(arguments.data(), next));
+}
+
 }  // namespace
 
-Sweep whole_image_sweep(const Call& call, const StencilProblem& problem, const Images& images) {
+Sweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images) {
   if (!call.launcher().on_cuda() || !suits_one_launch(problem, images)) return {};
-  const std::optional<Choice> choice = choose(problem.window, problem.types);
-  if (!choice) return {};
-
-  const int64_t channels = images.input.shape[channel_axis];
-  const Box kept = problem.kept(images).empty() ? Box{} : problem.kept(images);
-  std::vector<uint64_t> scalars{static_cast<uint64_t>(problem.border),
-                                stored_bits(problem.fill, images.input.type)};
-  for (const int axis : {x_axis, y_axis, z_axis}) {
-    const int64_t step = axis == x_axis ? channels : 1;
-    scalars.push_back(kept.begin[axis] * step);
-    scalars.push_back(kept.extent(axis) * step);
-  }
-  scalars.insert(scalars.end(), choice->scalars.begin(), choice->scalars.end());
-  scalars.push_back(channels);
-
-  const Kernel* aligned = channels == 3 ? choice->colour : nullptr;
-  if (channels == 1) aligned = choice->grey;
-  return [launcher = call.launcher(), images, scalars, aligned, any = choice->any] {
+  auto& plan = problem.whole_image_plan;
+  if (!plan) plan = choose(problem.window, problem.types, element_count(images.input));
+  if (!plan) return {};
+  if (call.launcher().measuring) return [] {};
+  return [launcher = call.launcher(), images, &problem, &chosen = *plan] {
     for (int64_t index = 0; index < images.count(); ++index) {
-      const Images image = images.at(index);
-      const Buffer input = rows_of(image.input);
-      const Buffer output = rows_of(image.output);
-      std::vector<Argument> arguments(scalars.begin(), scalars.end());
-      arguments.insert(arguments.end(), {input, output});
-      const bool fits = aligned != nullptr && is_aligned_image(input) && is_aligned_image(output);
-      launcher.run(fits ? *aligned : *any, arguments);
+      launch(launcher, problem, chosen, images.at(index));
     }
   };
 }

@@ -163,7 +163,7 @@ Window make_window(const Weights& weights, const halation_stencil_options& optio
   return window;
 }
 
-Window separated(Window window, double tolerance) {
+void separate(Window& window, double tolerance) {
   // Each of the two may use half of it.
   if (is_identity(window.row)) peel(window.body, window.row, x_axis, tolerance / 2);
   if (is_identity(window.depth) && window.reach.span(z_axis) > 0) {
@@ -173,7 +173,6 @@ Window separated(Window window, double tolerance) {
                                         window.depth.size() + window.body.size() + taps_per_pass) {
     window.body = combined(std::exchange(window.depth, {identity_tap}), window.body);
   }
-  return window;
 }
 
 }  // namespace halation::detail

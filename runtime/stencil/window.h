@@ -48,7 +48,7 @@ struct Window {
   [[nodiscard]] bool is_zero() const { return depth.empty() || body.empty() || row.empty(); }
   [[nodiscard]] double gain() const { return gain_of(depth) * gain_of(body) * gain_of(row); }
   [[nodiscard]] size_t tap_count() const { return depth.size() + body.size() + row.size(); }
-  [[nodiscard]] Taps all_taps() const { return combined(combined(depth, body), row); }
+  [[nodiscard]] Taps all_taps() const { return combined(is_identity(depth) ? body : combined(depth, body), row); }
   [[nodiscard]] bool has_whole_numbers() const;
 };
 
@@ -58,6 +58,6 @@ Window make_window(const Weights& weights, const halation_stencil_options& optio
 
 // Takes out of the body what factors it has. Whole weights must be products exactly, and others to
 // within this share of themselves.
-Window separated(Window window, double tolerance);
+void separate(Window& window, double tolerance);
 
 }  // namespace halation::detail

@@ -13,6 +13,8 @@ namespace {
 constexpr struct {
   // Computed at once, so that they share the loads of their column.
   int rows = 4;
+  // A volume reads three planes, and more rows of each are more streams than the CPU prefetches.
+  int volume_rows = 1;
   // Of each row. With `rows`, half the registers hold sums while the taps go by.
   int vectors = 2, avx512_vectors = 4;
 } tuning;
@@ -90,7 +92,7 @@ void schedule_cpu(Median& m, const Target& target) {
 
 void schedule_cpu(SmallWindow& w, const Target& target) {
   const int lanes = target.natural_vector_size(w.value.type());
-  tile(w.output, w, lanes, tuning.rows, lanes);
+  tile(w.output, w, lanes, w.shape == WindowShape::star7 ? tuning.volume_rows : tuning.rows, lanes);
   for (Func stage : {w.along_row, w.value}) {
     if (stage.defined()) keep_in_registers(stage.compute_at(w.output, w.x), w, lanes);
   }

@@ -14,14 +14,16 @@ namespace {
 struct Tile {
   int threads_x, threads_y;
   int columns, rows, planes = 1;
+  int unrolled_rows = 0;  // where the rest are a loop that slides over the partial results
 };
 
 constexpr struct {
   Tile aligned_f32{32, 4, 4, 4};
-  Tile aligned_u8{32, 4, 8, 8};
+  Tile aligned_u8{32, 4, 8, 16, 1, 2};
   Tile aligned_volume{32, 4, 4, 2, 2};
-  Tile unaligned_f32{64, 4, 1, 4};
-  Tile unaligned_u8{128, 1, 1, 16};
+  Tile unaligned{64, 4, 1, 4};
+  Tile unaligned_u8{128, 1, 1, 16};  // where rows share partial results
+  Tile fixed_step_u8{64, 2, 2, 16};  // the same, with the channels built in
   Tile unaligned_volume{64, 4, 1, 2, 4};
   Tile small_tile{64, 2, 1, 4};
   Tile median{64, 2, 1, 1};
@@ -33,8 +35,8 @@ constexpr struct {
 constexpr int warp = 32;
 
 static_assert(tuning.line_threads >= contract::cuda_max_row_reach + warp);
-static_assert(std::max({tuning.line_rows, tuning.unaligned_u8.rows, tuning.aligned_u8.rows}) <=
-              contract::cuda_min_rows);
+static_assert(std::max({tuning.line_rows, tuning.unaligned_u8.rows, tuning.fixed_step_u8.rows,
+                        tuning.aligned_u8.rows}) <= contract::cuda_min_rows);
 static_assert(std::max(tuning.aligned_volume.planes, tuning.unaligned_volume.planes) <=
               contract::cuda_min_planes);
 
@@ -44,23 +46,33 @@ struct Loops {
   Var column{"column"}, row{"row"}, plane{"plane"};
 };
 
-// Several columns a thread need a width that is a multiple of them.
-void tile_threads(Func output, const ImageVars& at, const Tile& tile, const Loops& loops) {
-  output.split(at.x, at.x, loops.column, tile.columns, TailStrategy::RoundUp)
+// An aligned width is a multiple of a thread's columns.
+void tile_threads(Func output, const ImageVars& at, const Tile& tile, const Loops& loops,
+                  bool aligned = false) {
+  output
+      .split(at.x, at.x, loops.column, tile.columns,
+             aligned || tile.columns == 1 ? TailStrategy::RoundUp : TailStrategy::ShiftInwards)
       .split(at.y, at.y, loops.row, tile.rows, TailStrategy::ShiftInwards)
       .split(at.z, loops.block_z, loops.plane, tile.planes, TailStrategy::ShiftInwards)
       .reorder(loops.column, loops.row, loops.plane, at.x, at.y)
-      .vectorize(loops.column)
       .unroll(loops.row)
       .unroll(loops.plane)
       .gpu_tile(at.x, at.y, loops.block_x, loops.block_y, loops.thread_x, loops.thread_y,
                 tile.threads_x, tile.threads_y, TailStrategy::GuardWithIf)
       .gpu_blocks(loops.block_z)
       .never_partition_all();
+  aligned ? output.vectorize(loops.column) : output.unroll(loops.column);
 }
 
-void tile_small_window(SmallWindow& w, const Tile& tile, const Loops& loops) {
-  tile_threads(w.output, w, tile, loops);
+void tile_small_window(SmallWindow& w, const Tile& tile, const Loops& loops, bool aligned = false) {
+  tile_threads(w.output, w, tile, loops, aligned);
+  if (tile.unrolled_rows > 0) {
+    const Var inner("inner");
+    w.output.split(loops.row, loops.row, inner, tile.unrolled_rows).serial(loops.row).unroll(inner);
+    w.along_row.store_at(w.output, loops.thread_x).compute_at(w.output, loops.row).store_in(MemoryType::Register).unroll(w.x).unroll(w.y);
+    w.value.compute_at(w.output, loops.row).unroll(w.x).unroll(w.y);
+    return;
+  }
   for (Func stage : {w.along_row, w.value}) {
     if (stage.defined())
       stage.compute_at(w.output, loops.thread_x).unroll(w.x).unroll(w.y).unroll(w.z);
@@ -105,13 +117,15 @@ void schedule_cuda(Fold& f) {
       .gpu_threads(loops.thread_x)
       .gpu_blocks(loops.block_x, loops.block_y, f.z)
       .never_partition_all();
-  // With a constant stride, a tap's rows are at fixed offsets from one address.
+  // With a constant stride, a tap's rows are at fixed offsets from one address. The split is only
+  // there to fix the number of threads, which Halide would bound by the image's width.
   f.line.compute_at(f.output, loops.block_x)
       .store_in(MemoryType::GPUShared)
       .bound_storage(f.x, tuning.line_threads)
-      .reorder(f.y, f.x)
+      .split(f.x, f.x, loops.thread_x, tuning.line_threads, TailStrategy::GuardWithIf)
+      .reorder(f.y, f.x, loops.thread_x)
       .unroll(f.y)
-      .gpu_threads(f.x)
+      .gpu_threads(loops.thread_x)
       .never_partition_all();
   fold_in_registers(f.first.compute_at(f.line, f.x), f, f.runs);
   fold_in_registers(f.second.compute_at(f.output, loops.thread_x), f, f.row);
@@ -131,17 +145,17 @@ void schedule_cuda(SmallWindow& w) {
   tile_small_window(w, tuning.small_tile, {});
 }
 
-void schedule_cuda_with_border(SmallWindow& w, bool aligned) {
+void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_step) {
   const Loops loops;
   const bool volume = w.shape == WindowShape::star7;
-  const bool bytes = w.image.type().bits() == 8;
-  const Tile tile = aligned  ? volume  ? tuning.aligned_volume
-                               : bytes ? tuning.aligned_u8
-                                       : tuning.aligned_f32
-                    : volume ? tuning.unaligned_volume
-                    : bytes  ? tuning.unaligned_u8
-                             : tuning.unaligned_f32;
-  tile_small_window(w, tile, loops);
+  Tile tile = aligned ? tuning.aligned_f32 : tuning.unaligned;
+  if (volume) {
+    tile = aligned ? tuning.aligned_volume : tuning.unaligned_volume;
+  } else if (w.along_row.defined()) {
+    tile = fixed_step ? tuning.fixed_step_u8 : tuning.unaligned_u8;
+    if (aligned) tile = tuning.aligned_u8;
+  }
+  tile_small_window(w, tile, loops, aligned);
   // Partitioning the blocks' loops compiles the body once for the blocks at each pair of edges, and
   // once with no trace of the border for all the rest. A second launch for the rim would cost more
   // than all of them together.
@@ -149,7 +163,7 @@ void schedule_cuda_with_border(SmallWindow& w, bool aligned) {
   if (volume) w.output.partition(loops.block_z, Partition::Auto);
   if (!aligned) return;
   // The window arrives four elements to a load.
-  w.image.compute_at(w.output, loops.thread_x)
+  w.image.compute_at(tile.unrolled_rows > 0 ? LoopLevel(w.along_row, w.y) : LoopLevel(w.output, loops.thread_x))
       .align_bounds(w.x, contract::quad)
       .vectorize(w.x, contract::quad)
       .unroll(w.x)

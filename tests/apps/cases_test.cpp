@@ -75,6 +75,44 @@ TEST_CASE("halation-stencil passes on each flag", "[apps]") {
   CHECK(shell.read("chw.npy") == npy_file("'<i8'", "(2, 1, 2)", bytes_of<int64_t>({2, 3, 60, 70})));
 }
 
+TEST_CASE("halation-stencil knows each filter by name", "[apps]") {
+  const Shell shell;
+  shell.write("in.csv", "0,9,0\n18,36,0\n");
+  const auto filter = [&](const std::string& name) {
+    return shell.output_of("halation-stencil in.csv --type i16 --filter " + name);
+  };
+  CHECK(filter("box:3") == "10,8,6\n17,13,9\n");
+  CHECK(filter("gaussian:0.5") == "3,10,1\n18,28,4\n");
+  CHECK(filter("sobel-x") == "45,-18,-63\n63,-54,-117\n");
+  CHECK(filter("sobel-y") == "81,72,27\n81,72,27\n");
+  CHECK(filter("sobel") == "93,74,69\n103,90,120\n");
+  CHECK(filter("laplace") == "27,9,9\n0,-81,36\n");
+  CHECK(filter("sharpen") == "-27,0,-9\n18,117,-36\n");
+  CHECK(filter("median:3") == "9,0,0\n18,9,0\n");
+  CHECK(filter("erode:2") == "0,0,0\n0,0,0\n");
+  CHECK(filter("dilate:2") == "0,9,9\n18,36,36\n");
+}
+
+TEST_CASE("halation-stencil on volumes, on f16, and in steps", "[apps]") {
+  const Shell shell;
+  const auto cube = [](const std::vector<int64_t>& values) {
+    return npy_file("'<i8'", "(2, 1, 2)", bytes_of<int64_t>(values));
+  };
+  shell.write("cube.npy", cube({1, 2, 30, 40}));
+  shell.write("along-z.npy", npy_file("'|u1'", "(2, 1, 1)", "\1\2"));
+  shell.succeed("halation-stencil cube.npy --weights along-z.npy --steps 2 -o out.npy");
+  CHECK(shell.read("out.npy") == cube({9, 18, 125, 170}));
+  shell.succeed("halation-stencil cube.npy --filter erode:2 --volume --anchor 1,0,0 -o out.npy");
+  CHECK(shell.read("out.npy") == cube({1, 2, 1, 2}));
+
+  // 1 and 0.5, and then 4 and 3.5.
+  shell.write("half.npy", npy_file("'<f2'", "(2,)", bytes_of<uint16_t>({0x3c00, 0x3800})));
+  shell.succeed("halation-stencil half.npy --weights 1,1 --steps 2 -o out.npy");
+  CHECK(shell.read("out.npy") == npy_file("'<f2'", "(2,)", bytes_of<uint16_t>({0x4400, 0x4300})));
+  CHECK(shell.output_of("halation-stencil half.npy --weights 3 --steps 0") == "1\n0.5\n");
+  CHECK(shell.output_of("halation-reduce half.npy") == "1.5\n");
+}
+
 TEST_CASE("halation-addmv", "[apps]") {
   const Shell shell;
   shell.write("ones.csv", "1,1\n1,1\n");

@@ -41,6 +41,15 @@ TEST_CASE("every filter under every border, on the tuned types", "[stencil]") {
   }
 }
 
+TEST_CASE("the 3x3 median of bytes, on wide and narrow images", "[stencil]") {
+  const Shape shape = GENERATE(Shape{83, 800}, Shape{83, 801}, Shape{40, 16}, Shape{40, 3});
+  const Tensor image = Random(5).tensor(shape, HALATION_U8);
+  for (const halation_border border : borders) {
+    CAPTURE(shape, border);
+    require_as_reference(image, HALATION_U8, median(3), {border, 77});
+  }
+}
+
 Filter random_filter(Random& random, int axes) {
   const int size = static_cast<int>(random.between(1, axes == 3 ? 5 : 9));
   const Filter filter = random.pick({box(size), binomial(size), gaussian(size / 8.0), sobel_x(),

@@ -26,6 +26,20 @@ TEST_CASE("windows up to 5x5, on wide and narrow images", "[stencil]") {
   }
 }
 
+TEST_CASE("separable windows up to 5x5, on larger 8-bit images", "[stencil]") {
+  const Shape shape = GENERATE(Shape{83, 800}, Shape{83, 801}, Shape{83, 272, 3}, Shape{83, 267, 3},
+                               Shape{83, 201, 4}, Shape{33'000, 2});
+  Random random(10);
+  const Tensor image = random.tensor(shape, HALATION_U8);
+  const Tensor weights = reference::outer_product({{1, 4, -6, 0, 7}, {3, 1, 2, 5, 1}});
+  for (const halation_border border : borders) {
+    CAPTURE(shape, border);
+    StencilOptions options(border, 200);
+    options.divisor = static_cast<double>(random.between(40, 90));
+    require_as_reference(image, HALATION_U8, weights, options);
+  }
+}
+
 TEST_CASE("the seven-point star on volumes", "[stencil]") {
   const Shape shape =
       GENERATE(Shape{21, 37, 160}, Shape{5, 17, 67}, Shape{4, 16, 9, 2}, Shape{2, 3, 4});

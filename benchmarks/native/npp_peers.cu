@@ -1,0 +1,109 @@
+// NPP's filters as peers, on square images with the edge border. The harness compares each result
+// with the reference, which is what catches a failed call.
+#include <nppi_filtering_functions.h>
+
+#include <cstdint>
+
+#include "cuda_workspace.h"
+
+namespace {
+
+NppStreamContext make_context() {
+  cudaDeviceProp properties{};
+  cudaGetDeviceProperties(&properties, 0);
+  NppStreamContext context{};
+  context.nMultiProcessorCount = properties.multiProcessorCount;
+  context.nMaxThreadsPerMultiProcessor = properties.maxThreadsPerMultiProcessor;
+  context.nMaxThreadsPerBlock = properties.maxThreadsPerBlock;
+  context.nSharedMemPerBlock = properties.sharedMemPerBlock;
+  context.nCudaDevAttrComputeCapabilityMajor = properties.major;
+  context.nCudaDevAttrComputeCapabilityMinor = properties.minor;
+  return context;
+}
+
+const NppStreamContext& context() {
+  static const NppStreamContext made = make_context();
+  return made;
+}
+
+NppiSize square(int side) {
+  return {side, side};
+}
+
+NppiPoint centre(int size) {
+  return {size / 2, size / 2};
+}
+
+// Every filter takes the same arguments before and after its own.
+template <class Function, class T, class... Own>
+void run(Function function, const T* input, T* output, int side, int channels, Own... own) {
+  const int step = side * channels * sizeof(T);
+  function(input, step, square(side), {0, 0}, output, step, square(side), own...,
+           NPP_BORDER_REPLICATE, context());
+}
+
+template <class T>
+T* image_between_passes(int64_t side) {
+  return static_cast<T*>(workspace(side * side * sizeof(T)));
+}
+
+}  // namespace
+
+extern "C" {
+
+void npp_filter_f32(const float* input, float* output, int64_t side, const float* weights,
+                    int64_t size) {
+  run(nppiFilterBorder_32f_C1R_Ctx, input, output, side, 1, weights, square(size), centre(size));
+}
+
+void npp_filter_u8(const uint8_t* input, uint8_t* output, int64_t side, int64_t channels,
+                   const int* weights, int64_t size, int64_t divisor) {
+  run(channels == 1 ? nppiFilterBorder_8u_C1R_Ctx : nppiFilterBorder_8u_C3R_Ctx, input, output,
+      side, channels, weights, square(size), centre(size), divisor);
+}
+
+void npp_gauss_u8(const uint8_t* input, uint8_t* output, int64_t side, int64_t channels,
+                  const float* line, int64_t size) {
+  run(channels == 1 ? nppiFilterGaussAdvancedBorder_8u_C1R_Ctx
+                    : nppiFilterGaussAdvancedBorder_8u_C3R_Ctx,
+      input, output, side, channels, size, line);
+}
+
+void npp_gauss3_u8(const uint8_t* input, uint8_t* output, int64_t side) {
+  run(nppiFilterGaussBorder_8u_C1R_Ctx, input, output, side, 1, NPP_MASK_SIZE_3_X_3);
+}
+
+void npp_gauss_f32(const float* input, float* output, int64_t side, const float* line,
+                   int64_t size) {
+  run(nppiFilterGaussAdvancedBorder_32f_C1R_Ctx, input, output, side, 1, size, line);
+}
+
+void npp_separable_f32(const float* input, float* output, int64_t side, const float* line,
+                       int64_t size) {
+  auto* between = image_between_passes<float>(side);
+  run(nppiFilterRowBorder_32f_C1R_Ctx, input, between, side, 1, line, size, size / 2);
+  run(nppiFilterColumnBorder_32f_C1R_Ctx, between, output, side, 1, line, size, size / 2);
+}
+
+void npp_median_u8(const uint8_t* input, uint8_t* output, int64_t side, int64_t size) {
+  Npp32u bytes = 0;
+  nppiFilterMedianBorderGetBufferSize_8u_C1R_Ctx(square(side), square(size), &bytes,
+                                                 NPP_BORDER_REPLICATE, context());
+  run(nppiFilterMedianBorder_8u_C1R_Ctx, input, output, side, 1, square(size), centre(size),
+      static_cast<uint8_t*>(workspace(bytes + 1)));
+}
+
+void npp_max_u8(const uint8_t* input, uint8_t* output, int64_t side, int64_t size) {
+  run(nppiFilterMaxBorder_8u_C1R_Ctx, input, output, side, 1, square(size), centre(size));
+}
+
+void npp_separable_max_u8(const uint8_t* input, uint8_t* output, int64_t side, int64_t size) {
+  const int length = size;
+  auto* between = image_between_passes<uint8_t>(side);
+  run(nppiFilterMaxBorder_8u_C1R_Ctx, input, between, side, 1, NppiSize{length, 1},
+      NppiPoint{length / 2, 0});
+  run(nppiFilterMaxBorder_8u_C1R_Ctx, between, output, side, 1, NppiSize{1, length},
+      NppiPoint{0, length / 2});
+}
+
+}  // extern "C"

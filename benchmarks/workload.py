@@ -1,0 +1,56 @@
+"""What a row of the benchmark is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from math import prod
+
+import numpy as np
+
+from .library import Array, Library, Reals
+
+
+@dataclass(frozen=True)
+class Sizes:
+    image_side: int
+    grey_bytes_side: int
+    volume_depth: int
+    matrix_side: int
+    events: int
+    area_side: int = 1024
+    volume_side: int = 512
+    small_side: int = 64
+
+    def odd(self) -> "Sizes":
+        return Sizes(*(getattr(self, field.name) + 1 for field in fields(self)))
+
+
+@dataclass(frozen=True)
+class Workload:
+    inputs: list[Array]
+    output_shape: tuple[int, ...]
+    output_type: str
+    # The scalar reference's result for bands of the first axis, by where each starts.
+    expected: dict[int, Reals]
+    tolerance: float  # absolute
+    function: str
+    arguments: Callable[[list[Array], Array], list[object]]
+    # What a peer may differ by besides, where it rounds otherwise.
+    peer_rounding: float = 0
+    # More than one where a call is too short to time alone.
+    calls_a_sample: int = 1
+
+    def fewest_bytes(self) -> int:
+        output = prod(self.output_shape) * np.dtype(self.output_type).itemsize
+        return int(sum(array.nbytes for array in self.inputs) + output)
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    make: Callable[[Sizes, Library], Workload]
+    # For each device: times the peer's speed, and the share of the limit's.
+    targets: dict[str, tuple[float, float]]
+
+
+def uniform(seed: int, *shape: int) -> Array:
+    return np.random.default_rng(seed).random(shape, np.float32)
