@@ -29,7 +29,7 @@ class TileSweep {
         launcher_(call.launcher()),
         border_{problem.border, stored_bits(problem.fill, plan.element)},
         tiling_(box_of(images.input), problem.kept(images), problem.window.reach, plan,
-                launcher_.on_cuda(), suits_one_pass()) {
+                launcher_.on_cuda(), direct_strides()) {
     const double operations = static_cast<double>(element_count(images.output) * images.count()) *
                               static_cast<double>(plan.cost);
     const int64_t threads = std::min<int64_t>(
@@ -59,12 +59,18 @@ class TileSweep {
 
  private:
   // Judged by a row, since a tile may be within reach where the image is not.
-  [[nodiscard]] bool suits_one_pass() const {
+  [[nodiscard]] std::optional<Point> direct_strides() const {
     const auto suits = [&](View image) {
       image.shape[z_axis] = image.shape[y_axis] = 1;
       return suits_kernel(image, plan_->element);
     };
-    return plan_->passes.size() == 1 && suits(images_.input) && suits(images_.output);
+    if (plan_->passes.size() > 1 || !suits(images_.input) || !suits(images_.output)) return {};
+    Point strides{};
+    for (const int axis : box_axes) {
+      strides[axis] =
+          std::max(std::abs(images_.input.strides[axis]), std::abs(images_.output.strides[axis]));
+    }
+    return strides;
   }
 
   [[nodiscard]] Box source_of(const Box& part) const {

@@ -19,6 +19,8 @@ constexpr int64_t cuda_row_elements = 1 << 16;
 constexpr int64_t warp = 32;
 // Within the 65,535 blocks that a grid has along y and z.
 constexpr int64_t max_rows = 1 << 15;
+// Elements from a tile's first row to its last, and the same for planes: 32-bit offsets reach both.
+constexpr int64_t max_span = 7 << 27;
 constexpr int64_t min_planes = 8;
 // Channels are cut where there are more than this, or where the window of one pixel would pass
 // that.
@@ -33,7 +35,7 @@ int64_t tile_channels(int64_t channels, const Reach& reach) {
 }
 
 Tiling::Tiling(const Box& image, const Box& outputs, const Reach& reach, const Plan& plan,
-               bool on_cuda, bool direct)
+               bool on_cuda, const std::optional<Point>& strides)
     : outputs_(outputs),
       unpadded_(image.shrunk(reach)),
       has_depth_(reach.span(z_axis) > 0),
@@ -53,7 +55,7 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Reach& reach, const P
     elements = std::min(std::max(product(shape) / cpu_tiles, cpu_tile_operations / plan.cost),
                         cpu_tile_bytes / size);
     row_elements = std::min({cpu_row_elements, cpu_window_bytes / size / window_rows, elements});
-  } else if (direct && 2 * product(intersection(outputs, unpadded_).shape()) > product(shape) &&
+  } else if (strides && 2 * product(intersection(outputs, unpadded_).shape()) > product(shape) &&
              !intersection(outputs, unpadded_).empty()) {
     elements = cuda_direct_elements;
   }
@@ -71,8 +73,12 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Reach& reach, const P
   choose(channel_axis, channels, 1);
   choose(x_axis, (folds_row_ ? elements : row_elements) / channels, 4 * reach.span(x_axis));
   const int64_t planes = has_depth_ ? std::min(min_planes, shape[z_axis]) : 1;
-  choose(y_axis, std::min(elements / (product(size) * planes), max_rows), 1);
-  choose(z_axis, std::min(elements / product(size), max_rows), planes);
+  const auto within_reach = [&](int axis) {
+    if (!strides || (*strides)[axis] == 0) return max_rows;
+    return std::min(max_rows, (max_span / (*strides)[axis]) - reach.span(axis));
+  };
+  choose(y_axis, std::min(elements / (product(size) * planes), within_reach(y_axis)), 1);
+  choose(z_axis, std::min(std::max(elements / product(size), planes), within_reach(z_axis)), 1);
 }
 
 int64_t Tiling::edge(int axis, int64_t index) const {

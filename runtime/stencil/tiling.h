@@ -11,9 +11,10 @@ int64_t tile_channels(int64_t channels, const Reach& reach);
 
 class Tiling {
  public:
-  // `direct` says that the kernels can take the caller's own memory.
+  // `strides` are the larger of the input's and the output's, where the kernels can take both as
+  // they lie.
   Tiling(const Box& image, const Box& outputs, const Reach& reach, const Plan& plan, bool on_cuda,
-         bool direct);
+         const std::optional<Point>& strides);
 
   [[nodiscard]] int64_t count() const { return product(counts_); }
   // Any may be empty.
