@@ -76,11 +76,14 @@ def stencil_peers(machine: Machine, native: NativePeers, row: str, image: Array)
         case "stencil.binomial5_u8" | "stencil.binomial5_rgb8":
             channels = image[0, 0].numel()
             square = np.outer(rows.BINOMIAL5, rows.BINOMIAL5) * 256
-            return {
+            peers = {
                 "NPP": npp("filter_u8", channels, weights(square, "int32"), 5, 256),
                 "NPP Gauss": npp("gauss_u8", channels, weights(rows.BINOMIAL5), 5),
                 "torch.compile": partial(torch_binomial5, image),
             }
+            if channels == 1 and len(image) % 2 == 0:
+                del peers["NPP Gauss"]  # NPP 13's result there is up to 88 from the right one
+            return peers
         case "stencil.dense7_f32":
             return {
                 "NPP": npp("filter_f32", weights(rows.DENSE7), 7),
@@ -107,8 +110,6 @@ def stencil_peers(machine: Machine, native: NativePeers, row: str, image: Array)
                 "CuPy": correlate(rows.LAPLACE3D),
             }
         case _:
+            # NPP's own 3x3 Gaussian has other weights.
             square = np.outer([1, 2, 1], [1, 2, 1])
-            return {
-                "NPP": npp("filter_u8", 1, weights(square, "int32"), 3, 16),
-                "NPP Gauss": npp("gauss3_u8"),
-            }
+            return {"NPP": npp("filter_u8", 1, weights(square, "int32"), 3, 16)}

@@ -61,13 +61,14 @@ function(halation_add_halide_runtime generator)
   set_property(GLOBAL APPEND PROPERTY HALATION_transfer_OBJECTS ${object})
 endfunction()
 
-# halation_add_kernel(FAMILY NAME GENERATOR name [CPU|CPU_TUNED] [CUDA] [REGISTERS count]
-#                     [PARAMS key=value...])
+# halation_add_kernel(FAMILY NAME GENERATOR name [CPU|CPU_TUNED] [CUDA|CUDA_STRICT]
+#                     [REGISTERS count] [PARAMS key=value...])
 #
 # Adds the kernel `kernels::FAMILY_NAME`, with one row of the table per instruction set. CPU_TUNED
 # compiles it for every CPU level, and CPU for the lowest alone. REGISTERS caps those of a CUDA thread.
+# CUDA_STRICT adds floats in the order written, for kernels whose threads may share an output.
 function(halation_add_kernel family name)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "CPU;CPU_TUNED;CUDA" "GENERATOR;REGISTERS" "PARAMS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "CPU;CPU_TUNED;CUDA;CUDA_STRICT" "GENERATOR;REGISTERS" "PARAMS")
   set(kernel ${family}_${name})
   set(isas "")
   if(arg_CPU_TUNED)
@@ -75,7 +76,10 @@ function(halation_add_kernel family name)
   elseif(arg_CPU)
     list(GET HALATION_CPU_ISAS 0 isas)
   endif()
-  if(arg_CUDA)
+  if(arg_CUDA_STRICT)
+    string(APPEND HALATION_FEATURES_cuda -strict_float)
+  endif()
+  if(arg_CUDA OR arg_CUDA_STRICT)
     list(APPEND isas ${HALATION_GPU_ISAS})
   endif()
 

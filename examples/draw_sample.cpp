@@ -1,4 +1,5 @@
-// draw-sample FILE.png: the demo's picture, of lamps above a tiled floor.
+// draw-sample FILE.png [small]: the demo's picture, of lamps above a tiled floor. The small one is
+// the manual's, and has specks for the filters to work on.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -41,11 +42,15 @@ Colour pixel(int x, int y) {
   return colour;
 }
 
-void draw(const char* path) {
-  const halation::io::Array picture(HALATION_F64, {height, width, 3});
+void draw(const char* path, bool small) {
+  const int step = small ? 5 : 1;
+  const halation::io::Array picture(HALATION_F64, {height / step, width / step, 3});
   auto next = picture.elements<double>().begin();
-  for (int y = 0; y < height; ++y) {
-    for (int x = 0; x < width; ++x) next = std::ranges::copy(pixel(x, y), next).out;
+  for (int y = 0; y < height; y += step) {
+    for (int x = 0; x < width; x += step) {
+      const bool speck = small && ((x * x) + (7 * y * y) + (x * y)) % 199 == 1;
+      next = std::ranges::copy(speck ? Colour{255, 255, 255} : pixel(x, y), next).out;
+    }
   }
   halation::io::Destination(path).write(picture.as(HALATION_U8));
 }
@@ -54,7 +59,7 @@ void draw(const char* path) {
 
 int main(int argc, char** argv) {
   try {
-    draw(argc > 1 ? argv[1] : "sample.png");
+    draw(argc > 1 ? argv[1] : "sample.png", argc > 2);
   } catch (const std::exception& error) {
     std::cerr << "draw-sample: " << error.what() << '\n';
     return 1;

@@ -69,10 +69,6 @@ void npp_gauss_u8(const uint8_t* input, uint8_t* output, int64_t side, int64_t c
       input, output, side, channels, size, line);
 }
 
-void npp_gauss3_u8(const uint8_t* input, uint8_t* output, int64_t side) {
-  run(nppiFilterGaussBorder_8u_C1R_Ctx, input, output, side, 1, NPP_MASK_SIZE_3_X_3);
-}
-
 void npp_gauss_f32(const float* input, float* output, int64_t side, const float* line,
                    int64_t size) {
   run(nppiFilterGaussAdvancedBorder_32f_C1R_Ctx, input, output, side, 1, size, line);

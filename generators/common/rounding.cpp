@@ -1,5 +1,7 @@
 #include "generators/common/rounding.h"
 
+#include <bit>
+
 #include "generators/common/float_bits.h"
 
 namespace halation {
@@ -39,8 +41,10 @@ Expr store_as(Type type, const Expr& value) {
 Expr store_number_as(Type type, const Expr& value) {
   // Adding this rounds to a whole number, and leaves it in the low bits.
   constexpr float carrier = 0x1.8p23F;
-  const Expr bounded = clamp(value, cast<float>(type.min()), cast<float>(type.max()));
-  return cast(type, bits_of(strict_float(bounded + carrier)));
+  constexpr auto zero = std::bit_cast<int32_t>(carrier);
+  // Clamped as an integer: NVIDIA's assembler converts a float whose low bits are stored directly.
+  return cast(type, clamp(bits_of(strict_float(value + carrier)), zero + cast<int32_t>(type.min()),
+                          zero + cast<int32_t>(type.max())));
 }
 
 Expr divide_and_store(Type type, const Expr& sum, const Expr& divisor) {

@@ -193,7 +193,13 @@ class SmallWindowGenerator : public StencilGenerator<Derived> {
   // The shapes that are not sums take no scalars of their own.
   SmallWeights small_weights() {
     SmallWeights weights{shape, {}, {}, {}};
-    if (shape.value() < WindowShape::median3) {
+    if (shape.value() == WindowShape::separable5) {
+      weights.values = this->scalars("column", contract::small_window, Float(32));
+      std::ranges::copy(this->scalars("row", contract::small_window),
+                        std::back_inserter(weights.values));
+      weights.divisor = this->scalar("reciprocal", Float(32));
+      weights.none_zero = true;
+    } else if (shape.value() < WindowShape::median3) {
       const Type element = this->type;
       weights.values =
           this->scalars("weight", contract::small_weights, element.is_float() ? element : Int(32));
@@ -240,6 +246,7 @@ class SmallImageGenerator : public SmallWindowGenerator<SmallImageGenerator> {
       kept_.push_back({scalar("first_kept_" + axis), scalar("kept_" + axis)});
     }
     weights_ = small_weights();
+    weights_.none_zero |= shape.value() == WindowShape::star7;
     if (channels > 0) weights_.step = channels;
     add_images();
   }

@@ -19,7 +19,8 @@ int reach_of(WindowShape shape) {
 }
 
 Expr neighbour(const SmallWindow& w, const Expr& step, const Offset& offset) {
-  return w.image(w.x + offset[0] * step, w.y + offset[1], w.z + offset[2]);
+  const Func& source = offset[0] == 0 && w.column.defined() ? w.column : w.image;
+  return source(w.x + offset[0] * step, w.y + offset[1], w.z + offset[2]);
 }
 
 Expr weigh(const SmallWeights& weights, size_t index, const Expr& element) {
@@ -51,7 +52,7 @@ Expr weighted_sum(SmallWindow& w, const SmallWeights& weights) {
   } else if (w.shape == separable5) {
     Expr row;
     for (int index = 0; index < side; ++index) add(row, term(side + index, {index - centre}));
-    w.along_row(w.x, w.y, w.z) = row;
+    w.along_row(w.x, w.y, w.z) = cast<float>(row);
     for (int index = 0; index < side; ++index) {
       add(sum, weigh(weights, index, w.along_row(w.x, w.y + (index - centre), w.z)));
     }
@@ -152,6 +153,9 @@ Expr filter(SmallWindow& w, const SmallWeights& weights) {
   }
   w.value(w.x, w.y, w.z) = weighted_sum(w, weights);
   const Expr sum = w.value(w.x, w.y, w.z);
+  if (w.shape == separable5) {
+    return store_number_as(w.image.type(), sum * std::get<Expr>(weights.divisor));
+  }
   if (const auto* reciprocal = std::get_if<Reciprocal>(&weights.divisor)) {
     return divide_and_store(w.image.type(), cast<uint32_t>(max(sum, 0)), *reciprocal);
   }
@@ -179,24 +183,30 @@ SmallWindow small_window(const ImageParam& input, const SmallWeights& weights, c
   SmallWindow w{{}, weights.shape, input};
   const std::vector<Expr> index{w.x, w.y, w.z};
   const int axes = w.shape == star7 ? 3 : 2;
-  const auto or_fill = [&](const Region& region, Expr usual, const Expr& fill) {
-    for (int axis = 0; axis < axes; ++axis) usual = within(index[axis], region[axis], usual, fill);
+  const auto or_fill = [&](const Region& region, int first_axis, Expr usual, const Expr& fill) {
+    for (int axis = first_axis; axis < axes; ++axis) {
+      usual = within(index[axis], region[axis], usual, fill);
+    }
     return usual;
   };
-
   Region image;
-  std::vector<Expr> source = index;
-  for (int axis = 0; axis < axes; ++axis) {
-    const Range& range = image.emplace_back(0, input.dim(axis).extent());
-    source[axis] =
-        within(index[axis], range, index[axis],
-               nearby_source_index(index[axis], range.extent, axis == 0 ? weights.step : 1,
-                                   reach_of(w.shape), border.mode));
-  }
-  const Expr element = read_in_range(input, source);
-  w.image(w.x, w.y, w.z) = or_fill(
-      image, element, select(border.mode == int{HALATION_BORDER_CONSTANT}, border.fill, element));
-  w.output(w.x, w.y, w.z) = or_fill(kept, filter(w, weights), border.fill);
+  for (int axis = 0; axis < axes; ++axis) image.emplace_back(0, input.dim(axis).extent());
+  // Continued past its edges along the axes from this one on.
+  const auto continued = [&](int first_axis) {
+    std::vector<Expr> source = index;
+    for (int axis = first_axis; axis < axes; ++axis) {
+      source[axis] =
+          within(index[axis], image[axis], index[axis],
+                 nearby_source_index(index[axis], image[axis].extent, axis == 0 ? weights.step : 1,
+                                     reach_of(w.shape), border.mode));
+    }
+    const Expr element = read_in_range(input, source);
+    return or_fill(image, first_axis, element,
+                   select(border.mode == int{HALATION_BORDER_CONSTANT}, border.fill, element));
+  };
+  w.image(w.x, w.y, w.z) = continued(0);
+  if (w.shape == cross5 || w.shape == star7) w.column(w.x, w.y, w.z) = continued(1);
+  w.output(w.x, w.y, w.z) = or_fill(kept, 0, filter(w, weights), border.fill);
   return w;
 }
 

@@ -124,6 +124,14 @@ std::optional<std::array<uint64_t, 4>> reciprocal_for(const Window& window, int 
   return std::array{divisor / 2, multiplier, shift, divisor % 2 == 0 ? divisor : 0};
 }
 
+bool f32_reciprocal_is_exact(const Window& window) {
+  // An odd divisor has no ties: a quotient is at least half of 1 over it from one. Two roundings of
+  // a value under 256 move it by less than 2^-15.
+  const bool odd = std::fmod(window.divisor, 2) == 1 && window.divisor < 0x1p14;
+  return (odd || is_power_of_two(window.divisor)) &&
+         std::max(window.gain() * range_of(HALATION_U8), window.divisor) < 0x1p24;
+}
+
 uint64_t word_of(double value, int type) {
   if (type == HALATION_F32) return std::bit_cast<uint32_t>(static_cast<float>(value));
   if (type == HALATION_F64) return std::bit_cast<uint64_t>(value);

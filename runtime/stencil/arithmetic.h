@@ -29,6 +29,9 @@ Window scaled_for_floats(Window window);
 // Nothing where the sum or the divisor is too large for that.
 std::optional<std::array<uint64_t, 4>> reciprocal_for(const Window& window, int bits);
 
+// Whether a sum of u8 values, times 1 over the divisor in f32, rounds as the exact quotient does.
+bool f32_reciprocal_is_exact(const Window& window);
+
 // A number as a kernel's scalar: in the low bytes of a word. Integers wrap.
 uint64_t word_of(double value, int type);
 

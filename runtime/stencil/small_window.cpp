@@ -30,13 +30,13 @@ std::vector<uint64_t> star_weights(const Taps& taps, int type) {
   return words;
 }
 
-std::vector<uint64_t> separable_weights(const Taps& column, const Taps& row, int type) {
-  std::vector<uint64_t> words(contract::small_weights);
+std::vector<uint64_t> separable_weights(const Taps& column, const Taps& row) {
+  std::vector<uint64_t> words(size_t{2} * small_window);
   for (const auto& [offset, weight] : column) {
-    words[offset[y_axis] + small_reach] = word_of(weight, type);
+    words[offset[y_axis] + small_reach] = word_of(weight, HALATION_F32);
   }
   for (const auto& [offset, weight] : row) {
-    words[small_window + offset[x_axis] + small_reach] = word_of(weight, type);
+    words[small_window + offset[x_axis] + small_reach] = word_of(weight, HALATION_I32);
   }
   return words;
 }

@@ -8,9 +8,9 @@ namespace halation::detail {
 // Whether no tap leaves the centre along two axes.
 bool is_star(const Taps& taps);
 
-// contract::small_weights words of `type`, each in its place in generators/stencil/small_window.h.
+// A word for each weight, in its place in generators/stencil/small_window.h.
 std::vector<uint64_t> square_weights(const Taps& taps, int type);
 std::vector<uint64_t> star_weights(const Taps& taps, int type);
-std::vector<uint64_t> separable_weights(const Taps& column, const Taps& row, int type);
+std::vector<uint64_t> separable_weights(const Taps& column, const Taps& row);
 
 }  // namespace halation::detail

@@ -22,7 +22,7 @@ std::optional<Choice> choose_for_f32(const Window& window) {
   const Taps taps = scaled.all_taps();
   const bool near = window.reach.furthest() <= 1;
   const bool has_depth = window.reach.span(z_axis) > 0;
-  if (has_depth && !(near && is_star(taps))) return std::nullopt;
+  if (has_depth && !(near && is_star(taps) && taps.size() == 7)) return std::nullopt;
   std::vector<uint64_t> scalars = (has_depth ? star_weights : square_weights)(taps, HALATION_F32);
   scalars.push_back(word_of(scaled.divisor, HALATION_F32));
   const auto with = [&](const Kernel& aligned, const Kernel& any) {
@@ -35,22 +35,24 @@ std::optional<Choice> choose_for_f32(const Window& window) {
 }
 
 std::optional<Choice> choose_for_u8(const Window& window, int64_t elements) {
-  const auto reciprocal = reciprocal_for(window, 32);
-  if (!reciprocal || window.reach.span(z_axis) > 0) return std::nullopt;
-  Choice choice;
-  if (elements >= few_elements && reach_of(window.body).span(x_axis) == 0) {
-    choice = {separable_weights(window.body, window.row, HALATION_I32),
-              {{&stencil_u8_separable5_aligned1, 1, true},
-               {&stencil_u8_separable5_aligned3, 3, true},
-               {&stencil_u8_separable5_image1, 1},
-               {&stencil_u8_separable5_image3, 3},
-               {&stencil_u8_separable5_image}}};
-  } else {
-    choice = {square_weights(window.all_taps(), HALATION_I32),
-              {{window.reach.furthest() <= 1 ? &stencil_u8_box3_image : &stencil_u8_box5_image}}};
+  if (window.reach.span(z_axis) > 0) return std::nullopt;
+  if (elements >= few_elements && reach_of(window.body).span(x_axis) == 0 &&
+      f32_reciprocal_is_exact(window)) {
+    std::vector<uint64_t> scalars = separable_weights(window.body, window.row);
+    scalars.push_back(word_of(1 / window.divisor, HALATION_F32));
+    return Choice{std::move(scalars),
+                  {{&stencil_u8_separable5_aligned1, 1, true},
+                   {&stencil_u8_separable5_aligned3, 3, true},
+                   {&stencil_u8_separable5_image1, 1},
+                   {&stencil_u8_separable5_image3, 3},
+                   {&stencil_u8_separable5_image}}};
   }
-  choice.scalars.insert(choice.scalars.end(), reciprocal->begin(), reciprocal->end());
-  return choice;
+  const auto reciprocal = reciprocal_for(window, 32);
+  if (!reciprocal) return std::nullopt;
+  std::vector<uint64_t> scalars = square_weights(window.all_taps(), HALATION_I32);
+  scalars.insert(scalars.end(), reciprocal->begin(), reciprocal->end());
+  return Choice{std::move(scalars),
+                {{window.reach.furthest() <= 1 ? &stencil_u8_box3_image : &stencil_u8_box5_image}}};
 }
 
 std::optional<Choice> choose(const Window& window, Types types, int64_t elements) {
@@ -98,20 +100,26 @@ void launch(const Launcher& launcher, const StencilProblem& problem, const Choic
   const Buffer output = rows_of(image.output);
   const bool aligned = is_aligned_image(input) && is_aligned_image(output);
   const auto fits = [&](const Choice::Variant& variant) {
-    return variant.channels == 0 || (variant.channels == channels && (aligned || !variant.aligned) &&
-                                     input.dimensions[0].extent >= contract::aligned_bytes);
+    return variant.channels == 0 ||
+           (variant.channels == channels && (aligned || !variant.aligned) &&
+            input.dimensions[0].extent >= contract::aligned_bytes);
   };
 
   const uint64_t fill_bits = stored_bits(problem.fill, input.type);
   const Box kept = problem.kept(image);
   const Point size = kept.empty() ? Point{} : kept.shape();
-  const std::array ranges{kept.begin[x_axis] * channels, size[x_axis] * channels, kept.begin[y_axis],
-                          size[y_axis], kept.begin[z_axis], size[z_axis]};
+  const std::array ranges{kept.begin[x_axis] * channels,
+                          size[x_axis] * channels,
+                          kept.begin[y_axis],
+                          size[y_axis],
+                          kept.begin[z_axis],
+                          size[z_axis]};
   std::array<Argument, contract::small_weights + 16> arguments{problem.border, fill_bits};
   Argument* next = std::ranges::copy(ranges, &arguments[2]).out;
   next = std::ranges::copy(choice.scalars, next).out;
   next = std::ranges::copy(std::initializer_list<Argument>{channels, input, output}, next).out;
-  launcher.run(*std::ranges::find_if(choice.variants, fits)->kernel, std::span(arguments.data(), next));
+  launcher.run(*std::ranges::find_if(choice.variants, fits)->kernel,
+               std::span(arguments.data(), next));
 }
 
 }  // namespace

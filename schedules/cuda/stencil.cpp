@@ -19,12 +19,12 @@ struct Tile {
 
 constexpr struct {
   Tile aligned_f32{32, 4, 4, 4};
-  Tile aligned_u8{32, 4, 8, 16, 1, 2};
-  Tile aligned_volume{32, 4, 4, 2, 2};
+  Tile aligned_u8{32, 4, 4, 16, 1, 4};
+  Tile aligned_volume{16, 8, 4, 1, 4};
   Tile unaligned{64, 4, 1, 4};
   Tile unaligned_u8{128, 1, 1, 16};  // where rows share partial results
   Tile fixed_step_u8{64, 2, 2, 16};  // the same, with the channels built in
-  Tile unaligned_volume{64, 4, 1, 2, 4};
+  Tile unaligned_volume{32, 8, 1, 2, 2};
   Tile small_tile{64, 2, 1, 4};
   Tile median{64, 2, 1, 1};
   // A Fold's line, at a column a thread. Its outputs are fewer, by the row's reach.
@@ -69,13 +69,17 @@ void tile_small_window(SmallWindow& w, const Tile& tile, const Loops& loops, boo
   if (tile.unrolled_rows > 0) {
     const Var inner("inner");
     w.output.split(loops.row, loops.row, inner, tile.unrolled_rows).serial(loops.row).unroll(inner);
-    w.along_row.store_at(w.output, loops.thread_x).compute_at(w.output, loops.row).store_in(MemoryType::Register).unroll(w.x).unroll(w.y);
+    w.along_row.store_at(w.output, loops.thread_x)
+        .compute_at(w.output, loops.row)
+        .store_in(MemoryType::Register)
+        .unroll(w.x)
+        .unroll(w.y);
     w.value.compute_at(w.output, loops.row).unroll(w.x).unroll(w.y);
     return;
   }
   for (Func stage : {w.along_row, w.value}) {
-    if (stage.defined())
-      stage.compute_at(w.output, loops.thread_x).unroll(w.x).unroll(w.y).unroll(w.z);
+    if (!stage.defined()) continue;
+    stage.compute_at(w.output, loops.thread_x).unroll(w.x).unroll(w.y).unroll(w.z);
   }
 }
 
@@ -163,12 +167,17 @@ void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_step) {
   if (volume) w.output.partition(loops.block_z, Partition::Auto);
   if (!aligned) return;
   // The window arrives four elements to a load.
-  w.image.compute_at(tile.unrolled_rows > 0 ? LoopLevel(w.along_row, w.y) : LoopLevel(w.output, loops.thread_x))
-      .align_bounds(w.x, contract::quad)
-      .vectorize(w.x, contract::quad)
-      .unroll(w.x)
-      .unroll(w.y)
-      .unroll(w.z);
+  const LoopLevel level =
+      tile.unrolled_rows > 0 ? LoopLevel(w.along_row, w.y) : LoopLevel(w.output, loops.thread_x);
+  for (Func source : {w.image, w.column}) {
+    if (!source.defined()) continue;
+    source.compute_at(level)
+        .align_bounds(w.x, contract::quad)
+        .vectorize(w.x, contract::quad)
+        .unroll(w.x)
+        .unroll(w.y)
+        .unroll(w.z);
+  }
 }
 
 }  // namespace halation

@@ -71,6 +71,20 @@ TEST_CASE("an image past 2^31 bytes needs no scratch of its size", "[stencil]") 
   require_values(column, Numbers(shape[0] - 18, 100));
 }
 
+TEST_CASE("floats repeat bit for bit, where tiles overlap and at any thread count", "[stencil]") {
+  const Filter filter = GENERATE(laplace4(), gaussian(0.5), gaussian(2), sobel());
+  const Array input(Random(8).tensor({403, 1'029}, HALATION_F32), HALATION_F32);
+  const auto result = [&](int threads) {
+    Execution settings = execution();
+    settings.threads = threads;
+    const Array output(input.extents(), HALATION_F32);
+    stencil(input, filter, output, {}, settings);
+    return output.read();
+  };
+  const Numbers first = result(1);
+  for (const int threads : {2, 3, 7}) REQUIRE((result(threads) == first));
+}
+
 TEST_CASE("scratch does not grow with the image", "[stencil]") {
   const halation_type type = GENERATE(HALATION_U8, HALATION_U16, HALATION_F32);
   const Filter filter = GENERATE(gaussian(20), median(7), dilate(15), sobel());

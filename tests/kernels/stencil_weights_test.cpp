@@ -35,7 +35,7 @@ TEST_CASE("separable windows up to 5x5, on larger 8-bit images", "[stencil]") {
   for (const halation_border border : borders) {
     CAPTURE(shape, border);
     StencilOptions options(border, 200);
-    options.divisor = static_cast<double>(random.between(40, 90));
+    options.divisor = random.pick({64.0, 64.0, 45.0, 81.0, 70.0});
     require_as_reference(image, HALATION_U8, weights, options);
   }
 }
@@ -51,6 +51,8 @@ TEST_CASE("the seven-point star on volumes", "[stencil]") {
     CAPTURE(shape, border);
     require_as_reference(volume, HALATION_F32, weights, {border, 3});
   }
+  weights.values[4] = 0;
+  require_as_reference(volume, HALATION_F32, weights);
 }
 
 // Dense, sparse, or a product of lines, and whole or not.
