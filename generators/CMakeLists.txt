@@ -93,7 +93,7 @@ foreach(shape cross5 box3 box5)
   add_whole_image(f32 ${shape} aligned1)
 endforeach()
 # Uncapped, the few blocks on the border would claim registers that cost the rest their occupancy.
-add_whole_image(f32 star7 aligned1 ALIGNED_REGISTERS 48)
+add_whole_image(f32 star7 aligned1 ALIGNED_REGISTERS 64)
 add_whole_image(u8 separable5 image1 image3 aligned1 aligned3 ALIGNED_REGISTERS 64)
 add_whole_image(u8 box3)
 add_whole_image(u8 box5)

@@ -49,7 +49,7 @@ int halation_rt_cuda_run(void* user_context, void* library, const char* name, in
   if (blocks_x == 0 || blocks_y == 0 || blocks_z == 0) return 0;
   auto* context = static_cast<LaunchContext*>(user_context);
   return context->attempt([&] {
-    std::array<void*, 256> parameters{};
+    std::array<void*, 256> parameters;
     for (size_t index = 0; sizes[index] != 0; ++index) {
       parameters.at(index) = is_buffer[index] != 0
                                  ? &static_cast<halide_buffer_t*>(arguments[index])->device

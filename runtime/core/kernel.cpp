@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
+#include <optional>
 
 #include "runtime/core/cpu.h"
 #include "runtime/core/error.h"
@@ -104,13 +105,15 @@ void Launcher::run(const Kernel& kernel, std::span<const Argument> arguments) co
 
   LaunchContext context(*this, kernel);
   void* user_context = &context;
-  std::array<NativeBuffer, max_buffers> buffers;
+  // Each is set as it is needed: clearing them all shows in a small call.
+  std::array<std::optional<NativeBuffer>, max_buffers> buffers;
   std::array<void*, max_arguments> argv{static_cast<void*>(&user_context)};
   size_t next_buffer = 0;
   for (size_t next = 1; const Argument& argument : arguments) {
-    argv.at(next++) = argument.buffer != nullptr
-                          ? buffers.at(next_buffer++).describe(*argument.buffer, on_cuda())
-                          : const_cast<void*>(argument.scalar);
+    argv.at(next++) =
+        argument.buffer != nullptr
+            ? buffers.at(next_buffer++).emplace().describe(*argument.buffer, on_cuda())
+            : const_cast<void*>(argument.scalar);
   }
 
   const int code = kernel.entry_points[static_cast<int>(row)](argv.data());

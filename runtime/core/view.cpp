@@ -14,6 +14,12 @@ namespace {
 // Past any real memory, and small enough that sums of byte offsets cannot overflow.
 constexpr int64_t max_elements = int64_t{1} << 56;
 
+bool passes_limit(int64_t first, int64_t second) {
+  int64_t product = 0;
+  return __builtin_mul_overflow(first, second, &product) || product > max_elements ||
+         product < -max_elements;
+}
+
 struct TypeInfo {
   const char* name;
   size_t size;
@@ -41,7 +47,10 @@ std::array<int, HALATION_MAX_RANK> memory_order(const View& view) {
   std::array<int, HALATION_MAX_RANK> order{};
   const std::span axes = std::span(order).first(view.rank);
   std::iota(axes.rbegin(), axes.rend(), 0);
-  std::ranges::stable_sort(axes, {}, [&](int axis) { return std::abs(view.strides[axis]); });
+  // stable_sort() allocates, and GCC warns wrongly about sort() on so short an array.
+  std::ranges::partial_sort(axes, axes.end(), {}, [&](int axis) {
+    return std::pair(std::abs(view.strides[axis]), -axis);
+  });
   return order;
 }
 
@@ -87,8 +96,7 @@ View checked_input(const halation_view* view, const char* name) {
     if (extent < 0) refuse(name, " has shape ", shape_text(checked), "; no extent may be negative");
     if (extent <= 1) {
       stride = std::clamp(stride, -max_elements, max_elements);
-    } else if (count > max_elements / extent || stride > max_elements / extent ||
-               stride < -max_elements / extent) {
+    } else if (passes_limit(count, extent) || passes_limit(stride, extent)) {
       refuse(name, " has shape ", shape_text(checked), " and stride ", stride, " along axis ", axis,
              ", which spans more than 2^56 elements");
     }
@@ -185,7 +193,7 @@ View slice(View view, int axis, int64_t begin, int64_t count) {
 }
 
 bool is_aligned(const void* data, size_t bytes) {
-  return reinterpret_cast<uintptr_t>(data) % bytes == 0;
+  return (reinterpret_cast<uintptr_t>(data) & (bytes - 1)) == 0;
 }
 
 bool overlaps(const View& first, const View& second) {

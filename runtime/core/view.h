@@ -19,7 +19,8 @@ inline bool is_float(int type) {
 bool fits_in(int type, int wider);
 
 constexpr int64_t ceil_div(int64_t value, int64_t divisor) {
-  return (value + divisor - 1) / divisor;
+  // Small calls divide mostly by 1, and a 64-bit division is slow enough for them to feel.
+  return divisor == 1 ? value : (value + divisor - 1) / divisor;
 }
 
 constexpr int64_t round_up(int64_t value, int64_t multiple) {
@@ -47,6 +48,7 @@ View broadcast_like(const View& model, const View& element);
 void* element_at(const View& view, int64_t offset);
 View slice(View view, int axis, int64_t begin, int64_t count);
 
+// `bytes` is a power of two.
 bool is_aligned(const void* data, size_t bytes);
 // Whether the address ranges meet. Views that interleave without sharing an element count too.
 bool overlaps(const View& first, const View& second);

@@ -86,11 +86,13 @@ bool suits_one_launch(const StencilProblem& problem, const Images& images) {
 }
 
 bool is_aligned_image(const Buffer& image) {
-  const auto multiple =
-      contract::aligned_bytes / static_cast<int64_t>(halation_type_size(image.type));
+  const auto size = static_cast<int64_t>(halation_type_size(image.type));
+  const auto is_multiple = [&](int64_t elements) {
+    return elements * size % contract::aligned_bytes == 0;
+  };
   return is_aligned(image.data, contract::aligned_bytes) &&
-         image.dimensions[0].extent % multiple == 0 && image.dimensions[1].stride % multiple == 0 &&
-         image.dimensions[2].stride % multiple == 0;
+         is_multiple(image.dimensions[0].extent) && is_multiple(image.dimensions[1].stride) &&
+         is_multiple(image.dimensions[2].stride);
 }
 
 void launch(const Launcher& launcher, const StencilProblem& problem, const Choice& choice,

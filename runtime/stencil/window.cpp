@@ -122,34 +122,34 @@ Window make_window(const Weights& weights, const halation_stencil_options& optio
   const auto taps_of = [&](const std::vector<double>& values, int first, int last) {
     Taps taps;
     taps.reserve(values.size());
-    for (int64_t index = 0; index < std::ssize(values); ++index) {
-      if (values[index] == 0) continue;
+    Point index{};
+    for (const double weight : values) {
       Point offset{};
-      int64_t rest = index;
-      for (int axis = last; axis >= first; --axis) {
-        offset[axis] =
-            (options.convolve != 0 ? -1 : 1) * (rest % weights.size[axis] - anchor[axis]);
-        rest /= weights.size[axis];
+      for (int axis = first; axis <= last; ++axis) {
+        offset[axis] = (options.convolve != 0 ? -1 : 1) * (index[axis] - anchor[axis]);
       }
+      for (int axis = last; axis >= first && ++index[axis] == weights.size[axis]; --axis) {
+        index[axis] = 0;
+      }
+      if (weight == 0) continue;
       const Point ours = layout.reordered(offset.data());
       taps.push_back({{static_cast<int>(ours[z_axis]), static_cast<int>(ours[y_axis]),
                        static_cast<int>(ours[x_axis])},
-                      values[index]});
+                      weight});
     }
     return taps;
   };
 
-  Window window{.fold = weights.fold, .divisor = std::abs(divisor), .may_round = weights.may_round};
-  if (weights.values.empty()) {
-    const Point from = layout.reordered(Point{0, 1, 2}.data());
-    const std::array factors{&window.depth, &window.body, &window.row};
-    for (int place = 3 - axes; place < 3; ++place) {
-      const int axis = static_cast<int>(from[place]);
-      *factors[place] = taps_of(weights.lines[axis], axis, axis);
-    }
-  } else {
-    window.body = taps_of(weights.values, 0, axes - 1);
-  }
+  const auto factor_at = [&](int place) -> Taps {
+    const bool has_lines = weights.values.empty();
+    if (!has_lines && place == y_axis) return taps_of(weights.values, 0, axes - 1);
+    if (!has_lines || place < 3 - axes) return {identity_tap};
+    const int axis = static_cast<int>(layout.reordered(Point{0, 1, 2}.data())[place]);
+    return taps_of(weights.lines[axis], axis, axis);
+  };
+
+  Window window{weights.fold,      factor_at(z_axis), factor_at(y_axis),
+                factor_at(x_axis), std::abs(divisor), weights.may_round};
   if (window.is_zero()) return window;
   for (Tap& tap : window.body) tap.weight = divisor < 0 ? -tap.weight : tap.weight;
   // No two factors leave the centre along the same axis.

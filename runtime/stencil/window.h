@@ -37,10 +37,10 @@ Taps combined(const Taps& first, const Taps& second);
 // Filtering by the three factors in turn is filtering by the window.
 struct Window {
   Fold fold = Fold::sum;
-  Taps depth{identity_tap};  // along z alone
-  Taps body{identity_tap};   // what is left
-  Taps row{identity_tap};    // along x alone
-  double divisor = 1;        // positive
+  Taps depth;          // along z alone
+  Taps body;           // what is left
+  Taps row;            // along x alone
+  double divisor = 1;  // positive
   bool may_round = false;
   Reach reach{};
 
@@ -48,7 +48,9 @@ struct Window {
   [[nodiscard]] bool is_zero() const { return depth.empty() || body.empty() || row.empty(); }
   [[nodiscard]] double gain() const { return gain_of(depth) * gain_of(body) * gain_of(row); }
   [[nodiscard]] size_t tap_count() const { return depth.size() + body.size() + row.size(); }
-  [[nodiscard]] Taps all_taps() const { return combined(is_identity(depth) ? body : combined(depth, body), row); }
+  [[nodiscard]] Taps all_taps() const {
+    return is_identity(depth) ? combined(body, row) : combined(combined(depth, body), row);
+  }
   [[nodiscard]] bool has_whole_numbers() const;
 };
 

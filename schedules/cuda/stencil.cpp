@@ -24,7 +24,7 @@ constexpr struct {
   Tile unaligned{64, 4, 1, 4};
   Tile unaligned_u8{128, 1, 1, 16};  // where rows share partial results
   Tile fixed_step_u8{64, 2, 2, 16};  // the same, with the channels built in
-  Tile unaligned_volume{32, 8, 1, 2, 2};
+  Tile unaligned_volume{32, 4, 1, 4, 2};
   Tile small_tile{64, 2, 1, 4};
   Tile median{64, 2, 1, 1};
   // A Fold's line, at a column a thread. Its outputs are fewer, by the row's reach.
