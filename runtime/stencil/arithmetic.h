@@ -9,6 +9,8 @@ namespace halation::detail {
 
 struct Types {
   int input, output;
+
+  bool operator==(const Types&) const = default;
 };
 
 // Whether the result must be the correctly rounded quotient of an exact sum.

@@ -34,6 +34,7 @@ class ImageLayout {
   [[nodiscard]] Point reordered(const int64_t* values) const;
   [[nodiscard]] Point shape_of(const View& view) const { return reordered(view.shape + first_); }
   [[nodiscard]] Images images(const View& input, const View& output) const;
+  bool operator==(const ImageLayout&) const = default;
 
  private:
   int axes_;

@@ -1,6 +1,8 @@
 // The stencil's entry points: check the arguments, and sweep as many times as they ask.
 #include "halation/stencil.h"
 
+#include <bit>
+
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 #include "runtime/core/options.h"
@@ -10,6 +12,8 @@ namespace halation::detail {
 namespace {
 
 using Options = halation_stencil_options;
+
+constexpr size_t max_kept_weights = 1024;
 
 // The arguments that every entry point has.
 struct Arguments {
@@ -57,7 +61,7 @@ Point find_origin(const View& input, const View& output, const ImageLayout& layo
   return origin;
 }
 
-Reach find_frame(const View& input, const Window& window, const ImageLayout& layout,
+Reach find_frame(const Point& shape, const Window& window, const ImageLayout& layout,
                  const Options& options) {
   if (options.border != HALATION_BORDER_INTERIOR) return {};
   const Point margin = layout.reordered(options.margin);
@@ -66,7 +70,7 @@ Reach find_frame(const View& input, const Window& window, const ImageLayout& lay
   }
   Reach frame = window.reach;
   for (const int axis : space_axes) {
-    const int64_t least = std::min(margin[axis], layout.shape_of(input)[axis]);
+    const int64_t least = std::min(margin[axis], shape[axis]);
     frame.before[axis] = std::max(frame.before[axis], least);
     frame.after[axis] = std::max(frame.after[axis], least);
   }
@@ -94,24 +98,73 @@ void check_input_type(int type, const char* name) {
        "; a stencil reads floats, and integers of up to 32 bits");
 }
 
-// `later` is the problem of each step after the first.
-void run_steps(Call& call, const View& input, const View& output, const ImageLayout& layout,
-               int64_t steps, StencilProblem& first, std::optional<StencilProblem>& later) {
-  const auto prepare = [&](StencilProblem& problem, const View& from, const View& to) {
-    const Images images = layout.images(from, to);
-    Sweep sweep = whole_image_sweep(call, problem, images);
-    return sweep ? sweep : tile_sweep(call, problem, images);
+Sweep prepare(Call& call, StencilProblem& problem, const Images& images) {
+  const auto strides_of = [](const View& view) {
+    return Point{view.strides[0], view.strides[1], view.strides[2], view.strides[3]};
   };
-  // Indexed by the parity of the steps that are left, so that the last one writes the output.
-  const std::array targets{output, later ? call.scratch_like(output, output.type) : View{}};
-  const Sweep start = prepare(first, input, targets[(steps - 1) % 2]);
+  const Plans fresh{call.launcher().on_cuda(),
+                    {box_of(images.input).end, strides_of(images.input), box_of(images.output).end,
+                     strides_of(images.output)}};
+  if (problem.plans.on_cuda != fresh.on_cuda ||
+      problem.plans.shapes_and_strides != fresh.shapes_and_strides) {
+    problem.plans = fresh;
+  }
+  Sweep sweep = whole_image_sweep(call, problem, images);
+  return sweep ? sweep : tile_sweep(call, problem, images);
+}
+
+// Steps write the output and a copy of it in turn, so that the last one writes the output. After
+// the first, they have a problem for each of those two targets.
+void run_steps(Call& call, const View& input, const View& output, const ImageLayout& layout,
+               int64_t steps, StencilProblem& first, std::span<StencilProblem> later) {
+  const std::array targets{output, steps > 1 ? call.scratch_like(output, output.type) : output};
+  const Sweep start = prepare(call, first, layout.images(input, targets[(steps - 1) % 2]));
   std::array<Sweep, 2> sweeps;
-  for (int64_t left = 0; later && left < std::min<int64_t>(steps - 1, 2); ++left) {
-    sweeps[left] = prepare(*later, targets[1 - left], targets[left]);
+  for (size_t target = 0; target < later.size(); ++target) {
+    sweeps[target] =
+        prepare(call, later[target], layout.images(targets[1 - target], targets[target]));
   }
   if (call.launcher().measuring) return;
   start();
   for (int64_t left = steps - 2; left >= 0; --left) sweeps[left % 2]();
+}
+
+// All that a problem is made from.
+struct Request {
+  Weights weights;
+  std::array<uint64_t, sizeof(Options) / sizeof(uint64_t)> option_bits;
+  Types types;
+  ImageLayout layout;
+  Point shape, origin;
+
+  bool operator==(const Request&) const = default;
+};
+
+StencilProblem make_problem(const Request& request) {
+  const auto options = std::bit_cast<Options>(request.option_bits);
+  Window window = make_window(request.weights, options, request.layout);
+  if (!window.is_zero()) separate(window, separation_tolerance(window, request.types));
+  const Reach frame = find_frame(request.shape, window, request.layout, options);
+  return {std::move(window), request.types,
+          options.border,    checked_fill(options, request.types.input),
+          request.origin,    frame};
+}
+
+// Small calls mostly come in runs that are alike, and planning would be half of each. So a thread
+// keeps its last problem. Any that it cannot keep goes to `own`.
+StencilProblem& problem_for(const Request& request, std::optional<StencilProblem>& own) {
+  // A static object's destructor runs after the main thread's own, and may still call.
+  thread_local bool destroyed = false;
+  struct Recent {
+    std::optional<std::pair<Request, StencilProblem>> call;
+    ~Recent() { destroyed = true; }
+  };
+  if (destroyed || request.weights.values.size() > max_kept_weights) {
+    return own.emplace(make_problem(request));
+  }
+  thread_local Recent recent;
+  if (!recent.call || recent.call->first != request) recent.call = {request, make_problem(request)};
+  return recent.call->second;
 }
 
 // `window_axes` is how many axes the weights give the image, or 0 where they leave that open.
@@ -126,17 +179,15 @@ void stencil(const Arguments& given, int window_axes,
 
   const ImageLayout layout(input, image_axes(input, options, window_axes), options.channels);
   const Point origin = find_origin(input, output, layout, options);
-  const Weights stated = weights(layout.axes());
-  const auto problem_from = [&](int type) {
-    const Types types{type, output.type};
-    Window window = make_window(stated, options, layout);
-    if (!window.is_zero()) separate(window, separation_tolerance(window, types));
-    const Reach frame = find_frame(input, window, layout, options);
-    return StencilProblem{std::move(window), types, options.border, checked_fill(options, type), origin, frame};
-  };
-  StencilProblem first = problem_from(input.type);
-  std::optional<StencilProblem> later;
-  if (options.steps > 1) later = problem_from(output.type);
+  Request request{weights(layout.axes()),    std::bit_cast<decltype(Request::option_bits)>(options),
+                  {input.type, output.type}, layout,
+                  layout.shape_of(input),    origin};
+  std::optional<StencilProblem> own;
+  StencilProblem& first = problem_for(request, own);
+  request.types.input = output.type;
+  std::vector<StencilProblem> later;
+  if (options.steps > 1)
+    later.assign(std::min<int64_t>(options.steps - 1, 2), make_problem(request));
 
   run_call(given.execution, {{"input", input}, {"output", output}}, given.workspace_query,
            [&](Call& call) {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "runtime/core/call.h"
-#include "runtime/stencil/plan.h"
+#include "runtime/stencil/tiling.h"
 
 namespace halation::detail {
 
@@ -21,6 +21,20 @@ struct WholeImagePlan {
   std::vector<Variant> variants;
 };
 
+struct TilePlan {
+  Plan plan;
+  Tiling tiling;
+  int64_t spare_elements = 0;
+};
+
+// How a problem runs on one device, on images of one shape and strides. Each is made on first use.
+struct Plans {
+  bool on_cuda = false;
+  std::array<Point, 4> shapes_and_strides{};
+  std::optional<WholeImagePlan> whole_image = std::nullopt;
+  std::optional<TilePlan> tiles = std::nullopt;
+};
+
 // A checked call, from one type to another. Its points are 0 along all but the image's axes.
 struct StencilProblem {
   Window window;
@@ -29,9 +43,7 @@ struct StencilProblem {
   double fill;
   Point origin;  // of the output, in the input
   Reach frame;   // outputs this near the input's edges get the fill value
-  // Made on first use, so that a call's two runs share them.
-  std::optional<WholeImagePlan> whole_image_plan = std::nullopt;
-  std::optional<Plan> plan = std::nullopt;
+  Plans plans{};
 
   // The outputs that are computed, in the input's coordinates.
   [[nodiscard]] Box kept(const Images& images) const {

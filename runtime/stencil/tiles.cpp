@@ -20,23 +20,66 @@ void fold_row(View& input, View& output, int64_t rows) {
   }
 }
 
+Box source_of(const StencilProblem& problem, const Tiling& tiling, const Box& part) {
+  return tiling.enlarged(part).grown(problem.window.reach);
+}
+
+// Judged by a row, since a tile may be within reach where the image is not.
+std::optional<Point> direct_strides(const Plan& plan, const Images& images) {
+  const auto suits = [&](View image) {
+    image.shape[z_axis] = image.shape[y_axis] = 1;
+    return suits_kernel(image, plan.element);
+  };
+  if (plan.passes.size() > 1 || !suits(images.input) || !suits(images.output)) return {};
+  Point strides{};
+  for (const int axis : box_axes) {
+    strides[axis] =
+        std::max(std::abs(images.input.strides[axis]), std::abs(images.output.strides[axis]));
+  }
+  return strides;
+}
+
+TilePlan plan_tiles(const StencilProblem& problem, const Images& images, bool on_cuda) {
+  const Reach& reach = problem.window.reach;
+  Plan plan = make_plan(problem.window, problem.types, on_cuda,
+                        tile_channels(images.input.shape[channel_axis], reach));
+  const Tiling tiling(box_of(images.input), problem.kept(images), reach, plan, on_cuda,
+                      direct_strides(plan, images));
+  const auto needs_spares = [&](const Box& part, const Box& source) {
+    return plan.passes.size() > 1 || tiling.enlarged(part) != part ||
+           intersection(source, box_of(images.input)) != source ||
+           !suits_kernel(crop(images.input, source), plan.element) ||
+           !suits_kernel(crop(images.output, part, problem.origin), plan.element);
+  };
+  // The CPU's tiles are many and small, and CUDA's are few and large.
+  int64_t spare = on_cuda ? 0 : product(source_of(problem, tiling, tiling.largest()).shape());
+  for (int64_t tile = 0; on_cuda && tile < tiling.count(); ++tile) {
+    for (const Box& part : tiling.parts(tile)) {
+      if (part.empty()) continue;
+      const Box source = source_of(problem, tiling, part);
+      if (needs_spares(part, source)) spare = std::max(spare, product(source.shape()));
+    }
+  }
+  return {std::move(plan), tiling, spare};
+}
+
 class TileSweep {
  public:
-  TileSweep(Call& call, const StencilProblem& problem, const Plan& plan, const Images& images)
+  TileSweep(Call& call, const StencilProblem& problem, const TilePlan& tiles, const Images& images)
       : problem_(&problem),
-        plan_(&plan),
+        plan_(&tiles.plan),
+        tiling_(&tiles.tiling),
         images_(images),
         launcher_(call.launcher()),
-        border_{problem.border, stored_bits(problem.fill, plan.element)},
-        tiling_(box_of(images.input), problem.kept(images), problem.window.reach, plan,
-                launcher_.on_cuda(), direct_strides()) {
+        border_{problem.border, stored_bits(problem.fill, tiles.plan.element)} {
+    const Plan& plan = tiles.plan;
     const double operations = static_cast<double>(element_count(images.output) * images.count()) *
                               static_cast<double>(plan.cost);
     const int64_t threads = std::min<int64_t>(
         launcher_.for_work(static_cast<int64_t>(std::min(operations, 1e18))).threads,
-        tiling_.count() * images.count());
+        tiling_->count() * images.count());
     launcher_.threads = 1;
-    const size_t bytes = spare_elements() * halation_type_size(plan.element);
+    const size_t bytes = tiles.spare_elements * halation_type_size(plan.element);
     while (std::ssize(spares_) < threads) {
       spares_.push_back({call.scratch(bytes), call.scratch(bytes), plan.element});
     }
@@ -47,59 +90,19 @@ class TileSweep {
   }
 
   void operator()() const {
-    const int64_t tiles = tiling_.count();
+    const int64_t tiles = tiling_->count();
     const int threads = static_cast<int>(spares_.size());
     parallel_for(images_.count() * tiles, threads, [&](int64_t index, int worker) {
       const Images image = images_.at(index / tiles);
-      for (const Box& part : tiling_.parts(index % tiles)) {
+      for (const Box& part : tiling_->parts(index % tiles)) {
         if (!part.empty()) run_part(image, part, spares_[worker]);
       }
     });
   }
 
  private:
-  // Judged by a row, since a tile may be within reach where the image is not.
-  [[nodiscard]] std::optional<Point> direct_strides() const {
-    const auto suits = [&](View image) {
-      image.shape[z_axis] = image.shape[y_axis] = 1;
-      return suits_kernel(image, plan_->element);
-    };
-    if (plan_->passes.size() > 1 || !suits(images_.input) || !suits(images_.output)) return {};
-    Point strides{};
-    for (const int axis : box_axes) {
-      strides[axis] =
-          std::max(std::abs(images_.input.strides[axis]), std::abs(images_.output.strides[axis]));
-    }
-    return strides;
-  }
-
-  [[nodiscard]] Box source_of(const Box& part) const {
-    return tiling_.enlarged(part).grown(problem_->window.reach);
-  }
-
-  [[nodiscard]] bool needs_spares(const Box& part) const {
-    const Box source = source_of(part);
-    return plan_->passes.size() > 1 || tiling_.enlarged(part) != part ||
-           intersection(source, box_of(images_.input)) != source ||
-           !suits_kernel(crop(images_.input, source), plan_->element) ||
-           !suits_kernel(crop(images_.output, part, problem_->origin), plan_->element);
-  }
-
-  // The CPU's tiles are many and small, and CUDA's are few and large.
-  [[nodiscard]] int64_t spare_elements() const {
-    if (!launcher_.on_cuda()) return product(source_of(tiling_.largest()).shape());
-    int64_t elements = 0;
-    for (int64_t tile = 0; tile < tiling_.count(); ++tile) {
-      for (const Box& part : tiling_.parts(tile)) {
-        if (part.empty() || !needs_spares(part)) continue;
-        elements = std::max(elements, product(source_of(part).shape()));
-      }
-    }
-    return elements;
-  }
-
   void launch(const Pass& pass, const View& tables, View input, View output) const {
-    if (output.shape[y_axis] == 1) fold_row(input, output, tiling_.min_rows());
+    if (output.shape[y_axis] == 1) fold_row(input, output, tiling_->min_rows());
     const Buffer offsets(tables.data, HALATION_I32, {{pass.offsets}});
     const Buffer weights(element_at(tables, ceil_div(pass.offsets, 2)), pass.weight_type,
                          {{pass.weights}});
@@ -118,7 +121,7 @@ class TileSweep {
 
   void run_part(const Images& image, const Box& part, Spares spares) const {
     const View output = crop(image.output, part, problem_->origin);
-    Box box = source_of(part);
+    Box box = source_of(*problem_, *tiling_, part);
     View result = source_for(launcher_, image.input, box, border_, spares);
     for (size_t index = 0; index < plan_->passes.size(); ++index) {
       const Pass& pass = plan_->passes[index];
@@ -134,10 +137,10 @@ class TileSweep {
 
   const StencilProblem* problem_;
   const Plan* plan_;
+  const Tiling* tiling_;
   Images images_;
   Launcher launcher_;
   Border border_;
-  Tiling tiling_;
   std::vector<Spares> spares_;  // for each thread
   std::vector<View> tables_;    // for each pass
 };
@@ -159,17 +162,18 @@ void fill_outputs(Call& call, const StencilProblem& problem, const Images& image
 }  // namespace
 
 Sweep tile_sweep(Call& call, StencilProblem& problem, const Images& images) {
-  const std::array parts =
-      split_around(box_of(images.output, problem.origin), problem.kept(images));
-  fill_outputs(call, problem, images, std::span(parts).subspan(1), problem.fill);
-  if (problem.window.is_zero()) fill_outputs(call, problem, images, std::span(parts).first(1), 0);
-  if (problem.window.is_zero() || parts[0].empty()) return [] {};
-
-  if (!problem.plan) {
-    problem.plan = make_plan(problem.window, problem.types, call.launcher().on_cuda(),
-                             tile_channels(images.input.shape[channel_axis], problem.window.reach));
+  const Box outputs = box_of(images.output, problem.origin);
+  const Box kept = problem.kept(images);
+  if (kept != outputs) {
+    const std::array parts = split_around(outputs, kept);
+    fill_outputs(call, problem, images, std::span(parts).subspan(1), problem.fill);
   }
-  return TileSweep(call, problem, *problem.plan, images);
+  if (problem.window.is_zero()) fill_outputs(call, problem, images, {&kept, 1}, 0);
+  if (problem.window.is_zero() || kept.empty()) return [] {};
+
+  auto& tiles = problem.plans.tiles;
+  if (!tiles) tiles = plan_tiles(problem, images, call.launcher().on_cuda());
+  return TileSweep(call, problem, *tiles, images);
 }
 
 }  // namespace halation::detail

@@ -20,6 +20,8 @@ struct Weights {
   std::array<std::vector<double>, 3> lines{};
   double divisor = 1;
   bool may_round = false;  // whether f64 may stand in for an exact sum that 64 bits cannot hold
+
+  bool operator==(const Weights&) const = default;
 };
 
 // `axes` is how many the image has.

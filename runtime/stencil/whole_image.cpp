@@ -128,7 +128,7 @@ void launch(const Launcher& launcher, const StencilProblem& problem, const Choic
 
 Sweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images) {
   if (!call.launcher().on_cuda() || !suits_one_launch(problem, images)) return {};
-  auto& plan = problem.whole_image_plan;
+  auto& plan = problem.plans.whole_image;
   if (!plan) plan = choose(problem.window, problem.types, element_count(images.input));
   if (!plan) return {};
   if (call.launcher().measuring) return [] {};

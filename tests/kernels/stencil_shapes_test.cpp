@@ -85,6 +85,26 @@ TEST_CASE("floats repeat bit for bit, where tiles overlap and at any thread coun
   for (const int threads : {2, 3, 7}) REQUIRE((result(threads) == first));
 }
 
+TEST_CASE("a call owes nothing to the one before it", "[stencil]") {
+  Random random(11);
+  Tensor weights = random.integers({3, 3}, 0, 3);
+  const Array window = on_host(weights);
+  StencilOptions options;
+  options.divisor = 9;
+  Shape shape{20, 70, 1};
+  // One thing changes at a time, besides the strides. The weights change where they lie.
+  for (int call = 0; call < 60; ++call) {
+    CAPTURE(call);
+    if (call % 6 == 1) shape[2] = random.between(1, 3);
+    if (call % 6 == 2) options.border = borders[random.between(0, 5)];
+    if (call % 6 == 3) weights.values[4] = ++static_cast<double*>(window.data)[4];
+    const Tensor image = random.tensor(shape, HALATION_U8);
+    const Array output(shape, call % 6 == 5 ? HALATION_I16 : HALATION_U8, random.layout(shape));
+    stencil(Array(image, HALATION_U8, random.layout(shape)), window, output, options, execution());
+    require_close(output, reference::stencil(image, weights, options), 0);
+  }
+}
+
 TEST_CASE("scratch does not grow with the image", "[stencil]") {
   const halation_type type = GENERATE(HALATION_U8, HALATION_U16, HALATION_F32);
   const Filter filter = GENERATE(gaussian(20), median(7), dilate(15), sobel());
