@@ -13,6 +13,7 @@ void schedule_cpu(Pad& p, const Halide::Target& target);
 void schedule_cpu(Fold& f, const Halide::Target& target);
 void schedule_cpu(Median& m, const Halide::Target& target);
 void schedule_cpu(SmallWindow& w, const Halide::Target& target);
+void schedule_cpu_with_border(SmallWindow& w, const Halide::Target& target);
 
 void schedule_cuda(Pad& p);
 void schedule_cuda(Fold& f);

@@ -233,7 +233,7 @@ class SmallTileGenerator : public SmallWindowGenerator<SmallTileGenerator> {
   SmallWeights weights_{};
 };
 
-// A whole image with its border, on CUDA.
+// A whole image with its border.
 class SmallImageGenerator : public SmallWindowGenerator<SmallImageGenerator> {
  public:
   GeneratorParam<int> channels{"channels", 0};  // 0 for any number
@@ -264,7 +264,11 @@ class SmallImageGenerator : public SmallWindowGenerator<SmallImageGenerator> {
       }
       require_extent_multiple(input(), 0, multiple);
     }
-    schedule_cuda_with_border(algorithm, aligned, channels > 0);
+    if (get_target().has_gpu_feature()) {
+      schedule_cuda_with_border(algorithm, aligned, channels > 0);
+    } else {
+      schedule_cpu_with_border(algorithm, get_target());
+    }
   }
 
  private:

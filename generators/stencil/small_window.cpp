@@ -172,8 +172,7 @@ Expr within(const Expr& index, const Range& range, const Expr& usual, const Expr
 SmallWindow small_window(const ImageParam& input, const SmallWeights& weights) {
   SmallWindow w{{}, weights.shape, input};
   const int reach = reach_of(w.shape);
-  w.image(w.x, w.y, w.z) = read_in_range(
-      input, {w.x + reach * weights.step, w.y + reach, w.z + (w.shape == star7 ? reach : 0)});
+  w.image(w.x, w.y, w.z) = read_in_range(input, {w.x + reach * weights.step, w.y + reach, w.z});
   w.output(w.x, w.y, w.z) = filter(w, weights);
   return w;
 }

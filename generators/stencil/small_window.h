@@ -39,6 +39,7 @@ struct SmallWindow : ImageVars {
 };
 
 // The window starts at the output's index, and the input is larger than the output by its reach.
+// It has no depth.
 SmallWindow small_window(const Halide::ImageParam& input, const SmallWeights& weights);
 
 // The window is centred, on a whole image. Outputs outside `kept` get the fill value.

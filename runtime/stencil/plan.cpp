@@ -113,20 +113,16 @@ Plan small_plan(const Kernel* kernel, const Window& window, int element,
           contract::cpu_vector_bytes / static_cast<int64_t>(halation_type_size(element))};
 }
 
-// The CPU's kernels for the two stars that solvers step through, which need no line.
-std::optional<Plan> star_plan(const Window& scaled) {
-  const auto has = [&](int64_t depth, int64_t reach, size_t count) {
-    const Point arms{depth, reach, reach};
-    return scaled.reach.before == arms && scaled.reach.after == arms &&
-           scaled.body.size() == count && is_star(scaled.body);
-  };
-  const bool cross = has(0, 2, 9);
-  if (!cross && !has(1, 1, 7)) return std::nullopt;
-  std::vector<uint64_t> scalars =
-      (cross ? square_weights : star_weights)(scaled.all_taps(), HALATION_F32);
+// The CPU has a kernel with these nine offsets built in, which needs no line.
+std::optional<Plan> cross_plan(const Window& scaled) {
+  constexpr Point arms{0, contract::small_reach, contract::small_reach};
+  if (scaled.reach.before != arms || scaled.reach.after != arms || scaled.body.size() != 9 ||
+      !is_star(scaled.body)) {
+    return std::nullopt;
+  }
+  std::vector<uint64_t> scalars = square_weights(scaled.all_taps(), HALATION_F32);
   scalars.push_back(word_of(scaled.divisor, HALATION_F32));
-  return small_plan(cross ? &stencil_f32_cross5 : &stencil_f32_star7, scaled, HALATION_F32,
-                    std::move(scalars));
+  return small_plan(&stencil_f32_cross5, scaled, HALATION_F32, std::move(scalars));
 }
 
 // Twice as many lanes as f32, where a sum of u8 values fits 16 bits.
@@ -157,7 +153,7 @@ Plan sum_plan(const Window& window, Types types, bool on_cuda, bool split_row) {
   }
   const Window scaled = sum == HALATION_I64 ? window : scaled_for_floats(window);
   if (!on_cuda && !bytes && sum == HALATION_F32) {
-    if (auto plan = star_plan(scaled)) return *std::move(plan);
+    if (auto plan = cross_plan(scaled)) return *std::move(plan);
   }
   Plan plan = fold_plan(window, bytes ? HALATION_U8 : sum);
   const Kernel* kernel = sum == HALATION_I64 ? &stencil_i64_sum

@@ -9,7 +9,7 @@
 
 namespace halation::detail {
 
-// The kernels that can take a whole image on CUDA, the fastest first, and their window's scalars.
+// The kernels that can take a whole image, the fastest first, and their window's scalars.
 struct WholeImagePlan {
   struct Variant {
     const Kernel* kernel;
@@ -57,7 +57,7 @@ using Sweep = std::function<void()>;
 // Any problem, on either device. The frame is filled at once, since no sweep changes it.
 Sweep tile_sweep(Call& call, StencilProblem& problem, const Images& images);
 
-// CUDA's faster way for small windows. It is empty for any other problem.
+// A faster way for small windows. It is empty for any other problem.
 Sweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images);
 
 }  // namespace halation::detail

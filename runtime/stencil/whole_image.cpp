@@ -1,4 +1,4 @@
-// Small windows on CUDA, in one launch an image and with no scratch.
+// Small windows in one launch an image, and with no scratch. The CPU has only the volume's star.
 #include "kernels/stencil_table.h"
 #include "runtime/core/copy.h"
 #include "runtime/core/kernel_contract.h"
@@ -17,7 +17,7 @@ constexpr int64_t few_elements = 1 << 16;
 
 using Choice = WholeImagePlan;
 
-std::optional<Choice> choose_for_f32(const Window& window) {
+std::optional<Choice> choose_for_f32(const Window& window, bool on_cuda) {
   const Window scaled = scaled_for_floats(window);
   const Taps taps = scaled.all_taps();
   const bool near = window.reach.furthest() <= 1;
@@ -28,6 +28,7 @@ std::optional<Choice> choose_for_f32(const Window& window) {
   const auto with = [&](const Kernel& aligned, const Kernel& any) {
     return Choice{std::move(scalars), {{&aligned, 1, true}, {&any}}};
   };
+  if (!on_cuda) return Choice{std::move(scalars), {{&stencil_f32_star7}}};
   if (has_depth) return with(stencil_f32_star7_aligned1, stencil_f32_star7_image);
   if (near) return with(stencil_f32_box3_aligned1, stencil_f32_box3_image);
   if (is_star(taps)) return with(stencil_f32_cross5_aligned1, stencil_f32_cross5_image);
@@ -55,12 +56,13 @@ std::optional<Choice> choose_for_u8(const Window& window, int64_t elements) {
                 {{window.reach.furthest() <= 1 ? &stencil_u8_box3_image : &stencil_u8_box5_image}}};
 }
 
-std::optional<Choice> choose(const Window& window, Types types, int64_t elements) {
+std::optional<Choice> choose(const Window& window, Types types, int64_t elements, bool on_cuda) {
   if (window.is_zero() || window.reach.furthest() > contract::small_reach) return std::nullopt;
   const bool bytes = types.input == HALATION_U8;
   if (window.fold == Fold::sum) {
     if (bytes) return is_exact(window, types) ? choose_for_u8(window, elements) : std::nullopt;
-    return working_type(window, types) == HALATION_F32 ? choose_for_f32(window) : std::nullopt;
+    return working_type(window, types) == HALATION_F32 ? choose_for_f32(window, on_cuda)
+                                                       : std::nullopt;
   }
   constexpr Point one{0, 1, 1};
   if (bytes && window.fold == Fold::median && window.reach.before == one &&
@@ -127,12 +129,19 @@ void launch(const Launcher& launcher, const StencilProblem& problem, const Choic
 }  // namespace
 
 Sweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images) {
-  if (!call.launcher().on_cuda() || !suits_one_launch(problem, images)) return {};
+  const bool on_cuda = call.launcher().on_cuda();
+  const bool suits_cpu = problem.types.input == HALATION_F32 &&
+                         problem.window.reach.span(z_axis) > 0 &&
+                         images.input.shape[x_axis] * images.input.shape[channel_axis] >=
+                             contract::cpu_vector_bytes / static_cast<int>(sizeof(float));
+  if (!(on_cuda || suits_cpu) || !suits_one_launch(problem, images)) return {};
   auto& plan = problem.plans.whole_image;
-  if (!plan) plan = choose(problem.window, problem.types, element_count(images.input));
+  if (!plan) plan = choose(problem.window, problem.types, element_count(images.input), on_cuda);
   if (!plan) return {};
   if (call.launcher().measuring) return [] {};
-  return [launcher = call.launcher(), images, &problem, &chosen = *plan] {
+  const auto taps = static_cast<int64_t>(problem.window.tap_count());
+  return [launcher = call.launcher().for_work(element_count(images.input) * taps), images, &problem,
+          &chosen = *plan] {
     for (int64_t index = 0; index < images.count(); ++index) {
       launch(launcher, problem, chosen, images.at(index));
     }

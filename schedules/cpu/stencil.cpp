@@ -1,5 +1,6 @@
-// Stencils on the CPU. Each call is one tile on one thread: runtime/stencil/tiles.cpp spreads bands
-// of rows over the threads, so that a band's rim is padded while its rows are still in the cache.
+// Stencils on the CPU. Each call but the last kind is one tile on one thread:
+// runtime/stencil/tiles.cpp spreads bands of rows over the threads, so that a band's rim is padded
+// while its rows are still in the cache.
 #include "schedules/stencil.h"
 
 #include "runtime/core/kernel_contract.h"
@@ -13,10 +14,10 @@ namespace {
 constexpr struct {
   // Computed at once, so that they share the loads of their column.
   int rows = 4;
-  // A volume reads three planes, and more rows of each are more streams than the CPU prefetches.
-  int volume_rows = 1;
   // Of each row. With `rows`, half the registers hold sums while the taps go by.
   int vectors = 2, avx512_vectors = 4;
+  // What a thread takes of a volume at once.
+  int task_rows = 32, task_planes = 16;
 } tuning;
 
 static_assert(tuning.rows <= contract::cpu_min_rows);
@@ -92,10 +93,25 @@ void schedule_cpu(Median& m, const Target& target) {
 
 void schedule_cpu(SmallWindow& w, const Target& target) {
   const int lanes = target.natural_vector_size(w.value.type());
-  tile(w.output, w, lanes, w.shape == WindowShape::star7 ? tuning.volume_rows : tuning.rows, lanes);
+  tile(w.output, w, lanes, tuning.rows, lanes);
   for (Func stage : {w.along_row, w.value}) {
     if (stage.defined()) keep_in_registers(stage.compute_at(w.output, w.x), w, lanes);
   }
+}
+
+// A volume's rows are short, so slabs at their ends would be much of the work: the border is
+// compiled into a row's first and last vectors instead. It goes a row at a time, because several
+// rows of three planes are more streams than the CPU prefetches.
+void schedule_cpu_with_border(SmallWindow& w, const Target& target) {
+  const Var lane("lane"), row("row"), plane("plane"), task("task");
+  const int lanes = target.natural_vector_size(w.value.type());
+  w.output.split(w.x, w.x, lane, lanes, TailStrategy::ShiftInwards)
+      .tile(w.y, w.z, row, plane, tuning.task_rows, tuning.task_planes, TailStrategy::GuardWithIf)
+      .fuse(w.y, w.z, task)
+      .vectorize(lane)
+      .parallel(task)
+      .never_partition({plane, task});
+  w.value.compute_at(w.output, w.x).vectorize(w.x);
 }
 
 }  // namespace halation
