@@ -76,7 +76,7 @@ def stencil_peers(machine: Machine, native: NativePeers, row: str, image: Array)
         case "stencil.binomial5_u8" | "stencil.binomial5_rgb8":
             channels = image[0, 0].numel()
             square = np.outer(rows.BINOMIAL5, rows.BINOMIAL5) * 256
-            peers = {
+            peers: Peers = {
                 "NPP": npp("filter_u8", channels, weights(square, "int32"), 5, 256),
                 "NPP Gauss": npp("gauss_u8", channels, weights(rows.BINOMIAL5), 5),
                 "torch.compile": partial(torch_binomial5, image),

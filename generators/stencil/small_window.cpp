@@ -109,7 +109,7 @@ Expr median(SmallWindow& w, const Expr& step) {
       if (std::max((x + 1) * (y + 1), (side - x) * (side - y)) <= half) band.push_back(column[y]);
     }
   }
-  const Expr middle = sorted(band)[band.size() / 2];
+  Expr middle = sorted(band)[band.size() / 2];
   if (!type.is_float()) return middle;
   const Expr nan = middle.type().max();
   return from_order_key(type, select(column.back() == nan, nan, middle));
