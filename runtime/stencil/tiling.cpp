@@ -55,8 +55,8 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Reach& reach, const P
     elements = std::min(std::max(product(shape) / cpu_tiles, cpu_tile_operations / plan.cost),
                         cpu_tile_bytes / size);
     row_elements = std::min({cpu_row_elements, cpu_window_bytes / size / window_rows, elements});
-  } else if (strides && 2 * product(intersection(outputs, unpadded_).shape()) > product(shape) &&
-             !intersection(outputs, unpadded_).empty()) {
+  } else if (const Box core = intersection(outputs, unpadded_);
+             strides && !core.empty() && 2 * product(core.shape()) > product(shape)) {
     elements = cuda_direct_elements;
   }
 

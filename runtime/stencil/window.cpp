@@ -41,12 +41,12 @@ void peel(Taps& taps, Taps& line, int axis, double tolerance) {
   if (length == 1 || taps.size() % length != 0) return;
 
   // Whole weights must give whole factors, so that integer arithmetic stays exact.
-  const bool exact = has_whole_weights(taps) && gain_of(taps) < 0x1p53;
+  const bool exact = has_whole_weights(taps);
+  if (exact && gain_of(taps) >= 0x1p53) return;
   int64_t common = 0;
   for (size_t index = 0; exact && index < length; ++index) {
     common = std::gcd(common, static_cast<int64_t>(taps[index].weight));
   }
-  if (has_whole_weights(taps) && !exact) return;
   const double scale = exact ? static_cast<double>(common) : taps[0].weight;
 
   Taps first(length, identity_tap);

@@ -27,17 +27,22 @@ void require_row(const Numbers& row, halation_type from, const Numbers& weights,
   require_values(large, repeated(expected));
 }
 
+Numbers framed_by_two_zeros(int64_t side, Number inside) {
+  Numbers square;
+  reference::for_each_index({side, side}, [&](const Shape& index) {
+    square.push_back(std::ranges::min(index) >= 2 && std::ranges::max(index) < side - 2 ? inside
+                                                                                        : 0);
+  });
+  return square;
+}
+
 TEST_CASE("the interior border reads nothing before the start", "[stencil]") {
   const halation_type type = GENERATE(HALATION_U8, HALATION_F32);
   const int64_t side = GENERATE(4, 5, 200);
   const Array output({side, side}, type);
   stencil(Array(Tensor::filled({side, side}, 1), type, {.edge = Edge::start}),
           on_host(cross({1, 1, 1, 1, 1})), output, {HALATION_BORDER_INTERIOR}, execution());
-  Numbers expected;
-  reference::for_each_index({side, side}, [&](const Shape& index) {
-    expected.push_back(std::ranges::min(index) >= 2 && std::ranges::max(index) < side - 2 ? 9 : 0);
-  });
-  require_values(output, expected);
+  require_values(output, framed_by_two_zeros(side, 9));
 }
 
 TEST_CASE("a margin fills a frame wider than the window", "[stencil]") {
@@ -48,11 +53,7 @@ TEST_CASE("a margin fills a frame wider than the window", "[stencil]") {
   const Array output({side, side}, type);
   stencil(Array(Tensor::filled({side, side}, 1), type), on_host(Tensor::filled({5}, 1)), output,
           options, execution());
-  Numbers expected;
-  reference::for_each_index({side, side}, [&](const Shape& index) {
-    expected.push_back(std::ranges::min(index) >= 2 && std::ranges::max(index) < side - 2 ? 5 : 0);
-  });
-  require_values(output, expected);
+  require_values(output, framed_by_two_zeros(side, 5));
 }
 
 TEST_CASE("a window may be wider than the image", "[stencil]") {
