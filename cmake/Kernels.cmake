@@ -63,14 +63,15 @@ function(halation_add_halide_runtime generator)
   set_property(GLOBAL APPEND PROPERTY HALATION_transfer_OBJECTS ${object})
 endfunction()
 
-# halation_add_kernel(FAMILY NAME GENERATOR name [CPU|CPU_TUNED] [CUDA|CUDA_STRICT]
+# halation_add_kernel(FAMILY NAME GENERATOR name [CPU|CPU_TUNED] [CUDA|CUDA_STRICT] [STRICT]
 #                     [REGISTERS count] [PARAMS key=value...])
 #
 # Adds the kernel `kernels::FAMILY_NAME`, with one row of the table per instruction set. CPU_TUNED
 # compiles it for every CPU level, and CPU for the lowest alone. REGISTERS caps those of a CUDA thread.
 # CUDA_STRICT adds floats in the order written, for kernels whose threads may share an output.
+# STRICT does so on every device, and lets no NaN or infinity be assumed away.
 function(halation_add_kernel family name)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "CPU;CPU_TUNED;CUDA;CUDA_STRICT" "GENERATOR;REGISTERS" "PARAMS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "CPU;CPU_TUNED;CUDA;CUDA_STRICT;STRICT" "GENERATOR;REGISTERS" "PARAMS")
   set(kernel ${family}_${name})
   set(isas "")
   if(arg_CPU_TUNED)
@@ -94,6 +95,9 @@ function(halation_add_kernel family name)
     set(row ${kernel}_${isa})
     set(object ${HALATION_KERNEL_DIR}/${row}.o)
     set(target ${HALATION_PLATFORM}${HALATION_FEATURES_${isa}})
+    if(arg_STRICT)
+      string(APPEND target -strict_float)
+    endif()
     set(generate halation_${family}_generator -g ${arg_GENERATOR} -f halation_kernel_${row} -n ${row}
         target=${target}-no_runtime-no_bounds_query-user_context ${arg_PARAMS})
     add_custom_command(

@@ -34,6 +34,7 @@ set(i32 int32)
 set(u64 uint64)
 set(i64 int64)
 set(f16 float16)
+set(bf16 bfloat16)
 set(f32 float32)
 set(f64 float64)
 
@@ -42,7 +43,7 @@ foreach(type u8 f32)
   halation_add_kernel(transfer convert_${type} GENERATOR convert CPU_TUNED CUDA
                       PARAMS output.type=${${type}})
 endforeach()
-foreach(type i8 u16 i16 u32 i32 u64 i64 f64 f16)
+foreach(type i8 u16 i16 u32 i32 u64 i64 f64 f16 bf16)
   halation_add_kernel(transfer convert_${type} GENERATOR convert CPU CUDA
                       PARAMS output.type=${${type}})
 endforeach()

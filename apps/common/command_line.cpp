@@ -9,7 +9,7 @@ namespace {
 
 void add_common_flags(CLI::App& app, Job::Flags& flags) {
   std::vector<std::pair<std::string, std::optional<halation_type>>> types;
-  for (int type = HALATION_U8; halation_type_name(type) != nullptr; ++type) {
+  for (int type = HALATION_U8; type <= io::last_file_type; ++type) {
     types.emplace_back(halation_type_name(type), static_cast<halation_type>(type));
   }
   add_text(app, "-o,--output", flags.output, "A .png, .npy or .csv file. Without it, prints CSV");

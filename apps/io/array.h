@@ -12,6 +12,9 @@ namespace halation::io {
 
 enum class Format { npy, png, csv };
 
+// No file format here holds bf16, which comes next.
+inline constexpr halation_type last_file_type = HALATION_F16;
+
 class Array : public View {
  public:
   // Dense and in C order, with its elements unset.

@@ -6,11 +6,17 @@ using namespace Halide;
 
 namespace {
 
-constexpr int half_fraction = 10;
-constexpr int half_bias = 15;
-constexpr int half_infinity = 0x7c00;
-constexpr int half_nan = 0x7e00;
+struct Format {
+  int fraction, bias;
+};
+
+constexpr Format f16{10, 15}, bf16{7, 127}, f32{23, 127}, f64{52, 1023};
 constexpr int half_sign = 0x8000;
+
+Format format_of(Type type) {
+  if (type.bits() == 16) return type.is_bfloat() ? bf16 : f16;
+  return type.bits() == 32 ? f32 : f64;
+}
 
 Expr flip_if_negative(const Expr& bits) {
   return bits ^ ((bits >> (bits.type().bits() - 1)) & bits.type().max());
@@ -46,35 +52,44 @@ Expr from_order_key(Type type, const Expr& key) {
   return type.is_float() ? reinterpret(type, flip_if_negative(key)) : cast(type, key);
 }
 
-Expr to_half(const Expr& value) {
+Expr to_half(Type half, const Expr& value) {
   const Type type = value.type();
-  const int fraction = type.bits() == 32 ? 23 : 52;
-  const int bias = type.bits() == 32 ? 127 : 1023;
-  const int dropped = fraction - half_fraction;
+  const Format from = format_of(type);
+  const Format to = format_of(half);
+  const int dropped = from.fraction - to.fraction;
   const Expr one = cast(Int(type.bits()), 1);
-  const auto power_of_two = [&](int exponent) { return (one * (bias + exponent)) << fraction; };
+  const auto power_of_two = [&](int exponent) {
+    return (one * (from.bias + exponent)) << from.fraction;
+  };
 
-  const Expr magnitude = min(magnitude_bits(value), power_of_two(half_bias + 1));
+  const Expr magnitude = min(magnitude_bits(value), power_of_two(to.bias + 1));
   const Expr rounding = (one << (dropped - 1)) - 1 + ((magnitude >> dropped) & 1);
-  const Expr normal = (magnitude - power_of_two(-half_bias) + rounding) >> dropped;
-  // The last place of this number is worth the smallest f16, so adding it rounds to a multiple.
-  const Expr carrier = power_of_two(dropped + 1 - half_bias);
-  const Expr denormal =
-      bits_of(strict_float(reinterpret(type, magnitude) + reinterpret(type, carrier))) - carrier;
-  const Expr bits = select(has_nan_bits(value), one * half_nan,
-                           magnitude < power_of_two(1 - half_bias), denormal, normal);
+  Expr bits = (magnitude - power_of_two(-to.bias) + rounding) >> dropped;
+  if (to.bias < from.bias) {
+    // The last place of this number is worth the smallest half, so adding it rounds to a multiple.
+    const Expr carrier = power_of_two(dropped + 1 - to.bias);
+    const Expr denormal =
+        bits_of(strict_float(reinterpret(type, magnitude) + reinterpret(type, carrier))) - carrier;
+    bits = select(magnitude < power_of_two(1 - to.bias), denormal, bits);
+  }
+  const int quiet_nan = half_sign - (1 << (to.fraction - 1));
   const Expr sign = (bits_of(value) >> (type.bits() - 16)) & half_sign;
-  return reinterpret(Float(16), cast<uint16_t>(bits | sign));
+  return reinterpret(half,
+                     cast<uint16_t>(select(has_nan_bits(value), one * quiet_nan, bits) | sign));
 }
 
 Expr from_half(const Expr& value) {
   const Expr bits = cast<int32_t>(reinterpret<uint16_t>(value));
   const Expr magnitude = bits & (half_sign - 1);
-  const Expr widened = magnitude << (23 - half_fraction);
+  const Expr widened = magnitude << (f32.fraction - format_of(value.type()).fraction);
+  constexpr int infinity = 0x7c00;
+  // The sign goes apart for bf16 too: Halide misjudges the range of a u16 shifted into an i32's.
   const Expr result =
-      select(magnitude < (1 << half_fraction), bits_of(cast<float>(magnitude) * 0x1p-24F),
-             magnitude >= half_infinity, widened | infinity_bits(Float(32)),
-             widened + ((127 - half_bias) << 23));
+      value.type().is_bfloat()
+          ? widened
+          : select(magnitude < (1 << f16.fraction), bits_of(cast<float>(magnitude) * 0x1p-24F),
+                   magnitude >= infinity, widened | infinity_bits(Float(32)),
+                   widened + ((f32.bias - f16.bias) << f32.fraction));
   return reinterpret<float>(cast<uint32_t>(result) | (cast<uint32_t>(bits & half_sign) << 16));
 }
 

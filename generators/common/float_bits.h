@@ -20,8 +20,9 @@ Halide::Expr sort_key(const Halide::Expr& value);
 Halide::Expr order_key(const Halide::Expr& value);
 Halide::Expr from_order_key(Halide::Type type, const Halide::Expr& key);
 
-// To and from f16, with one rounding. Halide's own cast from f64 rounds twice.
-Halide::Expr to_half(const Halide::Expr& value);
+// To f16 or bf16 with one rounding, and from them to f32. Halide's own casts round twice from f64,
+// and fail for bf16 on CUDA.
+Halide::Expr to_half(Halide::Type half, const Halide::Expr& value);
 Halide::Expr from_half(const Halide::Expr& value);
 
 }  // namespace halation

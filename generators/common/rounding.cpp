@@ -18,13 +18,31 @@ Expr correct_quotient(const Expr& quotient, const Expr& sum, const Expr& divisor
          cast(sum.type(), twice_remainder - odd < -divisor);
 }
 
+bool is_half(Type type) {
+  return type.is_float() && type.bits() == 16;
+}
+
+// A float that rounds to a few digits as the value would.
+Expr as_float_to_round(const Expr& value) {
+  if (value.type().is_float()) return value;
+  if (value.type().bits() <= 16) return cast<float>(value);
+  if (value.type().bits() == 32) return cast<double>(value);
+  // The low bits, which f64 may drop, only decide whether a large value is a tie.
+  constexpr int low_bits = 0x7ff;
+  const Expr low = value & low_bits;
+  const Expr sticky = (value - low) | ((low + low_bits) & (low_bits + 1));
+  const Expr high = cast<int32_t>(value >> 32);
+  return cast<double>(select(high == 0 || (value < 0 && high == -1), value, sticky));
+}
+
 }  // namespace
 
 Expr store_as(Type type, const Expr& value) {
   if (type == value.type()) return value;
-  if (value.type() == Float(16)) return store_as(type, from_half(value));
+  if (is_half(value.type())) return store_as(type, from_half(value));
   // An integer that f32 has to round is infinite as f16 anyway.
-  if (type == Float(16)) return to_half(value.type().is_float() ? value : cast<float>(value));
+  if (type == Float(16)) return to_half(type, value.type().is_float() ? value : cast<float>(value));
+  if (type == BFloat(16)) return to_half(type, as_float_to_round(value));
   if (type.is_float()) return strict_float(cast(type, value));
   if (!value.type().is_float()) return saturating_cast(type, value);
 

@@ -16,7 +16,7 @@ Halide::Expr divide_and_store(Halide::Type type, const Halide::Expr& sum,
                               const Halide::Expr& divisor);
 
 // A division as a multiplication, since no vector unit or GPU divides integers.
-// runtime/stencil/arithmetic.cpp works these out.
+// runtime/core/reciprocal.cpp works these out.
 struct Reciprocal {
   Halide::Expr addend, multiplier, shift;
   Halide::Expr even_divisor;  // 0 for an odd one, which has no ties

@@ -15,7 +15,7 @@ class ConvertGenerator : public Generator<ConvertGenerator> {
   void configure() {
     // In the order of halation_type.
     for (const Type type : {UInt(8), Int(8), UInt(16), Int(16), UInt(32), Int(32), UInt(64),
-                            Int(64), Float(32), Float(64), Float(16)}) {
+                            Int(64), Float(32), Float(64), Float(16), BFloat(16)}) {
       sources_.push_back(add_input<Buffer<>>("source" + std::to_string(sources_.size()), type, 3));
     }
   }

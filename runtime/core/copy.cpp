@@ -16,11 +16,12 @@ static_assert(std::endian::native == std::endian::little, "stored_bits() uses th
 constexpr int64_t elements_per_task = 1 << 16;
 
 // In the order of halation_type.
-constexpr std::array converters{
-    &kernels::transfer_convert_u8,  &kernels::transfer_convert_i8,  &kernels::transfer_convert_u16,
-    &kernels::transfer_convert_i16, &kernels::transfer_convert_u32, &kernels::transfer_convert_i32,
-    &kernels::transfer_convert_u64, &kernels::transfer_convert_i64, &kernels::transfer_convert_f32,
-    &kernels::transfer_convert_f64, &kernels::transfer_convert_f16};
+constexpr std::array converters{&kernels::transfer_convert_u8,  &kernels::transfer_convert_i8,
+                                &kernels::transfer_convert_u16, &kernels::transfer_convert_i16,
+                                &kernels::transfer_convert_u32, &kernels::transfer_convert_i32,
+                                &kernels::transfer_convert_u64, &kernels::transfer_convert_i64,
+                                &kernels::transfer_convert_f32, &kernels::transfer_convert_f64,
+                                &kernels::transfer_convert_f16, &kernels::transfer_convert_bf16};
 
 void copy_block(const Launcher& launcher, const View& from, const View& to) {
   const Buffer source = buffer_of(from);
@@ -30,10 +31,11 @@ void copy_block(const Launcher& launcher, const View& from, const View& to) {
     return typed;
   };
   const int32_t source_index = from.type - HALATION_U8;
-  launcher.run(*converters[to.type - HALATION_U8],
-               {source_index, as(HALATION_U8), as(HALATION_I8), as(HALATION_U16), as(HALATION_I16),
-                as(HALATION_U32), as(HALATION_I32), as(HALATION_U64), as(HALATION_I64),
-                as(HALATION_F32), as(HALATION_F64), as(HALATION_F16), buffer_of(to)});
+  launcher.run(
+      *converters[to.type - HALATION_U8],
+      {source_index, as(HALATION_U8), as(HALATION_I8), as(HALATION_U16), as(HALATION_I16),
+       as(HALATION_U32), as(HALATION_I32), as(HALATION_U64), as(HALATION_I64), as(HALATION_F32),
+       as(HALATION_F64), as(HALATION_F16), as(HALATION_BF16), buffer_of(to)});
 }
 
 }  // namespace

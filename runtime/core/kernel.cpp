@@ -23,19 +23,24 @@ constexpr int64_t operations_per_thread = 1 << 17;
 constexpr size_t max_arguments = 72;
 constexpr size_t max_buffers = 13;
 
+halide_type_code_t type_code(int type) {
+  switch (halation_type_name(type)[0]) {
+    case 'u': return halide_type_uint;
+    case 'i': return halide_type_int;
+    case 'b': return halide_type_bfloat;
+    default: return halide_type_float;
+  }
+}
+
 class NativeBuffer {
  public:
   void* describe(const Buffer& buffer, bool on_cuda) {
     for (int axis = 0; axis < buffer.rank; ++axis) {
       const Buffer::Dimension& dimension = buffer.dimensions[axis];
-      dimensions_[axis] = {static_cast<int32_t>(dimension.min),
-                           static_cast<int32_t>(dimension.extent),
+      dimensions_[axis] = {0, static_cast<int32_t>(dimension.extent),
                            static_cast<int32_t>(dimension.stride)};
     }
-    const char kind = halation_type_name(buffer.type)[0];
-    const halide_type_code_t integer = kind == 'u' ? halide_type_uint : halide_type_int;
-    raw_.type = {kind == 'f' ? halide_type_float : integer,
-                 static_cast<uint8_t>(8 * halation_type_size(buffer.type))};
+    raw_.type = {type_code(buffer.type), static_cast<uint8_t>(8 * halation_type_size(buffer.type))};
     raw_.dimensions = buffer.rank;
     raw_.dim = dimensions_.data();
     // On CUDA too: an undef() stage does nothing, but Halide puts it on the host and wants a

@@ -29,13 +29,12 @@ struct Buffer {
   struct Dimension {
     int64_t extent = 1;
     int64_t stride = 1;
-    int64_t min = 0;
   };
 
   // Refuses memory that 32-bit offsets cannot reach.
   Buffer(const void* first, int element, std::initializer_list<Dimension> axes);
 
-  void* data;  // at each dimension's min
+  void* data;
   int type;
   int rank;
   std::array<Dimension, 4> dimensions;

@@ -28,7 +28,7 @@ struct TypeInfo {
 };
 
 TypeInfo type_info(int type) {
-  static constexpr std::array<TypeInfo, 11> types{{{"u8", 1, 8, false},
+  static constexpr std::array<TypeInfo, 12> types{{{"u8", 1, 8, false},
                                                    {"i8", 1, 7, true},
                                                    {"u16", 2, 16, false},
                                                    {"i16", 2, 15, true},
@@ -38,8 +38,9 @@ TypeInfo type_info(int type) {
                                                    {"i64", 8, 63, true},
                                                    {"f32", 4, 24, true},
                                                    {"f64", 8, 53, true},
-                                                   {"f16", 2, 11, true}}};
-  return type >= HALATION_U8 && type <= HALATION_F16 ? types[type - HALATION_U8] : TypeInfo{};
+                                                   {"f16", 2, 11, true},
+                                                   {"bf16", 2, 8, true}}};
+  return type >= HALATION_U8 && type <= HALATION_BF16 ? types[type - HALATION_U8] : TypeInfo{};
 }
 
 // Axes from the one that varies fastest in memory; the last `rank` entries on are unused.
@@ -71,6 +72,7 @@ AddressRange address_range(const View& view) {
 }  // namespace
 
 bool fits_in(int type, int wider) {
+  if (type == HALATION_BF16 && wider == HALATION_F16) return false;  // by its range alone
   const TypeInfo from = type_info(type);
   const TypeInfo to = type_info(wider);
   return from.digits <= to.digits && (to.is_signed || !from.is_signed) &&

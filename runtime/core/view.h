@@ -12,7 +12,8 @@ namespace halation::detail {
 using View = halation_view;
 
 inline bool is_float(int type) {
-  return type == HALATION_F16 || type == HALATION_F32 || type == HALATION_F64;
+  return type == HALATION_F16 || type == HALATION_BF16 || type == HALATION_F32 ||
+         type == HALATION_F64;
 }
 
 // Whether every value of the first type is one of the second.

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "runtime/core/error.h"
+#include "runtime/core/reciprocal.h"
 
 namespace halation::detail {
 namespace {
@@ -110,18 +111,7 @@ Window scaled_for_floats(Window window) {
 }
 
 std::optional<std::array<uint64_t, 4>> reciprocal_for(const Window& window, int bits) {
-  // Sums of 32 bits are signed.
-  const double limit = std::ldexp(1, std::min(bits, 31));
-  const double largest = (window.gain() * range_of(HALATION_U8)) + (window.divisor / 2);
-  if (std::max(largest + 1, window.divisor) >= limit) return std::nullopt;
-  const auto divisor = static_cast<uint64_t>(window.divisor);
-  if (divisor == 1) return std::array<uint64_t, 4>{1, ~uint64_t{0}, 0, 0};
-
-  const auto shift = static_cast<uint64_t>(std::bit_width(divisor - 1) - 1);
-  const uint64_t unit = uint64_t{1} << (bits + shift);
-  const uint64_t multiplier = (unit + divisor - 1) / divisor;
-  if (static_cast<uint64_t>(largest) * (multiplier * divisor - unit) >= unit) return std::nullopt;
-  return std::array{divisor / 2, multiplier, shift, divisor % 2 == 0 ? divisor : 0};
+  return reciprocal_for(window.gain() * range_of(HALATION_U8), window.divisor, bits);
 }
 
 bool f32_reciprocal_is_exact(const Window& window) {

@@ -27,8 +27,7 @@ int working_type(const Window& window, Types types);
 // is 1 unless dividing last keeps whole numbers exact.
 Window scaled_for_floats(Window window);
 
-// The scalars of generators/common/rounding.h, which divide a sum of u8 values in `bits` bits.
-// Nothing where the sum or the divisor is too large for that.
+// The reciprocal of runtime/core/reciprocal.h, for the window's sum of u8 values.
 std::optional<std::array<uint64_t, 4>> reciprocal_for(const Window& window, int bits);
 
 // Whether a sum of u8 values, times 1 over the divisor in f32, rounds as the exact quotient does.

@@ -96,7 +96,7 @@ void fold_in_registers(Func func, const ImageVars& at, const std::vector<RDom>& 
 void schedule_cuda(Pad& p) {
   const Loops loops;
   const auto spread = [&](Stage stage, const RVar& column) {
-    const RVar element("element"), block("block"), thread("thread");
+    const RVar block("block"), thread("thread");
     stage.allow_race_conditions()
         .split(column, block, thread, warp, TailStrategy::GuardWithIf)
         .split(p.y, loops.block_y, loops.thread_y, tuning.pad_threads / warp,

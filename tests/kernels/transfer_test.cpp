@@ -19,6 +19,9 @@ TEST_CASE("a copy rounds, saturates and stores NaN as 0, between any two types",
   // Around f16's largest value, its smallest, and a tie that rounding through f32 would miss.
   edges.insert(edges.end(),
                {65519.99, 65520, 0x1p-25, 0x1.01p-25, 0x1.8p-24, 0x1.ffdp-15, 0x1.00200000001p0});
+  // The same for bf16, with integers just past a tie.
+  edges.insert(edges.end(), {0x1.feffp127, 0x1.ffp127, 0x1.0100000001p0, 0x1.01p30L + 1, 0x1.01p62L,
+                             0x1.01p62L + 1, 0x1.03p62L - 1});
   for (const int bits : {7, 8, 11, 15, 16, 22, 23, 24, 31, 32, 51, 52, 53, 63, 64}) {
     for (const Number step : {-1.5, -1.0, -0.5, 0.0, 0.5, 1.0})
       edges.push_back(std::ldexp(1.0L, bits) + step);

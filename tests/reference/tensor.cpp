@@ -1,6 +1,7 @@
 #include "tests/reference/tensor.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -18,6 +19,18 @@ size_t Tensor::offset(const Index& index) const {
     position = (position * shape[axis]) + index[axis];
   }
   return position;
+}
+
+BFloat16::BFloat16(Number value) {
+  if (std::isnormal(value)) {
+    const int last_place = std::max(std::ilogb(value), -126) - 7;
+    value = std::ldexp(std::nearbyint(std::ldexp(value, -last_place)), last_place);
+  }
+  bits_ = static_cast<uint16_t>(std::bit_cast<uint32_t>(static_cast<float>(value)) >> 16);
+}
+
+BFloat16::operator Number() const {
+  return std::bit_cast<float>(uint32_t{bits_} << 16);
 }
 
 void for_each_index(const Index& shape, const std::function<void(const Index&)>& visit) {

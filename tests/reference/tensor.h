@@ -30,6 +30,17 @@ struct Exact {
 // In C order.
 void for_each_index(const Index& shape, const std::function<void(const Index&)>& visit);
 
+// The upper half of an f32.
+class BFloat16 {
+ public:
+  BFloat16() = default;
+  explicit BFloat16(Number value);
+  operator Number() const;
+
+ private:
+  uint16_t bits_;
+};
+
 // Calls `visit` with a zero of the element type.
 template <class Visit>
 auto with_type(int type, const Visit& visit) {
@@ -43,13 +54,15 @@ auto with_type(int type, const Visit& visit) {
     case HALATION_U64: return visit(uint64_t{});
     case HALATION_I64: return visit(int64_t{});
     case HALATION_F16: return visit(_Float16{});
+    case HALATION_BF16: return visit(BFloat16{});
     case HALATION_F32: return visit(float{});
     default: return visit(double{});
   }
 }
 
 inline bool is_real(int type) {
-  return type == HALATION_F16 || type == HALATION_F32 || type == HALATION_F64;
+  return type == HALATION_F16 || type == HALATION_BF16 || type == HALATION_F32 ||
+         type == HALATION_F64;
 }
 
 // Rounded to nearest with ties to even, and saturated. NaN becomes the integer 0.

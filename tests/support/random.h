@@ -10,7 +10,7 @@ namespace halation::test {
 
 inline constexpr std::array all_types{HALATION_U8,  HALATION_I8,  HALATION_U16, HALATION_I16,
                                       HALATION_U32, HALATION_I32, HALATION_U64, HALATION_I64,
-                                      HALATION_F32, HALATION_F64, HALATION_F16};
+                                      HALATION_F32, HALATION_F64, HALATION_F16, HALATION_BF16};
 
 class Random {
  public:

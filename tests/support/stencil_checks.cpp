@@ -51,7 +51,7 @@ StencilOptions random_options(Random& random, const Shape& window) {
 halation_type random_input_type(Random& random) {
   if (random.one_in(2)) return random.pick({HALATION_U8, HALATION_F32});
   return random.pick({HALATION_I8, HALATION_U16, HALATION_I16, HALATION_U32, HALATION_I32,
-                      HALATION_F16, HALATION_F64});
+                      HALATION_F16, HALATION_BF16, HALATION_F64});
 }
 
 void require_as_reference(const Tensor& image, const Array& input, const Tensor& weights,

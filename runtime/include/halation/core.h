@@ -37,7 +37,8 @@ typedef enum halation_type {
   HALATION_I64 = 8,
   HALATION_F32 = 9,
   HALATION_F64 = 10,
-  HALATION_F16 = 11
+  HALATION_F16 = 11,
+  HALATION_BF16 = 12
 } halation_type;
 
 typedef enum halation_device {
