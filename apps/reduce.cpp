@@ -1,8 +1,8 @@
-// halation-reduce: sums and means over channels, or over any axes.
+// halation-reduce: sums, extremes and norms over channels, or over any axes.
 #include "halation/reduce.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <numeric>
 
 #include "apps/common/command_line.h"
@@ -13,13 +13,20 @@ namespace {
 constexpr const char* examples = R"(Examples:
   halation-reduce photo.png --op mean -o grey.png
   halation-reduce batch.npy --op sum --layout nchw -o out.npy
-  halation-reduce photo.png --op mean --axes 0,1)";
+  halation-reduce batch.npy --op argmax --axes 1,2 --keepdims -o out.npy
+  halation-reduce field.npy --op max --axes all --nan skip --indices where.npy)";
 
 struct Request {
-  std::string input, axes;
+  std::string input, axes, indices, previous;
   halation_reduce_op op = HALATION_REDUCE_SUM;
+  halation_nan_rule nan_rule = HALATION_NAN_PROPAGATE;
+  double alpha = 1, beta = 1;
   Layout layout = Layout::unstated;
-  bool keep_dimensions = false;
+  bool keep_dimensions = false, last_index = false;
+
+  [[nodiscard]] bool is_arg_op() const {
+    return op == HALATION_REDUCE_ARGMIN || op == HALATION_REDUCE_ARGMAX;
+  }
 };
 
 // The input with its channels as an axis, for a reduction that names no axes.
@@ -63,39 +70,89 @@ Shape result_shape(const Array& input, const std::vector<int>& axes, bool keep_d
   return extents;
 }
 
-halation_type natural_type(const Request& request, const Array& input, Format output) {
-  if (input.is_float() || output == Format::png) return input.element_type();
-  return request.op == HALATION_REDUCE_SUM ? HALATION_I64 : HALATION_F64;
-}
-
-// The kernels take u8, f32 and f64. Other integers go as f64, whose sums are exact up to 2^53.
-Array in_kernel_type(const Array& input, int64_t outputs) {
-  if (input.type == HALATION_F16) return input.as(HALATION_F32);
-  if (input.is_float() || input.type == HALATION_U8) return input;
-  Array reals = input.as(HALATION_F64);
-  const int64_t length = input.size() / std::max<int64_t>(outputs, 1);
-  const auto may_round = [&](double value) {
-    return std::abs(value) * static_cast<double>(length) >= 0x1p53;
-  };
-  if (std::ranges::any_of(reals.elements<double>(), may_round)) {
-    fail("a sum of its integers could pass 2^53, the limit for any type but u8");
+void check_flags(const Request& request) {
+  const bool has_indices = request.op == HALATION_REDUCE_MIN || request.op == HALATION_REDUCE_MAX ||
+                           request.op == HALATION_REDUCE_ABSMAX;
+  if (request.is_arg_op() && (request.alpha != 1 || !request.previous.empty())) {
+    fail<UsageError>(request.alpha != 1 ? "--alpha" : "--previous",
+                     ": an index is not scaled or added to");
   }
-  return reals;
+  if (!request.indices.empty() && !has_indices) {
+    fail<UsageError>("--indices goes with --op min, max or absmax");
+  }
 }
 
-void run(const Request& request, Job& job) {
+// An index that was rounded or saturated would point at the wrong place without a word.
+void require_room_for_indices(const Array& input, const Array& indices) {
+  const int64_t count = input.size() / std::max<int64_t>(indices.size(), 1);
+  const Array highest(HALATION_I64, {2});
+  std::ranges::copy(std::array{count - 2, count - 1}, highest.elements<int64_t>().begin());
+  if (count > 2 && !highest.exactly_as(indices.element_type())) {
+    fail("the indices go up to ", count - 1, ", which ", halation_type_name(indices.type),
+         " cannot hold; use a .npy or CSV file, with a wider --type");
+  }
+}
+
+void start_from_previous(const std::string& path, const Array& result) {
+  const Array file = io::read_array(path);
+  // A CSV file has two axes, whatever was written to it.
+  const bool is_vector = file.format == Format::csv && result.rank < 2 && file.as_vector();
+  if (is_vector ? file.size() != result.size() : file.extents() != result.extents()) {
+    fail(path, ": its shape is ", io::shape_text(file.extents()), ", and the result's is ",
+         io::shape_text(result.extents()));
+  }
+  const Array dense = file.as(file.element_type());
+  copy(View(dense.data, dense.element_type(), result.extents()), result);
+}
+
+Array read_input(const Request& request) {
   const Array file = io::read_array(request.input);
   check_layout(request.layout, file);
   const Array given = request.axes.empty() ? with_channel_axis(file) : file;
-  const std::vector<int> axes = find_axes(request, given);
+  if (given.type != HALATION_U64) return given;
+  return io::about(request.input, [&] { return io::without_64_bit_integers(given, HALATION_I64); });
+}
+
+void run(const Request& request, Job& job) {
+  check_flags(request);
+  const io::Destination indices_file(request.indices);
+  if (indices_file.is_same_file(job.destination()))
+    fail<UsageError>("--indices and -o name one file");
+  const Array input = read_input(request);
+  const std::vector<int> axes = find_axes(request, input);
+  const Shape shape = result_shape(input, axes, request.keep_dimensions);
+
+  const auto type_for = [&](const io::Destination& file, halation_type usual) {
+    return file.format() == Format::png ? input.element_type() : usual;
+  };
   const Array result = job.destination().make_result(
-      job.result_type(natural_type(request, given, job.destination().format())),
-      result_shape(given, axes, request.keep_dimensions));
-  const Array input =
-      io::about(request.input, [&] { return in_kernel_type(given, result.size()); });
-  job.compute(
-      [&](const Execution& execution) { reduce(input, result, {request.op, axes}, execution); });
+      job.result_type(
+          type_for(job.destination(), halation_reduce_type(request.op, input.element_type()))),
+      shape);
+  if (request.is_arg_op()) require_room_for_indices(input, result);
+
+  ReduceOptions options(request.op, axes);
+  options.nan_rule = request.nan_rule;
+  options.last_index = request.last_index ? 1 : 0;
+  options.alpha = request.alpha;
+  if (!request.previous.empty()) {
+    start_from_previous(request.previous, result);
+    options.beta = request.beta;
+  }
+  std::optional<Array> indices;
+  if (!request.indices.empty()) {
+    indices = indices_file.make_result(type_for(indices_file, HALATION_I64), shape);
+    require_room_for_indices(input, *indices);
+    options.indices = &*indices;
+  }
+
+  job.compute([&](const Execution& execution) {
+    io::about(request.input, [&] { reduce(input, result, options, execution); });
+  });
+  // Neither file is replaced until both are written.
+  const auto publish_indices = indices ? indices_file.draft(*indices) : [] {};
   job.write(result);
+  publish_indices();
 }
 
 void declare(CLI::App& app, Request& request) {
@@ -103,10 +160,30 @@ void declare(CLI::App& app, Request& request) {
       ->footer(examples);
   add_text(app, "input", request.input, "A PNG, .npy or CSV file")->required();
   add_choice(app, "--op", request.op,
-             {{"sum", HALATION_REDUCE_SUM}, {"mean", HALATION_REDUCE_MEAN}}, "By default, sum");
+             {{"sum", HALATION_REDUCE_SUM},
+              {"prod", HALATION_REDUCE_PROD},
+              {"prod-nonzero", HALATION_REDUCE_PROD_NONZERO},
+              {"min", HALATION_REDUCE_MIN},
+              {"max", HALATION_REDUCE_MAX},
+              {"absmax", HALATION_REDUCE_ABSMAX},
+              {"mean", HALATION_REDUCE_MEAN},
+              {"norm1", HALATION_REDUCE_NORM1},
+              {"norm2", HALATION_REDUCE_NORM2},
+              {"argmin", HALATION_REDUCE_ARGMIN},
+              {"argmax", HALATION_REDUCE_ARGMAX}},
+             "By default, sum");
   add_text(app, "--axes", request.axes, "Such as 0,1 or -1; by default, the channels", "LIST|all");
   app.add_flag("--keepdims", request.keep_dimensions, "Keep the reduced axes, with extent 1");
   add_layout(app, request.layout);
+  add_choice(app, "--nan", request.nan_rule,
+             {{"propagate", HALATION_NAN_PROPAGATE}, {"skip", HALATION_NAN_SKIP}},
+             "By default, propagate");
+  app.add_flag("--last-index", request.last_index, "A tie gives the last index, and not the first");
+  add_text(app, "--indices", request.indices, "Also write where each min, max or absmax lies");
+  add_number(app, "--alpha", request.alpha, "Multiplies the result; by default, 1");
+  CLI::Option* previous =
+      add_text(app, "--previous", request.previous, "An earlier result, to add to this one");
+  add_number(app, "--beta", request.beta, "Multiplies --previous; by default, 1")->needs(previous);
 }
 
 }  // namespace

@@ -3,19 +3,22 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from math import inf
 from pathlib import Path
 
 from . import measure
 from .library import Library
 from .machine import Machine
 from .rows import ROWS
-from .workload import Row, Workload
+from .workload import Row, Sizes, Workload
 
+ROUNDS = 15
+CASE_ROUNDS = 3
 ODD_SHARE = 0.7
 AT_THE_LIMIT = 0.95
-NAME_WIDTH = 28
+NAME_WIDTH = 30
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,10 @@ class Result:
     peer: str | None
     peer_ms: float | None
     limit_ms: float
+
+    @property
+    def share(self) -> float:
+        return self.limit_ms / self.ms
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -58,62 +65,73 @@ def open_machine(device: str) -> Machine:
     return Cpu()
 
 
-def variants(
-    row: Row, machine: Machine, build: Library, prefix: str
-) -> Iterator[tuple[str, Workload, int]]:
-    """Each wanted variant's name, workload and threads."""
-    default = machine.threads
-    for sizes, threads_by_suffix in (
-        (machine.sizes, {"": default, **machine.thread_variants}),
-        (machine.sizes.odd(), {".odd": default}),
-    ):
-        wanted = [suffix for suffix in threads_by_suffix if (row.name + suffix).startswith(prefix)]
-        if wanted:
-            work = row.make(sizes, build)
-            yield from ((row.name + suffix, work, threads_by_suffix[suffix]) for suffix in wanted)
+def variants(row: Row, machine: Machine, prefix: str) -> Iterator[tuple[str, Sizes, int]]:
+    """Each wanted variant's name, sizes and threads."""
+    threads = {"": machine.threads, **machine.thread_variants}
+    every = [(row.name + suffix, machine.sizes, count) for suffix, count in threads.items()]
+    every.append((row.name + ".odd", machine.sizes.odd(), machine.threads))
+    return (variant for variant in every if variant[0].startswith(prefix))
 
 
-def verdict(result: Result, targets: tuple[float, float]) -> str:
-    share = result.limit_ms / result.ms
-    if result.peer_ms is None:
-        return f"{share:.2f} of the limit"
-    ratio = result.peer_ms / result.ms
-    figures = f"{ratio:.2f}x {result.peer}, {share:.2f} of the limit"
-    if result.name.endswith(".1t"):
+def verdict(result: Result, targets: tuple[float, float] | None) -> str:
+    figures = f"{result.share:.2f} of the limit"
+    ratio = inf if result.peer_ms is None else result.peer_ms / result.ms
+    if result.peer:
+        figures = f"{ratio:.2f}x {result.peer}, {figures}"
+    if not targets or result.name.endswith(".1t") or (targets[0] and not result.peer):
         return figures
     scale = ODD_SHARE if result.name.endswith(".odd") else 1
     ratio_target, share_target = (scale * target for target in targets)
-    met = share >= AT_THE_LIMIT or (ratio >= ratio_target and share >= share_target)
+    met = result.share >= AT_THE_LIMIT or (ratio >= ratio_target and result.share >= share_target)
     return f"{figures}: {'meets' if met else 'MISSES'} {ratio_target:.3g} / {share_target:.2g}"
 
 
-def run_variant(
-    options: argparse.Namespace, machine: Machine, row: Row, name: str, work: Workload
+def run_workload(
+    options: argparse.Namespace, machine: Machine, row: Row | None, name: str, work: Workload
 ) -> Result | None:
-    """Nothing where a result was wrong."""
+    """Nothing where a result was wrong. Without a row, it is one of a row's many cases."""
     inputs = [machine.place(array) for array in work.inputs]
     builds = {"Halation": options.library, **{path.stem: path for path in options.against}}
     contenders = {
         label: measure.halation(machine, Library(path), work, inputs)
         for label, path in builds.items()
     }
-    peers = {} if options.no_peers else machine.peers(row.name, inputs)
+    peers = machine.peers(row.name, inputs) if row and not options.no_peers else {}
     wrong = "; ".join(measure.mismatches(machine, work, contenders, peers))
     # A copy moves each of its bytes twice.
-    limit = machine.copy(work.fewest_bytes() // 2)
-    times = measure.medians(machine, {**contenders, **peers, "limit": limit}, work.calls_a_sample)
+    timed = {**contenders, **peers, "limit": machine.copy(work.fewest_bytes() // 2)}
+    times = measure.medians(machine, timed, work.calls_a_sample, ROUNDS if row else CASE_ROUNDS)
 
     peer = min(peers, key=times.__getitem__, default=None)
     peer_ms = times[peer] if peer else None
     result = Result(
         name, options.device, machine.hardware, times["Halation"], peer, peer_ms, times["limit"]
     )
-    outcome = f"FAILED: {wrong}" if wrong else verdict(result, row.targets[options.device])
-    print(f"{name:{NAME_WIDTH}}{outcome}")
-    print(
-        " " * NAME_WIDTH + ", ".join(f"{label} {ms:.4g}" for label, ms in times.items()), flush=True
-    )
+    targets = row.targets[options.device] if row else None
+    outcome = f"FAILED: {wrong}" if wrong else verdict(result, targets)
+    listed = ", ".join(f"{label} {ms:.4g}" for label, ms in times.items())
+    gap = "\n" + " " * NAME_WIDTH if row else "; "
+    print(f"{name:{NAME_WIDTH}}{outcome}{gap}{listed}", flush=True)
     return None if wrong else result
+
+
+def run_variant(
+    options: argparse.Namespace, machine: Machine, row: Row, name: str, sizes: Sizes
+) -> Result | None:
+    build = Library(options.library)
+    if not isinstance(row.make, Mapping):
+        return run_workload(options, machine, row, name, row.make(sizes, build))
+    cases = [
+        run_workload(options, machine, None, f"  {case}", make(sizes, build))
+        for case, make in row.make.items()
+    ]
+    if not all(cases):
+        return None
+    slowest = min(filter(None, cases), key=lambda case: case.share)
+    result = replace(slowest, name=name)
+    outcome = verdict(result, row.targets[options.device])
+    print(f"{name:{NAME_WIDTH}}{outcome}, for {slowest.name.strip()}", flush=True)
+    return result
 
 
 def main() -> int:
@@ -126,9 +144,9 @@ def main() -> int:
 
     results = []
     for row in rows:
-        for name, work, threads in variants(row, machine, Library(options.library), options.only):
+        for name, sizes, threads in variants(row, machine, options.only):
             default, machine.threads = machine.threads, threads
-            results.append(run_variant(options, machine, row, name, work))
+            results.append(run_variant(options, machine, row, name, sizes))
             machine.threads = default
     if options.json:
         right = [asdict(result) for result in results if result]

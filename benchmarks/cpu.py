@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from .cpu_reductions import reduce_peers
 from .cpu_stencils import stencil_peers
 from .library import Array
 from .machine import Contender, NativePeers, Peers
@@ -31,6 +32,7 @@ class Cpu:
             volume_depth=256,
             matrix_side=8192,
             events=16 << 20,
+            batch_bytes=256 << 20,
         )
         self.thread_variants = {".1t": 1}
         flags = ["-std=c++20", "-O3", "-march=native", "-fopenmp", "-fPIC"]
@@ -58,8 +60,9 @@ class Cpu:
         threadpool_limits(self.threads, "blas")
         if row.startswith("stencil."):
             return stencil_peers(self, self._native, row, inputs[0])
+        if row.startswith("reduce."):
+            return reduce_peers(self, row, inputs[0])
         return {
-            "reduce.nhwc3_f32": self._channel_sum,
             "addmv.rows_f32": self._addmv,
             "count.dense": self._count,
         }[row](inputs)
@@ -73,16 +76,6 @@ class Cpu:
                 contender()
             samples.append((time.perf_counter() - start) * 1e3 / calls)
         return samples[2:]
-
-    def _channel_sum(self, inputs: list[Array]) -> Peers:
-        (image,) = inputs
-        opencv, numpy = (self.place(np.zeros(image.shape[:2], np.float32)) for _ in range(2))
-        ones = np.ones((1, 3), np.float32)
-        return {
-            "OpenCV": lambda: cv2.transform(image, ones, opencv),
-            # Many times faster than sum(axis=2).
-            "NumPy": lambda: np.matmul(image.reshape(-1, 3), ones[0], out=numpy.reshape(-1)),
-        }
 
     def _addmv(self, inputs: list[Array]) -> Peers:
         addend, mat, vec = inputs

@@ -5,7 +5,8 @@ from functools import cached_property, partial
 import numpy as np
 import torch
 
-from .cuda_stencils import compiled, stencil_peers
+from .cuda_reductions import grey, reduce_peers
+from .cuda_stencils import stencil_peers
 from .library import Array
 from .machine import Contender, NativePeers, Peers
 from .rows import BINS
@@ -17,11 +18,6 @@ HEAD_START_CYCLES = 2_000_000
 NVCC = ["nvcc", "-std=c++17", "-O3", "-arch=native", "-Xcompiler=-fPIC", "-w"]
 
 
-@compiled
-def torch_channel_sum(image: Array) -> Array:
-    return image.sum(dim=2)
-
-
 class Cuda:
     def __init__(self) -> None:
         self.hardware = str(torch.cuda.get_device_name())
@@ -31,6 +27,7 @@ class Cuda:
             volume_depth=1024,
             matrix_side=16384,
             events=64 << 20,
+            batch_bytes=1 << 30,
         )
         self.thread_variants: dict[str, int] = {}
         self.threads = 1
@@ -52,8 +49,11 @@ class Cuda:
     def peers(self, row: str, inputs: list[Array]) -> Peers:
         if row.startswith("stencil."):
             return stencil_peers(self, self._npp, row, inputs[0])
+        if row == "reduce.mean_rgb8":
+            return grey(self._npp, inputs[0])
+        if row.startswith("reduce."):
+            return reduce_peers(self.native, row, inputs[0])
         return {
-            "reduce.nhwc3_f32": self._channel_sum,
             "addmv.rows_f32": self._addmv,
             "count.dense": self._count,
         }[row](inputs)
@@ -72,29 +72,20 @@ class Cuda:
         return samples[2:]
 
     @cached_property
-    def _native(self) -> NativePeers:
+    def native(self) -> NativePeers:
         return NativePeers(NVCC, "cuda_peers.cu", ["-lcublas", "-lcudnn"])
 
     @cached_property
     def _npp(self) -> NativePeers:
-        return NativePeers(NVCC, "npp_peers.cu", ["-lnppif"])
-
-    def _channel_sum(self, inputs: list[Array]) -> Peers:
-        (image,) = inputs
-        cudnn, out = (image.new_zeros(image.shape[:2]) for _ in range(2))
-        return {
-            "cuDNN": self._native.bind("cudnn_channel_sum", cudnn, image, cudnn, len(image), 3),
-            "torch": partial(torch.sum, image, dim=2, out=out),
-            "torch.compile": partial(torch_channel_sum, image),
-        }
+        return NativePeers(NVCC, "npp_peers.cu", ["-lnppif", "-lnppicc"])
 
     def _addmv(self, inputs: list[Array]) -> Peers:
         addend, mat, vec = inputs
         out = addend.clone()
-        return {"cuBLAS": self._native.bind("cublas_addmv", out, out, mat, vec, len(mat))}
+        return {"cuBLAS": self.native.bind("cublas_addmv", out, out, mat, vec, len(mat))}
 
     def _count(self, inputs: list[Array]) -> Peers:
         *columns, area = inputs
         bins = self.place(np.zeros(BINS, np.int32))
         arguments = [*columns, len(columns[0]), area, len(area), bins]
-        return {"CUB": self._native.bind("cub_count", bins, *arguments)}
+        return {"CUB": self.native.bind("cub_count", bins, *arguments)}

@@ -3,7 +3,8 @@
 import ctypes
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from ctypes import POINTER, Structure, byref, c_int32, c_int64, c_size_t, c_void_p, sizeof
+from ctypes import POINTER, Structure, byref, c_double, c_int32, c_int64, c_size_t, c_void_p, sizeof
+from enum import IntEnum
 from functools import partial
 from os import sched_getaffinity
 from pathlib import Path
@@ -43,6 +44,34 @@ class Execution(Structure):
     )
 
 
+class Op(IntEnum):
+    SUM = 0
+    MEAN = 1
+    PROD = 2
+    PROD_NONZERO = 3
+    MIN = 4
+    MAX = 5
+    ABSMAX = 6
+    NORM1 = 7
+    NORM2 = 8
+    ARGMIN = 9
+    ARGMAX = 10
+
+
+class ReduceOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("op", c_int32),
+        ("axis_count", c_int32),
+        ("axes", c_int32 * 8),
+        ("nan_rule", c_int32),
+        ("last_index", c_int32),
+        ("alpha", c_double),
+        ("beta", c_double),
+        ("indices", POINTER(View)),
+    )
+
+
 class CountOptions(Structure):
     _fields_ = (("struct_size", c_size_t), ("area", POINTER(View)))
 
@@ -77,6 +106,24 @@ def view(array: Array) -> View:
 def view_arguments(*arrays: Array) -> list[object]:
     """Views, and then default options."""
     return [*(byref(view(array)) for array in arrays), None]
+
+
+def reduce_arguments(
+    tensor: Array,
+    out: Array,
+    op: Op,
+    axes: list[int],
+    *,
+    factors: tuple[float, float] = (1, 0),
+    skip_nan: bool = False,
+    indices: Array | None = None,
+) -> list[object]:
+    options = ReduceOptions(
+        sizeof(ReduceOptions), op, len(axes), tuple(axes), skip_nan, 0, *factors
+    )
+    if indices is not None:
+        options.indices = ctypes.pointer(view(indices))
+    return [byref(view(tensor)), byref(view(out)), byref(options)]
 
 
 def count_arguments(columns: list[Array], area: Array, bins: Array) -> list[object]:

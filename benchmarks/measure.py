@@ -9,8 +9,6 @@ from .library import Array, Library
 from .machine import Contender, Machine, Peers
 from .workload import Workload
 
-ROUNDS = 15
-
 
 def halation(machine: Machine, build: Library, work: Workload, inputs: list[Array]) -> Contender:
     output = machine.place(np.full(work.output_shape, 123, work.output_type))
@@ -40,9 +38,11 @@ def mismatches(machine: Machine, work: Workload, ours: Peers, peers: Peers) -> I
             yield f"{name} is {apart} from Halation"
 
 
-def medians(machine: Machine, contenders: Peers, calls_a_sample: int) -> dict[str, float]:
+def medians(
+    machine: Machine, contenders: Peers, calls_a_sample: int, rounds: int
+) -> dict[str, float]:
     samples: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, contender in contenders.items():
             samples[name] += machine.time(contender, calls_a_sample)
     return {name: median(times) for name, times in samples.items()}

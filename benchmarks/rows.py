@@ -4,27 +4,11 @@ import numpy as np
 
 from . import library
 from .library import Library, Reals, in_bands
+from .reduce_rows import REDUCE_ROWS
 from .stencil_rows import STENCIL_ROWS
 from .workload import Row, Sizes, Workload, uniform
 
 BINS = 256
-
-
-def channel_sum(sizes: Sizes, build: Library) -> Workload:
-    image = uniform(1, sizes.image_side, sizes.image_side, 3)
-
-    def band(top: int, bottom: int) -> Reals:
-        return build.reference("sum", [image[top:bottom]], (bottom - top, sizes.image_side, 1))
-
-    return Workload(
-        inputs=[image],
-        output_shape=(*image.shape[:2], 1),
-        expected={0: np.concatenate(in_bands(len(image), band))},
-        output_type="float32",
-        tolerance=1e-6,
-        function="reduce",
-        arguments=lambda inputs, out: library.view_arguments(*inputs, out),
-    )
 
 
 def addmv_rows(sizes: Sizes, build: Library) -> Workload:
@@ -71,7 +55,7 @@ def dense_count(sizes: Sizes, build: Library) -> Workload:
 
 ROWS = [
     *STENCIL_ROWS,
-    Row("reduce.nhwc3_f32", channel_sum, {"cpu": (1.2, 0.8), "cuda": (1.05, 0.9)}),
+    *REDUCE_ROWS,
     Row("addmv.rows_f32", addmv_rows, {"cpu": (1, 0.9), "cuda": (1.05, 0.95)}),
     Row("count.dense", dense_count, {"cpu": (1.1, 0), "cuda": (1.7, 0)}),
 ]

@@ -1,6 +1,6 @@
 """What a row of the benchmark is made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from math import prod
 
@@ -16,6 +16,8 @@ class Sizes:
     volume_depth: int
     matrix_side: int
     events: int
+    batch_bytes: int
+    plane_side: int = 256
     area_side: int = 1024
     volume_side: int = 512
     small_side: int = 64
@@ -44,10 +46,14 @@ class Workload:
         return int(sum(array.nbytes for array in self.inputs) + output)
 
 
+Maker = Callable[[Sizes, Library], Workload]
+
+
 @dataclass(frozen=True)
 class Row:
     name: str
-    make: Callable[[Sizes, Library], Workload]
+    # Or several by name, without peers, of which the farthest from its limit counts.
+    make: Maker | Mapping[str, Maker]
     # For each device: times the peer's speed, and the share of the limit's.
     targets: dict[str, tuple[float, float]]
 

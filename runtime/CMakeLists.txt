@@ -30,7 +30,8 @@ endfunction()
 add_family(stencil stencil/arithmetic.cpp stencil/box.cpp stencil/layout.cpp stencil/plan.cpp
            stencil/small_window.cpp stencil/source.cpp stencil/stencil.cpp stencil/tiles.cpp
            stencil/tiling.cpp stencil/weights.cpp stencil/whole_image.cpp stencil/window.cpp)
-add_family(reduce reduce/passes.cpp reduce/reduce.cpp)
+add_family(reduce reduce/launch.cpp reduce/method.cpp reduce/pass.cpp reduce/passes.cpp
+           reduce/reduce.cpp reduce/tuning.cpp)
 add_family(addmv addmv/addmv.cpp)
 add_family(count count/count.cpp count/tally.cpp)
 

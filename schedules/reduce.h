@@ -2,16 +2,27 @@
 #pragma once
 
 #include "generators/reduce/algorithm.h"
+#include "generators/reduce/finish.h"
 #include "schedules/schedule.h"
 
 namespace halation {
 
-enum class SumLayout {
-  across,  // any strides; lanes and threads take neighbouring outputs
-  along,   // a long, dense reduced axis; lanes and threads share one output
+enum class FoldLayout {
+  across,      // lanes and threads take neighbouring outputs
+  along,       // lanes and threads share one output
+  short_rows,  // on the CPU, as across, for dense rows too short to run along
 };
 
-void schedule_cpu(Sum& s, const Halide::Target& target, SumLayout layout);
-void schedule_cuda(Sum& s, SumLayout layout);
+// These define the output too.
+void schedule_cpu(Reduction& pass, const Halide::Target& target, FoldLayout layout);
+void schedule_cuda(Reduction& pass, FoldLayout layout);
+// For the CPU, once the pipeline has its output.
+void schedule_prefetches(const Halide::Pipeline& pipeline, FoldLayout layout);
+
+void schedule_cpu(Grey& g, const Halide::Target& target);
+void schedule_cuda(Grey& g);
+
+void schedule_cpu(FinishReduction& f, const Halide::Target& target);
+void schedule_cuda(FinishReduction& f);
 
 }  // namespace halation

@@ -21,12 +21,17 @@ run_benchmarks() {
     --device cuda "$@"
 }
 
+compare_with_cudnn() {
+  PYTHONPATH=$here python3 -m benchmarks.cudnn_agreement --library "$here/lib/libhalation_bench.so"
+}
+
 case ${1:-all} in
   test) run_tests ;;
   bench) run_benchmarks "${@:2}" ;;
-  all) (run_tests) && run_benchmarks ;;
+  cudnn) compare_with_cudnn ;;
+  all) (run_tests) && compare_with_cudnn && run_benchmarks ;;
   *)
-    echo "usage: run [test | bench [--device cpu|cuda] [--only PREFIX] [--json FILE]]" >&2
+    echo "usage: run [test | cudnn | bench [--device cpu|cuda] [--only PREFIX] [--json FILE]]" >&2
     exit 2
     ;;
 esac

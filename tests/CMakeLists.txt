@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 
-add_library(halation_reference STATIC reference/operations.cpp reference/stencil.cpp
-            reference/tensor.cpp)
+add_library(halation_reference STATIC reference/operations.cpp reference/reduce.cpp
+            reference/stencil.cpp reference/tensor.cpp)
 target_include_directories(halation_reference PUBLIC
                            ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
 set_target_properties(halation_reference PROPERTIES
@@ -9,8 +9,9 @@ set_target_properties(halation_reference PROPERTIES
 
 add_executable(halation-tests main.cpp
                support/array.cpp support/checks.cpp support/guarded_memory.cpp support/random.cpp
-               support/stencil_checks.cpp
-               kernels/addmv_test.cpp kernels/count_test.cpp kernels/reduce_test.cpp
+               support/reduce_checks.cpp support/stencil_checks.cpp
+               kernels/addmv_test.cpp kernels/count_test.cpp kernels/reduce_cases_test.cpp
+               kernels/reduce_large_test.cpp kernels/reduce_shapes_test.cpp
                kernels/stencil_cases_test.cpp kernels/stencil_filters_test.cpp
                kernels/stencil_shapes_test.cpp kernels/stencil_weights_test.cpp
                kernels/transfer_test.cpp

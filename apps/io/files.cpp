@@ -62,7 +62,20 @@ Array Destination::make_result(halation_type type, const Shape& extents) const {
   return {type, extents};
 }
 
+bool Destination::is_same_file(const Destination& other) const {
+  const auto resolved = [](const std::string& path) {
+    std::error_code reported_on_writing;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), reported_on_writing);
+  };
+  return !path_.empty() && !other.path_.empty() && !resolved(path_).empty() &&
+         resolved(path_) == resolved(other.path_);
+}
+
 void Destination::write(const Array& result, std::string_view csv_header) const {
+  draft(result, csv_header)();
+}
+
+std::function<void()> Destination::draft(const Array& result, std::string_view csv_header) const {
   require_fits(result.element_type(), result.extents());
   const Array dense = result.as(result.element_type());
   const Writer writer = [&](const Output& output) {
@@ -72,8 +85,13 @@ void Destination::write(const Array& result, std::string_view csv_header) const 
       case Format::csv: output.print(csv_header); write_csv(dense, output);
     }
   };
-  about(name(),
-        [&] { path_.empty() ? write_standard_output(writer) : replace_file(path_, writer); });
+  if (path_.empty()) {
+    about(name(), [&] { write_standard_output(writer); });
+    return [] {};
+  }
+  return [path = path_, publish = about(path_, [&] { return draft_file(path_, writer); })] {
+    about(path, publish);
+  };
 }
 
 }  // namespace halation::io

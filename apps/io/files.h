@@ -1,6 +1,7 @@
 // Arrays in files: read by their content, and written by their extension.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "apps/io/array.h"
@@ -21,6 +22,11 @@ class Destination {
 
   // `csv_header` is a first line, for that format alone.
   void write(const Array& result, std::string_view csv_header = "") const;
+  // For the first of two outputs: a file appears only when the returned function is called.
+  [[nodiscard]] std::function<void()> draft(const Array& result,
+                                            std::string_view csv_header = "") const;
+
+  [[nodiscard]] bool is_same_file(const Destination& other) const;
 
  private:
   void require_fits(halation_type type, const Shape& extents) const;

@@ -25,10 +25,13 @@ void check_system(bool succeeded) {
   fail("the file ends too early; it may have been cut short");
 }
 
-std::atomic<const char*> unfinished_file;
+// An app has at most two outputs under way.
+std::array<std::atomic<const char*>, 2> unfinished_files;
 
 extern "C" void remove_unfinished_and_stop(int signal) {
-  if (const char* path = unfinished_file.load()) unlink(path);
+  for (const auto& file : unfinished_files) {
+    if (const char* path = file.load()) unlink(path);
+  }
   static_cast<void>(std::signal(signal, SIG_DFL));
   static_cast<void>(std::raise(signal));
 }
@@ -37,7 +40,8 @@ extern "C" void remove_unfinished_and_stop(int signal) {
 class Draft {
  public:
   explicit Draft(const std::filesystem::path& target)
-      : path_(target.parent_path() / ".halation-XXXXXX") {
+      : path_(target.parent_path() / ".halation-XXXXXX"),
+        unfinished_(&unfinished_files[unfinished_files[0] == nullptr ? 0 : 1]) {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
       // Under nohup, a signal stays ignored.
       if (std::signal(signal, remove_unfinished_and_stop) == SIG_IGN) {
@@ -48,12 +52,12 @@ class Draft {
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
     const int descriptor = mkstemp(path_.data());
     check_system(descriptor >= 0);
-    unfinished_file = path_.c_str();
+    *unfinished_ = path_.c_str();
     file_.reset(fdopen(descriptor, "wb"));
   }
 
   ~Draft() {
-    if (unfinished_file.exchange(nullptr) != nullptr) unlink(path_.c_str());
+    if (unfinished_->exchange(nullptr) != nullptr) unlink(path_.c_str());
   }
 
   Draft(const Draft&) = delete;
@@ -64,16 +68,20 @@ class Draft {
     return file_.get();
   }
 
-  void publish(const std::filesystem::path& target, mode_t mode) {
+  void close(mode_t mode) {
     // Some file systems have no permissions to set.
     static_cast<void>(fchmod(fileno(file()), mode));
     check_system(std::fclose(file_.release()) == 0);
+  }
+
+  void publish(const std::filesystem::path& target) {
     check_system(std::rename(path_.c_str(), target.c_str()) == 0);
-    unfinished_file = nullptr;
+    *unfinished_ = nullptr;
   }
 
  private:
   std::string path_;
+  std::atomic<const char*>* unfinished_;
   FileHandle file_{nullptr, std::fclose};
 };
 
@@ -138,15 +146,16 @@ void Output::write(std::span<const std::byte> bytes) const {
   check_system(std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
 }
 
-void replace_file(const std::filesystem::path& path, const Writer& writer) {
+std::function<void()> draft_file(const std::filesystem::path& path, const Writer& writer) {
   // Through a link, the file that it names is replaced.
   std::error_code error;
   const std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
   if (error) fail(error.message());
   const mode_t mode = permissions_for(target);
-  Draft draft(target);
-  writer(Output(draft.file()));
-  draft.publish(target, mode);
+  const auto draft = std::make_shared<Draft>(target);
+  writer(Output(draft->file()));
+  draft->close(mode);
+  return [draft, target] { draft->publish(target); };
 }
 
 void write_standard_output(const Writer& writer) {

@@ -47,8 +47,10 @@ class Output {
 
 using Writer = std::function<void(const Output&)>;
 
-// The file appears whole or not at all, and until then an older one stays as it was.
-void replace_file(const std::filesystem::path& path, const Writer& writer);
+// The file appears, whole, only when the returned function is called. Until then an older one stays
+// as it was.
+[[nodiscard]] std::function<void()> draft_file(const std::filesystem::path& path,
+                                               const Writer& writer);
 void write_standard_output(const Writer& writer);
 
 }  // namespace halation::io

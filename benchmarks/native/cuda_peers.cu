@@ -38,22 +38,28 @@ struct SelectedAttribute {
 
 extern "C" {
 
-void cudnn_channel_sum(const float* input, float* output, int64_t side, int64_t channels) {
+// `layouts` has the input's four extents and strides, and then the output's. `factors` has alpha
+// and beta. `indices` may be null.
+void cudnn_reduce(int64_t op, int64_t propagate_nan, const int* layouts, const float* factors,
+                  const float* input, float* output, unsigned* indices) {
   static const auto handle = made_by(cudnnCreate);
   static const auto from = made_by(cudnnCreateTensorDescriptor);
   static const auto to = made_by(cudnnCreateTensorDescriptor);
-  static const auto sum = made_by(cudnnCreateReduceTensorDescriptor);
-  cudnnSetTensor4dDescriptor(from, CUDNN_TENSOR_NHWC, CUDNN_DATA_FLOAT, 1, channels, side, side);
-  cudnnSetTensor4dDescriptor(to, CUDNN_TENSOR_NHWC, CUDNN_DATA_FLOAT, 1, 1, side, side);
-  cudnnSetReduceTensorDescriptor(sum, CUDNN_REDUCE_TENSOR_ADD, CUDNN_DATA_FLOAT,
-                                 CUDNN_PROPAGATE_NAN, CUDNN_REDUCE_TENSOR_NO_INDICES,
-                                 CUDNN_32BIT_INDICES);
-  const float one = 1;
-  const float zero = 0;
+  static const auto reduction = made_by(cudnnCreateReduceTensorDescriptor);
+  cudnnSetTensorNdDescriptor(from, CUDNN_DATA_FLOAT, 4, layouts, layouts + 4);
+  cudnnSetTensorNdDescriptor(to, CUDNN_DATA_FLOAT, 4, layouts + 8, layouts + 12);
+  cudnnSetReduceTensorDescriptor(
+      reduction, static_cast<cudnnReduceTensorOp_t>(op), CUDNN_DATA_FLOAT,
+      propagate_nan ? CUDNN_PROPAGATE_NAN : CUDNN_NOT_PROPAGATE_NAN,
+      indices ? CUDNN_REDUCE_TENSOR_FLATTENED_INDICES : CUDNN_REDUCE_TENSOR_NO_INDICES,
+      CUDNN_32BIT_INDICES);
   size_t bytes = 0;
-  cudnnGetReductionWorkspaceSize(handle, sum, from, to, &bytes);
-  const cudnnStatus_t status = cudnnReduceTensor(handle, sum, nullptr, 0, workspace(bytes), bytes,
-                                                 &one, from, input, &zero, to, output);
+  size_t index_bytes = 0;
+  cudnnGetReductionWorkspaceSize(handle, reduction, from, to, &bytes);
+  cudnnGetReductionIndicesSize(handle, reduction, from, to, &index_bytes);
+  const cudnnStatus_t status =
+      cudnnReduceTensor(handle, reduction, indices, index_bytes, workspace(bytes), bytes, factors,
+                        from, input, factors + 1, to, output);
   if (status != CUDNN_STATUS_SUCCESS) std::fprintf(stderr, "%s\n", cudnnGetErrorString(status));
 }
 

@@ -1,5 +1,6 @@
-// NPP's filters as peers, on square images with the edge border. The harness compares each result
+// NPP as a peer, on square images, and with the edge border. The harness compares each result
 // with the reference, which is what catches a failed call.
+#include <nppi_color_conversion.h>
 #include <nppi_filtering_functions.h>
 
 #include <cstdint>
@@ -100,6 +101,15 @@ void npp_separable_max_u8(const uint8_t* input, uint8_t* output, int64_t side, i
       NppiPoint{length / 2, 0});
   run(nppiFilterMaxBorder_8u_C1R_Ctx, between, output, side, 1, NppiSize{1, length},
       NppiPoint{0, length / 2});
+}
+
+void npp_channel_mean_u8(const uint8_t* input, uint8_t* output, int64_t side) {
+  const float thirds[] = {1.0F / 3, 1.0F / 3, 1.0F / 3};
+  nppiColorToGray_8u_C3C1R_Ctx(input, 3 * side, output, side, square(side), thirds, context());
+}
+
+void npp_luma_u8(const uint8_t* input, uint8_t* output, int64_t side) {
+  nppiRGBToGray_8u_C3C1R_Ctx(input, 3 * side, output, side, square(side), context());
 }
 
 }  // extern "C"

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tests/reference/operations.h"
+#include "tests/reference/reduce.h"
 #include "tests/reference/stencil.h"
 
 namespace {
@@ -37,8 +38,15 @@ HALATION_API void reference_filter(const halation_view* input, const halation_vi
         output);
 }
 
-HALATION_API void reference_sum(const halation_view* input, const halation_view* output) {
-  write(reference::reduce(read(input), {input->rank - 1}, /*mean=*/false), output);
+// `request` holds the op and the axis.
+HALATION_API void reference_reduce(const halation_view* input, const halation_view* request,
+                                   const halation_view* output) {
+  const auto* numbers = static_cast<const double*>(request->data);
+  halation_reduce_options options = halation_reduce_defaults();
+  options.op = static_cast<int32_t>(numbers[0]);
+  options.axes[options.axis_count++] = static_cast<int32_t>(numbers[1]);
+  const auto [values, indices] = reference::reduce(read(input), options);
+  write(options.op == HALATION_REDUCE_ARGMAX ? reference::Exact{indices, {}} : values, output);
 }
 
 HALATION_API void reference_addmv(const halation_view* self, const halation_view* mat,

@@ -1,25 +1,36 @@
 #include "generators/reduce/algorithm.h"
 
-#include "generators/common/rounding.h"
+#include "runtime/reduce/contract.h"
 
 namespace halation {
 
 using namespace Halide;
 
-Sum sum(const ImageParam& input, const Expr& divisor, Type result) {
-  const Type accumulator = result.is_float() ? result : Int(32);
-  Sum s;
-  s.input = input;
-  s.r = RDom(0, input.dim(3).extent(), "r");
-  s.total(s.x, s.y, s.z) = cast(accumulator, 0);
-  s.total(s.x, s.y, s.z) += cast(accumulator, input(s.x, s.y, s.z, s.r));
+void define_terms(Reduction& pass, const std::vector<ImageParam>& carried) {
+  const Var x("x"), y("y"), z("z"), r("r");
+  const Expr offset = pass.offset(x, y, z, r);
+  Element element{pass.input(offset), {}, r};
+  for (const ImageParam& words : carried) element.carried.push_back(words(offset));
+  pass.term(x, y, z, r) = pass.fold.term(element);
+}
 
-  // i64 is the type of a plain sum, which has no divisor.
-  const Expr total = s.total(s.x, s.y, s.z);
-  s.output(s.x, s.y, s.z) = result == Int(64)
-                                ? cast(result, total)
-                                : divide_and_store(result, total, cast(accumulator, divisor));
-  return s;
+Grey grey(const ImageParam& words) {
+  using contract::reduce::grey_channels;
+  using contract::reduce::word_bytes;
+  // In 16 bits of fraction, this is near enough for any sum of three bytes, and a third has no
+  // ties.
+  constexpr int third = 21846, half = 1 << 15;
+  Grey g{.input = words};
+  Expr packed = cast<uint32_t>(0);
+  for (int pixel = 0; pixel < word_bytes; ++pixel) {
+    Expr sum = cast<uint32_t>(0);
+    for (int byte = pixel * grey_channels; byte < (pixel + 1) * grey_channels; ++byte) {
+      sum += (words(g.word * grey_channels + byte / word_bytes) >> (8 * (byte % word_bytes))) & 255;
+    }
+    packed = packed | ((sum * third + half) >> 16 << (8 * pixel));
+  }
+  g.output(g.word) = packed;
+  return g;
 }
 
 }  // namespace halation

@@ -1,20 +1,45 @@
-// One pass of a reduction: output(x, y, z) = sum over r of input(x, y, z, r), over the divisor.
+// One pass of a reduction: output(x, y, z) = the result of folding input(x, y, z, r) over r.
 //
-// The accumulator is the output's type where that is a float, and otherwise i32. The runtime keeps
-// r short enough for it, and takes further passes in f64 for longer sums.
+// folds.h has the accumulators. Halide's rfactor cannot split most of them, so each schedule
+// defines the output itself, from partial states in an order that depends on the length of r alone.
 #pragma once
 
-#include <Halide.h>
+#include "generators/reduce/folds.h"
 
 namespace halation {
 
-struct Sum {
-  Halide::Var x{"x"}, y{"y"}, z{"z"};
-  Halide::RDom r;
-  Halide::ImageParam input;
-  Halide::Func total{"total"}, output{"reduced"};
+// An axis of the input, whose memory is seen as one row so that a schedule can prefetch ranges of
+// it.
+struct InputAxis {
+  Halide::Expr extent, stride;
 };
 
-Sum sum(const Halide::ImageParam& input, const Halide::Expr& divisor, Halide::Type result);
+struct Reduction {
+  Halide::ImageParam input;
+  InputAxis x, y, z, r;
+  Halide::Expr flags;
+  Halide::Expr team_bits;  // where the runtime chooses: 2 to this many partial states an output
+  Fold fold;
+  Halide::Func term{"term"};  // the state of the one element at (x, y, z, r)
+  Halide::Func output{"reduced"};
+
+  [[nodiscard]] Halide::Expr offset(const Halide::Expr& at_x, const Halide::Expr& at_y,
+                                    const Halide::Expr& at_z, const Halide::Expr& at_r) const {
+    return at_x * x.stride + at_y * y.stride + at_z * z.stride + at_r * r.stride;
+  }
+};
+
+// `carried` holds the states' other words, where the pass goes on from an earlier one.
+void define_terms(Reduction& pass, const std::vector<Halide::ImageParam>& carried);
+
+// The rounded mean of each dense u8 pixel of three channels. Both sides are seen as 32-bit words,
+// which every device loads and shuffles faster than bytes.
+struct Grey {
+  Halide::Var word{"word"};
+  Halide::ImageParam input;
+  Halide::Func output{"grey"};
+};
+
+Grey grey(const Halide::ImageParam& words);
 
 }  // namespace halation

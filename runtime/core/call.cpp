@@ -101,6 +101,7 @@ void* Call::scratch(size_t bytes) {
   const size_t start = reinterpret_cast<uintptr_t>(workspace_) + used_;
   const auto offset = static_cast<int64_t>(used_ + (-start % scratch_alignment));
   used_ += bytes + scratch_alignment;
+  most_used_ = std::max(most_used_, used_);
   return element_at(dense_view(workspace_, HALATION_U8, {}), offset);
 }
 
@@ -112,6 +113,12 @@ View Call::scratch(int type, std::initializer_list<int64_t> shape) {
 
 View Call::scratch_like(const View& model, int type) {
   return dense_like(model, scratch(element_count(model) * halation_type_size(type)), type);
+}
+
+void Call::with_reusable_scratch(const std::function<void()>& body) {
+  const size_t before = used_;
+  body();
+  used_ = before;
 }
 
 View Call::input(const View& view) {
@@ -141,6 +148,13 @@ View Call::output(const View& view) {
   if (!staged_ && std::ranges::none_of(inputs_, overlaps_output)) return view;
   deliveries_.push_back({scratch_like(view, view.type), view});
   return deliveries_.back().result;
+}
+
+View Call::updated_output(const View& view) {
+  const View before = elementwise_input(view, view);
+  const View result = output(view);
+  if (result.data != before.data) copy(launcher_, before, result);
+  return result;
 }
 
 void Call::finish() {

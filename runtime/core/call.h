@@ -18,7 +18,7 @@ class Call {
   Call(const Launcher& launcher, bool staged, void* workspace);
 
   [[nodiscard]] const Launcher& launcher() const { return launcher_; }
-  [[nodiscard]] size_t workspace_used() const { return used_; }
+  [[nodiscard]] size_t workspace_used() const { return most_used_; }
 
   // The caller's view, where kernels can read it.
   View input(const View& view);
@@ -26,6 +26,8 @@ class Call {
   View elementwise_input(const View& view, const View& output);
   // Where kernels write this output. Name the inputs first: if it overlaps one, this is scratch.
   View output(const View& view);
+  // The same for an output that is read too, and so starts with the caller's values.
+  View updated_output(const View& view);
   // Moves results that went to scratch into the caller's outputs.
   void finish();
 
@@ -33,6 +35,8 @@ class Call {
   void* scratch(size_t bytes);
   View scratch(int type, std::initializer_list<int64_t> shape);
   View scratch_like(const View& model, int type);
+  // Scratch that `body` takes is free again after it, for the launches that follow.
+  void with_reusable_scratch(const std::function<void()>& body);
 
   // A small, dense host array where kernels can read it. It must outlive the launches.
   View constants(const View& values);
@@ -50,7 +54,7 @@ class Call {
   Launcher launcher_;
   bool staged_;
   void* workspace_;
-  size_t used_ = 0;
+  size_t used_ = 0, most_used_ = 0;
   std::vector<View> inputs_;
   std::vector<Delivery> deliveries_;
 };

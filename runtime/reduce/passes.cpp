@@ -1,146 +1,190 @@
 #include "runtime/reduce/passes.h"
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "kernels/reduce_table.h"
-#include "runtime/core/blocks.h"
-#include "runtime/core/copy.h"
+#include "runtime/reduce/pass.h"
+#include "runtime/reduce/tuning.h"
 
 namespace halation::detail {
 namespace {
 
-// The longest run that one lane sums: short enough for f32 and i32, and for parallelism.
-constexpr int64_t across_length = 256;
-constexpr int64_t along_length = 4096;
-// A dense run shorter than this leaves too many lanes idle.
-constexpr int64_t shortest_along = 32;
+// A kernel that can reach fewer elements of an axis than this reads them from scratch.
+constexpr int64_t least_reach = 64;
+constexpr int64_t least_halved_width = 1 << 14;
 
-// In an Axis, stride 0 is the input's and stride 1 the output's.
-struct Pass {
-  View input, output;  // only their data and type matter
-  std::vector<Axis> kept;
-  Axis summed;
-  double divisor;
+// What is still to be reduced: the input, or the states that a pass has left.
+struct Remainder {
+  Method method;
+  Words source, target;
+  std::vector<Axis> kept, reduced;
+  int64_t first_index = 0;
+
+  void advance(const Axis& axis, int64_t steps) {
+    for (View& word : source) word.data = element_at(word, steps * axis.strides[in_source]);
+    target[0].data = element_at(target[0], steps * axis.strides[in_values]);
+    target[1].data = element_at(target[1], steps * axis.strides[in_indices]);
+    first_index += steps * axis.strides[in_index];
+  }
 };
 
-bool runs_along(const Axis& summed) {
-  return summed.strides[0] == 1 && summed.extent >= shortest_along;
-}
+// Elements of the folded axis that make consecutive partial states, `steps` for each.
+struct Piece {
+  int64_t first, partials, steps;
+};
 
-int64_t chunk_length(const Axis& summed) {
-  const int64_t reachable = inner_axis_limit / std::max<int64_t>(1, std::abs(summed.strides[0]));
-  const int64_t longest = runs_along(summed) ? along_length : across_length;
-  return std::max<int64_t>(1, std::min({summed.extent, longest, reachable}));
-}
-
-const Kernel* direct_kernel(int input_type, int output_type, double divisor) {
-  if (input_type == HALATION_F32 && output_type == HALATION_F32) {
-    return &kernels::reduce_f32_f32_across;
+std::vector<Piece> pieces_of(int64_t length, int64_t partials, int64_t reach) {
+  // Even where that leaves less than one state over, which a single short launch then takes.
+  const int64_t steps = std::min(ceil_div(length, partials), reach);
+  std::vector<Piece> pieces;
+  for (int64_t first = 0; first < length;) {
+    const int64_t whole = std::min(length - first, reach) / steps;
+    pieces.push_back(whole > 0 ? Piece{first, whole, steps} : Piece{first, 1, length - first});
+    first += pieces.back().partials * pieces.back().steps;
   }
-  if (input_type != HALATION_U8) return nullptr;
-  if (output_type == HALATION_U8) return &kernels::reduce_u8_u8_across;
-  return output_type == HALATION_I64 && divisor == 1 ? &kernels::reduce_u8_i64_across : nullptr;
+  return pieces;
 }
 
-// f64 holds every sum of u8 exactly, and keeps a long sum of f32 from drifting.
-const Kernel& f64_kernel(int input_type, bool along) {
-  using namespace kernels;
-  switch (input_type) {
-    case HALATION_U8: return along ? reduce_u8_f64_along : reduce_u8_f64_across;
-    case HALATION_F32: return along ? reduce_f32_f64_along : reduce_f32_f64_across;
-    default: return along ? reduce_f64_f64_along : reduce_f64_f64_across;
+class Passes {
+ public:
+  Passes(Call& call, const ReduceProblem& problem) : call_(&call), problem_(&problem) {}
+
+  void run(Remainder rest) const {
+    // The longest axis first, because that leaves the fewest states.
+    rest.reduced = merged(std::move(rest.reduced));
+    if (rest.reduced.empty()) rest.reduced.emplace_back();
+    std::swap(*std::ranges::max_element(rest.reduced, {}, &Axis::extent), rest.reduced.back());
+    const Axis folded = rest.reduced.back();
+    std::vector<Axis> axes = rest.kept;
+    axes.insert(axes.end(), rest.reduced.begin(), rest.reduced.end() - 1);
+
+    Pass pass{rest.method, false, rest.source, rest.target, folded, axes, rest.first_index, false};
+    int64_t reach = block_limit / std::max<int64_t>(folded.strides[in_source], 1);
+    pass.converts = rest.source[0].type != rest.method.kernels->input ||
+                    reach < std::min(folded.extent, least_reach);
+    if (pass.converts) reach = folded.extent;
+    pass.along = should_run_along(call_->launcher(), pass);
+    const auto pieces = pieces_of(folded.extent, partial_count(call_->launcher(), pass), reach);
+
+    if (rest.reduced.size() == 1 && pieces[0].steps == folded.extent) {
+      pass.method = as_last(*problem_, pass.method, pass.along);
+      pass.others = merged(std::move(pass.others));
+      run_pass(*call_, pass);
+    } else if (!run_in_halves(rest, state_count(pass, pieces))) {
+      call_->with_reusable_scratch([&] { run(fold_into_states(rest, pass, pieces)); });
+    }
   }
-}
 
-void run_pass(const Launcher& launcher, const Kernel& kernel, const Pass& pass) {
-  const Axis& summed = pass.summed;
-  for_each_block(merged(pass.kept), 3, block_limit / summed.extent, [&](const Block& block) {
-    const auto& [x, y, z] = block.axes;
-    const Buffer input(element_at(pass.input, block.offsets[0]), pass.input.type,
-                       {{x.extent, x.strides[0]},
-                        {y.extent, y.strides[0]},
-                        {z.extent, z.strides[0]},
-                        {summed.extent, summed.strides[0]}});
-    launcher.for_work(block.size() * summed.extent)
-        .run(kernel, {pass.divisor, input, buffer_of(view_of(block, 1, pass.output))});
-  });
-}
-
-// Sums `axis` in chunks into f64, and returns those sums: dense, with an index for each chunk.
-View sum_chunks(Call& call, const View& input, int axis, double divisor, const View* destination) {
-  const Axis whole{input.shape[axis], {input.strides[axis]}};
-  const int64_t length = chunk_length(whole);
-  View shape = input;
-  shape.shape[axis] = ceil_div(whole.extent, length);
-  const View sums = destination != nullptr ? *destination : call.scratch_like(shape, HALATION_F64);
-
-  const auto run = [&](int64_t first_chunk, int64_t chunks, int64_t chunk_extent) {
-    if (chunks == 0 || chunk_extent == 0) return;
-    View from = slice(input, axis, first_chunk * length, chunks);
-    from.strides[axis] *= length;
-    const View to = slice(sums, axis, first_chunk, chunks);
-    const Axis summed{chunk_extent, whole.strides};
-    run_pass(call.launcher(), f64_kernel(input.type, runs_along(summed)),
-             {from, to, axes_of(std::array{from, to}), summed, divisor});
-  };
-  run(0, whole.extent / length, length);
-  run(whole.extent / length, 1, whole.extent % length);
-  return sums;
-}
-
-// Joins reduced axes that the input steps through evenly, leaving extent 1 in place of one of them.
-View join_reduced(View input, const AxisSet& reduced) {
-  std::vector<Axis> axes;
-  for (int axis = 0; axis < input.rank; ++axis) {
-    if (reduced[axis]) axes.push_back({input.shape[axis], {input.strides[axis]}});
+ private:
+  static int64_t partials_of(const std::vector<Piece>& pieces) {
+    int64_t count = 0;
+    for (const Piece& piece : pieces) count += piece.partials;
+    return count;
   }
-  axes = merged(axes);
-  for (int axis = 0; axis < input.rank; ++axis) {
-    if (!reduced[axis]) continue;
-    input.shape[axis] = axes.empty() ? 1 : axes.back().extent;
-    input.strides[axis] = axes.empty() ? 0 : axes.back().strides[0];
-    if (!axes.empty()) axes.pop_back();
+
+  static int64_t state_count(const Pass& pass, const std::vector<Piece>& pieces) {
+    int64_t count = partials_of(pieces);
+    for (const Axis& axis : pass.others) count *= axis.extent;
+    return count;
   }
-  return input;
-}
+
+  // Keeps the workspace small by halving the outputs, where they need that and can be.
+  [[nodiscard]] bool run_in_halves(Remainder rest, int64_t states) const {
+    if (states <= max_partials(call_->launcher())) return false;
+    rest.kept = merged(std::move(rest.kept));
+    if (rest.kept.empty()) return false;
+    const Axis whole = rest.kept.back();
+    // Halves of a few channels would each read all the memory.
+    if (whole.strides[in_source] < rest.reduced.back().strides[in_source] &&
+        whole.extent < least_halved_width) {
+      return false;
+    }
+    rest.kept.back().extent = whole.extent / 2;
+    run(rest);
+    rest.advance(whole, whole.extent / 2);
+    rest.kept.back().extent = whole.extent - (whole.extent / 2);
+    run(rest);
+    return true;
+  }
+
+  // Along a row, a partial state takes elements that follow one another. Across, it takes every so
+  // many, so that neighbouring states read neighbouring memory.
+  [[nodiscard]] Remainder fold_into_states(Remainder rest, const Pass& whole,
+                                           const std::vector<Piece>& pieces) const {
+    const Axis& folded = whole.folded;
+    Axis& partial = rest.reduced.back();
+    partial.extent = partials_of(pieces);
+    for (int64_t& stride : partial.strides) stride *= whole.along ? pieces[0].steps : 1;
+
+    // The states lie densely, in the order of their elements.
+    std::vector<Axis*> axes;
+    for (Axis& axis : rest.kept) axes.push_back(&axis);
+    for (Axis& axis : rest.reduced) axes.push_back(&axis);
+    std::ranges::stable_sort(axes, {}, [](const Axis* axis) { return axis->strides[in_source]; });
+    Pass pass = whole;
+    pass.method.is_unsigned = false;
+    pass.others.clear();
+    int64_t count = 1;
+    for (Axis* axis : axes) {
+      const Axis seen{axis->extent, {std::exchange(axis->strides[in_source], count), count, count}};
+      pass.others.insert(axis == &partial ? pass.others.begin() : pass.others.end(), seen);
+      count *= axis->extent;
+    }
+    rest.source = {};
+    for (int word = 0; word < pass.method.kernels->word_count(); ++word) {
+      rest.source[word] = call_->scratch(pass.method.kernels->words[word], {count});
+    }
+
+    for (int64_t done = 0; const Piece& piece : pieces) {
+      Pass part = pass;
+      part.others[0].extent = piece.partials;
+      part.others = merged(std::move(part.others));
+      part.folded.extent = piece.steps;
+      for (int64_t& stride : part.folded.strides) stride *= whole.along ? 1 : piece.partials;
+      for (size_t word = 0; word < part.source.size(); ++word) {
+        part.source[word].data =
+            element_at(whole.source[word], piece.first * folded.strides[in_source]);
+        part.target[word] = rest.source[word];
+        part.target[word].data = element_at(rest.source[word], done * partial.strides[in_source]);
+      }
+      // The next pass adds each state's own place along the partial axis.
+      part.first_index +=
+          (piece.first * folded.strides[in_index]) - (done * partial.strides[in_index]);
+      if (piece.steps < pieces[0].steps) part.along = should_run_along(call_->launcher(), part);
+      run_pass(*call_, part);
+      done += piece.partials;
+    }
+    rest.first_index = 0;
+    rest.method = next_method(*problem_, rest.method);
+    return rest;
+  }
+
+  Call* call_;
+  const ReduceProblem* problem_;
+};
 
 }  // namespace
 
-void run_sum(Call& call, const View& input, const View& output, const AxisSet& reduced,
-             double divisor) {
-  if (element_count(input) == element_count(output)) {
-    copy(call.launcher(), input, output);
-    return;
-  }
-  View current = join_reduced(input, reduced);
-  for (;;) {
-    // The longest axis first, because that leaves the fewest partial sums.
-    int axis = -1;
-    for (int candidate = 0; candidate < input.rank; ++candidate) {
-      if (reduced[candidate] && (axis < 0 || current.shape[candidate] > current.shape[axis])) {
-        axis = candidate;
-      }
-    }
-    const Axis summed{current.shape[axis], {current.strides[axis]}};
-    if (element_count(current) != element_count(output) * summed.extent ||
-        chunk_length(summed) < summed.extent) {
-      current = sum_chunks(call, current, axis, 1, nullptr);
-      continue;
-    }
-
-    const Kernel* direct = direct_kernel(current.type, output.type, divisor);
-    if (direct != nullptr && !runs_along(summed)) {
-      const View first = slice(current, axis, 0, 1);
-      run_pass(call.launcher(), *direct,
-               {first, output, axes_of(std::array{first, output}), summed, divisor});
-    } else if (output.type == HALATION_F64) {
-      sum_chunks(call, current, axis, divisor, &output);
+void run_passes(Call& call, const ReduceProblem& problem, const View& input, const View& values,
+                const View& indices, const AxisSet& reduced) {
+  Remainder rest{first_method(problem), {input}, {values, indices}, {}, {}};
+  int64_t index_step = problem.wants_indices ? 1 : 0;
+  for (int index = input.rank - 1; index >= 0; --index) {
+    Axis axis{input.shape[index], {input.strides[index]}};
+    if (axis.extent == 1) continue;
+    if (reduced[index]) {
+      axis.strides[in_index] = std::exchange(index_step, index_step * axis.extent);
     } else {
-      copy(call.launcher(), sum_chunks(call, current, axis, divisor, nullptr), output);
+      axis.strides[in_values] = values.strides[index];
+      axis.strides[in_indices] = indices.strides[index];
     }
-    return;
+    // Memory is read forwards.
+    if (axis.strides[in_source] < 0) {
+      rest.advance(axis, axis.extent - 1);
+      for (int64_t& stride : axis.strides) stride = -stride;
+    }
+    (reduced[index] ? rest.reduced : rest.kept).push_back(axis);
   }
+  Passes(call, problem).run(std::move(rest));
 }
 
 }  // namespace halation::detail

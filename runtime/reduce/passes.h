@@ -1,17 +1,19 @@
-// Runs a checked sum as one pass over the input where the reduced run is short, and otherwise as
-// passes that each sum one axis in chunks, with the partial sums in f64.
+// Runs a checked reduction as passes that each fold one axis, or cut a long one into partial
+// states.
 #pragma once
 
 #include <array>
 
 #include "runtime/core/call.h"
+#include "runtime/reduce/problem.h"
 
 namespace halation::detail {
 
 using AxisSet = std::array<bool, HALATION_MAX_RANK>;
 
-// The output has the input's rank, with extent 1 along `reduced`. Neither is empty.
-void run_sum(Call& call, const View& input, const View& output, const AxisSet& reduced,
-             double divisor);
+// The values and indices have the input's rank, with extent 1 along `reduced`. One of them may be
+// absent, with type 0. No view is empty.
+void run_passes(Call& call, const ReduceProblem& problem, const View& input, const View& values,
+                const View& indices, const AxisSet& reduced);
 
 }  // namespace halation::detail

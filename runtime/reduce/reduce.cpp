@@ -5,6 +5,7 @@
 #include <limits>
 #include <span>
 
+#include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 #include "runtime/core/options.h"
 #include "runtime/reduce/passes.h"
@@ -12,24 +13,30 @@
 namespace halation::detail {
 namespace {
 
-AxisSet find_axes(const View& input, const View& output, const halation_reduce_options& options) {
+using Options = halation_reduce_options;
+
+bool is_arg_op(int op) {
+  return op == HALATION_REDUCE_ARGMIN || op == HALATION_REDUCE_ARGMAX;
+}
+
+AxisSet find_axes(const View& input, const View& output, const Options& options) {
   if (options.axis_count < 0 || options.axis_count > HALATION_MAX_RANK) {
     refuse("options.axis_count is ", options.axis_count, "; give 0 to ", HALATION_MAX_RANK);
   }
+  const auto refuse_axes = [&](const auto&... parts) {
+    refuse(parts..., "; input has shape ", shape_text(input), " and output has ",
+           shape_text(output));
+  };
   AxisSet reduced{};
   if (options.axis_count == 0) {
-    if (output.rank != input.rank) {
-      refuse("input has shape ", shape_text(input), " and output has ", shape_text(output),
-             "; name the axes, or give the output extent 1 along them");
-    }
+    if (output.rank != input.rank)
+      refuse_axes("name the axes, or give the output extent 1 along them");
     for (int axis = 0; axis < input.rank; ++axis) reduced[axis] = output.shape[axis] == 1;
   }
   for (const int named : std::span(options.axes).first(options.axis_count)) {
-    if (named < -input.rank || named >= input.rank) {
-      refuse("axis ", named, " is not one of the input's, whose shape is ", shape_text(input));
-    }
+    if (named < -input.rank || named >= input.rank) refuse_axes("axis ", named, " does not exist");
     bool& chosen = reduced[named < 0 ? named + input.rank : named];
-    if (chosen) refuse("axis ", named, " of the input's ", shape_text(input), " is named twice");
+    if (chosen) refuse_axes("axis ", named, " is named twice");
     chosen = true;
   }
   return reduced;
@@ -55,31 +62,86 @@ View with_kept_dimensions(const View& input, const View& output, const AxisSet& 
   return full;
 }
 
+ReduceProblem problem_of(const View& input, const View& output, const Options& options) {
+  if (options.op < HALATION_REDUCE_SUM || options.op > HALATION_REDUCE_ARGMAX) {
+    refuse("options.op is ", options.op, ", which is no halation_reduce_op");
+  }
+  if (options.nan_rule != HALATION_NAN_PROPAGATE && options.nan_rule != HALATION_NAN_SKIP) {
+    refuse("options.nan_rule is ", options.nan_rule, ", which is no halation_nan_rule");
+  }
+  if (input.type == HALATION_U64) {
+    fail(HALATION_UNSUPPORTED, "input is u64; a reduction takes any other type");
+  }
+  ReduceProblem problem{
+      .op = static_cast<halation_reduce_op>(options.op),
+      .input_type = input.type,
+      .value_type = output.type,
+      .wants_indices = options.indices != nullptr,
+      .skips_nan = options.nan_rule == HALATION_NAN_SKIP,
+      .wants_last = options.last_index != 0,
+      .alpha = options.alpha,
+      .beta = options.beta,
+      .length = element_count(input) / std::max<int64_t>(element_count(output), 1)};
+  if (problem.wants_indices && !problem.is_extreme()) {
+    refuse("options.indices is set, but only min, max and absmax have indices beside their output");
+  }
+  if (is_arg_op(options.op)) {
+    if (options.alpha != 1 || options.beta != 0) {
+      refuse("options.alpha is ", options.alpha, " and options.beta is ", options.beta,
+             "; an index is not scaled, so leave them at 1 and 0");
+    }
+    problem.op = options.op == HALATION_REDUCE_ARGMIN ? HALATION_REDUCE_MIN : HALATION_REDUCE_MAX;
+    problem.value_type = 0;
+    problem.wants_indices = true;
+  }
+  if (problem.is_extreme() && problem.length == 0 && element_count(output) > 0) {
+    refuse("input has shape ", shape_text(input), " and output has ", shape_text(output),
+           "; no values have a minimum or a maximum");
+  }
+  return problem;
+}
+
+// An empty run reduces as one element does: the op's identity, or NaN for a mean.
+void run_empty(Call& call, ReduceProblem problem, const View& values, const AxisSet& reduced) {
+  const double identity = problem.op == HALATION_REDUCE_MEAN
+                              ? std::numeric_limits<double>::quiet_NaN()
+                              : static_cast<double>(problem.is_product());
+  if (problem.op == HALATION_REDUCE_MEAN) problem.input_type = HALATION_F64;
+  problem.length = 1;
+  const uint64_t bits = stored_bits(identity, problem.input_type);
+  const View element = call.constants(dense_view(&bits, problem.input_type, {}));
+  run_passes(call, problem, broadcast_like(values, element), values, {}, reduced);
+}
+
 void reduce(const halation_view* input_view, const halation_view* output_view,
-            const halation_reduce_options* given_options, const halation_execution* execution,
+            const Options* given_options, const halation_execution* execution,
             size_t* workspace_query) {
   const View input = checked_input(input_view, "input");
   const View given_output = checked_output(output_view, "output");
   const auto options = read_options(given_options, halation_reduce_defaults(), "options");
-  if (options.op != HALATION_REDUCE_SUM && options.op != HALATION_REDUCE_MEAN) {
-    refuse("options.op is ", options.op, ", which is no halation_reduce_op");
-  }
-  if (input.type != HALATION_U8 && input.type != HALATION_F32 && input.type != HALATION_F64) {
-    fail(HALATION_UNSUPPORTED, "input is ", halation_type_name(input.type),
-         "; a reduction takes u8, f32 or f64");
-  }
   const AxisSet reduced = find_axes(input, given_output, options);
   const View output = with_kept_dimensions(input, given_output, reduced);
-  const bool mean = options.op == HALATION_REDUCE_MEAN;
+  const ReduceProblem problem = problem_of(input, given_output, options);
 
-  run_call(execution, {{"input", input}, {"output", output}}, workspace_query, [&](Call& call) {
+  std::vector<Operand> operands{{"input", input}, {"output", output}};
+  if (options.indices != nullptr) {
+    const View indices = checked_output(options.indices, "options.indices");
+    require_same_shape(indices, "options.indices", given_output, "output");
+    if (overlaps(indices, output)) refuse("options.indices overlaps output; they must lie apart");
+    operands.push_back({"options.indices", with_kept_dimensions(input, indices, reduced)});
+  }
+
+  run_call(execution, operands, workspace_query, [&](Call& call) {
     if (element_count(output) == 0) return;
-    const int64_t length = element_count(input) / element_count(output);
     const View source = call.input(input);
-    if (length == 0) {
-      call.fill(call.output(output), mean ? std::numeric_limits<double>::quiet_NaN() : 0);
+    const View values = problem.value_type == 0 ? View{}
+                        : problem.beta == 0     ? call.output(output)
+                                                : call.updated_output(output);
+    const View indices = problem.wants_indices ? call.output(operands.back().view) : View{};
+    if (problem.length == 0) {
+      run_empty(call, problem, values, reduced);
     } else {
-      run_sum(call, source, call.output(output), reduced, mean ? static_cast<double>(length) : 1);
+      run_passes(call, problem, source, values, indices, reduced);
     }
   });
 }
@@ -99,4 +161,23 @@ halation_status halation_reduce_workspace(const halation_view* input, const hala
                                           const halation_reduce_options* options,
                                           const halation_execution* execution, size_t* bytes) {
   return guarded([&] { reduce(input, output, options, execution, &required(bytes, "bytes")); });
+}
+
+halation_type halation_reduce_type(halation_reduce_op op, halation_type input) {
+  if (is_arg_op(op)) return HALATION_I64;
+  if (is_float(input) || is_extreme_op(op)) return input;
+  return op == HALATION_REDUCE_MEAN || op == HALATION_REDUCE_NORM2 ? HALATION_F64 : HALATION_I64;
+}
+
+halation_view halation_nhwc_view(const void* data, halation_type type, halation_device device,
+                                 int64_t n, int64_t h, int64_t w, int64_t c) {
+  halation_view view = halation_dense_view(data, type, device, 4, std::array{n, h, w, c}.data());
+  std::rotate(view.shape + HALATION_AXIS_C, view.shape + 3, view.shape + 4);
+  std::rotate(view.strides + HALATION_AXIS_C, view.strides + 3, view.strides + 4);
+  return view;
+}
+
+halation_view halation_nchw_view(const void* data, halation_type type, halation_device device,
+                                 int64_t n, int64_t c, int64_t h, int64_t w) {
+  return halation_dense_view(data, type, device, 4, std::array{n, c, h, w}.data());
 }

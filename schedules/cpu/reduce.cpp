@@ -1,5 +1,11 @@
-// Reductions on the CPU.
+// Reductions on the CPU. Each runs on one thread, because the runtime spreads tiles over threads.
 #include "schedules/reduce.h"
+
+#include <algorithm>
+
+#include "generators/common/layout.h"
+#include "runtime/reduce/contract.h"
+#include "schedules/cpu/prefetch.h"
 
 namespace halation {
 
@@ -8,74 +14,194 @@ using namespace Halide;
 namespace {
 
 constexpr struct {
-  int across_vectors = 4;  // outputs in registers at once
-  int along_vectors = 4;   // partial sums of one output, to hide the latency of an add
-  int runs_per_task = 64;
-  int outputs_per_task = 8;  // along
+  int strip_bytes = 16384;  // of one plane, read in one go
+  int planes = 8;           // read side by side: the prefetcher follows only so many streams
+  // How far ahead to prefetch. Without it, the steps for each vector leave few loads in flight.
+  int along_bytes_ahead = 4096;
+  int across_bytes_ahead = 2048;
+  int strip_bytes_ahead = 512;
+  int widest_prefetched_step = 64;  // in elements: beyond it, most of what lies between is unused
 } tuning;
 
-void schedule_across(Sum& s, int lanes) {
-  const Var task("task"), run("run"), element("element");
-  const OutputImageParam output = s.output.output_buffer();
-  const auto spread = [&](Stage stage, int width) {
-    return stage.split(s.x, run, element, width, TailStrategy::ShiftInwards)
-        .split(run, task, run, tuning.runs_per_task, TailStrategy::GuardWithIf)
-        .fuse(task, s.y, task)
-        .fuse(task, s.z, task)
-        .parallel(task)
-        .never_partition_all();
-  };
-
-  const int width = tuning.across_vectors * lanes;
-  const Expr vectors_fit = output.dim(0).stride() == 1 && output.width() >= width;
-  Stage wide = s.output.specialize(vectors_fit);
-  spread(wide, width).vectorize(element, lanes).unroll(element);
-  spread(s.output, 1);
-
-  s.total.compute_at(s.output, run);
-  Stage(s.total).specialize(vectors_fit).vectorize(s.x, lanes, TailStrategy::RoundUp).unroll(s.x);
-  Stage add = s.total.update().reorder(s.x, s.r).specialize(vectors_fit);
-  add.vectorize(s.x, lanes, TailStrategy::RoundUp).unroll(s.x);
-
-  // Planes load whole vectors. A few interleaved channels load whole vectors and shuffle them.
-  const Expr step = s.input.dim(0).stride();
-  wide.specialize(step == 1);
-  for (const int channels : {2, 3, 4}) {
-    const Expr interleaved =
-        step == channels && s.input.dim(3).extent() == channels && s.input.dim(3).stride() == 1;
-    wide.specialize(interleaved);
-    add.specialize(interleaved).unroll(s.r);
-  }
+// Each turn of `at` prefetches what it reads, which schedule_prefetches() moves ahead.
+void prefetch(Stage stage, const Reduction& pass, const VarOrRVar& at, const VarOrRVar& from,
+              int turns_ahead = 0) {
+  stage.prefetch(pass.input, at, from, turns_ahead, PrefetchBoundStrategy::NonFaulting);
 }
 
-void schedule_along(Sum& s, int lanes) {
-  const Var task("task"), lane("lane");
-  const RVar step("step"), within("within");
-  s.output.split(s.x, task, s.x, tuning.outputs_per_task, TailStrategy::GuardWithIf)
-      .fuse(task, s.y, task)
-      .fuse(task, s.z, task)
-      .parallel(task)
-      .never_partition_all();
-  s.total.compute_at(s.output, s.x);
+// A vector holds neighbouring outputs, and takes their whole runs. Only many dense planes are taken
+// a few at a time, by a strip of vectors.
+void schedule_across(Reduction& pass, const Target& target) {
+  const Var x("x"), y("y"), z("z"), strip("strip"), vector("vector"), lane("lane");
+  const RDom r(0, pass.r.extent, "r");
+  Func total("total");
+  total(x, y, z) = pass.fold.identity;
+  total(x, y, z) = pass.fold.combine(state_of(total(x, y, z)), state_of(pass.term(x, y, z, r)));
+  pass.output(x, y, z) = pass.fold.result(state_of(total(x, y, z)));
 
-  Func partial =
-      s.total.update()
-          .split(s.r, step, within, tuning.along_vectors * lanes, TailStrategy::GuardWithIf)
-          .rfactor(within, lane);
-  partial.compute_at(s.output, s.x).vectorize(lane, lanes).unroll(lane);
-  partial.update().reorder(lane, step).vectorize(lane, lanes).unroll(lane);
-  s.total.update().atomic().vectorize(within);
+  // The lowest level, which alone has these folds, compares no vectors of i64.
+  const bool compares_i64 = std::ranges::count(total.types(), Int(64)) > 0;
+  const int lanes = compares_i64 ? 1 : target.natural_vector_size(pass.input.type());
+  const int widest = tuning.strip_bytes / pass.input.type().bytes();
+  const Expr width = pass.output.output_buffers()[0].width();
+  const Expr vectors_fit = width >= lanes;
+  const Expr dense = pass.x.stride == 1;
+  const Expr many = pass.r.extent > tuning.planes;
+  const Expr close = pass.x.stride <= tuning.widest_prefetched_step &&
+                     pass.r.stride <= pass.x.stride / pass.r.extent;
+
+  total.compute_at(pass.output, strip).bound_storage(x, widest).store_in(MemoryType::Stack);
+  Stage(total).specialize(vectors_fit).vectorize(x, lanes, TailStrategy::RoundUp);
+  Stage fold = total.update().specialize(vectors_fit);
+  fold.split(x, vector, lane, lanes, TailStrategy::RoundUp)
+      .vectorize(lane)
+      .reorder(lane, r, vector);
+  Stage planes = fold.specialize(dense);
+  const RVar group("group"), plane("plane");
+  Stage strips = planes.specialize(many);
+  strips.split(r, group, plane, tuning.planes, TailStrategy::GuardWithIf)
+      .reorder(lane, plane, vector, group);
+  prefetch(strips, pass, plane, vector,
+           (tuning.strip_bytes_ahead - tuning.across_bytes_ahead) /
+               target.natural_vector_size<uint8_t>());
+  prefetch(planes, pass, r, vector);
+  Stage rows = fold.specialize(close);
+  prefetch(rows, pass, vector, vector);
+
+  // A few interleaved channels load whole vectors and shuffle them.
+  std::vector<Expr> interleaved;
+  for (int channels = 2; channels <= 4 && lanes >= 4; ++channels) {
+    interleaved.push_back(pass.x.stride == channels && pass.r.extent == channels &&
+                          pass.r.stride == 1);
+    rows.specialize(interleaved.back()).unroll(r);
+  }
+
+  const auto spread = [&](Stage stage, const Expr& vectors) {
+    stage.split(x, strip, x, vectors * lanes, TailStrategy::ShiftInwards)
+        .vectorize(x, lanes, TailStrategy::RoundUp)
+        .never_partition_all();
+  };
+  // Even strips, so that the last, which moves inwards, repeats little.
+  const Expr strip_count = max((width + widest - 1) / widest, select(width % lanes == 0, 1, 2));
+  const auto specialize_layouts = [&](Stage wide) {
+    Stage planar = wide.specialize(dense);
+    spread(planar.specialize(many), (width + strip_count * lanes - 1) / (strip_count * lanes));
+    spread(planar, 1);
+    spread(wide, 1);
+    Stage near = wide.specialize(close);
+    for (const Expr& channels : interleaved) near.specialize(channels);
+  };
+  Stage wide = pass.output.specialize(vectors_fit);
+  if (pass.fold.is_plain_without_flags) specialize_layouts(wide.specialize(pass.flags == 0));
+  specialize_layouts(wide);
+  pass.output.split(x, strip, x, 1);
+}
+
+// A vector holds partial states of one dense row, and is then folded in halves. The row's odd
+// elements come first, so that every load is whole.
+void schedule_along(Reduction& pass) {
+  const Var x("x"), y("y"), z("z"), lane("lane");
+  const Fold& fold = pass.fold;
+  const int lanes = contract::reduce::row_lanes(pass.input.type().bytes());
+
+  const Expr head = (pass.r.extent - 1) % lanes + 1;
+  const RDom step(0, (pass.r.extent - 1) / lanes, "step");
+  Func partial("partial");
+  const auto term = [&](const Expr& r) { return state_of(pass.term(x, y, z, r)); };
+  const auto at = [&](const Expr& index) { return state_of(partial(index, x, y, z)); };
+  const Fold::State first = term(lane);
+  partial(lane, x, y, z) = fold.ignores_repeats ? first : select(lane < head, first, fold.identity);
+  partial(lane, x, y, z) = fold.combine(at(lane), term(head + step * lanes + lane));
+  const Var vector("vector");
+  partial.compute_at(pass.output, x)
+      .split(lane, vector, lane, lanes, TailStrategy::RoundUp)
+      .vectorize(lane);
+  prefetch(partial, pass, vector, vector);
+  prefetch(partial.update().vectorize(lane), pass, step, step);
+
+  for (int half = lanes / 2; half > 0; half /= 2) {
+    Func halved("halved" + std::to_string(half));
+    halved(lane, x, y, z) = fold.combine(at(lane), at(lane + half));
+    halved.compute_at(pass.output, x).vectorize(lane);
+    partial = halved;
+  }
+  pass.output(x, y, z) = fold.result(at(0));
+  Stage dense = pass.output.specialize(pass.r.stride == 1);
+  if (fold.is_plain_without_flags) dense.specialize(pass.flags == 0);
+  pass.output.specialize_fail("the rows are not dense");
+}
+
+// A vector holds neighbouring outputs whose rows are short and dense. A few elements of each are
+// loaded at once and transposed, which takes far fewer steps than gathering them.
+void schedule_short_rows(Reduction& pass, const Target& target) {
+  using contract::reduce::quad;
+  const Var x("x"), y("y"), z("z"), element("element"), part("part"), vector("vector");
+  const Fold& fold = pass.fold;
+  // The last part moves inwards.
+  const auto start = [&](const Expr& index) { return min(index * quad, pass.r.extent - quad); };
+  Func parts("parts"), total("total");
+  // The max() keeps a row's offset in its vector apart, so that it is worked out only once.
+  const int lanes = target.natural_vector_size(pass.input.type());
+  const Expr row = pass.offset(x / lanes * lanes, y, z, 0) + x % lanes * max(pass.x.stride, 0);
+  parts(element, x, y, z, part) = pass.input(row + start(part) + element);
+
+  // One step takes a whole part, so that Halide shuffles all its elements out of the same loads.
+  const RDom step(0, (pass.r.extent + quad - 1) / quad, "step");
+  total(x, y, z) = fold.identity;
+  Fold::State state = state_of(total(x, y, z));
+  for (int index = 0; index < quad; ++index) {
+    const Expr position = start(step) + index;
+    const Fold::State term = fold.term({parts(index, x, y, z, step), {}, position});
+    state = fold.combine(
+        state, fold.ignores_repeats ? term : select(position >= step * quad, term, fold.identity));
+  }
+  total(x, y, z) = state;
+  pass.output(x, y, z) = fold.result(state_of(total(x, y, z)));
+
+  require_extent_multiple(pass.output.output_buffers()[0], 0, lanes);
+  pass.output.split(x, vector, x, lanes, TailStrategy::RoundUp).vectorize(x).never_partition_all();
+  prefetch(pass.output, pass, vector, vector);
+  if (fold.is_plain_without_flags) pass.output.specialize(pass.flags == 0);
+  total.compute_at(pass.output, vector).bound_extent(x, lanes).vectorize(x);
+  total.update().reorder(x, step).vectorize(x).never_partition_all();
+  parts.compute_at(total, step).reorder_storage(x, element).vectorize(element).unroll(x);
 }
 
 }  // namespace
 
-void schedule_cpu(Sum& s, const Target& target, SumLayout layout) {
-  const int lanes = target.natural_vector_size(s.total.type());
-  if (layout == SumLayout::across) {
-    schedule_across(s, lanes);
+void schedule_cpu(Reduction& pass, const Target& target, FoldLayout layout) {
+  if (layout == FoldLayout::across) {
+    schedule_across(pass, target);
+  } else if (layout == FoldLayout::short_rows) {
+    schedule_short_rows(pass, target);
   } else {
-    schedule_along(s, lanes);
+    schedule_along(pass);
   }
+}
+
+void schedule_prefetches(const Pipeline& pipeline, FoldLayout layout) {
+  prefetch_into_cache(pipeline, layout == FoldLayout::across ? tuning.across_bytes_ahead
+                                                             : tuning.along_bytes_ahead);
+}
+
+void schedule_cpu(Grey& g, const Target& target) {
+  const Var vector("vector");
+  g.output
+      .split(g.word, vector, g.word, target.natural_vector_size<uint32_t>(),
+             TailStrategy::ShiftInwards)
+      .vectorize(g.word)
+      .prefetch(g.input, vector, vector, 0, PrefetchBoundStrategy::NonFaulting);
+}
+
+void schedule_cpu(FinishReduction& f, const Target& /*target*/) {
+  using contract::reduce::LastState;
+  Stage real =
+      f.output.specialize(f.settings.result == static_cast<int>(contract::reduce::Result::real));
+  for (const LastState state : {LastState::real, LastState::scaled_sum, LastState::product}) {
+    real.specialize(f.settings.state == static_cast<int>(state));
+  }
+  f.output.specialize(f.settings.divisor == Expr(1.0))
+      .specialize(f.settings.state == static_cast<int>(LastState::wide_integer));
 }
 
 }  // namespace halation

@@ -1,86 +1,157 @@
-// Reductions on CUDA. Blocks count along one grid axis, because the other two stop at 65,535.
+// Reductions on CUDA. Outputs count through x and y as one, since either may be short.
+//
+// The output is seen as (thread, row, z), which reaches past its end, where nothing is stored. A
+// thread takes several turns and several elements of each at once, to keep enough loads in flight.
 #include "schedules/reduce.h"
+
+#include "runtime/reduce/contract.h"
 
 namespace halation {
 
 using namespace Halide;
+using contract::reduce::min_team;
+using contract::reduce::threads;
+using contract::reduce::turns;
 
 namespace {
 
 constexpr struct {
-  int threads = 256;
-  int outputs_per_thread = 4;  // of a few channels: keeps enough loads in flight
-  int unroll = 8;              // of a longer sum, for the same reason
-  int lanes = 32;              // along: threads that share an output
-  int outputs_per_block = 8;   // along
+  int across_unroll = 2;
+  int along_unroll = 2;
 } tuning;
 
-// An output a thread, so that a warp reads neighbouring addresses whether planes or a few
-// interleaved channels are summed.
-void schedule_across(Sum& s) {
-  const Var block("block"), thread("thread"), turn("turn"), one("one");
-  const Expr length = s.input.dim(3).extent();
-  const int span = tuning.threads * tuning.outputs_per_thread;
-
-  for (const int channels : {2, 3, 4}) {
-    const Expr few = length == channels && s.output.output_buffer().width() >= span;
-    s.output.specialize(few)
-        .split(s.x, block, s.x, span, TailStrategy::ShiftInwards)
-        .split(s.x, turn, thread, tuning.threads)
-        .split(turn, turn, one, 1)
-        .reorder(one, turn, thread)
-        .unroll(turn)
-        .fuse(block, s.y, block)
-        .fuse(block, s.z, block)
-        .gpu_threads(thread)
-        .gpu_blocks(block)
-        .never_partition_all();
-    s.total.update().specialize(length == channels).unroll(s.r);
-  }
-  s.output.split(s.x, s.x, one, 1)
-      .fuse(s.x, s.y, s.x)
-      .fuse(s.x, s.z, s.x)
-      .gpu_tile(s.x, block, thread, tuning.threads, TailStrategy::GuardWithIf)
-      .never_partition_all();
-  s.total.compute_at(s.output, one);
-  s.total.update().unroll(s.r, tuning.unroll, TailStrategy::GuardWithIf);
+Expr output_count(const Reduction& pass) {
+  return pass.x.extent * pass.y.extent;
 }
 
-// A warp an output: each lane sums every 32nd value, and one thread adds the lanes' sums.
-void schedule_along(Sum& s) {
-  const Var block("block"), thread("thread"), lane("lane");
-  const RVar step("step"), within("within");
-  s.output.split(s.x, block, thread, tuning.outputs_per_block, TailStrategy::GuardWithIf)
-      .fuse(block, s.y, block)
-      .fuse(block, s.z, block)
-      .gpu_threads(thread)
-      .gpu_blocks(block)
-      .never_partition_all();
-  s.total.compute_at(s.output, thread);
+// Defines `states(at)` as the fold of every `lanes`th element of an output, from `lane` on. The
+// first two of `at` are the thread and its turn, and the last is z.
+void fold_lane(const Reduction& pass, Func& states, const std::vector<Var>& at, const Expr& output,
+               const Expr& lane, const Expr& lanes, int unroll) {
+  const Expr flat = cast<uint32_t>(min(output, output_count(pass) - 1));
+  const Expr width = pass.x.extent;
+  const Expr row = cast<int32_t>(flat / cast<uint32_t>(width));
+  const Expr x = unsafe_promise_clamped(cast<int32_t>(flat) - row * width, 0, width - 1);
+  const Expr y = unsafe_promise_clamped(row, 0, pass.y.extent - 1);
 
-  Func partial = s.total.update()
-                     .split(s.r, step, within, tuning.lanes, TailStrategy::GuardWithIf)
-                     .rfactor(within, lane);
-  partial.in()
-      .compute_at(s.output, block)
-      .store_in(MemoryType::GPUShared)
-      .bound_storage(s.x, tuning.outputs_per_block)
-      .reorder(lane, s.x)
-      .reorder_storage(lane, s.x, s.y, s.z)
-      .gpu_threads(lane, s.x);
-  partial.compute_at(partial.in(), lane)
-      .update()
-      .unroll(step, tuning.unroll, TailStrategy::GuardWithIf);
+  // Past the end, the last element is read again: a branch would keep the loads apart.
+  const Fold& fold = pass.fold;
+  const RDom step(0, unroll, 0, (pass.r.extent + lanes * unroll - 1) / (lanes * unroll), "step");
+  const Expr last = pass.r.extent - 1;
+  const Expr r = (step.y * unroll + step.x) * lanes + lane;
+  const Fold::State term =
+      state_of(pass.term(x, y, at.back(), unsafe_promise_clamped(min(r, last), 0, last)));
+  states(at) = fold.identity;
+  states(at) = fold.combine(state_of(states(at)),
+                            fold.ignores_repeats ? term : select(r <= last, term, fold.identity));
+  states.store_in(MemoryType::Register).unroll(at[1]);
+  states.update().reorder(at[1], step.x, step.y).unroll(at[1]).unroll(step.x).never_partition_all();
+}
+
+Tuple stored_if(const Expr& condition, Tuple words) {
+  for (size_t word = 0; word < words.size(); ++word) {
+    words[word] = select(condition, words[word], undef(words[word].type()));
+  }
+  return words;
+}
+
+// An output a thread and turn, so that a warp reads neighbouring addresses whether planes or a few
+// interleaved channels are folded.
+void schedule_across(Reduction& pass) {
+  const Var thread("thread"), row("row"), z("z"), block("block"), turn("turn");
+  const Expr output = row * threads + thread;
+  Func total("total");
+  fold_lane(pass, total, {thread, row, z}, output, 0, 1, tuning.across_unroll);
+  // Unsigned, or Halide narrows the thread's turns by it, and their states leave the registers.
+  const Expr exists = cast<uint32_t>(output) < cast<uint32_t>(output_count(pass));
+  pass.output(thread, row, z) =
+      stored_if(exists, pass.fold.result(state_of(total(thread, row, z))));
+
+  pass.output.bound(thread, 0, threads)
+      .split(row, block, turn, turns, TailStrategy::RoundUp)
+      .reorder(turn, thread, block)
+      .unroll(turn)
+      .gpu_threads(thread)
+      .gpu_blocks(block, z)
+      .never_partition_all();
+  total.compute_at(pass.output, thread).bound_extent(row, turns);
+}
+
+// A team of threads an output and turn. Their states meet in shared memory, in two steps. A row of
+// the output is a block's, and starts where the one before ends.
+void schedule_along(Reduction& pass) {
+  const Var thread("thread"), turn("turn"), block("block"), z("z");
+  const Fold& fold = pass.fold;
+  const Expr team_bits = cast<uint32_t>(pass.team_bits);
+  const Expr team = 1 << team_bits;
+  const Expr teams = (threads * turns) >> team_bits;
+  Func lane_states("lane_states"), shared("shared"), joined("joined"), total("total");
+  fold_lane(pass, lane_states, {thread, turn, block, z},
+            block * teams + ((turn * threads + thread) >> team_bits), thread & (team - 1), team,
+            tuning.along_unroll);
+  shared(thread, turn, block, z) = state_of(lane_states(thread, turn, block, z));
+
+  const auto neighbour = [&](int index) {
+    return state_of(shared(thread % (threads / min_team) * min_team + index,
+                           thread / (threads / min_team), block, z));
+  };
+  Fold::State neighbours = neighbour(0);
+  for (int index = 1; index < min_team; ++index) {
+    neighbours = fold.combine(neighbours, neighbour(index));
+  }
+  joined(thread, block, z) = neighbours;
+
+  RDom part(0, team / min_team, "part");
+  part.where(thread < teams);
+  const Expr source = unsafe_promise_clamped(thread * (team / min_team) + part, 0, threads - 1);
+  total(thread, block, z) = fold.identity;
+  total(thread, block, z) =
+      fold.combine(state_of(total(thread, block, z)), state_of(joined(source, block, z)));
+  pass.output(thread, block, z) =
+      stored_if(thread < teams && block * teams + thread < output_count(pass),
+                fold.result(state_of(total(thread, block, z))));
+
+  pass.output.bound(thread, 0, threads)
+      .gpu_threads(thread)
+      .gpu_blocks(block, z)
+      .never_partition_all();
+  total.compute_at(pass.output, thread).store_in(MemoryType::Register);
+  for (Func states : {shared, joined}) {
+    states.compute_at(pass.output, block)
+        .store_in(MemoryType::GPUShared)
+        .bound(thread, 0, threads)
+        .gpu_threads(thread);
+  }
+  shared.bound(turn, 0, turns).reorder(turn, thread).unroll(turn);
+  lane_states.compute_at(shared, thread);
 }
 
 }  // namespace
 
-void schedule_cuda(Sum& s, SumLayout layout) {
-  if (layout == SumLayout::across) {
-    schedule_across(s);
+void schedule_cuda(Reduction& pass, FoldLayout layout) {
+  if (layout == FoldLayout::across) {
+    schedule_across(pass);
   } else {
-    schedule_along(s);
+    schedule_along(pass);
   }
+  if (pass.fold.is_plain_without_flags) pass.output.specialize(pass.flags == 0);
+}
+
+// The output has at least a block's words.
+void schedule_cuda(Grey& g) {
+  const Var block("block"), turn("turn"), thread("thread");
+  g.output.split(g.word, block, g.word, threads * turns, TailStrategy::ShiftInwards)
+      .split(g.word, turn, thread, threads)
+      .reorder(turn, thread)
+      .unroll(turn)
+      .gpu_threads(thread)
+      .gpu_blocks(block)
+      .never_partition_all();
+}
+
+void schedule_cuda(FinishReduction& f) {
+  const Var block("block"), thread("thread");
+  f.output.gpu_tile(f.i, block, thread, threads, TailStrategy::GuardWithIf).never_partition_all();
 }
 
 }  // namespace halation

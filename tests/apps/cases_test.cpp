@@ -23,6 +23,37 @@ TEST_CASE("halation-reduce follows the layout", "[apps]") {
         npy_file("'<f4'", "(1, 1, 1, 5)", bytes_of<float>({20, 24, 30, 40, 44})));
 }
 
+TEST_CASE("halation-reduce has every op, and both rules for NaN and for ties", "[apps]") {
+  const Shell shell;
+  shell.write("in.csv", "2,-6,0,3\n5,nan,5,-1\n");
+  const auto reduced = [&](const std::string& flags) {
+    return shell.output_of("halation-reduce in.csv " + flags);
+  };
+  std::string results;
+  for (const std::string op : {"sum", "prod", "prod-nonzero", "min", "max", "absmax", "mean",
+                               "norm1", "argmin", "argmax"}) {
+    results += reduced("--nan skip --op " + op);
+  }
+  std::ranges::replace(results, '\n', ' ');
+  CHECK(results == "-1 9 -0 -25 -36 -25 -6 -1 3 5 6 5 -0.25 3 11 11 1 3 3 0 ");
+  CHECK(reduced("--op norm2") == "7\nnan\n");
+  CHECK(reduced("--op argmax") == "3\n1\n");
+  CHECK(reduced("--op argmax --nan skip --last-index --axes all") == "6\n");
+  CHECK(reduced("--op max --nan skip --indices at.npy") == "3\n5\n");
+  CHECK(shell.read("at.npy") == npy_file("'<i8'", "(2,)", bytes_of<int64_t>({3, 0})));
+}
+
+TEST_CASE("halation-reduce scales its result, and adds an earlier one exactly", "[apps]") {
+  const Shell shell;
+  shell.write("in.npy", npy_file("'<i8'", "(2,)", bytes_of<int64_t>({int64_t{1} << 60, 1})));
+  shell.succeed("halation-reduce in.npy --alpha 2 -o total.npy");
+  shell.succeed("halation-reduce in.npy --previous total.npy -o total.npy");
+  CHECK(shell.output_of("halation-reduce total.npy") == "3458764513820540931\n");
+  shell.write("rows.csv", "1,2\n3,4\n");
+  shell.write("earlier.csv", "10\n20\n");
+  CHECK(shell.output_of("halation-reduce rows.csv --previous earlier.csv --beta 0.5") == "8\n17\n");
+}
+
 TEST_CASE("halation-reduce has NumPy's result types, and an image keeps its own", "[apps]") {
   const Shell shell;
   shell.write("in.npy", npy_file("'<u2'", "(1, 2, 2)", bytes_of<uint16_t>({65535, 65535, 1, 2})));

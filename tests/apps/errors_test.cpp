@@ -17,6 +17,9 @@ struct Inputs : Shell {
     write("three.csv", "0.5,1,2\n");
     write("cube.npy", npy_file("'|u1'", "(1, 1, 5)", "abcde"));
     write("huge.npy", npy_file("'<i8'", "(1,)", bytes_of<int64_t>({(int64_t{1} << 53) + 1})));
+    write("unsigned.npy", npy_file("'<u8'", "(1,)", bytes_of<int64_t>({-1})));
+    write("long.npy", npy_file("'|u1'", "(300,)", std::string(300, 'a')));
+    write("empty.npy", npy_file("'|u1'", "(2, 0)", ""));
     write("old.npy", "an earlier result");
   }
 
@@ -83,11 +86,22 @@ TEST_CASE("halation-stencil's refusals", "[files]") {
 }
 
 TEST_CASE("halation-reduce's refusals", "[files]") {
-  Inputs().require_refusals("halation-reduce", {{"grid.csv --op mode", 2, "--op: 'mode'"},
-                                                {"grid.csv --axes 2", 2, "axis 2 does not exist"},
-                                                {"grid.csv --axes 1,-1", 2, "named twice"},
-                                                {"grid.csv --axes 0,", 2, "not a whole number"},
-                                                {"huge.npy", 1, "could pass 2^53"}});
+  Inputs().require_refusals(
+      "halation-reduce",
+      {{"grid.csv --op mode", 2, "--op: 'mode'"},
+       {"grid.csv --axes 2", 2, "axis 2 does not exist"},
+       {"grid.csv --axes 1,-1", 2, "named twice"},
+       {"grid.csv --axes 0,", 2, "not a whole number"},
+       {"grid.csv --op argmax --alpha 2", 2, "an index is not scaled"},
+       {"grid.csv --indices at.npy", 2, "--indices goes with"},
+       {"grid.csv --op max --indices ./old.npy", 2, "name one file"},
+       {"grid.csv --op max --indices none/at.npy", 1, "none/at.npy: No such"},
+       {"grid.csv --op max --indices old.npy -o none/max.npy", 1, "none/max.npy: No such"},
+       {"grid.csv --beta 2", 2, "--beta requires --previous"},
+       {"grid.csv --previous three.csv", 1, "its shape is [1, 3], and the result's is [2]"},
+       {"long.npy --op argmin --type u8", 1, "the indices go up to 299, which u8 cannot"},
+       {"empty.npy --op min", 1, "empty.npy: input has shape [2, 0]"},
+       {"unsigned.npy", 1, "do not fit i64"}});
 }
 
 TEST_CASE("halation-addmv's refusals", "[files]") {

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <utility>
 
 namespace halation::reference {
 namespace {
@@ -27,29 +26,7 @@ void add_term(Exact& result, size_t position, Number term) {
   result.magnitude.values[position] += std::abs(term);
 }
 
-void divide(Exact& result, size_t position, Number divisor) {
-  result.value.values[position] /= divisor;
-  result.magnitude.values[position] /= std::abs(divisor);
-}
-
 }  // namespace
-
-Exact reduce(const Tensor& input, const std::vector<int>& axes, bool mean) {
-  Index shape = input.shape;
-  Number length = 1;
-  for (const int axis : axes) length *= static_cast<Number>(std::exchange(shape[axis], 1));
-  Exact result = zeros(shape);
-  Index target;
-  for_each_index(input.shape, [&](const Index& index) {
-    target = index;
-    for (const int axis : axes) target[axis] = 0;
-    add_term(result, result.value.offset(target), input.at(index));
-  });
-  for (size_t position = 0; mean && position < result.value.values.size(); ++position) {
-    divide(result, position, length);
-  }
-  return result;
-}
 
 Exact addmv(const std::optional<Tensor>& self, const Tensor& mat, const Tensor& vec, Number alpha,
             Number beta) {

@@ -10,9 +10,6 @@
 
 namespace halation::reference {
 
-// The result keeps the reduced axes, with extent 1.
-Exact reduce(const Tensor& input, const std::vector<int>& axes, bool mean);
-
 Exact addmv(const std::optional<Tensor>& self, const Tensor& mat, const Tensor& vec, Number alpha,
             Number beta);
 

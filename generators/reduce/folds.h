@@ -1,0 +1,75 @@
+// The arithmetic of a reduction, apart from the order in which its elements are met.
+//
+// A fold's state is a few words. Each element makes a state of its own, and any two states combine
+// into one, in any order. A fold with states of several words can go on from those of an earlier
+// pass: the first word then comes as the element, and the rest are carried beside it.
+#pragma once
+
+#include <Halide.h>
+
+#include <functional>
+#include <vector>
+
+#include "generators/common/rounding.h"
+
+namespace halation {
+
+enum class FoldKind {
+  // f64, or an integer for u8. It has range and digits to spare for any sum of f32 or its squares.
+  sum,
+  // For f64, three sums: of middling terms, of large ones scaled down, and of either small squares
+  // scaled up or the number of terms.
+  scaled_sum,
+  // A mantissa in [1, 2) and an exponent, so that no partial product leaves the range.
+  product,
+  // The result modulo 2^64, and an estimate in f64 that tells how often it wrapped.
+  integer_sum,
+  integer_product,
+  // The largest or the least.
+  extreme,
+  // The same, and its index. A tie goes by the position in this pass, or by the whole index.
+  pick_by_position,
+  pick_by_index,
+};
+
+// Sums of f64 terms past these are kept apart, and scaled by 2 to this power.
+inline constexpr double large_term = 0x1p480;
+inline constexpr int scale_exponent = 600;
+
+// The run-time arguments of a fold.
+struct FoldSettings {
+  Halide::Expr flags;
+  Halide::Expr divisor, alpha;  // of a plain sum
+  Reciprocal reciprocal;        // the divisor, for a result in u8
+  // Position r has index first_index + r * index_step, plus any that is carried.
+  Halide::Expr first_index, index_step;
+
+  [[nodiscard]] Halide::Expr has(int flag) const { return (flags & flag) != 0; }
+};
+
+struct Element {
+  Halide::Expr value;
+  std::vector<Halide::Expr> carried;  // as i64 bits
+  Halide::Expr position;
+};
+
+struct Fold {
+  using State = Halide::Tuple;
+
+  State identity;
+  std::function<State(const Element&)> term;
+  std::function<State(const State&, const State&)> combine;
+  std::function<Halide::Tuple(const State&)> result = [](const State& state) { return state; };
+  bool ignores_repeats = false;
+  // With no flags, which is the usual case, it takes far fewer steps.
+  bool is_plain_without_flags = false;
+};
+
+// What a Func holds, even where that is a single word.
+Fold::State state_of(const Halide::FuncRef& words);
+
+// `result` is the type of the first word that is stored.
+Fold make_fold(FoldKind kind, Halide::Type element, Halide::Type result,
+               const FoldSettings& settings);
+
+}  // namespace halation

@@ -1,0 +1,48 @@
+// What the reduction's runtime and its generators must agree on. Both include this file.
+#pragma once
+
+namespace halation::contract::reduce {
+
+// Bits of a kernel's `flags`.
+inline constexpr int magnitudes = 1;
+inline constexpr int squares = 2;
+inline constexpr int skip_nan = 4;
+inline constexpr int skip_zero = 8;
+inline constexpr int least = 16;         // an extreme is the minimum
+inline constexpr int later = 32;         // a tie goes to the higher position or index
+inline constexpr int signed_zeros = 64;  // -0 is below +0, and no tie
+inline constexpr int continued = 128;    // the elements are states of an earlier pass
+inline constexpr int root = 256;
+inline constexpr int counted = 512;  // the divisor is the number of values that are not NaN
+
+// A state has at most this many words.
+inline constexpr int max_words = 3;
+
+// What the finishing kernel reads, and what it writes.
+enum class LastState { real, scaled_sum, product, integer, unsigned_integer, wide_integer };
+enum class Result { real, integer, unsigned_integer };
+
+// No CPU has wider vectors.
+inline constexpr int cpu_vector_bytes = 64;
+
+// On the CPU, the partial results of one row, which is at least as long.
+constexpr int row_lanes(int element_bytes) {
+  return element_bytes == 1 ? 32 : 16;
+}
+
+// The CPU's kernel for short rows takes those of a quad or more, in multiples of a group.
+inline constexpr int quad = 4;
+inline constexpr int row_group = 16;
+
+// A CUDA block has this many threads, and each folds several outputs or parts of them.
+inline constexpr int threads = 256;
+inline constexpr int turns = 4;
+inline constexpr int slots = threads * turns;
+// Threads that share an output: a power of two from this up to the whole block.
+inline constexpr int min_team = slots / threads;
+
+// The kernel for the mean of u8 pixels reads and writes words, and at least `slots` of them.
+inline constexpr int grey_channels = 3;
+inline constexpr int word_bytes = 4;
+
+}  // namespace halation::contract::reduce

@@ -1,0 +1,37 @@
+// One pass of a reduction: folds one axis, a tile of the others at a time.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "runtime/core/blocks.h"
+#include "runtime/core/call.h"
+#include "runtime/reduce/method.h"
+
+namespace halation::detail {
+
+// What the strides of an Axis step through, in a reduction.
+enum ReduceOperand : int {
+  in_source,
+  in_values,   // the first word of the target
+  in_indices,  // its other words
+  in_index,    // the index that an arg op reports
+};
+
+// Only their data and type matter. One that is not wanted has type 0.
+using Words = std::array<View, contract::reduce::max_words>;
+
+struct Pass {
+  Method method;
+  bool along;
+  Words source, target;
+  Axis folded;
+  std::vector<Axis> others;  // as merged() leaves them. No stride through the source is negative
+  int64_t first_index;
+  // The source passes through scratch, for its type or for strides that no kernel reaches.
+  bool converts;
+};
+
+void run_pass(Call& call, const Pass& pass);
+
+}  // namespace halation::detail

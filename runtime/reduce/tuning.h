@@ -1,0 +1,25 @@
+// How a reduction's work is shaped for each device. All of it depends on shapes, strides and types
+// alone, so that a result does not change with the number of threads.
+#pragma once
+
+#include "runtime/reduce/pass.h"
+
+namespace halation::detail {
+
+// These read a pass that has all but its target. Its `others` may be any number of axes.
+bool should_run_along(const Launcher& launcher, const Pass& pass);
+// Into how many partial states the folded axis is cut. With 1 the pass folds it whole.
+int64_t partial_count(const Launcher& launcher, const Pass& pass);
+// Outputs that one launch takes.
+int64_t tile_size(const Launcher& launcher, const Pass& pass, bool uses_scratch);
+
+// Partial states that a pass may leave before its outputs are taken in slabs.
+int64_t max_partials(const Launcher& launcher);
+
+// Whether the CPU should transpose dense rows of this length, which start so far apart.
+bool are_short_rows(int64_t length, int64_t step);
+
+// CUDA threads that share an output.
+int64_t team_size(int64_t length, int64_t outputs);
+
+}  // namespace halation::detail
