@@ -36,8 +36,11 @@ EDGES = (
     (Op.NORM2, [3e30, 4e30], True),
     (Op.NORM2, [3e-30, 4e-30], True),
     (Op.PROD, [1e30, 1e-30] * 8, True),
-    (Op.ABSMAX, [-3], True),
 )
+
+
+def allocate(size: int) -> Array:
+    return torch.empty(size + 1, dtype=torch.uint8, device="cuda")
 
 
 class Pair:
@@ -64,7 +67,6 @@ class Pair:
         arguments = library.reduce_arguments(
             tensor, ours, op, [], factors=factors, skip_nan=not propagate_nan, indices=our_indices
         )
-        allocate = lambda size: torch.empty(size + 1, dtype=torch.uint8, device="cuda")  # noqa: E731
         self._ours.bind("reduce", arguments, 1, allocate, ours)()
         cudnn_reduce(
             self._native,

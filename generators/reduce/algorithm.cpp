@@ -6,11 +6,14 @@ namespace halation {
 
 using namespace Halide;
 
-void define_terms(Reduction& pass, const std::vector<ImageParam>& carried) {
+void define_terms(Reduction& pass, Type type, const std::vector<ImageParam>& carried) {
   const Var x("x"), y("y"), z("z"), r("r");
   const Expr offset = pass.offset(x, y, z, r);
-  Element element{pass.input(offset), {}, r};
-  for (const ImageParam& words : carried) element.carried.push_back(words(offset));
+  Element element{store_as(type, pass.input(offset)), {}, r};
+  // An input that has to be widened is no state.
+  for (const ImageParam& words : carried) {
+    element.carried.push_back(type == pass.input.type() ? words(offset) : cast<int64_t>(0));
+  }
   pass.term(x, y, z, r) = pass.fold.term(element);
 }
 

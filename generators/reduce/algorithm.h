@@ -29,8 +29,10 @@ struct Reduction {
   }
 };
 
-// `carried` holds the states' other words, where the pass goes on from an earlier one.
-void define_terms(Reduction& pass, const std::vector<Halide::ImageParam>& carried);
+// `type` is the fold's element. `carried` holds the states' other words, where the pass goes on
+// from an earlier one.
+void define_terms(Reduction& pass, Halide::Type type,
+                  const std::vector<Halide::ImageParam>& carried);
 
 // The rounded mean of each dense u8 pixel of three channels. Both sides are seen as 32-bit words,
 // which every device loads and shuffles faster than bytes.

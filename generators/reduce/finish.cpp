@@ -17,6 +17,12 @@ Expr is(const Expr& argument, Enum value) {
   return argument == static_cast<int>(value);
 }
 
+// Modulo 2^64. Halide merges a cast to i64 with one on to u64, which CUDA then saturates at 0.
+Expr whole(const Expr& number) {
+  const Expr size = cast<uint64_t>(abs(number));
+  return select(number < 0, ~size + 1, size);
+}
+
 // An integer of any size: its low 64 bits, and a float that is well within 2^63 of it.
 struct WideInteger {
   Expr low, estimate;
@@ -33,10 +39,9 @@ struct WideInteger {
 
 WideInteger rounded_quotient(const WideInteger& sum, const Expr& divisor) {
   const Expr estimate = sum.as_real() / divisor;
-  // In eighths, to fit i64. A quotient past the clamp saturates whatever its low bits are.
+  // In eighths, to fit 64 bits. A quotient past the clamp saturates whatever its low bits are.
   const Expr limit(0x1p62);
-  const Expr guess =
-      cast<uint64_t>(cast<int64_t>(clamp(estimate * Expr(0.125), -limit, limit))) * 8;
+  const Expr guess = whole(clamp(estimate * Expr(0.125), -limit, limit)) * 8;
   const Expr by = cast<int64_t>(divisor);
   const Expr rest = cast<int64_t>(sum.low - guess * cast<uint64_t>(by));
   const Expr down = guess + cast<uint64_t>(rest / by);
@@ -85,7 +90,6 @@ FinishReduction finish_reduction(const std::vector<ImageParam>& words, const Ima
   const auto& [state, result, flags, divisor, alpha, beta] = settings;
   const auto has = [&](int flag) { return (settings.flags & flag) != 0; };
   const auto real = [&](int word) { return reinterpret<double>(words[word](f.i)); };
-  const auto whole = [](const Expr& number) { return cast<uint64_t>(cast<int64_t>(number)); };
   const Expr bits = cast<uint64_t>(words[0](f.i));
 
   const WideInteger integer{

@@ -28,6 +28,10 @@ State add(const State& a, const State& b) {
   return sum;
 }
 
+State highest(const State& a, const State& b) {
+  return State(max(a[0], b[0]));
+}
+
 // All ones where the flag is set. Masks cost the inner loops less than choices do.
 Expr mask_of(const FoldSettings& s, int flag, Type type) {
   return select(s.has(flag), ~cast(type, 0), cast(type, 0));
@@ -105,11 +109,13 @@ State normalised(const Expr& value, const Expr& exponent) {
                                                 (cast<uint64_t>(moved) << fraction))};
 }
 
-Fold product(const FoldSettings& s) {
+Fold product(Type input, const FoldSettings& s) {
   const Expr none = cast<int64_t>(0);
   const auto term = [=](const Element& e) {
     const Expr skipped =
         (s.has(skip_nan) && is_nan(e.value)) || (s.has(skip_zero) && e.value == zero());
+    // A factor from f32 cannot take a mantissa out of the range.
+    if (input != Float(64)) return State(none, select(skipped, one(), e.value));
     const Expr denormal = !skipped && abs(e.value) < Expr(0x1p-1022);
     return normalised(select(skipped, one(), denormal, e.value * Expr(0x1p64), e.value),
                       select(s.has(continued), e.carried[0], denormal, none - 64, none));
@@ -163,7 +169,6 @@ Fold extreme(Type element, const FoldSettings& s) {
     return State(select(has_nan_bits(e.value), nan_key(key, s),
                         order_key(reinterpret(element, taken_bits(e.value, s))) ^ flip));
   };
-  const auto combine = [](const State& a, const State& b) { return State(max(a[0], b[0])); };
   const auto finish = [=](const State& state) {
     if (!element.is_float()) return Tuple(state[0] ^ flip);
     return Tuple(
@@ -171,7 +176,7 @@ Fold extreme(Type element, const FoldSettings& s) {
   };
   return {.identity = State(key.min()),
           .term = term,
-          .combine = combine,
+          .combine = highest,
           .result = finish,
           .ignores_repeats = true};
 }
@@ -215,20 +220,44 @@ Fold pick(Type element, bool by_index, const FoldSettings& s) {
           .ignores_repeats = true};
 }
 
+// The key and the rank of a pick by position, as one number.
+Fold locate(Type element, const FoldSettings& s) {
+  const Fold parts = pick(element, false, s);
+  const auto term = [=](const Element& e) {
+    const State state = parts.term(e);
+    return State(cast<int64_t>(concat_bits({cast<uint32_t>(state[1]), cast<uint32_t>(state[0])})));
+  };
+  const auto finish = [=](const State& state) {
+    return Tuple(parts.result(State(0, cast<int32_t>(state[0]), 0))[1]);
+  };
+  return {.identity = State(Int(64).min()),
+          .term = term,
+          .combine = highest,
+          .result = finish,
+          .ignores_repeats = true};
+}
+
 }  // namespace
+
+Type element_type(FoldKind kind, Type input) {
+  if (kind == FoldKind::product) return Float(64);
+  return input.is_float() && input.bits() == 16 ? Float(32) : input;
+}
 
 State state_of(const FuncRef& words) {
   return words.size() == 1 ? State(Expr(words)) : State(words);
 }
 
-Fold make_fold(FoldKind kind, Type element, Type result, const FoldSettings& settings) {
+Fold make_fold(FoldKind kind, Type input, Type result, const FoldSettings& settings) {
+  const Type element = element_type(kind, input);
   switch (kind) {
     case FoldKind::sum: return sum(element, result, settings);
     case FoldKind::scaled_sum: return scaled_sum(settings);
-    case FoldKind::product: return product(settings);
+    case FoldKind::product: return product(input, settings);
     case FoldKind::integer_sum: return integer_fold(false, settings);
     case FoldKind::integer_product: return integer_fold(true, settings);
     case FoldKind::extreme: return extreme(element, settings);
+    case FoldKind::locate: return locate(element, settings);
     default: return pick(element, kind == FoldKind::pick_by_index, settings);
   }
 }

@@ -30,6 +30,8 @@ enum class FoldKind {
   // The same, and its index. A tie goes by the position in this pass, or by the whole index.
   pick_by_position,
   pick_by_index,
+  // The index alone, of a pick by position.
+  locate,
 };
 
 // Sums of f64 terms past these are kept apart, and scaled by 2 to this power.
@@ -65,11 +67,14 @@ struct Fold {
   bool is_plain_without_flags = false;
 };
 
+// The type as which a fold takes an input of this one.
+Halide::Type element_type(FoldKind kind, Halide::Type input);
+
 // What a Func holds, even where that is a single word.
 Fold::State state_of(const Halide::FuncRef& words);
 
 // `result` is the type of the first word that is stored.
-Fold make_fold(FoldKind kind, Halide::Type element, Halide::Type result,
+Fold make_fold(FoldKind kind, Halide::Type input, Halide::Type result,
                const FoldSettings& settings);
 
 }  // namespace halation

@@ -24,7 +24,8 @@ class FoldGenerator : public Generator<FoldGenerator> {
                                  {"integer_product", FoldKind::integer_product},
                                  {"extreme", FoldKind::extreme},
                                  {"pick_by_position", FoldKind::pick_by_position},
-                                 {"pick_by_index", FoldKind::pick_by_index}}};
+                                 {"pick_by_index", FoldKind::pick_by_index},
+                                 {"locate", FoldKind::locate}}};
   GeneratorParam<FoldLayout> layout{"layout",
                                     FoldLayout::across,
                                     {{"across", FoldLayout::across},
@@ -54,7 +55,7 @@ class FoldGenerator : public Generator<FoldGenerator> {
     for (size_t word = 0; word < carried.size(); ++word) {
       require_dense_rows(carried_words.emplace_back(carried[word]));
     }
-    define_terms(algorithm, carried_words);
+    define_terms(algorithm, element_type(fold, input.type()), carried_words);
     require_dense_rows(input);
     schedule(algorithm, get_target(), layout.value());
     output = algorithm.output;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "kernels/reduce_table.h"
 #include "runtime/reduce/tuning.h"
@@ -105,10 +106,15 @@ void fold_on_cuda(const Launcher& launcher, const Pass& pass, const Words& sourc
   const int64_t width = target[0].shape[x_axis];
   const int64_t height = target[0].shape[y_axis];
   const int64_t depth = target[0].shape[z_axis];
+  const int64_t team = pass.along ? team_size(pass.folded.extent, element_count(target[0])) : 1;
   const auto has_gaps = [&](const View& word) {
     return word.type != 0 && height > 1 && word.strides[y_axis] != width;
   };
-  if (std::ranges::any_of(target, has_gaps)) {
+  // Three channels in a block of four teams leave one idle. For a light fold, that beats two blocks
+  // reading the same pixels.
+  const bool straddles = slots / team == width + 1 && height > 1 && depth == 1 &&
+                         pass.method.kernels->word_count() == 1;
+  if (straddles || std::ranges::any_of(target, has_gaps)) {
     for (int64_t z = 0; z < depth; ++z) {
       fold_on_cuda(launcher, pass, with_y_as_z(sliced(source, z_axis, z, 1)),
                    with_y_as_z(sliced(target, z_axis, z, 1)));
@@ -116,7 +122,6 @@ void fold_on_cuda(const Launcher& launcher, const Pass& pass, const Words& sourc
     return;
   }
 
-  const int64_t team = pass.along ? team_size(pass.folded.extent, element_count(target[0])) : 1;
   const int64_t blocks = ceil_div(width * height, slots / team);
   const Buffer::Dimension rows = pass.along ? Buffer::Dimension{blocks, slots / team}
                                             : Buffer::Dimension{blocks * turns, threads};

@@ -14,6 +14,7 @@ using namespace contract::reduce;
 using namespace kernels;
 
 constexpr int u8 = HALATION_U8, i64 = HALATION_I64, f32 = HALATION_F32, f64 = HALATION_F64;
+constexpr int f16 = HALATION_F16, bf16 = HALATION_BF16;
 
 constexpr FoldKernels f64_sum{f64, {f64}, &reduce_f64_sum_across, &reduce_f64_sum_along};
 constexpr FoldKernels f32_sum{f32,     {f64},   &reduce_f32_sum_across, &reduce_f32_sum_along,
@@ -41,7 +42,7 @@ constexpr FoldKernels f32_extreme{f32,
                                   &reduce_f32_extreme_short_rows};
 constexpr FoldKernels f32_pick{f32, {f32, i64}, &reduce_f32_pick_across, &reduce_f32_pick_along};
 constexpr FoldKernels f64_pick{f64, {f64, i64}, &reduce_f64_pick_across, &reduce_f64_pick_along};
-constexpr FoldKernels i64_pick{i64, {i64, i64}, &reduce_i64_pick_across};
+constexpr FoldKernels i64_pick{i64, {i64, i64}, &reduce_i64_pick_across, &reduce_i64_pick_along};
 constexpr FoldKernels f32_first_pick{f32,
                                      {f32, i64},
                                      &reduce_f32_first_pick_across,
@@ -49,6 +50,37 @@ constexpr FoldKernels f32_first_pick{f32,
                                      &reduce_f32_first_pick_short_rows,
                                      &f32_pick,
                                      true};
+
+// On CUDA alone, where it saves a launch.
+constexpr FoldKernels f64_sum_to_f32{f64, {f32}, nullptr, &reduce_f64_sum_to_f32_along};
+// On CUDA alone, where a pick's unwanted values would go to memory.
+constexpr FoldKernels f32_locate{.input = f32,
+                                 .words = {i64},
+                                 .across = &reduce_f32_locate_across,
+                                 .along = &reduce_f32_locate_along,
+                                 .ranks_by_position = true};
+
+// CUDA's own kernels for a narrower input than a fold's.
+constexpr FoldKernels narrower(const FoldKernels& fold, int input, const Kernel& across,
+                               const Kernel& along) {
+  return {input,
+          fold.words,
+          &across,
+          &along,
+          nullptr,
+          fold.next != nullptr ? fold.next : &fold,
+          fold.ranks_by_position,
+          &fold};
+}
+
+constexpr std::array narrower_on_cuda{
+    narrower(f32_sum, f16, reduce_f16_sum_across, reduce_f16_sum_along),
+    narrower(f32_sum, bf16, reduce_bf16_sum_across, reduce_bf16_sum_along),
+    narrower(f32_extreme, f16, reduce_f16_extreme_across, reduce_f16_extreme_along),
+    narrower(f32_extreme, bf16, reduce_bf16_extreme_across, reduce_bf16_extreme_along),
+    narrower(f32_first_pick, f16, reduce_f16_first_pick_across, reduce_f16_first_pick_along),
+    narrower(f32_first_pick, bf16, reduce_bf16_first_pick_across, reduce_bf16_first_pick_along),
+    narrower(product, f32, reduce_f32_product_across, reduce_f32_product_along)};
 
 // Larger factors would leave the estimate of an exact integer too rough.
 constexpr double largest_whole_factor = 0x1p24;
@@ -92,11 +124,11 @@ int flag_if(bool condition, int flag) {
 }
 
 // A kernel that stores the output's own type, where there is one.
-Method fused(const ReduceProblem& p, Method method, bool along) {
-  // It multiplies in place of dividing, and a mean of integers has one right answer.
-  if (method.kernels == &f32_sum && p.value_type == f32 &&
-      (is_float(p.input_type) || method.divisor == 1)) {
-    method.kernels = &f32_sum_to_f32;
+Method fused(const Launcher& launcher, const ReduceProblem& p, Method method, bool along) {
+  // These multiply in place of dividing, and a mean of integers has one right answer.
+  if (p.value_type == f32 && (is_float(p.input_type) || method.divisor == 1)) {
+    if (method.kernels == &f32_sum) method.kernels = &f32_sum_to_f32;
+    if (method.kernels == &f64_sum && along && launcher.on_cuda()) method.kernels = &f64_sum_to_f32;
   }
   if (method.kernels != &u8_sum || along || p.alpha != 1) return method;
   if (p.value_type == i64 && method.divisor == 1) method.kernels = &u8_sum_to_i64;
@@ -112,7 +144,8 @@ Method fused(const ReduceProblem& p, Method method, bool along) {
 }
 
 LastState last_state(const Method& method) {
-  const FoldKernels* fold = method.kernels;
+  const FoldKernels* fold =
+      method.kernels->wider != nullptr ? method.kernels->wider : method.kernels;
   if (fold == &scaled_sum) return LastState::scaled_sum;
   if (fold == &product) return LastState::product;
   if (fold == &integer_sum || fold == &integer_product) return LastState::wide_integer;
@@ -134,13 +167,16 @@ bool FoldKernels::runs_along(const Launcher& launcher) const {
          std::ranges::any_of(rows, [](const auto entry) { return entry != nullptr; });
 }
 
-Method first_method(const ReduceProblem& p) {
+Method first_method(const Launcher& launcher, const ReduceProblem& p) {
   const FoldKernels& product_fold = is_exact(p) ? integer_product : product;
   const FoldKernels& fold = p.is_extreme()   ? extreme_fold(p)
                             : p.is_product() ? product_fold
                                              : sum_fold(p);
   const bool of_magnitudes = p.op == HALATION_REDUCE_ABSMAX || p.op == HALATION_REDUCE_NORM1;
-  return {.kernels = &fold,
+  const auto* direct = std::ranges::find_if(narrower_on_cuda, [&](const FoldKernels& other) {
+    return launcher.on_cuda() && other.wider == &fold && other.input == p.input_type;
+  });
+  return {.kernels = direct != narrower_on_cuda.end() ? direct : &fold,
           .flags = flag_if(of_magnitudes, magnitudes) |
                    flag_if(p.op == HALATION_REDUCE_NORM2, squares) |
                    flag_if(p.skips_nan && is_float(p.input_type), skip_nan) |
@@ -161,7 +197,10 @@ Method next_method(const ReduceProblem& problem, const Method& earlier) {
   return method;
 }
 
-Method as_last(const ReduceProblem& p, Method method, bool along) {
+Method as_last(const Launcher& launcher, const ReduceProblem& p, Method method, bool along) {
+  if (launcher.on_cuda() && method.kernels == &f32_first_pick && p.value_type == 0) {
+    method.kernels = &f32_locate;
+  }
   const double divisor = p.op == HALATION_REDUCE_MEAN ? static_cast<double>(p.length) : 1;
   const bool is_norm2 = p.op == HALATION_REDUCE_NORM2;
   const LastState state = last_state(method);
@@ -171,7 +210,7 @@ Method as_last(const ReduceProblem& p, Method method, bool along) {
     method.flags |= flag_if(is_norm2, root);
     method.divisor = divisor;
     method.alpha = p.alpha;
-    return fused(p, method, along);
+    return fused(launcher, p, method, along);
   }
   const Result whole = p.value_type == HALATION_U64 ? Result::unsigned_integer : Result::integer;
   method.ending = {state,

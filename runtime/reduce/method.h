@@ -18,8 +18,9 @@ struct FoldKernels {
   const Kernel* across;
   const Kernel* along = nullptr;
   const Kernel* short_rows = nullptr;
-  const FoldKernels* next = nullptr;  // what goes on from its states, where that is not itself
-  bool ranks_by_position = false;     // which runs against the index where that falls
+  const FoldKernels* next = nullptr;   // what goes on from its states, where that is not itself
+  bool ranks_by_position = false;      // which runs against the index where that falls
+  const FoldKernels* wider = nullptr;  // the fold that it stands in for, without a conversion
 
   [[nodiscard]] int word_count() const;
   [[nodiscard]] bool runs_along(const Launcher& launcher) const;
@@ -44,13 +45,13 @@ struct Method {
   std::optional<Ending> ending = std::nullopt;
 };
 
-Method first_method(const ReduceProblem& problem);
+Method first_method(const Launcher& launcher, const ReduceProblem& problem);
 
 // For the states that a pass by `earlier` leaves.
 Method next_method(const ReduceProblem& problem, const Method& earlier);
 
 // The same fold as the last pass, whose first word, or else whose ending's, is the result.
-Method as_last(const ReduceProblem& problem, Method method, bool along);
+Method as_last(const Launcher& launcher, const ReduceProblem& problem, Method method, bool along);
 
 // Whether it is a mean of u8, into u8.
 bool is_mean_of_bytes(const Method& method);

@@ -1,6 +1,7 @@
 #include "runtime/reduce/pass.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/core/copy.h"
 #include "runtime/core/thread_pool.h"
@@ -56,14 +57,15 @@ class Tiles {
     for (int word = 0; word < words; ++word) direct_[word] = stores_directly(launcher_, pass, word);
     size_ = tile_size(launcher_, pass, std::ranges::count(direct_, true) < words);
 
-    int64_t outputs = 1;
-    for (const Axis& axis : pass.others) outputs *= axis.extent;
-    threads_ = launcher_.for_work(outputs * pass.folded.extent).threads;
+    threads_ = launcher_.for_work(pass.output_count() * pass.folded.extent).threads;
     const auto spare = [&](bool wanted, int type, int64_t count) {
       // Each worker's starts on a cache line of its own.
       return call.scratch(type, {wanted ? threads_ : 0, round_up(count, 64)});
     };
-    converted_ = spare(pass.converts, pass.method.kernels->input, size_ * pass.folded.extent);
+    for (int word = 0; word < max_words && pass.source[word].type != 0; ++word) {
+      const int type = word == 0 ? pass.method.kernels->input : pass.source[word].type;
+      converted_[word] = spare(pass.converts, type, size_ * pass.folded.extent);
+    }
     for (int word = 0; word < words; ++word) {
       words_[word] = spare(!direct_[word], pass.method.kernels->words[word], size_);
     }
@@ -100,10 +102,10 @@ class Tiles {
       View& view = source[word] = view_of(tile, in_source, pass_->source[word]);
       view.shape[view.rank] = pass_->folded.extent;
       view.strides[view.rank++] = pass_->folded.strides[in_source];
-    }
-    if (pass_->converts) {
-      const View converted = dense_like(source[0], memory_of(converted_, worker), converted_.type);
-      copy(launcher, std::exchange(source[0], converted), converted);
+      if (!pass_->converts) continue;
+      const View dense =
+          dense_like(view, memory_of(converted_[word], worker), converted_[word].type);
+      copy(launcher, std::exchange(view, dense), dense);
     }
     return source;
   }
@@ -162,11 +164,17 @@ class Tiles {
   int64_t size_;
   int threads_;
   // Scratch, with a row for each worker.
-  View converted_, result_, previous_;
-  Words words_{};
+  Words converted_{}, words_{};
+  View result_, previous_;
 };
 
 }  // namespace
+
+int64_t Pass::output_count() const {
+  int64_t count = 1;
+  for (const Axis& axis : others) count *= axis.extent;
+  return count;
+}
 
 void run_pass(Call& call, const Pass& pass) {
   call.with_reusable_scratch([&] { Tiles(call, pass).run(); });

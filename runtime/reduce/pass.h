@@ -30,6 +30,8 @@ struct Pass {
   int64_t first_index;
   // The source passes through scratch, for its type or for strides that no kernel reaches.
   bool converts;
+
+  [[nodiscard]] int64_t output_count() const;
 };
 
 void run_pass(Call& call, const Pass& pass);

@@ -1,6 +1,7 @@
 #include "runtime/reduce/passes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/reduce/pass.h"
 #include "runtime/reduce/tuning.h"
@@ -32,9 +33,22 @@ struct Piece {
   int64_t first, partials, steps;
 };
 
+// A few more than the least, where that leaves fewer elements over: a launch of their own takes
+// those, and cannot share them out. Long runs are whole cache lines.
+int64_t even_steps(int64_t length, int64_t partials) {
+  constexpr int64_t line = 32, tries = 32;
+  if (partials == 1) return length;
+  const int64_t unit = length / partials >= line * tries ? line : 1;
+  const int64_t least = round_up(ceil_div(length, partials), unit);
+  int64_t best = least;
+  for (int64_t steps = least; steps < least + std::min(tries * unit, least / 4); steps += unit) {
+    if (length % steps < length % best) best = steps;
+  }
+  return best;
+}
+
 std::vector<Piece> pieces_of(int64_t length, int64_t partials, int64_t reach) {
-  // Even where that leaves less than one state over, which a single short launch then takes.
-  const int64_t steps = std::min(ceil_div(length, partials), reach);
+  const int64_t steps = std::min(even_steps(length, partials), reach);
   std::vector<Piece> pieces;
   for (int64_t first = 0; first < length;) {
     const int64_t whole = std::min(length - first, reach) / steps;
@@ -66,10 +80,15 @@ class Passes {
     const auto pieces = pieces_of(folded.extent, partial_count(call_->launcher(), pass), reach);
 
     if (rest.reduced.size() == 1 && pieces[0].steps == folded.extent) {
-      pass.method = as_last(*problem_, pass.method, pass.along);
+      pass.method = as_last(call_->launcher(), *problem_, pass.method, pass.along);
+      if (problem_->wants_indices && pass.method.kernels->word_count() == 1) {
+        // The kernel's one word is the index.
+        pass.target = {rest.target[1]};
+        for (Axis& axis : pass.others) axis.strides[in_values] = axis.strides[in_indices];
+      }
       pass.others = merged(std::move(pass.others));
       run_pass(*call_, pass);
-    } else if (!run_in_halves(rest, state_count(pass, pieces))) {
+    } else if (!run_in_halves(rest, pass.output_count() * partials_of(pieces))) {
       call_->with_reusable_scratch([&] { run(fold_into_states(rest, pass, pieces)); });
     }
   }
@@ -78,12 +97,6 @@ class Passes {
   static int64_t partials_of(const std::vector<Piece>& pieces) {
     int64_t count = 0;
     for (const Piece& piece : pieces) count += piece.partials;
-    return count;
-  }
-
-  static int64_t state_count(const Pass& pass, const std::vector<Piece>& pieces) {
-    int64_t count = partials_of(pieces);
-    for (const Axis& axis : pass.others) count *= axis.extent;
     return count;
   }
 
@@ -166,7 +179,7 @@ class Passes {
 
 void run_passes(Call& call, const ReduceProblem& problem, const View& input, const View& values,
                 const View& indices, const AxisSet& reduced) {
-  Remainder rest{first_method(problem), {input}, {values, indices}, {}, {}};
+  Remainder rest{first_method(call.launcher(), problem), {input}, {values, indices}, {}, {}};
   int64_t index_step = problem.wants_indices ? 1 : 0;
   for (int index = input.rank - 1; index >= 0; --index) {
     Axis axis{input.shape[index], {input.strides[index]}};

@@ -8,42 +8,47 @@ namespace {
 
 using namespace contract::reduce;
 
-// No lane adds more terms than this in one pass, which docs/reduce.md's bound relies on.
+// No lane adds many more terms than this in one pass, which docs/reduce.md's bound relies on.
 constexpr int64_t longest_chain = 1024;
+constexpr int64_t warp = 32;
 
 constexpr struct {
   int64_t longest_short_row = 31;
   int64_t widest_short_row = 128;  // its kernel prefetches all that lies between the rows
-  int64_t planes = 256;            // more would leave too few tiles for the threads
+  int64_t planes = 256;            // of one partial state: more would leave too few tiles
   int64_t converted_planes = 64;   // more would make a tile's runs of each too short
-  int64_t least_steps = 16;        // fewer would leave the next pass too much
+  int64_t least_steps = 16;        // of one partial state: fewer would leave the next pass too much
   int64_t tile_elements = 1 << 18;
-  int64_t tile_width = 8192;  // across planes, so that each is read in long runs
-  int64_t scratch_outputs = 8192;
-  int64_t converted_bytes = 1 << 18;
-  int64_t partials = 1 << 20;
+  int64_t tile_width = 8192;        // across planes, so that each is read in long runs
+  int64_t least_tile_width = 1024;  // where the threads would otherwise go short of tiles
+  int64_t tiles_per_thread = 4;
 } cpu;
 
 constexpr struct {
-  int64_t longest_alone = 8;   // of a dense row that one thread folds
-  int64_t lane_elements = 8;   // of a row that a team folds
-  int64_t few_outputs = 8192;  // teams take these whatever the strides, as the cache holds them
+  int64_t longest_alone = 5;   // of a dense row that one thread folds: more overflow the cache
+  int64_t few_channels = 8;    // may lie between a team's elements, as its neighbours use them
+  int64_t few_outputs = 8192;  // teams take these whatever the strides, from the cache
   int64_t few_elements = 1 << 21;
-  int64_t teams = 16384;  // of a whole block each, that fill the device
-  int64_t team_elements = 4096;
-  int64_t enough_outputs = 200'000;
-  int64_t wanted_outputs = 1 << 19;
   int64_t least_steps = 16;
-  int64_t scratch_outputs = 1 << 23;
-  int64_t converted_bytes = 1 << 25;
-  int64_t partials = 1 << 23;
-  int64_t fill = 1 << 19;
+
+  int64_t short_lane_elements = 4;  // that a lane takes, until a team is a warp
+  int64_t lane_elements = 8;        // and from there on
+  int64_t lanes = 1 << 19;          // in all, below which teams grow
+  int64_t teams = 16384;            // of a whole block each, into which long rows are cut
+  int64_t team_elements = 4096;     // at least
+
+  int64_t enough_outputs = 1'000'000;  // across: fewer do not fill the device
+  int64_t wanted_outputs = 1 << 21;
 } gpu;
 
-int64_t output_count(const Pass& pass) {
-  int64_t count = 1;
-  for (const Axis& axis : pass.others) count *= axis.extent;
-  return count;
+// What bounds the workspace. The CPU's tiles stay in its caches, and CUDA's repay their launches.
+struct ScratchLimits {
+  int64_t outputs, converted_bytes, partials;
+};
+
+ScratchLimits scratch_limits(const Launcher& launcher) {
+  return launcher.on_cuda() ? ScratchLimits{1 << 23, 1 << 27, 1 << 23}
+                            : ScratchLimits{8192, 1 << 18, 1 << 20};
 }
 
 // The outputs that lie between one folded element and the next.
@@ -72,7 +77,7 @@ int64_t cpu_partial_count(const Pass& pass) {
 
 int64_t cuda_partial_count(const Pass& pass) {
   const int64_t length = pass.folded.extent;
-  const int64_t outputs = output_count(pass);
+  const int64_t outputs = pass.output_count();
   if (pass.along) {
     return std::max(ceil_div(length, longest_chain * threads),
                     length <= 2 * gpu.team_elements
@@ -89,14 +94,14 @@ int64_t cuda_partial_count(const Pass& pass) {
 bool should_run_along(const Launcher& launcher, const Pass& pass) {
   if (!pass.method.kernels->runs_along(launcher)) return false;
   const int64_t length = pass.folded.extent;
-  const bool is_row = inner_count(pass) == 1;
   if (!launcher.on_cuda()) {
-    return is_row && (pass.converts || pass.folded.strides[in_source] == 1) &&
+    return inner_count(pass) == 1 && (pass.converts || pass.folded.strides[in_source] == 1) &&
            length >= row_lanes(element_bytes(pass));
   }
-  const int64_t outputs = output_count(pass);
+  const int64_t outputs = pass.output_count();
   return length > gpu.longest_alone &&
-         (is_row || (outputs <= gpu.few_outputs && outputs * length <= gpu.few_elements));
+         (inner_count(pass) <= gpu.few_channels ||
+          (outputs <= gpu.few_outputs && outputs * length <= gpu.few_elements));
 }
 
 int64_t partial_count(const Launcher& launcher, const Pass& pass) {
@@ -105,23 +110,21 @@ int64_t partial_count(const Launcher& launcher, const Pass& pass) {
 
 int64_t tile_size(const Launcher& launcher, const Pass& pass, bool uses_scratch) {
   const int64_t length = pass.folded.extent;
-  int64_t size = block_limit / std::max<int64_t>(length, 1);
-  // The kernel's view of its output has a whole block's threads for each block's few outputs.
-  if (launcher.on_cuda() && pass.along) size = std::min(size, block_limit / threads);
+  // The kernel for teams sees a whole block's threads for each block's few outputs.
+  int64_t size = block_limit / std::max<int64_t>(length, pass.along ? threads : 1);
   if (!launcher.on_cuda()) {
-    size = std::max(cpu.tile_elements / length, inner_count(pass) > 1 ? cpu.tile_width : 1);
+    const int64_t share = pass.output_count() / (cpu.tiles_per_thread * launcher.threads);
+    const int64_t width = std::clamp(share, cpu.least_tile_width, cpu.tile_width);
+    size = std::max(cpu.tile_elements / length, std::min(inner_count(pass), width));
   }
-  if (uses_scratch)
-    size = std::min(size, launcher.on_cuda() ? gpu.scratch_outputs : cpu.scratch_outputs);
-  if (pass.converts) {
-    const int64_t bytes = launcher.on_cuda() ? gpu.converted_bytes : cpu.converted_bytes;
-    size = std::min(size, bytes / element_bytes(pass) / length);
-  }
-  return std::clamp<int64_t>(size, 1, output_count(pass));
+  const ScratchLimits limits = scratch_limits(launcher);
+  if (uses_scratch) size = std::min(size, limits.outputs);
+  if (pass.converts) size = std::min(size, limits.converted_bytes / element_bytes(pass) / length);
+  return std::clamp<int64_t>(size, 1, pass.output_count());
 }
 
 int64_t max_partials(const Launcher& launcher) {
-  return launcher.on_cuda() ? gpu.partials : cpu.partials;
+  return scratch_limits(launcher).partials;
 }
 
 bool are_short_rows(int64_t length, int64_t step) {
@@ -130,9 +133,13 @@ bool are_short_rows(int64_t length, int64_t step) {
 }
 
 int64_t team_size(int64_t length, int64_t outputs) {
-  // Few outputs take larger teams, to fill the device.
-  const int64_t wanted =
-      std::max(ceil_div(length, gpu.lane_elements), std::min(length / 2, gpu.fill / outputs));
+  // A short row takes more lanes than its length asks for, so that a warp reads long runs. So do
+  // few outputs, to fill the device.
+  const auto for_runs =
+      static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(length / gpu.short_lane_elements)));
+  const int64_t for_length =
+      length <= gpu.short_lane_elements * warp ? for_runs : ceil_div(length, gpu.lane_elements);
+  const int64_t wanted = std::max(for_length, std::min(length / 2, gpu.lanes / outputs));
   return std::clamp<int64_t>(static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(wanted))),
                              min_team, threads);
 }

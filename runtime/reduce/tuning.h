@@ -1,12 +1,12 @@
-// How a reduction's work is shaped for each device. All of it depends on shapes, strides and types
-// alone, so that a result does not change with the number of threads.
+// How a reduction's work is shaped for each device. Only the size of a tile depends on the number
+// of threads, and that changes the order of no sum.
 #pragma once
 
 #include "runtime/reduce/pass.h"
 
 namespace halation::detail {
 
-// These read a pass that has all but its target. Its `others` may be any number of axes.
+// Whether lanes or threads share an output. This and the next take `others` in any order.
 bool should_run_along(const Launcher& launcher, const Pass& pass);
 // Into how many partial states the folded axis is cut. With 1 the pass folds it whole.
 int64_t partial_count(const Launcher& launcher, const Pass& pass);

@@ -24,20 +24,27 @@ Expr output_count(const Reduction& pass) {
   return pass.x.extent * pass.y.extent;
 }
 
+// By a multiplication, whose factor the host works out. Neither is negative.
+Expr quotient(const Expr& value, const Expr& divisor) {
+  const Expr by = cast<uint32_t>(divisor);
+  const Expr shift = 32 - count_leading_zeros(by - 1);
+  const Expr factor = cast<uint32_t>(((cast<uint64_t>(1) << (31 + shift)) + (by - 1)) / by);
+  return cast<int32_t>(mul_shift_right(cast<uint32_t>(value) * 2, factor, 32) >> shift);
+}
+
 // Defines `states(at)` as the fold of every `lanes`th element of an output, from `lane` on. The
 // first two of `at` are the thread and its turn, and the last is z.
 void fold_lane(const Reduction& pass, Func& states, const std::vector<Var>& at, const Expr& output,
                const Expr& lane, const Expr& lanes, int unroll) {
-  const Expr flat = cast<uint32_t>(min(output, output_count(pass) - 1));
-  const Expr width = pass.x.extent;
-  const Expr row = cast<int32_t>(flat / cast<uint32_t>(width));
-  const Expr x = unsafe_promise_clamped(cast<int32_t>(flat) - row * width, 0, width - 1);
+  const Expr flat = min(output, output_count(pass) - 1);
+  const Expr row = quotient(flat, pass.x.extent);
+  const Expr x = unsafe_promise_clamped(flat - row * pass.x.extent, 0, pass.x.extent - 1);
   const Expr y = unsafe_promise_clamped(row, 0, pass.y.extent - 1);
 
   // Past the end, the last element is read again: a branch would keep the loads apart.
   const Fold& fold = pass.fold;
-  const RDom step(0, unroll, 0, (pass.r.extent + lanes * unroll - 1) / (lanes * unroll), "step");
   const Expr last = pass.r.extent - 1;
+  const RDom step(0, unroll, 0, last / (lanes * unroll) + 1, "step");
   const Expr r = (step.y * unroll + step.x) * lanes + lane;
   const Fold::State term =
       state_of(pass.term(x, y, at.back(), unsafe_promise_clamped(min(r, last), 0, last)));

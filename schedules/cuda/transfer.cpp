@@ -1,4 +1,5 @@
-// Conversion on CUDA: an element a thread, over all three axes at once, since any may be short.
+// Conversion on CUDA. A thread takes a few elements of a long row. Otherwise it takes one, over all
+// three axes at once, since any may be short.
 #include "schedules/transfer.h"
 
 namespace halation {
@@ -9,19 +10,31 @@ namespace {
 
 constexpr struct {
   int threads = 256;
+  int turns = 8;  // loads that a thread has in flight
 } tuning;
 
 }  // namespace
 
 void schedule_cuda(Convert& c) {
-  const Var element("element"), block("block"), thread("thread");
-  c.output.fuse(c.x, c.y, element)
-      .fuse(element, c.z, element)
-      .gpu_tile(element, block, thread, tuning.threads, TailStrategy::GuardWithIf)
-      .never_partition_all();
-  // Specialising is what keeps the other sources, which are the wrong size, from being read.
+  const Var element("element"), block("block"), thread("thread"), turn("turn");
+  const int span = tuning.threads * tuning.turns;
   for (int index = 0; index < std::ssize(c.sources); ++index) {
-    c.output.specialize(c.source == index);
+    // Specialising is what keeps the other sources, which are the wrong size, from being read.
+    Stage source = c.output.specialize(c.source == index);
+    source.specialize(c.output.output_buffer().width() >= span)
+        .split(c.x, block, c.x, span, TailStrategy::ShiftInwards)
+        .split(c.x, turn, thread, tuning.threads)
+        .reorder(turn, thread)
+        .unroll(turn)
+        .fuse(block, c.y, block)
+        .fuse(block, c.z, block)
+        .gpu_threads(thread)
+        .gpu_blocks(block)
+        .never_partition_all();
+    source.fuse(c.x, c.y, element)
+        .fuse(element, c.z, element)
+        .gpu_tile(element, block, thread, tuning.threads, TailStrategy::GuardWithIf)
+        .never_partition_all();
   }
   c.output.specialize_fail("unknown source type");
 }

@@ -95,6 +95,21 @@ TEST_CASE("channels in both layouts, around every vector width", "[reduce]") {
   }
 }
 
+TEST_CASE("every op of every type, along rows and across them", "[reduce]") {
+  const halation_type from =
+      GENERATE(filter([](int type) { return type != HALATION_U64; }, from_range(all_types)));
+  Random random(from);
+  for (const halation_reduce_op op : all_reduce_ops) {
+    const Tensor tensor = tensor_for(random, {3, 70}, from, op);
+    for (const int axis : {0, 1}) {
+      CAPTURE(from, op, axis);
+      require_as_reference(tensor, Array(tensor, from),
+                           Array({tensor.shape[1 - axis]}, halation_reduce_type(op, from)),
+                           {op, {axis}});
+    }
+  }
+}
+
 TEST_CASE("every mean of up to 40 bytes rounds as the exact one does", "[reduce]") {
   const int64_t channels = GENERATE(range(2, 41));
   // Each pixel adds up to its index, as far as it can.
@@ -131,7 +146,8 @@ TEST_CASE("a result has the same bits on every run and at every thread count", "
   Random random(3);
   const Array input(random.tensor({7, 40'001, 3}, type), type);
   for (const halation_reduce_op op : {HALATION_REDUCE_SUM, HALATION_REDUCE_NORM2}) {
-    for (const Shape& result : {Shape{1, 1, 1}, {1, 1, 3}, {7, 1, 3}, {1, 40'001, 1}}) {
+    for (const Shape& result :
+         {Shape{1, 1, 1}, {1, 1, 3}, {7, 1, 3}, {1, 40'001, 1}, {1, 40'001, 3}}) {
       const auto with_threads = [&](int threads) {
         Execution settings = execution();
         settings.threads = threads;

@@ -53,6 +53,16 @@ TEST_CASE("a copy takes any shape and strides", "[transfer]") {
   require_copy(random.tensor(shape, from), from, random.any_type(), random);
 }
 
+TEST_CASE("a copy of long rows, between any two types", "[transfer]") {
+  Random random(3);
+  for (const halation_type from : all_types) {
+    for (const halation_type to : all_types) {
+      CAPTURE(from, to);
+      require_copy(random.tensor({2, random.between(2040, 2400)}, from), from, to, random);
+    }
+  }
+}
+
 TEST_CASE("a copy between overlapping views reads the values from before it", "[transfer]") {
   const Array row({{5}, {1, 2, 3, 4, 5}}, HALATION_I16);
   copy(row.slice(0, 0, 4), row.slice(0, 1, 4), execution());
