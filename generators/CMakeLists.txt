@@ -132,6 +132,8 @@ add_fold(f32 locate locate i64 across ${roomy} along ${roomy})
 
 set(plain across CPU CUDA along CUDA)
 add_fold(f64 sum sum f64 across CPU CUDA along ${roomy})
+# The lowest CPU level compares no vectors of i64, and is five times slower than NumPy at this.
+add_fold(f64 extreme extreme f64 ${tuned})
 add_fold(f64 sum_to_f32 sum f32 along ${roomy})
 add_fold(f64 scaled_sum scaled_sum "f64;f64;f64" ${plain})
 add_fold(f64 product product "f64;i64" ${plain})

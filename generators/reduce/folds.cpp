@@ -156,9 +156,10 @@ Fold integer_fold(bool multiplies, const FoldSettings& s) {
           .is_plain_without_flags = true};
 }
 
-// Keys are integers, and the highest wins. A NaN that propagates beats all, and a skipped one none.
+// Keys are integers, and the highest wins. A NaN that propagates beats all, and a skipped one no
+// number, though it leaves room below it for a state with no element.
 Expr nan_key(Type key, const FoldSettings& s) {
-  return select(s.has(skip_nan), key.min(), key.max());
+  return select(s.has(skip_nan), key.min() + 2, key.max());
 }
 
 Fold extreme(Type element, const FoldSettings& s) {
@@ -200,24 +201,31 @@ Fold pick(Type element, bool by_index, const FoldSettings& s) {
                     State(e.value ^ flip, order ^ reverse, e.value));
     }
     const Expr bits = taken_bits(e.value, s);
-    const Expr origin = by_index ? mask_of(s, signed_zeros, key) : cast(key, 0);
-    const Expr sorted = select(bits < 0, origin - magnitude_bits(e.value), bits);
+    const Expr sorted = select(bits < 0, -magnitude_bits(e.value), bits);
     return State(select(has_nan_bits(e.value), nan_key(key, s), sorted ^ flip), order ^ reverse,
                  bits);
   };
-  const auto combine = [](const State& a, const State& b) {
-    const Expr wins = b[0] > a[0] || (b[0] == a[0] && b[1] > a[1]);
-    return State(max(a[0], b[0]), select(wins, b[1], a[1]), select(wins, b[2], a[2]));
+  const auto winner = [](const State& a, const State& b, const Expr& b_wins) {
+    return State(max(a[0], b[0]), select(b_wins, b[1], a[1]), select(b_wins, b[2], a[2]));
+  };
+  const auto combine = [=](const State& a, const State& b) {
+    return winner(a, b, b[0] > a[0] || (b[0] == a[0] && b[1] > a[1]));
   };
   const auto finish = [=](const State& state) {
     const Expr order = state[1] ^ reverse;
     return Tuple(reinterpret(element, state[2]), by_index ? order : index_at(order));
   };
-  return {.identity = State(key.min(), rank.min(), cast(key, 0)),
-          .term = term,
-          .combine = combine,
-          .result = finish,
-          .ignores_repeats = true};
+  Fold fold{.identity = State(key.min(), rank.min(), cast(key, 0)),
+            .term = term,
+            .combine = combine,
+            .result = finish,
+            .ignores_repeats = true};
+  if (by_index) return fold;
+  fold.identity[0] += 1;
+  fold.combine_in_order = [=](const State& a, const State& b) {
+    return winner(a, b, b[0] > a[0] + mask_of(s, later, key));
+  };
+  return fold;
 }
 
 // The key and the rank of a pick by position, as one number.

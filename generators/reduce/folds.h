@@ -62,9 +62,15 @@ struct Fold {
   std::function<State(const Element&)> term;
   std::function<State(const State&, const State&)> combine;
   std::function<Halide::Tuple(const State&)> result = [](const State& state) { return state; };
+  // In fewer steps than `combine`, for a term whose position is past all of the state's.
+  std::function<State(const State&, const State&)> combine_in_order = nullptr;
   bool ignores_repeats = false;
   // With no flags, which is the usual case, it takes far fewer steps.
   bool is_plain_without_flags = false;
+
+  [[nodiscard]] State append(const State& state, const State& next) const {
+    return combine_in_order ? combine_in_order(state, next) : combine(state, next);
+  }
 };
 
 // The type as which a fold takes an input of this one.

@@ -8,12 +8,11 @@ inline constexpr int magnitudes = 1;
 inline constexpr int squares = 2;
 inline constexpr int skip_nan = 4;
 inline constexpr int skip_zero = 8;
-inline constexpr int least = 16;         // an extreme is the minimum
-inline constexpr int later = 32;         // a tie goes to the higher position or index
-inline constexpr int signed_zeros = 64;  // -0 is below +0, and no tie
-inline constexpr int continued = 128;    // the elements are states of an earlier pass
-inline constexpr int root = 256;
-inline constexpr int counted = 512;  // the divisor is the number of values that are not NaN
+inline constexpr int least = 16;      // an extreme is the minimum
+inline constexpr int later = 32;      // a tie goes to the higher position or index
+inline constexpr int continued = 64;  // the elements are states of an earlier pass
+inline constexpr int root = 128;
+inline constexpr int counted = 256;  // the divisor is the number of values that are not NaN
 
 // A state has at most this many words.
 inline constexpr int max_words = 3;
@@ -30,6 +29,8 @@ constexpr int row_lanes(int element_bytes) {
   return element_bytes == 1 ? 32 : 16;
 }
 
+// The CPU's kernel across shuffles so many interleaved channels of f32 apart.
+inline constexpr int shuffled_channels = 7;
 // The CPU's kernel for short rows takes those of a quad or more, in multiples of a group.
 inline constexpr int quad = 4;
 inline constexpr int row_group = 16;

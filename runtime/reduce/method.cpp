@@ -40,6 +40,8 @@ constexpr FoldKernels f32_extreme{f32,
                                   &reduce_f32_extreme_across,
                                   &reduce_f32_extreme_along,
                                   &reduce_f32_extreme_short_rows};
+constexpr FoldKernels f64_extreme{
+    f64, {f64}, &reduce_f64_extreme_across, &reduce_f64_extreme_along};
 constexpr FoldKernels f32_pick{f32, {f32, i64}, &reduce_f32_pick_across, &reduce_f32_pick_along};
 constexpr FoldKernels f64_pick{f64, {f64, i64}, &reduce_f64_pick_across, &reduce_f64_pick_along};
 constexpr FoldKernels i64_pick{i64, {i64, i64}, &reduce_i64_pick_across, &reduce_i64_pick_along};
@@ -107,7 +109,8 @@ bool counts_values(const ReduceProblem& p) {
 const FoldKernels& extreme_fold(const ReduceProblem& p) {
   if (p.input_type == u8 && !p.wants_indices) return u8_extreme;
   if (fits_in(p.input_type, f32)) return p.wants_indices ? f32_first_pick : f32_extreme;
-  return fits_in(p.input_type, f64) ? f64_pick : i64_pick;
+  if (fits_in(p.input_type, f64)) return p.wants_indices ? f64_pick : f64_extreme;
+  return i64_pick;
 }
 
 const FoldKernels& sum_fold(const ReduceProblem& p) {
@@ -182,8 +185,7 @@ Method first_method(const Launcher& launcher, const ReduceProblem& p) {
                    flag_if(p.skips_nan && is_float(p.input_type), skip_nan) |
                    flag_if(p.op == HALATION_REDUCE_PROD_NONZERO, skip_zero) |
                    flag_if(p.op == HALATION_REDUCE_MIN, least) |
-                   flag_if(p.wants_indices && p.wants_last, later) |
-                   flag_if(p.is_extreme() && !p.wants_indices, signed_zeros),
+                   flag_if(p.wants_indices && p.wants_last, later),
           .is_unsigned = &fold == &i64_pick && of_magnitudes};
 }
 

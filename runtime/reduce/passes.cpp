@@ -33,15 +33,15 @@ struct Piece {
   int64_t first, partials, steps;
 };
 
-// A few more than the least, where that leaves fewer elements over: a launch of their own takes
+// A few less than the most, where that leaves fewer elements over: a launch of their own takes
 // those, and cannot share them out. Long runs are whole cache lines.
 int64_t even_steps(int64_t length, int64_t partials) {
   constexpr int64_t line = 32, tries = 32;
   if (partials == 1) return length;
   const int64_t unit = length / partials >= line * tries ? line : 1;
-  const int64_t least = round_up(ceil_div(length, partials), unit);
-  int64_t best = least;
-  for (int64_t steps = least; steps < least + std::min(tries * unit, least / 4); steps += unit) {
+  const int64_t most = length / partials / unit * unit;
+  int64_t best = most;
+  for (int64_t steps = most; steps > most - std::min(tries * unit, most / 4); steps -= unit) {
     if (length % steps < length % best) best = steps;
   }
   return best;

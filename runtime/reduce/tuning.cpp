@@ -8,7 +8,7 @@ namespace {
 
 using namespace contract::reduce;
 
-// No lane adds many more terms than this in one pass, which docs/reduce.md's bound relies on.
+// No lane adds more terms than this in one pass, which docs/reduce.md's bound relies on.
 constexpr int64_t longest_chain = 1024;
 constexpr int64_t warp = 32;
 
@@ -128,8 +128,9 @@ int64_t max_partials(const Launcher& launcher) {
 }
 
 bool are_short_rows(int64_t length, int64_t step) {
-  // Up to a quad of channels, the kernel across has shuffles of its own.
-  return length > quad && length <= cpu.longest_short_row && step <= cpu.widest_short_row;
+  const bool is_shuffled = length == step && length <= shuffled_channels;
+  return !is_shuffled && length >= quad && length <= cpu.longest_short_row &&
+         step <= cpu.widest_short_row;
 }
 
 int64_t team_size(int64_t length, int64_t outputs) {

@@ -14,12 +14,13 @@ using namespace Halide;
 namespace {
 
 constexpr struct {
-  int strip_bytes = 16384;  // of one plane, read in one go
+  int strip_bytes = 32768;  // of one plane, read in one go
+  int widest_strip = 8192;  // in elements, whose states are on the stack
   int planes = 8;           // read side by side: the prefetcher follows only so many streams
   // How far ahead to prefetch. Without it, the steps for each vector leave few loads in flight.
   int along_bytes_ahead = 4096;
   int across_bytes_ahead = 2048;
-  int strip_bytes_ahead = 512;
+  int strip_bytes_ahead = 384;
   int widest_prefetched_step = 64;  // in elements: beyond it, most of what lies between is unused
 } tuning;
 
@@ -36,13 +37,14 @@ void schedule_across(Reduction& pass, const Target& target) {
   const RDom r(0, pass.r.extent, "r");
   Func total("total");
   total(x, y, z) = pass.fold.identity;
-  total(x, y, z) = pass.fold.combine(state_of(total(x, y, z)), state_of(pass.term(x, y, z, r)));
+  total(x, y, z) = pass.fold.append(state_of(total(x, y, z)), state_of(pass.term(x, y, z, r)));
   pass.output(x, y, z) = pass.fold.result(state_of(total(x, y, z)));
 
-  // The lowest level, which alone has these folds, compares no vectors of i64.
-  const bool compares_i64 = std::ranges::count(total.types(), Int(64)) > 0;
-  const int lanes = compares_i64 ? 1 : target.natural_vector_size(pass.input.type());
-  const int widest = tuning.strip_bytes / pass.input.type().bytes();
+  // The lowest level compares no vectors of i64.
+  const bool is_scalar =
+      std::ranges::count(total.types(), Int(64)) > 0 && !target.has_feature(Target::AVX2);
+  const int lanes = is_scalar ? 1 : target.natural_vector_size(pass.input.type());
+  const int widest = std::min(tuning.widest_strip, tuning.strip_bytes / pass.input.type().bytes());
   const Expr width = pass.output.output_buffers()[0].width();
   const Expr vectors_fit = width >= lanes;
   const Expr dense = pass.x.stride == 1;
@@ -60,7 +62,8 @@ void schedule_across(Reduction& pass, const Target& target) {
   const RVar group("group"), plane("plane");
   Stage strips = planes.specialize(many);
   strips.split(r, group, plane, tuning.planes, TailStrategy::GuardWithIf)
-      .reorder(lane, plane, vector, group);
+      .reorder(lane, plane, vector, group)
+      .unroll(plane);
   prefetch(strips, pass, plane, vector,
            (tuning.strip_bytes_ahead - tuning.across_bytes_ahead) /
                target.natural_vector_size<uint8_t>());
@@ -70,7 +73,9 @@ void schedule_across(Reduction& pass, const Target& target) {
 
   // A few interleaved channels load whole vectors and shuffle them.
   std::vector<Expr> interleaved;
-  for (int channels = 2; channels <= 4 && lanes >= 4; ++channels) {
+  const int most_channels =
+      pass.input.type() == Float(32) ? contract::reduce::shuffled_channels : 4;
+  for (int channels = 2; channels <= std::min(most_channels, lanes) && lanes >= 4; ++channels) {
     interleaved.push_back(pass.x.stride == channels && pass.r.extent == channels &&
                           pass.r.stride == 1);
     rows.specialize(interleaved.back()).unroll(r);
@@ -111,7 +116,7 @@ void schedule_along(Reduction& pass) {
   const auto at = [&](const Expr& index) { return state_of(partial(index, x, y, z)); };
   const Fold::State first = term(lane);
   partial(lane, x, y, z) = fold.ignores_repeats ? first : select(lane < head, first, fold.identity);
-  partial(lane, x, y, z) = fold.combine(at(lane), term(head + step * lanes + lane));
+  partial(lane, x, y, z) = fold.append(at(lane), term(head + step * lanes + lane));
   const Var vector("vector");
   partial.compute_at(pass.output, x)
       .split(lane, vector, lane, lanes, TailStrategy::RoundUp)
@@ -152,7 +157,7 @@ void schedule_short_rows(Reduction& pass, const Target& target) {
   for (int index = 0; index < quad; ++index) {
     const Expr position = start(step) + index;
     const Fold::State term = fold.term({parts(index, x, y, z, step), {}, position});
-    state = fold.combine(
+    state = fold.append(
         state, fold.ignores_repeats ? term : select(position >= step * quad, term, fold.identity));
   }
   total(x, y, z) = state;
@@ -161,7 +166,8 @@ void schedule_short_rows(Reduction& pass, const Target& target) {
   require_extent_multiple(pass.output.output_buffers()[0], 0, lanes);
   pass.output.split(x, vector, x, lanes, TailStrategy::RoundUp).vectorize(x).never_partition_all();
   prefetch(pass.output, pass, vector, vector);
-  if (fold.is_plain_without_flags) pass.output.specialize(pass.flags == 0);
+  // Steps, not memory, limit this kernel, so every fold gains by knowing that it has no flags.
+  pass.output.specialize(pass.flags == 0);
   total.compute_at(pass.output, vector).bound_extent(x, lanes).vectorize(x);
   total.update().reorder(x, step).vectorize(x).never_partition_all();
   parts.compute_at(total, step).reorder_storage(x, element).vectorize(element).unroll(x);

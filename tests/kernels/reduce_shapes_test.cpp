@@ -73,7 +73,7 @@ TEST_CASE("random reductions that take several passes or tiles agree with it", "
 }
 
 TEST_CASE("channels in both layouts, around every vector width", "[reduce]") {
-  const int64_t channels = GENERATE(2, 3, 4, 5, 8, 9, 15, 16, 17, 31, 32, 33, 64, 255, 257);
+  const int64_t channels = GENERATE(2, 3, 4, 5, 6, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 255, 257);
   const bool planar = GENERATE(false, true);
   Random random(static_cast<int>(channels));
   for (const int64_t width : {1, 15, 16, 17, 63, 64, 65, channels < 5 ? 9001 : 130}) {
@@ -93,6 +93,25 @@ TEST_CASE("channels in both layouts, around every vector width", "[reduce]") {
     require(HALATION_REDUCE_MAX, HALATION_F32, HALATION_F32);
     require(HALATION_REDUCE_ARGMAX, HALATION_F32, HALATION_I64);
   }
+}
+
+TEST_CASE("many short rows, with gaps between them or without", "[reduce]") {
+  const int seed = GENERATE(range(0, 300));
+  CAPTURE(seed);
+  Random random(seed);
+  const Shape shape{random.between(16, 70), random.between(4, 33)};
+  const halation_reduce_op op = all_reduce_ops[random.between(0, all_reduce_ops.size() - 1)];
+  Tensor tensor = tensor_for(random, shape, HALATION_F32, op);
+  for (Number& value : tensor.values) value = random.one_in(30) ? nan : value;
+  std::fill_n(tensor.values.begin(), shape[1], nan);
+  ReduceOptions options(op, {1});
+  options.nan_rule = random.pick({HALATION_NAN_PROPAGATE, HALATION_NAN_SKIP});
+  options.last_index = random.one_in(2) ? 1 : 0;
+  Layout layout = random.dense_layout();
+  layout.strides = {shape[1] + random.pick({0, 0, 3}), random.pick({1, 1, -1})};
+  const Array indices({shape[0]}, HALATION_I64);
+  require_as_reference(tensor, Array(tensor, HALATION_F32, layout), Array({shape[0]}, HALATION_F32),
+                       options, has_indices(op) && random.one_in(2) ? &indices : nullptr);
 }
 
 TEST_CASE("every op of every type, along rows and across them", "[reduce]") {
