@@ -108,9 +108,13 @@ void start_from_previous(const std::string& path, const Array& result) {
 Array read_input(const Request& request) {
   const Array file = io::read_array(request.input);
   check_layout(request.layout, file);
-  const Array given = request.axes.empty() ? with_channel_axis(file) : file;
-  if (given.type != HALATION_U64) return given;
-  return io::about(request.input, [&] { return io::without_64_bit_integers(given, HALATION_I64); });
+  return request.axes.empty() ? with_channel_axis(file) : file;
+}
+
+// The library takes no u64.
+Array in_kernel_type(const std::string& path, const Array& input) {
+  if (input.type != HALATION_U64) return input;
+  return io::about(path, [&] { return io::without_64_bit_integers(input, HALATION_I64); });
 }
 
 void run(const Request& request, Job& job) {
@@ -146,8 +150,9 @@ void run(const Request& request, Job& job) {
     options.indices = &*indices;
   }
 
+  const Array source = in_kernel_type(request.input, input);
   job.compute([&](const Execution& execution) {
-    io::about(request.input, [&] { reduce(input, result, options, execution); });
+    io::about(request.input, [&] { reduce(source, result, options, execution); });
   });
   // Neither file is replaced until both are written.
   const auto publish_indices = indices ? indices_file.draft(*indices) : [] {};

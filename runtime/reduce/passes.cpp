@@ -130,6 +130,7 @@ class Passes {
 
     // The states lie densely, in the order of their elements.
     std::vector<Axis*> axes;
+    axes.reserve(rest.kept.size() + rest.reduced.size());
     for (Axis& axis : rest.kept) axes.push_back(&axis);
     for (Axis& axis : rest.reduced) axes.push_back(&axis);
     std::ranges::stable_sort(axes, {}, [](const Axis* axis) { return axis->strides[in_source]; });

@@ -59,6 +59,9 @@ TEST_CASE("halation-reduce has NumPy's result types, and an image keeps its own"
   shell.write("in.npy", npy_file("'<u2'", "(1, 2, 2)", bytes_of<uint16_t>({65535, 65535, 1, 2})));
   shell.succeed("halation-reduce in.npy --op sum -o sum.npy");
   CHECK(shell.read("sum.npy") == npy_file("'<i8'", "(1, 2)", bytes_of<int64_t>({131070, 3})));
+  shell.write("wide.npy", npy_file("'<u8'", "(2,)", bytes_of<uint64_t>({7, 9})));
+  shell.succeed("halation-reduce wide.npy --op max -o max.npy");
+  CHECK(shell.read("max.npy") == npy_file("'<u8'", "()", bytes_of<uint64_t>({9})));
   CHECK(shell.output_of("halation-reduce in.npy --op mean") == "65535,1.5\n");
   CHECK(shell.output_of("halation-reduce in.npy --axes all") == "131073\n");
   CHECK(shell.output_of("halation-reduce in.npy --axes -2,0") == "65536\n65537\n");
