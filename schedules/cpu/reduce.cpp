@@ -43,7 +43,10 @@ void schedule_across(Reduction& pass, const Target& target) {
   // The lowest level compares no vectors of i64.
   const bool is_scalar =
       std::ranges::count(total.types(), Int(64)) > 0 && !target.has_feature(Target::AVX2);
-  const int lanes = is_scalar ? 1 : target.natural_vector_size(pass.input.type());
+  // Two of AVX2's vectors make a cache line, which then takes one prefetch and one turn of a loop.
+  const int vector_bytes = target.has_feature(Target::AVX2) ? contract::reduce::cpu_vector_bytes
+                                                            : target.natural_vector_size<uint8_t>();
+  const int lanes = is_scalar ? 1 : vector_bytes / pass.input.type().bytes();
   const int widest = std::min(tuning.widest_strip, tuning.strip_bytes / pass.input.type().bytes());
   const Expr width = pass.output.output_buffers()[0].width();
   const Expr vectors_fit = width >= lanes;
@@ -65,8 +68,7 @@ void schedule_across(Reduction& pass, const Target& target) {
       .reorder(lane, plane, vector, group)
       .unroll(plane);
   prefetch(strips, pass, plane, vector,
-           (tuning.strip_bytes_ahead - tuning.across_bytes_ahead) /
-               target.natural_vector_size<uint8_t>());
+           (tuning.strip_bytes_ahead - tuning.across_bytes_ahead) / vector_bytes);
   prefetch(planes, pass, r, vector);
   Stage rows = fold.specialize(close);
   prefetch(rows, pass, vector, vector);
