@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from math import inf
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from . import measure
 from .library import Library
 from .machine import Machine
 from .rows import ROWS
-from .workload import Row, Sizes, Workload
+from .workload import Maker, Row, Sizes, Workload
 
 ROUNDS = 15
 CASE_ROUNDS = 3
@@ -115,14 +116,19 @@ def run_workload(
     return None if wrong else result
 
 
+@lru_cache(maxsize=1)
+def workload(make: Maker, sizes: Sizes, library: Path) -> Workload:
+    """Kept for the next variant, which may differ only in its threads."""
+    return make(sizes, Library(library))
+
+
 def run_variant(
     options: argparse.Namespace, machine: Machine, row: Row, name: str, sizes: Sizes
 ) -> Result | None:
-    build = Library(options.library)
     if not isinstance(row.make, Mapping):
-        return run_workload(options, machine, row, name, row.make(sizes, build))
+        return run_workload(options, machine, row, name, workload(row.make, sizes, options.library))
     cases = [
-        run_workload(options, machine, None, f"  {case}", make(sizes, build))
+        run_workload(options, machine, None, f"  {case}", workload(make, sizes, options.library))
         for case, make in row.make.items()
     ]
     if not all(cases):

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/core/thread_pool.h"
+
 namespace halation::detail {
 namespace {
 
@@ -96,6 +98,18 @@ void for_each_block(const std::vector<Axis>& axes, int rank, int64_t max_size,
   Block block;
   std::copy_n(axes.begin(), inner, block.axes.begin());
   visit_outer(block, std::span(axes).subspan(inner), max_size, visit);
+}
+
+void for_each_block_in_parallel(const std::vector<Axis>& axes, int64_t max_size, int threads,
+                                const std::function<void(const Block&, int)>& visit) {
+  if (threads == 1) {
+    for_each_block(axes, 3, max_size, [&](const Block& block) { visit(block, 0); });
+    return;
+  }
+  std::vector<Block> blocks;
+  for_each_block(axes, 3, max_size, [&](const Block& block) { blocks.push_back(block); });
+  parallel_for(std::ssize(blocks), threads,
+               [&](int64_t index, int worker) { visit(blocks[index], worker); });
 }
 
 View view_of(const Block& block, int operand, const View& whole) {

@@ -40,6 +40,11 @@ std::vector<Axis> merged(std::vector<Axis> axes);
 void for_each_block(const std::vector<Axis>& axes, int rank, int64_t max_size,
                     const std::function<void(const Block&)>& visit);
 
+// The same with blocks of three axes, shared out among threads. `visit` also gets the worker of
+// parallel_for().
+void for_each_block_in_parallel(const std::vector<Axis>& axes, int64_t max_size, int threads,
+                                const std::function<void(const Block&, int)>& visit);
+
 // An operand's part of a block, as a view of three axes with the block's first one last.
 View view_of(const Block& block, int operand, const View& whole);
 

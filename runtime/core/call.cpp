@@ -193,11 +193,6 @@ View Call::constants(const View& values) {
   return result;
 }
 
-void Call::fill(const View& target, double value) {
-  const uint64_t bits = stored_bits(value, target.type);
-  copy(launcher_, broadcast_like(target, constants(dense_view(&bits, target.type, {}))), target);
-}
-
 void Call::zero(const View& target) const {
   if (launcher_.measuring) return;
   if (launcher_.on_cuda()) {

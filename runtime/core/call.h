@@ -40,7 +40,6 @@ class Call {
 
   // A small, dense host array where kernels can read it. It must outlive the launches.
   View constants(const View& values);
-  void fill(const View& target, double value);
   // `target` is dense.
   void zero(const View& target) const;
   // Copies a dense view to the host, and waits for it.

@@ -6,7 +6,6 @@
 
 #include "kernels/transfer_table.h"
 #include "runtime/core/blocks.h"
-#include "runtime/core/thread_pool.h"
 
 namespace halation::detail {
 namespace {
@@ -43,18 +42,11 @@ void copy_block(const Launcher& launcher, const View& from, const View& to) {
 void copy(const Launcher& launcher, const View& from, const View& to) {
   if (launcher.measuring) return;
   const std::vector<Axis> axes = merged(axes_of(std::array{to, from}));
-  const auto run = [&](const Block& block) {
+  const auto run = [&](const Block& block, int /*worker*/) {
     copy_block(launcher, view_of(block, 1, from), view_of(block, 0, to));
   };
   const int threads = launcher.for_work(element_count(to)).threads;
-  if (threads == 1) {
-    for_each_block(axes, 3, block_limit, run);
-    return;
-  }
-  std::vector<Block> blocks;
-  for_each_block(axes, 3, elements_per_task, [&](const Block& block) { blocks.push_back(block); });
-  parallel_for(std::ssize(blocks), threads,
-               [&](int64_t index, int /*worker*/) { run(blocks[index]); });
+  for_each_block_in_parallel(axes, threads == 1 ? block_limit : elements_per_task, threads, run);
 }
 
 uint64_t stored_bits(double value, int type) {

@@ -17,6 +17,9 @@ enum class Isa { baseline, avx2, avx512, cuda };
 
 inline constexpr std::array isa_names{"baseline", "avx2", "avx512", "cuda"};
 
+// The blocks that a CUDA grid has along y, and along z.
+inline constexpr int64_t max_grid_side = 65535;
+
 struct Kernel {
   const char* name;
   // Indexed by Isa, and null where the kernel is not compiled for one.

@@ -13,7 +13,6 @@ namespace {
 using namespace contract::reduce;
 
 constexpr int z_axis = 0, y_axis = 1, x_axis = 2, r_axis = 3;
-constexpr int64_t max_grid_height = 65535;
 
 // `describe` makes the kernel's view of one word of the target.
 template <class Describe>
@@ -126,8 +125,8 @@ void fold_on_cuda(const Launcher& launcher, const Pass& pass, const Words& sourc
   const Buffer::Dimension rows = pass.along ? Buffer::Dimension{blocks, slots / team}
                                             : Buffer::Dimension{blocks * turns, threads};
   const int team_bits = std::countr_zero(static_cast<uint64_t>(team));
-  for (int64_t z = 0; z < depth; z += max_grid_height) {
-    const int64_t count = std::min(max_grid_height, depth - z);
+  for (int64_t z = 0; z < depth; z += max_grid_side) {
+    const int64_t count = std::min(max_grid_side, depth - z);
     run_kernel(launcher, usual_kernel(pass), pass, sliced(source, z_axis, z, count),
                sliced(target, z_axis, z, count), team_bits, [&](const View& word) {
                  return Buffer(word.data, word.type,

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "runtime/core/copy.h"
-#include "runtime/core/thread_pool.h"
 #include "runtime/reduce/launch.h"
 #include "runtime/reduce/tuning.h"
 
@@ -76,14 +75,8 @@ class Tiles {
 
   void run() const {
     if (launcher_.measuring) return;
-    if (threads_ == 1) {
-      for_each_block(pass_->others, 3, size_, [&](const Block& tile) { run_tile(tile, 0); });
-      return;
-    }
-    std::vector<Block> tiles;
-    for_each_block(pass_->others, 3, size_, [&](const Block& tile) { tiles.push_back(tile); });
-    parallel_for(std::ssize(tiles), threads_,
-                 [&](int64_t index, int worker) { run_tile(tiles[index], worker); });
+    for_each_block_in_parallel(pass_->others, size_, threads_,
+                               [&](const Block& tile, int worker) { run_tile(tile, worker); });
   }
 
  private:

@@ -10,8 +10,6 @@ namespace {
 
 using namespace kernels;
 
-constexpr int64_t max_grid_side = 65535;
-
 // Below this, a launch takes as long as one thread does, so each should have little to do.
 constexpr int64_t few_elements = 1 << 16;
 
