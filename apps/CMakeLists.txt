@@ -1,8 +1,8 @@
 find_package(PNG REQUIRED)
 find_package(CLI11 REQUIRED)
 
-add_library(halation_io STATIC io/array.cpp io/csv.cpp io/events.cpp io/files.cpp io/npy.cpp
-            io/npy_header.cpp io/png.cpp io/stream.cpp)
+add_library(halation_io STATIC io/array.cpp io/csv.cpp io/event_writer.cpp io/events.cpp
+            io/files.cpp io/npy.cpp io/npy_header.cpp io/png.cpp io/stream.cpp)
 target_include_directories(halation_io PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(halation_io PUBLIC halation_runtime PRIVATE PNG::PNG)
 

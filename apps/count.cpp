@@ -5,17 +5,17 @@
 #include <limits>
 
 #include "apps/common/command_line.h"
-#include "apps/io/events.h"
+#include "apps/io/event_writer.h"
 
 namespace halation::apps {
 namespace {
 
 constexpr const char* examples = R"(Examples:
-  halation-count --events events.csv --area area.npy
-  halation-count --image frame.png --threshold 200 --labels regions.png)";
+  halation-count --events events.csv --area area.npy --selected kept.csv
+  halation-count --image frame.png --threshold 200 --labels regions.png --mask hot.png)";
 
 struct Request {
-  std::string events, image, area, labels;
+  std::string events, image, area, labels, selected, mask;
   double threshold = std::numeric_limits<double>::quiet_NaN();
   halation_comparison comparison = HALATION_GT;
 };
@@ -52,53 +52,159 @@ Array fit_to_image(const std::string& path, const Array& map, const Array& image
   return map.seen_as(view);
 }
 
-// Rows of attribute and count.
-template <class Source>
-void count_and_write(Job& job, const Request& request, const Source& source,
-                     const std::optional<Array>& area, int attribute_type) {
-  const Threshold threshold = area ? Threshold(*area, request.comparison)
-                                   : Threshold(request.threshold, request.comparison);
-  std::vector<AttributeCount> counts;
-  job.compute([&](const Execution& execution) { counts = count(source, threshold, execution); });
-
-  const Array table(attribute_type == HALATION_U64 ? HALATION_U64 : HALATION_I64,
-                    {std::ssize(counts), 2});
-  std::ranges::copy(std::as_bytes(std::span(counts)), table.bytes().begin());
-  const halation_type type = job.result_type(table.element_type());
-  const std::optional<Array> result = table.exactly_as(type);
-  if (!result) fail("--type: the attributes and counts do not fit ", halation_type_name(type));
-  job.write(*result, "attribute,count\n");
+// The events at these indices of an image, whose axes are the rows, the columns and any channels.
+io::EventColumns pixels_as_events(const Array& image, const Array& indices, const Array& labels,
+                                  const Array& values) {
+  const int64_t width = image.rank == 1 ? image.shape[0] : image.shape[1];
+  const int64_t channels = image.rank == 3 ? image.shape[2] : 1;
+  const Array x(HALATION_I64, {indices.size()});
+  const Array y(HALATION_I64, {indices.size()});
+  std::ranges::transform(indices.elements<int64_t>(), x.elements<int64_t>().begin(),
+                         [&](int64_t index) { return index / channels % width; });
+  std::ranges::transform(indices.elements<int64_t>(), y.elements<int64_t>().begin(),
+                         [&](int64_t index) { return index / channels / width; });
+  return {x, y, labels, values};
 }
 
-void count_events(const Request& request, Job& job, const std::optional<Array>& area) {
-  const std::string& path = request.events;
-  const io::EventColumns file = io::read_events(path);
-  if (area && area->rank != 2) {
-    fail(request.area, ": its shape is ", io::shape_text(area->extents()),
-         ", and an area has two axes");
+class Counter {
+ public:
+  Counter(const Request& request, Job& job) : request_(&request), job_(&job) {
+    const io::Destination selected(request.selected);
+    const io::Destination mask(request.mask);
+    if (job.destination().format() == Format::png) {
+      fail<UsageError>("-o: counts are written as .csv or .npy");
+    }
+    if (selected.format() == Format::png) {
+      fail<UsageError>("--selected: events are written as .csv or .npy");
+    }
+    if (selected.is_same_file(mask) || selected.is_same_file(job.destination()) ||
+        mask.is_same_file(job.destination())) {
+      fail<UsageError>("-o, --selected and --mask must name different files");
+    }
+    if (!request.area.empty()) area_ = as_values(request.area, io::read_array(request.area));
+    if (!request.selected.empty()) selected_.emplace(request.selected, selected.format());
   }
-  const io::EventColumns columns{as_integers(path, "x", file.x), as_integers(path, "y", file.y),
-                                 as_integers(path, "attribute", file.attribute),
-                                 as_values(path, file.value)};
-  const Events events{columns.x, columns.y, columns.attribute, columns.value};
-  count_and_write(job, request, events, area, columns.attribute.type);
-}
 
-void count_image(const Request& request, Job& job, std::optional<Array> area) {
-  const Array image = as_values(request.image, io::read_array(request.image).without_alpha());
-  if (area) area = fit_to_image(request.area, area->without_alpha(), image);
-  if (request.labels.empty()) {
-    count_and_write(job, request, Pixels(image), area, HALATION_I64);
-    return;
+  void count_events() {
+    if (area_ && area_->rank != 2) {
+      fail(request_->area, ": its shape is ", io::shape_text(area_->extents()),
+           ", and an area has two axes");
+    }
+    const std::string& path = request_->events;
+    io::read_events(path, [&](const io::EventColumns& batch) {
+      add_events({as_integers(path, "x", batch[0]), as_integers(path, "y", batch[1]),
+                  as_integers(path, "attribute", batch[2]), as_values(path, batch[3])});
+    });
   }
-  const Array file = io::read_array(request.labels).without_alpha();
-  if (file.format == Format::png && file.rank == 3 && file.shape[2] > 1) {
-    fail(request.labels, ": it has colours or a palette, and labels must be a grey image");
+
+  void count_image() {
+    const Array image = as_values(request_->image, io::read_array(request_->image).without_alpha());
+    if (selected_ && (image.rank < 1 || image.rank > 3)) {
+      fail(request_->image, ": its shape is ", io::shape_text(image.extents()),
+           ", and --selected needs rows, columns and at most channels; use --mask");
+    }
+    if (area_) area_ = fit_to_image(request_->area, area_->without_alpha(), image);
+    const std::optional<Array> labels = read_labels(image);
+    const Pixels pixels(image, labels);
+    add_counts(pixels, labels ? labels->type : HALATION_I64);
+    if (selected_) write_selected_pixels(*selected_, image, pixels);
+    if (!request_->mask.empty()) write_mask(pixels);
   }
-  const Array labels =
-      fit_to_image(request.labels, as_integers(request.labels, "labels", file), image);
-  count_and_write(job, request, Pixels(image, labels), area, labels.type);
-}
+
+  // Rows of attribute and count. No file appears until each has been written.
+  void finish() {
+    const std::vector<AttributeCount> counts = tally_.counts();
+    const Array table(has_unsigned_attributes_ ? HALATION_U64 : HALATION_I64,
+                      {std::ssize(counts), 2});
+    std::ranges::copy(std::as_bytes(std::span(counts)), table.bytes().begin());
+    const halation_type type = job_->result_type(table.element_type());
+    const std::optional<Array> result = table.exactly_as(type);
+    if (!result) fail("--type: the attributes and counts do not fit ", halation_type_name(type));
+    if (selected_) job_->write_other([&] { selected_->close(); });
+    job_->write(*result, "attribute,count\n");
+    if (selected_) selected_->publish();
+    if (publish_mask_) publish_mask_();
+  }
+
+ private:
+  [[nodiscard]] Threshold threshold() const {
+    return area_ ? Threshold(*area_, request_->comparison)
+                 : Threshold(request_->threshold, request_->comparison);
+  }
+
+  template <class Source>
+  void add_counts(const Source& source, int attribute_type) {
+    has_unsigned_attributes_ = attribute_type == HALATION_U64;
+    job_->compute([&](const Execution& on) { count_into(source, threshold(), tally_, on); });
+  }
+
+  template <class Source>
+  int64_t select_into(const Source& source, const Selected& outputs) {
+    size_t found = 0;
+    job_->compute([&](const Execution& on) { found = select(source, threshold(), outputs, on); });
+    return static_cast<int64_t>(found);
+  }
+
+  void add_events(const io::EventColumns& columns) {
+    const Events events{columns[0], columns[1], columns[2], columns[3]};
+    add_counts(events, events.attribute.type);
+    if (!selected_) return;
+    io::EventColumns kept = columns;
+    for (Array& column : kept) column = Array(column.element_type(), column.extents());
+    Selected outputs;
+    outputs.events = {kept[0], kept[1], kept[2], kept[3]};
+    const int64_t found = select_into(events, outputs);
+    for (Array& column : kept) column = column.seen_as(column.slice(0, 0, found));
+    job_->write_other([&] { selected_->add(kept); });
+  }
+
+  [[nodiscard]] std::optional<Array> read_labels(const Array& image) const {
+    const std::string& path = request_->labels;
+    if (path.empty()) return std::nullopt;
+    const Array file = io::read_array(path).without_alpha();
+    if (file.format == Format::png && file.rank == 3 && file.shape[2] > 1) {
+      fail(path, ": it has colours or a palette, and labels must be a grey image");
+    }
+    return fit_to_image(path, as_integers(path, "labels", file), image);
+  }
+
+  void write_selected_pixels(io::EventWriter& writer, const Array& image, const Pixels& pixels) {
+    const Shape size{select_into(pixels, {})};
+    const Array indices(HALATION_I64, size);
+    const Array values(image.element_type(), size);
+    const Array labels(
+        pixels.labels ? static_cast<halation_type>(pixels.labels->type) : HALATION_I64, size);
+    std::ranges::fill(labels.bytes(), std::byte{0});
+    Selected outputs;
+    outputs.indices = indices;
+    outputs.events.value = values;
+    if (pixels.labels) outputs.events.attribute = labels;
+    select_into(pixels, outputs);
+    job_->write_other([&] { writer.add(pixels_as_events(image, indices, labels, values)); });
+  }
+
+  void write_mask(const Pixels& pixels) {
+    const io::Destination destination(request_->mask);
+    const Array mask = destination.make_result(HALATION_U8, pixels.image.extents());
+    Selected outputs;
+    outputs.mask = mask;
+    select_into(pixels, outputs);
+    job_->write_other([&] {
+      if (destination.format() == Format::png) {
+        for (uint8_t& sample : mask.elements<uint8_t>()) sample = sample != 0 ? 255 : 0;
+      }
+      publish_mask_ = destination.draft(mask);
+    });
+  }
+
+  const Request* request_;
+  Job* job_;
+  std::optional<Array> area_;
+  Tally tally_;
+  bool has_unsigned_attributes_ = false;
+  std::optional<io::EventWriter> selected_;
+  std::function<void()> publish_mask_;
+};
 
 void run(const Request& request, Job& job) {
   if (request.events.empty() && request.image.empty()) {
@@ -107,16 +213,13 @@ void run(const Request& request, Job& job) {
   if (request.area.empty() && std::isnan(request.threshold)) {
     fail<UsageError>("give --area, or a number as --threshold; see --help");
   }
-  if (job.destination().format() == Format::png) {
-    fail<UsageError>("-o: counts are written as .csv or .npy");
-  }
-  std::optional<Array> area;
-  if (!request.area.empty()) area = as_values(request.area, io::read_array(request.area));
+  Counter counter(request, job);
   if (request.image.empty()) {
-    count_events(request, job, area);
+    counter.count_events();
   } else {
-    count_image(request, job, area);
+    counter.count_image();
   }
+  counter.finish();
 }
 
 void declare(CLI::App& app, Request& request) {
@@ -129,6 +232,8 @@ void declare(CLI::App& app, Request& request) {
   add_text(app, "--labels", request.labels, "Each pixel's attribute; by default, 0")->needs(image);
   CLI::Option* area = add_text(app, "--area", request.area, "A threshold for each pixel");
   add_number(app, "--threshold", request.threshold, "One threshold for all")->excludes(area);
+  add_text(app, "--selected", request.selected, "Also write the selected events, as .csv or .npy");
+  add_text(app, "--mask", request.mask, "Also write which samples are selected")->needs(image);
   add_choice(app, "--compare", request.comparison,
              {{"gt", HALATION_GT},
               {"ge", HALATION_GE},

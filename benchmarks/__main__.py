@@ -108,7 +108,7 @@ def run_workload(
     result = Result(
         name, options.device, machine.hardware, times["Halation"], peer, peer_ms, times["limit"]
     )
-    targets = row.targets[options.device] if row else None
+    targets = row.targets.get(options.device) if row else None
     outcome = f"FAILED: {wrong}" if wrong else verdict(result, targets)
     listed = ", ".join(f"{label} {ms:.4g}" for label, ms in times.items())
     gap = "\n" + " " * NAME_WIDTH if row else "; "
@@ -135,7 +135,7 @@ def run_variant(
         return None
     slowest = min(filter(None, cases), key=lambda case: case.share)
     result = replace(slowest, name=name)
-    outcome = verdict(result, row.targets[options.device])
+    outcome = verdict(result, row.targets.get(options.device))
     print(f"{name:{NAME_WIDTH}}{outcome}, for {slowest.name.strip()}", flush=True)
     return result
 

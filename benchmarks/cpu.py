@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from .cpu_counts import count_peers
 from .cpu_reductions import reduce_peers
 from .cpu_stencils import stencil_peers
 from .library import Array
 from .machine import Contender, NativePeers, Peers
-from .rows import BINS
 from .workload import Sizes
 
 # OpenBLAS's and OpenMP's idle threads spin for a while, which would slow the next contender.
@@ -62,10 +62,9 @@ class Cpu:
             return stencil_peers(self, self._native, row, inputs[0])
         if row.startswith("reduce."):
             return reduce_peers(self, row, inputs[0])
-        return {
-            "addmv.rows_f32": self._addmv,
-            "count.dense": self._count,
-        }[row](inputs)
+        if row.startswith("count."):
+            return count_peers(self, self._native, row, inputs)
+        return self._addmv(inputs)
 
     def time(self, contender: Contender, calls: int) -> list[float]:
         time.sleep(SETTLE_SECONDS)
@@ -81,9 +80,3 @@ class Cpu:
         addend, mat, vec = inputs
         out = np.zeros_like(addend)
         return {"OpenBLAS": lambda: np.add(np.matmul(mat, vec, out=out), addend, out=out)}
-
-    def _count(self, inputs: list[Array]) -> Peers:
-        *columns, area = inputs
-        bins = np.zeros(BINS, np.int64)
-        arguments = [*columns, len(columns[0]), area, len(area), bins, self.threads]
-        return {"OpenMP loop": self._native.bind("count_loop", bins, *arguments)}

@@ -2,14 +2,13 @@
 
 from functools import cached_property, partial
 
-import numpy as np
 import torch
 
+from .cuda_counts import event_peers, pixel_peers
 from .cuda_reductions import grey, reduce_peers
 from .cuda_stencils import stencil_peers
 from .library import Array
 from .machine import Contender, NativePeers, Peers
-from .rows import BINS
 from .workload import Sizes
 
 # The GPU spins this long before a sample of one call, so that no contender waits for Python. A
@@ -36,10 +35,11 @@ class Cuda:
         return torch.from_numpy(array).cuda()
 
     def fetch(self, array: Array) -> Array:
-        return array.cpu().numpy()
+        return torch.as_tensor(array).cpu().numpy()
 
     def difference(self, first: Array, second: Array) -> float:
-        second = second.to(first.dtype)
+        first = torch.as_tensor(first).cuda()
+        second = torch.as_tensor(second).to(first)
         return float((torch.maximum(first, second) - torch.minimum(first, second)).max())
 
     def copy(self, size: int) -> Contender:
@@ -53,10 +53,11 @@ class Cuda:
             return grey(self._npp, inputs[0])
         if row.startswith("reduce."):
             return reduce_peers(self.native, row, inputs[0])
-        return {
-            "addmv.rows_f32": self._addmv,
-            "count.dense": self._count,
-        }[row](inputs)
+        if row == "count.image_u8":
+            return pixel_peers(self, self._npp, inputs[0])
+        if row.startswith("count."):
+            return event_peers(self, self._counts, row, inputs)
+        return self._addmv(inputs)
 
     def time(self, contender: Contender, calls: int) -> list[float]:
         samples = []
@@ -77,15 +78,13 @@ class Cuda:
 
     @cached_property
     def _npp(self) -> NativePeers:
-        return NativePeers(NVCC, "npp_peers.cu", ["-lnppif", "-lnppicc"])
+        return NativePeers(NVCC, "npp_peers.cu", ["-lnppif", "-lnppicc", "-lnppist"])
+
+    @cached_property
+    def _counts(self) -> NativePeers:
+        return NativePeers(NVCC, "count_peers.cu", [])
 
     def _addmv(self, inputs: list[Array]) -> Peers:
         addend, mat, vec = inputs
         out = addend.clone()
         return {"cuBLAS": self.native.bind("cublas_addmv", out, out, mat, vec, len(mat))}
-
-    def _count(self, inputs: list[Array]) -> Peers:
-        *columns, area = inputs
-        bins = self.place(np.zeros(BINS, np.int32))
-        arguments = [*columns, len(columns[0]), area, len(area), bins]
-        return {"CUB": self.native.bind("cub_count", bins, *arguments)}

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 Array = Any
 Reals = NDArray[np.float64]
 
-TYPES = {"uint8": 1, "int32": 6, "int64": 8, "float32": 9, "float64": 10}
+TYPES = {"uint8": 1, "int32": 6, "uint64": 7, "int64": 8, "float32": 9, "float64": 10}
 CPU, CUDA = 1, 2
 
 
@@ -73,7 +73,7 @@ class ReduceOptions(Structure):
 
 
 class CountOptions(Structure):
-    _fields_ = (("struct_size", c_size_t), ("area", POINTER(View)))
+    _fields_ = (("struct_size", c_size_t), ("area", POINTER(View)), ("threshold", c_double))
 
 
 class CountResults(Structure):
@@ -81,8 +81,17 @@ class CountResults(Structure):
         ("struct_size", c_size_t),
         ("counts", c_void_p),
         ("capacity", c_size_t),
-        ("found", c_void_p),
+        ("found", POINTER(c_size_t)),
         ("bins", POINTER(View)),
+        ("first_bin", c_int64),
+        ("outside", POINTER(View)),
+        ("accumulate", c_int64),
+        ("tally", c_void_p),
+        ("mask", POINTER(View)),
+        ("selected", POINTER(View)),
+        ("indices", POINTER(View)),
+        ("selected_found", POINTER(c_size_t)),
+        ("total", POINTER(View)),
     )
 
 
@@ -90,12 +99,12 @@ def address(array: Array) -> int:
     return int(array.ctypes.data if isinstance(array, np.ndarray) else array.data_ptr())
 
 
-def view(array: Array) -> View:
+def view(array: Array, read_as: str | None = None) -> View:
     on_host = isinstance(array, np.ndarray)
     strides = [step // array.itemsize for step in array.strides] if on_host else array.stride()
     return View(
         address(array),
-        TYPES[str(array.dtype).removeprefix("torch.")],
+        TYPES[read_as or str(array.dtype).removeprefix("torch.")],
         CPU if on_host else CUDA,
         array.ndim,
         tuple(array.shape),
@@ -126,12 +135,28 @@ def reduce_arguments(
     return [byref(view(tensor)), byref(view(out)), byref(options)]
 
 
-def count_arguments(columns: list[Array], area: Array, bins: Array) -> list[object]:
-    return [
-        (View * 4)(*map(view, columns)),
-        byref(CountOptions(sizeof(CountOptions), ctypes.pointer(view(area)))),
-        byref(CountResults(sizeof(CountResults), bins=ctypes.pointer(view(bins)))),
-    ]
+def bin_results(bins: Array) -> CountResults:
+    return CountResults(sizeof(CountResults), bins=ctypes.pointer(view(bins)))
+
+
+def list_results(counts: Array) -> CountResults:
+    found = ctypes.pointer(c_size_t())
+    return CountResults(sizeof(CountResults), address(counts), len(counts), found)
+
+
+def selection_results(columns: list[View], total: Array) -> CountResults:
+    selected = (View * 4)(*columns)
+    return CountResults(sizeof(CountResults), selected=selected, total=ctypes.pointer(view(total)))
+
+
+def event_arguments(columns: list[View], area: Array, results: CountResults) -> list[object]:
+    options = CountOptions(sizeof(CountOptions), ctypes.pointer(view(area)))
+    return [(View * 4)(*columns), byref(options), byref(results)]
+
+
+def pixel_arguments(image: Array, level: float, bins: Array) -> list[object]:
+    options = CountOptions(sizeof(CountOptions), threshold=level)
+    return [byref(view(image)), None, byref(options), byref(bin_results(bins))]
 
 
 class Library:

@@ -11,7 +11,9 @@ from .workload import Workload
 
 
 def halation(machine: Machine, build: Library, work: Workload, inputs: list[Array]) -> Contender:
-    output = machine.place(np.full(work.output_shape, 123, work.output_type))
+    output = np.full(work.output_shape, 123, work.output_type)
+    if not work.output_on_host:
+        output = machine.place(output)
     return build.bind(
         work.function,
         work.arguments(inputs, output),

@@ -3,12 +3,11 @@
 import numpy as np
 
 from . import library
+from .count_rows import COUNT_ROWS
 from .library import Library, Reals, in_bands
 from .reduce_rows import REDUCE_ROWS
 from .stencil_rows import STENCIL_ROWS
 from .workload import Row, Sizes, Workload, uniform
-
-BINS = 256
 
 
 def addmv_rows(sizes: Sizes, build: Library) -> Workload:
@@ -29,33 +28,9 @@ def addmv_rows(sizes: Sizes, build: Library) -> Workload:
     )
 
 
-def dense_count(sizes: Sizes, build: Library) -> Workload:
-    generator = np.random.default_rng(1)
-    columns = [
-        generator.integers(0, limit, sizes.events, np.int32)
-        for limit in (sizes.area_side, sizes.area_side, BINS)
-    ] + [uniform(2, sizes.events)]
-    area = uniform(3, sizes.area_side, sizes.area_side)
-
-    def band(first: int, last: int) -> Reals:
-        return build.reference(
-            "count", [*(column[first:last] for column in columns), area], (BINS,)
-        )
-
-    return Workload(
-        inputs=[*columns, area],
-        output_shape=(BINS,),
-        expected={0: np.sum(in_bands(sizes.events, band), axis=0)},
-        output_type="int64",
-        tolerance=0,
-        function="count_events",
-        arguments=lambda inputs, out: library.count_arguments(inputs[:4], inputs[4], out),
-    )
-
-
 ROWS = [
     *STENCIL_ROWS,
     *REDUCE_ROWS,
     Row("addmv.rows_f32", addmv_rows, {"cpu": (1, 0.9), "cuda": (1.05, 0.95)}),
-    Row("count.dense", dense_count, {"cpu": (1.1, 0), "cuda": (1.7, 0)}),
+    *COUNT_ROWS,
 ]

@@ -38,6 +38,7 @@ class Workload:
     arguments: Callable[[list[Array], Array], list[object]]
     # What a peer may differ by besides, where it rounds otherwise.
     peer_rounding: float = 0
+    output_on_host: bool = False
     # More than one where a call is too short to time alone.
     calls_a_sample: int = 1
 

@@ -33,7 +33,11 @@ add_family(stencil stencil/arithmetic.cpp stencil/box.cpp stencil/layout.cpp ste
 add_family(reduce reduce/launch.cpp reduce/method.cpp reduce/pass.cpp reduce/passes.cpp
            reduce/reduce.cpp reduce/tuning.cpp)
 add_family(addmv addmv/addmv.cpp)
-add_family(count count/count.cpp count/tally.cpp)
+add_family(count count/bins.cpp count/byte_total.cpp count/compaction.cpp count/count.cpp
+           count/dictionary.cpp count/event_test.cpp count/grouping.cpp count/key_table.cpp
+           count/list.cpp count/marker.cpp count/request.cpp count/source.cpp count/sweep.cpp
+           count/tally.cpp)
+include(${PROJECT_SOURCE_DIR}/cmake/SortKeys.cmake)
 
 install(TARGETS halation_runtime)
 install(DIRECTORY include/halation TYPE INCLUDE)

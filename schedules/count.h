@@ -1,19 +1,49 @@
 // Defined in cpu/count.cpp and cuda/count.cpp.
 #pragma once
 
-#include "generators/count/algorithm.h"
+#include "generators/count/bins.h"
+#include "generators/count/compaction.h"
+#include "generators/count/selection.h"
+#include "generators/count/total.h"
 #include "schedules/schedule.h"
 
 namespace halation {
 
-Halide::Expr cpu_group_size(const Halide::Expr& events);
-void schedule_cpu(Bins& b, const Halide::Target& target);
-void schedule_cpu(Mask& m, const Halide::Target& target);
+void schedule_cpu(EventSelection& s, const Halide::Target& target);
+void schedule_cpu(ValueSelection& s, const Halide::Target& target);
+void schedule_cpu(SerialBins& b, const Halide::Target& target);
 void schedule_cpu(Total& t, const Halide::Target& target);
+void schedule_cpu(SerialPositions& p);
+void schedule_cpu(Take& t);
+// After any of those.
+void schedule_count_prefetches(const Halide::Pipeline& pipeline);
 
+Tile cuda_marked_tile();
 Halide::Expr cuda_group_size(const Halide::Expr& events, const Halide::Expr& bins);
-void schedule_cuda(Bins& b);
-void schedule_cuda(Mask& m);
+void schedule_cuda(EventSelection& s);
+void schedule_cuda(ValueSelection& s);
+void schedule_cuda(GroupedBins& b);
 void schedule_cuda(Total& t);
+void schedule_cuda(GroupedPositions& p);
+Tile cuda_placed_tile();
+void schedule_cuda(Placed& p);
+
+// For events with a sketch.
+void schedule_cuda(Sketch& s);
+Tile cuda_sketched_tile();
+void schedule_cuda(SketchedMask& m, SketchedSelection& s);
+void schedule_cuda(GroupedBins& b, SketchedSelection& s);
+
+// Every combination of these inputs' types, as specialisations that keep the stage's schedule.
+inline void specialize_types(Halide::Stage stage, std::vector<Typed> inputs) {
+  std::erase_if(inputs, [](const Typed& input) { return input.candidates.size() == 1; });
+  if (inputs.empty()) return;
+  const Typed input = inputs.back();
+  inputs.pop_back();
+  for (int type = 0; type < std::ssize(input.candidates); ++type) {
+    specialize_types(stage.specialize(input.choice == type), inputs);
+  }
+  stage.specialize_fail("no such type");
+}
 
 }  // namespace halation

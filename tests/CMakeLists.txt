@@ -8,9 +8,12 @@ set_target_properties(halation_reference PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(halation-tests main.cpp
-               support/array.cpp support/checks.cpp support/guarded_memory.cpp support/random.cpp
+               support/array.cpp support/checks.cpp support/count_checks.cpp
+               support/guarded_memory.cpp support/random.cpp
                support/reduce_checks.cpp support/stencil_checks.cpp
-               kernels/addmv_test.cpp kernels/count_test.cpp kernels/reduce_cases_test.cpp
+               kernels/addmv_test.cpp kernels/count_attributes_test.cpp
+               kernels/count_cases_test.cpp kernels/count_random_test.cpp
+               kernels/count_results_test.cpp kernels/reduce_cases_test.cpp
                kernels/reduce_large_test.cpp kernels/reduce_shapes_test.cpp
                kernels/stencil_cases_test.cpp kernels/stencil_filters_test.cpp
                kernels/stencil_shapes_test.cpp kernels/stencil_weights_test.cpp
@@ -22,7 +25,7 @@ target_compile_options(halation-tests PRIVATE -O1)
 
 if(HALATION_BUILD_APPS)
   target_sources(halation-tests PRIVATE support/shell.cpp apps/cases_test.cpp apps/errors_test.cpp
-                 apps/formats_test.cpp apps/photos_test.cpp)
+                 apps/events_test.cpp apps/formats_test.cpp apps/photos_test.cpp)
   find_package(ZLIB REQUIRED)
   target_link_libraries(halation-tests PRIVATE ZLIB::ZLIB)
   add_dependencies(halation-tests ${HALATION_APPS})

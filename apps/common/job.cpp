@@ -29,14 +29,20 @@ double Job::lap_milliseconds() {
 }
 
 void Job::compute(const std::function<void(const Execution&)>& work, double multiply_adds) {
-  read_milliseconds_ = lap_milliseconds();
+  read_milliseconds_ += lap_milliseconds();
   const int threads = flags_.threads > 0 ? flags_.threads : halation_default_threads();
   if (flags_.device == HALATION_DEVICE_DEFAULT && multiply_adds > work_worth_a_gpu * threads &&
       cuda_available()) {
     execution_.device = HALATION_CUDA;
   }
   work(execution_);
-  compute_milliseconds_ = lap_milliseconds();
+  compute_milliseconds_ += lap_milliseconds();
+}
+
+void Job::write_other(const std::function<void()>& work) {
+  read_milliseconds_ += lap_milliseconds();
+  work();
+  write_milliseconds_ += lap_milliseconds();
 }
 
 void Job::write(const Array& result, std::string_view csv_header) {
@@ -45,7 +51,7 @@ void Job::write(const Array& result, std::string_view csv_header) {
   std::cerr << std::fixed << std::setprecision(2) << "read " << read_milliseconds_
             << " ms, compute " << compute_milliseconds_ << " ms on "
             << (execution_.device == HALATION_CUDA ? "cuda" : "cpu") << ", write "
-            << lap_milliseconds() << " ms\n";
+            << write_milliseconds_ + lap_milliseconds() << " ms\n";
 }
 
 }  // namespace halation::apps

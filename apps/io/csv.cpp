@@ -10,15 +10,21 @@ namespace halation::io {
 namespace {
 
 constexpr size_t none = std::string_view::npos;
+constexpr size_t block_bytes = 1 << 20;
 
-// The first of `marks` that no quotes enclose, or the text's size.
+// The first of one or two `marks` that no quotes enclose, or the text's size.
 size_t find_unquoted(std::string_view text, std::string_view marks) {
   bool quoted = false;
   const auto* const found = std::ranges::find_if(text, [&](char byte) {
     quoted = quoted != (byte == '"');
-    return !quoted && std::ranges::count(marks, byte) > 0;
+    return !quoted && (byte == marks.front() || byte == marks.back());
   });
   return found - text.begin();
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
 }
 
 // The last row is looked at because the first may be a title.
@@ -51,15 +57,35 @@ void append_number(std::string& text, T value) {
 
 }  // namespace
 
-CsvRows::CsvRows(std::string_view text) : rest_(text), delimiter_(find_delimiter(text)) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+CsvRows::CsvRows(std::string_view text)
+    : rest_(without_byte_order_mark(text)), delimiter_(find_delimiter(text)) {}
+
+CsvRows::CsvRows(Input& input)
+    : input_(&input), block_(input.read_text(block_bytes)), rest_(without_byte_order_mark(block_)) {
+  const bool is_whole = block_.size() < block_bytes;
+  delimiter_ = find_delimiter(is_whole ? rest_ : rest_.substr(0, rest_.find_last_of("\r\n")));
+}
+
+bool CsvRows::read_block() {
+  const std::string more = input_ != nullptr ? input_->read_text(block_bytes) : "";
+  if (more.empty()) return false;
+  block_ = std::string(rest_) + more;
+  rest_ = block_;
+  return true;
 }
 
 void CsvRows::take_line() {
-  line_ = rest_.substr(0, find_unquoted(rest_, "\r\n"));
+  // A line is whole once the byte after its end is here too, which may be the LF of a CRLF.
+  size_t length = find_unquoted(rest_, "\r\n");
+  while (length + 1 >= rest_.size() && length <= block_bytes && read_block()) {
+    length = find_unquoted(rest_, "\r\n");
+  }
+  line_ = rest_.substr(0, length);
   line_number_ = lines_taken_ + 1;
   lines_taken_ += 1 + std::ranges::count(line_, '\n');
+  if (input_ != nullptr && length > block_bytes) {
+    refuse("the row is longer than 1 MiB, or a quote is never closed");
+  }
   if (std::ranges::count(line_, '"') % 2 != 0) refuse("a quote is never closed");
   rest_.remove_prefix(line_.size());
   if (rest_.starts_with('\r')) rest_.remove_prefix(1);
@@ -83,7 +109,7 @@ void CsvRows::split_line() {
 }
 
 bool CsvRows::next() {
-  while (!rest_.empty()) {
+  while (!rest_.empty() || read_block()) {
     take_line();
     split_line();
     if (!cells_.empty()) return true;
@@ -135,6 +161,11 @@ Array read_csv(std::string_view text) {
   Array table(HALATION_F64, {std::ssize(values) / columns, columns}, Format::csv);
   std::ranges::copy(values, table.elements<double>().begin());
   return table;
+}
+
+void append_element(std::string& text, const Array& array, int64_t index) {
+  with_type(array.element_type(),
+            [&]<class T>(T) { append_number(text, static_cast<const T*>(array.data)[index]); });
 }
 
 void write_csv(const Array& array, const Output& output) {

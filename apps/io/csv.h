@@ -30,6 +30,9 @@ class CsvRows {
  public:
   // Cells are parted by the first of tab, semicolon, comma and space that the last row has.
   explicit CsvRows(std::string_view text);
+  // Holds a block of the file at a time, so the last row is the first block's, and a row's length
+  // is limited.
+  explicit CsvRows(Input& input);
 
   // Moves to the next row that is not empty, and says whether there was one.
   bool next();
@@ -45,9 +48,12 @@ class CsvRows {
   [[noreturn]] void refuse_cell(size_t column, std::string_view why) const;
 
  private:
+  bool read_block();
   void take_line();
   void split_line();
 
+  Input* input_ = nullptr;
+  std::string block_;
   std::string_view rest_, line_;
   char delimiter_ = ',';
   int64_t line_number_ = 0, lines_taken_ = 0;
@@ -57,7 +63,10 @@ class CsvRows {
 // [rows, columns] of f64.
 Array read_csv(std::string_view text);
 
-// A vector is written as a column. Floats have the fewest digits that read back the same.
+// One element of a dense array. Floats have the fewest digits that read back the same.
+void append_element(std::string& text, const Array& array, int64_t index);
+
+// A vector is written as a column.
 void write_csv(const Array& array, const Output& output);
 
 }  // namespace halation::io

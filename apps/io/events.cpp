@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <utility>
 
 #include "apps/io/csv.h"
 #include "apps/io/error.h"
@@ -12,7 +13,7 @@
 namespace halation::io {
 namespace {
 
-constexpr std::array<std::string_view, 4> column_names{"x", "y", "attribute", "value"};
+constexpr size_t csv_batch_events = 1 << 18;
 
 template <class T>
 Array column_of(const std::vector<T>& values, halation_type type) {
@@ -31,8 +32,8 @@ class IntegerColumn {
     }
   }
 
-  [[nodiscard]] Array array() const {
-    return column_of(bits_, has_huge_ ? HALATION_U64 : HALATION_I64);
+  [[nodiscard]] Array take() {
+    return column_of(std::exchange(bits_, {}), has_huge_ ? HALATION_U64 : HALATION_I64);
   }
 
  private:
@@ -68,8 +69,12 @@ auto is_named(std::string_view name) {
 
 class CsvEvents {
  public:
-  explicit CsvEvents(std::string_view text) : rows_(text) {
-    while (rows_.next()) {
+  explicit CsvEvents(Input& input) : rows_(input) {}
+
+  [[nodiscard]] bool at_end() const { return at_end_; }
+
+  std::vector<Array> next() {
+    while (values_.size() < csv_batch_events && rows_.next()) {
       if (width_ == 0 && is_header()) {
         read_header();
       } else if (!rows_.is_comment()) {
@@ -77,11 +82,9 @@ class CsvEvents {
       }
     }
     if (width_ == 0) fail("it holds neither a header nor events");
-  }
-
-  [[nodiscard]] EventColumns columns() const {
-    return {integers_[0].array(), integers_[1].array(), integers_[2].array(),
-            column_of(values_, HALATION_F64)};
+    at_end_ = values_.size() < csv_batch_events;
+    return {integers_[0].take(), integers_[1].take(), integers_[2].take(),
+            column_of(std::exchange(values_, {}), HALATION_F64)};
   }
 
  private:
@@ -89,13 +92,13 @@ class CsvEvents {
     const auto is_present = [&](std::string_view name) {
       return std::ranges::any_of(rows_.cells(), is_named(name));
     };
-    return rows_.is_comment() ? std::ranges::count_if(column_names, is_present) > 2
+    return rows_.is_comment() ? std::ranges::count_if(event_column_names, is_present) > 2
                               : !rows_.has_number();
   }
 
   void read_header() {
     const auto& cells = rows_.cells();
-    for (size_t index = 0; const std::string_view name : column_names) {
+    for (size_t index = 0; const std::string_view name : event_column_names) {
       const auto count = std::ranges::count_if(cells, is_named(name));
       if (count != 1) {
         rows_.refuse(std::string("the header has ") + (count == 0 ? "no" : "more than one") +
@@ -108,7 +111,7 @@ class CsvEvents {
   }
 
   void read_event() {
-    if (width_ == 0) width_ = column_names.size();
+    if (width_ == 0) width_ = event_column_names.size();
     if (rows_.cells().size() > width_) {
       rows_.refuse("this row has " + std::to_string(rows_.cells().size()) + " columns, not " +
                    std::to_string(width_));
@@ -124,17 +127,24 @@ class CsvEvents {
   size_t width_ = 0;  // 0 until the header or the first event
   std::array<IntegerColumn, 3> integers_;
   std::vector<double> values_;
+  bool at_end_ = false;
 };
 
 }  // namespace
 
-EventColumns read_events(const std::string& path) {
-  return about(path, [&]() -> EventColumns {
-    Input input(path);
-    if (!input.starts_with(npy_magic)) return CsvEvents(input.read_text()).columns();
-    const std::vector<Array> fields = read_npy_fields(input, column_names);
-    return {fields[0], fields[1], fields[2], fields[3]};
-  });
+void read_events(const std::string& path, const std::function<void(const EventColumns&)>& visit) {
+  Input input = about(path, [&] { return Input(path); });
+  const auto read_all = [&](auto batches) {
+    do {
+      const std::vector<Array> columns = about(path, [&] { return batches.next(); });
+      visit({columns[0], columns[1], columns[2], columns[3]});
+    } while (!batches.at_end());
+  };
+  if (input.starts_with(npy_magic)) {
+    read_all(about(path, [&] { return NpyRecords(input, event_column_names); }));
+  } else {
+    read_all(about(path, [&] { return CsvEvents(input); }));
+  }
 }
 
 }  // namespace halation::io

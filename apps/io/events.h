@@ -1,16 +1,21 @@
 // Events in files: CSV, or a structured .npy, with the columns x, y, attribute and value.
 #pragma once
 
+#include <array>
+#include <functional>
 #include <string>
 
 #include "apps/io/array.h"
 
 namespace halation::io {
 
-struct EventColumns {
-  Array x, y, attribute, value;
-};
+inline constexpr std::array<std::string_view, 4> event_column_names{"x", "y", "attribute", "value"};
 
-EventColumns read_events(const std::string& path);
+// Dense, and in that order.
+using EventColumns = std::array<Array, event_column_names.size()>;
+
+// Calls `visit` with each batch in turn, and with one at least, so the file may be of any size. A
+// column of CSV is i64 until it meets a number that needs u64.
+void read_events(const std::string& path, const std::function<void(const EventColumns&)>& visit);
 
 }  // namespace halation::io

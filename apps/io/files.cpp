@@ -89,9 +89,13 @@ std::function<void()> Destination::draft(const Array& result, std::string_view c
     about(name(), [&] { write_standard_output(writer); });
     return [] {};
   }
-  return [path = path_, publish = about(path_, [&] { return draft_file(path_, writer); })] {
-    about(path, publish);
-  };
+  const auto file = about(path_, [&] {
+    auto made = std::make_shared<Draft>(path_);
+    writer(made->output());
+    made->close();
+    return made;
+  });
+  return [path = path_, file] { about(path, [&] { file->publish(); }); };
 }
 
 }  // namespace halation::io

@@ -22,7 +22,8 @@ class Destination {
 
   // `csv_header` is a first line, for that format alone.
   void write(const Array& result, std::string_view csv_header = "") const;
-  // For the first of two outputs: a file appears only when the returned function is called.
+  // For all but the last of several outputs: a file appears only when the returned function is
+  // called.
   [[nodiscard]] std::function<void()> draft(const Array& result,
                                             std::string_view csv_header = "") const;
 

@@ -8,6 +8,14 @@
 namespace halation::io {
 namespace {
 
+constexpr int64_t batch_bytes = 8 << 20;
+
+// Packed fields need not be aligned, so they are copied as bytes.
+View bytes_of_each(const Array& column) {
+  const auto size = static_cast<int64_t>(halation_type_size(column.type));
+  return {column.data, HALATION_U8, {column.size(), size}};
+}
+
 halation_type required_type(const NpyField& field) {
   if (!field.type) {
     fail("the type ", excerpt(field.code), " cannot be read; save integers, float32 or float64");
@@ -40,28 +48,43 @@ Array read_npy(Input& input) {
   return array;
 }
 
-std::vector<Array> read_npy_fields(Input& input, std::span<const std::string_view> names) {
+NpyRecords::NpyRecords(Input& input, std::span<const std::string_view> names) : input_(&input) {
   const NpyHeader header = read_npy_header(input);
-  std::vector<NpyField> fields;
   for (const std::string_view name : names) {
     const auto field = std::ranges::find(header.fields, name, &NpyField::name);
     if (field == header.fields.end()) fail("it must be a structured array with a field ", name);
-    fields.push_back(*field);
+    fields_.push_back(*field);
   }
   if (header.shape.size() != 1) fail("its shape is ", shape_text(header.shape), ", not one axis");
+  record_bytes_ = static_cast<int64_t>(header.record_bytes);
+  left_ = header.shape[0];
+}
 
-  const Array records(HALATION_U8, {header.shape[0], static_cast<int64_t>(header.record_bytes)});
-  input.read(records.bytes());
+std::vector<Array> NpyRecords::next() {
+  const int64_t count = std::min(left_, 1 + (batch_bytes / (record_bytes_ + 1)));
+  const Array records(HALATION_U8, {count, record_bytes_});
+  input_->read(records.bytes());
+  left_ -= count;
   std::vector<Array> columns;
-  for (const NpyField& field : fields) {
-    // Packed fields need not be aligned, so they are copied as bytes.
-    const Array& column = columns.emplace_back(required_type(field), header.shape);
-    const auto size = static_cast<int64_t>(halation_type_size(column.type));
-    copy(records.slice(1, static_cast<int64_t>(field.offset), size),
-         View(column.data, HALATION_U8, {header.shape[0], size}));
+  for (const NpyField& field : fields_) {
+    const Array& column = columns.emplace_back(required_type(field), Shape{count});
+    const View bytes = bytes_of_each(column);
+    copy(records.slice(1, static_cast<int64_t>(field.offset), bytes.shape[1]), bytes);
     to_native_byte_order(field, column);
   }
   return columns;
+}
+
+void write_npy_records(std::span<const Array> columns, const Output& output) {
+  int64_t record_bytes = 0;
+  for (const Array& column : columns) record_bytes += bytes_of_each(column).shape[1];
+  const Array records(HALATION_U8, {columns[0].size(), record_bytes});
+  for (int64_t offset = 0; const Array& column : columns) {
+    const View bytes = bytes_of_each(column);
+    copy(bytes, records.slice(1, offset, bytes.shape[1]));
+    offset += bytes.shape[1];
+  }
+  output.write(records.bytes());
 }
 
 void write_npy(const Array& array, const Output& output) {

@@ -7,8 +7,23 @@ namespace halation::io {
 
 Array read_npy(Input& input);
 
-// These fields of a structured array of one axis, each as an array.
-std::vector<Array> read_npy_fields(Input& input, std::span<const std::string_view> names);
+// Reads some fields of a structured array of one axis, a batch of records at a time.
+class NpyRecords {
+ public:
+  NpyRecords(Input& input, std::span<const std::string_view> names);
+
+  [[nodiscard]] bool at_end() const { return left_ == 0; }
+  // An array for each name.
+  std::vector<Array> next();
+
+ private:
+  Input* input_;
+  std::vector<NpyField> fields_;
+  int64_t record_bytes_, left_;
+};
+
+// A record for each index of these dense columns.
+void write_npy_records(std::span<const Array> columns, const Output& output);
 
 void write_npy(const Array& array, const Output& output);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <limits>
 #include <set>
 
 #include "apps/io/error.h"
@@ -133,6 +134,21 @@ class HeaderParser {
   NpyHeader header_;
 };
 
+std::string descr_of(int type) {
+  return (halation_type_size(type) == 1 ? "'|" : "'<") + code_of(type) + "'";
+}
+
+void write_header(const std::string& descr, const std::string& shape, const Output& output) {
+  std::string text = "{'descr': " + descr + ", 'fortran_order': False, 'shape': (" + shape + "), }";
+  // The data starts on a multiple of 64 bytes, after the magic, version and length.
+  const size_t start = npy_magic.size() + 4;
+  text.append(63 - ((start + text.size()) % 64), ' ').push_back('\n');
+  const std::array<uint16_t, 2> version_and_length{1, static_cast<uint16_t>(text.size())};
+  output.print(npy_magic);
+  output.write(std::as_bytes(std::span(version_and_length)));
+  output.print(text);
+}
+
 }  // namespace
 
 NpyHeader read_npy_header(Input& input) {
@@ -157,17 +173,19 @@ NpyHeader read_npy_header(Input& input) {
 
 void write_npy_header(const Array& array, const Output& output) {
   const std::string bracketed = shape_text(array.extents());
-  std::string text =
-      std::string("{'descr': '") + (halation_type_size(array.type) == 1 ? '|' : '<') +
-      code_of(array.type) + "', 'fortran_order': False, 'shape': (" +
-      bracketed.substr(1, bracketed.size() - 2) + (array.rank == 1 ? ",), }" : "), }");
-  // The data starts on a multiple of 64 bytes, after the magic, version and length.
-  const size_t start = npy_magic.size() + 4;
-  text.append(63 - ((start + text.size()) % 64), ' ').push_back('\n');
-  const std::array<uint16_t, 2> version_and_length{1, static_cast<uint16_t>(text.size())};
-  output.print(npy_magic);
-  output.write(std::as_bytes(std::span(version_and_length)));
-  output.print(text);
+  write_header(descr_of(array.type),
+               bracketed.substr(1, bracketed.size() - 2) + (array.rank == 1 ? "," : ""), output);
+}
+
+void write_npy_header(std::span<const std::string_view> names, std::span<const Array> columns,
+                      int64_t count, const Output& output) {
+  std::string fields;
+  for (size_t index = 0; index < names.size(); ++index) {
+    fields += "('" + std::string(names[index]) + "', " + descr_of(columns[index].type) + "), ";
+  }
+  std::string shape = std::to_string(count) + ",";
+  shape.resize(std::numeric_limits<int64_t>::digits10 + 2, ' ');
+  write_header("[" + fields + "]", shape, output);
 }
 
 }  // namespace halation::io

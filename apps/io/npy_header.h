@@ -31,4 +31,9 @@ struct NpyHeader {
 NpyHeader read_npy_header(Input& input);
 void write_npy_header(const Array& array, const Output& output);
 
+// For `count` records with a field of each column's type. Its size depends on neither the count nor
+// the signs, so that it can be written again once they are known.
+void write_npy_header(std::span<const std::string_view> names, std::span<const Array> columns,
+                      int64_t count, const Output& output);
+
 }  // namespace halation::io

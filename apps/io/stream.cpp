@@ -11,6 +11,7 @@
 #include <cstring>
 #include <limits>
 #include <system_error>
+#include <utility>
 
 #include "apps/io/error.h"
 
@@ -25,8 +26,8 @@ void check_system(bool succeeded) {
   fail("the file ends too early; it may have been cut short");
 }
 
-// An app has at most two outputs under way.
-std::array<std::atomic<const char*>, 2> unfinished_files;
+// An app has at most three outputs under way.
+std::array<std::atomic<const char*>, 3> unfinished_files;
 
 extern "C" void remove_unfinished_and_stop(int signal) {
   for (const auto& file : unfinished_files) {
@@ -36,54 +37,13 @@ extern "C" void remove_unfinished_and_stop(int signal) {
   static_cast<void>(std::raise(signal));
 }
 
-// A new file beside `target`, which a failure or a signal removes.
-class Draft {
- public:
-  explicit Draft(const std::filesystem::path& target)
-      : path_(target.parent_path() / ".halation-XXXXXX"),
-        unfinished_(&unfinished_files[unfinished_files[0] == nullptr ? 0 : 1]) {
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-      // Under nohup, a signal stays ignored.
-      if (std::signal(signal, remove_unfinished_and_stop) == SIG_IGN) {
-        static_cast<void>(std::signal(signal, SIG_IGN));
-      }
-    }
-    // A write past the size limit then fails like any other.
-    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-    const int descriptor = mkstemp(path_.data());
-    check_system(descriptor >= 0);
-    *unfinished_ = path_.c_str();
-    file_.reset(fdopen(descriptor, "wb"));
-  }
-
-  ~Draft() {
-    if (unfinished_->exchange(nullptr) != nullptr) unlink(path_.c_str());
-  }
-
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-
-  [[nodiscard]] FILE* file() const {
-    check_system(file_ != nullptr);
-    return file_.get();
-  }
-
-  void close(mode_t mode) {
-    // Some file systems have no permissions to set.
-    static_cast<void>(fchmod(fileno(file()), mode));
-    check_system(std::fclose(file_.release()) == 0);
-  }
-
-  void publish(const std::filesystem::path& target) {
-    check_system(std::rename(path_.c_str(), target.c_str()) == 0);
-    *unfinished_ = nullptr;
-  }
-
- private:
-  std::string path_;
-  std::atomic<const char*>* unfinished_;
-  FileHandle file_{nullptr, std::fclose};
-};
+// Through a link, the file that it names is replaced.
+std::filesystem::path resolved(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
+  if (error) fail(error.message());
+  return target;
+}
 
 // An existing file keeps its permissions, and is replaced only where it could be written.
 mode_t permissions_for(const std::filesystem::path& target) {
@@ -129,10 +89,10 @@ void Input::read(std::span<std::byte> into) {
   if (read_some(into.data(), into.size()) < into.size()) fail_as_cut();
 }
 
-std::string Input::read_text() {
+std::string Input::read_text(size_t most) {
   std::string text;
   std::array<char, 1 << 16> chunk{};
-  while (const size_t count = read_some(chunk.data(), chunk.size())) {
+  while (const size_t count = read_some(chunk.data(), std::min(chunk.size(), most - text.size()))) {
     const std::string_view part(chunk.data(), count);
     if (part.find('\0') != std::string_view::npos) {
       fail("its format is unknown; if it is CSV, save it as UTF-8, not UTF-16");
@@ -146,16 +106,49 @@ void Output::write(std::span<const std::byte> bytes) const {
   check_system(std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
 }
 
-std::function<void()> draft_file(const std::filesystem::path& path, const Writer& writer) {
-  // Through a link, the file that it names is replaced.
-  std::error_code error;
-  const std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
-  if (error) fail(error.message());
-  const mode_t mode = permissions_for(target);
-  const auto draft = std::make_shared<Draft>(target);
-  writer(Output(draft->file()));
-  draft->close(mode);
-  return [draft, target] { draft->publish(target); };
+void Output::rewind() const {
+  check_system(std::fseek(file_, 0, SEEK_SET) == 0);
+}
+
+Draft::Draft(const std::filesystem::path& path)
+    : target_(resolved(path)),
+      mode_(permissions_for(target_)),
+      path_(target_.parent_path() / ".halation-XXXXXX"),
+      unfinished_(&unfinished_files.at(
+          std::ranges::find(unfinished_files, nullptr, [](auto& file) { return file.load(); }) -
+          unfinished_files.begin())) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // Under nohup, a signal stays ignored.
+    if (std::signal(signal, remove_unfinished_and_stop) == SIG_IGN) {
+      static_cast<void>(std::signal(signal, SIG_IGN));
+    }
+  }
+  // A write past the size limit then fails like any other.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  const int descriptor = mkstemp(path_.data());
+  check_system(descriptor >= 0);
+  *unfinished_ = path_.c_str();
+  file_.reset(fdopen(descriptor, "wb"));
+}
+
+Draft::~Draft() {
+  if (unfinished_ != nullptr) unlink(unfinished_->exchange(nullptr));
+}
+
+Output Draft::output() const {
+  check_system(file_ != nullptr);
+  return Output(file_.get());
+}
+
+void Draft::close() {
+  // Some file systems have no permissions to set.
+  static_cast<void>(fchmod(fileno(file_.get()), mode_));
+  check_system(std::fclose(file_.release()) == 0);
+}
+
+void Draft::publish() {
+  check_system(std::rename(path_.c_str(), target_.c_str()) == 0);
+  *std::exchange(unfinished_, nullptr) = nullptr;
 }
 
 void write_standard_output(const Writer& writer) {

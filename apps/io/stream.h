@@ -1,6 +1,7 @@
 // Bytes in and out of files. Failures throw, with the system's reason and no file name.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -23,8 +24,9 @@ class Input {
   void require_at_least(uint64_t bytes) const;
 
   void read(std::span<std::byte> into);
-  // The rest of the file. One that is not text is refused at its first zero byte.
-  std::string read_text();
+  // The rest of the file, or so many bytes of it. One that is not text is refused at its first zero
+  // byte.
+  std::string read_text(size_t most = SIZE_MAX);
 
  private:
   size_t read_some(void* into, size_t bytes);
@@ -40,6 +42,8 @@ class Output {
 
   void write(std::span<const std::byte> bytes) const;
   void print(std::string_view text) const { write(std::as_bytes(std::span(text))); }
+  // Later writes replace the file's first bytes.
+  void rewind() const;
 
  private:
   FILE* file_;
@@ -47,10 +51,27 @@ class Output {
 
 using Writer = std::function<void(const Output&)>;
 
-// The file appears, whole, only when the returned function is called. Until then an older one stays
-// as it was.
-[[nodiscard]] std::function<void()> draft_file(const std::filesystem::path& path,
-                                               const Writer& writer);
+// A new file beside `path`, which a failure or a signal removes. It appears, whole, only on
+// publish(). Until then an older one stays as it was.
+class Draft {
+ public:
+  explicit Draft(const std::filesystem::path& path);
+  ~Draft();
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  [[nodiscard]] Output output() const;
+  void close();
+  void publish();
+
+ private:
+  std::filesystem::path target_;
+  unsigned mode_;
+  std::string path_;
+  std::atomic<const char*>* unfinished_;
+  FileHandle file_{nullptr, std::fclose};
+};
+
 void write_standard_output(const Writer& writer);
 
 }  // namespace halation::io

@@ -1,8 +1,31 @@
 // The CPU's hand-written peers. The harness compiles them for the machine that it runs on.
+#include <omp.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <map>
+#include <numeric>
+#include <unordered_map>
+#include <vector>
+
+namespace {
+
+struct Event {
+  uint64_t x, y, attribute;
+  double value;
+};
+
+// 1 or 0, without a branch.
+template <class Index, class Real>
+Index is_selected(Index column, Index row, Real value, const Real* area, Index side) {
+  const Index inside = static_cast<Index>(column < side) & static_cast<Index>(row < side);
+  return inside &
+         static_cast<Index>(value > area[static_cast<size_t>(((row * side) + column) * inside)]);
+}
+
+}  // namespace
 
 extern "C" {
 
@@ -49,15 +72,71 @@ void count_loop(const int32_t* x, const int32_t* y, const int32_t* attribute, co
     std::array<uint32_t, bin_count> own{};
 #pragma omp for schedule(static) nowait
     for (int64_t event = 0; event < events; ++event) {
-      const auto column = static_cast<uint32_t>(x[event]);
-      const auto row = static_cast<uint32_t>(y[event]);
-      const auto inside =
-          static_cast<uint32_t>(column < extent) & static_cast<uint32_t>(row < extent);
-      const float threshold = area[static_cast<size_t>(((row * extent) + column) * inside)];
-      own[attribute[event]] += inside & static_cast<uint32_t>(value[event] > threshold);
+      own[attribute[event]] +=
+          is_selected<uint32_t>(x[event], y[event], value[event], area, extent);
     }
 #pragma omp critical
     for (uint32_t bin = 0; bin < bin_count; ++bin) bins[bin] += own[bin];
+  }
+}
+
+// `counts` gets pairs of an attribute and its count. A batch's attributes are first gathered
+// without a branch, which half of the events would mispredict.
+void hash_loop(const Event* events, int64_t size, const double* area, int64_t side,
+               uint64_t* counts, int64_t threads) {
+  constexpr int64_t batch = 1024;
+  std::map<uint64_t, uint64_t> all;
+#pragma omp parallel num_threads(threads)
+  {
+    std::unordered_map<uint64_t, uint64_t> own(1 << 14);
+    std::array<uint64_t, batch> keys;
+#pragma omp for schedule(static) nowait
+    for (int64_t first = 0; first < size; first += batch) {
+      size_t kept = 0;
+      for (int64_t index = first; index < std::min(size, first + batch); ++index) {
+        const Event& event = events[index];
+        keys[kept] = event.attribute;
+        kept += is_selected<uint64_t>(event.x, event.y, event.value, area, side);
+      }
+      for (size_t key = 0; key < kept; ++key) ++own[keys[key]];
+    }
+#pragma omp critical
+    for (const auto& [attribute, count] : own) all[attribute] += count;
+  }
+  for (const auto& [attribute, count] : all) {
+    *counts++ = attribute;
+    *counts++ = count;
+  }
+}
+
+// Each thread marks and counts its share, and then copies it without a branch. `kept` has a row of
+// `room` for each column.
+void select_loop(const int32_t* x, const int32_t* y, const int32_t* attribute, const float* value,
+                 int64_t events, const float* area, int64_t side, uint8_t* mask, int32_t* kept,
+                 int64_t room, int64_t threads) {
+  std::vector<int64_t> starts(threads + 1);
+#pragma omp parallel num_threads(threads)
+  {
+    const int64_t thread = omp_get_thread_num();
+    const int64_t first = events * thread / threads;
+    const int64_t last = events * (thread + 1) / threads;
+    int64_t count = 0;
+#pragma omp simd reduction(+ : count)
+    for (int64_t event = first; event < last; ++event) {
+      const auto selected = is_selected<uint32_t>(x[event], y[event], value[event], area,
+                                                  static_cast<uint32_t>(side));
+      mask[event] = static_cast<uint8_t>(selected);
+      count += selected;
+    }
+    starts[thread + 1] = count;
+#pragma omp barrier
+    int64_t place = std::reduce(starts.begin(), starts.begin() + thread + 1);
+    for (int64_t event = first, end = place + count; place < end; place += mask[event++]) {
+      kept[place] = x[event];
+      kept[room + place] = y[event];
+      kept[(2 * room) + place] = attribute[event];
+      std::memcpy(&kept[(3 * room) + place], &value[event], sizeof(float));
+    }
   }
 }
 

@@ -2,11 +2,9 @@
 // machine, and compares each result with the reference, which is what catches a failed call.
 #include <cublas_v2.h>
 #include <cudnn.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
 
+#include <cstdint>
 #include <cstdio>
-#include <cub/device/device_histogram.cuh>
 
 #include "cuda_workspace.h"
 
@@ -18,21 +16,6 @@ Handle made_by(Status (*create)(Handle*)) {
   create(&handle);
   return handle;
 }
-
-// An event's attribute where it is selected, and otherwise -1, which the histogram drops.
-struct SelectedAttribute {
-  const int *x, *y, *attribute;
-  const float *value, *area;
-  unsigned side;
-
-  __host__ __device__ int operator()(int event) const {
-    const unsigned column = x[event];
-    const unsigned row = y[event];
-    const int bin = attribute[event];
-    const float level = value[event];
-    return column < side && row < side && level > area[(row * side) + column] ? bin : -1;
-  }
-};
 
 }  // namespace
 
@@ -68,20 +51,6 @@ void cublas_addmv(float* self, const float* mat, const float* vec, int64_t side)
   static const auto handle = made_by(cublasCreate_v2);
   const float one = 1;
   cublasSgemv(handle, CUBLAS_OP_T, side, side, &one, mat, side, vec, 1, &one, self, 1);
-}
-
-void cub_count(const int* x, const int* y, const int* attribute, const float* value, int64_t events,
-               const float* area, int64_t side, int* bins) {
-  const auto samples = thrust::make_transform_iterator(
-      thrust::counting_iterator<int>(0),
-      SelectedAttribute{x, y, attribute, value, area, static_cast<unsigned>(side)});
-  size_t bytes = 0;
-  const auto histogram = [&](void* memory) {
-    cub::DeviceHistogram::HistogramEven(memory, bytes, samples, bins, 257, 0, 256,
-                                        static_cast<int>(events));
-  };
-  histogram(nullptr);
-  histogram(workspace(bytes));
 }
 
 }  // extern "C"

@@ -2,6 +2,7 @@
 // with the reference, which is what catches a failed call.
 #include <nppi_color_conversion.h>
 #include <nppi_filtering_functions.h>
+#include <nppi_statistics_functions.h>
 
 #include <cstdint>
 
@@ -110,6 +111,13 @@ void npp_channel_mean_u8(const uint8_t* input, uint8_t* output, int64_t side) {
 
 void npp_luma_u8(const uint8_t* input, uint8_t* output, int64_t side) {
   nppiRGBToGray_8u_C3C1R_Ctx(input, 3 * side, output, side, square(side), context());
+}
+
+void npp_count_u8(const uint8_t* input, int64_t side, int64_t level, int* count) {
+  size_t bytes = 0;
+  nppiCountInRangeGetBufferHostSize_8u_C1R_Ctx(square(side), &bytes, context());
+  nppiCountInRange_8u_C1R_Ctx(input, side, square(side), count, level + 1, 255,
+                              static_cast<uint8_t*>(workspace(bytes)), context());
 }
 
 }  // extern "C"

@@ -64,4 +64,13 @@ HALATION_API void reference_count(const halation_view* x, const halation_view* y
   }
 }
 
+HALATION_API void reference_count_pixels(const halation_view* image, const halation_view* level,
+                                         const halation_view* total) {
+  const reference::Numbers values = read(image).values;
+  reference::Counts counts =
+      reference::count(reference::Numbers(values.size()), values,
+                       reference::Numbers(values.size(), read(level).values[0]), HALATION_GT);
+  *static_cast<double*>(total->data) = static_cast<double>(counts[0]);
+}
+
 }  // extern "C"

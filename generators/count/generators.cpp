@@ -1,4 +1,5 @@
 #include "generators/common/layout.h"
+#include "runtime/core/kernel_contract.h"
 #include "schedules/count.h"
 
 namespace halation {
@@ -6,117 +7,332 @@ namespace {
 
 using namespace Halide;
 
-enum class Source { events, pairs };
-
-// The arguments that say what is selected: accepted, value, and then either x, y and area (events)
-// or a threshold for each value (pairs).
+// Adds arguments in the order of the calls in Derived::declare(). A Typed of several types is its
+// choice and then a column of each type.
+//
+// Halide lets an input be added only in configure(), and used only in generate(). So declare() runs
+// in both, and gets stand-ins the first time.
 template <class Derived>
-class SelectionArguments : public Generator<Derived> {
+class WithColumns : public Generator<Derived> {
  public:
-  GeneratorParam<Source> source{
-      "source", Source::events, {{"events", Source::events}, {"pairs", Source::pairs}}};
-  GeneratorParam<Type> integer{"integer", Int(64)};
-  GeneratorParam<Type> real{"real", Float(64)};
+  void configure() { static_cast<Derived*>(this)->declare(); }
+
+  void generate() {
+    static_cast<Derived*>(this)->declare();
+    static_cast<Derived*>(this)->define();
+    if (!on_cuda()) schedule_count_prefetches(this->get_pipeline());
+  }
 
  protected:
-  void add_selection_inputs() {
-    accepted_ = this->template add_input<int>("accepted");
-    value_ = this->template add_input<Buffer<>>("value", real, 1);
-    if (has_area()) {
-      x_ = this->template add_input<Buffer<>>("x", integer, 1);
-      y_ = this->template add_input<Buffer<>>("y", integer, 1);
+  template <class T>
+  Expr add_scalar(const std::string& name) {
+    if (scalars_.contains(name)) return scalars_[name]();
+    scalars_[name] = [input = this->template add_input<T>(name)]() -> Expr { return *input; };
+    return Param<T>();
+  }
+
+  ImageParam add_dense(const std::string& name, Type type, int axes = 1) {
+    GeneratorInput<Buffer<>>*& input = buffers_[name];
+    if (input == nullptr) {
+      input = this->template add_input<Buffer<>>(name, type, axes);
+      return {type, axes};
     }
-    threshold_ = this->template add_input<Buffer<>>("threshold", real, has_area() ? 2 : 1);
+    const ImageParam buffer = *input;
+    require_dense_rows(buffer);
+    return buffer;
   }
 
-  Selection selection() {
-    require_dense_rows(*value_);
-    require_dense_rows(*threshold_);
-    if (!has_area()) return select_pairs(*value_, *threshold_, *accepted_);
-    require_dense_rows(*x_);
-    require_dense_rows(*y_);
-    return select_events(*x_, *y_, *value_, *threshold_, *accepted_);
+  Typed add_typed(const std::string& name, const std::vector<Type>& types, bool strided,
+                  const Expr& shared_choice = {}) {
+    Typed input;
+    if (types.size() > 1) {
+      input.choice = shared_choice.defined() ? shared_choice : add_scalar<int>(name + "_choice");
+    }
+    for (const Type type : types) {
+      input.candidates.push_back(add_dense(name + std::to_string(type.bits()), type));
+      if (strided) allow_any_strides(input.candidates.back());
+    }
+    return input;
   }
+
+  Binning add_range(const Typed& attribute) {
+    const std::array range{add_scalar<uint64_t>("lowest"), add_scalar<int>("reach"),
+                           add_scalar<int>("skipped"), add_scalar<int>("count")};
+    return bin_by_range(attribute, range[0], range[1], range[2], range[3]);
+  }
+
+  [[nodiscard]] bool on_cuda() const { return this->get_target().has_gpu_feature(); }
 
  private:
-  [[nodiscard]] bool has_area() const { return source.value() == Source::events; }
-
-  GeneratorInput<int>* accepted_ = nullptr;
-  GeneratorInput<Buffer<>>* value_ = nullptr;
-  GeneratorInput<Buffer<>>* x_ = nullptr;
-  GeneratorInput<Buffer<>>* y_ = nullptr;
-  GeneratorInput<Buffer<>>* threshold_ = nullptr;
+  std::map<std::string, std::function<Expr()>> scalars_;
+  std::map<std::string, GeneratorInput<Buffer<>>*> buffers_;
 };
 
-class BinsGenerator : public SelectionArguments<BinsGenerator> {
- public:
-  Output<Buffer<int64_t, 1>> totals{"totals"};
-
-  void configure() {
-    add_selection_inputs();
-    attribute_ = add_input<Buffer<>>("attribute", integer, 1);
-    first_ = add_input<int64_t>("first");
-    bin_count_ = add_input<int>("bin_count");
+template <class Derived>
+class WithEvents : public WithColumns<Derived> {
+ protected:
+  // Narrow events are dense columns of 32 bits.
+  void add_events(bool narrow) {
+    const auto types = [&](Type type) {
+      return narrow ? std::vector{type} : std::vector{type, type.with_bits(64)};
+    };
+    events.x = this->add_typed("x", types(UInt(32)), !narrow);
+    events.y = this->add_typed("y", types(UInt(32)), !narrow, events.x.choice);
+    events.value = this->add_typed("value", types(Float(32)), !narrow);
+    events.area = this->add_typed("area", types(Float(32)), false);
+    events.width = this->template add_scalar<int>("width");
+    events.height = this->template add_scalar<int>("height");
+    events.row_stride = this->template add_scalar<int>("row_stride");
+    events.accepted = this->template add_scalar<int>("accepted");
   }
 
-  void generate() {
-    const Selection events = selection();
-    const Target& device = get_target();
-    Bins algorithm = bins(events, *attribute_, *first_, *bin_count_,
-                          device.has_gpu_feature() ? cuda_group_size(events.size, *bin_count_)
-                                                   : cpu_group_size(events.size));
-    totals = algorithm.totals;
-    require_dense_rows(*attribute_);
-    require_dense_rows(totals);
-    schedule(algorithm, device);
+  SketchedSelection add_sketched_events() {
+    add_events(true);
+    const ImageParam words = this->add_dense("sketch", UInt(32));
+    group_size = this->template add_scalar<int>("group_size");
+    return select_events(events, words, cuda_sketched_tile());
   }
 
- private:
-  Input<Buffer<>>* attribute_ = nullptr;
-  Input<int64_t>* first_ = nullptr;
-  Input<int>* bin_count_ = nullptr;
+  EventInputs events;
+  Expr group_size;  // the events of a block, which reads the whole sketch
 };
 
-class MaskGenerator : public SelectionArguments<MaskGenerator> {
+class MarkEventsGenerator : public WithEvents<MarkEventsGenerator> {
  public:
-  Output<Buffer<uint8_t, 1>> output{"output"};
+  GeneratorParam<bool> narrow{"narrow", false};
+  Output<Buffer<uint8_t, 1>> mask{"mask"};
 
-  void configure() { add_selection_inputs(); }
+  void declare() { add_events(narrow); }
 
-  void generate() {
-    Mask algorithm = mask(selection());
-    output = algorithm.output;
-    require_dense_rows(output);
+  void define() {
+    EventSelection algorithm = select_events(events);
+    mask = algorithm.selected;
+    require_dense_rows(mask);
     schedule(algorithm, get_target());
   }
 };
 
-// Pixels against one threshold of their own type, which arrives as bits.
-class PixelsGenerator : public Generator<PixelsGenerator> {
+class MarkSketchedGenerator : public WithEvents<MarkSketchedGenerator> {
  public:
+  Output<Buffer<uint8_t, 1>> mask{"mask"};
+
+  void declare() { selection_ = add_sketched_events(); }
+
+  void define() {
+    SketchedMask algorithm = mask_of(selection_.value(), group_size);
+    mask = algorithm.mask;
+    require_dense_rows(mask);
+    schedule_cuda(algorithm, selection_.value());
+  }
+
+ private:
+  std::optional<SketchedSelection> selection_;
+};
+
+// Tests and counts in one pass, with no mask between.
+class BinSketchedGenerator : public WithEvents<BinSketchedGenerator> {
+ public:
+  Output<Buffer<int64_t, 1>> totals{"totals"};
+
+  void declare() {
+    selection_ = add_sketched_events();
+    binning_ = add_range(add_typed("attribute", {UInt(32)}, false));
+  }
+
+  void define() {
+    SketchedSelection& s = selection_.value();
+    GroupedBins algorithm =
+        count_in_groups(s.tiling, s.selected(s.tiling.vars()), binning_, group_size);
+    totals = algorithm.totals;
+    require_dense_rows(totals);
+    schedule_cuda(algorithm, s);
+  }
+
+ private:
+  std::optional<SketchedSelection> selection_;
+  Binning binning_;
+};
+
+class SketchGenerator : public Generator<SketchGenerator> {
+ public:
+  Input<Buffer<float, 1>> area{"area"};
   Input<int> accepted{"accepted"};
-  Input<uint64_t> threshold_bits{"threshold_bits"};
-  Input<Buffer<void, 1>> pixels{"pixels"};
+  Output<Buffer<uint32_t, 1>> output{"output"};
+
+  void generate() {
+    Sketch algorithm = sketch(area, accepted);
+    output = algorithm.output;
+    require_dense_rows(area);
+    require_dense_rows(output);
+    schedule_cuda(algorithm);
+  }
+};
+
+// The level has the values' type, and arrives as bits.
+class MarkValuesGenerator : public Generator<MarkValuesGenerator> {
+ public:
+  Input<Buffer<void, 1>> values{"values"};
+  Input<Buffer<void, 1>> thresholds{"thresholds"};
+  Input<uint64_t> level_bits{"level_bits"};
+  Input<bool> has_map{"has_map"};
+  Input<int> accepted{"accepted"};
+  Output<Buffer<uint8_t, 1>> mask{"mask"};
+
+  void generate() {
+    const Expr level = reinterpret(values.type(), cast(UInt(values.type().bits()), level_bits));
+    ValueSelection algorithm = select_values(values, thresholds, level, has_map, accepted);
+    mask = algorithm.selected;
+    require_dense_rows(values);
+    require_dense_rows(thresholds);
+    require_dense_rows(mask);
+    schedule(algorithm, get_target());
+  }
+};
+
+class BinMarkedGenerator : public WithColumns<BinMarkedGenerator> {
+ public:
+  GeneratorParam<bool> listed{"listed", false};
+  Output<Buffer<int64_t, 1>> totals{"totals"};
+
+  void declare() {
+    mask_ = add_dense("mask", UInt(8));
+    const Typed attribute = add_typed("attribute", {UInt(8), UInt(16), UInt(32), UInt(64)}, true);
+    if (listed) {
+      const ImageParam keys = add_dense("keys", UInt(64));
+      const std::array multipliers{add_scalar<uint64_t>("first_multiplier"),
+                                   add_scalar<uint64_t>("second_multiplier")};
+      binning_ = bin_by_list(attribute, keys, multipliers, add_scalar<int>("bits"));
+    } else {
+      binning_ = add_range(attribute);
+    }
+    if (!on_cuda()) copy_stride_ = add_scalar<int>("copy_stride");
+  }
+
+  void define() {
+    if (on_cuda()) {
+      const Tiling tiling(cuda_marked_tile(), mask_.width(), false);
+      GroupedBins algorithm = count_in_groups(tiling, mask_(tiling.event) != 0, binning_,
+                                              cuda_group_size(mask_.width(), binning_.count),
+                                              listed ? std::nullopt : std::optional<Func>(mask_));
+      totals = algorithm.totals;
+      schedule_cuda(algorithm);
+    } else {
+      SerialBins algorithm = count_serially(mask_, mask_.width(), binning_, copy_stride_);
+      totals = algorithm.totals;
+      schedule_cpu(algorithm, get_target());
+    }
+    require_dense_rows(totals);
+  }
+
+ private:
+  ImageParam mask_;
+  Binning binning_;
+  Expr copy_stride_;
+};
+
+class TotalGenerator : public Generator<TotalGenerator> {
+ public:
+  Input<Buffer<void, 2>> input{"input"};
+  Input<int> low{"low"};
+  Input<int> high{"high"};
+  Input<bool> outside{"outside"};
   Output<Buffer<int64_t, 1>> output{"output"};
 
   void generate() {
-    Func threshold("threshold");
-    threshold(Var("event")) =
-        reinterpret(pixels.type(), cast(UInt(pixels.type().bits()), threshold_bits));
-    const Selection events = select_pairs(pixels, threshold, accepted);
-    const Target& device = get_target();
-    Total algorithm = total(events, device.has_gpu_feature() ? cuda_group_size(events.size, 1)
-                                                             : cpu_group_size(events.size));
+    Total algorithm = total(input, low, high, outside);
+    require_dense_rows(algorithm.input);
+    if (input.type() == UInt(32)) {
+      algorithm.input.set_host_alignment(contract::aligned_bytes);
+      require_extent_multiple(algorithm.input, 0, contract::quad);
+      require_stride_multiple(algorithm.input, 1, contract::quad);
+    }
+    schedule(algorithm, get_target());
     output = algorithm.total;
-    require_dense_rows(pixels);
     require_dense_rows(output);
-    schedule(algorithm, device);
   }
+};
+
+// The outputs are `starts` and `positions` on the CPU, and `group_counts`, `span` and `positions`
+// on CUDA.
+class PositionsGenerator : public WithColumns<PositionsGenerator> {
+ public:
+  void declare() {
+    mask_ = add_dense("mask", UInt(64));
+    if (!outputs_.empty()) return;
+    outputs_.push_back(add_output<Buffer<>>("counts", Int(32), 1));
+    if (on_cuda()) outputs_.push_back(add_output<Buffer<>>("span_out", Int(64), 1));
+    outputs_.push_back(add_output<Buffer<>>("output", Int(32), 1));
+  }
+
+  void define() {
+    if (on_cuda()) {
+      GroupedPositions algorithm = positions_in_groups(mask_);
+      assign({algorithm.group_counts, algorithm.span, algorithm.positions});
+      schedule_cuda(algorithm);
+    } else {
+      SerialPositions algorithm = positions_serially(mask_);
+      assign({algorithm.starts, algorithm.positions});
+      schedule_cpu(algorithm);
+    }
+  }
+
+ private:
+  void assign(const std::vector<Func>& results) {
+    for (size_t index = 0; index < results.size(); ++index) {
+      *outputs_[index] = results[index];
+      require_dense_rows(*outputs_[index]);
+    }
+  }
+
+  ImageParam mask_;
+  std::vector<Output<Buffer<>>*> outputs_;
+};
+
+// An i64 output takes indices, and any other the fields of records.
+class TakeGenerator : public WithColumns<TakeGenerator> {
+ public:
+  GeneratorParam<Type> type{"type", Int(64)};
+
+  void declare() {
+    if (output_ == nullptr) output_ = add_output<Buffer<>>("output", type, 2);
+    positions_ = add_dense("positions", Int(32));
+    algorithm_ = type.value() == Int(64) ? take_indices(positions_, add_scalar<int64_t>("first"))
+                                         : take_records(positions_, add_dense("records", type, 2));
+    if (!on_cuda()) return;
+    span_ = add_dense("span", Int(64));
+    window_ = {add_scalar<int64_t>("skipped"), add_scalar<int>("fields"),
+               add_scalar<int>("capacity")};
+  }
+
+  void define() {
+    if (on_cuda()) {
+      Placed placed = place_at_span(algorithm_, positions_.width(), span_, window_[0], window_[1],
+                                    window_[2], cuda_placed_tile());
+      *output_ = placed.output;
+      schedule_cuda(placed);
+    } else {
+      *output_ = algorithm_.taken;
+      schedule_cpu(algorithm_);
+    }
+    require_dense_rows(*output_);
+  }
+
+ private:
+  Output<Buffer<>>* output_ = nullptr;
+  ImageParam positions_, span_;
+  Take algorithm_;
+  std::array<Expr, 3> window_;
 };
 
 }  // namespace
 }  // namespace halation
 
-HALIDE_REGISTER_GENERATOR(halation::BinsGenerator, bins)
-HALIDE_REGISTER_GENERATOR(halation::MaskGenerator, mask)
-HALIDE_REGISTER_GENERATOR(halation::PixelsGenerator, pixels)
+HALIDE_REGISTER_GENERATOR(halation::MarkEventsGenerator, mark_events)
+HALIDE_REGISTER_GENERATOR(halation::MarkSketchedGenerator, mark_sketched)
+HALIDE_REGISTER_GENERATOR(halation::BinSketchedGenerator, bin_sketched)
+HALIDE_REGISTER_GENERATOR(halation::SketchGenerator, sketch)
+HALIDE_REGISTER_GENERATOR(halation::MarkValuesGenerator, mark_values)
+HALIDE_REGISTER_GENERATOR(halation::BinMarkedGenerator, bin_marked)
+HALIDE_REGISTER_GENERATOR(halation::TotalGenerator, total)
+HALIDE_REGISTER_GENERATOR(halation::PositionsGenerator, positions)
+HALIDE_REGISTER_GENERATOR(halation::TakeGenerator, take)

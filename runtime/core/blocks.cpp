@@ -74,21 +74,25 @@ std::vector<Axis> axes_of(std::span<const View> operands) {
   return axes;
 }
 
-std::vector<Axis> merged(std::vector<Axis> axes) {
-  std::erase_if(axes, [](const Axis& axis) { return axis.extent == 1; });
-  std::ranges::sort(axes, {}, [](const Axis& axis) { return std::abs(axis.strides[0]); });
-  std::vector<Axis> joined;
+std::vector<Axis> joined(const std::vector<Axis>& axes) {
+  std::vector<Axis> result;
   for (const Axis& axis : axes) {
+    if (axis.extent == 1) continue;
     const auto continues = [&](int64_t inner, int64_t outer) {
-      return inner * joined.back().extent == outer;
+      return inner * result.back().extent == outer;
     };
-    if (!joined.empty() && std::ranges::equal(joined.back().strides, axis.strides, continues)) {
-      joined.back().extent *= axis.extent;
+    if (!result.empty() && std::ranges::equal(result.back().strides, axis.strides, continues)) {
+      result.back().extent *= axis.extent;
     } else {
-      joined.push_back(axis);
+      result.push_back(axis);
     }
   }
-  return joined;
+  return result;
+}
+
+std::vector<Axis> merged(std::vector<Axis> axes) {
+  std::ranges::sort(axes, {}, [](const Axis& axis) { return std::abs(axis.strides[0]); });
+  return joined(axes);
 }
 
 void for_each_block(const std::vector<Axis>& axes, int rank, int64_t max_size,

@@ -32,8 +32,11 @@ struct Block {
 
 std::vector<Axis> axes_of(std::span<const View> operands);
 
-// Drops axes of extent 1, sorts the rest by the first operand's stride, smallest first, and joins
-// neighbours that every operand steps through evenly.
+// Drops axes of extent 1, and joins neighbours that every operand steps through evenly. The
+// innermost axis comes first.
+std::vector<Axis> joined(const std::vector<Axis>& axes);
+
+// The same, after sorting them by the first operand's stride, smallest first.
 std::vector<Axis> merged(std::vector<Axis> axes);
 
 // Covers the index space with blocks of the first `rank` axes, of at most `max_size` indices each.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 #include <optional>
 
 #include "kernels/transfer_table.h"
@@ -76,8 +75,6 @@ void check_pointer(const Operand& operand) {
   }
 }
 
-using OwnedMemory = std::unique_ptr<void, std::function<void(void*)>>;
-
 OwnedMemory allocate(const Launcher& launcher, size_t bytes) {
   if (!launcher.on_cuda()) {
     return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
@@ -92,11 +89,15 @@ OwnedMemory allocate(const Launcher& launcher, size_t bytes) {
 
 }  // namespace
 
-Call::Call(const Launcher& launcher, bool staged, void* workspace)
-    : launcher_(launcher), staged_(staged), workspace_(workspace) {}
+Call::Call(const Launcher& launcher, bool staged, bool allocates, void* workspace)
+    : launcher_(launcher), staged_(staged), allocates_(allocates), workspace_(workspace) {}
 
 void* Call::scratch(size_t bytes) {
   if (bytes == 0) return nullptr;
+  if (rare_) {
+    if (launcher_.measuring) return nullptr;
+    return rare_memory_.emplace_back(allocate(launcher_, bytes)).get();
+  }
   // The same amount is taken wherever the workspace starts, so the dry run's total holds.
   const size_t start = reinterpret_cast<uintptr_t>(workspace_) + used_;
   const auto offset = static_cast<int64_t>(used_ + (-start % scratch_alignment));
@@ -121,6 +122,13 @@ void Call::with_reusable_scratch(const std::function<void()>& body) {
   used_ = before;
 }
 
+void Call::with_rare_scratch(const std::function<void()>& body) {
+  rare_ = allocates_;
+  with_reusable_scratch(body);
+  rare_ = false;
+  rare_memory_.clear();
+}
+
 View Call::input(const View& view) {
   if (!staged_) {
     inputs_.push_back(view);
@@ -133,9 +141,7 @@ View Call::input(const View& view) {
     packed.resize(byte_count(view));
     copy(host_launcher(), view, dense_like(view, packed.data(), view.type));
   }
-  // The driver has taken its own copy of pageable memory by the time this returns.
-  cuda::driver().upload(on_device.data, packed.empty() ? view.data : packed.data(),
-                        byte_count(view), launcher_.stream);
+  send(packed.empty() ? view.data : packed.data(), on_device);
   return on_device;
 }
 
@@ -202,6 +208,16 @@ void Call::zero(const View& target) const {
   }
 }
 
+void Call::send(const void* host, const View& target) const {
+  if (launcher_.measuring) return;
+  if (launcher_.on_cuda()) {
+    // The driver has taken its own copy of pageable memory by the time this returns.
+    cuda::driver().upload(target.data, host, byte_count(target), launcher_.stream);
+  } else {
+    std::memcpy(target.data, host, byte_count(target));
+  }
+}
+
 void Call::fetch(const View& source, void* host) const {
   if (launcher_.measuring || element_count(source) == 0) return;
   if (launcher_.on_cuda()) {
@@ -221,7 +237,8 @@ void run_call(const halation_execution* execution, const std::vector<Operand>& o
 
   Launcher dry = launcher;
   dry.measuring = true;
-  Call rehearsal(dry, staged, nullptr);
+  const bool allocates = workspace_query == nullptr && settings.workspace == nullptr;
+  Call rehearsal(dry, staged, allocates, nullptr);
   body(rehearsal);
   const size_t needed = rehearsal.workspace_used();
   if (workspace_query != nullptr) {
@@ -245,7 +262,7 @@ void run_call(const halation_execution* execution, const std::vector<Operand>& o
     refuse("execution.workspace is not memory on the GPU, where this call runs");
   }
 
-  Call call(launcher, staged, own_workspace ? own_workspace.get() : settings.workspace);
+  Call call(launcher, staged, allocates, own_workspace ? own_workspace.get() : settings.workspace);
   body(call);
   call.finish();
 }

@@ -6,16 +6,20 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "runtime/core/kernel.h"
 
 namespace halation::detail {
 
+using OwnedMemory = std::unique_ptr<void, std::function<void(void*)>>;
+
 class Call {
  public:
   // With `staged`, the caller's views are on the host and the kernels run on CUDA.
-  Call(const Launcher& launcher, bool staged, void* workspace);
+  // With `allocates`, the caller gave no workspace.
+  Call(const Launcher& launcher, bool staged, bool allocates, void* workspace);
 
   [[nodiscard]] const Launcher& launcher() const { return launcher_; }
   [[nodiscard]] size_t workspace_used() const { return most_used_; }
@@ -37,11 +41,16 @@ class Call {
   View scratch_like(const View& model, int type);
   // Scratch that `body` takes is free again after it, for the launches that follow.
   void with_reusable_scratch(const std::function<void()>& body);
+  // The same, for a body that few calls reach. Its scratch is part of a caller's workspace, and is
+  // otherwise allocated only when it is taken.
+  void with_rare_scratch(const std::function<void()>& body);
 
   // A small, dense host array where kernels can read it. It must outlive the launches.
   View constants(const View& values);
   // `target` is dense.
   void zero(const View& target) const;
+  // Fills a dense view from the host. A graph cannot capture this.
+  void send(const void* host, const View& target) const;
   // Copies a dense view to the host, and waits for it.
   void fetch(const View& source, void* host) const;
 
@@ -51,11 +60,13 @@ class Call {
   };
 
   Launcher launcher_;
-  bool staged_;
+  bool staged_, allocates_;
+  bool rare_ = false;
   void* workspace_;
   size_t used_ = 0, most_used_ = 0;
   std::vector<View> inputs_;
   std::vector<Delivery> deliveries_;
+  std::vector<OwnedMemory> rare_memory_;
 };
 
 struct Operand {

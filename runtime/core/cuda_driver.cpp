@@ -15,6 +15,8 @@ namespace {
 constexpr int error_out_of_memory = 2;
 constexpr int attribute_device_pointer = 3;
 constexpr int attribute_device_ordinal = 9;
+constexpr int attribute_multiprocessors = 16;
+constexpr int attribute_most_shared_bytes = 97;
 
 std::string describe(void* library, int result) {
   const char* text = nullptr;
@@ -100,6 +102,14 @@ ContextScope::ContextScope(void* given, const void* memory) {
 ContextScope::~ContextScope() {
   void* popped = nullptr;
   if (pushed_by_ != nullptr) static_cast<void>(pushed_by_->pop_context.unchecked(&popped));
+}
+
+Device current_device() {
+  Device device;
+  driver().current_device(&device.handle);
+  driver().device_attribute(&device.multiprocessors, attribute_multiprocessors, device.handle);
+  driver().device_attribute(&device.most_shared_bytes, attribute_most_shared_bytes, device.handle);
+  return device;
 }
 
 bool is_device_pointer(const void* pointer) {

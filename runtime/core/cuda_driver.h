@@ -28,6 +28,8 @@ class Function {
 
 struct Driver {
   Function<int*, int> get_device{"cuDeviceGet"};
+  Function<int*> current_device{"cuCtxGetDevice"};
+  Function<int*, int, int> device_attribute{"cuDeviceGetAttribute"};
   Function<void**, int> retain_primary_context{"cuDevicePrimaryCtxRetain"};
   Function<void**> current_context{"cuCtxGetCurrent"};
   Function<void*> push_context{"cuCtxPushCurrent_v2"};
@@ -42,6 +44,7 @@ struct Driver {
   Function<void**, const void*, const int*, const int64_t*, unsigned, int*, void**, unsigned>
       load_library{"cuLibraryLoadData"};
   Function<void**, void*, const char*> find_kernel{"cuLibraryGetKernel"};
+  Function<int, int, void*, int> set_kernel_attribute{"cuKernelSetAttribute"};
   Function<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*,
            void**, void**>
       launch{"cuLaunchKernel"};
@@ -61,6 +64,15 @@ class ContextScope {
  private:
   const Driver* pushed_by_ = nullptr;
 };
+
+struct Device {
+  int handle = 0;
+  int multiprocessors = 0;
+  int most_shared_bytes = 0;  // of a block
+};
+
+// That of the current context.
+Device current_device();
 
 // Whether kernels of the current context can read this address.
 bool is_device_pointer(const void* pointer);

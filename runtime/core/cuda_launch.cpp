@@ -11,6 +11,13 @@
 #include "runtime/core/launch_context.h"
 
 namespace halation::detail {
+namespace {
+
+// A kernel must ask for more than this, through CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES.
+constexpr int default_shared_bytes = 48 << 10;
+constexpr int shared_bytes_attribute = 8;
+
+}  // namespace
 
 extern "C" {
 
@@ -57,6 +64,12 @@ int halation_rt_cuda_run(void* user_context, void* library, const char* name, in
     }
     void* kernel = nullptr;
     cuda::driver().find_kernel(&kernel, library, name);
+    if (shared_bytes > default_shared_bytes) {
+      // Always the same value, so that callers on other threads cannot lower it.
+      const cuda::Device device = cuda::current_device();
+      cuda::driver().set_kernel_attribute(shared_bytes_attribute, device.most_shared_bytes, kernel,
+                                          device.handle);
+    }
     cuda::driver().launch(kernel, blocks_x, blocks_y, blocks_z, threads_x, threads_y, threads_z,
                           shared_bytes, context->launcher().stream, parameters.data(), nullptr);
   });

@@ -35,9 +35,4 @@ inline constexpr int quad = 4;
 // 64-bit words that one launch of the constants kernel stores.
 inline constexpr int constant_words = 64;
 
-// A comparison, as the outcomes that it accepts.
-inline constexpr int accept_less = 1;
-inline constexpr int accept_equal = 2;
-inline constexpr int accept_greater = 4;
-
 }  // namespace halation::contract

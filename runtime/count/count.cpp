@@ -1,186 +1,158 @@
-// Threshold-count's entry points: check the arguments, and deliver the results asked for.
+// Threshold-count's entry points, and the order of the passes that deliver a call's results.
 #include "halation/count.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
-#include "runtime/core/kernel_contract.h"
-#include "runtime/core/options.h"
-#include "runtime/count/tally.h"
+#include "runtime/count/bins.h"
+#include "runtime/count/compaction.h"
+#include "runtime/count/list.h"
+#include "runtime/count/request.h"
 
 namespace halation::detail {
 namespace {
 
-int32_t accepted_outcomes(int64_t comparison) {
-  using namespace contract;
-  switch (comparison) {
-    case HALATION_GT: return accept_greater;
-    case HALATION_GE: return accept_greater | accept_equal;
-    case HALATION_LT: return accept_less;
-    case HALATION_LE: return accept_less | accept_equal;
-    case HALATION_EQ: return accept_equal;
-    case HALATION_NE: return accept_less | accept_greater;
-    default: refuse("options.comparison is ", comparison, ", which is no halation_comparison");
-  }
-}
-
-// Checks a call's views, and remembers them as its operands.
-class Request {
+class Delivery {
  public:
-  Request(const halation_count_options* options, const halation_count_results* results)
-      : options_(read_options(options, halation_count_defaults(), "options")),
-        results_(read_options(&required(results, "results"), halation_count_results_defaults(),
-                              "results")) {
-    source_.level = options_.threshold;
-    source_.accepted = accepted_outcomes(options_.comparison);
+  Delivery(Call& call, const CountRequest& request)
+      : call_(&call), request_(&request), source_(request.source) {
+    source_.value = call.input(source_.value);
+    for (std::optional<View>* view :
+         {&source_.attribute, &source_.x, &source_.y, &source_.area, &source_.thresholds}) {
+      if (*view) *view = call.input(**view);
+    }
+    source_.mask.reset();
   }
 
-  void read_events(const halation_events& events) {
-    source_.value = reals(&events.value, "events.value");
-    require_rank(source_.value, 1, "events.value");
-    source_.attribute = attributes(&events.attribute, "events.attribute");
-    if (options_.area == nullptr) return;
-    source_.lookup = {integers(&events.x, "events.x"), integers(&events.y, "events.y"),
-                      reals(options_.area, "area")};
-    require_rank(source_.lookup->area, 2, "area");
-  }
+  // What can still refuse the call comes first, so that a refused call writes no view.
+  void run() {
+    const halation_count_results& results = request_->results;
+    const bool is_unsigned = source_.attribute && source_.attribute->type == HALATION_U64;
+    const CountSource in_any_order = simplified(source_, false);
+    CountList list;
+    if (results.found != nullptr || results.tally != nullptr) {
+      list = count_any_attributes(*call_, in_any_order);
+    }
+    const bool may_overflow = request_->capacity.value_or(source_.events()) < source_.events();
+    std::optional<int64_t> selected;
+    if (results.selected_found != nullptr && may_overflow) {
+      call_->with_reusable_scratch(
+          [&] { selected = fetched(count_in_bins(*call_, in_any_order, {})); });
+    }
+    if (!is_dry()) {
+      if (results.tally != nullptr) results.tally->check(list, is_unsigned);
+      require_room(list.size(), selected);
+    }
 
-  void read_image(const halation_view* image, const halation_view* labels) {
-    source_.value = reals(image, "image");
-    if (labels != nullptr) source_.attribute = attributes(labels, "labels");
-    if (options_.area == nullptr) return;
-    source_.thresholds = reals(options_.area, "area");
-    require_same_shape(*source_.thresholds, "area", source_.value, "image");
-  }
-
-  void run(const halation_execution* execution, size_t* workspace_query) {
-    read_results();
-    run_call(execution, operands_, workspace_query, [&](Call& call) {
-      const CountSource source = source_on_device(call);
-      // First, because it can still refuse the call.
-      if (results_.found != nullptr) deliver_list(call, source);
-      if (bins_) deliver_bins(call, source, *bins_);
-    });
+    write_views(results.selected_found != nullptr && !selected);
+    if (is_dry()) return;
+    if (results.found != nullptr) std::ranges::copy(list, results.counts);
+    if (results.tally != nullptr) results.tally->add(std::move(list), is_unsigned);
   }
 
  private:
-  View reals(const halation_view* given, const char* name) {
-    const View view = checked_input(given, name);
-    if (!fits_in(view.type, HALATION_F64)) {
-      fail(HALATION_UNSUPPORTED, name, " is ", halation_type_name(view.type),
-           "; values and thresholds are floats, or integers of up to 32 bits");
-    }
-    operands_.push_back({name, view});
-    return view;
+  [[nodiscard]] bool is_dry() const { return call_->launcher().measuring; }
+
+  [[nodiscard]] int64_t fetched(const View& count) const {
+    int64_t value = 0;
+    call_->fetch(count, &value);
+    return value;
   }
 
-  View integers(const halation_view* given, const char* name) {
-    View view = checked_input(given, name);
-    if (is_float(view.type)) {
-      refuse(name, " is ", halation_type_name(view.type), "; it must be of an integer type");
+  void require_room(size_t attributes, std::optional<int64_t> selected) const {
+    const halation_count_results& results = request_->results;
+    if (selected) *results.selected_found = *selected;
+    if (results.found != nullptr) *results.found = attributes;
+    if (results.found != nullptr && attributes > results.capacity) {
+      fail(HALATION_BUFFER_TOO_SMALL, "results.capacity is ", results.capacity, ", and there are ",
+           attributes, " attributes");
     }
-    require_same_shape(view, name, source_.value, operands_.front().name);
-    operands_.push_back({name, view});
-    // As i64, attributes stay distinct, and coordinates past 2^63 stay outside the area.
-    if (view.type == HALATION_U64) view.type = HALATION_I64;
-    return view;
-  }
-
-  View attributes(const halation_view* given, const char* name) {
-    unsigned_attributes_ = given->type == HALATION_U64;
-    return integers(given, name);
-  }
-
-  View totals(const halation_view* given, const char* name) {
-    const View view = checked_output(given, name);
-    if (view.type != HALATION_I64) {
-      refuse(name, " is ", halation_type_name(view.type), "; counts are i64");
-    }
-    operands_.push_back({name, view});
-    return view;
-  }
-
-  void read_results() {
-    if (results_.counts != nullptr) required(results_.found, "results.found");
-    if (results_.capacity > 0) required(results_.counts, "results.counts");
-    if (results_.bins == nullptr && results_.outside == nullptr) return;
-
-    const View& bins = bins_.emplace(totals(results_.bins, "results.bins"));
-    require_rank(bins, 1, "results.bins");
-    if (bins.shape[0] > HALATION_MAX_BINS) {
-      fail(HALATION_UNSUPPORTED, "results.bins has shape ", shape_text(bins), "; the limit is ",
-           HALATION_MAX_BINS, " bins");
-    }
-    if (results_.first_bin > std::numeric_limits<int64_t>::max() - bins.shape[0]) {
-      refuse("results.first_bin is ", results_.first_bin, ", so the bins pass the largest i64");
-    }
-    if (results_.outside == nullptr) return;
-    outside_ = totals(results_.outside, "results.outside");
-    if (element_count(*outside_) != 1) {
-      refuse("results.outside has shape ", shape_text(*outside_), "; it must be one element");
-    }
-    if (overlaps(*outside_, bins)) refuse("results.outside overlaps results.bins");
-  }
-
-  [[nodiscard]] CountSource source_on_device(Call& call) const {
-    CountSource source = source_;
-    source.value = call.input(source.value);
-    if (source.attribute) source.attribute = call.input(*source.attribute);
-    if (source.thresholds) source.thresholds = call.input(*source.thresholds);
-    if (source.lookup) {
-      auto& [x, y, area] = *source.lookup;
-      for (View* view : {&x, &y, &area}) *view = call.input(*view);
-    }
-    return source;
-  }
-
-  void deliver_list(Call& call, const CountSource& source) const {
-    std::vector<halation_attribute_count> list = count_any_attributes(call, source);
-    if (call.launcher().measuring) return;
-    *results_.found = list.size();
-    if (list.size() > results_.capacity) {
-      fail(HALATION_BUFFER_TOO_SMALL, "results.capacity is ", results_.capacity, ", and there are ",
-           list.size(), " attributes");
-    }
-    const int64_t flip = unsigned_attributes_ ? std::numeric_limits<int64_t>::min() : 0;
-    std::ranges::sort(list, {}, [&](const auto& entry) { return entry.attribute ^ flip; });
-    std::ranges::copy(list, results_.counts);
-  }
-
-  void deliver_bins(Call& call, const CountSource& source, const View& bins) const {
-    const int64_t count = bins.shape[0];
-    const View counted = count_in_bins(call, source, results_.first_bin, count);
-    copy(call.launcher(), slice(counted, 0, 0, count), call.output(bins));
-    if (outside_) {
-      copy(call.launcher(), broadcast_like(*outside_, slice(counted, 0, count, 1)),
-           call.output(*outside_));
+    if (selected && request_->capacity && *selected > *request_->capacity) {
+      fail(HALATION_BUFFER_TOO_SMALL, "the selected events have room for ", *request_->capacity,
+           ", and there are ", *selected);
     }
   }
 
-  halation_count_options options_;
-  halation_count_results results_;
+  void add_outputs(Compaction& compaction, const CountSource& source) const {
+    const auto add = [&](const std::optional<View>& from, const std::optional<View>& to) {
+      if (from && to) compaction.add_field(*from, call_->updated_output(*to));
+    };
+    add(source.x, request_->selected_x);
+    add(source.y, request_->selected_y);
+    add(source.attribute, request_->selected_attribute);
+    add(source.value, request_->selected_value);
+    if (request_->indices) compaction.add_indices(call_->updated_output(*request_->indices));
+  }
+
+  // Each of the caller's counts, with its part of a BinCounter's totals.
+  [[nodiscard]] std::vector<std::pair<View, View>> bin_outputs(const View& totals) const {
+    const auto placed = [&](const View& view) {
+      return request_->results.accumulate != 0 ? call_->updated_output(view) : call_->output(view);
+    };
+    const int64_t count = totals.shape[0] - 1;
+    std::vector<std::pair<View, View>> outputs;
+    if (request_->bins) outputs.emplace_back(placed(*request_->bins), slice(totals, 0, 0, count));
+    if (request_->outside) {
+      outputs.emplace_back(placed(*request_->outside), slice(totals, 0, count, 1));
+    }
+    return outputs;
+  }
+
+  // One pass makes them all.
+  void write_views(bool reports_selected) {
+    const CountRequest& request = *request_;
+    const bool needs_total = request.total || reports_selected;
+    if (!request.bins && !request.source.mask && !request.capacity && !needs_total) return;
+    if (request.source.mask) source_.mask = call_->output(*request.source.mask);
+    const CountSource source = simplified(source_, request.capacity.has_value());
+    const int64_t bins = request.bins ? request.bins->shape[0] : 0;
+    Sweep sweep(*call_, source, most_bin_workers(source, bins));
+
+    std::optional<Compaction> compaction;
+    std::optional<BinCounter> binned, all;
+    if (request.capacity) add_outputs(compaction.emplace(sweep), source);
+    if (needs_total && !compaction) all.emplace(sweep, std::nullopt, BinRange{});
+    std::vector<std::pair<View, View>> outputs;
+    if (request.bins) {
+      binned.emplace(sweep, source.attribute,
+                     stated_range(source, request.results.first_bin, bins));
+      outputs = bin_outputs(binned->totals());
+    }
+    if (request.results.accumulate != 0) {
+      for (const auto& [output, totals] : outputs) copy(call_->launcher(), output, totals);
+    }
+
+    if (!compaction && !source.mask && binned.has_value() != all.has_value()) {
+      (binned ? binned : all).value().add_all();
+    } else {
+      const Marker marker(sweep);
+      sweep.run([&](const Piece& piece) {
+        const Buffer mask = marker.mark(piece);
+        if (compaction) compaction->add(piece, mask);
+        if (binned) binned->add(piece, mask);
+        if (all) all->add(piece, mask);
+      });
+    }
+
+    if (binned) binned->finish();
+    for (const auto& [output, totals] : outputs) copy(call_->launcher(), totals, output);
+    if (all) all->finish();
+    if (!needs_total) return;
+    const View total = compaction ? compaction->total() : all.value().totals();
+    if (request.total) copy(call_->launcher(), total, call_->output(*request.total));
+    if (reports_selected && !is_dry()) *request.results.selected_found = fetched(total);
+  }
+
+  Call* call_;
+  const CountRequest* request_;
   CountSource source_;
-  bool unsigned_attributes_ = false;
-  std::optional<View> bins_, outside_;
-  std::vector<Operand> operands_;
 };
 
-void count_events(const halation_events* events, const halation_count_options* options,
-                  const halation_count_results* results, const halation_execution* execution,
-                  size_t* workspace_query) {
-  Request request(options, results);
-  request.read_events(required(events, "events"));
-  request.run(execution, workspace_query);
-}
-
-void count_image(const halation_view* image, const halation_view* labels,
-                 const halation_count_options* options, const halation_count_results* results,
-                 const halation_execution* execution, size_t* workspace_query) {
-  Request request(options, results);
-  request.read_image(image, labels);
-  request.run(execution, workspace_query);
+void run_count(const CountRequest& request, const halation_execution* execution,
+               size_t* workspace_query) {
+  run_call(execution, request.operands, workspace_query,
+           [&](Call& call) { Delivery(call, request).run(); });
 }
 
 }  // namespace
@@ -192,7 +164,7 @@ halation_status halation_count_events(const halation_events* events,
                                       const halation_count_options* options,
                                       const halation_count_results* results,
                                       const halation_execution* execution) {
-  return guarded([&] { count_events(events, options, results, execution, nullptr); });
+  return guarded([&] { run_count(request_events(events, options, results), execution, nullptr); });
 }
 
 halation_status halation_count_events_workspace(const halation_events* events,
@@ -200,15 +172,17 @@ halation_status halation_count_events_workspace(const halation_events* events,
                                                 const halation_count_results* results,
                                                 const halation_execution* execution,
                                                 size_t* bytes) {
-  return guarded(
-      [&] { count_events(events, options, results, execution, &required(bytes, "bytes")); });
+  return guarded([&] {
+    run_count(request_events(events, options, results), execution, &required(bytes, "bytes"));
+  });
 }
 
 halation_status halation_count_image(const halation_view* image, const halation_view* labels,
                                      const halation_count_options* options,
                                      const halation_count_results* results,
                                      const halation_execution* execution) {
-  return guarded([&] { count_image(image, labels, options, results, execution, nullptr); });
+  return guarded(
+      [&] { run_count(request_image(image, labels, options, results), execution, nullptr); });
 }
 
 halation_status halation_count_image_workspace(const halation_view* image,
@@ -216,6 +190,7 @@ halation_status halation_count_image_workspace(const halation_view* image,
                                                const halation_count_options* options,
                                                const halation_count_results* results,
                                                const halation_execution* execution, size_t* bytes) {
-  return guarded(
-      [&] { count_image(image, labels, options, results, execution, &required(bytes, "bytes")); });
+  return guarded([&] {
+    run_count(request_image(image, labels, options, results), execution, &required(bytes, "bytes"));
+  });
 }

@@ -1,32 +1,36 @@
-// Counts checked events or pixels, into stated bins or by any attribute.
+// Counts by attribute in host memory, to which more can be added.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "halation/count.h"
-#include "runtime/core/call.h"
 
 namespace halation::detail {
 
-// Views on the kernels' device. All but `area` have one shape.
-struct CountSource {
-  View value{};
-  std::optional<View> attribute;  // 0 where absent
-  // The threshold is area[y, x], or `thresholds` at the value's own index, or else `level`.
-  struct Lookup {
-    View x, y, area;
-  };
-  std::optional<Lookup> lookup;
-  std::optional<View> thresholds;
-  double level = 0;
-  int32_t accepted = 0;  // see kernel_contract.h
+// Ascending, and without zero counts or repeats.
+using CountList = std::vector<halation_attribute_count>;
+
+// Attributes ascend as u64 where `is_unsigned`, and otherwise as i64.
+void sort_by_attribute(CountList& list, bool is_unsigned);
+
+class Tally {
+ public:
+  // Refuses a list whose attributes could not be told from those added before.
+  void check(const CountList& list, bool is_unsigned) const;
+  void add(CountList list, bool is_unsigned);
+
+  // Valid until the next add().
+  CountList& counts();
+
+ private:
+  void merge_last_runs();
+
+  // Each is under half as long as the one before, so that an entry is merged only a few times.
+  std::vector<CountList> runs_;
+  bool has_negative_ = false;
+  bool has_past_i64_ = false;
 };
 
-// Scratch of count + 1 i64: attributes first, first + 1 and so on, and then all the others.
-View count_in_bins(Call& call, const CountSource& source, int64_t first, int64_t count);
-
-// In no order, and without zero counts. Waits for the device.
-std::vector<halation_attribute_count> count_any_attributes(Call& call, const CountSource& source);
-
 }  // namespace halation::detail
+
+struct halation_tally : halation::detail::Tally {};

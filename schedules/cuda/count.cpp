@@ -1,74 +1,231 @@
-// Threshold-count on CUDA. A block counts one group in shared memory, then adds it to the totals.
+// Threshold-count on CUDA. A block counts a group in shared memory, then adds it to the totals.
 // Both use integer atomics, whose order does not change the result.
 #include "schedules/count.h"
+
+#include "runtime/core/kernel_contract.h"
+#include "runtime/count/contract.h"
 
 namespace halation {
 
 using namespace Halide;
+using namespace contract::count;
 
 namespace {
 
 constexpr struct {
   int threads = 256;
-  int unroll = 4;  // events that a thread has in flight
+  int turns = 8;  // events that a thread has in flight
   int smallest_group = 1 << 14;
   int events_per_bin = 16;  // a group grows with the bins, which it must zero and add up
+  // A sketch fills most of a multiprocessor's shared memory, so one block must keep it busy.
+  int sketched_threads = 1024;
+  int sketching_threads = 64;
+  int total_rows = 8;  // that a thread adds up; at most 31
+  int taken_turns = 8;
 } tuning;
 
-}  // namespace
+constexpr int warp = 32;
+static_assert(sketched_step % tuning.sketched_threads == 0);
 
-Expr cuda_group_size(const Expr& events, const Expr& bins) {
-  const int round = tuning.threads * tuning.unroll;
-  const Expr wanted = min(events, max(tuning.smallest_group, bins * tuning.events_per_bin));
-  return (wanted + round - 1) / round * round;
-}
-
-void schedule_cuda(Bins& b) {
-  const Var rest("rest"), thread("thread");
-  const RVar step("step"), turn("turn"), owner("owner");
-  b.totals.update()
-      .atomic()
-      .split(b.cell.x, step, owner, tuning.threads, TailStrategy::GuardWithIf)
-      .reorder(step, owner, b.cell.y)
-      .gpu_threads(owner)
-      .gpu_blocks(b.cell.y)
-      .never_partition_all();
-  b.group_counts.compute_at(b.totals, b.cell.y)
-      .store_in(MemoryType::GPUShared)
-      .split(b.bin, rest, thread, tuning.threads, TailStrategy::GuardWithIf)
+// The block's threads take the elements in turn.
+Stage share_out(Stage stage, const VarOrRVar& elements, int threads) {
+  const VarOrRVar rest("rest", elements.is_rvar), thread("thread", elements.is_rvar);
+  return stage.split(elements, rest, thread, threads, TailStrategy::GuardWithIf)
       .reorder(rest, thread)
       .gpu_threads(thread)
       .never_partition_all();
-  b.group_counts.update()
-      .atomic()
-      .split(b.member, step, turn, tuning.threads * tuning.unroll, TailStrategy::GuardWithIf)
-      .split(turn, turn, owner, tuning.threads)
-      .reorder(turn, step, owner)
-      .unroll(turn)
-      .gpu_threads(owner)
-      .never_partition_all();
-  // Inlined, the slot would be two expressions, and the atomic add a compare-and-swap loop.
-  b.slot.compute_at(b.group_counts, turn);
 }
 
-void schedule_cuda(Mask& m) {
+Func in_shared_memory(Func values, const LoopLevel& block) {
+  return values.compute_at(block).store_in(MemoryType::GPUShared);
+}
+
+// An inlined index would be two expressions, and its atomic add a compare-and-swap loop. So each is
+// staged.
+LoopLevel schedule_groups(GroupedBins& b, int threads) {
+  const LoopLevel block(b.totals, b.cell.y);
+  share_out(b.totals.update().atomic(), b.cell.x, threads).gpu_blocks(b.cell.y);
+  b.target.compute_at(b.totals, RVar("rest"));
+  share_out(in_shared_memory(b.group_counts, block), b.own_bin, threads);
+  b.group_counts.update().atomic().unroll(b.member.x).gpu_threads(b.member.z).never_partition_all();
+  // All of a tile's loads come before its first atomic.
+  b.slot.compute_at(b.group_counts, b.member.y).unroll(b.turn);
+  return block;
+}
+
+// Left to itself, NVIDIA's assembler waits for one event's fields before it asks for the next's.
+void stage_sketched(SketchedSelection& s, const LoopLevel& block, const LoopLevel& tile) {
+  share_out(in_shared_memory(s.sides, block), s.word, tuning.sketched_threads);
+  s.fields.compute_at(tile).unroll(s.tiling.turn);
+  s.threshold.compute_at(tile).unroll(s.tiling.turn);
+}
+
+}  // namespace
+
+Tile cuda_marked_tile() {
+  return {tuning.turns, tuning.threads};
+}
+
+Tile cuda_sketched_tile() {
+  return {sketched_step / tuning.sketched_threads, tuning.sketched_threads};
+}
+
+Expr cuda_group_size(const Expr& events, const Expr& bins) {
+  const int round = tuning.threads * tuning.turns;
+  const Expr wanted =
+      min(events, max(tuning.smallest_group, min(bins, block_bins) * tuning.events_per_bin));
+  return (wanted + round - 1) / round * round;
+}
+
+// One event a thread: for structs, more were slower.
+void schedule_cuda(EventSelection& s) {
   const Var block("block"), thread("thread");
-  m.output.gpu_tile(m.event, block, thread, tuning.threads, TailStrategy::GuardWithIf)
+  s.selected.gpu_tile(s.event, block, thread, tuning.threads, TailStrategy::GuardWithIf)
+      .never_partition_all();
+  specialize_types(s.selected, {s.inputs.x, s.inputs.value, s.inputs.area});
+}
+
+void schedule_cuda(ValueSelection& s) {
+  const Var block("block"), thread("thread"), turn("turn");
+  const int span = tuning.threads * tuning.turns * (s.type.bytes() == 1 ? 2 : 1);
+  s.selected.specialize(s.selected.output_buffer().width() >= span)
+      .split(s.event, block, s.event, span, TailStrategy::ShiftInwards)
+      .split(s.event, turn, thread, tuning.threads)
+      .reorder(turn, thread)
+      .unroll(turn)
+      .gpu_threads(thread)
+      .gpu_blocks(block)
+      .never_partition_all()
+      .specialize(s.has_map);
+  s.selected.gpu_tile(s.event, block, thread, tuning.threads, TailStrategy::GuardWithIf)
       .never_partition_all();
 }
 
+void schedule_cuda(GroupedBins& b) {
+  schedule_groups(b, tuning.threads);
+  if (b.events.defined()) {
+    const RVar block("block"), thread("event");
+    b.totals.update(1)
+        .atomic()
+        .gpu_tile(b.events.x, block, thread, tuning.threads, TailStrategy::GuardWithIf)
+        .never_partition_all();
+    b.far_bin.compute_at(b.totals, thread);
+  }
+  for (int update = 0; update < b.totals.num_update_definitions(); ++update) {
+    specialize_types(b.totals.update(update), {b.binning.attribute});
+  }
+}
+
+// Each block finds the pivot for itself.
+void schedule_cuda(Sketch& s) {
+  const Var block("block"), thread("thread");
+  s.output.gpu_tile(s.word, block, thread, tuning.sketching_threads, TailStrategy::GuardWithIf)
+      .never_partition_all();
+  const LoopLevel at(s.output, block);
+  in_shared_memory(s.key, at).gpu_threads(s.sample);
+  in_shared_memory(s.rank, at).gpu_threads(s.sample);
+  s.rank.update().gpu_threads(s.sample).unroll(s.others);
+  s.pivot.compute_at(s.output, thread).update().unroll(s.samples);
+  s.sides.compute_at(s.output, thread).update().unroll(s.bit);
+}
+
+// Where the last tile moves inwards, two threads store the same byte.
+void schedule_cuda(SketchedMask& m, SketchedSelection& s) {
+  m.mask.update()
+      .allow_race_conditions()
+      .unroll(m.events.x)
+      .gpu_threads(m.events.z)
+      .gpu_blocks(m.events.w)
+      .never_partition_all();
+  stage_sketched(s, {m.mask, m.events.w}, {m.mask, m.events.y});
+}
+
+void schedule_cuda(GroupedBins& b, SketchedSelection& s) {
+  stage_sketched(s, schedule_groups(b, tuning.sketched_threads), {b.group_counts, b.member.y});
+}
+
+// A block takes a tile as wide as a warp's loads. A thread adds up a few rows of its column.
 void schedule_cuda(Total& t) {
+  const Var lane("lane"), thread("thread"), tile("tile"), only("only");
+  const RVar block("block"), one("one");
+  const int lanes = t.input.type() == UInt(32) ? contract::quad : 1;
+  const int tile_rows = tuning.threads / warp * tuning.total_rows;
+  const Expr columns = t.input.width() / lanes;
+  const Expr rows = t.input.height();
+  const Expr tiles_across = (columns + warp - 1) / warp;
+
+  const RDom step(0, tuning.total_rows, "step");
+  const Expr column = tile % tiles_across * warp + thread % warp;
+  const Expr row = tile / tiles_across * tile_rows + thread / warp * tuning.total_rows + step;
+  const Expr hits = t.hits(clamp(column, 0, columns - 1) * lanes + lane, clamp(row, 0, rows - 1));
+  Func sums("sums");
+  sums(lane, thread, tile) += hits * cast(hits.type(), row < rows && column < columns);
+
+  const RDom owner(0, tuning.threads, "owner");
+  Expr own = sums(0, owner, tile);
+  for (int other = 1; other < lanes; ++other) own += sums(other, owner, tile);
+  Func tile_count("tile_count");
+  tile_count(only, tile) += t.count_in(own);
+  const RDom tiles(0, tiles_across * ((rows + tile_rows - 1) / tile_rows), "tiles");
+  t.total(0) += cast<int64_t>(tile_count(0, tiles));
+
+  t.total.update().atomic().split(tiles, block, one, 1).gpu_blocks(block).gpu_threads(one);
+  in_shared_memory(tile_count, {t.total, block}).gpu_threads(only);
+  tile_count.update().atomic().reorder(only, owner).gpu_threads(owner);
+  sums.compute_at(tile_count, owner).update().reorder(lane, step).unroll(step);
+  if (lanes == 1) return;
+  sums.vectorize(lane);
+  sums.update().vectorize(lane);
+}
+
+// A thread packs a run into bits, and then a warp stores the positions of one run at a time.
+void schedule_cuda(GroupedPositions& p) {
+  const Var block("block"), one("one");
+  const RVar first("first"), owner("owner"), turn("turn");
+  constexpr int runs = position_group / warp;
+  p.group_counts.compute_root().split(p.group, block, one, 1).gpu_blocks(block).gpu_threads(one);
+  in_shared_memory(p.group_sum, {p.group_counts, block}).gpu_threads(p.part);
+  p.group_sum.update().atomic().reorder(p.part, p.group_runs).gpu_threads(p.group_runs);
+
+  p.span.compute_root().update(0).gpu_single_thread();
+  p.span.update(1).atomic().gpu_tile(p.groups.x, first, owner, runs, TailStrategy::GuardWithIf);
+
+  p.positions.update()
+      .allow_race_conditions()
+      .unroll(p.events.x, tuning.turns)
+      .gpu_threads(p.events.y)
+      .gpu_blocks(p.events.z);
+  const LoopLevel group(p.positions, p.events.z);
+  in_shared_memory(p.run_bits, group).gpu_threads(p.run);
+  in_shared_memory(p.part_count, group).gpu_threads(p.part);
+  p.part_count.update().gpu_threads(p.part).unroll(p.part_runs);
+  in_shared_memory(p.run_start, group).gpu_threads(p.run);
+  p.run_start.update().gpu_threads(p.run).unroll(p.earlier);
+
   const Var thread("thread");
-  const RVar block("block"), one("one"), step("step"), turn("turn"), owner("owner");
-  t.total.update().atomic().split(t.groups, block, one, 1).gpu_blocks(block).gpu_threads(one);
-  Func partial =
-      t.group_count.update()
-          .split(t.member, step, turn, tuning.threads * tuning.unroll, TailStrategy::GuardWithIf)
-          .split(turn, turn, owner, tuning.threads)
-          .rfactor(owner, thread);
-  t.group_count.compute_at(t.total, block).store_in(MemoryType::GPUShared).gpu_threads(t.group);
-  t.group_count.update().atomic().gpu_threads(owner);
-  partial.compute_at(t.group_count, owner).update().unroll(turn).never_partition_all();
+  Func shares = p.group_start.update()
+                    .split(p.earlier_groups, turn, owner, runs, TailStrategy::GuardWithIf)
+                    .rfactor(owner, thread);
+  in_shared_memory(p.group_start, group).gpu_threads(p.part);
+  p.group_start.update().atomic().reorder(p.part, owner).gpu_threads(owner);
+  shares.compute_at(p.group_start, owner).update().never_partition_all();
+}
+
+Tile cuda_placed_tile() {
+  return {tuning.taken_turns, tuning.threads};
+}
+
+void schedule_cuda(Placed& p) {
+  Stage stage = p.output.update()
+                    .allow_race_conditions()
+                    .unroll(p.elements.x)
+                    .gpu_threads(p.elements.y)
+                    .gpu_blocks(p.elements.z)
+                    .never_partition_all();
+  p.ends.compute_at(p.output, p.elements.y).unroll(p.ends.args()[0]);
+  p.taken.compute_at(p.output, p.elements.y).unroll(p.taken.args()[0]);
+  // These need no division.
+  for (const int fields : {1, 2}) stage.specialize(p.fields == fields);
 }
 
 }  // namespace halation

@@ -123,6 +123,14 @@ TEST_CASE("halation-count's refusals", "[files]") {
        {"--image grid.csv --area three.csv", 1, "three.csv: its shape is [1, 3], and the image's"},
        {"--image three.csv --threshold 1 --labels three.csv", 1, "labels must be integers"},
        {"--image huge.npy --threshold 1", 1, "do not fit f64"},
+       {"--image grid.csv --threshold 1 --selected out.png", 2, "events are written as .csv or"},
+       {"--image grid.csv --threshold 1 --selected ./old.npy", 2, "must name different files"},
+       {"--image grid.csv --threshold 1 --mask m.csv --selected m.csv", 2, "different files"},
+       {"--image grid.csv --threshold 1 --selected gone/kept.csv", 1, "gone/kept.csv: No such"},
+       {"--image grid.csv --threshold 1 --mask m.png --selected s.csv -o gone/out.csv", 1, "gone"},
+       {"--image cube.npy --threshold 1 --mask m.png", 1, "m.png: "},
+       {"--events grid.csv --threshold 1 --mask m.png", 2, "requires --image"},
+       {"--events grid.csv --threshold 1 --selected kept.csv", 1, "line 1: column 3 is empty"},
        {"--image grid.csv --threshold 1 -o out.png", 2, "counts are written as .csv or .npy"}});
 }
 

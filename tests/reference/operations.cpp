@@ -41,12 +41,19 @@ Exact addmv(const std::optional<Tensor>& self, const Tensor& mat, const Tensor& 
   return result;
 }
 
+std::vector<size_t> select(const Numbers& values, const Numbers& thresholds,
+                           halation_comparison comparison) {
+  std::vector<size_t> selected;
+  for (size_t event = 0; event < values.size(); ++event) {
+    if (compare(values[event], thresholds[event], comparison)) selected.push_back(event);
+  }
+  return selected;
+}
+
 Counts count(const Numbers& attributes, const Numbers& values, const Numbers& thresholds,
              halation_comparison comparison) {
   Counts counts;
-  for (size_t event = 0; event < values.size(); ++event) {
-    if (compare(values[event], thresholds[event], comparison)) ++counts[attributes[event]];
-  }
+  for (const size_t event : select(values, thresholds, comparison)) ++counts[attributes[event]];
   return counts;
 }
 

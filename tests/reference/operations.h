@@ -13,6 +13,10 @@ namespace halation::reference {
 Exact addmv(const std::optional<Tensor>& self, const Tensor& mat, const Tensor& vec, Number alpha,
             Number beta);
 
+// The indices of the selected events.
+std::vector<size_t> select(const Numbers& values, const Numbers& thresholds,
+                           halation_comparison comparison);
+
 using Counts = std::map<Number, int64_t>;
 
 Counts count(const Numbers& attributes, const Numbers& values, const Numbers& thresholds,

@@ -55,6 +55,17 @@ TEST_CASE("with a workspace, every operation can be captured in a graph", "[.][g
   const Pixels pixels(image, labels);
   require_replays(bins, count_workspace(pixels, 5.0, Bins(bins)),
                   [&](const Execution& on) { count(pixels, 5.0, Bins(bins), on); });
+  const Array places(random.integers({300'000}, 0, 9), HALATION_I32);
+  const Array values(random.tensor({300'000}, HALATION_F32), HALATION_F32);
+  const Events events{places, places, places, values};
+  const View area = image.slice(0, 0, 10);
+  require_replays(bins, count_workspace(events, area, Bins(bins)),
+                  [&](const Execution& on) { count(events, area, Bins(bins), on); });
+  const Array indices({1000}, HALATION_I64);
+  const Array total({1}, HALATION_I64);
+  const Selected first{{}, indices, std::nullopt, total};
+  require_replays(indices, select_workspace(events, area, first),
+                  [&](const Execution& on) { select(events, area, first, on); });
 }
 
 TEST_CASE("a call runs in the caller's own context, and leaves the current one", "[.][gpu]") {

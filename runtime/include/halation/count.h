@@ -1,11 +1,12 @@
-/* Selects events or pixels by a threshold and counts them by attribute. docs/api.md has the rules.
+/* Selects events or pixels by a threshold and counts them by attribute. docs/count.md has the
+ * rules.
  */
 #ifndef HALATION_COUNT_H
 #define HALATION_COUNT_H
 
 #include "halation/core.h"
 
-#define HALATION_MAX_BINS 8192
+#define HALATION_MAX_BINS 16777216
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,6 +35,9 @@ typedef struct halation_attribute_count {
   int64_t count;
 } halation_attribute_count;
 
+/* Counts that accumulate over calls, in host memory. One thread at a time may use it. */
+typedef struct halation_tally halation_tally;
+
 typedef struct halation_count_options {
   size_t struct_size;
   const halation_view* area; /* a threshold for each [y, x]; events outside it are dropped */
@@ -57,6 +61,29 @@ typedef struct halation_count_results {
   const halation_view* bins;
   int64_t first_bin;
   const halation_view* outside;
+  int64_t accumulate; /* if not 0, both are added to */
+
+  /* Any attributes, added to a tally. This makes a CUDA call wait. */
+  halation_tally* tally;
+
+  /* u8, with the shape of the events or the image: 1 where selected, and otherwise 0. */
+  const halation_view* mask;
+
+  /* The selected events in input order, and their i64 indices. All have one axis, and one length.
+   * A column has the type of its input, and one that is left as zeros is not written. An image's
+   * indices count in C order, and its columns are `value` and, with labels, `attribute`. */
+  const halation_events* selected;
+  const halation_view* indices;
+
+  /* The number selected, of which `selected` and `indices` need one.
+   *
+   * `selected_found` is in host memory, and makes a CUDA call wait. With too little room only it
+   * and `found` are written, and the status is HALATION_BUFFER_TOO_SMALL.
+   *
+   * `total` is one i64 on the views' device, with no waiting. With too little room the first events
+   * are written, and `total` still counts them all. */
+  size_t* selected_found;
+  const halation_view* total;
 } halation_count_results;
 
 static inline halation_count_options halation_count_defaults(void) {
@@ -95,6 +122,14 @@ HALATION_API halation_status halation_count_image(const halation_view* image,
 HALATION_API halation_status halation_count_image_workspace(
     const halation_view* image, const halation_view* labels, const halation_count_options* options,
     const halation_count_results* results, const halation_execution* execution, size_t* bytes);
+
+HALATION_API halation_status halation_tally_create(halation_tally** tally);
+HALATION_API void halation_tally_destroy(halation_tally* tally);
+
+/* Ascending, and without zero counts. They are the tally's, and hold until it is next added to. */
+HALATION_API halation_status halation_tally_counts(halation_tally* tally,
+                                                   const halation_attribute_count** counts,
+                                                   size_t* size);
 
 #ifdef __cplusplus
 }

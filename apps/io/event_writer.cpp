@@ -1,0 +1,62 @@
+#include "apps/io/event_writer.h"
+
+#include "apps/io/csv.h"
+#include "apps/io/error.h"
+#include "apps/io/npy.h"
+
+namespace halation::io {
+namespace {
+
+void write_rows(const EventColumns& columns, const Output& output) {
+  std::string row;
+  for (int64_t event = 0; event < columns[0].shape[0]; ++event) {
+    row.clear();
+    for (const Array& column : columns) {
+      append_element(row, column, event);
+      row += ',';
+    }
+    row.back() = '\n';
+    output.print(row);
+  }
+}
+
+}  // namespace
+
+EventWriter::EventWriter(std::string path, Format format)
+    : path_(std::move(path)), format_(format), draft_(about(path_, [&] { return Draft(path_); })) {}
+
+void EventWriter::write_header() {
+  if (format_ == Format::csv) {
+    draft_.output().print("x,y,attribute,value\n");
+  } else {
+    write_npy_header(event_column_names, last_, count_, draft_.output());
+  }
+}
+
+void EventWriter::add(const EventColumns& columns) {
+  const bool is_first = last_.empty();
+  last_.assign(columns.begin(), columns.end());
+  count_ += columns[0].size();
+  about(path_, [&] {
+    if (is_first) write_header();
+    if (format_ == Format::csv) {
+      write_rows(columns, draft_.output());
+    } else {
+      write_npy_records(columns, draft_.output());
+    }
+  });
+}
+
+void EventWriter::close() {
+  about(path_, [&] {
+    draft_.output().rewind();
+    write_header();
+    draft_.close();
+  });
+}
+
+void EventWriter::publish() {
+  about(path_, [&] { draft_.publish(); });
+}
+
+}  // namespace halation::io

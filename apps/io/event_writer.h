@@ -1,0 +1,28 @@
+// Writes batches of events to a draft of a file, as CSV or a structured .npy.
+#pragma once
+
+#include "apps/io/events.h"
+#include "apps/io/stream.h"
+
+namespace halation::io {
+
+class EventWriter {
+ public:
+  EventWriter(std::string path, Format format);
+
+  void add(const EventColumns& columns);
+  // After one batch at least, whose types the file takes.
+  void close();
+  void publish();
+
+ private:
+  void write_header();
+
+  std::string path_;
+  Format format_;
+  Draft draft_;
+  std::vector<Array> last_;
+  int64_t count_ = 0;
+};
+
+}  // namespace halation::io

@@ -1,0 +1,50 @@
+"""Threshold-count's peers on the GPU."""
+
+from functools import partial
+
+import numpy as np
+
+from .count_rows import BINS, PIXEL_LEVEL, SCATTERED_ATTRIBUTES
+from .cuda_stencils import compiled
+from .library import Array
+from .machine import Machine, NativePeers, Peers
+
+
+def dense(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
+    *columns, area = inputs
+    bins = machine.place(np.zeros(BINS, np.int32))
+    return {"CUB": native.bind("cub_count", bins, *columns, len(columns[0]), area, len(area), bins)}
+
+
+def sparse(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
+    structs, area = inputs
+    keys = machine.place(np.zeros(len(structs), np.int64))
+    counts = machine.place(np.zeros((SCATTERED_ATTRIBUTES, 2), np.int64))
+    arguments = [structs, len(structs), area, len(area), keys, counts]
+    return {"Thrust": native.bind("thrust_count", counts, *arguments)}
+
+
+def select(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
+    *columns, area, total = inputs
+    room = int(total[0])
+    kept = machine.place(np.zeros((4, room), np.int32))
+    arguments = [*columns, len(columns[0]), area, len(area), kept, room, total.clone()]
+    return {"CUB": native.bind("cub_select", kept, *arguments)}
+
+
+@compiled
+def torch_count(image: Array) -> Array:
+    return (image > PIXEL_LEVEL).sum()
+
+
+def pixel_peers(machine: Machine, npp: NativePeers, image: Array) -> Peers:
+    count = machine.place(np.zeros(1, np.int32))
+    return {
+        "NPP": npp.bind("npp_count_u8", count, image, len(image), PIXEL_LEVEL, count),
+        "torch.compile": partial(torch_count, image),
+    }
+
+
+def event_peers(machine: Machine, native: NativePeers, row: str, inputs: list[Array]) -> Peers:
+    peers = {"count.dense": dense, "count.sparse": sparse, "count.select": select}
+    return peers[row](machine, native, inputs)

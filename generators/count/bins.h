@@ -1,0 +1,56 @@
+// Counts selected events into bins, which the caller has zeroed or is accumulating in. The totals
+// are i64, and the one after the last bin takes the selected events that have none.
+#pragma once
+
+#include "generators/count/tile.h"
+#include "generators/count/typed.h"
+
+namespace halation {
+
+// bin(event) is from 0 to `count`, which means none. Attributes are unsigned.
+struct Binning {
+  Halide::Var event{"event"};
+  Halide::Func bin{"bin"};
+  Halide::Expr count;
+  Typed attribute;
+};
+
+// `reach` attributes from `lowest`, wrapping in the attribute's type, have the bins from `skipped`.
+Binning bin_by_range(const Typed& attribute, const Halide::Expr& lowest, const Halide::Expr& reach,
+                     const Halide::Expr& skipped, const Halide::Expr& count);
+
+// An attribute's bin is where it stands in `keys`, a cuckoo table: at the top `bits` of its product
+// with one of two multipliers.
+Binning bin_by_list(const Typed& attribute, const Halide::ImageParam& keys,
+                    const std::array<Halide::Expr, 2>& multipliers, const Halide::Expr& bits);
+
+// For one thread, whose totals have spare slots, and copies `copy_stride` apart (see contract.h).
+struct SerialBins {
+  Binning binning;
+  Halide::RDom events;
+  Halide::Func slot{"slot"}, totals{"totals"};
+};
+
+SerialBins count_serially(const Halide::Func& selected, const Halide::Expr& size,
+                          const Binning& binning, const Halide::Expr& copy_stride);
+
+// For many threads. Each group of events is counted in 32 bits, and then added to the totals. With
+// a `mask`, there may be more bins than a group has: its own are then those around its first
+// event's, where repeats are likeliest, and a second update adds the other events one by one.
+struct GroupedBins {
+  Binning binning;
+  Halide::Var own_bin{"own_bin"}, group{"group"}, turn;
+  Halide::RDom member;  // of a group: x is the turn, y the tile, and z the thread
+  Halide::RDom cell;    // x is a group's own bin, and y the group
+  Halide::RDom events;  // defined with a `mask`
+  Halide::Func slot{"slot"}, group_counts{"group_counts"}, totals{"totals"};
+  Halide::Func target{"target"}, far_bin{"far_bin"};  // in the totals, for each update
+};
+
+// `selected` is a bool over the tiling's variables, and a group's size is a multiple of the tile's.
+// Any count of bins needs the same selection as a `mask` too.
+GroupedBins count_in_groups(const Tiling& tiling, const Halide::Expr& selected,
+                            const Binning& binning, const Halide::Expr& group_size,
+                            const std::optional<Halide::Func>& mask = {});
+
+}  // namespace halation

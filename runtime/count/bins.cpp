@@ -1,0 +1,166 @@
+#include "runtime/count/bins.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "kernels/count_table.h"
+#include "runtime/core/blocks.h"
+#include "runtime/count/byte_total.h"
+#include "runtime/count/contract.h"
+
+namespace halation::detail {
+namespace {
+
+using namespace contract::count;
+
+// The copies of so many bins fit the CPU's first cache.
+constexpr int64_t most_copied_bins = 1024;
+constexpr int64_t events_per_own_bin = 2;
+constexpr int64_t cpu_task_bytes = 256 << 10;
+
+// The numbers of a type that an i64 holds too.
+std::pair<int64_t, int64_t> integer_limits(int type) {
+  const bool is_signed = fits_in(HALATION_I8, type);
+  const size_t digits = std::min<size_t>(63, (8 * halation_type_size(type)) - (is_signed ? 1 : 0));
+  const int64_t highest = std::numeric_limits<int64_t>::max() >> (63 - digits);
+  return {is_signed ? -highest - 1 : 0, highest};
+}
+
+}  // namespace
+
+BinRange stated_range(const CountSource& source, int64_t first, int64_t count) {
+  auto [lowest, highest] =
+      source.attribute ? integer_limits(source.attribute->type) : std::pair<int64_t, int64_t>{};
+  BinRange range{.count = static_cast<int32_t>(count)};
+  if (count == 0) return range;
+  lowest = std::max(lowest, first);
+  highest = std::min(highest, first + (count - 1));
+  if (lowest > highest) return range;
+  range.lowest = static_cast<uint64_t>(lowest);
+  range.reach = static_cast<int32_t>(highest - lowest + 1);
+  range.skipped = static_cast<int32_t>(lowest - first);
+  return range;
+}
+
+int64_t most_bin_workers(const CountSource& source, int64_t bins) {
+  return source.events() / ((bins * events_per_own_bin) + 1);
+}
+
+void run_on_attributes(const Kernel& kernel, const Piece& piece, Buffer mask,
+                       const Column& attributes, std::initializer_list<Argument> rest) {
+  mask.dimensions[0].extent = piece.size;
+  const Buffer own = attributes.read(piece);
+  const int32_t choice = std::countr_zero(halation_type_size(own.type));
+  const std::array candidates{retyped(own, HALATION_U8), retyped(own, HALATION_U16),
+                              retyped(own, HALATION_U32), retyped(own, HALATION_U64)};
+  std::vector<Argument> arguments{mask,          choice,        candidates[0],
+                                  candidates[1], candidates[2], candidates[3]};
+  arguments.insert(arguments.end(), rest);
+  piece.launcher.run(kernel, arguments);
+}
+
+BinCounter::BinCounter(Sweep& sweep, const std::optional<View>& attribute, const BinRange& range)
+    : sweep_(&sweep),
+      range_(range),
+      copies_(attribute && !sweep.on_cuda() && range.count <= most_copied_bins ? bin_copies : 1),
+      copy_length_(range.count + 1 + spare_slots),
+      slots_(sweep.scratch(HALATION_I64, copies_ * copy_length_)) {
+  if (attribute && range.reach > 0) {
+    attributes_.emplace(sweep, *attribute, attribute->type, Column::Strides::any);
+  }
+  sweep.call().zero(slots_);
+}
+
+View BinCounter::totals() const {
+  return dense_view(slots_.data, HALATION_I64, {range_.count + 1});
+}
+
+void* BinCounter::slot_of_zero(int worker) const {
+  const int64_t bin = range_.reach > 0 ? range_.skipped : range_.count;
+  return element_at(slots_, (worker * slots_.strides[0]) + bin);
+}
+
+void BinCounter::add(const Piece& piece, const Buffer& mask) const {
+  if (!attributes_) {
+    add_bytes(piece.launcher, {mask.data, mask.dimensions[0].extent}, {1, 2},
+              slot_of_zero(piece.worker));
+    return;
+  }
+  const auto& [lowest, reach, skipped, count] = range_;
+  const Buffer slots = own_row(slots_, piece, copies_ * copy_length_);
+  if (sweep_->on_cuda()) {
+    run_on_attributes(kernels::count_bin_marked, piece, mask, *attributes_,
+                      {lowest, reach, skipped, count, slots});
+  } else {
+    run_on_attributes(kernels::count_bin_marked, piece, mask, *attributes_,
+                      {lowest, reach, skipped, count, copies_ > 1 ? copy_length_ : 0, slots});
+  }
+}
+
+bool BinCounter::reads_plain_bytes() const {
+  const CountSource& source = sweep_->source();
+  const int last = source.value.rank - 1;
+  return !attributes_ && !source.area && !source.thresholds && source.value.type == HALATION_U8 &&
+         source.value.strides[last] == 1 && source.value.shape[last] >= mask_padding;
+}
+
+void BinCounter::add_plain_bytes() const {
+  const Launcher& launcher = sweep_->call().launcher();
+  if (launcher.measuring) return;
+  const View& image = sweep_->source().value;
+  const ByteRange range = selected_bytes(level_as(HALATION_U8, sweep_->source()));
+  std::vector<Axis> axes = axes_of(std::array{image});
+  std::ranges::reverse(axes);
+  const auto add_block = [&](const Block& block, int worker) {
+    const auto& [row, rows, planes] = block.axes;
+    for (int64_t plane = 0; plane < planes.extent; ++plane) {
+      const void* first = element_at(image, block.offsets[0] + (plane * planes.strides[0]));
+      add_bytes(launcher, {first, row.extent, rows.extent, rows.strides[0]}, range,
+                slot_of_zero(worker));
+    }
+  };
+  const int workers = sweep_->workers();
+  for_each_block_in_parallel(axes, workers == 1 ? block_limit : cpu_task_bytes, workers, add_block);
+}
+
+void BinCounter::add_all() const {
+  if (reads_plain_bytes()) {
+    add_plain_bytes();
+    return;
+  }
+  const Marker marker(*sweep_);
+  const std::optional<EventTest>& test = marker.event_test();
+  const bool may_fuse = attributes_ && attributes_->stride() == 1 && range_.count <= block_bins &&
+                        halation_type_size(attributes_->type()) == sizeof(uint32_t);
+  sweep_->run([&](const Piece& piece) {
+    if (may_fuse && test && test->is_sketched(piece)) {
+      test->run_sketched(
+          kernels::count_bin_sketched_events, piece,
+          {retyped(attributes_->read(piece), HALATION_U32), range_.lowest, range_.reach,
+           range_.skipped, range_.count, own_row(slots_, piece, copy_length_)});
+    } else {
+      add(piece, marker.mark(piece));
+    }
+  });
+}
+
+void BinCounter::finish() const {
+  if (sweep_->call().launcher().measuring) return;
+  auto* totals = static_cast<int64_t*>(slots_.data);
+  for (int64_t other = 1; other < sweep_->workers() * copies_; ++other) {
+    const int64_t* own =
+        totals + (other / copies_ * slots_.strides[0]) + (other % copies_ * copy_length_);
+    std::transform(own, own + range_.count + 1, totals, totals, std::plus());
+  }
+}
+
+View count_in_bins(Call& call, const CountSource& source, const BinRange& range) {
+  Sweep sweep(call, source, most_bin_workers(source, range.count));
+  const BinCounter counter(sweep, source.attribute, range);
+  counter.add_all();
+  counter.finish();
+  return counter.totals();
+}
+
+}  // namespace halation::detail

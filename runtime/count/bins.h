@@ -1,0 +1,54 @@
+// Counts selected events into a range of bins.
+#pragma once
+
+#include "runtime/count/marker.h"
+
+namespace halation::detail {
+
+// There are `count` bins. `reach` attributes from the bits `lowest`, wrapping in their type, have
+// those from `skipped`.
+struct BinRange {
+  uint64_t lowest = 0;
+  int32_t reach = 0, skipped = 0, count = 0;
+};
+
+// Bins for the numbers from `first`, some of which the source's attributes may be unable to hold.
+BinRange stated_range(const CountSource& source, int64_t first, int64_t count);
+
+// Each CPU worker has bins of its own, which it must have enough events to pay for.
+int64_t most_bin_workers(const CountSource& source, int64_t bins);
+
+// Runs a kernel whose arguments are a mask, attributes of any width, and `rest`.
+void run_on_attributes(const Kernel& kernel, const Piece& piece, Buffer mask,
+                       const Column& attributes, std::initializer_list<Argument> rest);
+
+class BinCounter {
+ public:
+  // Without `attribute`, each event's is 0.
+  BinCounter(Sweep& sweep, const std::optional<View>& attribute, const BinRange& range);
+
+  // i64: the bins, and then the events that have none. They start as zeros, which the caller may
+  // replace, and hold the result after finish().
+  [[nodiscard]] View totals() const;
+
+  void add(const Piece& piece, const Buffer& mask) const;
+  // The whole sweep, for a caller that has no other use for masks.
+  void add_all() const;
+  void finish() const;
+
+ private:
+  [[nodiscard]] void* slot_of_zero(int worker) const;
+  [[nodiscard]] bool reads_plain_bytes() const;
+  void add_plain_bytes() const;
+
+  Sweep* sweep_;
+  BinRange range_;
+  std::optional<Column> attributes_;
+  int64_t copies_, copy_length_;
+  View slots_;
+};
+
+// The totals of a whole pass.
+View count_in_bins(Call& call, const CountSource& source, const BinRange& range);
+
+}  // namespace halation::detail

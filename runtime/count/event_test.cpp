@@ -1,0 +1,125 @@
+#include "runtime/count/event_test.h"
+
+#include <algorithm>
+
+#include "kernels/count_table.h"
+#include "runtime/core/copy.h"
+#include "runtime/core/cuda_driver.h"
+#include "runtime/count/contract.h"
+
+namespace halation::detail {
+namespace {
+
+using namespace contract::count;
+
+// A sketch costs a launch, and a read of the area.
+constexpr int64_t fewest_sketched_events = 1 << 18;
+constexpr int64_t sketched_events_per_cell = 4;
+// One that covers less than this share of the area is not worth the cache that it displaces.
+constexpr int64_t least_covered_share = 4;
+// More than any GPU's shared memory holds, for a dry run, which has no GPU to ask.
+constexpr int64_t most_sketch_words = 1 << 16;
+constexpr int64_t words_beside_sketch = block_bins + (2 * spare_slots);
+
+int real_type(const View& view) {
+  return fits_in(view.type, HALATION_F32) ? HALATION_F32 : HALATION_F64;
+}
+
+// Both coordinates have one width. The kernels read them as unsigned.
+Column coordinates(const Sweep& sweep, const View& own, const View& other) {
+  const size_t bytes = halation_type_size(own.type);
+  const size_t wanted = std::max({bytes, halation_type_size(other.type), sizeof(int32_t)});
+  const int widened = wanted == sizeof(int32_t) ? HALATION_I32 : HALATION_I64;
+  return {sweep, own, bytes == wanted ? own.type : widened, Column::Strides::any};
+}
+
+View in_rows(Call& call, const View& area) {
+  if (area.type == real_type(area) && area.strides[1] == 1 && area.strides[0] >= 0) return area;
+  const View rows = call.scratch(real_type(area), {area.shape[0], area.shape[1]});
+  copy(call.launcher(), area, rows);
+  return rows;
+}
+
+int32_t choice_of(int type) {
+  return halation_type_size(type) == sizeof(uint64_t) ? 1 : 0;
+}
+
+}  // namespace
+
+EventTest::EventTest(const Sweep& sweep)
+    : x_(coordinates(sweep, sweep.source().x.value(), sweep.source().y.value())),
+      y_(coordinates(sweep, sweep.source().y.value(), sweep.source().x.value())),
+      value_(sweep, sweep.source().value, real_type(sweep.source().value), Column::Strides::any),
+      area_(in_rows(sweep.call(), sweep.source().area.value())),
+      cells_(area_.data, area_.type,
+             {{((area_.shape[0] - 1) * area_.strides[0]) + area_.shape[1]}}),
+      row_stride_(area_.strides[0]),
+      accepted_(sweep.source().accepted),
+      is_narrow_(area_.type == HALATION_F32 &&
+                 std::ranges::all_of(std::array{&x_, &y_, &value_}, [](const Column* column) {
+                   return choice_of(column->type()) == 0 && column->stride() == 1;
+                 })) {
+  const int both_sides = accept_less | accept_greater;
+  const int64_t enough_events =
+      std::max(fewest_sketched_events, cells_.dimensions[0].extent * sketched_events_per_cell);
+  if (sweep.on_cuda() && is_narrow_ && (accepted_ & both_sides) != both_sides &&
+      sweep.source().events() >= enough_events) {
+    make_sketch(sweep);
+  }
+}
+
+void EventTest::make_sketch(const Sweep& sweep) {
+  const Launcher& launcher = sweep.call().launcher();
+  const int64_t all_words = ceil_div(cells_.dimensions[0].extent, sketch_word_cells);
+  int64_t words = std::min(all_words, most_sketch_words);
+  const View memory = sweep.call().scratch(HALATION_U32, {words + 1});
+  if (launcher.measuring) return;
+
+  const cuda::Device device = cuda::current_device();
+  multiprocessors_ = device.multiprocessors;
+  words = std::min(words, (device.most_shared_bytes / 4) - words_beside_sketch);
+  if (words * least_covered_share < all_words) words = 1;
+  sketch_ = Buffer(memory.data, HALATION_U32, {{words + 1}});
+  launcher.run(kernels::count_sketch, {cells_, accepted_, *sketch_});
+}
+
+bool EventTest::is_sketched(const Piece& piece) const {
+  return sketch_ && piece.size >= sketched_step;
+}
+
+void EventTest::run_sketched(const Kernel& kernel, const Piece& piece,
+                             std::initializer_list<Argument> rest) const {
+  const Buffer x = retyped(x_.read(piece), HALATION_U32);
+  const Buffer y = retyped(y_.read(piece), HALATION_U32);
+  const Buffer value = value_.read(piece);
+  const int64_t group_size = round_up(ceil_div(piece.size, multiprocessors_), sketched_step);
+  std::vector<Argument> arguments{
+      x,           y,         value,           cells_,    area_.shape[1], area_.shape[0],
+      row_stride_, accepted_, sketch_.value(), group_size};
+  arguments.insert(arguments.end(), rest);
+  piece.launcher.run(kernel, arguments);
+}
+
+void EventTest::mark(const Piece& piece, const Buffer& mask) const {
+  if (is_sketched(piece)) {
+    run_sketched(kernels::count_mark_sketched_events, piece, {mask});
+    return;
+  }
+  const Buffer x = retyped(x_.read(piece), HALATION_U32);
+  const Buffer y = retyped(y_.read(piece), HALATION_U32);
+  const Buffer value = retyped(value_.read(piece), HALATION_F32);
+  if (is_narrow_ && !piece.launcher.on_cuda()) {
+    piece.launcher.run(
+        kernels::count_mark_narrow_events,
+        {x, y, value, cells_, area_.shape[1], area_.shape[0], row_stride_, accepted_, mask});
+    return;
+  }
+  piece.launcher.run(
+      kernels::count_mark_events,
+      {choice_of(x_.type()), x, retyped(x, HALATION_U64), y, retyped(y, HALATION_U64),
+       choice_of(value_.type()), value, retyped(value, HALATION_F64), choice_of(area_.type),
+       retyped(cells_, HALATION_F32), retyped(cells_, HALATION_F64), area_.shape[1], area_.shape[0],
+       row_stride_, accepted_, mask});
+}
+
+}  // namespace halation::detail

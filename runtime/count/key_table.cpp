@@ -1,0 +1,72 @@
+#include "runtime/count/key_table.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace halation::detail {
+namespace {
+
+// The slots of so many keys are fetched together.
+constexpr size_t batch = 64;
+// A table that fits the cache is kept sparse, since a collision costs a mispredicted branch. A
+// larger one is up to half full.
+constexpr size_t cached_slots = 1 << 16;
+constexpr size_t cached_slots_per_key = 16;
+
+}  // namespace
+
+// One multiplication alone would crowd some evenly spaced keys together.
+size_t KeyTable::home_of(int64_t key) const {
+  const uint64_t mixed = static_cast<uint64_t>(key) * 0x9e3779b97f4a7c15;
+  return ((mixed ^ (mixed >> 32)) * 0xd6e8feb86659fd93) >> shift_;
+}
+
+halation_attribute_count& KeyTable::slot_of(int64_t key, size_t home) {
+  while (slots_[home].attribute != key && slots_[home].count != 0) {
+    home = (home + 1) & (slots_.size() - 1);
+  }
+  return slots_[home];
+}
+
+void KeyTable::make_room(size_t more) {
+  const size_t keys = size_ + more;
+  const size_t wanted = std::max(2 * keys, std::min(cached_slots, cached_slots_per_key * keys));
+  if (wanted <= slots_.size()) return;
+  const auto old = std::exchange(slots_, CountList(std::bit_ceil(wanted)));
+  shift_ = 64 - std::countr_zero(slots_.size());
+  for (const halation_attribute_count& entry : old) {
+    if (entry.count != 0) slot_of(entry.attribute, home_of(entry.attribute)) = entry;
+  }
+}
+
+void KeyTable::add(std::span<const int64_t> keys) {
+  std::array<size_t, batch> homes;
+  for (size_t first = 0; first < keys.size(); first += batch) {
+    const auto some = keys.subspan(first, std::min(batch, keys.size() - first));
+    make_room(some.size());
+    for (size_t index = 0; index < some.size(); ++index) {
+      homes[index] = home_of(some[index]);
+      __builtin_prefetch(&slots_[homes[index]]);
+    }
+    size_t added = 0;
+    for (size_t index = 0; index < some.size(); ++index) {
+      halation_attribute_count& slot = slot_of(some[index], homes[index]);
+      added += slot.count == 0 ? 1 : 0;
+      slot = {some[index], slot.count + 1};
+    }
+    size_ += added;
+  }
+}
+
+CountList KeyTable::take_list(bool is_unsigned) {
+  CountList list = std::exchange(slots_, {});
+  size_ = 0;
+  std::erase_if(list, [](const halation_attribute_count& entry) { return entry.count == 0; });
+  list.shrink_to_fit();
+  sort_by_attribute(list, is_unsigned);
+  return list;
+}
+
+}  // namespace halation::detail

@@ -1,0 +1,107 @@
+// A guess is checked by the count of the events that it left out. A wrong one costs a pass.
+#include "runtime/count/list.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "runtime/core/copy.h"
+#include "runtime/count/bins.h"
+#include "runtime/count/contract.h"
+#include "runtime/count/dictionary.h"
+#include "runtime/count/grouping.h"
+#include "runtime/count/key_table.h"
+
+namespace halation::detail {
+namespace {
+
+using contract::count::block_bins;
+
+constexpr int64_t range_samples = 1024;
+constexpr int64_t fewest_guessed_bins = 1024;
+// Enough to meet each of the attributes that a dictionary holds about ten times.
+constexpr int64_t dictionary_samples = 1 << 15;
+
+// At most `most` attributes, evenly spaced along each axis.
+std::vector<int64_t> sample(Call& call, View attribute, int64_t most) {
+  std::vector<int> axes(attribute.rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  std::ranges::sort(axes, {}, [&](int axis) { return attribute.shape[axis]; });
+  for (double left = attribute.rank; const int axis : axes) {
+    const auto share = static_cast<int64_t>(std::pow(most, 1 / left--));
+    int64_t step = ceil_div(attribute.shape[axis], std::max<int64_t>(1, share));
+    // Attributes often repeat with a round period, which a step with a small factor would follow.
+    while (std::gcd(step, 2 * 3 * 5 * 7) > 1) ++step;
+    attribute.shape[axis] = ceil_div(attribute.shape[axis], step);
+    attribute.strides[axis] *= step;
+    most /= attribute.shape[axis];
+  }
+  std::vector<int64_t> keys(call.launcher().measuring ? 1 : element_count(attribute));
+  call.with_reusable_scratch([&] {
+    const View packed = call.scratch_like(attribute, key_type(attribute));
+    copy(call.launcher(), attribute, packed);
+    call.fetch(packed, keys.data());
+  });
+  return keys;
+}
+
+// Bins around the sampled attributes, if those are close together.
+std::optional<BinRange> guess_range(Call& call, const CountSource& source) {
+  if (!source.attribute) return stated_range(source, 0, 1);
+  if (halation_type_size(source.attribute->type) == 1) return stated_range(source, -128, 384);
+  const auto [lowest, highest] =
+      std::ranges::minmax(sample(call, *source.attribute, range_samples));
+  if (call.launcher().measuring) return stated_range(source, 0, block_bins);
+
+  constexpr int64_t furthest = int64_t{1} << 62;  // so that nothing here overflows
+  if (lowest <= -furthest || highest >= furthest || highest - lowest >= block_bins) return {};
+  const int64_t spread = highest - lowest + 1;
+  const int64_t bins = std::clamp<int64_t>(2 * spread, fewest_guessed_bins, block_bins);
+  const int64_t first = lowest - ((bins - spread) / 2);
+  // Attributes that were not seen below 0 seldom go there.
+  return stated_range(source, lowest >= 0 ? std::max<int64_t>(0, first) : first, bins);
+}
+
+std::optional<CountList> count_in_range(Call& call, const CountSource& source) {
+  const std::optional<BinRange> range = guess_range(call, source);
+  if (!range) return std::nullopt;
+  std::vector<int64_t> totals(range->count + 1);
+  call.fetch(count_in_bins(call, source, *range), totals.data());
+  if (totals.back() > 0) return std::nullopt;
+  CountList list;
+  for (int64_t offset = 0; offset < range->reach; ++offset) {
+    const int64_t count = totals[range->skipped + offset];
+    if (count > 0) list.push_back({static_cast<int64_t>(range->lowest) + offset, count});
+  }
+  return list;
+}
+
+std::optional<CountList> count_in_dictionary(Call& call, const CountSource& source) {
+  const View& attribute = source.attribute.value();
+  const std::vector<int64_t> keys = sample(call, attribute, dictionary_samples);
+  KeyTable table;
+  if (!call.launcher().measuring) table.add(keys);
+  CountList seen = table.take_list(attribute.type == HALATION_U64);
+  // The share of the sample that is seen once is about that of the events which it has not seen.
+  const auto once = std::ranges::count(seen, 1, &halation_attribute_count::count);
+  if (once > std::ssize(seen) / 100 && std::ssize(keys) < source.events()) seen.clear();
+  return count_expected(call, source, seen);
+}
+
+}  // namespace
+
+CountList count_any_attributes(Call& call, const CountSource& source) {
+  if (source.events() == 0) return {};
+  std::optional<CountList> list;
+  // A dry run takes the scratch of every way that the real one might.
+  const bool may_scatter = source.attribute && halation_type_size(source.attribute->type) > 1;
+  const auto is_needed = [&] { return !list || (may_scatter && call.launcher().measuring); };
+  call.with_reusable_scratch([&] { list = count_in_range(call, source); });
+  if (call.launcher().on_cuda() && is_needed()) {
+    call.with_reusable_scratch([&] { list = count_in_dictionary(call, source); });
+  }
+  if (is_needed()) call.with_rare_scratch([&] { list = group_attributes(call, source); });
+  return std::move(list).value();
+}
+
+}  // namespace halation::detail

@@ -1,0 +1,13 @@
+// Counts by any attributes, in the quickest way that a sample of them suggests.
+#pragma once
+
+#include "runtime/core/call.h"
+#include "runtime/count/source.h"
+#include "runtime/count/tally.h"
+
+namespace halation::detail {
+
+// Waits for the device.
+CountList count_any_attributes(Call& call, const CountSource& source);
+
+}  // namespace halation::detail

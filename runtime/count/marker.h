@@ -1,0 +1,35 @@
+// Finds which events of a piece are selected, and writes the caller's mask where there is one.
+#pragma once
+
+#include "runtime/count/event_test.h"
+
+namespace halation::detail {
+
+class Marker {
+ public:
+  explicit Marker(const Sweep& sweep);
+
+  // A byte for each event, 1 or 0, then zeros up to the padding. It is aligned for u64, and holds
+  // until the worker's next piece.
+  [[nodiscard]] Buffer mark(const Piece& piece) const;
+
+  // Absent where no area is looked up.
+  [[nodiscard]] const std::optional<EventTest>& event_test() const { return event_test_; }
+
+ private:
+  // Against the level, or a threshold each.
+  struct ValueTest {
+    Column values;
+    std::optional<Column> thresholds;
+    TypedLevel level;
+
+    void mark(const Piece& piece, const Buffer& mask) const;
+  };
+
+  const Sweep* sweep_;
+  View masks_;
+  std::optional<EventTest> event_test_;
+  std::optional<ValueTest> value_test_;
+};
+
+}  // namespace halation::detail
