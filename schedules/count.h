@@ -9,6 +9,7 @@
 
 namespace halation {
 
+int cpu_batch_size();
 void schedule_cpu(EventSelection& s, const Halide::Target& target);
 void schedule_cpu(ValueSelection& s, const Halide::Target& target);
 void schedule_cpu(SerialBins& b, const Halide::Target& target);

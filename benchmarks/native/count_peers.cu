@@ -16,6 +16,12 @@
 
 #include "cuda_workspace.h"
 
+// Outside the namespace, or a function that takes it would not be exported.
+struct alignas(32) Event {
+  uint64_t x, y, attribute;
+  double value;
+};
+
 namespace {
 
 // An event's attribute where it is selected, and otherwise -1, which the histogram drops.
@@ -43,11 +49,6 @@ struct IsSelected {
     const unsigned row = thrust::get<1>(event);
     return column < side && row < side && thrust::get<3>(event) > area[(row * side) + column];
   }
-};
-
-struct alignas(32) Event {
-  uint64_t x, y, attribute;
-  double value;
 };
 
 struct IsAbove {

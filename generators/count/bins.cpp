@@ -36,20 +36,27 @@ Binning bin_by_list(const Typed& attribute, const ImageParam& keys,
 }
 
 SerialBins count_serially(const Func& selected, const Expr& size, const Binning& binning,
-                          const Expr& copy_stride) {
+                          const Expr& copy_stride, int batch_size) {
   SerialBins b;
   b.binning = binning;
-  const Var& event = binning.event;
+  b.fills_a_batch = size >= batch_size;
+  const Tiling whole({batch_size, 1}, size, true);
+  const Tiling part({batch_size, 1}, size, false);
+  b.turn = whole.turn;
+  const Expr event =
+      unsafe_promise_clamped(select(b.fills_a_batch, whole.event, part.event), 0, size - 1);
+  const Expr counted = select(b.fills_a_batch, whole.is_new, part.is_new) && selected(event) != 0;
   // Unsigned, since Halide would take a vector apart to find a signed remainder.
-  const auto turn_of = [&](int turns) { return cast<int32_t>(cast<uint32_t>(event) % turns); };
-  const Expr spare = binning.count + 1 + turn_of(spare_slots);
-  b.slot(event) =
-      select(selected(event) != 0, binning.bin(event), spare) + turn_of(bin_copies) * copy_stride;
+  const auto one_of = [&](int count) { return cast<int32_t>(cast<uint32_t>(b.turn) % count); };
+  b.slot(whole.vars()) =
+      select(counted, binning.bin(event), binning.count + 1 + one_of(spare_slots)) +
+      one_of(bin_copies) * copy_stride;
 
-  b.events = RDom(0, size, "events");
+  b.events = RDom(0, batch_size, 0, (size + batch_size - 1) / batch_size, "events");
   const Expr last_slot = binning.count + spare_slots + (bin_copies - 1) * copy_stride;
   b.totals(Var("any_slot")) = undef<int64_t>();
-  b.totals(unsafe_promise_clamped(b.slot(b.events), 0, last_slot)) += cast<int64_t>(1);
+  b.totals(unsafe_promise_clamped(b.slot(b.events.x, 0, b.events.y), 0, last_slot)) +=
+      cast<int64_t>(1);
   return b;
 }
 

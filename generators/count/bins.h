@@ -27,12 +27,14 @@ Binning bin_by_list(const Typed& attribute, const Halide::ImageParam& keys,
 // For one thread, whose totals have spare slots, and copies `copy_stride` apart (see contract.h).
 struct SerialBins {
   Binning binning;
-  Halide::RDom events;
+  Halide::Expr fills_a_batch;
+  Halide::Var turn;
+  Halide::RDom events;  // x is the turn in a batch, and y the batch
   Halide::Func slot{"slot"}, totals{"totals"};
 };
 
 SerialBins count_serially(const Halide::Func& selected, const Halide::Expr& size,
-                          const Binning& binning, const Halide::Expr& copy_stride);
+                          const Binning& binning, const Halide::Expr& copy_stride, int batch_size);
 
 // For many threads. Each group of events is counted in 32 bits, and then added to the totals. With
 // a `mask`, there may be more bins than a group has: its own are then those around its first

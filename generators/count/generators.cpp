@@ -217,7 +217,8 @@ class BinMarkedGenerator : public WithColumns<BinMarkedGenerator> {
       totals = algorithm.totals;
       schedule_cuda(algorithm);
     } else {
-      SerialBins algorithm = count_serially(mask_, mask_.width(), binning_, copy_stride_);
+      SerialBins algorithm =
+          count_serially(mask_, mask_.width(), binning_, copy_stride_, cpu_batch_size());
       totals = algorithm.totals;
       schedule_cpu(algorithm, get_target());
     }

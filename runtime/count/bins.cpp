@@ -17,7 +17,8 @@ using namespace contract::count;
 // The copies of so many bins fit the CPU's first cache.
 constexpr int64_t most_copied_bins = 1024;
 constexpr int64_t events_per_own_bin = 2;
-constexpr int64_t cpu_task_bytes = 256 << 10;
+constexpr int64_t many_cuda_events = 1 << 26;
+constexpr int64_t cpu_task_bytes = 1 << 20;
 
 // The numbers of a type that an i64 holds too.
 std::pair<int64_t, int64_t> integer_limits(int type) {
@@ -43,8 +44,15 @@ BinRange stated_range(const CountSource& source, int64_t first, int64_t count) {
   return range;
 }
 
-int64_t most_bin_workers(const CountSource& source, int64_t bins) {
-  return source.events() / ((bins * events_per_own_bin) + 1);
+SweepLimits bin_limits(const CountSource& source, int64_t bins) {
+  // Each CPU worker has bins of its own, which it must have enough events to pay for.
+  SweepLimits limits{.workers = source.events() / ((bins * events_per_own_bin) + 1)};
+  // Narrower events may pass through scratch.
+  const auto is_wide = [](const View& view) { return halation_type_size(view.type) >= 4; };
+  if (source.x && source.y && is_wide(*source.x) && is_wide(*source.y) && is_wide(source.value)) {
+    limits.cuda_events = many_cuda_events;
+  }
+  return limits;
 }
 
 void run_on_attributes(const Kernel& kernel, const Piece& piece, Buffer mask,
@@ -156,7 +164,7 @@ void BinCounter::finish() const {
 }
 
 View count_in_bins(Call& call, const CountSource& source, const BinRange& range) {
-  Sweep sweep(call, source, most_bin_workers(source, range.count));
+  Sweep sweep(call, source, bin_limits(source, range.count));
   const BinCounter counter(sweep, source.attribute, range);
   counter.add_all();
   counter.finish();

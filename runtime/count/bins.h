@@ -15,8 +15,8 @@ struct BinRange {
 // Bins for the numbers from `first`, some of which the source's attributes may be unable to hold.
 BinRange stated_range(const CountSource& source, int64_t first, int64_t count);
 
-// Each CPU worker has bins of its own, which it must have enough events to pay for.
-int64_t most_bin_workers(const CountSource& source, int64_t bins);
+// For a pass that counts into so many bins, and compacts nothing.
+SweepLimits bin_limits(const CountSource& source, int64_t bins);
 
 // Runs a kernel whose arguments are a mask, attributes of any width, and `rest`.
 void run_on_attributes(const Kernel& kernel, const Piece& piece, Buffer mask,

@@ -107,7 +107,9 @@ class Delivery {
     if (request.source.mask) source_.mask = call_->output(*request.source.mask);
     const CountSource source = simplified(source_, request.capacity.has_value());
     const int64_t bins = request.bins ? request.bins->shape[0] : 0;
-    Sweep sweep(*call_, source, most_bin_workers(source, bins));
+    SweepLimits limits = bin_limits(source, bins);
+    if (request.capacity) limits.cuda_events = SweepLimits().cuda_events;
+    Sweep sweep(*call_, source, limits);
 
     std::optional<Compaction> compaction;
     std::optional<BinCounter> binned, all;

@@ -7,6 +7,7 @@
 #include "kernels/count_table.h"
 #include "runtime/count/bins.h"
 #include "runtime/count/contract.h"
+#include "runtime/count/key_table.h"
 
 namespace halation::detail {
 namespace {
@@ -41,8 +42,9 @@ struct Cuckoo {
   }
 };
 
-std::optional<Cuckoo> arrange(const std::vector<uint64_t>& keys) {
-  if (keys.empty() || keys.size() > most_attributes) return std::nullopt;
+// With no places where it fails.
+Cuckoo arrange(const std::vector<uint64_t>& keys) {
+  if (keys.empty()) return {};
   const size_t size =
       std::min<size_t>(block_bins, std::bit_ceil(keys.size() * places_per_attribute));
   std::mt19937_64 random(keys.size());
@@ -51,54 +53,91 @@ std::optional<Cuckoo> arrange(const std::vector<uint64_t>& keys) {
     table.places.resize(size);
     if (std::ranges::all_of(keys, [&](uint64_t key) { return table.insert(key); })) return table;
   }
-  return std::nullopt;
+  return {};
 }
+
+// The distinct attributes of a sample, or none if it has probably missed others.
+CountList expected_attributes(const CountSource& source, std::span<const int64_t> sample) {
+  KeyTable table;
+  table.add(sample);
+  if (table.size() > most_attributes) return {};
+  CountList seen = table.take_list(source.attribute.value().type == HALATION_U64);
+  // The share of a sample that is seen once is about that of the events which it has not seen.
+  const auto once = std::ranges::count(seen, 1, &halation_attribute_count::count);
+  return once > std::ssize(seen) / 100 && std::ssize(sample) < source.events() ? CountList() : seen;
+}
+
+class Dictionary {
+ public:
+  Dictionary(const CountSource& source, std::span<const int64_t> sample)
+      : expected_(expected_attributes(source, sample)) {
+    // The kernel widens an attribute with zeros.
+    const size_t spare_bits = 64 - (8 * halation_type_size(source.attribute.value().type));
+    for (const halation_attribute_count& entry : expected_) {
+      keys_.push_back(static_cast<uint64_t>(entry.attribute) << spare_bits >> spare_bits);
+    }
+    table_ = arrange(keys_);
+    // A free place repeats a key, which may then be counted there in place of its own.
+    for (const std::optional<uint64_t>& key : table_.places) {
+      places_.push_back(key.value_or(keys_.front()));
+    }
+  }
+
+  [[nodiscard]] const Cuckoo& table() const { return table_; }
+  // Empty where there is no table.
+  [[nodiscard]] const std::vector<uint64_t>& places() const { return places_; }
+
+  [[nodiscard]] CountList list_of(const std::vector<int64_t>& counts) const {
+    CountList list;
+    for (size_t index = 0; const uint64_t key : keys_) {
+      const size_t second = table_.place_of(key, 1);
+      const int64_t count = counts[places_[second] == key ? second : table_.place_of(key, 0)];
+      if (count > 0) list.push_back({expected_[index].attribute, count});
+      ++index;
+    }
+    return list;
+  }
+
+ private:
+  CountList expected_;
+  std::vector<uint64_t> keys_, places_;
+  Cuckoo table_;
+};
 
 }  // namespace
 
-std::optional<CountList> count_expected(Call& call, const CountSource& source,
-                                        const CountList& expected) {
+std::optional<CountList> count_sampled(Call& call, const CountSource& source,
+                                       std::span<const int64_t> sample) {
   const View& attribute = source.attribute.value();
-  Sweep sweep(call, source);
+  Sweep sweep(call, source, bin_limits(source, block_bins));
   const Marker marker(sweep);
   const Column attributes(sweep, attribute, attribute.type, Column::Strides::any);
   const View listed = call.scratch(HALATION_U64, {block_bins});
   const View totals = call.scratch(HALATION_I64, {block_bins + 1});
-
-  // The kernel widens an attribute with zeros.
-  const size_t spare_bits = 64 - (8 * halation_type_size(attribute.type));
-  std::vector<uint64_t> keys(expected.size());
-  std::ranges::transform(expected, keys.begin(), [&](const halation_attribute_count& entry) {
-    return static_cast<uint64_t>(entry.attribute) << spare_bits >> spare_bits;
-  });
-  const std::optional<Cuckoo> table = arrange(keys);
-  if (!table) return std::nullopt;
-
-  // A free place repeats a key, which may then be counted there in place of its own.
-  const int64_t size = std::ssize(table->places);
-  std::vector<uint64_t> places(size);
-  std::ranges::transform(table->places, places.begin(),
-                         [&](const auto& key) { return key.value_or(keys.front()); });
-  call.send(places.data(), slice(listed, 0, 0, size));
   call.zero(totals);
+
+  std::optional<Dictionary> dictionary;
+  int64_t size = 0;
   sweep.run([&](const Piece& piece) {
+    if (dictionary && size == 0) return;
+    const Buffer mask = marker.mark(piece);
+    // The host makes it while the GPU marks the first piece.
+    if (!dictionary) {
+      size = std::ssize(dictionary.emplace(source, sample).places());
+      if (size == 0) return;
+      call.send(dictionary->places().data(), slice(listed, 0, 0, size));
+    }
+    const Cuckoo& table = dictionary->table();
     run_on_attributes(
-        kernels::count_bin_listed, piece, marker.mark(piece), attributes,
-        {Buffer(listed.data, HALATION_U64, {{size}}), table->multipliers[0], table->multipliers[1],
-         table->bits, Buffer(totals.data, HALATION_I64, {{size + 1}})});
+        kernels::count_bin_listed, piece, mask, attributes,
+        {Buffer(listed.data, HALATION_U64, {{size}}), table.multipliers[0], table.multipliers[1],
+         table.bits, Buffer(totals.data, HALATION_I64, {{size + 1}})});
   });
+  if (!dictionary || size == 0) return std::nullopt;
   std::vector<int64_t> counts(size + 1);
   call.fetch(slice(totals, 0, 0, size + 1), counts.data());
   if (counts.back() > 0) return std::nullopt;
-
-  CountList list;
-  for (size_t index = 0; index < keys.size(); ++index) {
-    const size_t second = table->place_of(keys[index], 1);
-    const int64_t count =
-        counts[places[second] == keys[index] ? second : table->place_of(keys[index], 0)];
-    if (count > 0) list.push_back({expected[index].attribute, count});
-  }
-  return list;
+  return dictionary->list_of(counts);
 }
 
 }  // namespace halation::detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "runtime/core/call.h"
 #include "runtime/count/source.h"
@@ -10,9 +11,9 @@
 
 namespace halation::detail {
 
-// The counts, in its order, if every selected event has one of the `expected` attributes and there
-// are few enough of those. Waits for the device.
-std::optional<CountList> count_expected(Call& call, const CountSource& source,
-                                        const CountList& expected);
+// The counts, if every selected event has an attribute that is in the sample, and there are few
+// enough of those. Waits for the device.
+std::optional<CountList> count_sampled(Call& call, const CountSource& source,
+                                       std::span<const int64_t> sample);
 
 }  // namespace halation::detail

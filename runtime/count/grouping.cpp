@@ -46,11 +46,13 @@ CountList group_on_cpu(Sweep& sweep, const View& attribute) {
   return std::move(tally.counts());
 }
 
+// Into a vector that is kept between pieces, since fresh pages cost more than the copy.
 template <class T>
-std::vector<T> fetched(const Call& call, const void* data, int64_t size) {
-  std::vector<T> values(size);
-  call.fetch(dense_view(data, HALATION_U8, {size * int64_t{sizeof(T)}}), values.data());
-  return values;
+const std::vector<T>& fetch(const Call& call, const void* data, int64_t size,
+                            std::vector<T>& into) {
+  into.resize(size);
+  call.fetch(dense_view(data, HALATION_U8, {size * int64_t{sizeof(T)}}), into.data());
+  return into;
 }
 
 CountList group_on_cuda(Sweep& sweep, const View& attribute) {
@@ -64,22 +66,24 @@ CountList group_on_cuda(Sweep& sweep, const View& attribute) {
 
   Tally tally;
   KeyTable unsorted;
+  std::vector<int64_t> wide;
+  std::vector<int32_t> narrow;
   sweep.run([&](const Piece& piece) {
     compaction.restart();
     compaction.add(piece, marker.mark(piece));
-    const int64_t size = fetched<int64_t>(call, compaction.total().data, 1)[0];
+    const int64_t size = fetch(call, compaction.total().data, 1, wide)[0];
     KeyRuns runs{};
     if (size >= fewest_sorted_keys) {
       cuda::check(halation_sort_keys(keys.data, size, sort_space, piece.launcher.stream, &runs),
                   "CUB's sort");
     }
     if (runs.count == nullptr) {
-      unsorted.add(fetched<int64_t>(call, keys.data, size));
+      unsorted.add(fetch(call, keys.data, size, wide));
       return;
     }
-    const int32_t count = fetched<int32_t>(call, runs.count, 1)[0];
-    const auto distinct = fetched<int64_t>(call, runs.keys, count);
-    const auto lengths = fetched<int32_t>(call, runs.lengths, count);
+    const int32_t count = fetch(call, runs.count, 1, narrow)[0];
+    const auto& distinct = fetch(call, runs.keys, count, wide);
+    const auto& lengths = fetch(call, runs.lengths, count, narrow);
     CountList list(count);
     for (int32_t run = 0; run < count; ++run) list[run] = {distinct[run], lengths[run]};
     if (!is_unsigned) {

@@ -13,7 +13,7 @@ constexpr size_t batch = 64;
 // A table that fits the cache is kept sparse, since a collision costs a mispredicted branch. A
 // larger one is up to half full.
 constexpr size_t cached_slots = 1 << 16;
-constexpr size_t cached_slots_per_key = 16;
+constexpr size_t cached_slots_per_key = 8;
 
 }  // namespace
 

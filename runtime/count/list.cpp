@@ -10,7 +10,6 @@
 #include "runtime/count/contract.h"
 #include "runtime/count/dictionary.h"
 #include "runtime/count/grouping.h"
-#include "runtime/count/key_table.h"
 
 namespace halation::detail {
 namespace {
@@ -76,18 +75,6 @@ std::optional<CountList> count_in_range(Call& call, const CountSource& source) {
   return list;
 }
 
-std::optional<CountList> count_in_dictionary(Call& call, const CountSource& source) {
-  const View& attribute = source.attribute.value();
-  const std::vector<int64_t> keys = sample(call, attribute, dictionary_samples);
-  KeyTable table;
-  if (!call.launcher().measuring) table.add(keys);
-  CountList seen = table.take_list(attribute.type == HALATION_U64);
-  // The share of the sample that is seen once is about that of the events which it has not seen.
-  const auto once = std::ranges::count(seen, 1, &halation_attribute_count::count);
-  if (once > std::ssize(seen) / 100 && std::ssize(keys) < source.events()) seen.clear();
-  return count_expected(call, source, seen);
-}
-
 }  // namespace
 
 CountList count_any_attributes(Call& call, const CountSource& source) {
@@ -98,7 +85,10 @@ CountList count_any_attributes(Call& call, const CountSource& source) {
   const auto is_needed = [&] { return !list || (may_scatter && call.launcher().measuring); };
   call.with_reusable_scratch([&] { list = count_in_range(call, source); });
   if (call.launcher().on_cuda() && is_needed()) {
-    call.with_reusable_scratch([&] { list = count_in_dictionary(call, source); });
+    call.with_reusable_scratch([&] {
+      list =
+          count_sampled(call, source, sample(call, source.attribute.value(), dictionary_samples));
+    });
   }
   if (is_needed()) call.with_rare_scratch([&] { list = group_attributes(call, source); });
   return std::move(list).value();

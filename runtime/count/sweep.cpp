@@ -13,11 +13,9 @@ namespace {
 using contract::count::mask_padding;
 
 constexpr int64_t cpu_piece_bytes = 256 << 10;
-// Enough to hide a piece's launches, and few enough to bound its scratch.
-constexpr int64_t cuda_piece_events = 1 << 24;
 constexpr int64_t operations_per_event = 4;
 
-int64_t piece_limit(const CountSource& source, bool on_cuda) {
+int64_t piece_limit(const CountSource& source, bool on_cuda, int64_t cuda_events) {
   int64_t event_bytes = 0;
   int64_t longest_stride = 1;
   for (const std::optional<View>& view : {std::optional(source.value), source.attribute, source.x,
@@ -29,7 +27,7 @@ int64_t piece_limit(const CountSource& source, bool on_cuda) {
     longest_stride = std::max(longest_stride, std::abs(flat_stride(*view).value_or(1)) * bytes);
   }
   return std::clamp<int64_t>(block_limit / longest_stride, 1,
-                             on_cuda ? cuda_piece_events : cpu_piece_bytes / (event_bytes + 1));
+                             on_cuda ? cuda_events : cpu_piece_bytes / (event_bytes + 1));
 }
 
 }  // namespace
@@ -44,11 +42,11 @@ View Piece::of(View whole) const {
   return whole;
 }
 
-Sweep::Sweep(Call& call, const CountSource& source, int64_t most_workers)
+Sweep::Sweep(Call& call, const CountSource& source, const SweepLimits& limits)
     : call_(&call), source_(&source), axis_(source.value.rank - 1) {
   const int64_t events = source.events();
   if (events == 0) return;
-  const int64_t limit = piece_limit(source, on_cuda());
+  const int64_t limit = piece_limit(source, on_cuda(), limits.cuda_events);
   const int64_t* shape = source.value.shape;
   while (axis_ > 0 && inner_ * shape[axis_] <= limit) inner_ *= shape[axis_--];
 
@@ -59,7 +57,7 @@ Sweep::Sweep(Call& call, const CountSource& source, int64_t most_workers)
   pieces_ = events / (inner_ * extent) * ceil_div(extent, step_);
   room_ = round_up(step_ * inner_, mask_padding);
   const int threads = call.launcher().for_work(events * operations_per_event).threads;
-  workers_ = static_cast<int>(std::clamp<int64_t>(std::min(most_workers, pieces_), 1, threads));
+  workers_ = static_cast<int>(std::clamp<int64_t>(std::min(limits.workers, pieces_), 1, threads));
 }
 
 View Sweep::scratch(int type, int64_t length) const {

@@ -23,9 +23,15 @@ struct Piece {
   [[nodiscard]] View of(View whole) const;
 };
 
+struct SweepLimits {
+  int64_t workers = max_threads;
+  // Enough to hide a piece's launches, and few enough to bound its scratch.
+  int64_t cuda_events = 1 << 24;
+};
+
 class Sweep {
  public:
-  Sweep(Call& call, const CountSource& source, int64_t most_workers = max_threads);
+  Sweep(Call& call, const CountSource& source, const SweepLimits& limits = {});
 
   [[nodiscard]] Call& call() const { return *call_; }
   [[nodiscard]] const CountSource& source() const { return *source_; }

@@ -82,21 +82,27 @@ CountList& Tally::counts() {
   return runs_.empty() ? runs_.emplace_back() : runs_.front();
 }
 
+// In place, since after a few calls most attributes are in the older run already.
 void Tally::merge_last_runs() {
   CountList& older = runs_.end()[-2];
+  CountList& newer = runs_.back();
   const Rank rank(has_past_i64_);
-  CountList merged(older.size() + runs_.back().size());
-  std::ranges::merge(older, runs_.back(), merged.begin(), {}, rank, rank);
-  size_t size = 0;
-  for (const halation_attribute_count& entry : merged) {
-    if (size > 0 && merged[size - 1].attribute == entry.attribute) {
-      merged[size - 1].count += entry.count;
-    } else {
-      merged[size++] = entry;
-    }
+  auto known = older.begin();
+  std::erase_if(newer, [&](const halation_attribute_count& entry) {
+    while (known != older.end() && rank(*known) < rank(entry)) ++known;
+    if (known == older.end() || known->attribute != entry.attribute) return false;
+    known->count += entry.count;
+    return true;
+  });
+
+  size_t old_left = older.size();
+  size_t new_left = newer.size();
+  older.resize(old_left + new_left);
+  while (new_left > 0) {
+    const bool takes_old = old_left > 0 && rank(older[old_left - 1]) > rank(newer[new_left - 1]);
+    older[old_left + new_left - 1] = takes_old ? older[old_left - 1] : newer[new_left - 1];
+    --(takes_old ? old_left : new_left);
   }
-  merged.resize(size);
-  older = std::move(merged);
   runs_.pop_back();
 }
 

@@ -12,10 +12,10 @@ using namespace Halide;
 namespace {
 
 constexpr struct {
-  int batch = 256;           // events that pass through each step together
-  int unroll = 8;            // of the scalar loops
-  int summed_vectors = 128;  // of bytes, before they are widened; at most 255
-  int bytes_ahead = 2048;
+  int batch = 256;  // events that pass through each step together
+  int unroll = 8;   // of the scalar loops
+  int streams = 4;  // parts of a row of bytes, read side by side: one alone gets half the bandwidth
+  int bytes_ahead = 2048;  // of prefetches
 } tuning;
 
 void compute_in_batches(Func step, const Var& event, const LoopLevel& batch) {
@@ -27,6 +27,10 @@ void prefetch(Stage stage, const ImageParam& column, const Var& at) {
 }
 
 }  // namespace
+
+int cpu_batch_size() {
+  return tuning.batch;
+}
 
 // The lookups in the area miss the cache. They get a loop that does nothing else, so that many are
 // in flight at once.
@@ -66,58 +70,53 @@ void schedule_cpu(ValueSelection& s, const Target& target) {
 
 // Vector code finds a batch of slots, and a scalar loop increments them.
 void schedule_cpu(SerialBins& b, const Target& target) {
-  const RVar batch("batch"), few("few"), within("within");
   const Typed& attribute = b.binning.attribute;
-  b.totals.update()
-      .split(b.events, batch, within, tuning.batch, TailStrategy::GuardWithIf)
-      .split(within, few, within, tuning.unroll)
-      .unroll(within);
-  // Some CPUs let no load pass a store whose address is unknown, so a few slots are read first.
-  b.slot.in()
-      .compute_at(b.totals, few)
-      .bound_storage(b.binning.event, tuning.unroll)
-      .store_in(MemoryType::Register)
-      .unroll(b.binning.event, tuning.unroll, TailStrategy::GuardWithIf);
-  compute_in_batches(b.slot, b.binning.event, {b.totals, batch});
-  b.slot.vectorize(b.binning.event, target.natural_vector_size<int32_t>(),
-                   TailStrategy::GuardWithIf);
+  b.totals.update().unroll(b.events.x, tuning.unroll);
+  b.slot.compute_at(b.totals, b.events.y);
   for (int type = 0; const ImageParam& column : attribute.candidates) {
-    prefetch(b.slot.specialize(attribute.choice == type++).specialize(column.dim(0).stride() == 1),
-             column, b.binning.event);
+    Stage typed = b.slot.specialize(attribute.choice == type++);
+    Stage whole =
+        typed.specialize(b.fills_a_batch).vectorize(b.turn, target.natural_vector_size<int32_t>());
+    prefetch(whole.specialize(column.dim(0).stride() == 1), column, b.turn);
   }
+  b.slot.specialize_fail("no such type");
 }
 
-// A vector of bytes counts a stretch of a row. The last vector of a row moves inwards, and leaves
-// out the lanes that were counted already.
-void schedule_cpu(Total& t, const Target& target) {
+// A cache line of bytes counts a stretch of each of a row's streams. The lines left over come one
+// by one, and the last moves inwards, without the lanes that were counted already.
+void schedule_cpu(Total& t, const Target& /*target*/) {
   const Var lane("lane"), stretch("stretch");
-  const int lanes = target.natural_vector_size<uint8_t>();
+  constexpr int lanes = contract::count::mask_padding;
+  constexpr int stretch_lines = 255 / tuning.streams;
   const Expr width = t.input.width();
-  const Expr vectors = width / lanes;
+  const Expr rows = t.input.height();
+  const Expr stream_lines = width / (lanes * tuning.streams);
 
-  RDom step(0, tuning.summed_vectors, "step");
-  const Expr vector = stretch * tuning.summed_vectors + step;
-  step.where(vector < vectors);
+  RDom step(0, tuning.streams, 0, stretch_lines, "step");
+  const Expr line = stretch * stretch_lines + step.y;
+  step.where(line < stream_lines);
+  const Expr x = (step.x * stream_lines + line) * lanes + lane;
   Func bytes("bytes");
-  bytes(lane, stretch, t.y) +=
-      t.hits(unsafe_promise_clamped(vector * lanes + lane, 0, width - 1), t.y);
+  bytes(lane, stretch, t.y) += t.hits(unsafe_promise_clamped(x, 0, width - 1), t.y);
 
-  const RDom part(0, (vectors + tuning.summed_vectors - 1) / tuning.summed_vectors, 0,
-                  t.input.height(), "part");
-  const RDom row(0, t.input.height(), "row");
-  const Expr last = width - lanes + lane;
+  const RDom part(0, (stream_lines + stretch_lines - 1) / stretch_lines, 0, rows, "part");
+  const Expr streamed = stream_lines * (lanes * tuning.streams);
+  const RDom rest(0, (width - streamed + lanes - 1) / lanes, 0, rows, "rest");
+  const Expr start = streamed + rest.x * lanes;
+  const Expr moved = min(start, width - lanes) + lane;
   Func sums("sums");
   sums(lane) += t.count_in(bytes(lane, part.x, part.y));
-  sums(lane) += t.count_in(t.hits(last, row) & cast<uint8_t>(last >= vectors * lanes));
+  sums(lane) += t.count_in(t.hits(unsafe_promise_clamped(moved, 0, width - 1), rest.y) &
+                           cast<uint8_t>(moved >= start));
   const RDom each(0, lanes, "each");
   t.total(0) += cast<int64_t>(sums(each));
 
   t.total.update().unscheduled();
   sums.compute_root().vectorize(lane).bound(lane, 0, lanes);
   sums.update(0).reorder(lane, part.x, part.y).vectorize(lane);
-  sums.update(1).reorder(lane, row).vectorize(lane);
+  sums.update(1).reorder(lane, rest.x, rest.y).vectorize(lane);
   bytes.compute_at(sums, part.x).vectorize(lane);
-  bytes.update().reorder(lane, step).vectorize(lane);
+  bytes.update().reorder(lane, step.x, step.y).vectorize(lane).unroll(step.x);
 }
 
 // A word's stores go one after another, so the race that Halide fears is the overwriting intended.

@@ -85,7 +85,7 @@ TEST_CASE("more than 2^31 events are selected", "[.][gpu]") {
   require_values(end, {9, 1, 0});
 }
 
-// CUDA takes 2^24 events at a time.
+// CUDA takes 2^24 pixels at a time.
 TEST_CASE("scattered attributes are grouped across pieces", "[count]") {
   const int64_t distinct = GENERATE(1000, 20'000);
   const int64_t rows = on_gpu() ? (int64_t{3} << 23) / distinct : 20;
