@@ -1,6 +1,4 @@
 // The CPU's hand-written peers. The harness compiles them for the machine that it runs on.
-#include <omp.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -115,9 +113,8 @@ void select_loop(const int32_t* x, const int32_t* y, const int32_t* attribute, c
                  int64_t events, const float* area, int64_t side, uint8_t* mask, int32_t* kept,
                  int64_t room, int64_t threads) {
   std::vector<int64_t> starts(threads + 1);
-#pragma omp parallel num_threads(threads)
-  {
-    const int64_t thread = omp_get_thread_num();
+#pragma omp parallel for schedule(static) num_threads(threads)
+  for (int64_t thread = 0; thread < threads; ++thread) {
     const int64_t first = events * thread / threads;
     const int64_t last = events * (thread + 1) / threads;
     int64_t count = 0;
@@ -129,9 +126,13 @@ void select_loop(const int32_t* x, const int32_t* y, const int32_t* attribute, c
       count += selected;
     }
     starts[thread + 1] = count;
-#pragma omp barrier
-    int64_t place = std::reduce(starts.begin(), starts.begin() + thread + 1);
-    for (int64_t event = first, end = place + count; place < end; place += mask[event++]) {
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+#pragma omp parallel for schedule(static) num_threads(threads)
+  for (int64_t thread = 0; thread < threads; ++thread) {
+    const int64_t end = starts[thread + 1];
+    int64_t event = events * thread / threads;
+    for (int64_t place = starts[thread]; place < end; place += mask[event++]) {
       kept[place] = x[event];
       kept[room + place] = y[event];
       kept[(2 * room) + place] = attribute[event];

@@ -86,15 +86,21 @@ class WithEvents : public WithColumns<Derived> {
     events.accepted = this->template add_scalar<int>("accepted");
   }
 
-  SketchedSelection add_sketched_events() {
+  void add_sketched_events() {
     add_events(true);
-    const ImageParam words = this->add_dense("sketch", UInt(32));
+    sketch_ = this->add_dense("sketch", UInt(32));
     group_size = this->template add_scalar<int>("group_size");
-    return select_events(events, words, cuda_sketched_tile());
+  }
+
+  SketchedSelection select_sketched() const {
+    return select_events(events, sketch_, cuda_sketched_tile());
   }
 
   EventInputs events;
   Expr group_size;  // the events of a block, which reads the whole sketch
+
+ private:
+  ImageParam sketch_;
 };
 
 class MarkEventsGenerator : public WithEvents<MarkEventsGenerator> {
@@ -116,17 +122,15 @@ class MarkSketchedGenerator : public WithEvents<MarkSketchedGenerator> {
  public:
   Output<Buffer<uint8_t, 1>> mask{"mask"};
 
-  void declare() { selection_ = add_sketched_events(); }
+  void declare() { add_sketched_events(); }
 
   void define() {
-    SketchedMask algorithm = mask_of(selection_.value(), group_size);
+    SketchedSelection s = select_sketched();
+    SketchedMask algorithm = mask_of(s, group_size);
     mask = algorithm.mask;
     require_dense_rows(mask);
-    schedule_cuda(algorithm, selection_.value());
+    schedule_cuda(algorithm, s);
   }
-
- private:
-  std::optional<SketchedSelection> selection_;
 };
 
 // Tests and counts in one pass, with no mask between.
@@ -135,12 +139,12 @@ class BinSketchedGenerator : public WithEvents<BinSketchedGenerator> {
   Output<Buffer<int64_t, 1>> totals{"totals"};
 
   void declare() {
-    selection_ = add_sketched_events();
+    add_sketched_events();
     binning_ = add_range(add_typed("attribute", {UInt(32)}, false));
   }
 
   void define() {
-    SketchedSelection& s = selection_.value();
+    SketchedSelection s = select_sketched();
     GroupedBins algorithm =
         count_in_groups(s.tiling, s.selected(s.tiling.vars()), binning_, group_size);
     totals = algorithm.totals;
@@ -149,7 +153,6 @@ class BinSketchedGenerator : public WithEvents<BinSketchedGenerator> {
   }
 
  private:
-  std::optional<SketchedSelection> selection_;
   Binning binning_;
 };
 

@@ -125,8 +125,11 @@ class Delivery {
       for (const auto& [output, totals] : outputs) copy(call_->launcher(), output, totals);
     }
 
-    if (!compaction && !source.mask && binned.has_value() != all.has_value()) {
-      (binned ? binned : all).value().add_all();
+    const bool only_counts = !compaction && !source.mask;
+    if (only_counts && binned && !all) {
+      binned->add_all();
+    } else if (only_counts && all && !binned) {
+      all->add_all();
     } else {
       const Marker marker(sweep);
       sweep.run([&](const Piece& piece) {

@@ -57,22 +57,24 @@ Cuckoo arrange(const std::vector<uint64_t>& keys) {
 }
 
 // The distinct attributes of a sample, or none if it has probably missed others.
-CountList expected_attributes(const CountSource& source, std::span<const int64_t> sample) {
-  KeyTable table;
+CountList expected_attributes(const View& attribute, std::span<const int64_t> sample) {
+  KeyTable table(attribute.type == HALATION_U64);
   table.add(sample);
-  if (table.size() > most_attributes) return {};
-  CountList seen = table.take_list(source.attribute.value().type == HALATION_U64);
+  if (table.hashed_keys() > most_attributes) return {};
+  CountList seen = table.take_list();
   // The share of a sample that is seen once is about that of the events which it has not seen.
   const auto once = std::ranges::count(seen, 1, &halation_attribute_count::count);
-  return once > std::ssize(seen) / 100 && std::ssize(sample) < source.events() ? CountList() : seen;
+  return once > std::ssize(seen) / 100 && std::ssize(sample) < element_count(attribute)
+             ? CountList()
+             : seen;
 }
 
 class Dictionary {
  public:
-  Dictionary(const CountSource& source, std::span<const int64_t> sample)
-      : expected_(expected_attributes(source, sample)) {
+  Dictionary(const View& attribute, std::span<const int64_t> sample)
+      : expected_(expected_attributes(attribute, sample)) {
     // The kernel widens an attribute with zeros.
-    const size_t spare_bits = 64 - (8 * halation_type_size(source.attribute.value().type));
+    const size_t spare_bits = 64 - (8 * halation_type_size(attribute.type));
     for (const halation_attribute_count& entry : expected_) {
       keys_.push_back(static_cast<uint64_t>(entry.attribute) << spare_bits >> spare_bits);
     }
@@ -106,9 +108,8 @@ class Dictionary {
 
 }  // namespace
 
-std::optional<CountList> count_sampled(Call& call, const CountSource& source,
+std::optional<CountList> count_sampled(Call& call, const CountSource& source, const View& attribute,
                                        std::span<const int64_t> sample) {
-  const View& attribute = source.attribute.value();
   Sweep sweep(call, source, bin_limits(source, block_bins));
   const Marker marker(sweep);
   const Column attributes(sweep, attribute, attribute.type, Column::Strides::any);
@@ -123,7 +124,7 @@ std::optional<CountList> count_sampled(Call& call, const CountSource& source,
     const Buffer mask = marker.mark(piece);
     // The host makes it while the GPU marks the first piece.
     if (!dictionary) {
-      size = std::ssize(dictionary.emplace(source, sample).places());
+      size = std::ssize(dictionary.emplace(attribute, sample).places());
       if (size == 0) return;
       call.send(dictionary->places().data(), slice(listed, 0, 0, size));
     }

@@ -13,7 +13,7 @@ namespace halation::detail {
 
 // The counts, if every selected event has an attribute that is in the sample, and there are few
 // enough of those. Waits for the device.
-std::optional<CountList> count_sampled(Call& call, const CountSource& source,
+std::optional<CountList> count_sampled(Call& call, const CountSource& source, const View& attribute,
                                        std::span<const int64_t> sample);
 
 }  // namespace halation::detail

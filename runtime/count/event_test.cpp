@@ -46,11 +46,11 @@ int32_t choice_of(int type) {
 
 }  // namespace
 
-EventTest::EventTest(const Sweep& sweep)
-    : x_(coordinates(sweep, sweep.source().x.value(), sweep.source().y.value())),
-      y_(coordinates(sweep, sweep.source().y.value(), sweep.source().x.value())),
+EventTest::EventTest(const Sweep& sweep, const View& x, const View& y, const View& area)
+    : x_(coordinates(sweep, x, y)),
+      y_(coordinates(sweep, y, x)),
       value_(sweep, sweep.source().value, real_type(sweep.source().value), Column::Strides::any),
-      area_(in_rows(sweep.call(), sweep.source().area.value())),
+      area_(in_rows(sweep.call(), area)),
       cells_(area_.data, area_.type,
              {{((area_.shape[0] - 1) * area_.strides[0]) + area_.shape[1]}}),
       row_stride_(area_.strides[0]),
@@ -80,11 +80,11 @@ void EventTest::make_sketch(const Sweep& sweep) {
   words = std::min(words, (device.most_shared_bytes / 4) - words_beside_sketch);
   if (words * least_covered_share < all_words) words = 1;
   sketch_ = Buffer(memory.data, HALATION_U32, {{words + 1}});
-  launcher.run(kernels::count_sketch, {cells_, accepted_, *sketch_});
+  launcher.run(kernels::count_sketch, {cells_, accepted_, sketch_});
 }
 
 bool EventTest::is_sketched(const Piece& piece) const {
-  return sketch_ && piece.size >= sketched_step;
+  return sketch_.data != nullptr && piece.size >= sketched_step;
 }
 
 void EventTest::run_sketched(const Kernel& kernel, const Piece& piece,
@@ -94,8 +94,8 @@ void EventTest::run_sketched(const Kernel& kernel, const Piece& piece,
   const Buffer value = value_.read(piece);
   const int64_t group_size = round_up(ceil_div(piece.size, multiprocessors_), sketched_step);
   std::vector<Argument> arguments{
-      x,           y,         value,           cells_,    area_.shape[1], area_.shape[0],
-      row_stride_, accepted_, sketch_.value(), group_size};
+      x,           y,         value,   cells_,    area_.shape[1], area_.shape[0],
+      row_stride_, accepted_, sketch_, group_size};
   arguments.insert(arguments.end(), rest);
   piece.launcher.run(kernel, arguments);
 }

@@ -7,7 +7,7 @@ namespace halation::detail {
 
 class EventTest {
  public:
-  explicit EventTest(const Sweep& sweep);
+  EventTest(const Sweep& sweep, const View& x, const View& y, const View& area);
 
   void mark(const Piece& piece, const Buffer& mask) const;
 
@@ -26,7 +26,7 @@ class EventTest {
   int64_t row_stride_;
   int32_t accepted_;
   bool is_narrow_;
-  std::optional<Buffer> sketch_;
+  Buffer sketch_{nullptr, HALATION_U32, {{0}}};
   int multiprocessors_ = 1;
 };
 

@@ -13,6 +13,8 @@ namespace {
 
 // Fewer go to the host, which is done with them before a sort's launches would be.
 constexpr int64_t fewest_sorted_keys = 1 << 13;
+constexpr int64_t most_sorted_keys = 1 << 26;
+constexpr int64_t fetched_part = 1 << 18;
 
 // On its own cache lines, since its worker keeps writing to it.
 struct alignas(128) Worker {
@@ -28,7 +30,7 @@ CountList group_on_cpu(Sweep& sweep, const View& attribute) {
   const Column attributes(sweep, attribute, key_type(attribute), Column::Strides::any);
   if (sweep.call().launcher().measuring) return {};
 
-  std::vector<Worker> workers(sweep.workers());
+  std::vector<Worker> workers(sweep.workers(), {KeyTable(is_unsigned), {}, {}});
   sweep.run([&](const Piece& piece) {
     const Buffer selected = positions.find(piece, marker.mark(piece));
     const auto* places = static_cast<const int32_t*>(selected.data);
@@ -39,68 +41,86 @@ CountList group_on_cpu(Sweep& sweep, const View& attribute) {
     worker.table.add(worker.keys);
   });
   parallel_for(sweep.workers(), sweep.workers(), [&](int64_t index, int /*worker*/) {
-    workers[index].list = workers[index].table.take_list(is_unsigned);
+    workers[index].list = workers[index].table.take_list();
   });
   Tally tally;
   for (Worker& worker : workers) tally.add(std::move(worker.list), is_unsigned);
   return std::move(tally.counts());
 }
 
-// Into a vector that is kept between pieces, since fresh pages cost more than the copy.
+// Visits a dense array on the GPU in parts, which keeps fresh pages on the host few.
 template <class T>
-const std::vector<T>& fetch(const Call& call, const void* data, int64_t size,
-                            std::vector<T>& into) {
-  into.resize(size);
-  call.fetch(dense_view(data, HALATION_U8, {size * int64_t{sizeof(T)}}), into.data());
-  return into;
+void fetch_in_parts(const Call& call, const void* data, int64_t size,
+                    const std::function<void(std::span<const T>)>& visit) {
+  std::vector<T> part;
+  for (int64_t first = 0; first < size; first += fetched_part) {
+    part.resize(std::min(fetched_part, size - first));
+    const auto bytes = static_cast<int64_t>(part.size() * sizeof(T));
+    call.fetch(dense_view(static_cast<const T*>(data) + first, HALATION_U8, {bytes}), part.data());
+    visit(part);
+  }
 }
 
+CountList list_of(const Call& call, const KeyRuns& runs, bool is_unsigned) {
+  int32_t count = 0;
+  call.fetch(dense_view(runs.count, HALATION_I32, {}), &count);
+  CountList list;
+  list.reserve(count);
+  fetch_in_parts<int64_t>(call, runs.keys, count, [&](std::span<const int64_t> keys) {
+    for (const int64_t key : keys) list.push_back({key, 0});
+  });
+  auto next = list.begin();
+  fetch_in_parts<int32_t>(call, runs.lengths, count, [&](std::span<const int32_t> lengths) {
+    for (const int32_t length : lengths) next++->count = length;
+  });
+  if (!is_unsigned) {
+    const auto is_natural = [](const auto& entry) { return entry.attribute >= 0; };
+    std::ranges::rotate(list, std::ranges::partition_point(list, is_natural));
+  }
+  return list;
+}
+
+// The selected attributes of several pieces are sorted together, which saves merging on the host.
 CountList group_on_cuda(Sweep& sweep, const View& attribute) {
   Call& call = sweep.call();
   const bool is_unsigned = attribute.type == HALATION_U64;
   const Marker marker(sweep);
-  const View keys = call.scratch(key_type(attribute), {sweep.room()});
+  const int64_t room = std::min(element_count(attribute), most_sorted_keys);
+  const View keys = call.scratch(key_type(attribute), {room});
   Compaction compaction(sweep);
   compaction.add_field(attribute, keys);
-  void* sort_space = call.scratch(sort_space_bytes(sweep.room()));
+  void* sort_space = call.scratch(sort_space_bytes(room));
 
   Tally tally;
-  KeyTable unsorted;
-  std::vector<int64_t> wide;
-  std::vector<int32_t> narrow;
-  sweep.run([&](const Piece& piece) {
-    compaction.restart();
-    compaction.add(piece, marker.mark(piece));
-    const int64_t size = fetch(call, compaction.total().data, 1, wide)[0];
+  KeyTable unsorted(is_unsigned);
+  int64_t held = 0;
+  const auto group_held = [&] {
     KeyRuns runs{};
-    if (size >= fewest_sorted_keys) {
-      cuda::check(halation_sort_keys(keys.data, size, sort_space, piece.launcher.stream, &runs),
+    if (held >= fewest_sorted_keys) {
+      cuda::check(halation_sort_keys(keys.data, held, sort_space, call.launcher().stream, &runs),
                   "CUB's sort");
     }
-    if (runs.count == nullptr) {
-      unsorted.add(fetch(call, keys.data, size, wide));
-      return;
+    if (runs.count != nullptr) {
+      tally.add(list_of(call, runs, is_unsigned), is_unsigned);
+    } else {
+      fetch_in_parts<int64_t>(call, keys.data, held, [&](auto part) { unsorted.add(part); });
     }
-    const int32_t count = fetch(call, runs.count, 1, narrow)[0];
-    const auto& distinct = fetch(call, runs.keys, count, wide);
-    const auto& lengths = fetch(call, runs.lengths, count, narrow);
-    CountList list(count);
-    for (int32_t run = 0; run < count; ++run) list[run] = {distinct[run], lengths[run]};
-    if (!is_unsigned) {
-      const auto negative = [](const auto& entry) { return entry.attribute < 0; };
-      std::ranges::rotate(list, std::ranges::find_if(list, negative));
-    }
-    tally.add(std::move(list), is_unsigned);
+    compaction.restart();
+  };
+  sweep.run([&](const Piece& piece) {
+    if (held + piece.size > room) group_held();
+    compaction.add(piece, marker.mark(piece));
+    call.fetch(compaction.total(), &held);
   });
-  tally.add(unsorted.take_list(is_unsigned), is_unsigned);
+  group_held();
+  tally.add(unsorted.take_list(), is_unsigned);
   return std::move(tally.counts());
 }
 
 }  // namespace
 
-CountList group_attributes(Call& call, const CountSource& source) {
+CountList group_attributes(Call& call, const CountSource& source, const View& attribute) {
   Sweep sweep(call, source);
-  const View& attribute = source.attribute.value();
   return sweep.on_cuda() ? group_on_cuda(sweep, attribute) : group_on_cpu(sweep, attribute);
 }
 

@@ -13,6 +13,6 @@ inline int key_type(const View& attribute) {
 }
 
 // Waits for the device.
-CountList group_attributes(Call& call, const CountSource& source);
+CountList group_attributes(Call& call, const CountSource& source, const View& attribute);
 
 }  // namespace halation::detail

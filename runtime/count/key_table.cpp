@@ -14,6 +14,8 @@ constexpr size_t batch = 64;
 // larger one is up to half full.
 constexpr size_t cached_slots = 1 << 16;
 constexpr size_t cached_slots_per_key = 8;
+constexpr size_t most_hashed_keys = (1 << 19) - batch;
+constexpr size_t most_unsorted_keys = 1 << 22;
 
 }  // namespace
 
@@ -41,32 +43,45 @@ void KeyTable::make_room(size_t more) {
   }
 }
 
-void KeyTable::add(std::span<const int64_t> keys) {
+void KeyTable::hash(std::span<const int64_t> keys) {
+  make_room(keys.size());
   std::array<size_t, batch> homes;
-  for (size_t first = 0; first < keys.size(); first += batch) {
-    const auto some = keys.subspan(first, std::min(batch, keys.size() - first));
-    make_room(some.size());
-    for (size_t index = 0; index < some.size(); ++index) {
-      homes[index] = home_of(some[index]);
-      __builtin_prefetch(&slots_[homes[index]]);
-    }
-    size_t added = 0;
-    for (size_t index = 0; index < some.size(); ++index) {
-      halation_attribute_count& slot = slot_of(some[index], homes[index]);
-      added += slot.count == 0 ? 1 : 0;
-      slot = {some[index], slot.count + 1};
-    }
-    size_ += added;
+  for (size_t index = 0; index < keys.size(); ++index) {
+    homes[index] = home_of(keys[index]);
+    __builtin_prefetch(&slots_[homes[index]]);
+  }
+  size_t added = 0;
+  for (size_t index = 0; index < keys.size(); ++index) {
+    halation_attribute_count& slot = slot_of(keys[index], homes[index]);
+    added += slot.count == 0 ? 1 : 0;
+    slot = {keys[index], slot.count + 1};
+  }
+  size_ += added;
+}
+
+void KeyTable::add_to_sorted(CountList entries) {
+  sort_and_join(entries, is_unsigned_);
+  sorted_.add(std::move(entries), is_unsigned_);
+}
+
+void KeyTable::add(std::span<const int64_t> keys) {
+  while (!keys.empty() && size_ <= most_hashed_keys) {
+    const size_t some = std::min(batch, keys.size());
+    hash(keys.first(some));
+    keys = keys.subspan(some);
+  }
+  for (const int64_t key : keys) {
+    if (unsorted_.empty()) unsorted_.reserve(most_unsorted_keys);
+    unsorted_.push_back({key, 1});
+    if (unsorted_.size() == most_unsorted_keys) add_to_sorted(std::exchange(unsorted_, {}));
   }
 }
 
-CountList KeyTable::take_list(bool is_unsigned) {
-  CountList list = std::exchange(slots_, {});
-  size_ = 0;
-  std::erase_if(list, [](const halation_attribute_count& entry) { return entry.count == 0; });
-  list.shrink_to_fit();
-  sort_by_attribute(list, is_unsigned);
-  return list;
+CountList KeyTable::take_list() {
+  std::ranges::copy_if(slots_, std::back_inserter(unsorted_),
+                       [](const halation_attribute_count& entry) { return entry.count != 0; });
+  add_to_sorted(std::move(unsorted_));
+  return std::move(sorted_.counts());
 }
 
 }  // namespace halation::detail

@@ -80,18 +80,20 @@ std::optional<CountList> count_in_range(Call& call, const CountSource& source) {
 CountList count_any_attributes(Call& call, const CountSource& source) {
   if (source.events() == 0) return {};
   std::optional<CountList> list;
-  // A dry run takes the scratch of every way that the real one might.
-  const bool may_scatter = source.attribute && halation_type_size(source.attribute->type) > 1;
-  const auto is_needed = [&] { return !list || (may_scatter && call.launcher().measuring); };
   call.with_reusable_scratch([&] { list = count_in_range(call, source); });
-  if (call.launcher().on_cuda() && is_needed()) {
-    call.with_reusable_scratch([&] {
-      list =
-          count_sampled(call, source, sample(call, source.attribute.value(), dictionary_samples));
-    });
+  if (source.attribute && halation_type_size(source.attribute->type) > 1) {
+    const View& attribute = *source.attribute;
+    // A dry run takes the scratch of every way that the real one might.
+    const auto is_needed = [&] { return !list || call.launcher().measuring; };
+    if (call.launcher().on_cuda() && is_needed()) {
+      call.with_reusable_scratch([&] {
+        list = count_sampled(call, source, attribute, sample(call, attribute, dictionary_samples));
+      });
+    }
+    if (is_needed())
+      call.with_rare_scratch([&] { list = group_attributes(call, source, attribute); });
   }
-  if (is_needed()) call.with_rare_scratch([&] { list = group_attributes(call, source); });
-  return std::move(list).value();
+  return std::move(list).value_or(CountList());
 }
 
 }  // namespace halation::detail

@@ -41,8 +41,8 @@ void Marker::ValueTest::mark(const Piece& piece, const Buffer& mask) const {
 Marker::Marker(const Sweep& sweep)
     : sweep_(&sweep), masks_(sweep.scratch(HALATION_U8, sweep.room())) {
   const CountSource& source = sweep.source();
-  if (source.area) {
-    event_test_.emplace(sweep);
+  if (source.x && source.y && source.area) {
+    event_test_.emplace(sweep, *source.x, *source.y, *source.area);
     return;
   }
   const int type = compared_type(source);

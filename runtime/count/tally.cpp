@@ -57,9 +57,18 @@ bool has_top_bit(const CountList& list) {
 
 }  // namespace
 
-void sort_by_attribute(CountList& list, bool is_unsigned) {
+void sort_and_join(CountList& list, bool is_unsigned) {
   CountList spare(list.size());
   sort_entries(list, spare, Rank(is_unsigned));
+  size_t size = 0;
+  for (const halation_attribute_count& entry : list) {
+    if (size > 0 && list[size - 1].attribute == entry.attribute) {
+      list[size - 1].count += entry.count;
+    } else {
+      list[size++] = entry;
+    }
+  }
+  list.resize(size);
 }
 
 void Tally::check(const CountList& list, bool is_unsigned) const {
@@ -73,6 +82,7 @@ void Tally::check(const CountList& list, bool is_unsigned) const {
 void Tally::add(CountList list, bool is_unsigned) {
   check(list, is_unsigned);
   if (has_top_bit(list)) (is_unsigned ? has_past_i64_ : has_negative_) = true;
+  if (list.empty()) return;
   runs_.push_back(std::move(list));
   while (runs_.size() > 1 && runs_.end()[-2].size() <= 2 * runs_.back().size()) merge_last_runs();
 }

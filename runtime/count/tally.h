@@ -4,14 +4,16 @@
 #include <vector>
 
 #include "halation/count.h"
+#include "runtime/count/large_pages.h"
 
 namespace halation::detail {
 
 // Ascending, and without zero counts or repeats.
-using CountList = std::vector<halation_attribute_count>;
+using CountList = std::vector<halation_attribute_count, LargePages<halation_attribute_count>>;
 
-// Attributes ascend as u64 where `is_unsigned`, and otherwise as i64.
-void sort_by_attribute(CountList& list, bool is_unsigned);
+// Makes any entries such a list. Attributes ascend as u64 where `is_unsigned`, and otherwise as
+// i64.
+void sort_and_join(CountList& list, bool is_unsigned);
 
 class Tally {
  public:

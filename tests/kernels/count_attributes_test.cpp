@@ -34,6 +34,28 @@ TEST_CASE("attributes of any spread agree with the reference", "[count]") {
                  random);
 }
 
+// On the CPU these pass from a hash map to sorting, in more than one batch.
+TEST_CASE("millions of distinct attributes are counted", "[count]") {
+  constexpr int64_t distinct = 2'500'000;
+  std::vector<int64_t> attributes((2 * distinct) + 7);
+  for (int64_t event = 0; int64_t& attribute : attributes) {
+    attribute = ((event++ * 7919 % distinct) - 1000) * 1'000'003;
+  }
+  const std::vector<uint8_t> values(attributes.size(), 1);
+  Execution from_host = execution();
+  from_host.device = backend.device;
+  from_host.threads = GENERATE(1, 3);
+  const auto list = count(Pixels(View(values), View(attributes)), 0.0, from_host);
+  REQUIRE(std::ssize(list) == distinct);
+  int64_t wrong = 0;
+  for (int64_t rank = 0; const auto& [attribute, events] : list) {
+    const bool comes_thrice = rank % 7919 == 0 && rank / 7919 < 7;
+    if (attribute != (rank - 1000) * 1'000'003 || events != (comes_thrice ? 3 : 2)) ++wrong;
+    ++rank;
+  }
+  REQUIRE(wrong == 0);
+}
+
 TEST_CASE("attributes at the ends of 64 bits keep their order", "[count]") {
   const Array values = column({1, 1, 1}, HALATION_F32);
   const auto counted = [&](const Numbers& attributes, halation_type type) {

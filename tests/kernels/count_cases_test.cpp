@@ -85,10 +85,10 @@ TEST_CASE("more than 2^31 events are selected", "[.][gpu]") {
   require_values(end, {9, 1, 0});
 }
 
-// CUDA takes 2^24 pixels at a time.
+// CUDA takes 2^24 pixels at a time, and sorts 2^26.
 TEST_CASE("scattered attributes are grouped across pieces", "[count]") {
   const int64_t distinct = GENERATE(1000, 20'000);
-  const int64_t rows = on_gpu() ? (int64_t{3} << 23) / distinct : 20;
+  const int64_t rows = on_gpu() ? (int64_t{5} << 24) / distinct : 20;
   Random random(1);
   const Tensor keys = random.tensor({1, distinct}, HALATION_I64);
   const Array labels(keys, HALATION_I64);
