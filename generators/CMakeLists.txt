@@ -23,9 +23,7 @@ foreach(family transfer stencil reduce addmv count)
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
                         POSITION_INDEPENDENT_CODE OFF)
 endforeach()
-foreach(family reduce count)
-  target_sources(halation_${family}_generator PRIVATE ../schedules/cpu/prefetch.cpp)
-endforeach()
+target_sources(halation_reduce_generator PRIVATE ../schedules/cpu/prefetch.cpp)
 halation_add_halide_runtime(halation_transfer_generator)
 
 set(u8 uint8)

@@ -16,8 +16,6 @@ void schedule_cpu(SerialBins& b, const Halide::Target& target);
 void schedule_cpu(Total& t, const Halide::Target& target);
 void schedule_cpu(SerialPositions& p);
 void schedule_cpu(Take& t);
-// After any of those.
-void schedule_count_prefetches(const Halide::Pipeline& pipeline);
 
 Tile cuda_marked_tile();
 Halide::Expr cuda_group_size(const Halide::Expr& events, const Halide::Expr& bins);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <memory_resource>
 #include <numeric>
 #include <unordered_map>
 #include <vector>
@@ -86,7 +87,9 @@ void hash_loop(const Event* events, int64_t size, const double* area, int64_t si
   std::map<uint64_t, uint64_t> all;
 #pragma omp parallel num_threads(threads)
   {
-    std::unordered_map<uint64_t, uint64_t> own(1 << 14);
+    // Its nodes lie together, whatever state the heap is in.
+    std::pmr::monotonic_buffer_resource nodes(1 << 18);
+    std::pmr::unordered_map<uint64_t, uint64_t> own(1 << 14, &nodes);
     std::array<uint64_t, batch> keys;
 #pragma omp for schedule(static) nowait
     for (int64_t first = 0; first < size; first += batch) {

@@ -113,11 +113,12 @@ void npp_luma_u8(const uint8_t* input, uint8_t* output, int64_t side) {
   nppiRGBToGray_8u_C3C1R_Ctx(input, 3 * side, output, side, square(side), context());
 }
 
+// A histogram of one bin. nppiCountInRange_8u_C1R gives wrong counts in CUDA 13.
 void npp_count_u8(const uint8_t* input, int64_t side, int64_t level, int* count) {
   size_t bytes = 0;
-  nppiCountInRangeGetBufferHostSize_8u_C1R_Ctx(square(side), &bytes, context());
-  nppiCountInRange_8u_C1R_Ctx(input, side, square(side), count, level + 1, 255,
-                              static_cast<uint8_t*>(workspace(bytes)), context());
+  nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(square(side), 2, &bytes, context());
+  nppiHistogramEven_8u_C1R_Ctx(input, side, square(side), count, 2, level + 1, 256,
+                               static_cast<uint8_t*>(workspace(bytes)), context());
 }
 
 }  // extern "C"

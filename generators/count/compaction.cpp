@@ -109,10 +109,12 @@ GroupedPositions positions_in_groups(const ImageParam& mask) {
   return p;
 }
 
-Take take_records(const ImageParam& positions, const ImageParam& records) {
+Take take_records(const ImageParam& positions, const ImageParam& records, bool all_written) {
   Take t;
-  // On CUDA the first position is read even where none was written.
-  const Expr event = clamp(positions(t.place), 0, records.height() - 1);
+  t.records = records;
+  const Expr last = records.height() - 1;
+  const Expr event = all_written ? unsafe_promise_clamped(positions(t.place), 0, last)
+                                 : clamp(positions(t.place), 0, last);
   t.taken(t.field, t.place) = records(t.field, event);
   return t;
 }

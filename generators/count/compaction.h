@@ -34,11 +34,13 @@ GroupedPositions positions_in_groups(const Halide::ImageParam& mask);
 // taken(field, place) is a field of the selected event at that place.
 struct Take {
   Halide::Var field{"field"}, place{"place"};
+  Halide::ImageParam records;  // undefined for indices
   Halide::Func taken{"taken"};
 };
 
-// `records` has an event's fields along its first axis.
-Take take_records(const Halide::ImageParam& positions, const Halide::ImageParam& records);
+// `records` has an event's fields along its first axis. Without `all_written`, a position may be
+// any number: CUDA reads the first even where no event is selected.
+Take take_records(const Halide::ImageParam& positions, const Halide::ImageParam& records, bool all_written);
 // The one field is first + position.
 Take take_indices(const Halide::ImageParam& positions, const Halide::Expr& first);
 

@@ -1,72 +1,10 @@
-#include "generators/common/layout.h"
+#include "generators/count/with_columns.h"
 #include "runtime/core/kernel_contract.h"
-#include "schedules/count.h"
 
 namespace halation {
 namespace {
 
 using namespace Halide;
-
-// Adds arguments in the order of the calls in Derived::declare(). A Typed of several types is its
-// choice and then a column of each type.
-//
-// Halide lets an input be added only in configure(), and used only in generate(). So declare() runs
-// in both, and gets stand-ins the first time.
-template <class Derived>
-class WithColumns : public Generator<Derived> {
- public:
-  void configure() { static_cast<Derived*>(this)->declare(); }
-
-  void generate() {
-    static_cast<Derived*>(this)->declare();
-    static_cast<Derived*>(this)->define();
-    if (!on_cuda()) schedule_count_prefetches(this->get_pipeline());
-  }
-
- protected:
-  template <class T>
-  Expr add_scalar(const std::string& name) {
-    if (scalars_.contains(name)) return scalars_[name]();
-    scalars_[name] = [input = this->template add_input<T>(name)]() -> Expr { return *input; };
-    return Param<T>();
-  }
-
-  ImageParam add_dense(const std::string& name, Type type, int axes = 1) {
-    GeneratorInput<Buffer<>>*& input = buffers_[name];
-    if (input == nullptr) {
-      input = this->template add_input<Buffer<>>(name, type, axes);
-      return {type, axes};
-    }
-    const ImageParam buffer = *input;
-    require_dense_rows(buffer);
-    return buffer;
-  }
-
-  Typed add_typed(const std::string& name, const std::vector<Type>& types, bool strided,
-                  const Expr& shared_choice = {}) {
-    Typed input;
-    if (types.size() > 1) {
-      input.choice = shared_choice.defined() ? shared_choice : add_scalar<int>(name + "_choice");
-    }
-    for (const Type type : types) {
-      input.candidates.push_back(add_dense(name + std::to_string(type.bits()), type));
-      if (strided) allow_any_strides(input.candidates.back());
-    }
-    return input;
-  }
-
-  Binning add_range(const Typed& attribute) {
-    const std::array range{add_scalar<uint64_t>("lowest"), add_scalar<int>("reach"),
-                           add_scalar<int>("skipped"), add_scalar<int>("count")};
-    return bin_by_range(attribute, range[0], range[1], range[2], range[3]);
-  }
-
-  [[nodiscard]] bool on_cuda() const { return this->get_target().has_gpu_feature(); }
-
- private:
-  std::map<std::string, std::function<Expr()>> scalars_;
-  std::map<std::string, GeneratorInput<Buffer<>>*> buffers_;
-};
 
 template <class Derived>
 class WithEvents : public WithColumns<Derived> {
@@ -301,7 +239,7 @@ class TakeGenerator : public WithColumns<TakeGenerator> {
     if (output_ == nullptr) output_ = add_output<Buffer<>>("output", type, 2);
     positions_ = add_dense("positions", Int(32));
     algorithm_ = type.value() == Int(64) ? take_indices(positions_, add_scalar<int64_t>("first"))
-                                         : take_records(positions_, add_dense("records", type, 2));
+                                         : take_records(positions_, add_dense("records", type, 2), !on_cuda());
     if (!on_cuda()) return;
     span_ = add_dense("span", Int(64));
     window_ = {add_scalar<int64_t>("skipped"), add_scalar<int>("fields"),

@@ -12,7 +12,9 @@ namespace {
 
 using contract::count::mask_padding;
 
-constexpr int64_t cpu_piece_bytes = 256 << 10;
+// Long runs of columns stream best. Anything else is read twice, and should stay in a core's cache.
+constexpr int64_t cpu_column_bytes = 1 << 20;
+constexpr int64_t cpu_struct_bytes = 256 << 10;
 constexpr int64_t operations_per_event = 4;
 
 int64_t piece_limit(const CountSource& source, bool on_cuda, int64_t cuda_events) {
@@ -26,6 +28,8 @@ int64_t piece_limit(const CountSource& source, bool on_cuda, int64_t cuda_events
     // In bytes, which are the smallest unit in which a kernel steps through it.
     longest_stride = std::max(longest_stride, std::abs(flat_stride(*view).value_or(1)) * bytes);
   }
+  const int64_t cpu_piece_bytes =
+      flat_stride(source.value) == 1 ? cpu_column_bytes : cpu_struct_bytes;
   return std::clamp<int64_t>(block_limit / longest_stride, 1,
                              on_cuda ? cuda_events : cpu_piece_bytes / (event_bytes + 1));
 }

@@ -1,5 +1,5 @@
-// One pass over the events, in pieces that are numbered in input order. On the CPU a piece fits a
-// core's cache, and goes through all of its kernels on one thread.
+// One pass over the events, in pieces that are numbered in input order. On the CPU a piece fits the
+// cache, and goes through all of its kernels on one thread.
 #pragma once
 
 #include <atomic>

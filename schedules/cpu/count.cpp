@@ -3,7 +3,6 @@
 #include "schedules/count.h"
 
 #include "runtime/count/contract.h"
-#include "schedules/cpu/prefetch.h"
 
 namespace halation {
 
@@ -11,20 +10,14 @@ using namespace Halide;
 
 namespace {
 
+// Prefetches were no faster than these sizes without them.
 constexpr struct {
-  int batch = 256;  // events that pass through each step together
+  // Events that pass through each step together. The steps of a small batch overlap in the core.
+  int batch = 64;
+  int strided_batch = 256;
   int unroll = 8;   // of the scalar loops
   int streams = 4;  // parts of a row of bytes, read side by side: one alone gets half the bandwidth
-  int bytes_ahead = 2048;  // of prefetches
 } tuning;
-
-void compute_in_batches(Func step, const Var& event, const LoopLevel& batch) {
-  step.compute_at(batch).bound_storage(event, tuning.batch).store_in(MemoryType::Stack);
-}
-
-void prefetch(Stage stage, const ImageParam& column, const Var& at) {
-  stage.prefetch(column, at, at, 0, PrefetchBoundStrategy::NonFaulting);
-}
 
 }  // namespace
 
@@ -36,29 +29,26 @@ int cpu_batch_size() {
 // in flight at once.
 void schedule_cpu(EventSelection& s, const Target& target) {
   const Var batch("batch");
-  const int lanes = target.natural_vector_size<int32_t>();
   const EventInputs& in = s.inputs;
-  Stage whole = s.selected.specialize(s.selected.output_buffer().width() >= tuning.batch)
-                    .split(s.event, batch, s.event, tuning.batch, TailStrategy::ShiftInwards)
-                    .vectorize(s.event, lanes);
-  s.selected.split(s.event, batch, s.event, tuning.batch, TailStrategy::GuardWithIf);
-  const LoopLevel at(s.selected, batch);
+  const bool narrow = in.value.candidates.size() == 1;
+  const int size = narrow ? tuning.batch : tuning.strided_batch;
+  const int lanes = target.natural_vector_size(narrow ? UInt(8) : UInt(32));
+  s.selected.specialize(s.selected.output_buffer().width() >= size)
+      .split(s.event, batch, s.event, size, TailStrategy::ShiftInwards)
+      .vectorize(s.event, lanes);
+  s.selected.split(s.event, batch, s.event, size, TailStrategy::GuardWithIf);
+  const auto staged = [&](Func step) {
+    return step.compute_at(s.selected, batch)
+        .bound_storage(s.event, size)
+        .store_in(MemoryType::Stack);
+  };
 
-  compute_in_batches(s.cell, s.event, at);
-  s.cell.vectorize(s.event, lanes, TailStrategy::GuardWithIf);
-  specialize_types(s.cell, {in.x});
-  compute_in_batches(s.threshold, s.event, at);
-  s.threshold.unroll(s.event, tuning.unroll, TailStrategy::GuardWithIf);
-  specialize_types(s.threshold, {in.area});
-  if (in.value.candidates.size() == 1) {
-    prefetch(s.cell, in.x.candidates[0], s.event);
-    prefetch(s.cell, in.y.candidates[0], s.event);
-    prefetch(whole, in.value.candidates[0], s.event);
-    return;
-  }
-  compute_in_batches(s.value, s.event, at);
-  s.value.unroll(s.event, tuning.unroll, TailStrategy::GuardWithIf);
-  specialize_types(s.value, {in.value});
+  specialize_types(staged(s.cell).vectorize(s.event, lanes, TailStrategy::GuardWithIf), {in.x});
+  specialize_types(staged(s.threshold).unroll(s.event, tuning.unroll, TailStrategy::GuardWithIf),
+                   {in.area});
+  if (narrow) return;
+  specialize_types(staged(s.value).unroll(s.event, tuning.unroll, TailStrategy::GuardWithIf),
+                   {in.value});
 }
 
 void schedule_cpu(ValueSelection& s, const Target& target) {
@@ -74,10 +64,10 @@ void schedule_cpu(SerialBins& b, const Target& target) {
   b.totals.update().unroll(b.events.x, tuning.unroll);
   b.slot.compute_at(b.totals, b.events.y);
   for (int type = 0; const ImageParam& column : attribute.candidates) {
-    Stage typed = b.slot.specialize(attribute.choice == type++);
-    Stage whole =
-        typed.specialize(b.fills_a_batch).vectorize(b.turn, target.natural_vector_size<int32_t>());
-    prefetch(whole.specialize(column.dim(0).stride() == 1), column, b.turn);
+    b.slot.specialize(attribute.choice == type++)
+        .specialize(b.fills_a_batch)
+        .vectorize(b.turn, target.natural_vector_size<int32_t>())
+        .specialize(column.dim(0).stride() == 1);
   }
   b.slot.specialize_fail("no such type");
 }
@@ -128,16 +118,18 @@ void schedule_cpu(SerialPositions& p) {
 
 // A record of a few words moves as one vector.
 void schedule_cpu(Take& t) {
-  const Expr fields = t.taken.output_buffer().width();
+  const OutputImageParam output = t.taken.output_buffer();
+  const Expr fields = output.width();
+  if (t.records.defined()) {
+    const Expr dense = t.records.dim(1).stride() == 1 && output.dim(1).stride() == 1;
+    t.taken.specialize(fields == 1 && dense && output.height() >= tuning.unroll)
+        .unroll(t.place, tuning.unroll, TailStrategy::ShiftInwards);
+  }
   for (const int count : {1, 2, 4, 8}) {
     Stage records = t.taken.specialize(fields == count);
     if (count > 1) records.vectorize(t.field, count);
     records.unroll(t.place, tuning.unroll / 2, TailStrategy::GuardWithIf);
   }
-}
-
-void schedule_count_prefetches(const Pipeline& pipeline) {
-  prefetch_into_cache(pipeline, tuning.bytes_ahead);
 }
 
 }  // namespace halation

@@ -49,7 +49,7 @@ TEST_CASE("random events agree with the reference", "[count]") {
   const int seed = GENERATE(range(0, 200));
   CAPTURE(seed);
   Random random(seed);
-  const Shape size{random.between(0, random.pick({3, 600, 600, seed < 20 ? 100'000 : 20'000}))};
+  const Shape size{random.between(0, random.pick({3, 600, 600, seed < 20 ? 200'000 : 20'000}))};
   const bool narrow = random.one_in(3);
   const halation_type value_type = narrow ? HALATION_F32 : random_level_type(random);
   const halation_type area_type = narrow ? HALATION_F32 : random_level_type(random);
@@ -112,7 +112,7 @@ TEST_CASE("random images agree with the reference", "[count]") {
   Random random(seed);
   Shape shape{random.between(1, random.pick({3, 40, 200})), random.between(1, 400)};
   if (random.one_in(5)) shape = {random.between(0, 3), random.between(1, 30), shape[1]};
-  if (seed < 4) shape = {2, 3, 70'000};
+  if (seed < 4) shape = {2, 3, 140'000};
   if (seed == 4) shape = {};
   const halation_type type = random_level_type(random);
   const Tensor image = random_levels(random, shape, type);
