@@ -40,7 +40,8 @@ struct Take {
 
 // `records` has an event's fields along its first axis. Without `all_written`, a position may be
 // any number: CUDA reads the first even where no event is selected.
-Take take_records(const Halide::ImageParam& positions, const Halide::ImageParam& records, bool all_written);
+Take take_records(const Halide::ImageParam& positions, const Halide::ImageParam& records,
+                  bool all_written);
 // The one field is first + position.
 Take take_indices(const Halide::ImageParam& positions, const Halide::Expr& first);
 

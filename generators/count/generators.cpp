@@ -238,8 +238,9 @@ class TakeGenerator : public WithColumns<TakeGenerator> {
   void declare() {
     if (output_ == nullptr) output_ = add_output<Buffer<>>("output", type, 2);
     positions_ = add_dense("positions", Int(32));
-    algorithm_ = type.value() == Int(64) ? take_indices(positions_, add_scalar<int64_t>("first"))
-                                         : take_records(positions_, add_dense("records", type, 2), !on_cuda());
+    algorithm_ = type.value() == Int(64)
+                     ? take_indices(positions_, add_scalar<int64_t>("first"))
+                     : take_records(positions_, add_dense("records", type, 2), !on_cuda());
     if (!on_cuda()) return;
     span_ = add_dense("span", Int(64));
     window_ = {add_scalar<int64_t>("skipped"), add_scalar<int>("fields"),
