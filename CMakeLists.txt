@@ -5,6 +5,7 @@ option(HALATION_BUILD_APPS "Build the command-line apps" ${PROJECT_IS_TOP_LEVEL}
 option(HALATION_BUILD_TESTS "Build the tests, examples and benchmark helpers" ${PROJECT_IS_TOP_LEVEL})
 option(HALATION_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(HALATION_USE_CUB "Group attributes on the GPU with CUB, if the CUDA Toolkit is found" ON)
+option(HALATION_USE_CUBLAS "Open cuBLAS, where it is installed, for GEMM that asks for it" ON)
 set(HALATION_ISAS "all" CACHE STRING
     "Instruction sets to compile: all, or a list of host, baseline, avx2, avx512 and cuda")
 

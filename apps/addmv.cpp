@@ -1,9 +1,8 @@
 // halation-addmv: beta * self + alpha * (mat @ vec).
 #include "halation/addmv.hpp"
 
-#include <algorithm>
-
 #include "apps/common/command_line.h"
+#include "apps/product_operands.h"
 
 namespace halation::apps {
 namespace {
@@ -14,55 +13,38 @@ constexpr const char* examples = R"(Examples:
 
 struct Request {
   std::string mat, vec, self;
-  AddmvOptions options;
+  Factors factors;
 };
 
-Array read_matrix(const std::string& path) {
-  Array mat = io::read_array(path);
-  if (mat.rank != 2) {
-    fail(path, ": its shape is ", io::shape_text(mat.extents()), ", and --mat needs two axes",
-         mat.format == Format::png ? "; halation-reduce --op mean makes a grey image" : "");
+Operand read_matrix(const std::string& path) {
+  Operand mat = read_operand(path);
+  if (mat.array.rank != 2) {
+    fail(path, ": its shape is ", io::shape_text(mat.array.extents()),
+         ", and --mat needs two axes");
   }
   return mat;
 }
 
-Array read_vector(const std::string& path) {
-  const Array file = io::read_array(path);
+Operand read_vector(const std::string& path) {
+  const Array file = read_operand(path).array;
   const std::optional<Array> vector = file.as_vector();
   if (!vector) {
     fail(path, ": its shape is ", io::shape_text(file.extents()), ", not one row or column");
   }
-  return *vector;
-}
-
-// As NumPy promotes, but an image or f16 makes it f32, and integers alone make it f64.
-halation_type common_type(const std::vector<Array>& operands) {
-  const auto fits_f32 = [](const Array& array) {
-    return array.type == HALATION_F32 || halation_type_size(array.type) <= 2;
-  };
-  const bool has_image = std::ranges::count(operands, Format::png, &Array::format) > 0;
-  return has_image || (std::ranges::any_of(operands, &Array::is_float) &&
-                       std::ranges::all_of(operands, fits_f32))
-             ? HALATION_F32
-             : HALATION_F64;
+  return {path, *vector};
 }
 
 void run(const Request& request, Job& job) {
-  std::vector<Array> operands{read_matrix(request.mat), read_vector(request.vec)};
-  if (!request.self.empty()) operands.push_back(read_vector(request.self));
-  const halation_type type =
-      job.result_type(HALATION_F32) == HALATION_F64 ? HALATION_F64 : common_type(operands);
-  for (Array& operand : operands) {
-    // A matrix stored by columns stays so.
-    if (operand.type != type) operand = operand.as(type);
-  }
-  const std::optional<View> self =
-      operands.size() > 2 ? std::optional<View>(operands[2]) : std::nullopt;
-  const Array result(type, {operands[0].shape[0]});
+  const Operand mat = read_matrix(request.mat);
+  const Operand vec = read_vector(request.vec);
+  const auto self = request.self.empty() ? std::nullopt : std::optional(read_vector(request.self));
+  const Promoted product = promote(mat, vec, self, request.factors, job);
+  const Array result(product.computed, {product.left.shape[0]});
   job.compute([&](const Execution& execution) {
-    addmv(self, operands[0], operands[1], result, request.options, execution);
+    addmv(product.addend, product.left, product.right, result,
+          {request.factors.alpha, request.factors.beta}, execution);
   });
-  job.write(result.as(job.result_type(type)));
+  job.write(result.as(product.result));
 }
 
 void declare(CLI::App& app, Request& request) {
@@ -70,8 +52,8 @@ void declare(CLI::App& app, Request& request) {
   add_text(app, "--mat", request.mat, "The matrix: .npy, CSV or a grey PNG")->required();
   add_text(app, "--vec", request.vec, "A value for each column")->required();
   add_text(app, "--self", request.self, "A value for each row, or one for all; by default, 0");
-  add_number(app, "--alpha", request.options.alpha, "By default, 1");
-  add_number(app, "--beta", request.options.beta, "By default, 1");
+  add_number(app, "--alpha", request.factors.alpha, "By default, 1. It may be complex, as 1+2j");
+  add_number(app, "--beta", request.factors.beta, "By default, 1");
 }
 
 }  // namespace
@@ -79,5 +61,5 @@ void declare(CLI::App& app, Request& request) {
 
 int main(int argc, char** argv) {
   using namespace halation::apps;
-  return run_app("halation-addmv", argc, argv, declare, run);
+  return run_app("halation-addmv", argc, argv, declare, run, halation::io::Domain::complex);
 }

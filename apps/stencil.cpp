@@ -38,7 +38,7 @@ Array read_weights(std::string text) {
   if (names_a_file(text)) return io::about("--weights", [&] { return io::read_array(text); });
   std::ranges::replace(text, ';', '\n');
   try {
-    return io::read_csv(text);
+    return io::read_csv(text, io::Domain::real);
   } catch (const std::runtime_error& error) {
     fail<UsageError>("--weights: ", error.what());
   }

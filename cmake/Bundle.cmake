@@ -1,7 +1,7 @@
 # What ./dev bundle packs. A plain install leaves this component out.
 set(bundle COMPONENT bundle EXCLUDE_FROM_ALL)
 install(TARGETS halation-tests ${HALATION_APPS} RUNTIME DESTINATION bin ${bundle})
-install(TARGETS halation_bench LIBRARY DESTINATION lib ${bundle})
+install(TARGETS halation_bench halation_cblas LIBRARY DESTINATION lib ${bundle})
 install(DIRECTORY benchmarks DESTINATION . ${bundle} PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS scripts/run-bundle.sh DESTINATION . RENAME run ${bundle})
 

@@ -12,7 +12,7 @@ set_target_properties(halation_generator_common PROPERTIES
 set_target_properties(halation_generator_common PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
 # A program per family, so that editing a schedule regenerates that family alone.
-foreach(family transfer stencil reduce addmv count)
+foreach(family transfer stencil reduce addmv gemm count)
   set(program halation_${family}_generator)
   file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cpp)
   add_executable(${program} ${sources} ../schedules/cpu/${family}.cpp
@@ -24,6 +24,7 @@ foreach(family transfer stencil reduce addmv count)
                         POSITION_INDEPENDENT_CODE OFF)
 endforeach()
 target_sources(halation_reduce_generator PRIVATE ../schedules/cpu/prefetch.cpp)
+target_sources(halation_gemm_generator PRIVATE ../schedules/cuda/thread_registers.cpp)
 halation_add_halide_runtime(halation_transfer_generator)
 
 set(u8 uint8)
@@ -154,17 +155,50 @@ halation_add_kernel(reduce u8_grey GENERATOR grey CPU_TUNED CUDA)
 halation_add_kernel(reduce finish GENERATOR finish CPU CUDA STRICT)
 halation_finish_family(reduce)
 
+function(add_addmv type layout)
+  halation_add_kernel(addmv ${type}_${layout} GENERATOR addmv ${ARGN}
+                      PARAMS type=${${type}} layout=${layout})
+endfunction()
+# Left to itself, NVIDIA's assembler takes too few registers to keep all of a row's loads in flight.
+add_addmv(f32 rows CPU_TUNED CUDA REGISTERS 64)
+add_addmv(f32 aligned_rows CUDA REGISTERS 64)
+add_addmv(f32 columns CPU_TUNED CUDA)
 foreach(layout rows columns)
-  halation_add_kernel(addmv f32_${layout} GENERATOR slab_products CPU_TUNED CUDA
-                      PARAMS type=float32 layout=${layout})
-  halation_add_kernel(addmv f64_${layout} GENERATOR slab_products CPU CUDA
-                      PARAMS type=float64 layout=${layout})
+  add_addmv(f16 ${layout} CPU_TUNED CUDA)
+  add_addmv(f64 ${layout} CPU CUDA)
+  # On a GPU this is five times slower through the converting kernel.
+  add_addmv(bf16 ${layout} CUDA)
 endforeach()
-halation_add_kernel(addmv f32_rows_aligned GENERATOR slab_products CUDA
-                    PARAMS type=float32 layout=aligned_rows)
-halation_add_kernel(addmv f32_finish GENERATOR finish CPU CUDA PARAMS type=float32)
-halation_add_kernel(addmv f64_finish GENERATOR finish CPU CUDA PARAMS type=float64)
+foreach(type f16 bf16)
+  add_addmv(${type} aligned_rows CUDA)
+endforeach()
+# GEMM finishes with these too.
+function(add_finish name planes products)
+  halation_add_kernel(addmv finish_${name} GENERATOR finish CPU ${roomy} STRICT
+                      PARAMS planes=${planes} type=${${products}})
+endfunction()
+add_finish(f32 real f32)
+add_finish(f64 real f64)
+add_finish(c64 complex f32)
+add_finish(c128 complex f64)
+add_finish(i8 integer f32)
+add_finish(i32 halves f64)
 halation_finish_family(addmv)
+
+function(add_gemm type operands)
+  halation_add_kernel(gemm ${type}_${operands} GENERATOR gemm ${ARGN}
+                      PARAMS type=${${type}} operands=${operands})
+endfunction()
+# Two blocks then fit a multiprocessor, and one multiplies while the other loads.
+add_gemm(f32 packed CPU_TUNED CUDA REGISTERS 128)
+add_gemm(f64 packed CPU_TUNED CUDA)
+add_gemm(f32 aligned CUDA)
+foreach(type f32 f64)
+  add_gemm(${type} direct CPU_TUNED CUDA)
+  halation_add_kernel(gemm ${type}_pack GENERATOR pack CPU CUDA
+                      PARAMS source.type=${${type}} output.type=${${type}})
+endforeach()
+halation_finish_family(gemm)
 
 halation_add_kernel(count mark_events GENERATOR mark_events CPU_TUNED CUDA PARAMS narrow=false)
 halation_add_kernel(count mark_narrow_events GENERATOR mark_events CPU_TUNED PARAMS narrow=true)

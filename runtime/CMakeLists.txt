@@ -32,12 +32,23 @@ add_family(stencil stencil/arithmetic.cpp stencil/box.cpp stencil/layout.cpp ste
            stencil/tiling.cpp stencil/weights.cpp stencil/whole_image.cpp stencil/window.cpp)
 add_family(reduce reduce/launch.cpp reduce/method.cpp reduce/pass.cpp reduce/passes.cpp
            reduce/reduce.cpp reduce/tuning.cpp)
-add_family(addmv addmv/addmv.cpp)
+add_family(addmv addmv/addmv.cpp addmv/factors.cpp addmv/finish.cpp addmv/multiply.cpp
+           addmv/product.cpp addmv/vector_multiplier.cpp)
+add_family(gemm gemm/cublas.cpp gemm/gemm.cpp gemm/matrix_multiplier.cpp gemm/pointer_batch.cpp
+           gemm/request.cpp)
+target_link_libraries(halation_gemm PUBLIC halation_addmv)
+target_compile_definitions(halation_gemm PRIVATE HALATION_USE_CUBLAS=$<BOOL:${HALATION_USE_CUBLAS}>)
 add_family(count count/bins.cpp count/byte_total.cpp count/compaction.cpp count/count.cpp
            count/dictionary.cpp count/event_test.cpp count/grouping.cpp count/key_table.cpp
            count/list.cpp count/marker.cpp count/request.cpp count/source.cpp count/sweep.cpp
            count/tally.cpp)
 include(${PROJECT_SOURCE_DIR}/cmake/SortKeys.cmake)
 
-install(TARGETS halation_runtime)
+add_library(halation_cblas SHARED cblas/cblas.cpp)
+add_library(Halation::cblas ALIAS halation_cblas)
+target_link_libraries(halation_cblas PRIVATE halation_gemm)
+target_link_options(halation_cblas PRIVATE
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cblas/exports.map)
+
+install(TARGETS halation_runtime halation_cblas)
 install(DIRECTORY include/halation TYPE INCLUDE)

@@ -2,20 +2,22 @@
 #pragma once
 
 #include "generators/addmv/algorithm.h"
+#include "generators/addmv/finish.h"
 #include "schedules/schedule.h"
 
 namespace halation {
 
 enum class MatrixLayout {
-  rows,          // long, dense rows
-  aligned_rows,  // the same, in whole 16-byte words (CUDA)
+  rows,          // dense rows
+  aligned_rows,  // the same, in whole and aligned fours (CUDA)
   columns,       // any strides; fastest with dense columns
 };
 
-void schedule_cpu(SlabProducts& p, const Halide::Target& target, MatrixLayout layout);
+void schedule_cpu(Addmv& m, const Halide::Target& target, MatrixLayout layout,
+                  const Halide::Expr& team_bits);
 void schedule_cpu(Finish& f, const Halide::Target& target);
 
-void schedule_cuda(SlabProducts& p, MatrixLayout layout);
+void schedule_cuda(Addmv& m, MatrixLayout layout, const Halide::Expr& team_bits);
 void schedule_cuda(Finish& f);
 
 }  // namespace halation

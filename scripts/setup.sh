@@ -1,12 +1,17 @@
 # The part of ./dev that installs what is missing. It expects $root.
 
 install_system_packages() {
-  local missing=() as_root=()
+  local missing=() as_root=() machine=$HOSTTYPE-linux-gnu
   command -v g++ >/dev/null || missing+=(g++)
   python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
   [[ -e /usr/include/png.h ]] || missing+=(libpng-dev)
   [[ -e /usr/include/CLI ]] || missing+=(libcli11-dev)
   [[ -e /usr/include/catch2 ]] || missing+=(catch2)
+  # Only tests want these, and they skip on other systems.
+  if command -v apt-get >/dev/null; then
+    [[ -e /usr/include/$machine/cblas.h ]] || missing+=(libblas-dev)
+    [[ -e /usr/lib/$machine/blas/xscblat2 ]] || missing+=(libblas-test)
+  fi
   ((${#missing[@]} > 0)) || return 0
 
   if ! command -v apt-get >/dev/null; then

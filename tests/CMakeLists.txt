@@ -1,6 +1,7 @@
 find_package(Catch2 REQUIRED)
 
-add_library(halation_reference STATIC reference/operations.cpp reference/reduce.cpp
+add_library(halation_reference STATIC reference/count.cpp reference/product.cpp
+            reference/reduce.cpp
             reference/stencil.cpp reference/tensor.cpp)
 target_include_directories(halation_reference PUBLIC
                            ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
@@ -9,23 +10,26 @@ set_target_properties(halation_reference PROPERTIES
 
 add_executable(halation-tests main.cpp
                support/array.cpp support/checks.cpp support/count_checks.cpp
-               support/guarded_memory.cpp support/random.cpp
+               support/guarded_memory.cpp support/product_checks.cpp support/random.cpp
                support/reduce_checks.cpp support/stencil_checks.cpp
                kernels/addmv_test.cpp kernels/count_attributes_test.cpp
                kernels/count_cases_test.cpp kernels/count_random_test.cpp
-               kernels/count_results_test.cpp kernels/reduce_cases_test.cpp
+               kernels/count_results_test.cpp kernels/gemm_cases_test.cpp
+               kernels/gemm_pointers_test.cpp kernels/gemm_random_test.cpp
+               kernels/reduce_cases_test.cpp
                kernels/reduce_large_test.cpp kernels/reduce_shapes_test.cpp
                kernels/stencil_cases_test.cpp kernels/stencil_filters_test.cpp
                kernels/stencil_shapes_test.cpp kernels/stencil_weights_test.cpp
                kernels/transfer_test.cpp
                runtime/arguments_test.cpp runtime/cuda_test.cpp runtime/threads_test.cpp)
-target_link_libraries(halation-tests PRIVATE halation halation_internal halation_reference
-                      Catch2::Catch2)
+target_link_libraries(halation-tests PRIVATE halation halation_cblas halation_internal
+                      halation_reference Catch2::Catch2)
 target_compile_options(halation-tests PRIVATE -O1)
 
 if(HALATION_BUILD_APPS)
   target_sources(halation-tests PRIVATE support/shell.cpp apps/cases_test.cpp apps/errors_test.cpp
-                 apps/events_test.cpp apps/formats_test.cpp apps/photos_test.cpp)
+                 apps/events_test.cpp apps/formats_test.cpp apps/photos_test.cpp
+                 apps/products_test.cpp)
   find_package(ZLIB REQUIRED)
   target_link_libraries(halation-tests PRIVATE ZLIB::ZLIB)
   add_dependencies(halation-tests ${HALATION_APPS})
@@ -39,10 +43,20 @@ function(add_suite tag)
 endfunction()
 
 list(GET HALATION_CPU_ISAS 0 any_cpu)
-foreach(tag transfer stencil reduce addmv count runtime)
+foreach(tag transfer stencil reduce addmv gemm count runtime)
   add_suite(${tag} baseline avx2 avx512 cuda)
 endforeach()
 add_suite(threads ${any_cpu})
+include(CheckIncludeFile)
+check_include_file(cblas.h HALATION_HAS_CBLAS_H)
+if(HALATION_HAS_CBLAS_H)
+  target_sources(halation-tests PRIVATE runtime/cblas_test.cpp)
+  add_suite(cblas ${any_cpu})
+else()
+  message(STATUS "Skipping the tests of CBLAS's rules, for want of cblas.h")
+endif()
+add_test(NAME cblas.netlib COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cblas.sh $<TARGET_FILE:halation_cblas>)
+set_tests_properties(cblas.netlib PROPERTIES SKIP_RETURN_CODE 77)
 if(HALATION_BUILD_APPS)
   add_suite(apps ${any_cpu} cuda)
   add_suite(files ${any_cpu})

@@ -7,10 +7,10 @@
 namespace halation::apps {
 namespace {
 
-void add_common_flags(CLI::App& app, Job::Flags& flags) {
+void add_common_flags(CLI::App& app, Job::Flags& flags, io::Domain domain) {
   std::vector<std::pair<std::string, std::optional<halation_type>>> types;
-  for (int type = HALATION_U8; type <= io::last_file_type; ++type) {
-    types.emplace_back(halation_type_name(type), static_cast<halation_type>(type));
+  for (const halation_type type : io::file_types(domain)) {
+    types.emplace_back(halation_type_name(type), type);
   }
   add_text(app, "-o,--output", flags.output, "A .png, .npy or .csv file. Without it, prints CSV");
   add_choice(app, "--type", flags.type, types, "The result's type; integers round and saturate");
@@ -24,11 +24,22 @@ void add_common_flags(CLI::App& app, Job::Flags& flags) {
   app.set_version_flag("--version", app.get_name() + " " + halation_version());
 }
 
+template <class Number>
+CLI::Option* add_parsed(CLI::App& app, const std::string& flag, Number& value,
+                        const std::string& help, std::optional<Number> (*parse)(std::string_view)) {
+  const auto read = [flag, parse, &value](const std::string& text) {
+    const std::optional<Number> number = parse(text);
+    if (!number) fail<UsageError>(flag, ": ", io::excerpt(text), " is not a number");
+    value = *number;
+  };
+  return app.add_option_function<std::string>(flag, read, help)->type_name("NUMBER");
+}
+
 }  // namespace
 
 int parse_and_run(const char* name, int argc, char** argv,
                   const std::function<void(CLI::App&)>& declare,
-                  const std::function<void(Job&)>& run) noexcept {
+                  const std::function<void(Job&)>& run, io::Domain domain) noexcept {
   const auto report = [&](const char* message, int status) {
     std::cerr << name << ": " << message << '\n';
     return status;
@@ -37,7 +48,7 @@ int parse_and_run(const char* name, int argc, char** argv,
     CLI::App app("", name);
     Job::Flags flags;
     declare(app);
-    add_common_flags(app, flags);
+    add_common_flags(app, flags, domain);
     try {
       app.parse(argc, argv);
     } catch (const CLI::Success& help_or_version) {
@@ -66,12 +77,12 @@ CLI::Option* add_text(CLI::App& app, const std::string& flag, std::string& value
 
 CLI::Option* add_number(CLI::App& app, const std::string& flag, double& value,
                         const std::string& help) {
-  const auto read = [flag, &value](const std::string& text) {
-    const auto number = io::parse_number<double>(text);
-    if (!number) fail<UsageError>(flag, ": ", io::excerpt(text), " is not a number");
-    value = *number;
-  };
-  return app.add_option_function<std::string>(flag, read, help)->type_name("NUMBER");
+  return add_parsed(app, flag, value, help, io::parse_number<double>);
+}
+
+CLI::Option* add_number(CLI::App& app, const std::string& flag, std::complex<double>& value,
+                        const std::string& help) {
+  return add_parsed(app, flag, value, help, io::parse_complex);
 }
 
 std::vector<int> parse_integers(const std::string& flag, const std::string& list) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <complex>
 
 #include "apps/common/job.h"
 
@@ -10,16 +11,16 @@ namespace halation::apps {
 // The exit status: 0, 1 for a failure, or 2 for wrong usage.
 int parse_and_run(const char* name, int argc, char** argv,
                   const std::function<void(CLI::App&)>& declare,
-                  const std::function<void(Job&)>& run) noexcept;
+                  const std::function<void(Job&)>& run, io::Domain domain) noexcept;
 
 // `declare` binds an app's own flags to a Request, and `run` acts on it.
 template <class Request>
 int run_app(const char* name, int argc, char** argv, void (*declare)(CLI::App&, Request&),
-            void (*run)(const Request&, Job&)) noexcept {
+            void (*run)(const Request&, Job&), io::Domain domain = io::Domain::real) noexcept {
   Request request;
   return parse_and_run(
       name, argc, argv, [&](CLI::App& app) { declare(app, request); },
-      [&](Job& job) { run(request, job); });
+      [&](Job& job) { run(request, job); }, domain);
 }
 
 // A flag whose value stays empty only where the flag is absent.
@@ -45,6 +46,8 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& value,
 
 // A flag that takes a number. CLI11's own reading takes 010 as octal, and rounds floats twice.
 CLI::Option* add_number(CLI::App& app, const std::string& flag, double& value,
+                        const std::string& help);
+CLI::Option* add_number(CLI::App& app, const std::string& flag, std::complex<double>& value,
                         const std::string& help);
 
 // The whole numbers of a flag's list, such as 1,2.

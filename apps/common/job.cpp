@@ -50,7 +50,8 @@ void Job::write(const Array& result, std::string_view csv_header) {
   if (!flags_.time) return;
   std::cerr << std::fixed << std::setprecision(2) << "read " << read_milliseconds_
             << " ms, compute " << compute_milliseconds_ << " ms on "
-            << (execution_.device == HALATION_CUDA ? "cuda" : "cpu") << ", write "
+            << (execution_.device == HALATION_CUDA ? "cuda" : "cpu")
+            << (library_.empty() ? "" : " with " + library_) << ", write "
             << write_milliseconds_ + lap_milliseconds() << " ms\n";
 }
 

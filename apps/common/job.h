@@ -34,6 +34,8 @@ class Job {
 
   // `multiply_adds` is the work beyond a pass over memory, from which `auto` chooses the device.
   void compute(const std::function<void(const Execution&)>& work, double multiply_adds = 0);
+  // For --time, where the kernels that ran were not Halation's.
+  void credit(std::string_view library) { library_ = library; }
   // Another output, or a part of one, before the result. Steps may repeat, and their times add up.
   void write_other(const std::function<void()>& work);
   void write(const Array& result, std::string_view csv_header = "");
@@ -44,6 +46,7 @@ class Job {
   Flags flags_;
   io::Destination destination_;
   Execution execution_;
+  std::string library_;
   std::chrono::steady_clock::time_point lap_start_;
   double read_milliseconds_ = 0, compute_milliseconds_ = 0, write_milliseconds_ = 0;
 };

@@ -23,6 +23,15 @@ bool same_value(long double first, long double second) {
 
 }  // namespace
 
+std::vector<halation_type> file_types(Domain domain) {
+  std::vector<halation_type> types;
+  for (int type = HALATION_U8; type <= HALATION_C128; ++type) {
+    if (type == HALATION_BF16 || (is_complex(type) && domain == Domain::real)) continue;
+    types.push_back(static_cast<halation_type>(type));
+  }
+  return types;
+}
+
 std::string shape_text(const Shape& extents) {
   std::string text;
   for (const int64_t extent : extents) text += (text.empty() ? "" : ", ") + std::to_string(extent);
@@ -82,6 +91,11 @@ std::optional<Array> Array::exactly_as(halation_type element) const {
                        });
                      });
   return exact ? std::optional(converted) : std::nullopt;
+}
+
+Array Array::parts() const {
+  if (!is_complex(type)) return *this;
+  return seen_as(View(data, type == HALATION_C64 ? HALATION_F32 : HALATION_F64, {2 * size()}));
 }
 
 std::optional<Array> Array::as_vector() const {

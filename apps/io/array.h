@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "halation/core.hpp"
 
@@ -12,8 +13,15 @@ namespace halation::io {
 
 enum class Format { npy, png, csv };
 
-// No file format here holds bf16, which comes next.
-inline constexpr halation_type last_file_type = HALATION_F16;
+// The widest kind of number that an app takes.
+enum class Domain { real, complex };
+
+// The element types that files hold, which leaves out bf16.
+std::vector<halation_type> file_types(Domain domain);
+
+inline bool is_complex(int type) {
+  return type == HALATION_C64 || type == HALATION_C128;
+}
 
 class Array : public View {
  public:
@@ -35,8 +43,10 @@ class Array : public View {
   [[nodiscard]] Array seen_as(const View& view) const;
   // Dense and in C order, rounded as halation_copy rounds. It is shared where nothing changes.
   [[nodiscard]] Array as(halation_type element) const;
-  // The same, or nothing where a value would change.
+  // The same for real types, or nothing where a value would change.
   [[nodiscard]] std::optional<Array> exactly_as(halation_type element) const;
+  // The real and imaginary parts of a dense complex array in turn, or a real one's elements.
+  [[nodiscard]] Array parts() const;
   // One axis of a single row or column, or nothing for any other shape.
   [[nodiscard]] std::optional<Array> as_vector() const;
   // An image file's grey or colour channels. Any other array is returned whole.
@@ -59,7 +69,7 @@ std::string shape_text(const Shape& extents);
 // Refuses a shape whose bytes no machine could address.
 size_t byte_count(size_t element_bytes, const Shape& extents);
 
-// Calls `visit` with a zero of the C++ type.
+// Calls `visit` with a zero of a real type.
 template <class Visit>
 auto with_type(halation_type type, const Visit& visit) {
   switch (type) {

@@ -55,7 +55,33 @@ void append_number(std::string& text, T value) {
   }
 }
 
+template <class T>
+void append_imaginary(std::string& text, T value) {
+  if (!std::signbit(value) || std::isnan(value)) text += '+';
+  append_number(text, value);
+  text += 'j';
+}
+
 }  // namespace
+
+std::optional<std::complex<double>> parse_complex(std::string_view text) {
+  if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
+  if (!text.ends_with('j') && !text.ends_with('i')) return parse_number<double>(text);
+  text.remove_suffix(1);
+  // The last sign that is not an exponent's starts the imaginary part.
+  size_t sign = text.find_last_of("+-");
+  if (sign != none && sign > 0 && std::tolower(text[sign - 1]) == 'e') {
+    sign = text.find_last_of("+-", sign - 1);
+  }
+  if (sign == none) sign = 0;
+  const std::optional<double> real = sign == 0 ? 0.0 : parse_number<double>(text.substr(0, sign));
+  std::string factor(text.substr(sign));
+  // Spreadsheets leave out a factor of 1. Without a real part, that would be a column's name.
+  if (sign > 0 && factor.size() == 1) factor += '1';
+  const std::optional<double> imaginary = parse_number<double>(factor);
+  if (!real || !imaginary) return std::nullopt;
+  return std::complex(*real, *imaginary);
+}
 
 CsvRows::CsvRows(std::string_view text)
     : rest_(without_byte_order_mark(text)), delimiter_(find_delimiter(text)) {}
@@ -141,16 +167,28 @@ void CsvRows::refuse_cell(size_t column, std::string_view why) const {
   refuse(place + ", " + excerpt(cells_[column]) + ", " + std::string(why));
 }
 
-Array read_csv(std::string_view text) {
+Array read_csv(std::string_view text, Domain domain) {
   std::vector<double> values;
+  std::vector<std::pair<size_t, std::complex<double>>> complex_cells;
   int64_t columns = 0;
   for (CsvRows rows(text); rows.next();) {
     if (rows.is_comment()) continue;
     const int64_t count = std::ssize(rows.cells());
-    if (columns == 0 && !rows.has_number() && rows.cells()[0].find(',') == none) {
+    const std::string_view first = rows.cells()[0];
+    if (columns == 0 && !rows.has_number() && first.find(',') == none && !parse_complex(first)) {
       rows.refuse_cell(0, "is not a number; start a title or header with '# '");
     }
-    for (int64_t column = 0; column < count; ++column) values.push_back(rows.number(column));
+    for (int64_t column = 0; column < count; ++column) {
+      const std::string_view cell = rows.cells()[column];
+      const auto complex = cell.find_first_of("ij") == none || parse_number<double>(cell)
+                               ? std::nullopt
+                               : parse_complex(cell);
+      if (complex && domain == Domain::real) {
+        rows.refuse_cell(column, "is complex, which only halation-addmv and halation-gemm take");
+      }
+      if (complex) complex_cells.emplace_back(values.size(), *complex);
+      values.push_back(complex ? 0 : rows.number(column));
+    }
     if (columns == 0) columns = count;
     if (count != columns) {
       rows.refuse("this row's length is " + std::to_string(count) + ", and the first row's is " +
@@ -160,6 +198,11 @@ Array read_csv(std::string_view text) {
   if (columns == 0) fail("it holds no numbers");
   Array table(HALATION_F64, {std::ssize(values) / columns, columns}, Format::csv);
   std::ranges::copy(values, table.elements<double>().begin());
+  if (complex_cells.empty()) return table;
+  table = table.as(HALATION_C128);
+  for (const auto& [index, value] : complex_cells) {
+    table.elements<std::complex<double>>()[index] = value;
+  }
   return table;
 }
 
@@ -171,9 +214,15 @@ void append_element(std::string& text, const Array& array, int64_t index) {
 void write_csv(const Array& array, const Output& output) {
   const int64_t columns = array.rank == 2 ? array.shape[1] : 1;
   std::string row;
-  with_type(array.element_type(), [&]<class T>(T) {
-    for (int64_t index = 0; const T value : array.elements<T>()) {
-      append_number(row, value);
+  const Array parts = array.parts();
+  const int step = is_complex(array.type) ? 2 : 1;
+  with_type(parts.element_type(), [&]<class T>(T) {
+    const std::span<const T> values = parts.elements<T>();
+    for (int64_t index = 0; index * step < std::ssize(values);) {
+      append_number(row, values[index * step]);
+      if constexpr (std::is_floating_point_v<T>) {
+        if (step == 2) append_imaginary(row, values[(index * step) + 1]);
+      }
       row += ++index % columns == 0 ? '\n' : ',';
       if (row.back() == ',') continue;
       output.print(row);

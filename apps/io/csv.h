@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <complex>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,9 @@ std::optional<Number> parse_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
+
+// A real number, or a complex one as Python, NumPy or a spreadsheet writes it: 2j, (1-2j), 1+2i.
+std::optional<std::complex<double>> parse_complex(std::string_view text);
 
 // Splits text into rows of cells, without their quotes, spaces and empty cells at the end.
 class CsvRows {
@@ -60,10 +64,10 @@ class CsvRows {
   std::vector<std::string_view> cells_;
 };
 
-// [rows, columns] of f64.
-Array read_csv(std::string_view text);
+// [rows, columns] of f64, or of c128 where a cell is written as complex.
+Array read_csv(std::string_view text, Domain domain);
 
-// One element of a dense array. Floats have the fewest digits that read back the same.
+// One element of a dense real array. Floats have the fewest digits that read back the same.
 void append_element(std::string& text, const Array& array, int64_t index);
 
 // A vector is written as a column.

@@ -33,13 +33,13 @@ Format format_for(const std::filesystem::path& path) {
 
 }  // namespace
 
-Array read_array(const std::string& path) {
+Array read_array(const std::string& path, Domain domain) {
   return about(path, [&] {
     Input input(path);
     if (input.starts_with(png_magic)) return read_png(input);
-    if (input.starts_with(npy_magic)) return read_npy(input);
+    if (input.starts_with(npy_magic)) return read_npy(input, domain);
     refuse_known_formats(input);
-    return read_csv(input.read_text());
+    return read_csv(input.read_text(), domain);
   });
 }
 

@@ -8,7 +8,7 @@
 
 namespace halation::io {
 
-Array read_array(const std::string& path);
+Array read_array(const std::string& path, Domain domain = Domain::real);
 
 // Where a result goes. An empty path is standard output, as CSV.
 class Destination {
@@ -17,7 +17,9 @@ class Destination {
 
   [[nodiscard]] Format format() const { return format_; }
 
-  // An array for a result. It is refused here, before the work, where the format cannot hold it.
+  // Refuses a result that the format cannot hold, so that the work need not start.
+  void require_fits(halation_type type, const Shape& extents) const;
+  // An array for a result that fits.
   [[nodiscard]] Array make_result(halation_type type, const Shape& extents) const;
 
   // `csv_header` is a first line, for that format alone.
@@ -30,7 +32,6 @@ class Destination {
   [[nodiscard]] bool is_same_file(const Destination& other) const;
 
  private:
-  void require_fits(halation_type type, const Shape& extents) const;
   [[nodiscard]] std::string name() const { return path_.empty() ? "standard output" : path_; }
 
   std::string path_;

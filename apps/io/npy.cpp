@@ -16,9 +16,12 @@ View bytes_of_each(const Array& column) {
   return {column.data, HALATION_U8, {column.size(), size}};
 }
 
-halation_type required_type(const NpyField& field) {
+halation_type required_type(const NpyField& field, Domain domain) {
   if (!field.type) {
     fail("the type ", excerpt(field.code), " cannot be read; save integers, float32 or float64");
+  }
+  if (is_complex(*field.type) && domain == Domain::real) {
+    fail("it holds complex numbers, which only halation-addmv and halation-gemm take");
   }
   return *field.type;
 }
@@ -26,7 +29,7 @@ halation_type required_type(const NpyField& field) {
 void to_native_byte_order(const NpyField& field, const Array& array) {
   if (field.code[0] != '>') return;
   const std::span bytes = array.bytes();
-  const size_t size = halation_type_size(array.type);
+  const size_t size = halation_type_size(array.parts().type);
   for (size_t first = 0; first < bytes.size(); first += size) {
     std::ranges::reverse(bytes.subspan(first, size));
   }
@@ -34,11 +37,11 @@ void to_native_byte_order(const NpyField& field, const Array& array) {
 
 }  // namespace
 
-Array read_npy(Input& input) {
+Array read_npy(Input& input, Domain domain) {
   NpyHeader header = read_npy_header(input);
   if (header.structured) fail("it is a structured array; a plain one is needed");
   if (header.fortran_order) std::ranges::reverse(header.shape);
-  Array array(required_type(header.fields[0]), header.shape);
+  Array array(required_type(header.fields[0], domain), header.shape);
   input.read(array.bytes());
   to_native_byte_order(header.fields[0], array);
   if (header.fortran_order) {
@@ -67,7 +70,7 @@ std::vector<Array> NpyRecords::next() {
   left_ -= count;
   std::vector<Array> columns;
   for (const NpyField& field : fields_) {
-    const Array& column = columns.emplace_back(required_type(field), Shape{count});
+    const Array& column = columns.emplace_back(required_type(field, Domain::real), Shape{count});
     const View bytes = bytes_of_each(column);
     copy(records.slice(1, static_cast<int64_t>(field.offset), bytes.shape[1]), bytes);
     to_native_byte_order(field, column);

@@ -5,7 +5,7 @@
 
 namespace halation::io {
 
-Array read_npy(Input& input);
+Array read_npy(Input& input, Domain domain);
 
 // Reads some fields of a structured array of one axis, a batch of records at a time.
 class NpyRecords {

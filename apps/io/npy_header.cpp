@@ -20,8 +20,8 @@ std::string code_of(int type) {
 
 std::optional<halation_type> type_of_code(std::string_view code) {
   if (code == "b1") return HALATION_U8;
-  for (int type = HALATION_U8; type <= last_file_type; ++type) {
-    if (code == code_of(type)) return static_cast<halation_type>(type);
+  for (const halation_type type : file_types(Domain::complex)) {
+    if (code == code_of(type)) return type;
   }
   return std::nullopt;
 }

@@ -84,6 +84,7 @@ void require_fits_png(halation_type type, const Shape& extents) {
     fail("PNG holds an image of 1 to 4 channels, and the result has shape ", shape_text(extents),
          "; write a .npy file");
   }
+  if (is_complex(type)) fail("PNG holds no complex numbers; write a .npy or .csv file");
   if (type != HALATION_U8 && type != HALATION_U16) {
     fail("PNG holds u8 or u16, and the result is ", halation_type_name(type),
          "; add --type u8 or --type u16, or write a .npy file");

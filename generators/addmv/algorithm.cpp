@@ -1,29 +1,20 @@
 #include "generators/addmv/algorithm.h"
 
+#include "generators/common/float_bits.h"
+
 namespace halation {
 
 using namespace Halide;
 
-SlabProducts slab_products(const ImageParam& mat, const ImageParam& vec, const Expr& columns) {
-  SlabProducts p;
-  p.mat = mat;
-  p.column = RDom(0, columns, "column");
-  p.dot(p.row, p.slab) = cast(mat.type(), 0);
-  p.dot(p.row, p.slab) += mat(p.column, p.row, p.slab) * vec(p.column, p.slab);
-  p.output(p.row, p.slab) = p.dot(p.row, p.slab);
-  return p;
+Expr Addmv::term(const Expr& column, const Expr& row, const Expr& batch) const {
+  const Expr inside = unsafe_promise_clamped(column, 0, columns() - 1);
+  const Expr value = mat(inside, row, batch);
+  const bool by_bits = value.type().is_bfloat() || (value.type() == Float(16) && !converts_halves);
+  return (by_bits ? from_half(value) : cast(vec.type(), value)) * vec(inside, batch);
 }
 
-Finish finish(const ImageParam& products, const ImageParam& self, const Expr& has_self,
-              const Expr& alpha, const Expr& beta) {
-  Finish f;
-  f.slab = RDom(0, products.dim(1).extent(), "slab");
-  f.total(f.row) = cast<double>(0);
-  f.total(f.row) += cast<double>(products(f.row, f.slab));
-  const Expr scaled = alpha * f.total(f.row);
-  f.output(f.row) = strict_float(
-      cast(products.type(), select(has_self, scaled + beta * cast<double>(self(f.row)), scaled)));
-  return f;
+Expr Addmv::result(const Expr& sum, const Expr& row, const Expr& batch) const {
+  return scaling(sum, addend(row, batch));
 }
 
 }  // namespace halation

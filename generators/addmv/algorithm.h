@@ -1,32 +1,28 @@
-// addmv in two kernels. The columns are cut into slabs, which gives a wide matrix its parallelism
-// and keeps every f32 sum short; the slabs' results then add up in f64.
+// output(row, batch) = scaling(sum over column of term(column, row, batch), addend(row, batch)),
+// accumulated in the vector's type. The order of that sum decides which lanes and threads share a
+// row, so each schedule defines it, and ends with result().
 #pragma once
 
-#include <Halide.h>
+#include "generators/common/scaling.h"
 
 namespace halation {
 
-// output(row, slab) = sum over column of mat(column, row, slab) * vec(column, slab), accumulated in
-// the matrix's type.
-struct SlabProducts {
-  Halide::Var row{"row"}, slab{"slab"};
-  Halide::RDom column;
-  Halide::ImageParam mat;
-  Halide::Func dot{"dot"}, output{"products"};
+struct Addmv {
+  Halide::ImageParam vec;     // (column, batch)
+  Halide::ImageParam mat;     // (column, row, batch)
+  Halide::ImageParam addend;  // (row, batch)
+  Scaling scaling;
+  bool converts_halves;  // in one instruction, without which Halide's own casts are slow
+  Halide::Func output{"output"};
+
+  [[nodiscard]] Halide::Expr columns() const { return mat.dim(0).extent(); }
+  [[nodiscard]] Halide::Expr rows() const { return mat.dim(1).extent(); }
+  [[nodiscard]] Halide::Expr zero() const { return Halide::cast(vec.type(), 0); }
+
+  [[nodiscard]] Halide::Expr term(const Halide::Expr& column, const Halide::Expr& row,
+                                  const Halide::Expr& batch) const;
+  [[nodiscard]] Halide::Expr result(const Halide::Expr& sum, const Halide::Expr& row,
+                                    const Halide::Expr& batch) const;
 };
-
-SlabProducts slab_products(const Halide::ImageParam& mat, const Halide::ImageParam& vec,
-                           const Halide::Expr& columns);
-
-// output(row) = alpha * (sum over slab of products(row, slab)) + beta * self(row). Without
-// `has_self` the second term is absent, whatever `self` holds.
-struct Finish {
-  Halide::Var row{"row"};
-  Halide::RDom slab;
-  Halide::Func total{"total"}, output{"result"};
-};
-
-Finish finish(const Halide::ImageParam& products, const Halide::ImageParam& self,
-              const Halide::Expr& has_self, const Halide::Expr& alpha, const Halide::Expr& beta);
 
 }  // namespace halation

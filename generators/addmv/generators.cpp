@@ -1,4 +1,5 @@
 #include "generators/common/layout.h"
+#include "generators/common/product_generator.h"
 #include "runtime/core/kernel_contract.h"
 #include "schedules/addmv.h"
 
@@ -7,7 +8,7 @@ namespace {
 
 using namespace Halide;
 
-class SlabProductsGenerator : public Generator<SlabProductsGenerator> {
+class AddmvGenerator : public Generator<AddmvGenerator> {
  public:
   GeneratorParam<Type> type{"type", Float(32)};
   GeneratorParam<MatrixLayout> layout{"layout",
@@ -15,67 +16,94 @@ class SlabProductsGenerator : public Generator<SlabProductsGenerator> {
                                       {{"rows", MatrixLayout::rows},
                                        {"aligned_rows", MatrixLayout::aligned_rows},
                                        {"columns", MatrixLayout::columns}}};
+  // On CUDA, 2 to this many threads share a row.
+  Input<int> team_bits{"team_bits"};
 
   void configure() {
-    mat_ = add_input<Buffer<>>("mat", type, 3);
-    vec_ = add_input<Buffer<>>("vec", type, 2);
-    output_ = add_output<Buffer<>>("output", type, 2);
+    const Type sum = Float(std::max(32, type.value().bits()));
+    arguments_.declare(*this, sum, 2, type, 3, 2);
+    const bool in_teams = get_target().has_gpu_feature() && layout.value() != MatrixLayout::columns;
+    output_ = add_output<Buffer<>>("output", sum, in_teams ? 3 : 2);
   }
 
   void generate() {
-    const bool aligned = layout.value() == MatrixLayout::aligned_rows;
-    // Written as a multiple, so that no 16-byte load needs a guard for each word.
-    const int word = aligned ? contract::quad : 1;
-    SlabProducts algorithm = slab_products(*mat_, *vec_, mat_->width() / word * word);
-    *output_ = algorithm.output;
-    require_dense_rows(*mat_);
-    require_dense_rows(*vec_);
-    require_dense_rows(*output_);
-    if (layout.value() == MatrixLayout::columns) allow_any_strides(*mat_);
-    if (aligned) {
-      require_stride_multiple(*mat_, 1, contract::quad);
-      require_stride_multiple(*mat_, 2, contract::quad);
-      require_stride_multiple(*vec_, 1, contract::quad);
+    Addmv algorithm{*arguments_.left, *arguments_.right, *arguments_.addend, arguments_.scaling(),
+                    get_target().features_any_of({Target::F16C, Target::CUDA})};
+    require_dense_rows(algorithm.vec);
+    require_dense_rows(algorithm.mat);
+    require_dense_rows(algorithm.addend);
+    if (layout.value() == MatrixLayout::columns) allow_any_strides(algorithm.mat);
+    if (get_target().has_gpu_feature()) allow_any_strides(algorithm.addend);
+    if (layout.value() == MatrixLayout::aligned_rows) {
+      require_aligned_rows(algorithm.vec, contract::quad);
+      require_aligned_rows(algorithm.mat, contract::quad);
     }
-    schedule(algorithm, get_target(), layout.value());
+    schedule(algorithm, get_target(), layout.value(), Expr(team_bits));
+    *output_ = algorithm.output;
+    require_dense_rows(*output_);
   }
 
  private:
-  Input<Buffer<>>* mat_ = nullptr;
-  Input<Buffer<>>* vec_ = nullptr;
+  ProductArguments arguments_;
   Output<Buffer<>>* output_ = nullptr;
 };
 
 class FinishGenerator : public Generator<FinishGenerator> {
  public:
-  GeneratorParam<Type> type{"type", Float(32)};
-  Input<double> alpha{"alpha"};
-  Input<double> beta{"beta"};
-  Input<bool> has_self{"has_self"};
+  GeneratorParam<Planes> planes{"planes",
+                                Planes::real,
+                                {{"real", Planes::real},
+                                 {"complex", Planes::complex},
+                                 {"integer", Planes::integer},
+                                 {"halves", Planes::halves}}};
+  GeneratorParam<Type> type{"type", Float(32)};  // of the products
+  Input<int> slabs{"slabs"};
+  Input<double[4]> factors{"factors"};
+  Input<bool> alpha_is_stored{"alpha_is_stored"}, beta_is_stored{"beta_is_stored"};
+  Input<bool> has_addend{"has_addend"};
+  Input<bool> conjugate_left{"conjugate_left"}, conjugate_right{"conjugate_right"};
+  Input<Buffer<double, 1>> stored{"stored"};
 
   void configure() {
-    products_ = add_input<Buffer<>>("products", type, 2);
-    self_ = add_input<Buffer<>>("self", type, 1);
-    output_ = add_output<Buffer<>>("output", type, 1);
+    const bool is_whole = planes.value() == Planes::integer || planes.value() == Planes::halves;
+    const Type result = is_whole ? Int(64) : type.value();
+    const int rank = planes.value() == Planes::complex ? 4 : 3;
+    products_ = add_input<Buffer<>>("products", type, 4);
+    addend_ = add_input<Buffer<>>("addend", result, rank);
+    output_ = add_output<Buffer<>>("output", result, rank);
   }
 
   void generate() {
-    Finish algorithm = finish(*products_, *self_, has_self, alpha, beta);
+    Finish algorithm = finish(planes, {*products_,
+                                       slabs,
+                                       *addend_,
+                                       {factors[0], factors[1], factors[2], factors[3]},
+                                       stored,
+                                       alpha_is_stored,
+                                       beta_is_stored,
+                                       has_addend,
+                                       conjugate_left,
+                                       conjugate_right});
     *output_ = algorithm.output;
+    require_dense_rows(stored);
     require_dense_rows(*products_);
-    allow_any_strides(*self_);
-    allow_any_strides(*output_);
+    require_dense_rows(*addend_);
+    require_dense_rows(*output_);
+    if (algorithm.is_complex()) {
+      addend_->dim(1).set_stride(2);
+      output_->dim(1).set_stride(2);
+    }
     schedule(algorithm, get_target());
   }
 
  private:
   Input<Buffer<>>* products_ = nullptr;
-  Input<Buffer<>>* self_ = nullptr;
+  Input<Buffer<>>* addend_ = nullptr;
   Output<Buffer<>>* output_ = nullptr;
 };
 
 }  // namespace
 }  // namespace halation
 
-HALIDE_REGISTER_GENERATOR(halation::SlabProductsGenerator, slab_products)
+HALIDE_REGISTER_GENERATOR(halation::AddmvGenerator, addmv)
 HALIDE_REGISTER_GENERATOR(halation::FinishGenerator, finish)

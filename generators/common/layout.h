@@ -25,4 +25,13 @@ inline void require_extent_multiple(Halide::OutputImageParam buffer, int axis, i
   buffer.dim(axis).set_extent(buffer.dim(axis).extent() / factor * factor);
 }
 
+// Every row starts at a multiple of so many elements, and holds a whole number of them.
+inline void require_aligned_rows(Halide::OutputImageParam buffer, int elements) {
+  buffer.set_host_alignment(elements * buffer.type().bytes());
+  require_extent_multiple(buffer, 0, elements);
+  for (int axis = 1; axis < buffer.dimensions(); ++axis) {
+    require_stride_multiple(buffer, axis, elements);
+  }
+}
+
 }  // namespace halation

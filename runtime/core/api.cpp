@@ -12,8 +12,12 @@ namespace {
 
 void checked_copy(const halation_view* input, const halation_view* output,
                   const halation_execution* execution, size_t* workspace_query) {
-  const View from = checked_input(input, "input");
-  const View to = checked_output(output, "output");
+  const View from = checked_input(input, "input", Numbers::complex);
+  const View to = checked_output(output, "output", Numbers::complex);
+  if (is_complex(from.type) && !is_complex(to.type)) {
+    refuse("input is ", halation_type_name(from.type), " and output is ",
+           halation_type_name(to.type), ", which would lose the imaginary parts");
+  }
   require_same_shape(to, "output", from, "input");
   run_call(execution, {{"input", from}, {"output", to}}, workspace_query, [&](Call& call) {
     const View source = call.input(from);

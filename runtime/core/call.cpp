@@ -151,7 +151,11 @@ View Call::elementwise_input(const View& view, const View& output) {
 
 View Call::output(const View& view) {
   const auto overlaps_output = [&](const View& input) { return overlaps(input, view); };
-  if (!staged_ && std::ranges::none_of(inputs_, overlaps_output)) return view;
+  return output(view, std::ranges::any_of(inputs_, overlaps_output));
+}
+
+View Call::output(const View& view, bool overlaps_input) {
+  if (!staged_ && !overlaps_input) return view;
   deliveries_.push_back({scratch_like(view, view.type), view});
   return deliveries_.back().result;
 }
@@ -200,12 +204,7 @@ View Call::constants(const View& values) {
 }
 
 void Call::zero(const View& target) const {
-  if (launcher_.measuring) return;
-  if (launcher_.on_cuda()) {
-    cuda::driver().set_bytes(target.data, 0, byte_count(target), launcher_.stream);
-  } else {
-    std::memset(target.data, 0, byte_count(target));
-  }
+  launcher_.zero(target.data, byte_count(target));
 }
 
 void Call::send(const void* host, const View& target) const {

@@ -30,6 +30,8 @@ class Call {
   View elementwise_input(const View& view, const View& output);
   // Where kernels write this output. Name the inputs first: if it overlaps one, this is scratch.
   View output(const View& view);
+  // The same, where the caller has looked for overlaps itself.
+  View output(const View& view, bool overlaps_input);
   // The same for an output that is read too, and so starts with the caller's values.
   View updated_output(const View& view);
   // Moves results that went to scratch into the caller's outputs.

@@ -37,10 +37,27 @@ void copy_block(const Launcher& launcher, const View& from, const View& to) {
        as(HALATION_F64), as(HALATION_F16), as(HALATION_BF16), buffer_of(to)});
 }
 
+void copy_to_complex(const Launcher& launcher, const View& from, const View& to) {
+  if (is_complex(from.type)) {
+    for (const int part : {0, 1}) copy(launcher, complex_part(from, part), complex_part(to, part));
+    return;
+  }
+  copy(launcher, from, complex_part(to, 0));
+  // A zero has to be read from somewhere, and this is the only memory at hand.
+  const View imaginary = complex_part(to, 1);
+  if (element_count(to) == 0) return;
+  launcher.zero(imaginary.data, halation_type_size(imaginary.type));
+  copy(launcher, broadcast_like(imaginary, imaginary), imaginary);
+}
+
 }  // namespace
 
 void copy(const Launcher& launcher, const View& from, const View& to) {
   if (launcher.measuring) return;
+  if (is_complex(to.type)) {
+    copy_to_complex(launcher, from, to);
+    return;
+  }
   const std::vector<Axis> axes = merged(axes_of(std::array{to, from}));
   const auto run = [&](const Block& block, int /*worker*/) {
     copy_block(launcher, view_of(block, 1, from), view_of(block, 0, to));

@@ -7,7 +7,8 @@
 
 namespace halation::detail {
 
-// The views have one shape, are on the launcher's device, and do not overlap.
+// The views have one shape, are on the launcher's device, and do not overlap. A complex one is
+// copied only to another.
 void copy(const Launcher& launcher, const View& from, const View& to);
 
 // A value stored as `type`, in the low bytes of the result.

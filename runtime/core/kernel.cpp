@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <limits>
 #include <optional>
 
 #include "runtime/core/cpu.h"
+#include "runtime/core/cuda_driver.h"
 #include "runtime/core/error.h"
 #include "runtime/core/launch_context.h"
 #include "runtime/core/thread_pool.h"
@@ -94,6 +96,23 @@ Buffer buffer_of(const View& view) {
           {{view.shape[2], view.strides[2]},
            {view.shape[1], view.strides[1]},
            {view.shape[0], view.strides[0]}}};
+}
+
+bool has_aligned_rows(const Buffer& buffer, int elements) {
+  const std::span axes = std::span(buffer.dimensions).first(buffer.rank);
+  const auto is_whole = [&](const Buffer::Dimension& axis) { return axis.stride % elements == 0; };
+  return is_aligned(buffer.data, elements * halation_type_size(buffer.type)) &&
+         axes[0].stride == 1 && axes[0].extent % elements == 0 &&
+         std::ranges::all_of(axes.subspan(1), is_whole);
+}
+
+void Launcher::zero(void* memory, size_t bytes) const {
+  if (measuring) return;
+  if (on_cuda()) {
+    cuda::driver().set_bytes(memory, 0, bytes, stream);
+  } else {
+    std::memset(memory, 0, bytes);
+  }
 }
 
 Launcher Launcher::for_work(int64_t operations) const {

@@ -46,6 +46,9 @@ struct Buffer {
 // A view's three axes, reversed.
 Buffer buffer_of(const View& view);
 
+// Whether the rows are dense, start at multiples of so many elements, and hold a whole number.
+bool has_aligned_rows(const Buffer& buffer, int elements);
+
 // Points at a Buffer, or at a scalar whose low bytes are of the type that the Generator declares.
 struct Argument {
   Argument() = default;
@@ -69,6 +72,8 @@ struct Launcher {
 
   // With no more threads than so many element operations pay for.
   [[nodiscard]] Launcher for_work(int64_t operations) const;
+
+  void zero(void* memory, size_t bytes) const;
 
   // Arguments are in the Generator's order: declared inputs, added inputs, then the output.
   void run(const Kernel& kernel, std::span<const Argument> arguments) const;

@@ -28,7 +28,7 @@ struct TypeInfo {
 };
 
 TypeInfo type_info(int type) {
-  static constexpr std::array<TypeInfo, 12> types{{{"u8", 1, 8, false},
+  static constexpr std::array<TypeInfo, 14> types{{{"u8", 1, 8, false},
                                                    {"i8", 1, 7, true},
                                                    {"u16", 2, 16, false},
                                                    {"i16", 2, 15, true},
@@ -39,8 +39,10 @@ TypeInfo type_info(int type) {
                                                    {"f32", 4, 24, true},
                                                    {"f64", 8, 53, true},
                                                    {"f16", 2, 11, true},
-                                                   {"bf16", 2, 8, true}}};
-  return type >= HALATION_U8 && type <= HALATION_BF16 ? types[type - HALATION_U8] : TypeInfo{};
+                                                   {"bf16", 2, 8, true},
+                                                   {"c64", 8, 24, true},
+                                                   {"c128", 16, 53, true}}};
+  return type >= HALATION_U8 && type <= HALATION_C128 ? types[type - HALATION_U8] : TypeInfo{};
 }
 
 // Axes from the one that varies fastest in memory; the last `rank` entries on are unused.
@@ -55,9 +57,7 @@ std::array<int, HALATION_MAX_RANK> memory_order(const View& view) {
   return order;
 }
 
-struct AddressRange {
-  uintptr_t begin, end;
-};
+}  // namespace
 
 AddressRange address_range(const View& view) {
   int64_t lowest = 0;
@@ -69,8 +69,6 @@ AddressRange address_range(const View& view) {
           reinterpret_cast<uintptr_t>(element_at(view, highest + 1))};
 }
 
-}  // namespace
-
 bool fits_in(int type, int wider) {
   if (type == HALATION_BF16 && wider == HALATION_F16) return false;  // by its range alone
   const TypeInfo from = type_info(type);
@@ -79,10 +77,14 @@ bool fits_in(int type, int wider) {
          (is_float(wider) || !is_float(type));
 }
 
-View checked_input(const halation_view* view, const char* name) {
+View checked_input(const halation_view* view, const char* name, Numbers kind) {
   View checked = required(view, name);
   if (halation_type_size(checked.type) == 0) {
     refuse(name, ".type is ", checked.type, ", which is no halation_type");
+  }
+  if (kind == Numbers::real && is_complex(checked.type)) {
+    fail(HALATION_UNSUPPORTED, name, " is ", halation_type_name(checked.type),
+         "; only addmv, GEMM and copies take complex numbers");
   }
   if (checked.device == HALATION_DEVICE_DEFAULT) checked.device = HALATION_CPU;
   if (checked.device != HALATION_CPU && checked.device != HALATION_CUDA) {
@@ -104,15 +106,16 @@ View checked_input(const halation_view* view, const char* name) {
     }
     count *= std::max<int64_t>(extent, 1);
   }
-  if (!is_aligned(checked.data, halation_type_size(checked.type))) {
+  const size_t alignment = halation_type_size(checked.type) / (is_complex(checked.type) ? 2 : 1);
+  if (!is_aligned(checked.data, alignment)) {
     refuse(name, ".data is ", checked.data, "; ", halation_type_name(checked.type),
-           " needs a multiple of ", halation_type_size(checked.type));
+           " needs a multiple of ", alignment);
   }
   return checked;
 }
 
-View checked_output(const halation_view* view, const char* name) {
-  const View checked = checked_input(view, name);
+View checked_output(const halation_view* view, const char* name, Numbers kind) {
+  const View checked = checked_input(view, name, kind);
   if (element_count(checked) == 0) return checked;
   const auto order = memory_order(checked);
   int64_t span = 0;
@@ -192,6 +195,17 @@ View slice(View view, int axis, int64_t begin, int64_t count) {
   view.data = element_at(view, begin * view.strides[axis]);
   view.shape[axis] = count;
   return view;
+}
+
+View half_of(View view, int index, int type) {
+  view.type = type;
+  view.data = element_at(view, index);
+  for (int64_t& stride : std::span(view.strides).first(view.rank)) stride *= 2;
+  return view;
+}
+
+View complex_part(const View& view, int index) {
+  return half_of(view, index, view.type == HALATION_C64 ? HALATION_F32 : HALATION_F64);
 }
 
 bool is_aligned(const void* data, size_t bytes) {

@@ -16,6 +16,10 @@ inline bool is_float(int type) {
          type == HALATION_F64;
 }
 
+inline bool is_complex(int type) {
+  return type == HALATION_C64 || type == HALATION_C128;
+}
+
 // Whether every value of the first type is one of the second.
 bool fits_in(int type, int wider);
 
@@ -28,10 +32,13 @@ constexpr int64_t round_up(int64_t value, int64_t multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
+// The widest kind that an argument may hold.
+enum class Numbers { real, complex };
+
 // A copy of a caller's view, once its members are known to be sane.
-View checked_input(const halation_view* view, const char* name);
+View checked_input(const halation_view* view, const char* name, Numbers kind = Numbers::real);
 // An output's elements must also be distinct.
-View checked_output(const halation_view* view, const char* name);
+View checked_output(const halation_view* view, const char* name, Numbers kind = Numbers::real);
 
 void require_rank(const View& view, int rank, const char* name);
 void require_same_shape(const View& view, const char* name, const View& other,
@@ -48,9 +55,18 @@ View broadcast_like(const View& model, const View& element);
 
 void* element_at(const View& view, int64_t offset);
 View slice(View view, int axis, int64_t begin, int64_t count);
+// The first or the second half of each element, as a type of that size.
+View half_of(View view, int index, int type);
+// The real parts of a complex view, or with `index` 1 its imaginary ones.
+View complex_part(const View& view, int index);
 
 // `bytes` is a power of two.
 bool is_aligned(const void* data, size_t bytes);
+struct AddressRange {
+  uintptr_t begin, end;
+};
+
+AddressRange address_range(const View& view);
 // Whether the address ranges meet. Views that interleave without sharing an element count too.
 bool overlaps(const View& first, const View& second);
 // Whether two views of one shape put every index at the same address.

@@ -1,5 +1,6 @@
 // addmv on the CPU. The matrix is read once, so memory sets the pace, and a core reads faster from
 // several streams than from one: both layouts walk several rows or columns side by side.
+// The hardware follows those streams better without prefetches.
 #include "schedules/addmv.h"
 
 namespace halation {
@@ -9,77 +10,106 @@ using namespace Halide;
 namespace {
 
 constexpr struct {
-  int rows_at_once = 8;
-  int columns_at_once = 8;
-  int rows_per_task = 2048;  // by columns: their sums stay in the L1 cache
+  int rows_at_once = 4;
+  int columns_at_once = 4;
+  int elements_per_task = 1 << 16;  // by rows
+  int bytes_per_task = 32 << 10;    // of one column, by columns
+  int finished_per_task = 1024;
 } tuning;
 
-void schedule_rows(SlabProducts& p, int lanes) {
-  const Var task("task"), member("member"), lane("lane");
-  const RVar step("step"), within("within");
-  const auto spread = [&](Stage stage, int rows) {
-    stage.split(p.row, task, member, rows, TailStrategy::ShiftInwards)
-        .fuse(task, p.slab, task)
-        .parallel(task)
-        .never_partition_all();
-  };
-  spread(p.output.specialize(p.output.output_buffer().width() >= tuning.rows_at_once),
-         tuning.rows_at_once);
-  spread(p.output, 1);
+// Each lane sums a share of a row, and the lanes of several rows are then added up together. The
+// first vector takes what does not fill one, so a row has no tail.
+void schedule_rows(Addmv& m, int lanes) {
+  const Var row("row"), batch("batch"), lane("lane"), task("task"), group("group");
+  const int rows = tuning.rows_at_once;
+  const Expr inside = unsafe_promise_clamped(min(row, m.rows() - 1), 0, m.rows() - 1);
+  const Expr head = (m.columns() - 1) % lanes + 1;
+  const RDom step(0, (m.columns() - 1) / lanes, "step"), share(0, lanes, "share");
+  Func partial("partial"), total("total");
+  partial(lane, row, batch) = select(lane < head, m.term(lane, inside, batch), m.zero());
+  partial(lane, row, batch) += m.term(head + step * lanes + lane, inside, batch);
+  total(row, batch) = m.zero();
+  total(row, batch) += partial(share, row, batch);
+  m.output(row, batch) = m.result(total(row, batch), row, batch);
 
-  Func partial = p.dot.update()
-                     .split(p.column, step, within, lanes, TailStrategy::GuardWithIf)
-                     .rfactor(within, lane);
-  partial.compute_at(p.output, task)
-      .reorder_storage(lane, p.row, p.slab)
-      .vectorize(lane)
-      .unroll(p.row);
-  partial.update().reorder(lane, p.row, step).vectorize(lane).unroll(p.row);
-  p.dot.compute_at(p.output, member).update().atomic().vectorize(within);
+  const Expr groups = max(1, tuning.elements_per_task / rows / m.columns());
+  m.output.split(row, group, row, rows, TailStrategy::GuardWithIf)
+      .vectorize(row)
+      .split(group, task, group, groups, TailStrategy::GuardWithIf)
+      .fuse(task, batch, task)
+      .parallel(task)
+      .never_partition({task, group});
+  total.compute_at(m.output, group).bound_extent(row, rows).vectorize(row);
+  total.update().atomic().reorder(share, row).vectorize(share).vectorize(row);
+  partial.compute_at(m.output, group).bound_extent(row, rows).vectorize(lane).unroll(row);
+  partial.update().reorder(lane, row, step).vectorize(lane).unroll(row);
 }
 
-void schedule_columns(SlabProducts& p, int lanes) {
-  const Var task("task");
+void schedule_columns(Addmv& m, int lanes) {
+  const Var row("row"), batch("batch"), task("task"), vector("vector");
   const RVar step("step"), within("within");
-  p.output.split(p.row, task, p.row, tuning.rows_per_task, TailStrategy::GuardWithIf)
-      .fuse(task, p.slab, task)
-      .parallel(task)
-      .vectorize(p.row, lanes, TailStrategy::GuardWithIf)
-      .never_partition({task});
-  p.dot.compute_at(p.output, task)
-      .bound_storage(p.row, tuning.rows_per_task)
-      .store_in(MemoryType::Stack)
-      .vectorize(p.row, lanes, TailStrategy::GuardWithIf);
+  const RDom column(0, m.columns(), "column");
+  Func total("total");
+  total(row, batch) = m.zero();
+  total(row, batch) += m.term(column, row, batch);
+  m.output(row, batch) = m.result(total(row, batch), row, batch);
 
-  p.dot.update()
-      .specialize(p.mat.dim(1).stride() == 1)
-      .split(p.column, step, within, tuning.columns_at_once, TailStrategy::GuardWithIf)
-      .reorder(within, p.row, step)
+  const int rows = tuning.bytes_per_task / m.vec.type().bytes();
+  m.output.split(row, task, row, rows, TailStrategy::GuardWithIf)
+      .fuse(task, batch, task)
+      .parallel(task)
+      .vectorize(row, lanes, TailStrategy::GuardWithIf)
+      .never_partition({task});
+  total.compute_at(m.output, task)
+      .bound_storage(row, rows)
+      .store_in(MemoryType::Stack)
+      .vectorize(row, lanes, TailStrategy::GuardWithIf);
+  total.update()
+      .specialize(m.mat.dim(1).stride() == 1)
+      .split(column, step, within, tuning.columns_at_once, TailStrategy::GuardWithIf)
+      .split(row, vector, row, lanes, TailStrategy::GuardWithIf)
+      .reorder(row, within, vector, step)
       .unroll(within)
-      .vectorize(p.row, lanes, TailStrategy::GuardWithIf);
+      .vectorize(row);
+  total.update().reorder(row, column);
 }
 
 }  // namespace
 
-void schedule_cpu(SlabProducts& p, const Target& target, MatrixLayout layout) {
-  const int lanes = target.natural_vector_size(p.dot.type());
+// The output may be the addend, so no row may be stored twice: every tail is guarded.
+void schedule_cpu(Addmv& m, const Target& target, MatrixLayout layout, const Expr& /*team_bits*/) {
+  const int lanes = target.natural_vector_size(m.vec.type());
   if (layout == MatrixLayout::columns) {
-    schedule_columns(p, lanes);
+    schedule_columns(m, lanes);
   } else {
-    schedule_rows(p, lanes);
+    schedule_rows(m, lanes);
   }
 }
 
-// The output may be `self`, so no row may be computed twice: the tails are guarded.
 void schedule_cpu(Finish& f, const Target& target) {
   const Var task("task");
-  const int lanes = target.natural_vector_size<double>();
-  f.output.split(f.row, task, f.row, tuning.rows_per_task, TailStrategy::GuardWithIf)
-      .parallel(task);
-  f.total.compute_at(f.output, task)
-      .bound_storage(f.row, tuning.rows_per_task)
-      .store_in(MemoryType::Stack);
-  f.total.update().reorder(f.row, f.slab).vectorize(f.row, lanes, TailStrategy::GuardWithIf);
+  const int strip = tuning.finished_per_task;
+  const int lanes = target.natural_vector_size<float>();
+  f.output.split(f.x, task, f.x, strip, TailStrategy::GuardWithIf)
+      .fuse(task, f.y, task)
+      .fuse(task, f.batch, task)
+      .parallel(task)
+      .never_partition({task});
+  if (f.is_complex()) {
+    f.value.unroll(f.part);
+    f.output.unroll(f.part);
+  }
+  f.factor.compute_root().unroll(f.part);
+  for (Func stage : {f.total, f.value}) {
+    stage.compute_at(f.output, task).bound_storage(f.x, strip).store_in(MemoryType::Stack);
+  }
+  f.total.update().reorder(f.x, f.slab);
+  // No vector unit of the lowest level converts or multiplies i64.
+  if (f.output.type().is_float()) {
+    for (Stage stage : {Stage(f.total), f.total.update(), Stage(f.value), Stage(f.output)}) {
+      stage.vectorize(f.x, lanes, TailStrategy::GuardWithIf);
+    }
+  }
 }
 
 }  // namespace halation

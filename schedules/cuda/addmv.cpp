@@ -1,87 +1,139 @@
 // addmv on CUDA. Rows count along the grid's first axis, because the other two stop at 65,535.
 #include "schedules/addmv.h"
 
+#include "runtime/addmv/contract.h"
 #include "runtime/core/kernel_contract.h"
 
 namespace halation {
 
 using namespace Halide;
+using contract::addmv::min_team;
+using contract::addmv::threads;
+using contract::addmv::turns;
 
 namespace {
 
+// The loads that a thread has in flight, for each of its rows.
 constexpr struct {
-  int threads = 512;
-  int second_step = 16;  // threads that add up the block's sums before one thread adds theirs
   int aligned_unroll = 2;
-  int unroll = 4;  // loads that a thread has in flight
+  int rows_unroll = 4;
+  int columns_unroll = 16;
+  int slabs_unroll = 16;
 } tuning;
 
-// A block a row. Each thread sums every 512th word, and the sums meet in shared memory.
-void schedule_rows(SlabProducts& p, int words_per_load, int unroll) {
-  const Var one("one"), thread("thread"), lane("lane"), adder("adder");
-  const RVar step("step"), owner("owner"), word("word"), turn("turn"), share("share");
-  // Fusing the two would hide that a block has one row, and the sums would go to global memory.
-  p.output.split(p.row, p.row, one, 1).gpu_blocks(p.row, p.slab).gpu_threads(one);
-  p.dot.compute_at(p.output, one);
-
-  Func lane_sums = p.dot.update()
-                       .split(p.column, step, word, words_per_load, TailStrategy::GuardWithIf)
-                       .split(step, step, owner, tuning.threads, TailStrategy::GuardWithIf)
-                       .rfactor({{word, lane}, {owner, thread}});
-  Func thread_sums = p.dot.update().rfactor(owner, thread);
-  Func adder_sums =
-      p.dot.update().split(owner, turn, share, tuning.second_step).rfactor(share, adder);
-
-  const auto share_in_block = [&](Func sums, const Var& threads) {
-    sums.in().compute_at(p.output, p.row).store_in(MemoryType::GPUShared).gpu_threads(threads);
-    sums.compute_at(sums.in(), threads);
+// A team of threads shares a row, and reads each value of the vector once for several rows. Their
+// sums meet in shared memory, in two steps. The output is seen as (thread, block, batch): a block's
+// part starts where the one before ends, and nothing is stored past it.
+void schedule_rows(Addmv& m, const Expr& team_bits, int lanes, int unroll) {
+  const Var lane("lane"), thread("thread"), turn("turn"), block("block"), batch("batch");
+  const Expr bits = cast<uint32_t>(team_bits);
+  const Expr team = 1 << bits;
+  const Expr rows_per_block = (threads * turns) >> bits;
+  const auto inside = [&](const Expr& row) {
+    return unsafe_promise_clamped(min(row, m.rows() - 1), 0, m.rows() - 1);
   };
-  share_in_block(thread_sums, thread);
-  share_in_block(adder_sums, adder);
-  thread_sums.update().unroll(word);
-  adder_sums.update().unroll(turn);
-  p.dot.update().unroll(share);
 
-  lane_sums.compute_at(thread_sums.in(), thread).reorder_storage(lane, thread, p.row, p.slab);
-  Stage add =
-      lane_sums.update().reorder(lane, step).unroll(step, unroll, TailStrategy::GuardWithIf);
-  if (words_per_load > 1) {
-    lane_sums.vectorize(lane);
-    add.vectorize(lane);
+  const Expr row = inside(block * rows_per_block + ((turn * threads + thread) >> bits));
+  const Expr last = m.columns() / lanes - 1;
+  // Past a row's end its last word is read again, since a branch would keep the loads apart.
+  const auto term = [&](const Expr& index) {
+    const Expr word = index * team + (thread & (team - 1));
+    return select(word <= last, m.term(min(word, last) * lanes + lane, row, batch), m.zero());
+  };
+  // The first word is outside the loop, which short rows then skip.
+  const RDom step(0, unroll, 0, ((last >> bits) + unroll - 1) / unroll, "step");
+  Func partial("partial"), shared("shared"), joined("joined"), total("total");
+  partial(lane, thread, turn, block, batch) = term(0);
+  partial(lane, thread, turn, block, batch) += term(1 + step.y * unroll + step.x);
+
+  const auto sum_of = [](int count, const auto& value) {
+    Expr sum = value(0);
+    for (int index = 1; index < count; ++index) sum += value(index);
+    return sum;
+  };
+  shared(thread, turn, block, batch) =
+      sum_of(lanes, [&](int index) -> Expr { return partial(index, thread, turn, block, batch); });
+  joined(thread, block, batch) = sum_of(min_team, [&](int index) -> Expr {
+    return shared(thread % (threads / min_team) * min_team + index, thread / (threads / min_team),
+                  block, batch);
+  });
+  RDom part(0, team / min_team, "part");
+  part.where(thread < rows_per_block);
+  total(thread, block, batch) = m.zero();
+  total(thread, block, batch) += joined(
+      unsafe_promise_clamped(thread * (team / min_team) + part, 0, threads - 1), block, batch);
+  const Expr stored = block * rows_per_block + thread;
+  m.output(thread, block, batch) =
+      select(thread < rows_per_block && stored < m.rows(),
+             m.result(total(thread, block, batch), inside(stored), batch), undef(m.vec.type()));
+
+  m.output.bound(thread, 0, threads).gpu_threads(thread).gpu_blocks(block, batch);
+  total.compute_at(m.output, thread).store_in(MemoryType::Register);
+  for (Func sums : {shared, joined}) {
+    sums.compute_at(m.output, block)
+        .store_in(MemoryType::GPUShared)
+        .bound(thread, 0, threads)
+        .gpu_threads(thread);
+  }
+  shared.bound(turn, 0, turns).reorder(turn, thread).unroll(turn);
+  partial.compute_at(shared, thread).store_in(MemoryType::Register).unroll(turn);
+  partial.update().reorder(lane, turn, step.x, step.y).unroll(turn).unroll(step.x);
+  partial.update().never_partition_all();
+  if (lanes > 1) {
+    partial.vectorize(lane);
+    partial.update().vectorize(lane);
   }
 }
 
 // A thread a row, so that a warp reads neighbouring values of one column.
-void schedule_columns(SlabProducts& p) {
-  const Var block("block"), thread("thread");
-  p.output.fuse(p.row, p.slab, block)
-      .gpu_tile(block, block, thread, tuning.threads, TailStrategy::GuardWithIf)
-      .never_partition_all();
-  p.dot.compute_at(p.output, thread)
+void schedule_columns(Addmv& m) {
+  const Var row("row"), batch("batch"), block("block"), thread("thread");
+  const RDom column(0, m.columns(), "column");
+  Func total("total");
+  total(row, batch) = m.zero();
+  total(row, batch) += m.term(column, row, batch);
+  m.output(row, batch) = m.result(total(row, batch), row, batch);
+
+  m.output.fuse(row, batch, block)
+      .gpu_tile(block, block, thread, threads, TailStrategy::GuardWithIf);
+  total.compute_at(m.output, thread)
       .update()
-      .unroll(p.column, tuning.unroll, TailStrategy::GuardWithIf);
+      .unroll(column, tuning.columns_unroll, TailStrategy::GuardWithIf);
 }
 
 }  // namespace
 
-void schedule_cuda(SlabProducts& p, MatrixLayout layout) {
+// The output may be the addend, so no row may be stored twice: every tail is guarded.
+void schedule_cuda(Addmv& m, MatrixLayout layout, const Expr& team_bits) {
   if (layout == MatrixLayout::columns) {
-    schedule_columns(p);
+    schedule_columns(m);
   } else if (layout == MatrixLayout::aligned_rows) {
-    schedule_rows(p, contract::quad, tuning.aligned_unroll);
+    schedule_rows(m, team_bits, contract::quad, tuning.aligned_unroll);
   } else {
-    schedule_rows(p, 1, tuning.unroll);
+    schedule_rows(m, team_bits, 1, tuning.rows_unroll);
   }
+  m.output.never_partition_all();
 }
 
-// The output may be `self`, so no row may be computed twice: the tail is guarded.
 void schedule_cuda(Finish& f) {
   const Var block("block"), thread("thread");
-  f.output.gpu_tile(f.row, block, thread, tuning.threads, TailStrategy::GuardWithIf)
+  const Var one("one");
+  // Without the split, Halide takes the middle of three fused axes for its whole range.
+  f.output.split(f.y, f.y, one, 1, TailStrategy::GuardWithIf)
+      .reorder(one, f.x)
+      .fuse(f.y, f.batch, block)
+      .fuse(f.x, block, block)
+      .gpu_tile(block, block, thread, threads, TailStrategy::GuardWithIf)
       .never_partition_all();
+  if (f.is_complex()) {
+    f.value.unroll(f.part);
+    f.output.unroll(f.part);
+  }
+  f.factor.compute_at(f.output, thread).unroll(f.part);
+  f.value.compute_at(f.output, thread);
   f.total.compute_at(f.output, thread)
       .update()
-      .unroll(f.slab, tuning.unroll, TailStrategy::GuardWithIf);
+      .unroll(f.slab, tuning.slabs_unroll / f.total.outputs(), TailStrategy::GuardWithIf);
 }
 
 }  // namespace halation

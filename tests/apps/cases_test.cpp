@@ -147,21 +147,6 @@ TEST_CASE("halation-stencil on volumes, on f16, and in steps", "[apps]") {
   CHECK(shell.output_of("halation-reduce half.npy") == "1.5\n");
 }
 
-TEST_CASE("halation-addmv", "[apps]") {
-  const Shell shell;
-  shell.write("ones.csv", "1,1\n1,1\n");
-  shell.write("one.csv", "1,1\n");
-  CHECK(shell.output_of("halation-addmv --mat ones.csv --vec one.csv --self one.csv") == "3\n3\n");
-
-  shell.write("by-columns.npy", npy_file("'<f4'", "(2, 2)", bytes_of<float>({1, 3, 2, 4}), true));
-  shell.write("vec.npy", npy_file("'|u1'", "(2,)", "\5\6"));
-  shell.write("self.csv", "NaN\ninf\n");
-  CHECK(shell.output_of("halation-addmv --mat by-columns.npy --vec vec.npy --self self.csv "
-                        "--alpha 2 --beta 0") == "34\n78\n");
-  shell.succeed("halation-addmv --mat by-columns.npy --vec vec.npy -o out.npy");
-  CHECK(shell.read("out.npy") == npy_file("'<f4'", "(2,)", bytes_of<float>({17, 39})));
-}
-
 TEST_CASE("halation-count on events", "[apps]") {
   const Shell shell;
   shell.write("area.csv", "10.5,7\nNaN,-1\n");

@@ -34,7 +34,7 @@ struct Inputs : Shell {
 TEST_CASE("Every app checks the common flags", "[files]") {
   const std::string app =
       GENERATE("halation-stencil grid.csv --filter laplace4", "halation-reduce grid.csv",
-               "halation-addmv --mat three.csv --vec three.csv",
+               "halation-addmv --mat three.csv --vec three.csv", "halation-gemm grid.csv grid.csv",
                "halation-count --image grid.csv --threshold 1");
   const Inputs inputs;
   inputs.require_refusals(app, {{"--speed 11", 2, "--speed"},
@@ -112,6 +112,28 @@ TEST_CASE("halation-addmv's refusals", "[files]") {
        {"--mat grid.csv --vec grid.csv", 1, "grid.csv: its shape is [2, 2], not one row"},
        {"--mat cube.npy --vec three.csv", 1, "--mat needs two axes"},
        {"--mat three.csv --vec three.csv --alpha two", 2, "--alpha: 'two' is not a number"}});
+}
+
+TEST_CASE("halation-gemm's refusals", "[files]") {
+  const Inputs inputs;
+  inputs.write("wide.npy", npy_file("'<i8'", "(1, 1)", bytes_of<int64_t>({int64_t{1} << 31})));
+  inputs.write("pixel.npy", npy_file("'|u1'", "(1, 1, 3)", "rgb"));
+  inputs.write("names.csv", "i,j\n1,2\n");
+  inputs.succeed("halation-stencil pixel.npy --weights 1 -o colour.png");
+  inputs.require_refusals(
+      "halation-gemm",
+      {{"grid.csv", 2, "B is required"},
+       {"grid.csv three.csv", 1, "grid.csv @ three.csv: a has shape [2, 2] and b has [1, 3]"},
+       {"grid.csv grid.csv --c three.csv", 1,
+        "[1, 3], which does not broadcast to the product's [2, 2]"},
+       {"grid.csv long.npy", 1, "long.npy: its shape is [300]"},
+       {"colour.png grid.csv", 1, "colour.png: a colour image is no matrix"},
+       {"names.csv grid.csv", 1, "'i', is not a number"},
+       {"wide.npy wide.npy", 1, "wide.npy: it holds integers that do not fit i32; --type f64"},
+       {"grid.csv grid.csv --alpha 1+-2j", 2, "--alpha: '1+-2j' is not a number"},
+       {"grid.csv grid.csv --alpha 2j --type f64", 1, "--type: the result is complex"},
+       {"grid.csv grid.csv --alpha 2j -o out.png", 1, "PNG holds no complex numbers"},
+       {"cube.npy cube.npy --trans-b -o out.csv", 1, "CSV holds up to two axes"}});
 }
 
 TEST_CASE("halation-count's refusals", "[files]") {

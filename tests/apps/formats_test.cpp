@@ -48,7 +48,7 @@ TEST_CASE("Files that cannot be read", "[files]") {
       {npy_file("'<f4'", "(4294967296, 4294967296)", ""), "more than 2^56 bytes"},
       {npy_file("'<f4'", "(-1,)", ""), "header cannot be read at '-1"},
       {npy_file("'|u1'", "(1,1,1,1,1,1,1,1,1)", "x"), "9 axes"},
-      {npy_file("'<c8'", "(1,)", "12345678"), "the type '<c8' cannot be read"},
+      {npy_file("'<U2'", "(1,)", "12345678"), "the type '<U2' cannot be read"},
       {npy_file("'|O'", "(1,)", ""), "its type is '|O'"}};
   const Shell shell;
   for (const auto& [bytes, words] : files) {

@@ -1,25 +1,11 @@
 #include "halation/addmv.hpp"
 
-#include "tests/reference/operations.h"
-#include "tests/support/checks.h"
-#include "tests/support/random.h"
+#include <numeric>
+
+#include "tests/support/product_checks.h"
 
 namespace halation::test {
 namespace {
-
-// The bound of docs/api.md.
-Number error_bound(int type, int64_t columns) {
-  return static_cast<Number>(std::min<int64_t>(columns, 1100) + 3) *
-         (type == HALATION_F32 ? f32_unit : f64_unit);
-}
-
-Layout by_columns(const Shape& shape) {
-  return {.strides = Shape{1, shape[0]}};
-}
-
-Array f32(const Tensor& tensor, const Layout& layout = {}) {
-  return {tensor, HALATION_F32, layout};
-}
 
 TEST_CASE("a plain addmv", "[addmv]") {
   const int64_t side = GENERATE(2, 300);
@@ -89,40 +75,70 @@ TEST_CASE("a long row does not stall", "[addmv]") {
 }
 
 TEST_CASE("random addmv agrees with the reference", "[addmv]") {
-  const int seed = GENERATE(range(0, 300));
+  const int seed = GENERATE(range(0, 400));
   CAPTURE(seed);
   Random random(seed);
   const Shape limits = random.pick({Shape{20, 20}, {70, 700}, {5000, 20}, {10, 9000}, {2, 70'000}});
   const int64_t rows = random.between(1, limits[0]);
   const int64_t columns =
       random.one_in(2) ? random.between(1, limits[1]) : 4 * random.between(1, limits[1] / 4);
-  const halation_type type = random.pick({HALATION_F32, HALATION_F32, HALATION_F64});
-  CAPTURE(rows, columns, type);
+  const ProductDraw draw(random);
+  CAPTURE(rows, columns, draw.type, draw.output_type);
 
-  // Small integers sum exactly, so one dropped term of a long row cannot hide in the bound.
-  const bool exact = random.one_in(2);
-  const auto draw = [&](const Shape& shape) {
-    return exact ? random.integers(shape, -4, 4) : random.tensor(shape, type);
-  };
-  const Tensor mat = draw({rows, columns});
-  const Tensor vec = draw({columns});
+  const Tensor mat = draw.values({rows, columns});
+  const Tensor vec = draw.values({columns});
   std::optional<Tensor> self;
-  std::optional<Array> self_array;
+  std::optional<Operand> self_array;
   if (!random.one_in(4)) {
-    self = draw(random.pick({Shape{rows}, Shape{rows}, Shape{1}, Shape{}}));
-    self_array.emplace(*self, type, random.layout(self->shape));
+    const Shape shape = random.pick({Shape{rows}, Shape{rows}, Shape{1}, Shape{}});
+    const Tensor values = draw.values(shape);
+    self_array.emplace(values, draw.output_type, draw.layout(shape));
+    self = reshaped(values, {1, shape.empty() ? 1 : shape[0], 1});
   }
-  const AddmvOptions options(random.pick({1.0, -2.0, 0.5}), random.pick({1.0, 0.0, 0.25}));
-  const Array mat_array(mat, type,
-                        random.one_in(4) ? by_columns(mat.shape) : random.layout(mat.shape));
-  const Array vec_array(vec, type, random.layout(vec.shape));
-  const Array output({rows}, type, random.layout({rows}));
+  AddmvOptions options;
+  draw.set_factors(options);
+  options.conjugate = random.one_in(2);
+  const Operand mat_array(options.conjugate != 0 ? conjugated(mat) : mat, draw.type,
+                          draw.layout({rows, columns}));
+  const Operand vec_array(vec, draw.type, draw.layout({columns}));
+  const bool in_place = self_array && self_array->extents() == Shape{rows} && random.one_in(2);
+  const Operand output = self_array && in_place
+                             ? *self_array
+                             : Operand(Shape{rows}, draw.output_type, draw.layout({rows}));
 
   addmv(self_array, mat_array, vec_array, output, options,
         WithWorkspace(
             addmv_workspace(self_array, mat_array, vec_array, output, options, execution())));
-  require_close(output, reference::addmv(self, mat, vec, options.alpha, options.beta),
-                exact ? 0 : error_bound(type, columns));
+  draw.require_result(
+      output,
+      reference::product(reshaped(mat, {1, rows, columns}), reshaped(vec, {1, columns, 1}), self,
+                         draw.alpha, draw.beta),
+      columns);
+}
+
+TEST_CASE("a converted matrix is cut into tiles", "[addmv]") {
+  const Shape shape = GENERATE(Shape{3001, 3001}, Shape{3, 3'000'001}, Shape{3'000'001, 3});
+  Random random(1);
+  const Tensor vec = random.integers({shape[1]}, -4, 4);
+  const Array mat = Array::filled(shape, HALATION_BF16, 2);
+  View same_by_columns = mat;
+  same_by_columns.strides[0] = 1;
+  same_by_columns.strides[1] = shape[0];
+  for (const View& matrix : {View(mat), same_by_columns}) {
+    const Array output({shape[0]}, HALATION_F32);
+    addmv({}, matrix, Array(vec, HALATION_BF16), output, {}, execution());
+    require_values(output,
+                   Numbers(shape[0], 2 * std::reduce(vec.values.begin(), vec.values.end())));
+  }
+}
+
+TEST_CASE("a matrix may have more than 2^31 elements", "[addmv]") {
+  const Array ones = Array::filled({100'000}, HALATION_F32, 1);
+  View hankel(ones.data, HALATION_F32, {65'536, 32'769}, backend.device);
+  hankel.strides[0] = 1;
+  const Array output({65'536}, HALATION_F32);
+  addmv({}, hankel, ones.slice(0, 0, 32'769), output, {}, execution());
+  require_values(output, Numbers(65'536, 32'769));
 }
 
 TEST_CASE("a refused addmv says why, and writes nothing", "[addmv]") {

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "halation/stencil.hpp"
-#include "tests/support/checks.h"
+#include "tests/support/product_checks.h"
 #include "tests/support/random.h"
 
 namespace halation::test {
@@ -61,6 +61,18 @@ TEST_CASE("a copy of long rows, between any two types", "[transfer]") {
       require_copy(random.tensor({2, random.between(2040, 2400)}, from), from, to, random);
     }
   }
+}
+
+TEST_CASE("a copy makes numbers complex, but never drops an imaginary part", "[transfer]") {
+  const Operand narrow({{2, 2}, {1, -2, 3, 4}}, HALATION_C64);
+  const Operand wide(Shape{2}, HALATION_C128);
+  copy(narrow.reversed(0), wide, execution());
+  require_values(wide.parts(), {3, 4, 1, -2});
+  const Array real({{2}, {5, 6}}, HALATION_U8);
+  copy(real, narrow, execution());
+  require_values(narrow.parts(), {5, 0, 6, 0});
+  REQUIRE_THROWS_AS(copy(wide, real, execution()), Error);
+  require_values(real, {5, 6});
 }
 
 TEST_CASE("a copy between overlapping views reads the values from before it", "[transfer]") {

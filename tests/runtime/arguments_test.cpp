@@ -2,7 +2,7 @@
 #include <cstddef>
 
 #include "halation/halation.hpp"
-#include "tests/support/checks.h"
+#include "tests/support/product_checks.h"
 
 namespace halation::test {
 namespace {
@@ -34,10 +34,11 @@ TEST_CASE("a malformed view is refused by name", "[runtime]") {
 }
 
 TEST_CASE("a workspace that is too small is refused", "[runtime]") {
-  const Array mat(Tensor::filled({4, 4}, 1), HALATION_F32);
-  const Array vec(Tensor::filled({4}, 1), HALATION_F32);
-  const Array output({4}, HALATION_F32);
+  const Array mat(Tensor::filled({4, 4}, 1), HALATION_I8);
+  const Array vec(Tensor::filled({4}, 1), HALATION_I8);
+  const Array output({4}, HALATION_I32);
   const size_t needed = addmv_workspace({}, mat, vec, output, {}, execution());
+  REQUIRE(needed > 1);
   require_refusal(HALATION_BUFFER_TOO_SMALL, "this call needs " + std::to_string(needed),
                   [&] { addmv({}, mat, vec, output, {}, WithWorkspace(needed - 1)); });
   REQUIRE(output.untouched());
@@ -69,6 +70,19 @@ TEST_CASE("views with strides past 32 bits are cut into pieces", "[runtime]") {
   reduce(apart, sums, {HALATION_REDUCE_SUM, {1}}, execution());
   require_values(sums, {3, 7});
   REQUIRE(count(Pixels(apart), 1.0, execution()).at(0).count == 3);
+}
+
+TEST_CASE("only products take complex numbers", "[runtime]") {
+  const Operand complex(Tensor::filled({3, 3, 2}, 1), HALATION_C64);
+  const Array real(Tensor::filled({3, 3}, 1), HALATION_F32);
+  const auto refused = [](const std::function<void()>& call) {
+    require_refusal(HALATION_UNSUPPORTED, "is c64", call);
+  };
+  refused([&] { stencil(complex, std::vector{1}, real, {}, execution()); });
+  refused([&] { stencil(real, std::vector{1}, complex, {}, execution()); });
+  refused(
+      [&] { reduce(complex, Array({3}, HALATION_F32), {HALATION_REDUCE_SUM, {0}}, execution()); });
+  refused([&] { count(Pixels(complex), 1.0, execution()); });
 }
 
 TEST_CASE("asking for CUDA gives the result, or a status where there is none", "[runtime]") {

@@ -50,6 +50,17 @@ TEST_CASE("with a workspace, every operation can be captured in a graph", "[.][g
   const Array product({300}, HALATION_F32);
   require_replays(product, addmv_workspace({}, image, sums, product),
                   [&](const Execution& on) { addmv({}, image, sums, product, {}, on); });
+  const Array square({300, 300}, HALATION_F32);
+  const Array alpha(Tensor{{}, {2}}, HALATION_F32);
+  for (const halation_library library : {HALATION_LIBRARY_HALIDE, HALATION_LIBRARY_CUBLAS}) {
+    GemmOptions options;
+    options.alpha_view = &alpha;
+    options.library = library;
+    require_replays(square, gemm_workspace(image, image.transposed(), {}, square, options),
+                    [&](const Execution& on) {
+                      REQUIRE(gemm(image, image.transposed(), {}, square, options, on) == library);
+                    });
+  }
   const Array labels(random.integers({300, 400}, 0, 9), HALATION_U8);
   const Array bins({10}, HALATION_I64);
   const Pixels pixels(image, labels);

@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "halation/count.hpp"
-#include "tests/reference/operations.h"
+#include "tests/reference/count.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
 

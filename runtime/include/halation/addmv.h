@@ -1,4 +1,4 @@
-/* output = beta * self + alpha * (mat @ vec). docs/api.md has the rules. */
+/* output = beta * self + alpha * (mat @ vec). docs/algebra.md has the rules. */
 #ifndef HALATION_ADDMV_H
 #define HALATION_ADDMV_H
 
@@ -12,6 +12,12 @@ typedef struct halation_addmv_options {
   size_t struct_size;
   double alpha;
   double beta; /* with 0, `self` is not read */
+  double alpha_imag;
+  double beta_imag;
+  /* NULL, or one value of any type in the factor's place. On the GPU it is read in stream order. */
+  const halation_view* alpha_view;
+  const halation_view* beta_view;
+  int64_t conjugate; /* not 0: multiply by the complex conjugate of `mat` */
 } halation_addmv_options;
 
 static inline halation_addmv_options halation_addmv_defaults(void) {

@@ -1,6 +1,7 @@
 // C++ over addmv.h.
 #pragma once
 
+#include <complex>
 #include <optional>
 
 #include "halation/addmv.h"
@@ -10,9 +11,12 @@ namespace halation {
 
 struct AddmvOptions : halation_addmv_options {
   AddmvOptions() : halation_addmv_options(halation_addmv_defaults()) {}
-  AddmvOptions(double product_scale, double self_scale) : AddmvOptions() {
-    alpha = product_scale;
-    beta = self_scale;
+  AddmvOptions(std::complex<double> product_scale, std::complex<double> self_scale)
+      : AddmvOptions() {
+    alpha = product_scale.real();
+    alpha_imag = product_scale.imag();
+    beta = self_scale.real();
+    beta_imag = self_scale.imag();
   }
 };
 

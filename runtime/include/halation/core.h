@@ -38,7 +38,9 @@ typedef enum halation_type {
   HALATION_F32 = 9,
   HALATION_F64 = 10,
   HALATION_F16 = 11,
-  HALATION_BF16 = 12
+  HALATION_BF16 = 12,
+  HALATION_C64 = 13, /* complex: two f32, the real part first. For addmv, GEMM and copies */
+  HALATION_C128 = 14 /* two f64 */
 } halation_type;
 
 typedef enum halation_device {
@@ -109,7 +111,7 @@ HALATION_API halation_isa halation_best_isa(void);
 HALATION_API halation_status halation_check_cuda(void);
 
 /* Copies between views of one shape. A change of type rounds to nearest, ties to even, and
- * saturates; NaN becomes the integer 0. */
+ * saturates; NaN becomes the integer 0. A complex input needs a complex output. */
 HALATION_API halation_status halation_copy(const halation_view* input, const halation_view* output,
                                            const halation_execution* execution);
 

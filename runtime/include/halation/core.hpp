@@ -1,6 +1,7 @@
 // Views, errors and execution settings: a header-only C++17 layer over core.h.
 #pragma once
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
@@ -36,6 +37,10 @@ constexpr halation_type type_of() {
     return HALATION_F32;
   } else if constexpr (std::is_same_v<Plain, double>) {
     return HALATION_F64;
+  } else if constexpr (std::is_same_v<Plain, std::complex<float>>) {
+    return HALATION_C64;
+  } else if constexpr (std::is_same_v<Plain, std::complex<double>>) {
+    return HALATION_C128;
   } else {
     static_assert(std::is_integral_v<Plain> && sizeof(Plain) <= 8, "not an element type");
     constexpr bool is_signed = std::is_signed_v<Plain>;

@@ -5,6 +5,7 @@
 #include "halation/addmv.h"
 #include "halation/core.h"
 #include "halation/count.h"
+#include "halation/gemm.h"
 #include "halation/reduce.h"
 #include "halation/stencil.h"
 

@@ -4,5 +4,6 @@
 #include "halation/addmv.hpp"
 #include "halation/core.hpp"
 #include "halation/count.hpp"
+#include "halation/gemm.hpp"
 #include "halation/reduce.hpp"
 #include "halation/stencil.hpp"

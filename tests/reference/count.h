@@ -1,17 +1,13 @@
-// Each operation as its definition reads, one element at a time. They share no code with the
+// Threshold-count as its definition reads, one event at a time. No reference shares code with the
 // kernels or the runtime.
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "halation/count.h"
 #include "tests/reference/tensor.h"
 
 namespace halation::reference {
-
-Exact addmv(const std::optional<Tensor>& self, const Tensor& mat, const Tensor& vec, Number alpha,
-            Number beta);
 
 // The indices of the selected events.
 std::vector<size_t> select(const Numbers& values, const Numbers& thresholds,

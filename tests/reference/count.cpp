@@ -1,4 +1,4 @@
-#include "tests/reference/operations.h"
+#include "tests/reference/count.h"
 
 #include <cmath>
 #include <limits>
@@ -17,29 +17,7 @@ bool compare(Number value, Number threshold, halation_comparison comparison) {
   }
 }
 
-Exact zeros(const Index& shape) {
-  return {Tensor::filled(shape, 0), Tensor::filled(shape, 0)};
-}
-
-void add_term(Exact& result, size_t position, Number term) {
-  result.value.values[position] += term;
-  result.magnitude.values[position] += std::abs(term);
-}
-
 }  // namespace
-
-Exact addmv(const std::optional<Tensor>& self, const Tensor& mat, const Tensor& vec, Number alpha,
-            Number beta) {
-  const int64_t columns = mat.shape[1];
-  Exact result = zeros({mat.shape[0]});
-  for (int64_t row = 0; row < mat.shape[0]; ++row) {
-    for (int64_t column = 0; column < columns; ++column) {
-      add_term(result, row, alpha * mat.values[(row * columns) + column] * vec.values[column]);
-    }
-    if (self && beta != 0) add_term(result, row, beta * self->values[row % self->values.size()]);
-  }
-  return result;
-}
 
 std::vector<size_t> select(const Numbers& values, const Numbers& thresholds,
                            halation_comparison comparison) {

@@ -1,0 +1,54 @@
+// What addmv and GEMM both come down to: a batch of matrix products.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "runtime/core/call.h"
+
+namespace halation::detail {
+
+// output = alpha * (left @ right) + beta * addend. Every view is [batch, rows, columns].
+struct Product {
+  View left, right;
+  std::optional<View> addend;
+  View output;
+  bool conjugate_left = false, conjugate_right = false;
+
+  [[nodiscard]] int64_t batch() const { return output.shape[0]; }
+  [[nodiscard]] int64_t rows() const { return output.shape[1]; }
+  [[nodiscard]] int64_t columns() const { return output.shape[2]; }
+  [[nodiscard]] int64_t depth() const { return left.shape[2]; }
+
+  // Kernels load an addend whether or not there is one, so they then get the output's first row.
+  [[nodiscard]] View addend_or_stand_in() const;
+
+  // The same work, with an output of the transposed view.
+  [[nodiscard]] Product transposed() const;
+  // A range along one of the output's axes, or along the sum.
+  [[nodiscard]] Product part(int axis, int64_t begin, int64_t count) const;
+  [[nodiscard]] Product steps(int64_t begin, int64_t count) const;
+};
+
+// Refuses types that no product has. `operands` are the two factors, the output and any addend.
+void check_types(std::span<const Operand> operands);
+
+// The type in which alpha and beta are applied to products of this one.
+int result_type(int type);
+
+// The type of the kernels that multiply this one.
+int sum_type(int type);
+
+// The real numbers that each element is multiplied as.
+int part_count(int type);
+
+// Swaps the last two of three axes.
+View transposed(View view);
+
+// A view of up to three axes, with axes of extent 1 put before them.
+View as_batch(const View& view);
+
+// `view` repeated over the model's shape by NumPy's rules, or nothing where they forbid it.
+std::optional<View> broadcast_to(const View& view, const View& model);
+
+}  // namespace halation::detail

@@ -1,0 +1,16 @@
+// Products through cuBLAS, which alone reaches the tensor cores. It is opened on first use.
+#pragma once
+
+#include "halation/gemm.h"
+#include "runtime/addmv/factors.h"
+#include "runtime/addmv/product.h"
+
+namespace halation::detail {
+
+// Whether cuBLAS is there, and takes these types and layouts. The product is on the GPU.
+bool cublas_takes(const Product& product);
+
+void multiply_with_cublas(Call& call, const Product& product, const Factors& factors,
+                          halation_math math);
+
+}  // namespace halation::detail

@@ -1,0 +1,116 @@
+// GEMM on the CPU. A tile of sums stays in registers for a whole panel. A task keeps its right
+// panels in the L2 cache, and passes each left panel, in the L1 cache, along them.
+// Prefetches of the panels or the output were no faster.
+#include "schedules/gemm.h"
+
+#include "runtime/gemm/contract.h"
+
+namespace halation {
+
+using namespace Halide;
+
+namespace {
+
+constexpr struct {
+  int task_bytes = 1024;  // of a row
+  int task_panels = 32;   // left ones
+  int unroll = 4;
+  int direct_rows = 8;
+  int direct_work_per_task = 1 << 18;  // multiply-adds
+  int packed_steps = 16;               // rows that packing reads side by side
+} tuning;
+
+void schedule_packed(Gemm& g, const Target& target) {
+  const Var tile_x("tile_x"), tile_y("tile_y"), task_x("task_x"), task_y("task_y"), task("task");
+  const int bytes = g.addend.type().bytes();
+  const int lanes = target.natural_vector_size(g.addend.type());
+  // 24 of AVX-512's 32 registers, or 12 of the others' 16.
+  const int columns = lanes * (target.has_feature(Target::AVX512) ? 4 : 2);
+  const int rows = contract::gemm::cpu_panels(bytes).left_width;
+
+  g.output
+      .tile(g.column, g.row, tile_x, tile_y, g.column, g.row, columns, rows,
+            TailStrategy::GuardWithIf)
+      .vectorize(g.column, lanes)
+      .unroll(g.column)
+      .unroll(g.row)
+      .tile(tile_x, tile_y, task_x, task_y, tile_x, tile_y, tuning.task_bytes / bytes / columns,
+            tuning.task_panels, TailStrategy::GuardWithIf)
+      .fuse(task_y, task_x, task)
+      .fuse(task, g.batch, task)
+      .parallel(task)
+      .never_partition({task, tile_y});
+  g.sum.compute_at(g.output, tile_x).bound_extent(g.column, columns).bound_extent(g.row, rows);
+  g.sum.update()
+      .reorder(g.column, g.row, g.term)
+      .unroll(g.term, tuning.unroll, TailStrategy::GuardWithIf);
+  for (Stage stage : {Stage(g.sum), g.sum.update()}) {
+    stage.vectorize(g.column, lanes).unroll(g.column).unroll(g.row);
+  }
+}
+
+// A tile is one vector wide. A task takes whole products, which mostly lie one after another.
+void schedule_direct(Gemm& g, const Target& target) {
+  const Var tile_x("tile_x"), tile_y("tile_y"), task("task"), vector("vector");
+  const int lanes = target.natural_vector_size(g.addend.type());
+  const Expr work =
+      cast<int64_t>(g.left_input.width() * g.left_input.height()) * g.right_input.width();
+  g.output
+      .tile(g.column, g.row, tile_x, tile_y, g.column, g.row, lanes, tuning.direct_rows,
+            TailStrategy::GuardWithIf)
+      .vectorize(g.column)
+      .unroll(g.row)
+      .split(g.batch, task, g.batch, cast<int>(tuning.direct_work_per_task / work) + 1,
+             TailStrategy::GuardWithIf)
+      .parallel(task)
+      .never_partition({task, g.batch});
+  // The sums are so short that loading an addend for nothing costs a tenth of the time.
+  g.output.specialize(!g.has_addend);
+  g.sum.compute_at(g.output, tile_x)
+      .bound_storage(g.column, lanes)
+      .bound_extent(g.row, tuning.direct_rows)
+      .vectorize(g.column, lanes, TailStrategy::RoundUp)
+      .unroll(g.row);
+  g.sum.update()
+      .split(g.column, vector, g.column, lanes, TailStrategy::PredicateLoads)
+      .reorder(g.column, g.row, g.term, vector)
+      .vectorize(g.column)
+      .unroll(g.row);
+}
+
+}  // namespace
+
+// The output may be the addend, so nothing may be stored twice: every tail is guarded.
+void schedule_cpu(Gemm& g, const Target& target, Operands operands, const Pipeline& /*pipeline*/) {
+  if (operands == Operands::packed) {
+    schedule_packed(g, target);
+  } else {
+    schedule_direct(g, target);
+  }
+}
+
+// Whichever way the source lies, it is read along its memory.
+void schedule_cpu(Pack& p, const Target& target, const Expr& width) {
+  const Var task("task");
+  const contract::gemm::Panels panels = contract::gemm::cpu_panels(p.source.type().bytes());
+  const int lanes = target.natural_vector_size(p.source.type());
+  for (const int known_width : {panels.left_width, panels.right_width}) {
+    Stage stage = p.output.specialize(width == known_width);
+    stage.specialize(p.source.dim(0).stride() == 1)
+        .vectorize(p.lane, known_width, TailStrategy::RoundUp)
+        .split(p.step, task, p.step, tuning.packed_steps, TailStrategy::GuardWithIf)
+        .reorder(p.lane, p.step, p.panel, task)
+        .fuse(task, p.batch, task)
+        .parallel(task);
+    stage.specialize(p.source.dim(1).stride() == 1 && p.output.output_buffer().height() >= lanes)
+        .unroll(p.lane)
+        .vectorize(p.step, lanes, TailStrategy::ShiftInwards)
+        .fuse(p.panel, p.batch, task)
+        .parallel(task)
+        .never_partition_all();
+    stage.fuse(p.panel, p.batch, task).parallel(task).never_partition_all();
+  }
+  p.output.specialize_fail("unknown width of panel");
+}
+
+}  // namespace halation
