@@ -1,4 +1,4 @@
 # The C API and the scalar references in one shared library, which the Python harness loads.
 add_library(halation_bench MODULE native/reference.cpp)
 target_link_libraries(halation_bench PRIVATE halation_reference
-  "$<LINK_LIBRARY:WHOLE_ARCHIVE,halation_stencil,halation_reduce,halation_addmv,halation_count>")
+  "$<LINK_LIBRARY:WHOLE_ARCHIVE,halation_stencil,halation_reduce,halation_addmv,halation_gemm,halation_count>")

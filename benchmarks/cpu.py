@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from .cpu_algebra import addmv_peers, gemm_peers
 from .cpu_counts import count_peers
 from .cpu_reductions import reduce_peers
 from .cpu_stencils import stencil_peers
@@ -31,6 +32,10 @@ class Cpu:
             grey_bytes_side=4096,
             volume_depth=256,
             matrix_side=8192,
+            half_matrix_side=11584,
+            long_side=4 << 20,
+            product_side=2048,
+            products=1 << 18,
             events=16 << 20,
             batch_bytes=256 << 20,
         )
@@ -41,7 +46,9 @@ class Cpu:
     def place(self, array: Array) -> Array:
         """A copy that starts on a cache line, as a cv::Mat or a torch tensor does."""
         memory = np.empty(array.nbytes + CACHE_LINE, np.uint8)
-        placed = np.ndarray(array.shape, array.dtype, memory, -memory.ctypes.data % CACHE_LINE)
+        offset = -memory.ctypes.data % CACHE_LINE
+        by_columns = array.strides if array.flags.f_contiguous else None
+        placed = np.ndarray(array.shape, array.dtype, memory, offset, by_columns)
         placed[...] = array
         return placed
 
@@ -64,7 +71,9 @@ class Cpu:
             return reduce_peers(self, row, inputs[0])
         if row.startswith("count."):
             return count_peers(self, self._native, row, inputs)
-        return self._addmv(inputs)
+        if row.startswith("addmv."):
+            return addmv_peers(self, self._native, inputs)
+        return gemm_peers(self, self._native, inputs)
 
     def time(self, contender: Contender, calls: int) -> list[float]:
         time.sleep(SETTLE_SECONDS)
@@ -75,8 +84,3 @@ class Cpu:
                 contender()
             samples.append((time.perf_counter() - start) * 1e3 / calls)
         return samples[2:]
-
-    def _addmv(self, inputs: list[Array]) -> Peers:
-        addend, mat, vec = inputs
-        out = np.zeros_like(addend)
-        return {"OpenBLAS": lambda: np.add(np.matmul(mat, vec, out=out), addend, out=out)}

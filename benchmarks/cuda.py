@@ -4,6 +4,7 @@ from functools import cached_property, partial
 
 import torch
 
+from .cuda_algebra import addmv_peers, gemm_peers
 from .cuda_counts import event_peers, pixel_peers
 from .cuda_reductions import grey, reduce_peers
 from .cuda_stencils import stencil_peers
@@ -25,6 +26,10 @@ class Cuda:
             grey_bytes_side=16384,
             volume_depth=1024,
             matrix_side=16384,
+            half_matrix_side=23168,
+            long_side=16 << 20,
+            product_side=4096,
+            products=1 << 20,
             events=64 << 20,
             batch_bytes=1 << 30,
         )
@@ -57,7 +62,9 @@ class Cuda:
             return pixel_peers(self, self._npp, inputs[0])
         if row.startswith("count."):
             return event_peers(self, self._counts, row, inputs)
-        return self._addmv(inputs)
+        if row.startswith("addmv."):
+            return addmv_peers(self.native, inputs)
+        return gemm_peers(self.native, inputs)
 
     def time(self, contender: Contender, calls: int) -> list[float]:
         samples = []
@@ -83,8 +90,3 @@ class Cuda:
     @cached_property
     def _counts(self) -> NativePeers:
         return NativePeers(NVCC, "count_peers.cu", [])
-
-    def _addmv(self, inputs: list[Array]) -> Peers:
-        addend, mat, vec = inputs
-        out = addend.clone()
-        return {"cuBLAS": self.native.bind("cublas_addmv", out, out, mat, vec, len(mat))}

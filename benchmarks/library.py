@@ -17,7 +17,15 @@ from numpy.typing import NDArray
 Array = Any
 Reals = NDArray[np.float64]
 
-TYPES = {"uint8": 1, "int32": 6, "uint64": 7, "int64": 8, "float32": 9, "float64": 10}
+TYPES = {
+    "uint8": 1,
+    "int32": 6,
+    "uint64": 7,
+    "int64": 8,
+    "float32": 9,
+    "float64": 10,
+    "float16": 11,
+}
 CPU, CUDA = 1, 2
 
 

@@ -15,6 +15,10 @@ class Sizes:
     grey_bytes_side: int
     volume_depth: int
     matrix_side: int
+    half_matrix_side: int
+    long_side: int  # of a tall or wide matrix
+    product_side: int
+    products: int  # in a batch of small ones
     events: int
     batch_bytes: int
     plane_side: int = 256

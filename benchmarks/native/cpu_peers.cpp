@@ -36,6 +36,29 @@ void parallel_copy(const char* from, char* to, int64_t bytes, int64_t threads) {
   }
 }
 
+// OpenBLAS's functions, with 64-bit sizes, and the values of CBLAS's enumerations.
+using Sgemv = void(int, int, int64_t, int64_t, float, const float*, int64_t, const float*, int64_t,
+                   float, float*, int64_t);
+using Sgemm = void(int, int, int, int64_t, int64_t, int64_t, float, const float*, int64_t,
+                   const float*, int64_t, float, float*, int64_t);
+constexpr int row_major = 101, column_major = 102, no_transpose = 111;
+
+void blas_addmv(Sgemv* sgemv, float* self, const float* mat, const float* vec, int64_t rows,
+                int64_t columns, int64_t by_rows) {
+  sgemv(by_rows != 0 ? row_major : column_major, no_transpose, rows, columns, 1, mat,
+        by_rows != 0 ? columns : rows, vec, 1, 1, self, 1);
+}
+
+void blas_batch(Sgemm* sgemm, const float* left, const float* right, float* out, int64_t count,
+                int64_t side, int64_t threads) {
+#pragma omp parallel for schedule(static) num_threads(threads)
+  for (int64_t index = 0; index < count; ++index) {
+    const int64_t first = index * side * side;
+    sgemm(row_major, no_transpose, no_transpose, side, side, side, 1, left + first, side,
+          right + first, side, 0, out + first, side);
+  }
+}
+
 // With the edge border. A row's two ends are apart, so that the loop between them is vectorised.
 void laplace3d_loop(const float* volume, float* result, int64_t depth, int64_t side,
                     int64_t threads) {

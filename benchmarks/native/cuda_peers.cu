@@ -46,11 +46,40 @@ void cudnn_reduce(int64_t op, int64_t propagate_nan, const int* layouts, const f
   if (status != CUDNN_STATUS_SUCCESS) std::fprintf(stderr, "%s\n", cudnnGetErrorString(status));
 }
 
-// self += mat @ vec, for a square matrix stored by rows.
-void cublas_addmv(float* self, const float* mat, const float* vec, int64_t side) {
+// self += mat @ vec.
+void cublas_addmv(float* self, const float* mat, const float* vec, int64_t rows, int64_t columns,
+                  int64_t by_rows) {
   static const auto handle = made_by(cublasCreate_v2);
   const float one = 1;
-  cublasSgemv(handle, CUBLAS_OP_T, side, side, &one, mat, side, vec, 1, &one, self, 1);
+  const int64_t dense = by_rows ? columns : rows;
+  cublasSgemv(handle, by_rows ? CUBLAS_OP_T : CUBLAS_OP_N, dense, by_rows ? rows : columns, &one,
+              mat, dense, vec, 1, &one, self, 1);
+}
+
+// `count` products of square matrices that are stored by rows. A new handle has TF32 off.
+void cublas_gemm(const void* left, const void* right, void* out, int64_t count, int64_t side,
+                 int64_t element_bytes) {
+  static const auto handle = made_by(cublasCreate_v2);
+  const auto multiply = [&](auto one, auto single, auto batched) {
+    using T = decltype(one);
+    const T zero = 0;
+    const auto* a = static_cast<const T*>(right);
+    const auto* b = static_cast<const T*>(left);
+    auto* c = static_cast<T*>(out);
+    const int64_t size = side * side;
+    if (count == 1) {
+      single(handle, CUBLAS_OP_N, CUBLAS_OP_N, side, side, side, &one, a, side, b, side, &zero, c,
+             side);
+    } else {
+      batched(handle, CUBLAS_OP_N, CUBLAS_OP_N, side, side, side, &one, a, side, size, b, side,
+              size, &zero, c, side, size, count);
+    }
+  };
+  if (element_bytes == 4) {
+    multiply(1.0F, cublasSgemm_v2, cublasSgemmStridedBatched);
+  } else {
+    multiply(1.0, cublasDgemm_v2, cublasDgemmStridedBatched);
+  }
 }
 
 }  // extern "C"

@@ -1,7 +1,8 @@
 // The tests' scalar references, for the harness to call. Every view is dense f64.
 #include <algorithm>
 
-#include "tests/reference/operations.h"
+#include "tests/reference/count.h"
+#include "tests/reference/product.h"
 #include "tests/reference/reduce.h"
 #include "tests/reference/stencil.h"
 
@@ -49,9 +50,9 @@ HALATION_API void reference_reduce(const halation_view* input, const halation_vi
   write(options.op == HALATION_REDUCE_ARGMAX ? reference::Exact{indices, {}} : values, output);
 }
 
-HALATION_API void reference_addmv(const halation_view* self, const halation_view* mat,
-                                  const halation_view* vec, const halation_view* output) {
-  write(reference::addmv(read(self), read(mat), read(vec), 1, 1), output);
+HALATION_API void reference_product(const halation_view* left, const halation_view* right,
+                                    const halation_view* output) {
+  write(reference::product(read(left), read(right), std::nullopt, 1, 0), output);
 }
 
 HALATION_API void reference_count(const halation_view* x, const halation_view* y,

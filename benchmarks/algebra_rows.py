@@ -1,0 +1,112 @@
+"""The workloads of addmv and GEMM. Their inputs are what is added, the left and the right."""
+
+from collections.abc import Callable
+from ctypes import byref
+from functools import partial
+
+import numpy as np
+
+from .library import Array, Library, Reals, on_every_core, view, view_arguments
+from .workload import Row, Sizes, Workload, uniform
+
+BANDS = 8
+NARROW = 16
+SMALL = 16
+
+
+def centred(seed: int, kind: str, *shape: int) -> Array:
+    values = uniform(seed, *shape)
+    values -= np.float32(0.5)
+    return values.astype(kind, copy=False)
+
+
+def reference(build: Library, left: Array, right: Array) -> Reals:
+    operands = [matrix[None, ..., None] for matrix in (left, right)]
+    return build.reference("product", operands, (len(left), right.shape[1]))
+
+
+def sampled(length: int, band: Callable[[int], Reals]) -> dict[int, Reals]:
+    starts = [(length - 1) * index // (BANDS - 1) for index in range(BANDS)]
+    return dict(zip(starts, on_every_core(band, starts), strict=True))
+
+
+def tolerance(kind: str, depth: int) -> float:
+    """Many roundings of a sum of that many centred terms, and far less than a term."""
+    roundings = 0.25 if kind == "float16" else 16
+    return float(roundings * np.finfo(kind).eps * depth**0.5)
+
+
+def addmv(build: Library, mat: Array) -> Workload:
+    rows, columns = mat.shape
+    kind = str(mat.dtype)
+    self, vec = centred(1, kind, rows), centred(3, kind, columns)
+
+    def band(row: int) -> Reals:
+        product: Reals = reference(build, mat[row : row + 1], vec[:, None])[0] + float(self[row])
+        return product
+
+    return Workload(
+        inputs=[self, mat, vec],
+        output_shape=(rows,),
+        expected=sampled(rows, band),
+        output_type=kind,
+        tolerance=tolerance(kind, columns),
+        peer_rounding=tolerance(kind, columns),
+        function="addmv",
+        arguments=lambda inputs, out: view_arguments(*inputs, out),
+    )
+
+
+def square(by_columns: bool, sizes: Sizes, build: Library) -> Workload:
+    mat = centred(2, "float32", sizes.matrix_side, sizes.matrix_side)
+    return addmv(build, mat.T if by_columns else mat)
+
+
+def square_of_halves(sizes: Sizes, build: Library) -> Workload:
+    return addmv(build, centred(2, "float16", sizes.half_matrix_side, sizes.half_matrix_side))
+
+
+def narrow(tall: bool, sizes: Sizes, build: Library) -> Workload:
+    shape = (sizes.long_side, NARROW) if tall else (NARROW, sizes.long_side)
+    return addmv(build, centred(2, "float32", *shape))
+
+
+def gemm(left: Array, right: Array, band: Callable[[int], Reals]) -> Workload:
+    kind = str(left.dtype)
+    return Workload(
+        inputs=[left, right],
+        output_shape=left.shape,
+        expected=sampled(len(left), band),
+        output_type=kind,
+        tolerance=tolerance(kind, left.shape[-1]),
+        function="gemm",
+        arguments=lambda inputs, out: [
+            *(byref(view(matrix)) for matrix in inputs),
+            None,
+            *view_arguments(out),
+        ],
+    )
+
+
+def square_product(kind: str, sizes: Sizes, build: Library) -> Workload:
+    left, right = (centred(seed, kind, sizes.product_side, sizes.product_side) for seed in (1, 2))
+    return gemm(left, right, lambda row: reference(build, left[row : row + 1], right))
+
+
+def small_products(sizes: Sizes, build: Library) -> Workload:
+    left, right = (centred(seed, "float32", sizes.products, SMALL, SMALL) for seed in (1, 2))
+    return gemm(left, right, lambda index: reference(build, left[index], right[index])[None])
+
+
+ALGEBRA_ROWS = [
+    Row("addmv.rows_f32", partial(square, False), {"cpu": (1, 0.9), "cuda": (1.05, 0.95)}),
+    Row("addmv.columns_f32", partial(square, True), {"cpu": (1, 0.9), "cuda": (1, 0.95)}),
+    Row("addmv.tall_f32", partial(narrow, True), {"cpu": (1.1, 0.8), "cuda": (1, 0.85)}),
+    Row("addmv.wide_f32", partial(narrow, False), {"cpu": (1, 0.8), "cuda": (1, 0.85)}),
+    Row("addmv.rows_f16", square_of_halves, {"cpu": (0, 0.8), "cuda": (1, 0.9)}),
+    Row("gemm.square_f32", partial(square_product, "float32"), {"cpu": (0.9, 0), "cuda": (0.7, 0)}),
+    Row(
+        "gemm.square_f64", partial(square_product, "float64"), {"cpu": (0.85, 0), "cuda": (0.3, 0)}
+    ),
+    Row("gemm.batch16_f32", small_products, {"cpu": (1.2, 0), "cuda": (1.2, 0.7)}),
+]

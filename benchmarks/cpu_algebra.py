@@ -1,0 +1,37 @@
+"""OpenBLAS, from NumPy's wheel, as the peer of addmv and GEMM on the CPU."""
+
+import ctypes
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from .library import Array
+from .machine import Machine, NativePeers, Peers
+
+
+def openblas_function(name: str) -> int:
+    path = next(info["filepath"] for info in threadpool_info() if "openblas64" in info["filepath"])
+    return ctypes.cast(ctypes.CDLL(path)[f"scipy_{name}64_"], ctypes.c_void_p).value or 0
+
+
+def addmv_peers(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
+    """BLAS adds to its output in place."""
+    addend, mat, vec = inputs
+    if mat.dtype != np.float32:
+        return {}
+    out = machine.place(addend)
+    arguments = [out, mat, vec, *mat.shape, int(mat.flags.c_contiguous)]
+    return {
+        "OpenBLAS": native.bind("blas_addmv", out, openblas_function("cblas_sgemv"), *arguments)
+    }
+
+
+def gemm_peers(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
+    left, right = inputs
+    out = machine.place(left)
+    if left.ndim == 2:
+        return {"OpenBLAS": partial(np.matmul, left, right, out=out)}
+    threadpool_limits(1, "blas")
+    arguments = [openblas_function("cblas_sgemm"), left, right, out, *left.shape[:2]]
+    return {"OpenBLAS in OpenMP": native.bind("blas_batch", out, *arguments, machine.threads)}
