@@ -3,6 +3,7 @@
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
+[[ -d $here/bin ]] || tar --extract --gzip --file "$here/programs.tar.gz" --directory "$here"
 
 run_tests() {
   export LD_LIBRARY_PATH=$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
