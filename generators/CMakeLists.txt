@@ -23,7 +23,9 @@ foreach(family transfer stencil reduce addmv gemm count)
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
                         POSITION_INDEPENDENT_CODE OFF)
 endforeach()
-target_sources(halation_reduce_generator PRIVATE ../schedules/cpu/prefetch.cpp)
+foreach(family reduce addmv gemm)
+  target_sources(halation_${family}_generator PRIVATE ../schedules/cpu/prefetch.cpp)
+endforeach()
 target_sources(halation_gemm_generator PRIVATE ../schedules/cuda/thread_registers.cpp)
 halation_add_halide_runtime(halation_transfer_generator)
 

@@ -16,6 +16,8 @@ enum class MatrixLayout {
 void schedule_cpu(Addmv& m, const Halide::Target& target, MatrixLayout layout,
                   const Halide::Expr& team_bits);
 void schedule_cpu(Finish& f, const Halide::Target& target);
+// Once the pipeline has its output.
+void schedule_prefetches(const Halide::Pipeline& pipeline);
 
 void schedule_cuda(Addmv& m, MatrixLayout layout, const Halide::Expr& team_bits);
 void schedule_cuda(Finish& f);

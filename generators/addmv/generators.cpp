@@ -41,6 +41,7 @@ class AddmvGenerator : public Generator<AddmvGenerator> {
     schedule(algorithm, get_target(), layout.value(), Expr(team_bits));
     *output_ = algorithm.output;
     require_dense_rows(*output_);
+    if (!get_target().has_gpu_feature()) schedule_prefetches(get_pipeline());
   }
 
  private:

@@ -1,7 +1,8 @@
 // addmv on the CPU. The matrix is read once, so memory sets the pace, and a core reads faster from
 // several streams than from one: both layouts walk several rows or columns side by side.
-// The hardware follows those streams better without prefetches.
 #include "schedules/addmv.h"
+
+#include "schedules/cpu/prefetch.h"
 
 namespace halation {
 
@@ -10,17 +11,22 @@ using namespace Halide;
 namespace {
 
 constexpr struct {
-  int rows_at_once = 4;
-  int columns_at_once = 4;
-  int elements_per_task = 1 << 16;  // by rows
-  int bytes_per_task = 32 << 10;    // of one column, by columns
+  int rows_at_once = 8;
+  int streams = 4;  // distant runs of rows, since short neighbours make a single stream
+  int bytes_ahead = 1024;
+  int longest_prefetched_row = 256;  // the hardware follows longer ones better by itself
+  int columns_at_once = 8;
+  // By rows. Streams need long tasks, and a small matrix short ones to share.
+  int fewest_elements_per_task = 1 << 16, most_elements_per_task = 1 << 18, tasks = 32;
+  int bytes_per_task = 32 << 10;  // of one column, by columns
   int finished_per_task = 1024;
 } tuning;
 
 // Each lane sums a share of a row, and the lanes of several rows are then added up together. The
 // first vector takes what does not fill one, so a row has no tail.
 void schedule_rows(Addmv& m, int lanes) {
-  const Var row("row"), batch("batch"), lane("lane"), task("task"), group("group");
+  const Var row("row"), batch("batch"), lane("lane"), task("task"), group("group"),
+      stream("stream");
   const int rows = tuning.rows_at_once;
   const Expr inside = unsafe_promise_clamped(min(row, m.rows() - 1), 0, m.rows() - 1);
   const Expr head = (m.columns() - 1) % lanes + 1;
@@ -32,17 +38,29 @@ void schedule_rows(Addmv& m, int lanes) {
   total(row, batch) += partial(share, row, batch);
   m.output(row, batch) = m.result(total(row, batch), row, batch);
 
-  const Expr groups = max(1, tuning.elements_per_task / rows / m.columns());
+  const Expr elements = clamp(m.rows() / tuning.tasks * m.columns(),
+                              tuning.fewest_elements_per_task, tuning.most_elements_per_task);
+  const Expr groups = max(1, elements / rows / m.columns());
   m.output.split(row, group, row, rows, TailStrategy::GuardWithIf)
       .vectorize(row)
       .split(group, task, group, groups, TailStrategy::GuardWithIf)
+      .split(group, stream, group, (groups - 1) / tuning.streams + 1, TailStrategy::GuardWithIf)
+      .reorder(row, stream, group)
       .fuse(task, batch, task)
       .parallel(task)
-      .never_partition({task, group});
-  total.compute_at(m.output, group).bound_extent(row, rows).vectorize(row);
+      .never_partition({task, group, stream});
+  total.compute_at(m.output, stream).bound_extent(row, rows).vectorize(row);
   total.update().atomic().reorder(share, row).vectorize(share).vectorize(row);
-  partial.compute_at(m.output, group).bound_extent(row, rows).vectorize(lane).unroll(row);
+  partial.compute_at(m.output, stream).bound_extent(row, rows).vectorize(lane).unroll(row);
   partial.update().reorder(lane, row, step).vectorize(lane).unroll(row);
+  // Converting halves leaves fewer loads in flight.
+  const Stage steps =
+      m.mat.type().bits() == 16
+          ? partial.update()
+          : partial.update().specialize(m.columns() <= tuning.longest_prefetched_row);
+  for (Stage stage : {Stage(partial), steps}) {
+    stage.prefetch(m.mat, row, row, 0, PrefetchBoundStrategy::NonFaulting);
+  }
 }
 
 void schedule_columns(Addmv& m, int lanes) {
@@ -84,6 +102,10 @@ void schedule_cpu(Addmv& m, const Target& target, MatrixLayout layout, const Exp
   } else {
     schedule_rows(m, lanes);
   }
+}
+
+void schedule_prefetches(const Pipeline& pipeline) {
+  prefetch_into_cache(pipeline, tuning.bytes_ahead);
 }
 
 void schedule_cpu(Finish& f, const Target& target) {

@@ -4,6 +4,7 @@
 #include "schedules/gemm.h"
 
 #include "runtime/gemm/contract.h"
+#include "schedules/cpu/prefetch.h"
 
 namespace halation {
 
@@ -12,12 +13,14 @@ using namespace Halide;
 namespace {
 
 constexpr struct {
-  int task_bytes = 1024;  // of a row
-  int task_panels = 32;   // left ones
+  int task_bytes = 512;  // of a row; twice as many overflow the L2 cache of Intel's servers
+  int task_panels = 32;  // left ones
   int unroll = 4;
   int direct_rows = 8;
-  int direct_work_per_task = 1 << 18;  // multiply-adds
-  int packed_steps = 16;               // rows that packing reads side by side
+  int direct_work_per_task = 1 << 20;  // multiply-adds
+  int direct_streams = 4;  // distant runs of products, since a core reads several faster than one
+  int direct_bytes_ahead = 1024;
+  int packed_steps = 16;  // rows that packing reads side by side
 } tuning;
 
 void schedule_packed(Gemm& g, const Target& target) {
@@ -51,19 +54,22 @@ void schedule_packed(Gemm& g, const Target& target) {
 
 // A tile is one vector wide. A task takes whole products, which mostly lie one after another.
 void schedule_direct(Gemm& g, const Target& target) {
-  const Var tile_x("tile_x"), tile_y("tile_y"), task("task"), vector("vector");
+  const Var tile_x("tile_x"), tile_y("tile_y"), task("task"), vector("vector"), stream("stream");
   const int lanes = target.natural_vector_size(g.addend.type());
   const Expr work =
       cast<int64_t>(g.left_input.width() * g.left_input.height()) * g.right_input.width();
+  const Expr products = max(1, cast<int>(tuning.direct_work_per_task / work));
   g.output
       .tile(g.column, g.row, tile_x, tile_y, g.column, g.row, lanes, tuning.direct_rows,
             TailStrategy::GuardWithIf)
       .vectorize(g.column)
       .unroll(g.row)
-      .split(g.batch, task, g.batch, cast<int>(tuning.direct_work_per_task / work) + 1,
+      .split(g.batch, task, g.batch, products, TailStrategy::GuardWithIf)
+      .split(g.batch, stream, g.batch, (products - 1) / tuning.direct_streams + 1,
              TailStrategy::GuardWithIf)
+      .reorder(stream, g.batch)
       .parallel(task)
-      .never_partition({task, g.batch});
+      .never_partition({task, g.batch, stream});
   // The sums are so short that loading an addend for nothing costs a tenth of the time.
   g.output.specialize(!g.has_addend);
   g.sum.compute_at(g.output, tile_x)
@@ -75,17 +81,20 @@ void schedule_direct(Gemm& g, const Target& target) {
       .split(g.column, vector, g.column, lanes, TailStrategy::PredicateLoads)
       .reorder(g.column, g.row, g.term, vector)
       .vectorize(g.column)
-      .unroll(g.row);
+      .unroll(g.row)
+      .prefetch(g.right_input, g.term, g.term, 0, PrefetchBoundStrategy::NonFaulting)
+      .prefetch(g.left_input, vector, vector, 0, PrefetchBoundStrategy::NonFaulting);
 }
 
 }  // namespace
 
 // The output may be the addend, so nothing may be stored twice: every tail is guarded.
-void schedule_cpu(Gemm& g, const Target& target, Operands operands, const Pipeline& /*pipeline*/) {
+void schedule_cpu(Gemm& g, const Target& target, Operands operands, const Pipeline& pipeline) {
   if (operands == Operands::packed) {
     schedule_packed(g, target);
   } else {
     schedule_direct(g, target);
+    prefetch_into_cache(pipeline, tuning.direct_bytes_ahead);
   }
 }
 
