@@ -20,7 +20,7 @@ struct Tuning {
 };
 
 constexpr Tuning cpu_tuning{16384, 256, schedule::cpu_shortest_row_bytes};
-constexpr Tuning cuda_tuning{32768, 512, 32};
+constexpr Tuning cuda_tuning{32768, 256, 32};
 // Threads share a row until each has no more words of it than this.
 constexpr int64_t words_per_thread = 2;
 

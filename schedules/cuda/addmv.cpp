@@ -17,7 +17,7 @@ namespace {
 constexpr struct {
   int aligned_unroll = 2;
   int rows_unroll = 4;
-  int columns_unroll = 16;
+  int columns_unroll = 32;
   int slabs_unroll = 16;
 } tuning;
 
@@ -96,9 +96,12 @@ void schedule_columns(Addmv& m) {
 
   m.output.fuse(row, batch, block)
       .gpu_tile(block, block, thread, threads, TailStrategy::GuardWithIf);
-  total.compute_at(m.output, thread)
-      .update()
+  total.compute_at(m.output, thread);
+  // A tail's loads wait for each other, so a tall matrix gets a shorter turn.
+  total.update()
+      .specialize(m.columns() >= tuning.columns_unroll)
       .unroll(column, tuning.columns_unroll, TailStrategy::GuardWithIf);
+  total.update().unroll(column, tuning.columns_unroll / 2, TailStrategy::GuardWithIf);
 }
 
 }  // namespace
