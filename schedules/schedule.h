@@ -6,7 +6,7 @@
 namespace halation {
 
 template <class Algorithm, class... Layout>
-void schedule(Algorithm& algorithm, const Halide::Target& target, Layout... layout) {
+void schedule(Algorithm& algorithm, const Halide::Target& target, const Layout&... layout) {
   if (target.has_gpu_feature()) {
     schedule_cuda(algorithm, layout...);
   } else {

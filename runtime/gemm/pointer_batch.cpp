@@ -57,6 +57,7 @@ std::vector<Product> read_products(const GemmRequest& request, const halation_po
 // Whether an output may meet an input, other than as its own addend.
 bool outputs_meet_inputs(const std::vector<Product>& products) {
   std::vector<AddressRange> outputs;
+  outputs.reserve(products.size());
   for (const Product& product : products) outputs.push_back(address_range(product.output));
   std::ranges::sort(outputs, {}, &AddressRange::begin);
   if (std::ranges::adjacent_find(outputs, {}, &AddressRange::begin) != outputs.end()) {

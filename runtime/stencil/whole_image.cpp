@@ -85,22 +85,13 @@ bool suits_one_launch(const StencilProblem& problem, const Images& images) {
                     : problem.frame.span(z_axis) == 0);
 }
 
-bool is_aligned_image(const Buffer& image) {
-  const auto size = static_cast<int64_t>(halation_type_size(image.type));
-  const auto is_multiple = [&](int64_t elements) {
-    return elements * size % contract::aligned_bytes == 0;
-  };
-  return is_aligned(image.data, contract::aligned_bytes) &&
-         is_multiple(image.dimensions[0].extent) && is_multiple(image.dimensions[1].stride) &&
-         is_multiple(image.dimensions[2].stride);
-}
-
 void launch(const Launcher& launcher, const StencilProblem& problem, const Choice& choice,
             const Images& image) {
   const int64_t channels = image.input.shape[channel_axis];
   const Buffer input = rows_of(image.input);
   const Buffer output = rows_of(image.output);
-  const bool aligned = is_aligned_image(input) && is_aligned_image(output);
+  const int word = contract::aligned_bytes / static_cast<int>(halation_type_size(input.type));
+  const bool aligned = has_aligned_rows(input, word) && has_aligned_rows(output, word);
   const auto fits = [&](const Choice::Variant& variant) {
     return variant.channels == 0 ||
            (variant.channels == channels && (aligned || !variant.aligned) &&

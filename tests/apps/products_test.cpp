@@ -63,8 +63,8 @@ TEST_CASE("Products are promoted, and no integer wraps", "[apps]") {
   shell.write("i8", one_by_one<int8_t>("|i1", {-128}));
   shell.write("u8", one_by_one<uint8_t>("|u1", {255}));
   shell.write("i64", one_by_one<int64_t>("<i8", {2'000'000'001}));
-  shell.write("f16", one_by_one<_Float16>("<f2", {2047}));
-  shell.write("two", one_by_one<_Float16>("<f2", {2}));
+  shell.write("f16", one_by_one<uint16_t>("<f2", {0x67ff}));  // 2047
+  shell.write("two", one_by_one<uint16_t>("<f2", {0x4000}));
   shell.write("f32", one_by_one<float>("<f4", {4097}));
   shell.write("c64", one_by_one<float>("<c8", {1, 2}));
   shell.write("half.csv", "0.5");
@@ -76,7 +76,7 @@ TEST_CASE("Products are promoted, and no integer wraps", "[apps]") {
       {"i8 u8", one_by_one<int64_t>("<i8", {-32640})},
       {"i64 i64", one_by_one<int64_t>("<i8", {4'000'000'004'000'000'001})},
       {"u8 u8 --alpha 0.5", one_by_one<double>("<f8", {32512.5})},
-      {"two f16", one_by_one<_Float16>("<f2", {4094})},
+      {"two f16", one_by_one<uint16_t>("<f2", {0x6bff})},
       {"f16 f16 --type i32", one_by_one<int32_t>("<i4", {4'190'209})},
       {"f16 u8", one_by_one<float>("<f4", {521'985})},
       {"f32 f32 --type f64", one_by_one<double>("<f8", {16'785'409})},
