@@ -183,11 +183,7 @@ class TotalGenerator : public Generator<TotalGenerator> {
   void generate() {
     Total algorithm = total(input, low, high, outside);
     require_dense_rows(algorithm.input);
-    if (input.type() == UInt(32)) {
-      algorithm.input.set_host_alignment(contract::aligned_bytes);
-      require_extent_multiple(algorithm.input, 0, contract::quad);
-      require_stride_multiple(algorithm.input, 1, contract::quad);
-    }
+    if (input.type() == UInt(32)) require_aligned_rows(algorithm.input, contract::quad);
     schedule(algorithm, get_target());
     output = algorithm.total;
     require_dense_rows(output);

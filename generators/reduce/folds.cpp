@@ -252,10 +252,6 @@ Type element_type(FoldKind kind, Type input) {
   return input.is_float() && input.bits() == 16 ? Float(32) : input;
 }
 
-State state_of(const FuncRef& words) {
-  return words.size() == 1 ? State(Expr(words)) : State(words);
-}
-
 Fold make_fold(FoldKind kind, Type input, Type result, const FoldSettings& settings) {
   const Type element = element_type(kind, input);
   switch (kind) {

@@ -10,6 +10,8 @@
 #include <functional>
 #include <vector>
 
+#include "generators/common/state.h"
+
 #include "generators/common/rounding.h"
 
 namespace halation {
@@ -75,9 +77,6 @@ struct Fold {
 
 // The type as which a fold takes an input of this one.
 Halide::Type element_type(FoldKind kind, Halide::Type input);
-
-// What a Func holds, even where that is a single word.
-Fold::State state_of(const Halide::FuncRef& words);
 
 // `result` is the type of the first word that is stored.
 Fold make_fold(FoldKind kind, Halide::Type input, Halide::Type result,

@@ -3,11 +3,11 @@
 
 #include "runtime/addmv/contract.h"
 #include "runtime/core/kernel_contract.h"
+#include "schedules/cuda/teams.h"
 
 namespace halation {
 
 using namespace Halide;
-using contract::addmv::min_team;
 using contract::addmv::threads;
 using contract::addmv::turns;
 
@@ -21,9 +21,9 @@ constexpr struct {
   int slabs_unroll = 16;
 } tuning;
 
-// A team of threads shares a row, and reads each value of the vector once for several rows. Their
-// sums meet in shared memory, in two steps. The output is seen as (thread, block, batch): a block's
-// part starts where the one before ends, and nothing is stored past it.
+// A team of threads shares a row, and reads each value of the vector once for several rows. The
+// output is seen as (thread, block, batch): a block's part starts where the one before ends, and
+// nothing is stored past it.
 void schedule_rows(Addmv& m, const Expr& team_bits, int lanes, int unroll) {
   const Var lane("lane"), thread("thread"), turn("turn"), block("block"), batch("batch");
   const Expr bits = cast<uint32_t>(team_bits);
@@ -42,41 +42,25 @@ void schedule_rows(Addmv& m, const Expr& team_bits, int lanes, int unroll) {
   };
   // The first word is outside the loop, which short rows then skip.
   const RDom step(0, unroll, 0, ((last >> bits) + unroll - 1) / unroll, "step");
-  Func partial("partial"), shared("shared"), joined("joined"), total("total");
+  Func partial("partial");
   partial(lane, thread, turn, block, batch) = term(0);
   partial(lane, thread, turn, block, batch) += term(1 + step.y * unroll + step.x);
 
-  const auto sum_of = [](int count, const auto& value) {
-    Expr sum = value(0);
-    for (int index = 1; index < count; ++index) sum += value(index);
-    return sum;
+  Expr own = partial(0, thread, turn, block, batch);
+  for (int index = 1; index < lanes; ++index) own += partial(index, thread, turn, block, batch);
+  const auto add = [](const Tuple& first, const Tuple& second) {
+    return Tuple(first[0] + second[0]);
   };
-  shared(thread, turn, block, batch) =
-      sum_of(lanes, [&](int index) -> Expr { return partial(index, thread, turn, block, batch); });
-  joined(thread, block, batch) = sum_of(min_team, [&](int index) -> Expr {
-    return shared(thread % (threads / min_team) * min_team + index, thread / (threads / min_team),
-                  block, batch);
-  });
-  RDom part(0, team / min_team, "part");
-  part.where(thread < rows_per_block);
-  total(thread, block, batch) = m.zero();
-  total(thread, block, batch) += joined(
-      unsafe_promise_clamped(thread * (team / min_team) + part, 0, threads - 1), block, batch);
+  const JoinedTeams joined =
+      join_teams({thread, turn, block, batch, threads, turns, team, rows_per_block}, Tuple(own),
+                 Tuple(m.zero()), add, m.output);
   const Expr stored = block * rows_per_block + thread;
   m.output(thread, block, batch) =
       select(thread < rows_per_block && stored < m.rows(),
-             m.result(total(thread, block, batch), inside(stored), batch), undef(m.vec.type()));
+             m.result(joined.total[0], inside(stored), batch), undef(m.vec.type()));
 
   m.output.bound(thread, 0, threads).gpu_threads(thread).gpu_blocks(block, batch);
-  total.compute_at(m.output, thread).store_in(MemoryType::Register);
-  for (Func sums : {shared, joined}) {
-    sums.compute_at(m.output, block)
-        .store_in(MemoryType::GPUShared)
-        .bound(thread, 0, threads)
-        .gpu_threads(thread);
-  }
-  shared.bound(turn, 0, turns).reorder(turn, thread).unroll(turn);
-  partial.compute_at(shared, thread).store_in(MemoryType::Register).unroll(turn);
+  partial.compute_at(joined.shared, thread).store_in(MemoryType::Register).unroll(turn);
   partial.update().reorder(lane, turn, step.x, step.y).unroll(turn).unroll(step.x);
   partial.update().never_partition_all();
   if (lanes > 1) {

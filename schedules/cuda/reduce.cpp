@@ -5,11 +5,11 @@
 #include "schedules/reduce.h"
 
 #include "runtime/reduce/contract.h"
+#include "schedules/cuda/teams.h"
 
 namespace halation {
 
 using namespace Halide;
-using contract::reduce::min_team;
 using contract::reduce::threads;
 using contract::reduce::turns;
 
@@ -84,53 +84,29 @@ void schedule_across(Reduction& pass) {
   total.compute_at(pass.output, thread).bound_extent(row, turns);
 }
 
-// A team of threads an output and turn. Their states meet in shared memory, in two steps. A row of
-// the output is a block's, and starts where the one before ends.
+// A team of threads an output and turn. A row of the output is a block's, and starts where the one
+// before ends.
 void schedule_along(Reduction& pass) {
   const Var thread("thread"), turn("turn"), block("block"), z("z");
   const Fold& fold = pass.fold;
   const Expr team_bits = cast<uint32_t>(pass.team_bits);
   const Expr team = 1 << team_bits;
   const Expr teams = (threads * turns) >> team_bits;
-  Func lane_states("lane_states"), shared("shared"), joined("joined"), total("total");
+  Func lane_states("lane_states");
   fold_lane(pass, lane_states, {thread, turn, block, z},
             block * teams + ((turn * threads + thread) >> team_bits), thread & (team - 1), team,
             tuning.along_unroll);
-  shared(thread, turn, block, z) = state_of(lane_states(thread, turn, block, z));
-
-  const auto neighbour = [&](int index) {
-    return state_of(shared(thread % (threads / min_team) * min_team + index,
-                           thread / (threads / min_team), block, z));
-  };
-  Fold::State neighbours = neighbour(0);
-  for (int index = 1; index < min_team; ++index) {
-    neighbours = fold.combine(neighbours, neighbour(index));
-  }
-  joined(thread, block, z) = neighbours;
-
-  RDom part(0, team / min_team, "part");
-  part.where(thread < teams);
-  const Expr source = unsafe_promise_clamped(thread * (team / min_team) + part, 0, threads - 1);
-  total(thread, block, z) = fold.identity;
-  total(thread, block, z) =
-      fold.combine(state_of(total(thread, block, z)), state_of(joined(source, block, z)));
-  pass.output(thread, block, z) =
-      stored_if(thread < teams && block * teams + thread < output_count(pass),
-                fold.result(state_of(total(thread, block, z))));
+  const JoinedTeams joined = join_teams({thread, turn, block, z, threads, turns, team, teams},
+                                        state_of(lane_states(thread, turn, block, z)),
+                                        fold.identity, fold.combine, pass.output);
+  pass.output(thread, block, z) = stored_if(
+      thread < teams && block * teams + thread < output_count(pass), fold.result(joined.total));
 
   pass.output.bound(thread, 0, threads)
       .gpu_threads(thread)
       .gpu_blocks(block, z)
       .never_partition_all();
-  total.compute_at(pass.output, thread).store_in(MemoryType::Register);
-  for (Func states : {shared, joined}) {
-    states.compute_at(pass.output, block)
-        .store_in(MemoryType::GPUShared)
-        .bound(thread, 0, threads)
-        .gpu_threads(thread);
-  }
-  shared.bound(turn, 0, turns).reorder(turn, thread).unroll(turn);
-  lane_states.compute_at(shared, thread);
+  lane_states.compute_at(joined.shared, thread);
 }
 
 }  // namespace
