@@ -9,13 +9,8 @@ namespace {
 
 void gemm(const GemmRequest& request, const halation_execution* execution,
           size_t* workspace_query) {
-  halation_library library = HALATION_LIBRARY_HALIDE;
-  run_call(execution, request.operands, workspace_query, [&](Call& call) {
-    Product product = with_reachable_inputs(call, request.product);
-    product.output = call.output(product.output);
-    library = run_product(call, request, product);
-  });
-  if (request.options.ran != nullptr) *request.options.ran = library;
+  run_products(request, {&request.product, 1}, request.operands, std::nullopt, execution,
+               workspace_query);
 }
 
 }  // namespace

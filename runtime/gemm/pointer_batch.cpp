@@ -26,11 +26,14 @@ Pointers read_pointers(const void* array, const char* name, const halation_point
   return pointers;
 }
 
-// The views of a product, in the order of the arrays.
-std::vector<View*> views_of(Product& product) {
-  std::vector<View*> views{&product.left, &product.right, &product.output};
-  if (product.addend) views.push_back(&*product.addend);
-  return views;
+size_t view_count(const Product& product) {
+  return product.addend ? 4 : 3;
+}
+
+// In the order of the arrays.
+View& view_of(Product& product, size_t operand) {
+  if (operand == 3 && product.addend) return *product.addend;
+  return *std::array{&product.left, &product.right, &product.output}.at(operand);
 }
 
 std::vector<Product> read_products(const GemmRequest& request, const halation_pointer_batch& batch,
@@ -41,11 +44,11 @@ std::vector<Product> read_products(const GemmRequest& request, const halation_po
        {static_cast<const void*>(batch.output), "batch.output"},
        {static_cast<const void*>(batch.c), "batch.c"}}};
   std::vector<Product> products(batch.count, request.product);
-  for (size_t operand = 0; operand < (request.product.addend ? 4U : 3U); ++operand) {
+  for (size_t operand = 0; operand < view_count(request.product); ++operand) {
     const auto [array, name] = arrays[operand];
     const Pointers pointers = read_pointers(array, name, batch, execution);
     for (size_t index = 0; index < products.size(); ++index) {
-      View& view = *views_of(products[index])[operand];
+      View& view = view_of(products[index], operand);
       view.data = pointers[index];
       if (view.data == nullptr && element_count(view) > 0) refuse(name, "[", index, "] is NULL");
       checked_input(&view, name, Numbers::complex);
@@ -79,14 +82,14 @@ bool outputs_meet_inputs(const std::vector<Product>& products) {
 // Adds a product to a run, if each of its matrices is where the run's next would be.
 bool extend(Product& run, Product next) {
   Product longer = run;
-  const std::vector<View*> views = views_of(longer);
-  for (size_t operand = 0; const View* view : views_of(next)) {
-    View& own = *views[operand++];
-    const auto bytes = static_cast<int64_t>(reinterpret_cast<uintptr_t>(view->data) -
+  for (size_t operand = 0; operand < view_count(run); ++operand) {
+    View& own = view_of(longer, operand);
+    const void* data = view_of(next, operand).data;
+    const auto bytes = static_cast<int64_t>(reinterpret_cast<uintptr_t>(data) -
                                             reinterpret_cast<uintptr_t>(own.data));
     if (own.shape[0] == 1)
       own.strides[0] = bytes / static_cast<int64_t>(halation_type_size(own.type));
-    if (element_at(own, own.shape[0]++ * own.strides[0]) != view->data) return false;
+    if (element_at(own, own.shape[0]++ * own.strides[0]) != data) return false;
   }
   run = longer;
   return true;
@@ -109,8 +112,8 @@ void gemm_batch(const GemmRequest& request, const halation_pointer_batch* given,
 
   std::vector<Operand> operands;
   for (Product& run : runs) {
-    for (size_t operand = 0; const View* view : views_of(run)) {
-      operands.push_back({request.operands[operand++].name, *view});
+    for (size_t operand = 0; operand < view_count(run); ++operand) {
+      operands.push_back({request.operands[operand].name, view_of(run, operand)});
     }
   }
   for (const Factor& factor : {request.factors.alpha, request.factors.beta}) {
@@ -118,15 +121,7 @@ void gemm_batch(const GemmRequest& request, const halation_pointer_batch* given,
   }
   if (is_empty) operands = {{"output", slice(request.product.output, 0, 0, 0)}};
 
-  halation_library library = HALATION_LIBRARY_HALIDE;
-  run_call(execution, operands, workspace_query, [&](Call& call) {
-    for (const Product& run : runs) {
-      Product product = with_reachable_inputs(call, run);
-      product.output = call.output(run.output, through_scratch);
-      library = run_product(call, request, product);
-    }
-  });
-  if (request.options.ran != nullptr) *request.options.ran = library;
+  run_products(request, runs, operands, through_scratch, execution, workspace_query);
 }
 
 }  // namespace

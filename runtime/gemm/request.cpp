@@ -49,6 +49,32 @@ View reachable(Call& call, const View& view) {
   return once;
 }
 
+Product with_reachable_inputs(Call& call, Product product) {
+  product.left = reachable(call, product.left);
+  product.right = reachable(call, product.right);
+  if (product.addend) product.addend = call.elementwise_input(*product.addend, product.output);
+  return product;
+}
+
+halation_library run_product(Call& call, const GemmRequest& request, const Product& product) {
+  const halation_gemm_options& options = request.options;
+  const bool wants_cublas =
+      options.library == HALATION_LIBRARY_CUBLAS ||
+      (options.library == HALATION_LIBRARY_AUTO && options.math != HALATION_MATH_EXACT);
+  const bool uses_cublas = wants_cublas && call.launcher().on_cuda() && cublas_takes(product);
+  // A query has no pointers to tell by, so the workspace suits either library.
+  call.with_reusable_scratch([&] {
+    if (uses_cublas) {
+      multiply_with_cublas(call, product, request.factors,
+                           static_cast<halation_math>(options.math));
+    }
+  });
+  if (!uses_cublas || call.launcher().measuring) {
+    multiply(call, matrix_multiplier, product, request.factors);
+  }
+  return uses_cublas ? HALATION_LIBRARY_CUBLAS : HALATION_LIBRARY_HALIDE;
+}
+
 }  // namespace
 
 GemmRequest checked_request(const halation_view* a_view, const halation_view* b_view,
@@ -101,30 +127,19 @@ GemmRequest checked_request(const halation_view* a_view, const halation_view* b_
           operands};
 }
 
-Product with_reachable_inputs(Call& call, Product product) {
-  product.left = reachable(call, product.left);
-  product.right = reachable(call, product.right);
-  if (product.addend) product.addend = call.elementwise_input(*product.addend, product.output);
-  return product;
-}
-
-halation_library run_product(Call& call, const GemmRequest& request, const Product& product) {
-  const halation_gemm_options& options = request.options;
-  const bool wants_cublas =
-      options.library == HALATION_LIBRARY_CUBLAS ||
-      (options.library == HALATION_LIBRARY_AUTO && options.math != HALATION_MATH_EXACT);
-  const bool uses_cublas = wants_cublas && call.launcher().on_cuda() && cublas_takes(product);
-  // A query has no pointers to tell by, so the workspace suits either library.
-  call.with_reusable_scratch([&] {
-    if (uses_cublas) {
-      multiply_with_cublas(call, product, request.factors,
-                           static_cast<halation_math>(options.math));
+void run_products(const GemmRequest& request, std::span<const Product> products,
+                  const std::vector<Operand>& operands, std::optional<bool> outputs_meet_inputs,
+                  const halation_execution* execution, size_t* workspace_query) {
+  halation_library library = HALATION_LIBRARY_HALIDE;
+  run_call(execution, operands, workspace_query, [&](Call& call) {
+    for (const Product& given : products) {
+      Product product = with_reachable_inputs(call, given);
+      product.output = outputs_meet_inputs ? call.output(given.output, *outputs_meet_inputs)
+                                           : call.output(given.output);
+      library = run_product(call, request, product);
     }
   });
-  if (!uses_cublas || call.launcher().measuring) {
-    multiply(call, matrix_multiplier, product, request.factors);
-  }
-  return uses_cublas ? HALATION_LIBRARY_CUBLAS : HALATION_LIBRARY_HALIDE;
+  if (request.options.ran != nullptr) *request.options.ran = library;
 }
 
 }  // namespace halation::detail

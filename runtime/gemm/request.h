@@ -1,6 +1,8 @@
 // GEMM's arguments, once they are checked.
 #pragma once
 
+#include <span>
+
 #include "halation/gemm.h"
 #include "runtime/addmv/factors.h"
 #include "runtime/addmv/product.h"
@@ -17,10 +19,10 @@ struct GemmRequest {
 GemmRequest checked_request(const halation_view* a, const halation_view* b, const halation_view* c,
                             const halation_view* output, const halation_gemm_options* options);
 
-// Runs a product whose views the kernels can reach, by the library that the request asks for.
-halation_library run_product(Call& call, const GemmRequest& request, const Product& product);
-
-// The product's inputs, where the kernels can reach them.
-Product with_reachable_inputs(Call& call, Product product);
+// One call for all the products, by the library that the request asks for. `operands` are their
+// views. Without `outputs_meet_inputs`, each output is compared with the inputs so far.
+void run_products(const GemmRequest& request, std::span<const Product> products,
+                  const std::vector<Operand>& operands, std::optional<bool> outputs_meet_inputs,
+                  const halation_execution* execution, size_t* workspace_query);
 
 }  // namespace halation::detail
