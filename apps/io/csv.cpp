@@ -62,6 +62,17 @@ void append_imaginary(std::string& text, T value) {
   text += 'j';
 }
 
+// A cell that is no real number. Brackets alone, as accountants write negatives, do not make one.
+std::complex<double> complex_cell(const CsvRows& rows, size_t column, Domain domain) {
+  const std::string_view cell = rows.cells()[column];
+  const auto value = cell.find_first_of("ij") == none ? std::nullopt : parse_complex(cell);
+  if (!value) return rows.number(column);  // which refuses it, with the cause
+  if (domain == Domain::real) {
+    rows.refuse_cell(column, "is complex, which only halation-addmv and halation-gemm take");
+  }
+  return *value;
+}
+
 }  // namespace
 
 std::optional<std::complex<double>> parse_complex(std::string_view text) {
@@ -180,14 +191,12 @@ Array read_csv(std::string_view text, Domain domain) {
     }
     for (int64_t column = 0; column < count; ++column) {
       const std::string_view cell = rows.cells()[column];
-      const auto complex = cell.find_first_of("ij") == none || parse_number<double>(cell)
-                               ? std::nullopt
-                               : parse_complex(cell);
-      if (complex && domain == Domain::real) {
-        rows.refuse_cell(column, "is complex, which only halation-addmv and halation-gemm take");
+      if (const auto real = parse_number<double>(cell)) {
+        values.push_back(*real);
+        continue;
       }
-      if (complex) complex_cells.emplace_back(values.size(), *complex);
-      values.push_back(complex ? 0 : rows.number(column));
+      complex_cells.emplace_back(values.size(), complex_cell(rows, column, domain));
+      values.push_back(0);
     }
     if (columns == 0) columns = count;
     if (count != columns) {
