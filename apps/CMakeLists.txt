@@ -21,4 +21,12 @@ target_sources(halation-stencil PRIVATE stencil_filters.cpp)
 target_sources(halation-addmv PRIVATE product_operands.cpp)
 target_sources(halation-gemm PRIVATE product_operands.cpp)
 install(TARGETS ${apps})
+
+add_executable(halation-pipe pipe/main.cpp pipe/operands.cpp pipe/request.cpp pipe/run.cpp
+               pipe/runner.cpp pipe/tune.cpp)
+add_executable(Halation::pipe ALIAS halation-pipe)
+target_link_libraries(halation-pipe PRIVATE halation_app halation_compiler)
+set_target_properties(halation-pipe PROPERTIES EXPORT_NAME pipe)
+install(TARGETS halation-pipe EXPORT Halation)
+list(APPEND apps halation-pipe)
 set(HALATION_APPS ${apps} PARENT_SCOPE)

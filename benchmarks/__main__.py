@@ -97,7 +97,12 @@ def run_workload(
         label: measure.halation(machine, Library(path), work, inputs)
         for label, path in builds.items()
     }
-    peers = machine.peers(row.name, inputs) if row and not options.no_peers else {}
+    if work.built_in:
+        peers = {
+            "built-in": measure.halation(machine, Library(options.library), work.built_in, inputs)
+        }
+    else:
+        peers = machine.peers(row.name, inputs) if row and not options.no_peers else {}
     wrong = "; ".join(measure.mismatches(machine, work, contenders, peers))
     # A copy moves each of its bytes twice.
     timed = {**contenders, **peers, "limit": machine.copy(work.fewest_bytes() // 2)}

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from .cpu_algebra import addmv_peers, gemm_peers
 from .cpu_counts import count_peers
+from .cpu_pipes import pipe_peers
 from .cpu_reductions import reduce_peers
 from .cpu_stencils import stencil_peers
 from .library import Array
@@ -71,6 +72,8 @@ class Cpu:
             return reduce_peers(self, row, inputs[0])
         if row.startswith("count."):
             return count_peers(self, self._native, row, inputs)
+        if row.startswith("pipe."):
+            return pipe_peers(self, row, inputs)
         if row.startswith("addmv."):
             return addmv_peers(self, self._native, inputs)
         return gemm_peers(self, self._native, inputs)

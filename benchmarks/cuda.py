@@ -6,6 +6,7 @@ import torch
 
 from .cuda_algebra import addmv_peers, gemm_peers
 from .cuda_counts import event_peers, pixel_peers
+from .cuda_pipes import pipe_peers
 from .cuda_reductions import grey, reduce_peers
 from .cuda_stencils import stencil_peers
 from .library import Array
@@ -62,6 +63,8 @@ class Cuda:
             return pixel_peers(self, self._npp, inputs[0])
         if row.startswith("count."):
             return event_peers(self, self._counts, row, inputs)
+        if row.startswith("pipe."):
+            return pipe_peers(row, inputs)
         if row.startswith("addmv."):
             return addmv_peers(self.native, inputs)
         return gemm_peers(self.native, inputs)

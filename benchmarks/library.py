@@ -19,6 +19,7 @@ Reals = NDArray[np.float64]
 
 TYPES = {
     "uint8": 1,
+    "uint16": 3,
     "int32": 6,
     "uint64": 7,
     "int64": 8,

@@ -45,6 +45,8 @@ class Workload:
     output_on_host: bool = False
     # More than one where a call is too short to time alone.
     calls_a_sample: int = 1
+    # The same work by another of Halation's functions, where that is the peer.
+    built_in: "Workload | None" = None
 
     def fewest_bytes(self) -> int:
         output = prod(self.output_shape) * np.dtype(self.output_type).itemsize

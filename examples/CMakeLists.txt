@@ -19,8 +19,18 @@ set_tests_properties(example.blur PROPERTIES PASS_REGULAR_EXPRESSION "^10 20 10\
 set_tests_properties(example.addmv PROPERTIES PASS_REGULAR_EXPRESSION "^34 78\n$")
 set_tests_properties(example.gemm PROPERTIES PASS_REGULAR_EXPRESSION "^4 5 10 11\n$")
 
+foreach(name edges harris spots unsharp)
+  halation_add_pipeline(${name} SOURCE pipelines/${name}.pipe)
+endforeach()
+add_executable(example-edges edges.c)
+target_link_libraries(example-edges PRIVATE edges)
+set_target_properties(example-edges PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+add_test(NAME example.edges COMMAND example-edges)
+set_tests_properties(example.edges PROPERTIES PASS_REGULAR_EXPRESSION "^0 255 255 0: 2 strong\n$")
+
 add_executable(draw-sample draw_sample.cpp)
 target_link_libraries(draw-sample PRIVATE halation_io)
 add_custom_target(halation_demo DEPENDS draw-sample ${HALATION_APPS})
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo.sh $<TARGET_FILE_DIR:draw-sample>
                            ${CMAKE_CURRENT_BINARY_DIR}/demo-output)
+set_tests_properties(demo PROPERTIES ENVIRONMENT HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache)

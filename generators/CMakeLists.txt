@@ -12,16 +12,18 @@ set_target_properties(halation_generator_common PROPERTIES
 set_target_properties(halation_generator_common PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
 # A program per family, so that editing a schedule regenerates that family alone.
-foreach(family transfer stencil reduce addmv gemm count)
+function(add_generator family)
   set(program halation_${family}_generator)
-  file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cpp)
-  add_executable(${program} ${sources} ../schedules/cpu/${family}.cpp
-                 ../schedules/cuda/${family}.cpp)
+  add_executable(${program} ${ARGN})
   target_link_libraries(${program} PRIVATE halation_generator_common Halide::Generator)
   target_precompile_headers(${program} REUSE_FROM halation_generator_common)
   set_target_properties(${program} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
                         POSITION_INDEPENDENT_CODE OFF)
+endfunction()
+foreach(family transfer stencil reduce addmv gemm count)
+  file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cpp)
+  add_generator(${family} ${sources} ../schedules/cpu/${family}.cpp ../schedules/cuda/${family}.cpp)
 endforeach()
 foreach(family reduce addmv gemm)
   target_sources(halation_${family}_generator PRIVATE ../schedules/cpu/prefetch.cpp)
@@ -30,6 +32,8 @@ foreach(family reduce addmv)
   target_sources(halation_${family}_generator PRIVATE ../schedules/cuda/teams.cpp)
 endforeach()
 target_sources(halation_gemm_generator PRIVATE ../schedules/cuda/thread_registers.cpp)
+add_generator(pipeline pipeline/folds.cpp pipeline/generators.cpp pipeline/partials.cpp
+              ../schedules/cpu/partials.cpp ../schedules/cuda/partials.cpp)
 halation_add_halide_runtime(halation_transfer_generator)
 
 set(u8 uint8)
@@ -229,3 +233,11 @@ foreach(type u8 u32)
 endforeach()
 halation_add_kernel(count take_indices GENERATOR take CPU CUDA PARAMS type=int64)
 halation_finish_family(count)
+
+foreach(type i64 f64)
+  halation_add_kernel(pipeline join_${type} GENERATOR join CPU CUDA STRICT
+                      PARAMS partials.type=${${type}} output.type=${${type}})
+  halation_add_kernel(pipeline scan_${type} GENERATOR scan CPU CUDA STRICT
+                      PARAMS output.type=${${type}})
+endforeach()
+halation_finish_family(pipeline)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# demo.sh BIN_DIR OUT_DIR [IMAGE]: all four kernels on one picture.
+# demo.sh BIN_DIR OUT_DIR [IMAGE]: all four kernels, and then a pipeline, on one picture.
 set -euo pipefail
 
 PATH=$1:$PATH
@@ -28,3 +28,14 @@ echo "  $(awk -F, 'NR > 1 { total += $2 } END { print total + 0 }' "$out/bright.
 step "The mean row" mean-row.npy halation-reduce "$out/grey.png" --op mean --axes 0
 step "Each row's product with the mean row" row-products.csv \
   halation-addmv --mat "$out/grey.png" --vec "$out/mean-row.npy"
+
+pipeline=$(realpath --relative-base=. -- "$(dirname "$0")/../examples/pipelines/edges.pipe")
+photo=$image
+# The pipeline is for 8-bit colour, so any other picture leaves this step to the sample.
+if [[ $(od -An -tu1 -j24 -N2 "$image" | tr -s ' ') != " 8 "[26] ]]; then
+  photo=$out/sample.png
+  draw-sample "$photo"
+fi
+command=(halation-pipe run "$pipeline" --in "photo=$photo" --out "edges=$out/fused-edges.png")
+printf '\nGrey, edges and their count, from formulas: %s\n  %s\n' "$out/fused-edges.png" "${command[*]}"
+"${command[@]}" --time 2>&1 | sed 's/^/  /'

@@ -30,6 +30,12 @@ if(HALATION_BUILD_APPS)
   target_sources(halation-tests PRIVATE support/shell.cpp apps/cases_test.cpp apps/errors_test.cpp
                  apps/events_test.cpp apps/formats_test.cpp apps/photos_test.cpp
                  apps/products_test.cpp)
+  target_sources(halation-tests PRIVATE reference/interpreter.cpp support/pipeline_checks.cpp
+                 support/random_program.cpp pipelines/checker_test.cpp
+                 pipelines/compiled_test.cpp pipelines/library_test.cpp pipelines/meaning_test.cpp
+                 pipelines/planner_test.cpp pipelines/random_test.cpp apps/pipe_test.cpp)
+  target_link_libraries(halation-tests PRIVATE halation_compiler edges harris spots unsharp)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/pipelines ${PROJECT_BINARY_DIR}/pipelines SYMBOLIC)
   find_package(ZLIB REQUIRED)
   target_link_libraries(halation-tests PRIVATE ZLIB::ZLIB)
   add_dependencies(halation-tests ${HALATION_APPS})
@@ -38,7 +44,8 @@ endif()
 function(add_suite tag)
   foreach(backend IN LISTS ARGN)
     add_test(NAME ${tag}.${backend} COMMAND halation-tests ${backend} [${tag}])
-    set_tests_properties(${tag}.${backend} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+    set_tests_properties(${tag}.${backend} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+                         ENVIRONMENT HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache)
   endforeach()
 endfunction()
 
@@ -60,6 +67,9 @@ set_tests_properties(cblas.netlib PROPERTIES SKIP_RETURN_CODE 77)
 if(HALATION_BUILD_APPS)
   add_suite(apps ${any_cpu} cuda)
   add_suite(files ${any_cpu})
+  add_suite(language ${any_cpu})
+  add_suite(pipeline baseline avx2 avx512 cuda)
+  add_suite(pipe ${any_cpu})
   add_suite(photos ${any_cpu})
   set_tests_properties(photos.${any_cpu} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED
                        ENVIRONMENT HALATION_TEST_DATA=${PROJECT_SOURCE_DIR}/../shared/data)

@@ -14,6 +14,7 @@
 #include "kernels/addmv_table.h"
 #include "kernels/count_table.h"
 #include "kernels/gemm_table.h"
+#include "kernels/pipeline_table.h"
 #include "kernels/reduce_table.h"
 #include "kernels/stencil_table.h"
 #include "kernels/transfer_table.h"
@@ -67,7 +68,8 @@ bool every_row_ran(const std::string& filter, Isa isa) {
   return std::min(
       {family("[transfer]", kernels::transfer_table), family("[stencil]", kernels::stencil_table),
        family("[reduce]", kernels::reduce_table), family("[addmv]", kernels::addmv_table),
-       family("[gemm]", kernels::gemm_table), family("[count]", kernels::count_table)});
+       family("[gemm]", kernels::gemm_table), family("[count]", kernels::count_table),
+       family("[pipeline]", kernels::pipeline_table)});
 }
 
 std::optional<std::string> reason_to_skip(Isa isa) {

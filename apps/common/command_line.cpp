@@ -14,14 +14,7 @@ void add_common_flags(CLI::App& app, Job::Flags& flags, io::Domain domain) {
   }
   add_text(app, "-o,--output", flags.output, "A .png, .npy or .csv file. Without it, prints CSV");
   add_choice(app, "--type", flags.type, types, "The result's type; integers round and saturate");
-  add_choice(app, "--device", flags.device,
-             {{"auto", HALATION_DEVICE_DEFAULT}, {"cpu", HALATION_CPU}, {"cuda", HALATION_CUDA}},
-             "auto, the default, takes the GPU only where that is faster");
-  app.add_option("--threads", flags.threads, "CPU threads; by default, all that this process has")
-      ->type_name("N")
-      ->check(CLI::Range(1, HALATION_MAX_THREADS));
-  app.add_flag("--time", flags.time, "Print the time of each step on standard error");
-  app.set_version_flag("--version", app.get_name() + " " + halation_version());
+  add_execution_flags(app, flags);
 }
 
 template <class Number>
@@ -39,16 +32,15 @@ CLI::Option* add_parsed(CLI::App& app, const std::string& flag, Number& value,
 
 int parse_and_run(const char* name, int argc, char** argv,
                   const std::function<void(CLI::App&)>& declare,
-                  const std::function<void(Job&)>& run, io::Domain domain) noexcept {
+                  const std::function<int()>& run) noexcept {
   const auto report = [&](const char* message, int status) {
     std::cerr << name << ": " << message << '\n';
     return status;
   };
   try {
     CLI::App app("", name);
-    Job::Flags flags;
     declare(app);
-    add_common_flags(app, flags, domain);
+    app.set_version_flag("--version", app.get_name() + " " + halation_version());
     try {
       app.parse(argc, argv);
     } catch (const CLI::Success& help_or_version) {
@@ -56,9 +48,7 @@ int parse_and_run(const char* name, int argc, char** argv,
     } catch (const CLI::ParseError& error) {
       fail<UsageError>(error.what(), "; see --help");
     }
-    Job job(flags);
-    run(job);
-    return 0;
+    return run();
   } catch (const UsageError& error) {
     return report(error.what(), 2);
   } catch (const std::bad_alloc&) {
@@ -66,6 +56,31 @@ int parse_and_run(const char* name, int argc, char** argv,
   } catch (const std::exception& error) {
     return report(error.what(), 1);
   }
+}
+
+int parse_and_run(const char* name, int argc, char** argv,
+                  const std::function<void(CLI::App&)>& declare,
+                  const std::function<void(Job&)>& run, io::Domain domain) noexcept {
+  Job::Flags flags;
+  const auto declare_all = [&](CLI::App& app) {
+    declare(app);
+    add_common_flags(app, flags, domain);
+  };
+  return parse_and_run(name, argc, argv, declare_all, [&] {
+    Job job(flags);
+    run(job);
+    return 0;
+  });
+}
+
+void add_execution_flags(CLI::App& app, Job::Flags& flags) {
+  add_choice(app, "--device", flags.device,
+             {{"auto", HALATION_DEVICE_DEFAULT}, {"cpu", HALATION_CPU}, {"cuda", HALATION_CUDA}},
+             "auto, the default, takes the GPU only where that is faster");
+  app.add_option("--threads", flags.threads, "CPU threads; by default, all that this process has")
+      ->type_name("N")
+      ->check(CLI::Range(1, HALATION_MAX_THREADS));
+  app.add_flag("--time", flags.time, "Print the time of each step on standard error");
 }
 
 CLI::Option* add_text(CLI::App& app, const std::string& flag, std::string& value,

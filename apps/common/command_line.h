@@ -11,7 +11,14 @@ namespace halation::apps {
 // The exit status: 0, 1 for a failure, or 2 for wrong usage.
 int parse_and_run(const char* name, int argc, char** argv,
                   const std::function<void(CLI::App&)>& declare,
+                  const std::function<int()>& run) noexcept;
+// The same, with the flags of an app that has one result.
+int parse_and_run(const char* name, int argc, char** argv,
+                  const std::function<void(CLI::App&)>& declare,
                   const std::function<void(Job&)>& run, io::Domain domain) noexcept;
+
+// --device, --threads and --time.
+void add_execution_flags(CLI::App& app, Job::Flags& flags);
 
 // `declare` binds an app's own flags to a Request, and `run` acts on it.
 template <class Request>

@@ -33,12 +33,16 @@ class Job {
   [[nodiscard]] halation_type result_type(halation_type natural) const;
 
   // `multiply_adds` is the work beyond a pass over memory, from which `auto` chooses the device.
+  const Execution& execution(double multiply_adds);
   void compute(const std::function<void(const Execution&)>& work, double multiply_adds = 0);
+  void compile(const std::function<void()>& work);
   // For --time, where the kernels that ran were not Halation's.
   void credit(std::string_view library) { library_ = library; }
   // Another output, or a part of one, before the result. Steps may repeat, and their times add up.
   void write_other(const std::function<void()>& work);
   void write(const Array& result, std::string_view csv_header = "");
+  // Prints the times, where --time asks for them. write() ends with this.
+  void report();
 
  private:
   double lap_milliseconds();
@@ -48,7 +52,8 @@ class Job {
   Execution execution_;
   std::string library_;
   std::chrono::steady_clock::time_point lap_start_;
-  double read_milliseconds_ = 0, compute_milliseconds_ = 0, write_milliseconds_ = 0;
+  double read_milliseconds_ = 0, compile_milliseconds_ = 0, compute_milliseconds_ = 0,
+         write_milliseconds_ = 0;
 };
 
 }  // namespace halation::apps

@@ -95,7 +95,7 @@ std::string Input::read_text(size_t most) {
   while (const size_t count = read_some(chunk.data(), std::min(chunk.size(), most - text.size()))) {
     const std::string_view part(chunk.data(), count);
     if (part.find('\0') != std::string_view::npos) {
-      fail("its format is unknown; if it is CSV, save it as UTF-8, not UTF-16");
+      fail("its format is unknown; if it is text, save it as UTF-8, not UTF-16");
     }
     text += part;
   }

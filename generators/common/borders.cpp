@@ -12,11 +12,15 @@ Expr source_index(const Expr& index, const Expr& extent, const Expr& border) {
   Func identity("identity");
   identity(i) = i;
   const Region image = {{0, extent}};
-  const Expr source =
-      select(border == int{HALATION_BORDER_SYMMETRIC}, bc::mirror_image(identity, image)(index),
-             border == int{HALATION_BORDER_REFLECT101}, bc::mirror_interior(identity, image)(index),
-             border == int{HALATION_BORDER_WRAP}, bc::repeat_image(identity, image)(index),
-             bc::repeat_edge(identity, image)(index));
+  Expr source = bc::repeat_edge(identity, image)(index);
+  using Rule = Func (*)(const Func&, const Region&);
+  for (const auto& [mode, rule] : {std::pair<int, Rule>(HALATION_BORDER_WRAP, bc::repeat_image),
+                                   {HALATION_BORDER_REFLECT101, bc::mirror_interior},
+                                   {HALATION_BORDER_SYMMETRIC, bc::mirror_image}}) {
+    if (Internal::is_const(border, mode)) source = rule(identity, image)(index);
+    if (!Internal::is_const(border))
+      source = select(border == mode, rule(identity, image)(index), source);
+  }
   return clamp(source, 0, extent - 1);
 }
 

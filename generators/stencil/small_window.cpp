@@ -2,6 +2,7 @@
 
 #include "generators/common/borders.h"
 #include "generators/common/float_bits.h"
+#include "generators/common/sorting_network.h"
 #include "halation/stencil.h"
 #include "runtime/core/kernel_contract.h"
 
@@ -68,21 +69,10 @@ Expr weighted_sum(SmallWindow& w, const SmallWeights& weights) {
   return sum;
 }
 
-// Batcher's odd-even merge sort. The compiler drops the steps whose results go unused.
-std::vector<Expr> sorted(std::vector<Expr> values) {
-  const int count = static_cast<int>(values.size());
-  for (int run = 1; run < count; run *= 2) {
-    for (int gap = run; gap >= 1; gap /= 2) {
-      for (int low = 0; low + gap < count; ++low) {
-        const bool in_one_merge = low / (2 * run) == (low + gap) / (2 * run);
-        if (!in_one_merge || ((low & gap) == 0) != (gap == run)) continue;
-        const Expr smaller = min(values[low], values[low + gap]);
-        values[low + gap] = max(values[low], values[low + gap]);
-        values[low] = smaller;
-      }
-    }
-  }
-  return values;
+std::vector<Expr> sorted(const std::vector<Expr>& values) {
+  return sorted_by_network(
+      values, [](const Expr& a, const Expr& b) { return min(a, b); },
+      [](const Expr& a, const Expr& b) { return max(a, b); });
 }
 
 // With its rows and then its columns sorted, an element of a square is above all that lie before it

@@ -22,14 +22,14 @@ constexpr int shared_bytes_attribute = 8;
 extern "C" {
 
 // Generated code only passes this on.
-const void* halation_rt_cuda_device_interface() {
+HALATION_API const void* halation_rt_cuda_device_interface() {
   static constexpr halide_device_interface_t unused{};
   return &unused;
 }
 
 // `state` is a word of the kernel's own, where its library is kept.
-int halation_rt_cuda_initialize_kernels(void* user_context, void** state, const char* ptx,
-                                        int /*size*/) {
+HALATION_API int halation_rt_cuda_initialize_kernels(void* user_context, void** state,
+                                                     const char* ptx, int /*size*/) {
   const std::atomic_ref library(*state);
   if (library.load() != nullptr) return 0;
   auto* context = static_cast<LaunchContext*>(user_context);
@@ -46,17 +46,18 @@ int halation_rt_cuda_initialize_kernels(void* user_context, void** state, const 
   });
 }
 
-void halation_rt_cuda_finalize_kernels(void* /*user_context*/, void* /*library*/) {}
+HALATION_API void halation_rt_cuda_finalize_kernels(void* /*user_context*/, void* /*library*/) {}
 
 // `sizes` ends with a 0.
-int halation_rt_cuda_run(void* user_context, void* library, const char* name, int blocks_x,
-                         int blocks_y, int blocks_z, int threads_x, int threads_y, int threads_z,
-                         int shared_bytes, const size_t* sizes, void* const* arguments,
-                         const int8_t* is_buffer) {
+HALATION_API int halation_rt_cuda_run(void* user_context, void* library, const char* name,
+                                      int blocks_x, int blocks_y, int blocks_z, int threads_x,
+                                      int threads_y, int threads_z, int shared_bytes,
+                                      const size_t* sizes, void* const* arguments,
+                                      const int8_t* is_buffer) {
   if (blocks_x == 0 || blocks_y == 0 || blocks_z == 0) return 0;
   auto* context = static_cast<LaunchContext*>(user_context);
   return context->attempt([&] {
-    std::array<void*, 256> parameters;
+    std::array<void*, 512> parameters;
     for (size_t index = 0; sizes[index] != 0; ++index) {
       parameters.at(index) = is_buffer[index] != 0
                                  ? &static_cast<halide_buffer_t*>(arguments[index])->device

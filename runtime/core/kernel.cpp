@@ -22,8 +22,8 @@ namespace {
 constexpr int64_t offset_limit = std::numeric_limits<int32_t>::max();
 // Waking a thread costs about as much as this many element operations.
 constexpr int64_t operations_per_thread = 1 << 17;
-constexpr size_t max_arguments = 72;
-constexpr size_t max_buffers = 13;
+constexpr size_t max_arguments = 224;
+constexpr size_t max_buffers = 40;
 
 halide_type_code_t type_code(int type) {
   switch (halation_type_name(type)[0]) {
@@ -131,7 +131,8 @@ void Launcher::run(const Kernel& kernel, std::span<const Argument> arguments) co
   void* user_context = &context;
   // Each is set as it is needed: clearing them all shows in a small call.
   std::array<std::optional<NativeBuffer>, max_buffers> buffers;
-  std::array<void*, max_arguments> argv{static_cast<void*>(&user_context)};
+  std::array<void*, max_arguments> argv;
+  argv[0] = static_cast<void*>(&user_context);
   size_t next_buffer = 0;
   for (size_t next = 1; const Argument& argument : arguments) {
     argv.at(next++) =
@@ -151,17 +152,18 @@ Launcher host_launcher() {
 }
 
 // These replace the weak definitions in Halide's runtime, under the names that
-// cmake/RenameRuntime.cmake gives them. They are in this file so that the linker always sees them.
+// cmake/RenameRuntime.cmake gives them. They are in this file so that the linker always sees them,
+// and visible so that a pipeline that halation-pipe loads can call them.
 extern "C" {
 
-void halation_rt_error(void* user_context, const char* message) {
+HALATION_API void halation_rt_error(void* user_context, const char* message) {
   static_cast<LaunchContext*>(user_context)->attempt([&] {
     fail(HALATION_INTERNAL_ERROR, "a kernel refused its arguments: ", message);
   });
 }
 
-int halation_rt_do_par_for(void* user_context, halide_task_t task, int min, int size,
-                           uint8_t* closure) {
+HALATION_API int halation_rt_do_par_for(void* user_context, halide_task_t task, int min, int size,
+                                        uint8_t* closure) {
   auto* context = static_cast<LaunchContext*>(user_context);
   std::atomic<int> task_code = 0;
   const int pool_code = context->attempt([&] {
@@ -174,7 +176,8 @@ int halation_rt_do_par_for(void* user_context, halide_task_t task, int min, int 
 }
 
 // A CUDA kernel is only ever given memory that is on the device already.
-int halation_rt_copy_to_device(void* /*user_context*/, void* /*buffer*/, const void* /*device*/) {
+HALATION_API int halation_rt_copy_to_device(void* /*user_context*/, void* /*buffer*/,
+                                            const void* /*device*/) {
   return 0;
 }
 

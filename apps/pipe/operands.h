@@ -1,0 +1,24 @@
+// The files and numbers that the flags give a pipeline's inputs and params.
+#pragma once
+
+#include "apps/pipe/request.h"
+
+namespace halation::apps {
+
+// The position of an array among these. `flag` names the culprit.
+size_t position_of(const language::Graph& graph, const std::vector<int>& arrays,
+                   const std::string& name, const std::string& flag);
+
+// For each input, its one file or all that its pattern matches. The lists are of one length, or 1.
+std::vector<std::vector<std::string>> input_files(const language::Graph& graph,
+                                                  const PipeRequest& request);
+
+// In the declared type and rank, where that loses nothing.
+Array read_input(const language::Array& declared, const std::string& path);
+
+// Each in the low bytes of a word.
+std::vector<uint64_t> param_values(const language::Graph& graph, const PipeRequest& request);
+
+language::Layout layout_of(const language::Graph& graph, const std::vector<Array>& inputs);
+
+}  // namespace halation::apps

@@ -1,0 +1,30 @@
+#include "apps/pipe/request.h"
+
+#include "apps/io/stream.h"
+#include "generators/language/limits.h"
+
+namespace halation::apps {
+namespace {
+
+// One byte past the limit is enough for the lexer to refuse it.
+language::Source read_source(const std::string& path) {
+  return {path, io::about(path, [&] {
+            return io::Input(path).read_text(language::limits::source_bytes + 1);
+          })};
+}
+
+}  // namespace
+
+std::filesystem::path schedule_path(const PipeRequest& request) {
+  if (!request.schedule.empty()) return request.schedule;
+  return std::filesystem::path(request.source).replace_extension("schedule");
+}
+
+compiler::Program read_program(const PipeRequest& request) {
+  const language::Source source = read_source(request.source);
+  const std::filesystem::path schedule = schedule_path(request);
+  const bool has_schedule = !request.schedule.empty() || std::filesystem::exists(schedule);
+  return compiler::Program(source, has_schedule ? read_source(schedule) : language::Source{});
+}
+
+}  // namespace halation::apps

@@ -1,0 +1,45 @@
+// A compiled pipeline with its arrays, which stay on the device from one call to the next.
+#pragma once
+
+#include "apps/pipe/request.h"
+#include "runtime/core/cuda_driver.h"
+
+namespace halation::apps {
+
+compiler::Isa isa_of(const Execution& execution);
+
+class Runner {
+ public:
+  // Outputs are by position.
+  Runner(const halation_pipeline* pipeline, const std::vector<Array>& inputs, size_t outputs,
+         std::vector<uint64_t> params, const Execution& execution);
+
+  // With no data until it has been computed.
+  [[nodiscard]] const View& output(size_t position) const { return outputs_[position].view; }
+
+  void run(const std::set<size_t>& wanted);
+  // Waits for the device.
+  void finish() const;
+  // The output becomes the input, and the input's memory takes the next result.
+  void feed(size_t output, size_t input);
+  [[nodiscard]] Array fetch(size_t output) const;
+
+ private:
+  struct Resident {
+    View view;
+    std::shared_ptr<void> memory;
+    bool is_shared = false;  // with the caller, and so never written
+  };
+
+  [[nodiscard]] Resident allocate(const View& model) const;
+  [[nodiscard]] bool on_cuda() const { return execution_.device == HALATION_CUDA; }
+
+  const halation_pipeline* pipeline_;
+  Execution execution_;
+  std::optional<detail::cuda::ContextScope> context_;
+  std::vector<uint64_t> params_;
+  std::vector<Resident> inputs_, outputs_;
+  Resident workspace_;
+};
+
+}  // namespace halation::apps

@@ -1,0 +1,73 @@
+# The pipeline compiler. Only its module links Halide.
+set(here ${PROJECT_SOURCE_DIR}/generators)
+set(support ${PROJECT_BINARY_DIR}/lib/halation)
+file(GLOB language_sources CONFIGURE_DEPENDS ${here}/language/*.cpp ${here}/planner/*.cpp)
+add_library(halation_language STATIC ${language_sources})
+target_link_libraries(halation_language PUBLIC halation_runtime halation_internal)
+
+set(lowering_sources
+    ${here}/common/borders.cpp ${here}/common/float_bits.cpp ${here}/common/rounding.cpp
+    ${here}/pipeline/arguments.cpp ${here}/pipeline/folds.cpp ${here}/pipeline/numbers.cpp
+    ${here}/pipeline/promises.cpp ${here}/pipeline/results.cpp ${here}/pipeline/tile.cpp
+    ${PROJECT_SOURCE_DIR}/schedules/cpu/pipeline.cpp ${PROJECT_SOURCE_DIR}/schedules/cuda/pipeline.cpp)
+add_library(halation_lowering STATIC ${lowering_sources})
+target_link_libraries(halation_lowering PUBLIC halation_language Halide::Halide)
+target_compile_options(halation_lowering PUBLIC -O0)
+target_precompile_headers(halation_lowering PRIVATE <Halide.h>)
+
+add_library(halation_compiler_module MODULE ${here}/compiler/module.cpp)
+add_library(Halation::compiler ALIAS halation_compiler_module)
+target_link_libraries(halation_compiler_module PRIVATE halation_lowering)
+target_precompile_headers(halation_compiler_module REUSE_FROM halation_lowering)
+set_target_properties(halation_compiler_module PROPERTIES
+                      OUTPUT_NAME compiler EXPORT_NAME compiler LIBRARY_OUTPUT_DIRECTORY ${support}
+                      DEFINE_SYMBOL "" INSTALL_RPATH_USE_LINK_PATH ON)
+
+block()
+  file(GLOB sources CONFIGURE_DEPENDS ${here}/common/* ${here}/compiler/* ${here}/language/*
+       ${here}/pipeline/* ${here}/planner/* ${PROJECT_SOURCE_DIR}/schedules/*/pipeline.cpp
+       ${PROJECT_SOURCE_DIR}/runtime/pipeline/contract.h ${PROJECT_SOURCE_DIR}/runtime/pipeline/program.h)
+  foreach(isa baseline avx2 avx512 cuda)
+    list(APPEND targets ${HALATION_PLATFORM}${HALATION_FEATURES_${isa}})
+  endforeach()
+  set(isas ${HALATION_CPU_ISAS} ${HALATION_GPU_ISAS})
+  set(script ${PROJECT_SOURCE_DIR}/cmake/CompilerFacts.cmake)
+  set(command ${CMAKE_COMMAND} -DHEADER=${HALATION_KERNEL_DIR}/compiler_facts.h -DHALIDE_VERSION=${Halide_VERSION})
+  add_custom_command(
+    OUTPUT ${HALATION_KERNEL_DIR}/compiler_facts.h
+    COMMAND ${command} "-DSOURCES=${sources}" "-DTARGETS=${targets}" "-DISAS=${isas}" -P ${script}
+    DEPENDS ${sources} ${script}
+    VERBATIM)
+endblock()
+
+# What a self-contained library starts from.
+get_target_property(runtime_sources halation_runtime SOURCES)
+get_target_property(pipeline_sources halation_pipeline SOURCES)
+set(kernel_objects ${runtime_sources} ${pipeline_sources})
+list(FILTER kernel_objects INCLUDE REGEX "\\.o$")
+set_source_files_properties(${kernel_objects} PROPERTIES GENERATED ON)
+add_library(halation_whole_runtime STATIC $<TARGET_OBJECTS:halation_runtime>
+            $<TARGET_OBJECTS:halation_pipeline> ${kernel_objects})
+add_dependencies(halation_whole_runtime halation_pipeline)
+set_target_properties(halation_whole_runtime PROPERTIES
+                      OUTPUT_NAME runtime ARCHIVE_OUTPUT_DIRECTORY ${support} LINKER_LANGUAGE CXX)
+configure_file(runtime/pipeline/program.h ${support}/program.h COPYONLY)
+foreach(header core.h core.hpp pipeline.h)
+  configure_file(runtime/include/halation/${header} ${support}/include/halation/${header} COPYONLY)
+endforeach()
+add_custom_command(TARGET halation_whole_runtime POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E copy ${HALATION_RENAMES} ${support})
+
+add_library(halation_compiler STATIC
+            ${here}/compiler/build.cpp ${here}/compiler/cache.cpp ${here}/compiler/header_text.cpp
+            ${here}/compiler/kernels.cpp ${here}/compiler/processes.cpp
+            ${here}/compiler/program_text.cpp ${HALATION_KERNEL_DIR}/compiler_facts.h)
+target_link_libraries(halation_compiler PUBLIC halation_language halation_pipeline ${CMAKE_DL_LIBS})
+# A pipeline that is loaded takes the runtime from the program.
+target_link_options(halation_compiler INTERFACE LINKER:--export-dynamic-symbol=halation_rt_*)
+add_dependencies(halation_compiler halation_compiler_module halation_whole_runtime)
+set_target_properties(halation_language halation_lowering halation_compiler PROPERTIES
+                      ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/generators)
+
+install(TARGETS halation_compiler_module EXPORT Halation DESTINATION lib/halation)
+install(DIRECTORY ${support} DESTINATION lib PATTERN libcompiler.so EXCLUDE)

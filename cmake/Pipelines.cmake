@@ -1,0 +1,29 @@
+# halation_add_pipeline(NAME SOURCE file.pipe [ISAS baseline|avx2|avx512|cuda...])
+#
+# Adds the library NAME, whose header is NAME.h. A .schedule file beside the source is followed.
+function(halation_add_pipeline name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SOURCE ISAS)
+  if(NOT arg_SOURCE OR arg_UNPARSED_ARGUMENTS OR NOT name MATCHES "^[A-Za-z][A-Za-z0-9_]*$")
+    message(FATAL_ERROR "Write halation_add_pipeline(NAME SOURCE file.pipe), with a NAME that C allows.")
+  endif()
+  cmake_path(ABSOLUTE_PATH arg_SOURCE OUTPUT_VARIABLE source)
+  cmake_path(REPLACE_EXTENSION source LAST_ONLY .schedule OUTPUT_VARIABLE schedule)
+  # A schedule that appears or goes makes the next build configure again, and changes the command.
+  file(GLOB schedule CONFIGURE_DEPENDS "${schedule}")
+  list(TRANSFORM schedule PREPEND --schedule= OUTPUT_VARIABLE flags)
+  list(TRANSFORM arg_ISAS PREPEND --isa=)
+
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.pipeline")
+  add_custom_command(
+    OUTPUT "${folder}/lib${name}.a" "${folder}/${name}.h"
+    COMMAND Halation::pipe compile "${source}" --name ${name} --out-dir "${folder}" --no-runtime
+            ${flags} ${arg_ISAS}
+    DEPENDS "${source}" ${schedule} Halation::pipe Halation::compiler
+    COMMENT "Compiling the pipeline ${name}"
+    VERBATIM)
+  add_custom_target(${name}.compile DEPENDS "${folder}/lib${name}.a")
+  add_library(${name} INTERFACE)
+  add_dependencies(${name} ${name}.compile)
+  target_include_directories(${name} SYSTEM INTERFACE "${folder}")
+  target_link_libraries(${name} INTERFACE "${folder}/lib${name}.a" Halation::pipeline)
+endfunction()

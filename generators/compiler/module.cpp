@@ -1,0 +1,37 @@
+#include "generators/compiler/kernels.h"
+#include "generators/pipeline/promises.h"
+#include "schedules/pipeline.h"
+
+namespace halation::compiler {
+
+void halation_compile_kernel(const KernelJob& job, const std::string& target,
+                             const std::filesystem::path& stem, bool listings) try {
+  using Halide::OutputFileType;
+  const pipeline::Kernel kernel(job.plan->graph, *job.step, job.variant);
+  // The runtime has checked all that Halide would. 64-bit offsets cost CUDA its 16-byte accesses.
+  Halide::Target features(target +
+                          "-strict_float-no_asserts-no_runtime-no_bounds_query-user_context");
+  features.set_feature(Halide::Target::LargeBuffers, !kernel.on_cuda() || !kernel.is_core());
+  std::map<OutputFileType, std::string> files{{OutputFileType::object, stem.string() + ".o"}};
+  if (listings) {
+    files[OutputFileType::stmt] = stem.string() + ".stmt";
+    files[kernel.on_cuda() ? OutputFileType::device_code : OutputFileType::assembly] =
+        stem.string() + (kernel.on_cuda() ? ".ptx" : ".s");
+  }
+  Halide::Pipeline scheduled =
+      kernel.on_cuda() ? pipeline::schedule_cuda(kernel) : pipeline::schedule_cpu(kernel, features);
+  pipeline::keep_promises(scheduled);
+  scheduled.compile_to(files, kernel.arguments, job.symbol, features);
+  // Halide does these without a word where a schedule fails it, and our runtime could do neither.
+  const std::vector<char> object =
+      Halide::Internal::read_entire_file(files[OutputFileType::object]);
+  for (const char* function : {"halide_device_malloc", "halide_copy_to_host"}) {
+    if (std::string_view(object.data(), object.size()).find(function) != std::string_view::npos) {
+      throw std::runtime_error(job.symbol + " calls " + function);
+    }
+  }
+} catch (const Halide::Error& error) {
+  throw std::runtime_error(error.what());
+}
+
+}  // namespace halation::compiler

@@ -1,0 +1,226 @@
+#include "generators/language/formulas.h"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+#include <numbers>
+
+#include "generators/language/rewrite.h"
+#include "halation/pipeline.h"
+
+namespace halation::language {
+namespace {
+
+const std::map<std::string, double> built_in{{"pi", std::numbers::pi},
+                                             {"inf", std::numeric_limits<double>::infinity()},
+                                             {"nan", std::numeric_limits<double>::quiet_NaN()}};
+
+Value literal(Graph& graph, const Syntax& syntax) {
+  const std::string_view text = syntax.text;
+  const auto parse = [&](auto number) {
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (end != text.end()) {
+      reject(syntax.span, "'", text, "' is not a number; write one such as 3, 0.5 or 1e-3, and a ",
+             "'*' before a name");
+    }
+    if (error != std::errc()) reject(syntax.span, "no type holds this number; use a smaller one");
+    return number;
+  };
+  if (text.find_first_not_of("0123456789") == std::string_view::npos) {
+    return graph.integer(parse(uint64_t{}));
+  }
+  return graph.real(parse(double{}));
+}
+
+std::string with_axes(const Graph& graph, const Array& array) {
+  const auto name = [&](int axis) { return graph.axes[axis].name; };
+  if (array.role == Array::Role::table)
+    return array.name + (array.axes.size() > 1 ? "[j, i]" : "[i]");
+  return array.axes.empty() ? array.name : array.name + "[" + joined(array.axes, ", ", name) + "]";
+}
+
+}  // namespace
+
+std::vector<std::string> Scope::names() const {
+  std::vector<std::string> all;
+  all.reserve(symbols.size());
+  for (const auto& symbol : symbols) all.push_back(symbol.first);
+  return all;
+}
+
+int Scope::axis(const Syntax& name) const {
+  const auto found = symbols.find(name.text);
+  if (name.form != Syntax::Form::name) reject(name.span, "expected the name of an axis");
+  if (found == symbols.end() || found->second.form != Symbol::Form::axis) {
+    reject(name.span, "'", name.text,
+           "' is not an axis; use one of an input's, or declare it, as in ", "axis ", name.text,
+           " = 3");
+  }
+  return found->second.id;
+}
+
+Formulas::Formulas(Scope& scope, Kind least, Use use)
+    : scope_(&scope), graph_(&scope.graph), arithmetic_(scope.graph, least), use_(use) {}
+
+void Formulas::bind(int axis) {
+  variables_[graph_->axes[axis].name] = graph_->axes[axis].variable;
+}
+
+Value Formulas::reads_are_inside() {
+  return inside_.empty() ? graph_->integer(1) : combined(*graph_, Op::minimum, inside_);
+}
+
+int64_t Formulas::whole_number(const Syntax& syntax, const std::string& what,
+                               const Range& allowed) {
+  const Value number = value(syntax).value;
+  if (!number->is_constant() || !number->is_integer()) {
+    reject(syntax.span, what, " must be a whole number that is known when compiling; use a number ",
+           "or a const, and '//' to divide");
+  }
+  if (!allowed.contains(number->range)) {
+    reject(syntax.span, what, " is ", decimal(number->range.low), "; give one from ",
+           decimal(allowed.low), " to ", decimal(allowed.high));
+  }
+  return static_cast<int64_t>(number->range.low);
+}
+
+Typed Formulas::value(const Syntax& syntax) {
+  try {
+    return unchecked_value(syntax);
+  } catch (const Overflow&) {
+    reject(syntax.span, "this integer may not fit in 64 bits; cast a part of it, as in f64(a), or ",
+           "narrow one with clamp()");
+  }
+}
+
+std::vector<Value> Formulas::values(const std::vector<Syntax>& parts) {
+  std::vector<Value> all;
+  all.reserve(parts.size());
+  for (const Syntax& part : parts) all.push_back(value(part).value);
+  return all;
+}
+
+Typed Formulas::unchecked_value(const Syntax& syntax) {
+  using enum Syntax::Form;
+  switch (syntax.form) {
+    case number: return literal(*graph_, syntax);
+    case name: return named(syntax);
+    case call: return called(syntax);
+    case operation: return arithmetic_.operation(syntax.text, values(syntax.parts));
+    case reduction: return this->reduction(syntax);
+    case index: {
+      if (variables_.contains(syntax.text) || symbol(syntax).form != Symbol::Form::array) {
+        reject(syntax.span, "'", syntax.text, "' is one number; remove its index");
+      }
+      return read(symbol(syntax).id, syntax);
+    }
+    case list:
+      reject(syntax.span, "a list must have a name; declare it, as in const k = [1, 2, 1]");
+    default: reject(syntax.span, "a label has no meaning here; remove it");
+  }
+}
+
+const Symbol& Formulas::symbol(const Syntax& syntax) const {
+  const auto found = scope_->symbols.find(syntax.text);
+  if (found == scope_->symbols.end()) {
+    std::vector<std::string> known = scope_->names();
+    for (const auto& variable : variables_) known.push_back(variable.first);
+    reject(
+        syntax.span, "'", syntax.text, "' is not declared",
+        suggestion(syntax.text, known, "; declare it above, as an input, param, const or stage"));
+  }
+  if (found->second.form == Symbol::Form::later) {
+    reject(syntax.span, "'", syntax.text, "' is not computed yet; a stage reads only those above ",
+           "it, and --steps with --feed iterates");
+  }
+  return found->second;
+}
+
+Typed Formulas::named(const Syntax& syntax) {
+  const std::string& name = syntax.text;
+  if (variables_.contains(name)) return graph_->variable(variables_.at(name));
+  if (!scope_->symbols.contains(name) && built_in.contains(name)) {
+    return graph_->real(built_in.at(name));
+  }
+  const Symbol& found = symbol(syntax);
+  if (found.form == Symbol::Form::value) return found.value;
+  if (found.form == Symbol::Form::array) return read(found.id, syntax);
+  if (use_ == Use::extent) return graph_->make(Op::extent, {}, found.id);
+  reject(syntax.span, "axis '", name, "' has no index here; add it to the stage's axes, or reduce ",
+         "over it, as in sum(", name, ": ...)");
+}
+
+Typed Formulas::called(const Syntax& syntax) {
+  const std::string& name = syntax.text;
+  const std::optional<halation_type> type = type_named(name);
+  if ((type || name == "extent") && syntax.parts.size() != 1) {
+    reject(syntax.span, name, " takes 1 argument; write ", name, type ? "(a)" : "(x)");
+  }
+  if (type) return {arithmetic_.cast(value(syntax.parts[0]), *type), type};
+  if (name == "extent") return graph_->make(Op::extent, {}, scope_->axis(syntax.parts[0]));
+  std::vector<std::string> known = function_names();
+  if (std::ranges::find(known, name) != known.end()) {
+    if (auto result = arithmetic_.function(name, values(syntax.parts), syntax.span)) return *result;
+  }
+  if (std::ranges::find(reduction_names, name) != reduction_names.end()) {
+    reject(syntax.span, name, " needs its axes or ranges; write ", name, "(x: a[x]) or ", name,
+           "(i in -1..1: a[x + i])");
+  }
+  if (scope_->symbols.contains(name)) {
+    reject(syntax.span, "'", name, "' is not a function; read an array with square brackets");
+  }
+  reject(syntax.span, "there is no function '", name, "'",
+         suggestion(name, known, "; there are extent, " + joined(known)));
+}
+
+Typed Formulas::read(int array, const Syntax& syntax) {
+  const Array& source = graph_->arrays[array];
+  if (syntax.parts.size() != source.axes.size()) {
+    reject(syntax.span, "'", source.name, "' has ", source.axes.size(),
+           source.axes.size() == 1 ? " axis" : " axes", "; write ", with_axes(*graph_, source));
+  }
+  std::vector<Value> indices = values(syntax.parts);
+  Value present = graph_->integer(1);
+  for (size_t position = 0; position < indices.size(); ++position) {
+    Value& index = indices[position];
+    const Span span = syntax.parts[position].span;
+    const int axis = source.axes[position];
+    const int64_t fixed = graph_->axes[axis].fixed;
+    if (!index->is_integer()) {
+      reject(span, "an index is an integer, and this is a float; divide with '//', or round it ",
+             "with i32(a)");
+    }
+    const bool is_known =
+        index->is_constant() ||
+        (source.role == Array::Role::table && !index->reads && !index->variables.empty() &&
+         std::ranges::all_of(index->variables, [&](int variable) {
+           return graph_->variables[variable].axis == none;
+         }));
+    const int64_t last = (fixed > 0 ? fixed : HALATION_PIPELINE_MAX_EXTENT) - 1;
+    if (is_known && !Range{0, last}.contains(index->range)) {
+      reject(span, "index ", decimal(index->range.low < 0 ? index->range.low : index->range.high),
+             " is outside '", source.name, "'; indices run from 0 to ",
+             fixed > 0 ? std::to_string(last) : "extent(" + graph_->axes[axis].name + ") - 1");
+    }
+    if (is_known) {
+      needs_.insert({axis, static_cast<int64_t>(index->range.high) + 1});
+      continue;
+    }
+    if (!index->variables.contains(graph_->axes[axis].variable)) needs_.insert({axis, 1});
+    const Value inside = graph_->make(Op::inside, {index}, axis);
+    inside_.push_back(inside);
+    if (source.borders[position] == HALATION_BORDER_CONSTANT) {
+      present = graph_->make(Op::minimum, {present, inside});
+    }
+    index = graph_->border(index, axis, source.borders[position]);
+  }
+  Value element = graph_->make(Op::read, indices, array);
+  if (!present->equals(1)) element = graph_->make(Op::select, {present, element, source.fill});
+  if (scope_->adaptable_tables.contains(array)) {
+    element = graph_->convert(element, arithmetic_.promoted({graph_->real(0)})[0]->kind);
+  }
+  return {element,
+          scope_->typed_arrays.contains(array) ? std::optional(source.type) : std::nullopt};
+}
+
+}  // namespace halation::language

@@ -1,0 +1,38 @@
+// Makes one formula from another.
+#pragma once
+
+#include <functional>
+
+#include "generators/language/graph.h"
+
+namespace halation::language {
+
+using Replacements = std::map<Value, Value>;
+
+// The same operation on other operands.
+Value rebuilt(Graph& graph, Value node, const std::function<Value(Value)>& operand);
+
+// What is put in has no variable that a reduction under `value` binds.
+Value replaced(Graph& graph, Value value, Replacements replacements);
+
+// Calls `visit` for every point of some variables whose counts are known, in C order.
+void for_each_point(Graph& graph, const std::vector<int>& variables,
+                    const std::function<void(const Replacements&)>& visit);
+
+// Joins the terms in pairs, which keeps both the depth and a float sum's error small.
+Value combined(Graph& graph, Op op, std::vector<Value> terms);
+
+// Weights differ from point to point, so the terms' own ranges add up to a narrower one.
+Node reduction_with_range(Graph& graph, Op op, const std::vector<int>& bound, Value term);
+
+// The operations of the formulas as code, and those that run for each element.
+struct Cost {
+  double code = 0, work = 0;
+};
+
+Cost cost_of(const Graph& graph, const std::vector<Value>& roots);
+
+// Whether so many copies of a formula are written out, and not looped over.
+bool is_unrolled(double copies, const Cost& each);
+
+}  // namespace halation::language

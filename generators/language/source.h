@@ -1,0 +1,72 @@
+// A file's text, and errors that point into it.
+#pragma once
+
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace halation::language {
+
+struct Span {
+  size_t begin = 0, end = 0;
+};
+
+struct Source {
+  std::string path, text;
+};
+
+// What a pass throws. located() adds the file and the line.
+struct Mistake : std::runtime_error {
+  Mistake(Span place, const std::string& message) : std::runtime_error(message), span(place) {}
+
+  Span span;
+};
+
+// Its message is complete: the place, the cause, the mend, and the line with a caret.
+struct SourceError : std::runtime_error {
+  SourceError(const Source& source, const Mistake& mistake);
+};
+
+template <class... Parts>
+std::string text_of(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+template <class... Parts>
+[[noreturn]] void reject(Span span, const Parts&... parts) {
+  throw Mistake(span, text_of(parts...));
+}
+
+template <class Body>
+auto located(const Source& source, const Body& body) {
+  try {
+    return body();
+  } catch (const Mistake& mistake) {
+    throw SourceError(source, mistake);
+  }
+}
+
+template <class Items, class Show>
+std::string joined(const Items& items, std::string_view between, const Show& show) {
+  std::ostringstream text;
+  for (std::string_view gap; const auto& item : items) {
+    text << gap << show(item);
+    gap = between;
+  }
+  return text.str();
+}
+
+template <class Items>
+std::string joined(const Items& items, std::string_view between = ", ") {
+  return joined(items, between, [](const auto& item) { return item; });
+}
+
+// "; did you mean 'x'?" where a candidate is near the word, and `otherwise` where none is.
+std::string suggestion(std::string_view word, const std::vector<std::string>& candidates,
+                       const std::string& otherwise = "");
+
+}  // namespace halation::language

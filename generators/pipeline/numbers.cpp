@@ -1,0 +1,238 @@
+#include "generators/pipeline/numbers.h"
+
+#include <bit>
+#include <numbers>
+
+#include "generators/common/borders.h"
+#include "generators/common/float_bits.h"
+#include "generators/common/rounding.h"
+#include "generators/pipeline/folds.h"
+
+namespace halation::pipeline {
+
+using namespace Halide;
+using language::Kind;
+using language::Op;
+using language::Value;
+using language::Wide;
+using Span = language::Range;
+
+namespace {
+
+Type element_type(halation_type type) {
+  const int bits = static_cast<int>(8 * halation_type_size(type));
+  switch (halation_type_name(type)[0]) {
+    case 'u': return UInt(bits);
+    case 'i': return Int(bits);
+    case 'b': return BFloat(bits);
+    default: return Float(bits);
+  }
+}
+
+bool is_half(halation_type type) {
+  return type == HALATION_F16 || type == HALATION_BF16;
+}
+
+// Some of Halide's functions walk their argument as a tree, which for a formula takes forever.
+Expr with_name(const Expr& value, const std::function<Expr(const Expr&)>& use) {
+  if (Internal::is_const(value)) return use(value);
+  const std::string name = Internal::unique_name('t');
+  return Internal::Let::make(name, value, use(Internal::Variable::make(value.type(), name)));
+}
+
+// On the CPU, Halide's f32 exp and log are polynomials that know nothing of the ends of the range.
+Expr guarded_exp(const Expr& a) {
+  const Expr bounded = select(a < -110.0F, -110.0F, a > 90.0F, 90.0F, a);
+  const Expr is_small = a < -80.0F;
+  const Expr power = exp(select(is_nan(a), 0.0F, is_small, bounded + 32.0F, bounded));
+  return select(is_nan(a), a, is_small, power * static_cast<float>(std::exp(-32.0)), power);
+}
+
+Expr guarded_log(const Expr& a) {
+  const Expr is_tiny = a < 0x1p-126F;
+  const Expr logarithm = log(select(is_tiny, a * 0x1p24F, a));
+  return select(a < Float(32).max(),
+                select(is_tiny, logarithm - (24 * std::numbers::ln2_v<float>), logarithm), a);
+}
+
+Expr guarded_pow(const Expr& a, const Expr& b) {
+  const Expr size = select(b == 0.0F || abs(a) == 1.0F, 1.0F, guarded_exp(b * guarded_log(abs(a))));
+  const Expr is_whole = floor(b) == b;
+  const Expr is_odd = is_whole && floor(b * 0.5F) != b * 0.5F;
+  return select(a < 0.0F && a > Float(32).min() && !is_whole, NAN, bits_of(a) < 0 && is_odd, -size,
+                size);
+}
+
+Expr real_result(Value node, const Expr& a, const Expr& b, bool on_cuda) {
+  const bool guards = !on_cuda && a.type() == Float(32);
+  switch (node->op) {
+    case Op::subtract: return a - b;
+    case Op::divide: return a / b;
+    case Op::abs: return abs(a);
+    case Op::less: return a < b;
+    case Op::less_equal: return a <= b;
+    case Op::equal: return node->operands[0] == node->operands[1] ? !is_nan(a) : a == b;
+    case Op::sqrt: return sqrt(a);
+    case Op::exp: return guards ? guarded_exp(a) : exp(a);
+    case Op::log: return guards ? guarded_log(a) : log(a);
+    // Halide's pow() would multiply out a constant power, however large.
+    case Op::pow:
+      return guards ? guarded_pow(a, b)
+                    : Internal::Call::make(a.type(), a.type() == Float(32) ? "pow_f32" : "pow_f64",
+                                           {a, b}, Internal::Call::PureExtern);
+    case Op::floor: return floor(a);
+    case Op::atan2: return atan2(a, b);
+    default: return combine(fold_of(node->op), a, b);
+  }
+}
+
+Expr quotient_or_remainder(Value node, const Expr& a, const Expr& b) {
+  const Span divisor = node->operands[1]->range;
+  const bool is_remainder = node->op == Op::modulo;
+  if (divisor.size() == 1 && divisor.low > 0 &&
+      std::has_single_bit(static_cast<uint64_t>(divisor.low))) {
+    return is_remainder ? a & integer(a.type(), divisor.low - 1) : a / b;
+  }
+  if (divisor.low >= 0) return is_remainder ? a % b : a / b;
+  // Halide's remainder is never negative.
+  const Expr overshoots = b < 0 && a % b != 0;
+  return is_remainder ? select(overshoots, a % b + b, a % b) : select(overshoots, a / b - 1, a / b);
+}
+
+Expr integer_result(Value node, Expr a, Expr b, int least_bits) {
+  const Op op = node->op;
+  Span first = node->operands.front()->range;
+  Span second = node->operands.back()->range;
+  if (a.type().is_bool() && b.type().is_bool() && op == Op::minimum) return a && b;
+  if (a.type().is_bool() && b.type().is_bool() && op == Op::maximum) return a || b;
+  if (a.type().is_bool() && op == Op::equal && node->operands[1]->equals(0)) return !a;
+  if (op == Op::less || op == Op::less_equal || op == Op::equal) {
+    // A wide param is brought next to the other side's range, so that it widens no lanes.
+    const auto bring_near = [](Value side, Expr& value, Span& own, const Span& other) {
+      const Span near{std::max(own.low, other.low - 1), std::min(own.high, other.high + 1)};
+      if (!side->variables.empty() || side->is_constant() || near == own || near.size() < 1) return;
+      value = clamp(value, integer(value.type(), near.low), integer(value.type(), near.high));
+      own = near;
+    };
+    bring_near(node->operands[0], a, first, second);
+    bring_near(node->operands[1], b, second, first);
+  }
+  const bool is_modular = op == Op::add || op == Op::subtract || op == Op::multiply;
+  Type lanes = lanes_for(hull(node->range, hull(first, second)),
+                         std::max(least_bits, op == Op::multiply ? 16 : 8));
+  if (is_modular && lanes.bits() == 64) lanes = UInt(64);
+  a = cast(lanes, a);
+  b = cast(lanes, b);
+  switch (op) {
+    case Op::add: return a + b;
+    case Op::subtract: return a - b;
+    case Op::multiply: return a * b;
+    case Op::minimum: return min(a, b);
+    case Op::maximum: return max(a, b);
+    case Op::less: return a < b;
+    case Op::less_equal: return a <= b;
+    case Op::equal: return a == b;
+    default: return quotient_or_remainder(node, a, b);
+  }
+}
+
+Expr stored(Value node, const Expr& value) {
+  const auto type = static_cast<halation_type>(node->id);
+  const Value operand = node->operands[0];
+  if (operand->is_integer() && node->is_integer()) {
+    return clamp(value, integer(value.type(), node->range.low),
+                 integer(value.type(), node->range.high));
+  }
+  const Expr result =
+      with_name(value, [&](const Expr& own) { return store_as(element_type(type), own); });
+  return is_half(type) ? with_name(result, from_half) : result;
+}
+
+}  // namespace
+
+Type memory_type(halation_type type) {
+  return is_half(type) ? UInt(16) : element_type(type);
+}
+
+Expr from_memory(halation_type type, const Expr& element) {
+  return is_half(type) ? with_name(reinterpret(element_type(type), element), from_half) : element;
+}
+
+Expr to_memory(halation_type type, const Expr& value) {
+  if (!is_half(type)) return cast(element_type(type), value);
+  return reinterpret(UInt(16), with_name(value, [&](const Expr& own) {
+                       return to_half(element_type(type), own);
+                     }));
+}
+
+Type lanes_for(const Span& range, int least_bits) {
+  const Type narrowest = element_type(language::narrowest_type(range).value_or(HALATION_I64));
+  if (narrowest.bits() >= least_bits) return narrowest;
+  return least_bits < 32 ? narrowest.with_bits(least_bits) : Int(least_bits);
+}
+
+Type lanes_for(Value value, int least_bits) {
+  if (value->is_integer()) return lanes_for(value->range, least_bits);
+  return Float(value->kind == Kind::f64 ? 64 : 32);
+}
+
+Expr integer(Type type, Wide value) {
+  return value < 0 ? Internal::make_const(type, static_cast<int64_t>(value))
+                   : Internal::make_const(type, static_cast<uint64_t>(value));
+}
+
+Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
+  // Indices are worked out in 32 bits, where Halide can reason about them.
+  const int least_bits = on_cuda || (!node->reads && !node->variables.empty()) ? 32 : 8;
+  const Type own = lanes_for(node, least_bits);
+  if (node->is_constant()) {
+    return node->is_integer() ? integer(own, node->range.low)
+                              : Internal::make_const(own, node->real);
+  }
+  const Expr& a = operands.front();
+  const Expr& b = operands.back();
+  const Value first = node->operands.front();
+  const Expr number = a.type().is_bool() ? cast(lanes_for(first, least_bits), a) : a;
+  Expr result;
+  if (node->op == Op::select) {
+    result = select(a.type().is_bool() ? a : a != 0, cast(own, operands[1]), cast(own, b));
+  } else if (node->op == Op::convert) {
+    // Unsigned words convert slowly, so those that fit go as signed ones.
+    result = cast(own, first->is_integer() ? cast(lanes_for(first, 32), a) : a);
+  } else if (node->op == Op::cast) {
+    result = stored(node, number);
+  } else if (node->op == Op::within || node->op == Op::wrap) {
+    result = a;
+  } else if (!first->is_integer()) {
+    result = real_result(node, a, b, on_cuda);
+  } else if (node->op == Op::abs) {
+    // Halide misjudges the range of abs() of the lowest i64.
+    const Expr bits = cast(number.type().with_code(Type::UInt), number);
+    result = number.type().bits() == 64 ? select(number < 0, cast(bits.type(), 0) - bits, bits)
+                                        : abs(number);
+  } else {
+    result = integer_result(node, a, b, least_bits);
+  }
+  return result.type().is_bool() ? result : cast(own, result);
+}
+
+Expr bordered(Value node, const Expr& index, const Expr& extent) {
+  const Span range = node->operands[0]->range;
+  constexpr Span easy{-(1 << 30), 1 << 30};
+  const Type type = easy.contains(range) ? Int(32) : lanes_for(range, 64);
+  const Expr place = cast(type, index);
+  const Expr count = cast(type, extent);
+  if (node->op == Op::inside) return place >= 0 && place < count;
+  if (node->mode == HALATION_BORDER_EDGE) {
+    return clamp(cast<int32_t>(type == Int(32) ? place : clamp(place, 0, count)), 0, extent - 1);
+  }
+  // A whole number of periods is dropped from an index that 32 bits do not hold.
+  const Expr period = node->mode == HALATION_BORDER_WRAP        ? count
+                      : node->mode == HALATION_BORDER_SYMMETRIC ? count * 2
+                                                                : count * 2 - 2;
+  return with_name(type == Int(32) ? place : cast<int32_t>(place % period), [&](const Expr& own) {
+    return source_index(own, extent, static_cast<int>(node->mode));
+  });
+}
+
+}  // namespace halation::pipeline

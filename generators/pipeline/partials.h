@@ -1,0 +1,27 @@
+// What finishes a pipeline's folds and scans. These are compiled once, into the runtime.
+#pragma once
+
+#include <Halide.h>
+
+namespace halation::pipeline {
+
+// From [planes, slots, width] to [planes, groups, width], whose elements are counted as one axis.
+struct Join {
+  Halide::Var element{"element"};
+  Halide::RDom turn;
+  Halide::Func joined{"joined"}, output{"output"};
+};
+
+// `fold` is a halation_program_fold. With no `slots`, each result is its identity.
+Join join(const Halide::ImageParam& partials, const Halide::Expr& fold, const Halide::Expr& slots,
+          const Halide::Expr& groups);
+
+// Running sums along the middle axis of three, in place.
+struct Scan {
+  Halide::RDom at;  // along the sums, and then across the lines
+  Halide::Func output{"output"};
+};
+
+Scan scan(Halide::Type type);
+
+}  // namespace halation::pipeline

@@ -1,0 +1,235 @@
+#include "generators/pipeline/tile.h"
+
+#include "generators/common/state.h"
+#include "generators/pipeline/folds.h"
+#include "generators/pipeline/numbers.h"
+#include "generators/pipeline/promises.h"
+
+namespace halation::pipeline {
+
+using namespace Halide;
+using language::none;
+using language::Op;
+using language::Value;
+
+namespace {
+
+class TileBuilder {
+ public:
+  TileBuilder(const Kernel& kernel, const Frame& frame) : kernel_(kernel), tile_{frame, {}, {}} {
+    for (const auto& [axis, index] : outer_indices(kernel, frame.z))
+      indices_[graph_.axes[axis].variable] = index;
+    for (auto [axis, index] :
+         {std::pair(domain_.x, frame.left + frame.x), std::pair(domain_.y, frame.top + frame.y)}) {
+      if (axis == none) continue;
+      // A tile's elements past an edge are never used, and must only read nothing there.
+      if (!kernel.is_core()) index = clamp(index, 0, kernel.extents.at(axis) - 1);
+      indices_[graph_.axes[axis].variable] = index;
+    }
+  }
+
+  Tile build() {
+    const language::Fused& fused = kernel_.fused();
+    tile_.layers.resize(fused.layers.size());
+    for (int layer = static_cast<int>(fused.layers.size()) - 1; layer >= 0; --layer) {
+      const Frame& frame = tile_.frame;
+      if (frame.sliding_rows.defined() && domain_.y != none) {
+        const language::Range& reach = fused.layers[layer].y;
+        indices_[graph_.axes[domain_.y].variable] =
+            frame.top + clamp(frame.y, static_cast<int>(reach.low),
+                              frame.sliding_rows + static_cast<int>(reach.high - 1));
+      }
+      Scope scope{indices_};
+      std::vector<Expr> values;
+      for (const Value formula : fused.formulas(layer)) {
+        const bool in_registers = kernel_.on_cuda() && (kernel_.is_core() || layer == 0);
+        values.push_back(cast(lanes_for(formula, in_registers ? 32 : 8), visit(formula, scope)));
+      }
+      tile_.layers[layer] = Func("layer" + std::to_string(layer));
+      tile_.layers[layer](own_place()) = Tuple(values);
+    }
+    return tile_;
+  }
+
+ private:
+  struct Scope {
+    std::map<int, Expr> variables;
+    std::map<Value, Expr> done = {};
+  };
+
+  [[nodiscard]] std::vector<Expr> own_place() const {
+    return tile_.frame.at(tile_.frame.x, tile_.frame.y);
+  }
+
+  Expr visit(Value node, Scope& scope) {
+    if (const auto known = scope.done.find(node); known != scope.done.end()) return known->second;
+    return scope.done[node] = translate(node, scope);
+  }
+
+  Expr translate(Value node, Scope& scope) {
+    switch (node->op) {
+      case Op::variable: return scope.variables.at(node->id);
+      case Op::param: return kernel_.params.at(node->id);
+      case Op::extent: return kernel_.extents.at(node->id);
+      case Op::read: return from_memory(graph_.arrays[node->id].type, element(node, scope));
+      case Op::tile: return from_tile(node, scope);
+      case Op::reduce: return loop(node, scope);
+      case Op::border:
+      case Op::inside:
+        return bordered(node, visit(node->operands[0], scope), kernel_.extents.at(node->id));
+      default: break;
+    }
+    std::vector<Expr> operands;
+    operands.reserve(node->operands.size());
+    for (const Value operand : node->operands) operands.push_back(visit(operand, scope));
+    return computed(node, operands, kernel_.on_cuda());
+  }
+
+  // In 32 bits throughout where the core's limits allow, so that Halide sees how it moves.
+  Expr index(Value node, Scope& scope) {
+    if (node->op == Op::variable || node->is_constant()) return cast<int32_t>(visit(node, scope));
+    if (!kernel_.is_core() || node->op == Op::border || !affine(graph_, node, domain_)) {
+      return kernel_.is_core() && is_linear(node) ? cast<int32_t>(visit(node, scope))
+                                                  : promised(visit(node, scope), node->range);
+    }
+    const Expr a = index(node->operands[0], scope);
+    const Expr b = index(node->operands[1], scope);
+    switch (node->op) {
+      case Op::add: return a + b;
+      case Op::subtract: return a - b;
+      case Op::multiply: return a * b;
+      default: return a / b;
+    }
+  }
+
+  static bool is_linear(Value node) {
+    return node->is_constant() || node->op == Op::variable ||
+           (node->op == Op::add && std::ranges::all_of(node->operands, is_linear));
+  }
+
+  // From the tile's corner.
+  Expr local(Value place, int axis, const Var& own, Scope& scope) {
+    if (axis == none) return own;
+    const language::Range offsets =
+        near_offsets(graph_, place, axis, domain_).value_or(language::Range{});
+    if (offsets.size() == 1) return own + static_cast<int>(offsets.low);
+    const Expr offset = index(place, scope) - indices_.at(graph_.axes[axis].variable);
+    return own + (kernel_.is_core() && is_linear(place) ? Internal::simplify(offset)
+                                                        : promised(offset, offsets));
+  }
+
+  Expr from_tile(Value node, Scope& scope) {
+    const std::vector<language::Plane>& planes = kernel_.fused().planes;
+    const int layer = planes[node->id].layer;
+    const auto position =
+        std::count_if(planes.begin(), planes.begin() + node->id,
+                      [&](const language::Plane& plane) { return plane.layer == layer; });
+    const Frame& frame = tile_.frame;
+    return state_of(tile_.layers[layer](
+        frame.at(local(node->operands[0], domain_.x, frame.x, scope),
+                 local(node->operands[1], domain_.y, frame.y, scope))))[position];
+  }
+
+  Expr element(Value read, Scope& scope) {
+    if (kernel_.variant == Variant::aligned_core) {
+      if (Expr staged = from_rows(read, scope); staged.defined()) return staged;
+    }
+    std::vector<Expr> indices;
+    indices.reserve(read->operands.size());
+    for (const Value operand : read->operands) indices.push_back(index(operand, scope));
+    return kernel_.reads.at(read->id)(kernel_.coordinates(read->id, indices));
+  }
+
+  // Undefined, unless the read is at constant offsets in the array's rows.
+  Expr from_rows(Value read, Scope& scope) {
+    const language::Array& array = graph_.arrays[read->id];
+    const std::optional<language::Reach> reach = near_reach(graph_, read, domain_);
+    const int step = kernel_.row_step(read->id);
+    if (!kernel_.step.streamed.contains(read->id) || !reach || reach->x.size() > 1 ||
+        reach->y.size() > 1 || array.axes[dense_position(graph_, array)] != domain_.x ||
+        (step > 1 && !read->operands.back()->is_constant())) {
+      return {};
+    }
+    const Frame& frame = tile_.frame;
+    std::vector<Value> key = read->operands;
+    std::vector<Expr> coordinates;
+    for (size_t position = 0; position < key.size(); ++position) {
+      const int axis = array.axes[position];
+      const bool is_channel = step > 1 && position + 1 == key.size();
+      coordinates.push_back(axis == domain_.x   ? frame.left * step + frame.x
+                            : axis == domain_.y ? frame.top + frame.y
+                            : is_channel        ? Expr(0)
+                                                : index(key[position], scope));
+      if (axis == domain_.x || axis == domain_.y || is_channel) key[position] = nullptr;
+    }
+    auto [found, is_new] =
+        rows_.try_emplace({read->id, key}, "rows" + std::to_string(rows_.size()));
+    if (is_new) {
+      std::ranges::reverse(coordinates);
+      found->second(own_place()) = kernel_.reads.at(read->id)(coordinates);
+      tile_.rows.push_back(found->second);
+    }
+    const int channel = step > 1 ? static_cast<int>(read->operands.back()->range.low) : 0;
+    return found->second(frame.at((frame.x + static_cast<int>(reach->x.low)) * step + channel,
+                                  frame.y + static_cast<int>(reach->y.low)));
+  }
+
+  Expr loop(Value node, Scope& scope) {
+    const auto& [axis, range] = graph_.variables[node->bound[0]];
+    const RDom turn(axis == none ? static_cast<int>(range.low) : 0,
+                    axis == none ? static_cast<int>(range.size()) : kernel_.extents.at(axis));
+    Scope inner{indices_};
+    inner.variables[node->bound[0]] = turn;
+    std::vector<Expr> own = own_place();
+    std::vector<Expr> given = own;
+    for (const int variable : node->variables) {
+      if (indices_.contains(variable)) continue;
+      own.push_back(inner.variables[variable] = Var());
+      given.push_back(scope.variables.at(variable));
+    }
+    const halation_program_fold fold = fold_of(static_cast<Op>(node->id));
+    const Type type = lanes_for(node, kernel_.on_cuda() ? 32 : 8);
+    // A partial sum may leave the range that the whole one has, and comes back as it wraps.
+    Func total("total");
+    total(own) = identity(fold, type);
+    const Expr term = cast(type, visit(node->operands[0], inner));
+    // The turn is named, since a term need not depend on it.
+    total(own) =
+        combine(fold, total(own), select(turn >= turn.x.min(), term, identity(fold, type)));
+    total.never_partition_all().update().never_partition_all();
+    return total(given);
+  }
+
+  const Kernel& kernel_;
+  const language::Graph& graph_ = kernel_.graph;
+  const language::Domain& domain_ = kernel_.step.domain;
+  Tile tile_;
+  std::map<int, Expr> indices_;  // by the variables of the step's axes
+  std::map<std::pair<int, std::vector<Value>>, Func> rows_;
+};
+
+}  // namespace
+
+std::vector<Expr> Frame::at(const Expr& column, const Expr& row) const {
+  std::vector<Expr> place{column, row};
+  place.insert(place.end(), tile.begin(), tile.end());
+  return place;
+}
+
+Tile define_tile(const Kernel& kernel, const Frame& frame) {
+  return TileBuilder(kernel, frame).build();
+}
+
+std::map<int, Expr> outer_indices(const Kernel& kernel, const Expr& z) {
+  std::map<int, Expr> indices;
+  const std::vector<int>& outer = kernel.step.domain.outer;
+  Expr rest = z;
+  for (auto axis = outer.rbegin(); axis != outer.rend(); ++axis) {
+    const Expr extent = max(kernel.extents.at(*axis), 1);
+    indices[*axis] = *axis == outer.front() ? rest : rest % extent;
+    rest /= extent;
+  }
+  return indices;
+}
+
+}  // namespace halation::pipeline

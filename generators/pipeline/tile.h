@@ -1,0 +1,70 @@
+// One step of a plan as Halide Funcs, over a tile whose size and place a schedule chooses.
+#pragma once
+
+#include <Halide.h>
+
+#include "generators/planner/plan.h"
+#include "runtime/pipeline/contract.h"
+#include "runtime/pipeline/program.h"
+
+namespace halation::pipeline {
+
+using language::Variant;
+
+// A kernel's arguments, as runtime/pipeline/contract.h lays them out.
+class Kernel {
+ public:
+  Kernel(const language::Graph& plan_graph, const language::Step& plan_step, Variant chosen);
+
+  [[nodiscard]] bool on_cuda() const { return variant >= Variant::aligned_core; }
+  [[nodiscard]] bool is_core() const {
+    return variant != Variant::cpu_anywhere && variant != Variant::cuda_anywhere;
+  }
+  [[nodiscard]] const language::Fused& fused() const {
+    return is_core() ? step.core : step.anywhere;
+  }
+  [[nodiscard]] const language::Array& result() const { return graph.arrays[step.writes[0]]; }
+  [[nodiscard]] int channels() const;
+  // Elements to a pixel in the rows of an array, which the core reads as one axis.
+  [[nodiscard]] int row_step(int array) const;
+  // Halide's coordinates for these indices.
+  [[nodiscard]] std::vector<Halide::Expr> coordinates(int array,
+                                                      std::vector<Halide::Expr> indices) const;
+  // Tells Halide what the runtime has checked of an array's strides. A Tuple's later buffers take
+  // their bounds from the first.
+  void constrain(int array, Halide::OutputImageParam buffer, bool follows = false) const;
+
+  const language::Graph& graph;
+  const language::Step& step;
+  Variant variant;
+  std::vector<Halide::Argument> arguments;
+  contract::pipeline::Launch<Halide::Expr> launch;
+  std::map<int, Halide::Expr> extents, params;
+  std::map<int, Halide::ImageParam> reads;
+};
+
+// The Funcs of a tile take x and y from its corner, and then `tile`, which tells the tiles apart.
+struct Frame {
+  Halide::Var x{"x"}, y{"y"};
+  std::vector<Halide::Var> tile;
+  Halide::Expr left, top, z;  // in terms of `tile`
+  // Given where layers slide. If one feeds two others, Halide starts it too many rows early.
+  Halide::Expr sliding_rows;
+
+  [[nodiscard]] std::vector<Halide::Expr> at(const Halide::Expr& column,
+                                             const Halide::Expr& row) const;
+};
+
+struct Tile {
+  Frame frame;
+  std::vector<Halide::Func> layers;  // the results are the first
+  std::vector<Halide::Func> rows;  // in an aligned kernel, the arrays' own, to be loaded as vectors
+  // The Funcs of loops, each inside the Func that uses it, need no schedule.
+};
+
+Tile define_tile(const Kernel& kernel, const Frame& frame);
+
+// The index along each outer axis.
+std::map<int, Halide::Expr> outer_indices(const Kernel& kernel, const Halide::Expr& z);
+
+}  // namespace halation::pipeline

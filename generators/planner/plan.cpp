@@ -1,0 +1,159 @@
+#include "generators/planner/plan.h"
+
+#include <algorithm>
+
+#include "generators/language/limits.h"
+#include "generators/planner/hoist.h"
+#include "generators/planner/separate.h"
+#include "generators/planner/tiling.h"
+#include "runtime/pipeline/contract.h"
+
+namespace halation::language {
+namespace {
+
+using Role = Array::Role;
+
+// The arrays of each kernel. Outputs that nothing reads from memory come last, and those with the
+// same axes are written together.
+std::vector<std::vector<int>> kernels_of(const Graph& graph, const Placements& placements,
+                                         const std::set<int>& alone) {
+  std::vector<std::vector<int>> kernels, last;
+  for (const int id : graph.order()) {
+    const Array& array = graph.arrays[id];
+    if (array.body == nullptr) continue;
+    if (placements.at(id) == Placement::stored) {
+      kernels.push_back({id});
+    } else if (array.output) {
+      const auto like = std::ranges::find_if(last, [&](const std::vector<int>& others) {
+        return graph.arrays[others[0]].axes == array.axes && !alone.contains(id) &&
+               !alone.contains(others[0]);
+      });
+      (like == last.end() ? last.emplace_back() : *like).push_back(id);
+    }
+  }
+  kernels.insert(kernels.end(), last.begin(), last.end());
+  return kernels;
+}
+
+void list_arguments(const Graph& graph, Step& step) {
+  step.extents = {step.domain.outer.begin(), step.domain.outer.end()};
+  step.extents.insert({step.domain.x, step.domain.y});
+  step.extents.erase(none);
+  for (const Fused* fused : {&step.core, &step.anywhere}) {
+    for (const Value node : nodes_under(fused->formulas())) {
+      if (node->op == Op::read) step.reads.insert(node->id);
+      if (node->op == Op::param) step.params.insert(node->id);
+      if (node->op == Op::extent || node->op == Op::border || node->op == Op::inside) {
+        step.extents.insert(node->id);
+      }
+      for (const int loop : node->bound) {
+        if (graph.variables[loop].axis != none) step.extents.insert(graph.variables[loop].axis);
+      }
+    }
+  }
+  for (const Value node : nodes_under(step.core.formulas())) {
+    const int position =
+        node->op == Op::read ? dense_position(graph, graph.arrays[node->id]) : none;
+    if (position == none) continue;
+    const std::optional<Affine> index = affine(graph, node->operands[position], step.domain);
+    if (index && index->axis == step.domain.x) step.streamed.insert(node->id);
+  }
+  if (graph.arrays[step.writes[0]].role != Role::fold && step.domain.x != none) {
+    step.streamed.insert(step.writes.begin(), step.writes.end());
+  }
+}
+
+std::optional<Step> make_step(Plan& plan, const std::vector<int>& arrays,
+                              const Schedule& schedule) {
+  Graph& graph = plan.graph;
+  const std::optional<Fused> anywhere = fuse(graph, plan.placements, arrays, Part::anywhere);
+  if (!anywhere) return std::nullopt;
+  const std::optional<Fused> core = fuse(graph, plan.placements, arrays, Part::core);
+  if (!core) return std::nullopt;
+  Step step{arrays, domain_of(graph, graph.arrays[arrays[0]]), *core, *anywhere, {}, {}, {}, {},
+            {}};
+  list_arguments(graph, step);
+  const std::optional<Tiling> tiling = choose_tiling(graph, step, schedule);
+  if (!tiling || step.reads.size() + arrays.size() > contract::pipeline::most_arrays)
+    return std::nullopt;
+  step.tiling = *tiling;
+  return step;
+}
+
+// The stages that would be computed in an array's kernel, each after those that it reads.
+std::vector<int> fused_into(const Plan& plan, int id) {
+  std::set<int> found{id};
+  const std::vector<int> order = plan.graph.order();
+  std::vector<int> members;
+  for (auto array = order.rbegin(); array != order.rend(); ++array) {
+    if (!found.contains(*array)) continue;
+    if (*array != id && plan.graph.arrays[*array].body != nullptr)
+      members.insert(members.begin(), *array);
+    for (const Value node : nodes_under(plan.graph.arrays[*array])) {
+      if (node->op == Op::read && plan.placements.at(node->id) != Placement::stored)
+        found.insert(node->id);
+    }
+  }
+  return members;
+}
+
+}  // namespace
+
+halation_program_fold fold_of(Op op) {
+  switch (op) {
+    case Op::add: return HALATION_PROGRAM_SUM;
+    case Op::multiply: return HALATION_PROGRAM_PRODUCT;
+    case Op::minimum: return HALATION_PROGRAM_MINIMUM;
+    default: return HALATION_PROGRAM_MAXIMUM;
+  }
+}
+
+int dense_position(const Graph& graph, const Array& array) {
+  if (array.role == Role::table) return none;
+  int position = static_cast<int>(array.axes.size()) - 1;
+  while (position >= 0 && graph.axes[array.axes[position]].channel) --position;
+  return position;
+}
+
+Plan make_plan(const Graph& source, const Layout& layout, const Schedule& schedule) {
+  Graph prepared = source;
+  assume_axes(prepared, layout);
+  hoist_reductions(prepared);
+  separate_windows(prepared);
+  assume_arrays(prepared, layout);
+  Placements chosen;
+  for (int id = 0; id < std::ssize(source.arrays); ++id) {
+    const auto found = schedule.stages.find(prepared.arrays[id].name);
+    if (found != schedule.stages.end() && prepared.arrays[id].role == Role::stage) {
+      chosen[id] = found->second;
+    }
+  }
+  // A kernel that proves too large is cut in two, and the rest are planned again.
+  for (std::set<int> alone;;) {
+    Plan plan{prepared, layout, place_stages(prepared, chosen), {}};
+    std::vector<int> too_large;
+    for (const std::vector<int>& arrays : kernels_of(plan.graph, plan.placements, alone)) {
+      const std::optional<Step> step = make_step(plan, arrays, schedule);
+      if (!step) {
+        too_large = arrays;
+        break;
+      }
+      plan.steps.push_back(*step);
+    }
+    if (too_large.empty()) return plan;
+    if (too_large.size() > 1) {
+      alone.insert(too_large.begin(), too_large.end());
+      continue;
+    }
+    const std::vector<int> members = fused_into(plan, too_large[0]);
+    if (members.empty()) {
+      const Array& array = prepared.arrays[too_large[0]];
+      reject(array.span, "'", array.name, "' needs more than ", limits::kernel_operations,
+             " operations or ", contract::pipeline::most_arrays,
+             " arrays, which are the limits of a kernel; make parts of it stages");
+    }
+    chosen[members[members.size() / 2]] = Placement::stored;
+  }
+}
+
+}  // namespace halation::language

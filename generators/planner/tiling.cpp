@@ -1,0 +1,106 @@
+#include "generators/planner/tiling.h"
+
+#include <algorithm>
+
+#include "generators/language/rewrite.h"
+#include "runtime/pipeline/contract.h"
+
+namespace halation::language {
+namespace {
+
+constexpr struct {
+  // Long rows suit the prefetchers. A sliding window starts afresh in each tile, so those are tall.
+  TileSize cpu_plain{8192, 16}, cpu_sliding{2048, 64}, cpu_line{1 << 15, 1};
+  TileSize shared{32, 16}, shared_line{512, 1};
+  // The first that is small enough is taken.
+  std::array<TileSize, 4> aligned{{{4, 8}, {4, 4}, {4, 2}, {4, 1}}};
+  std::array<TileSize, 4> unaligned{{{2, 8}, {1, 4}, {1, 2}, {1, 1}}};
+  double most_thread_code = 3000;
+  double most_thread_values = 200;  // of one layer, which are all in registers at once
+  double most_recomputed = 3;       // times the work of an element, past which threads share tiles
+  double most_shared_bytes = 44 << 10;
+} tuning;
+
+double area(const TileSize& size, const Reach& reach) {
+  return static_cast<double>((size.columns + reach.x.size() - 1) *
+                             (size.rows + reach.y.size() - 1));
+}
+
+double shared_bytes(const Fused& fused, const TileSize& size) {
+  double bytes = 0;
+  for (const Plane& plane : fused.planes) {
+    if (plane.layer == 0) continue;
+    bytes += area(size, fused.layers[plane.layer]) *
+             static_cast<double>(halation_type_size(type_of(plane.body)));
+  }
+  return bytes;
+}
+
+template <class Sizes>
+TileSize thread_tile(const Graph& graph, const Step& step, const Sizes& sizes, bool is_chosen) {
+  const Fused& core = step.core;
+  for (TileSize size : sizes) {
+    if (step.domain.y == none) size.rows = 1;
+    double code = 0;
+    double least = 0;
+    double values = 0;
+    for (int layer = 0; layer < std::ssize(core.layers); ++layer) {
+      const std::vector<Value> formulas = core.formulas(layer);
+      const double each = std::max(1.0, cost_of(graph, formulas).code);
+      code += each * area(size, core.layers[layer]);
+      least += each * area(size, {});
+      values =
+          std::max(values, area(size, core.layers[layer]) * static_cast<double>(formulas.size()));
+    }
+    if (is_chosen ? code <= 8 * tuning.most_thread_code
+                  : code <= tuning.most_thread_code && values <= tuning.most_thread_values &&
+                        code <= least * tuning.most_recomputed) {
+      return size;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<Tiling> choose_tiling(const Graph& graph, const Step& step,
+                                    const Schedule& schedule) {
+  const bool is_line = step.domain.y == none;
+  const auto or_chosen = [&](TileSize size, const TileSize& chosen) {
+    return chosen.columns > 0 && !is_line ? chosen : size;
+  };
+  const bool slides =
+      step.core.layers.size() > 1 || graph.arrays[step.writes[0]].role == Array::Role::fold;
+  Tiling tiling;
+  tiling.cpu = or_chosen(is_line  ? tuning.cpu_line
+                         : slides ? tuning.cpu_sliding
+                                  : tuning.cpu_plain,
+                         schedule.cpu);
+  tiling.shared = or_chosen(is_line ? tuning.shared_line : tuning.shared, schedule.shared);
+  if (shared_bytes(step.anywhere, tiling.shared) > tuning.most_shared_bytes) {
+    tiling.shared = is_line
+                        ? TileSize{contract::pipeline::block_threads, 1}
+                        : TileSize{contract::pipeline::threads_x, contract::pipeline::threads_y};
+  }
+  const bool has_stages = std::ranges::any_of(step.anywhere.planes, [&](const Plane& plane) {
+    return graph.arrays[plane.array].body != nullptr;
+  });
+  if (has_stages && shared_bytes(step.anywhere, tiling.shared) > tuning.most_shared_bytes)
+    return std::nullopt;
+
+  // Registers cannot be indexed by a loop, or by a param.
+  const bool loops = std::ranges::any_of(nodes_under(step.core.formulas()), [&](Value node) {
+    return node->op == Op::reduce ||
+           (node->op == Op::tile && std::ranges::any_of(node->operands, [&](Value place) {
+              return affine(graph, place, step.domain).value_or(Affine{}).offset.size() > 1;
+            }));
+  });
+  const bool is_chosen = schedule.registers.columns > 0;
+  if (step.domain.x == none || loops || (schedule.shared.columns > 0 && !is_chosen)) return tiling;
+  tiling.aligned = is_chosen ? thread_tile(graph, step, std::array{schedule.registers}, true)
+                             : thread_tile(graph, step, tuning.aligned, false);
+  tiling.unaligned = thread_tile(graph, step, tuning.unaligned, false);
+  return tiling;
+}
+
+}  // namespace halation::language

@@ -1,0 +1,41 @@
+/* Runs a compiled pipeline. Its own header has typed functions that call these. */
+#ifndef HALATION_PIPELINE_H
+#define HALATION_PIPELINE_H
+
+#include "halation/core.h"
+
+/* Of any axis. */
+#define HALATION_PIPELINE_MAX_EXTENT 1000000000
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct halation_pipeline halation_pipeline;
+
+/* The lists are in the order of the source's declarations. An output that is NULL, or a view whose
+ * type is 0, is left out, with the work that it alone needs. Each param points at a value of its
+ * declared type. */
+HALATION_API halation_status halation_pipeline_run(const halation_pipeline* pipeline,
+                                                   const halation_view* const* inputs,
+                                                   const halation_view* const* outputs,
+                                                   const void* const* params,
+                                                   const halation_execution* execution);
+
+HALATION_API halation_status halation_pipeline_workspace(const halation_pipeline* pipeline,
+                                                         const halation_view* const* inputs,
+                                                         const halation_view* const* outputs,
+                                                         const halation_execution* execution,
+                                                         size_t* bytes);
+
+/* Makes each output that is not NULL a dense view of the right type and shape, on the inputs'
+ * device, with no data. */
+HALATION_API halation_status halation_pipeline_shapes(const halation_pipeline* pipeline,
+                                                      const halation_view* const* inputs,
+                                                      halation_view* const* outputs);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,30 @@
+// Cuts x and y into a core, where no read meets a border, and the rim around it.
+#pragma once
+
+#include "runtime/pipeline/shapes.h"
+
+namespace halation::detail::pipeline {
+
+struct Interval {
+  int64_t begin = 0, end = 0;
+
+  [[nodiscard]] int64_t size() const { return std::max<int64_t>(end - begin, 0); }
+};
+
+struct Rectangle {
+  Interval x, y;
+
+  [[nodiscard]] bool empty() const { return x.size() == 0 || y.size() == 0; }
+};
+
+Rectangle whole_of(const Step& step, const Extents& extents);
+
+// Reads along x may then be widened to multiples of `alignment`.
+Rectangle core_of(const Step& step, const Extents& extents, int alignment);
+
+Rectangle intersection(const Rectangle& first, const Rectangle& second);
+
+// Some may be empty.
+std::array<Rectangle, 4> rim_of(const Rectangle& whole, const Rectangle& core);
+
+}  // namespace halation::detail::pipeline

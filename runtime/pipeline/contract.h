@@ -1,0 +1,46 @@
+// What the runtime and a pipeline's kernels must agree on.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace halation::contract::pipeline {
+
+inline constexpr int cpu_columns = 64;      // the core's kernel takes no narrower box
+inline constexpr int aligned_elements = 4;  // in one access of an aligned CUDA kernel
+// A block is a single row of threads where the kernel has no y.
+inline constexpr int threads_x = 32, threads_y = 4, block_threads = threads_x * threads_y;
+inline constexpr size_t most_arrays = 40;
+
+// A rectangle of x and y. On CUDA, its blocks are numbered row by row.
+template <class Int>
+struct Box {
+  Int x, y, width, height;
+  Int first_block, blocks_across;
+};
+
+// A kernel's first arguments. Its axes' extents, params, reads and writes follow.
+//
+// A fold writes partial results, as [z, slot, channel]: a CPU kernel joins its own to those in
+// `slot`, and each CUDA block sets a slot from there on. Sums of integers on CUDA, and histograms,
+// are added to [the kept part of z, slot, channel or bin].
+template <class Int>
+struct Launch {
+  Int z, depth;  // the outer axes, counted as one
+  Int slot, blocks;
+  std::array<Box<Int>, 4> boxes;  // only the CUDA kernel for the rim has more than one
+
+  template <class Visit>
+  void each(const Visit& visit) {
+    for (Int* member : {&z, &depth, &slot, &blocks}) visit(*member);
+    for (Box<Int>& box : boxes) {
+      for (Int* member :
+           {&box.x, &box.y, &box.width, &box.height, &box.first_block, &box.blocks_across}) {
+        visit(*member);
+      }
+    }
+  }
+};
+
+}  // namespace halation::contract::pipeline

@@ -1,0 +1,18 @@
+// The kernels that every pipeline shares. Their views are dense, and of i64 or f64.
+#pragma once
+
+#include "runtime/core/call.h"
+
+namespace halation::detail::pipeline {
+
+// Fills them with the value that changes no result. `fold` is a halation_program_fold.
+void clear_partials(Call& call, int fold, const View& partials);
+
+// The partials are [the result's leading part, slots, the rest of the result], where the first two
+// may be cut anywhere.
+void join_partials(Call& call, int fold, const View& partials, const View& result);
+
+// Replaces the elements by their running sums.
+void scan(const Launcher& launcher, const View& view, int position);
+
+}  // namespace halation::detail::pipeline

@@ -1,0 +1,101 @@
+/* A compiled pipeline as data, which the compiler writes as C and the runtime follows. It is no
+ * part of the API: a pipeline is compiled by the Halation that it links. */
+#ifndef HALATION_PIPELINE_PROGRAM_H
+#define HALATION_PIPELINE_PROGRAM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Raised with any change to this file, or to contract.h. */
+#define HALATION_PROGRAM_VERSION 1
+
+#define HALATION_LIST(type) \
+  struct {                  \
+    type const* items;      \
+    size_t count;           \
+  }
+
+typedef enum halation_program_role {
+  HALATION_PROGRAM_INPUT,
+  HALATION_PROGRAM_TABLE,
+  HALATION_PROGRAM_STAGE,
+  HALATION_PROGRAM_FOLD,
+  HALATION_PROGRAM_HISTOGRAM,
+  HALATION_PROGRAM_SCAN
+} halation_program_role;
+
+typedef enum halation_program_fold {
+  HALATION_PROGRAM_SUM,
+  HALATION_PROGRAM_PRODUCT,
+  HALATION_PROGRAM_MINIMUM,
+  HALATION_PROGRAM_MAXIMUM
+} halation_program_fold;
+
+/* '#' pushes the value, and 'e' the extent of that axis. '+', '-', '*', '/', '%', and '<' and '>'
+ * for the smaller and the larger, replace two numbers by one. */
+typedef struct halation_program_term {
+  int32_t operation;
+  int64_t value;
+} halation_program_term;
+
+typedef struct halation_program_axis {
+  const char* name;
+  int64_t fixed, assumed; /* by the source and by the plan, or 0 */
+  int32_t is_channel;
+  HALATION_LIST(halation_program_term) formula;
+} halation_program_axis;
+
+typedef struct halation_program_need {
+  int32_t axis;
+  int64_t extent;
+} halation_program_need;
+
+typedef struct halation_program_array {
+  const char* name;
+  int32_t role, type;
+  int32_t dense_position; /* of the axis that rows lie along, or -1 */
+  int32_t interleaved;    /* whether the last axis lies within those rows */
+  HALATION_LIST(int32_t) axes;
+  HALATION_LIST(halation_program_need) needs;
+  HALATION_LIST(uint64_t) entries; /* a table's bytes */
+} halation_program_array;
+
+/* The core is where (scale * v + offset) // divisor lies inside `axis`, for every offset. */
+typedef struct halation_program_limit {
+  int32_t along_y, axis;
+  int64_t scale, lowest_offset, highest_offset, divisor;
+} halation_program_limit;
+
+/* A kernel for the core, or for anywhere. Its tile is a CPU task's, and on CUDA a thread's in the
+ * core and a block's elsewhere. */
+typedef struct halation_program_kernel {
+  int32_t columns, rows;
+  int (*entry_points[4])(void**);
+} halation_program_kernel;
+
+typedef struct halation_program_step {
+  int32_t x, y, channel; /* axes, or -1 */
+  int32_t kept;          /* how many of the outer axes a fold keeps */
+  int32_t fold;
+  int32_t scanned_position;
+  HALATION_LIST(int32_t) outer, extents, params, reads, writes, streamed;
+  HALATION_LIST(halation_program_limit) limits;
+  halation_program_kernel cpu_core, cpu_anywhere, aligned_core, unaligned_core, cuda_anywhere;
+} halation_program_step;
+
+typedef struct halation_program_plan {
+  HALATION_LIST(halation_program_axis) axes;
+  HALATION_LIST(halation_program_array) arrays;
+  HALATION_LIST(halation_program_step) steps;
+} halation_program_plan;
+
+struct halation_pipeline {
+  int32_t version;
+  HALATION_LIST(int32_t) inputs, outputs; /* arrays, which are the same in every plan */
+  HALATION_LIST(const char*) params;
+  HALATION_LIST(halation_program_plan) plans;
+};
+
+#undef HALATION_LIST
+
+#endif

@@ -1,0 +1,16 @@
+// A pipeline's partial results are few beside its elements, so plain loops serve.
+#include "schedules/partials.h"
+
+namespace halation::pipeline {
+
+using namespace Halide;
+
+void schedule_cpu(Join& j, const Target& /*target*/) {
+  j.joined.compute_at(j.output, j.element);
+}
+
+void schedule_cpu(Scan& s, const Target& /*target*/) {
+  s.output.update().never_partition_all();
+}
+
+}  // namespace halation::pipeline

@@ -1,0 +1,29 @@
+// A thread for each result, and for each line of running sums.
+#include "schedules/partials.h"
+
+namespace halation::pipeline {
+
+using namespace Halide;
+
+namespace {
+
+constexpr int threads = 64;
+
+}  // namespace
+
+void schedule_cuda(Join& j) {
+  const Var block("block"), thread("thread");
+  j.output.gpu_tile(j.element, block, thread, threads, TailStrategy::GuardWithIf)
+      .never_partition_all();
+  j.joined.compute_at(j.output, thread);
+}
+
+void schedule_cuda(Scan& s) {
+  const RVar block("block"), thread("thread");
+  s.output.update()
+      .allow_race_conditions()
+      .gpu_tile(s.at.y, block, thread, threads, TailStrategy::GuardWithIf)
+      .never_partition_all();
+}
+
+}  // namespace halation::pipeline

@@ -1,0 +1,117 @@
+// halation-pipe's commands.
+#include "tests/support/pipeline_checks.h"
+#include "tests/support/shell.h"
+
+namespace halation::test {
+namespace {
+
+using Catch::Contains;
+
+const std::string scale =
+    "input a[y, x]: u8\nparam gain: i16 = 2\noutput scaled[y, x]: u8 = a[y, x] * gain\noutput "
+    "total = sum(y, x: a[y, x])\n";
+
+TEST_CASE("halation-pipe feeds outputs back at the same moment", "[pipeline]") {
+  const std::string text =
+      "input a[x]: i32\ninput b[x]: i32\noutput next_a[x]: i32 = b[x]\noutput next_b[x]: i32 = "
+      "a[x] + b[x]\noutput top = max(x: b[x])\n";
+  if (only_compiles()) compiled(compiler::Program({"", text}), {});
+  if (only_compiles() || backend.isa > HALATION_ISA_BASELINE) return;
+  const Shell shell;
+  shell.write("fibonacci.pipe", text);
+  shell.write("a.csv", "0\n0\n");
+  shell.write("b.csv", "1\n10\n");
+  CHECK(shell.output_of(
+            "halation-pipe run fibonacci.pipe --in a=a.csv --in b=b.csv --steps 5 --feed next_a=a "
+            "--feed next_b=b --out next_b=end.csv") == "step,top\n1,10\n2,10\n3,20\n4,30\n5,50\n");
+  CHECK(shell.read("end.csv") == "8\n80\n");
+}
+
+TEST_CASE("halation-pipe run", "[pipe]") {
+  const Shell shell;
+  shell.write("scale.pipe", scale);
+  shell.write("in/one.csv", "1,2\n3,200\n");
+  shell.write("in/t,wo.csv", "5,6\n");
+  CHECK(shell.output_of(
+            "halation-pipe run scale.pipe --in a=in/one.csv --out scaled=o.csv --set gain=3") ==
+        "total = 206\n");
+  CHECK(shell.read("o.csv") == "3,6\n9,255\n");
+  // Nothing is compiled again, so no tool is needed.
+  CHECK(shell.output_of("PATH=${PATH%%:*} halation-pipe run scale.pipe --in a=in/one.csv") ==
+        "total = 206\n");
+
+  CHECK(shell.output_of("halation-pipe run scale.pipe --in 'a=in/*.csv' --out-dir out") ==
+        "file,total\nin/one.csv,206\n\"in/t,wo.csv\",11\n");
+  CHECK(shell.read("out/t,wo.scaled.npy") == npy_file("'|u1'", "(1, 2)", "\12\14"));
+  shell.write("in/bad.csv", "0.5\n");
+  const Outcome some = shell.run("halation-pipe run scale.pipe --in 'a=in/*.csv'");
+  CHECK(some.status == 1);
+  CHECK_THAT(some.out, Contains("one.csv,206"));
+  CHECK_THAT(some.err, Contains("in/bad.csv has f64 values that a, which is u8, cannot hold") &&
+                           Contains("1 of 3"));
+
+  const std::string run = "halation-pipe run scale.pipe --in a=in/one.csv ";
+  shell.require_failure("halation-pipe run scale.pipe", 2, "add --in a=FILE");
+  shell.require_failure(run + "--set gian=1", 2, "did you mean 'gain'?");
+  shell.require_failure(run + "--set gain=40000", 2, "from -32768 to 32767");
+  shell.require_failure(run + "--out scaled", 2, "NAME=FILE");
+  shell.require_failure(run + "--steps 2", 2, "needs --feed");
+  shell.require_failure(run + "--steps 2 --feed total=a", 1, "total is i64");
+  shell.require_failure("halation-pipe run scale.pipe --in 'a=none/*'", 1, "no file matches");
+  shell.require_failure("halation-pipe run scale.pipe --in 'a=in/*' --out scaled=o.csv", 2,
+                        "--out-dir");
+  shell.require_failure("HALATION_CACHE=o.csv/cache " + run, 1, "set HALATION_CACHE");
+  shell.require_failure("halation-pipe check absent.pipe", 1, "absent.pipe");
+}
+
+TEST_CASE("halation-pipe check and explain", "[pipe]") {
+  const Shell shell;
+  shell.write("scale.pipe", scale);
+  CHECK(shell.run("halation-pipe check scale.pipe").out ==
+        "input   a[y, x]: u8\nparam   gain: i16\noutput  scaled[y, x]: u8\noutput  total: i64 in "
+        "0..280375465082880\n");
+  shell.write("scale.schedule", "cpu 128 by 2\n");
+  CHECK_THAT(shell.run("halation-pipe explain scale.pipe").out,
+             Contains("1 * y * x read") && Contains("cpu 128 by 2"));
+  shell.write("wrong.pipe", "output o = 1 +\n");
+  const Outcome wrong = shell.run("halation-pipe check wrong.pipe");
+  CHECK(wrong.status == 1);
+  CHECK_THAT(wrong.err, Catch::StartsWith("wrong.pipe:1:15: expected"));
+}
+
+TEST_CASE("halation-pipe compile makes all that a program needs, whatever the names", "[pipe]") {
+  const Shell shell;
+  shell.write("my filter.pipe",
+              "input int[x]: u8\nparam class: f32 = 1.5\noutput params = class * max(x: int[x])\n");
+  shell.write("new.pipe", "axis x = 4\noutput total = sum(x: x)\n");
+  shell.write("main.cpp",
+              "#include <cstdio>\n#include \"my_filter.h\"\n#include \"new.h\"\n"
+              "int main() { const std::vector<uint8_t> in{2, 8}; float out; int64_t total;\n"
+              "halation::pipelines::my_filter(in, halation::View(&out, {}), {2}); "
+              "halation::pipelines::new_(halation::View(&total, {}));\n"
+              "std::printf(\"%g %d\", out, int(total)); }\n");
+  const Outcome outcome = shell.run(
+      "halation-pipe compile 'my filter.pipe' --out-dir gen && halation-pipe compile new.pipe "
+      "--out-dir gen && "
+      "c++ -std=c++17 -Wall -Wextra -Wpedantic -Igen main.cpp gen/libmy_filter.a gen/libnew.a && "
+      "./a.out");
+  CHECK(outcome.err == "");
+  CHECK(outcome.out == "16 6");
+}
+
+TEST_CASE("halation-pipe tune writes a schedule that run follows", "[pipe]") {
+  const Shell shell;
+  shell.write("t.pipe", "input a[y, x]: u8\ns[y, x] = a[y, x] + 1\noutput o[y, x] = s[y, x + 1]\n");
+  shell.write("t.schedule", "cuda shared 64 by 8\n");
+  shell.write("a.csv", "1,2\n");
+  const Outcome outcome = shell.run("halation-pipe tune t.pipe --in a=a.csv --seconds 200");
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err,
+             Contains("stage s store: ") && Contains("ms against") && !Contains("dropped"));
+  CHECK_THAT(shell.read("t.schedule"),
+             Catch::StartsWith("version 1\n") && Contains("cuda shared 64 by 8\n"));
+  CHECK(shell.output_of("halation-pipe run t.pipe --in a=a.csv") == "3,3\n");
+}
+
+}  // namespace
+}  // namespace halation::test

@@ -1,0 +1,67 @@
+// Seeded programs beside the interpreter. HALATION_TEST_SEEDS="FIRST COUNT" chooses others.
+#include "tests/support/pipeline_checks.h"
+#include "tests/support/random_program.h"
+
+namespace halation::test {
+namespace {
+
+// Each backend has seeds of its own.
+std::pair<int, int> seeds() {
+  std::pair chosen =
+      on_gpu() || only_compiles() ? std::pair(0, 40) : std::pair(1000 * backend.isa, 16);
+  if (const char* text = std::getenv("HALATION_TEST_SEEDS"))
+    std::istringstream(text) >> chosen.first >> chosen.second;
+  return chosen;
+}
+
+std::pair<RandomProgram, compiler::Program> valid_program(Random& random) {
+  while (true) {
+    const RandomProgram text = random_program(random);
+    try {
+      return {text,
+              compiler::Program({"random.pipe", text.source}, {"random.schedule", text.schedule})};
+    } catch (const language::SourceError& error) {
+      REQUIRE_THAT(error.what(), Catch::Contains("64 bits"));
+    }
+  }
+}
+
+TEST_CASE("Random pipelines agree with the interpreter", "[pipeline]") {
+  const auto [first, count] = seeds();
+  const int seed = GENERATE_COPY(range(first, first + count));
+  Random random(seed);
+  const auto [text, program] = valid_program(random);
+  INFO("seed " << seed << '\n' << text.source << text.schedule);
+  const bool planar = text.has_channels && random.one_in(3);
+  std::map<std::string, int64_t> extents{{"c", random.pick({1, 2, 3, 3, 3, 4, 6})}};
+  const halation_pipeline* const pipeline =
+      compiled(program, planar ? language::Layout{language::Layout::Channels::planar}
+                               : dense_layout_for(program.graph, extents));
+  if (only_compiles()) return;
+
+  static Coverage all;
+  // Single elements, rims alone, and cores with rims, in rows that are aligned and that are not.
+  for (const auto& [rows, columns] :
+       {std::pair(1, 1), {3, 9}, {40, 5}, {2, 200}, {30, 120}, {30, 180}}) {
+    extents["z"] = random.between(1, 2);
+    extents["y"] = random.between((rows * 2 / 3) + 1, rows);
+    extents["x"] = random.between((columns * 2 / 3) + 1, columns);
+    const bool is_tidy = columns > 100 || random.one_in(2);
+    const int64_t alignment = columns == 120 ? 1 : 4;
+    INFO("rows of " << extents["x"] << (is_tidy ? "" : ", in any layout")
+                    << (planar ? ", planar" : ""));
+    const Coverage own = require_agreement(
+        pipeline, program.graph, inputs_for(program.graph, extents, random),
+        [&, &written = text](const Shape& shape) {
+          return is_tidy
+                     ? padded(shape, written.has_channels && shape.size() == 3, planar, alignment)
+                     : random.layout(shape);
+        });
+    all.elements += own.elements;
+    all.decided += own.decided;
+  }
+  if (seed == first + count - 1) CHECK(all.decided > all.elements * 3 / 4);
+}
+
+}  // namespace
+}  // namespace halation::test

@@ -1,0 +1,18 @@
+// Seeded pipelines, as text.
+#pragma once
+
+#include <string>
+
+#include "tests/support/random.h"
+
+namespace halation::test {
+
+struct RandomProgram {
+  std::string source, schedule;
+  bool has_channels = false;
+};
+
+// Its axes are among z, y, x and c. Its integers may pass 64 bits, which the checker refuses.
+RandomProgram random_program(Random& random);
+
+}  // namespace halation::test
