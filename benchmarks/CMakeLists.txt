@@ -6,4 +6,9 @@ if(HALATION_BUILD_APPS)
   halation_add_pipeline(cross SOURCE cross.pipe)
   target_sources(halation_bench PRIVATE native/pipelines.cpp)
   target_link_libraries(halation_bench PRIVATE cross edges harris spots unsharp)
+
+  add_executable(halation-autoschedule native/autoschedule.cpp)
+  target_link_libraries(halation-autoschedule PRIVATE halation_lowering)
+  target_compile_definitions(halation-autoschedule PRIVATE
+                             HALIDE_PLUGINS="$<TARGET_FILE_DIR:Halide::Halide>")
 endif()

@@ -3,6 +3,7 @@ set(bundle COMPONENT bundle EXCLUDE_FROM_ALL)
 install(TARGETS halation-tests ${HALATION_APPS} RUNTIME DESTINATION bin ${bundle})
 install(TARGETS halation_bench halation_cblas LIBRARY DESTINATION lib ${bundle})
 install(DIRECTORY benchmarks DESTINATION . ${bundle} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY examples/pipelines DESTINATION . ${bundle})
 install(PROGRAMS scripts/run-bundle.sh DESTINATION . RENAME run ${bundle})
 
 # The other machine may lack libpng.

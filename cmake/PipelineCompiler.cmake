@@ -9,6 +9,7 @@ set(lowering_sources
     ${here}/common/borders.cpp ${here}/common/float_bits.cpp ${here}/common/rounding.cpp
     ${here}/pipeline/arguments.cpp ${here}/pipeline/folds.cpp ${here}/pipeline/numbers.cpp
     ${here}/pipeline/promises.cpp ${here}/pipeline/results.cpp ${here}/pipeline/tile.cpp
+    ${PROJECT_SOURCE_DIR}/schedules/cpu/channels.cpp ${PROJECT_SOURCE_DIR}/schedules/cpu/read_ahead.cpp
     ${PROJECT_SOURCE_DIR}/schedules/cpu/pipeline.cpp ${PROJECT_SOURCE_DIR}/schedules/cuda/pipeline.cpp)
 add_library(halation_lowering STATIC ${lowering_sources})
 target_link_libraries(halation_lowering PUBLIC halation_language Halide::Halide)
@@ -25,7 +26,7 @@ set_target_properties(halation_compiler_module PROPERTIES
 
 block()
   file(GLOB sources CONFIGURE_DEPENDS ${here}/common/* ${here}/compiler/* ${here}/language/*
-       ${here}/pipeline/* ${here}/planner/* ${PROJECT_SOURCE_DIR}/schedules/*/pipeline.cpp
+       ${here}/pipeline/* ${here}/planner/* ${lowering_sources}
        ${PROJECT_SOURCE_DIR}/runtime/pipeline/contract.h ${PROJECT_SOURCE_DIR}/runtime/pipeline/program.h)
   foreach(isa baseline avx2 avx512 cuda)
     list(APPEND targets ${HALATION_PLATFORM}${HALATION_FEATURES_${isa}})
@@ -71,3 +72,6 @@ set_target_properties(halation_language halation_lowering halation_compiler PROP
 
 install(TARGETS halation_compiler_module EXPORT Halation DESTINATION lib/halation)
 install(DIRECTORY ${support} DESTINATION lib PATTERN libcompiler.so EXCLUDE)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Halation)
+install(EXPORT Halation NAMESPACE Halation:: FILE HalationTargets.cmake DESTINATION ${package})
+install(FILES cmake/HalationConfig.cmake cmake/Pipelines.cmake DESTINATION ${package})

@@ -7,7 +7,8 @@ add_library(halation_runtime STATIC
             core/cuda_driver.cpp core/cuda_launch.cpp core/error.cpp core/kernel.cpp
             core/reciprocal.cpp core/thread_pool.cpp core/view.cpp)
 target_include_directories(halation_runtime PUBLIC
-                           $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+                           $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(halation_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
                       $<BUILD_LOCAL_INTERFACE:halation_internal>
                       $<BUILD_LOCAL_INTERFACE:Halide::Runtime>)
@@ -24,7 +25,6 @@ function(add_family family)
                         PRIVATE $<BUILD_LOCAL_INTERFACE:halation_internal>)
   halation_link_kernels(halation_${family} ${family})
   target_link_libraries(halation INTERFACE halation_${family})
-  install(TARGETS halation_${family})
 endfunction()
 
 add_family(stencil stencil/arithmetic.cpp stencil/box.cpp stencil/layout.cpp stencil/plan.cpp
@@ -53,5 +53,9 @@ target_link_libraries(halation_cblas PRIVATE halation_gemm)
 target_link_options(halation_cblas PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cblas/exports.map)
 
-install(TARGETS halation_runtime halation_cblas)
+install(TARGETS halation_stencil halation_reduce halation_addmv halation_gemm halation_count
+        halation_cblas)
+set_target_properties(halation_runtime PROPERTIES EXPORT_NAME runtime)
+set_target_properties(halation_pipeline PROPERTIES EXPORT_NAME pipeline)
+install(TARGETS halation_runtime halation_pipeline EXPORT Halation)
 install(DIRECTORY include/halation TYPE INCLUDE)

@@ -9,5 +9,8 @@ ruff format --quiet --check
 mypy --no-error-summary
 
 cmake --preset lint >/dev/null
-git ls-files -z '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build-lint
+written=("--extra-arg=-I$PWD/build")
+for folder in build/*/*.pipeline; do written+=("--extra-arg=-isystem$PWD/$folder"); done
+git ls-files -z '*.c' '*.cpp' |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build-lint "${written[@]}"
 echo "Lint found nothing."

@@ -70,6 +70,8 @@ if(HALATION_BUILD_APPS)
   add_suite(language ${any_cpu})
   add_suite(pipeline baseline avx2 avx512 cuda)
   add_suite(pipe ${any_cpu})
+  add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${CMAKE_COMMAND}
+                                ${PROJECT_BINARY_DIR} ${CMAKE_MAKE_PROGRAM})
   add_suite(photos ${any_cpu})
   set_tests_properties(photos.${any_cpu} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED
                        ENVIRONMENT HALATION_TEST_DATA=${PROJECT_SOURCE_DIR}/../shared/data)

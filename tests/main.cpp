@@ -104,7 +104,11 @@ int main(int argc, char** argv) {
     halation::test::backend.isa =
         static_cast<halation_isa>(HALATION_ISA_BASELINE + static_cast<int>(isa));
   }
+  if (halation::test::only_compiles()) return Catch::Session().run(argc - 1, argv + 1);
   launch_observer = RowsRun::record;
   if (Catch::Session().run(argc - 1, argv + 1) != 0) return 1;
-  return argc > 3 || every_row_ran(argc == 3 ? argv[2] : "", isa) ? 0 : 1;
+  return argc > 3 || every_row_ran(
+                         argc == 3 && argv[2] != std::string_view("~[pipe]") ? argv[2] : "", isa)
+             ? 0
+             : 1;
 }

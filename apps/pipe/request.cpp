@@ -23,7 +23,10 @@ std::filesystem::path schedule_path(const PipeRequest& request) {
 compiler::Program read_program(const PipeRequest& request) {
   const language::Source source = read_source(request.source);
   const std::filesystem::path schedule = schedule_path(request);
-  const bool has_schedule = !request.schedule.empty() || std::filesystem::exists(schedule);
+  std::error_code absent;
+  const bool is_empty = std::filesystem::file_size(schedule, absent) == 0;
+  const bool has_schedule =
+      !is_empty && (!request.schedule.empty() || std::filesystem::exists(schedule));
   return compiler::Program(source, has_schedule ? read_source(schedule) : language::Source{});
 }
 

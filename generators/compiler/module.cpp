@@ -8,10 +8,12 @@ void halation_compile_kernel(const KernelJob& job, const std::string& target,
                              const std::filesystem::path& stem, bool listings) try {
   using Halide::OutputFileType;
   const pipeline::Kernel kernel(job.plan->graph, *job.step, job.variant);
-  // The runtime has checked all that Halide would. 64-bit offsets cost CUDA its 16-byte accesses.
+  // The runtime has checked all that Halide would. 64-bit offsets cost CUDA its 16-byte accesses,
+  // and the CPU its interleaving stores.
   Halide::Target features(target +
                           "-strict_float-no_asserts-no_runtime-no_bounds_query-user_context");
-  features.set_feature(Halide::Target::LargeBuffers, !kernel.on_cuda() || !kernel.is_core());
+  features.set_feature(Halide::Target::LargeBuffers,
+                       !kernel.is_core() || (!kernel.on_cuda() && !kernel.result().interleaved));
   std::map<OutputFileType, std::string> files{{OutputFileType::object, stem.string() + ".o"}};
   if (listings) {
     files[OutputFileType::stmt] = stem.string() + ".stmt";

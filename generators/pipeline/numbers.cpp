@@ -143,6 +143,12 @@ Expr stored(Value node, const Expr& value) {
     return clamp(value, integer(value.type(), node->range.low),
                  integer(value.type(), node->range.high));
   }
+  if (value.type() == Float(32) && node->is_integer() && halation_type_size(type) <= 2) {
+    const Expr is_kept = element_type(type).is_uint() ? value > 0.0F : !is_nan(value);
+    return with_name(select(is_kept, value, 0.0F), [&](const Expr& number) {
+      return store_number_as(element_type(type), number);
+    });
+  }
   const Expr result =
       with_name(value, [&](const Expr& own) { return store_as(element_type(type), own); });
   return is_half(type) ? with_name(result, from_half) : result;
@@ -183,7 +189,13 @@ Expr integer(Type type, Wide value) {
 
 Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
   // Indices are worked out in 32 bits, where Halide can reason about them.
-  const int least_bits = on_cuda || (!node->reads && !node->variables.empty()) ? 32 : 8;
+  int least_bits = on_cuda || (!node->reads && !node->variables.empty()) ? 32 : 8;
+  // Narrowing to bytes costs more than a few steps on them save.
+  for (size_t operand = 0; operand < operands.size(); ++operand) {
+    if (node->operands[operand]->reads && operands[operand].type().bits() > 8 &&
+        node->op != Op::select)
+      least_bits = std::max(least_bits, 16);
+  }
   const Type own = lanes_for(node, least_bits);
   if (node->is_constant()) {
     return node->is_integer() ? integer(own, node->range.low)

@@ -16,29 +16,13 @@ namespace {
 
 class TileBuilder {
  public:
-  TileBuilder(const Kernel& kernel, const Frame& frame) : kernel_(kernel), tile_{frame, {}, {}} {
-    for (const auto& [axis, index] : outer_indices(kernel, frame.z))
-      indices_[graph_.axes[axis].variable] = index;
-    for (auto [axis, index] :
-         {std::pair(domain_.x, frame.left + frame.x), std::pair(domain_.y, frame.top + frame.y)}) {
-      if (axis == none) continue;
-      // A tile's elements past an edge are never used, and must only read nothing there.
-      if (!kernel.is_core()) index = clamp(index, 0, kernel.extents.at(axis) - 1);
-      indices_[graph_.axes[axis].variable] = index;
-    }
-  }
+  TileBuilder(const Kernel& kernel, const Frame& frame) : kernel_(kernel), tile_{frame, {}, {}} {}
 
   Tile build() {
     const language::Fused& fused = kernel_.fused();
     tile_.layers.resize(fused.layers.size());
     for (int layer = static_cast<int>(fused.layers.size()) - 1; layer >= 0; --layer) {
-      const Frame& frame = tile_.frame;
-      if (frame.sliding_rows.defined() && domain_.y != none) {
-        const language::Range& reach = fused.layers[layer].y;
-        indices_[graph_.axes[domain_.y].variable] =
-            frame.top + clamp(frame.y, static_cast<int>(reach.low),
-                              frame.sliding_rows + static_cast<int>(reach.high - 1));
-      }
+      enter(layer);
       Scope scope{indices_};
       std::vector<Expr> values;
       for (const Value formula : fused.formulas(layer)) {
@@ -46,7 +30,7 @@ class TileBuilder {
         values.push_back(cast(lanes_for(formula, in_registers ? 32 : 8), visit(formula, scope)));
       }
       tile_.layers[layer] = Func("layer" + std::to_string(layer));
-      tile_.layers[layer](own_place()) = Tuple(values);
+      tile_.layers[layer](own_place_) = Tuple(values);
     }
     return tile_;
   }
@@ -57,8 +41,30 @@ class TileBuilder {
     std::map<Value, Expr> done = {};
   };
 
-  [[nodiscard]] std::vector<Expr> own_place() const {
-    return tile_.frame.at(tile_.frame.x, tile_.frame.y);
+  void enter(int layer) {
+    const Frame& frame = tile_.frame;
+    own_place_ = frame.at(frame.x, frame.y);
+    x_ = frame.x;
+    y_ = frame.y;
+    if (layer == 0 && frame.sharing) {
+      own_place_.insert(own_place_.begin() + 2, frame.sharing->thread);
+      x_ = frame.sharing->x;
+      y_ = frame.sharing->y;
+    }
+    Expr row = y_;
+    if (frame.sliding_rows.defined()) {
+      const language::Range& reach = kernel_.fused().layers[layer].y;
+      row = clamp(row, static_cast<int>(reach.low),
+                  frame.sliding_rows + static_cast<int>(reach.high - 1));
+    }
+    std::map<int, Expr> along = outer_indices(kernel_, frame.z);
+    for (const auto& [axis, index] :
+         {std::pair(domain_.x, frame.left + x_), std::pair(domain_.y, frame.top + row)}) {
+      if (axis == none) continue;
+      // A tile's elements past an edge are never used, and must only read nothing there.
+      along[axis] = kernel_.is_core() ? index : clamp(index, 0, kernel_.extents.at(axis) - 1);
+    }
+    for (const auto& [axis, index] : along) indices_[graph_.axes[axis].variable] = index;
   }
 
   Expr visit(Value node, Scope& scope) {
@@ -75,14 +81,26 @@ class TileBuilder {
       case Op::tile: return from_tile(node, scope);
       case Op::reduce: return loop(node, scope);
       case Op::border:
-      case Op::inside:
-        return bordered(node, visit(node->operands[0], scope), kernel_.extents.at(node->id));
+      case Op::inside: return border(node, scope);
       default: break;
     }
     std::vector<Expr> operands;
     operands.reserve(node->operands.size());
     for (const Value operand : node->operands) operands.push_back(visit(operand, scope));
     return computed(node, operands, kernel_.on_cuda());
+  }
+
+  Expr border(Value node, Scope& scope) {
+    const Expr place = visit(node->operands[0], scope);
+    const Expr extent = kernel_.extents.at(node->id);
+    const Expr mapped = bordered(node, place, extent);
+    if (kernel_.is_core() || node->mode == HALATION_BORDER_EDGE || place.type() != Int(32))
+      return mapped;
+    // The other modes divide, which an index that is inside is spared.
+    const Expr chosen = Internal::Call::make(Int(32), Internal::Call::if_then_else,
+                                             {place >= 0 && place < extent, place, mapped},
+                                             Internal::Call::PureIntrinsic);
+    return promised(chosen, node->range);
   }
 
   // In 32 bits throughout where the core's limits allow, so that Halide sees how it moves.
@@ -108,7 +126,7 @@ class TileBuilder {
   }
 
   // From the tile's corner.
-  Expr local(Value place, int axis, const Var& own, Scope& scope) {
+  Expr local(Value place, int axis, const Expr& own, Scope& scope) {
     if (axis == none) return own;
     const language::Range offsets =
         near_offsets(graph_, place, axis, domain_).value_or(language::Range{});
@@ -125,9 +143,9 @@ class TileBuilder {
         std::count_if(planes.begin(), planes.begin() + node->id,
                       [&](const language::Plane& plane) { return plane.layer == layer; });
     const Frame& frame = tile_.frame;
-    return state_of(tile_.layers[layer](
-        frame.at(local(node->operands[0], domain_.x, frame.x, scope),
-                 local(node->operands[1], domain_.y, frame.y, scope))))[position];
+    return state_of(
+        tile_.layers[layer](frame.at(local(node->operands[0], domain_.x, x_, scope),
+                                     local(node->operands[1], domain_.y, y_, scope))))[position];
   }
 
   Expr element(Value read, Scope& scope) {
@@ -166,7 +184,7 @@ class TileBuilder {
         rows_.try_emplace({read->id, key}, "rows" + std::to_string(rows_.size()));
     if (is_new) {
       std::ranges::reverse(coordinates);
-      found->second(own_place()) = kernel_.reads.at(read->id)(coordinates);
+      found->second(own_place_) = kernel_.reads.at(read->id)(coordinates);
       tile_.rows.push_back(found->second);
     }
     const int channel = step > 1 ? static_cast<int>(read->operands.back()->range.low) : 0;
@@ -180,7 +198,7 @@ class TileBuilder {
                     axis == none ? static_cast<int>(range.size()) : kernel_.extents.at(axis));
     Scope inner{indices_};
     inner.variables[node->bound[0]] = turn;
-    std::vector<Expr> own = own_place();
+    std::vector<Expr> own = own_place_;
     std::vector<Expr> given = own;
     for (const int variable : node->variables) {
       if (indices_.contains(variable)) continue;
@@ -204,6 +222,9 @@ class TileBuilder {
   const language::Graph& graph_ = kernel_.graph;
   const language::Domain& domain_ = kernel_.step.domain;
   Tile tile_;
+  // Of the layer that is being defined.
+  std::vector<Expr> own_place_;
+  Expr x_, y_;
   std::map<int, Expr> indices_;  // by the variables of the step's axes
   std::map<std::pair<int, std::vector<Value>>, Func> rows_;
 };

@@ -51,6 +51,14 @@ struct Frame {
   // Given where layers slide. If one feeds two others, Halide starts it too many rows early.
   Halide::Expr sliding_rows;
 
+  // Given where threads share the tile. The results then take a thread's turns along x and y, and
+  // the thread before `tile`, since Halide cannot tell that a remainder is a single point.
+  struct Sharing {
+    Halide::Var thread;
+    Halide::Expr x, y;  // from the corner
+  };
+  std::optional<Sharing> sharing;
+
   [[nodiscard]] std::vector<Halide::Expr> at(const Halide::Expr& column,
                                              const Halide::Expr& row) const;
 };

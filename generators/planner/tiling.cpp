@@ -10,13 +10,16 @@ namespace {
 
 constexpr struct {
   // Long rows suit the prefetchers. A sliding window starts afresh in each tile, so those are tall.
-  TileSize cpu_plain{8192, 16}, cpu_sliding{2048, 64}, cpu_line{1 << 15, 1};
+  TileSize cpu_plain{8192, 16}, cpu_sliding{4096, 64}, cpu_line{1 << 15, 1};
+  int fewest_sliding_columns = 1024;
+  double most_sliding_bytes = 64 << 10;
   TileSize shared{32, 16}, shared_line{512, 1};
-  // The first that is small enough is taken.
+  // The first that is small enough is taken. Wider tiles than four suit bytes alone.
+  std::array<TileSize, 1> aligned_bytes{{{8, 8}}};
   std::array<TileSize, 4> aligned{{{4, 8}, {4, 4}, {4, 2}, {4, 1}}};
-  std::array<TileSize, 4> unaligned{{{2, 8}, {1, 4}, {1, 2}, {1, 1}}};
-  double most_thread_code = 3000;
-  double most_thread_values = 200;  // of one layer, which are all in registers at once
+  std::array<TileSize, 5> unaligned{{{2, 8}, {2, 4}, {1, 4}, {1, 2}, {1, 1}}};
+  double most_thread_code = 4000;
+  double most_thread_values = 300;  // of one layer, which are all in registers at once
   double most_recomputed = 3;       // times the work of an element, past which threads share tiles
   double most_shared_bytes = 44 << 10;
 } tuning;
@@ -34,6 +37,21 @@ double shared_bytes(const Fused& fused, const TileSize& size) {
              static_cast<double>(halation_type_size(type_of(plane.body)));
   }
   return bytes;
+}
+
+TileSize sliding_tile(const Fused& fused) {
+  double bytes = 0;
+  for (const Plane& plane : fused.planes) {
+    if (plane.layer == 0) continue;
+    const Wide rows =
+        fused.layers[plane.layer].y.size() - fused.layers[plane.layer - 1].y.size() + 1;
+    bytes += static_cast<double>(std::max<Wide>(rows, 1) * halation_type_size(type_of(plane.body)));
+  }
+  TileSize size = tuning.cpu_sliding;
+  while (size.columns > tuning.fewest_sliding_columns &&
+         size.columns * bytes > tuning.most_sliding_bytes)
+    size.columns /= 2;
+  return size;
 }
 
 template <class Sizes>
@@ -73,7 +91,7 @@ std::optional<Tiling> choose_tiling(const Graph& graph, const Step& step,
       step.core.layers.size() > 1 || graph.arrays[step.writes[0]].role == Array::Role::fold;
   Tiling tiling;
   tiling.cpu = or_chosen(is_line  ? tuning.cpu_line
-                         : slides ? tuning.cpu_sliding
+                         : slides ? sliding_tile(step.core)
                                   : tuning.cpu_plain,
                          schedule.cpu);
   tiling.shared = or_chosen(is_line ? tuning.shared_line : tuning.shared, schedule.shared);
@@ -99,6 +117,13 @@ std::optional<Tiling> choose_tiling(const Graph& graph, const Step& step,
   if (step.domain.x == none || loops || (schedule.shared.columns > 0 && !is_chosen)) return tiling;
   tiling.aligned = is_chosen ? thread_tile(graph, step, std::array{schedule.registers}, true)
                              : thread_tile(graph, step, tuning.aligned, false);
+  const auto has_bytes = [&](int array) {
+    return halation_type_size(graph.arrays[array].type) == 1;
+  };
+  if (!is_chosen && step.core.layers.size() > 1 && std::ranges::all_of(step.streamed, has_bytes)) {
+    const TileSize wide = thread_tile(graph, step, tuning.aligned_bytes, false);
+    if (wide.columns > 0) tiling.aligned = wide;
+  }
   tiling.unaligned = thread_tile(graph, step, tuning.unaligned, false);
   return tiling;
 }

@@ -26,7 +26,7 @@ int32_t narrowed(int64_t value) {
   return static_cast<int32_t>(value);
 }
 
-// All kernels but those of the core on CUDA have 64-bit offsets.
+// Kernels have 64-bit offsets, but for the core's on CUDA or with an interleaved result.
 Buffer reversed_buffer(const View& view) {
   Buffer buffer(view.data, view.type, {});
   buffer.rank = view.rank;
@@ -84,6 +84,12 @@ class StepRunner {
     });
   }
 
+  [[nodiscard]] bool all_short() const {
+    const auto is_short = [&](int array) { return has_short_offsets(bindings_.views[array]); };
+    return std::ranges::all_of(each(step_.reads), is_short) &&
+           std::ranges::all_of(each(step_.writes), is_short);
+  }
+
   // The kernels then write these, as [planes, slots, the rest of the result].
   void make_partials(int64_t planes, int64_t slots, bool is_result = false) {
     const int64_t width = element_count(result_) / kept_;
@@ -108,7 +114,8 @@ class StepRunner {
   }
 
   void run_on_cpu() {
-    const Rectangle core = is_compiled(step_.cpu_core) && all_streamed(has_dense_rows)
+    const Rectangle core = is_compiled(step_.cpu_core) && all_streamed(has_dense_rows) &&
+                                   (array_.interleaved == 0 || all_short())
                                ? core_of(step_, bindings_.extents, 1)
                                : Rectangle{};
     // The tiles depend on the shape alone, so that floats add up alike on any number of threads.
@@ -155,11 +162,7 @@ class StepRunner {
 
   // Null where none suits the views.
   [[nodiscard]] const halation_program_kernel* cuda_core() const {
-    const auto is_near = [&](int array) { return has_short_offsets(bindings_.views[array]); };
-    if (!all_streamed(has_dense_rows) || !std::ranges::all_of(each(step_.reads), is_near) ||
-        !std::ranges::all_of(each(step_.writes), is_near)) {
-      return nullptr;
-    }
+    if (!all_streamed(has_dense_rows) || !all_short()) return nullptr;
     if (is_compiled(step_.aligned_core) && all_streamed(has_aligned_rows))
       return &step_.aligned_core;
     return is_compiled(step_.unaligned_core) ? &step_.unaligned_core : nullptr;

@@ -5,6 +5,8 @@
 #include "generators/common/state.h"
 #include "generators/pipeline/folds.h"
 #include "generators/pipeline/numbers.h"
+#include "schedules/cpu/channels.h"
+#include "schedules/cpu/read_ahead.h"
 
 namespace halation::pipeline {
 
@@ -14,21 +16,22 @@ namespace {
 
 constexpr struct {
   int most_vectors = 2;  // that the widest value of a step takes
+  int bytes_ahead = 4096;
 } tuning;
 
-int lanes_of(const Kernel& kernel, const Target& target) {
+int lanes_of(const Kernel& kernel, const Target& target, int layer) {
   if (!kernel.is_core()) return 1;
   int narrowest = 8;
   int widest = 1;
-  for (const language::Value node : nodes_under(kernel.fused().formulas())) {
+  for (const language::Value node : nodes_under(kernel.fused().formulas(layer))) {
     if (!node->reads && node->is_integer()) continue;
     const int bytes = lanes_for(node, 8).bytes();
     if (node->op == language::Op::read || node->op == language::Op::tile)
       narrowest = std::min(narrowest, bytes);
     widest = std::max(widest, bytes);
   }
-  for (const int array : kernel.step.writes) {
-    narrowest = std::min(narrowest, memory_type(kernel.graph.arrays[array].type).bytes());
+  for (const language::Value result : kernel.fused().formulas(layer)) {
+    narrowest = std::min(narrowest, lanes_for(result, 8).bytes());
   }
   const int vector_bytes = target.natural_vector_size<uint8_t>();
   return std::min(vector_bytes / std::max({narrowest, widest / tuning.most_vectors, 1}),
@@ -38,7 +41,7 @@ int lanes_of(const Kernel& kernel, const Target& target) {
 class CpuKernel {
  public:
   CpuKernel(const Kernel& kernel, const Target& target)
-      : kernel_(kernel), lanes_(lanes_of(kernel, target)) {
+      : kernel_(kernel), target_(target), lanes_(lanes_of(kernel, target, 0)) {
     Frame frame;
     frame.left = box_.x;
     frame.top = box_.y;
@@ -92,19 +95,26 @@ class CpuKernel {
     return partials;
   }
 
-  // A row's terms and keys are computed in vectors, and then counted one by one.
+  // Terms and keys are computed in vectors, and then counted one by one. Selections are mostly
+  // sparse, so a vector of terms that are all 0 is skipped.
   Func count() {
+    const Var step("step"), row("row");
+    const RDom lanes(0, lanes_, "lanes");
+    Func any("any");
+    any(step, row) = cast<bool>(0);
+    any(step, row) = any(step, row) || state_of(results()(column(lanes, step), row))[0] != 0;
+
     Func partials = declare_partials(kernel_);
-    RDom at(0, width_, 0, box_.height, "at");
-    const Binned element = binned(kernel_, state_of(results()(at.x, at.y)));
-    // Selections are mostly sparse, and adding 0 to a bin would still wait for its last sum.
-    const language::Range terms = kernel_.fused().results[0]->range;
-    if (terms == language::Range{0, 1}) at.where(element.term != 0);
+    RDom at(0, lanes_, 0, steps_, 0, box_.height, "at");
+    const Binned element = binned(kernel_, state_of(results()(column(at.x, at.y), at.z)));
+    at.where(any(at.y, at.z));
     const std::vector<Expr> place{element.bin, kernel_.launch.slot,
                                   kept_part(kernel_, kernel_.launch.z)};
-    partials(place) = combine(HALATION_PROGRAM_SUM, partials(place), cast<int64_t>(element.term));
+    const Expr term = select(is_own(at.x, at.y), cast<int64_t>(element.term), 0);
+    partials(place) = combine(HALATION_PROGRAM_SUM, partials(place), term);
     partials.update().never_partition_all();
-    schedule_layers({partials, at.y}, {partials, at.y});
+    vectorize(any.compute_at(partials, at.y).update().atomic(true), lanes);
+    schedule_layers({partials, at.y}, {partials, at.z});
     return partials;
   }
 
@@ -131,15 +141,17 @@ class CpuKernel {
     for (size_t layer = 0; layer < tile_.layers.size(); ++layer) {
       Func& func = tile_.layers[layer];
       if (layer > 0) func.store_root().compute_at(kernel_.is_core() ? row : LoopLevel::root());
-      if (lanes_ > 1) func.vectorize(tile_.frame.x, lanes_, TailStrategy::ShiftInwards);
+      const int lanes = lanes_of(kernel_, target_, static_cast<int>(layer));
+      if (lanes > 1) func.vectorize(tile_.frame.x, lanes, TailStrategy::ShiftInwards);
       func.never_partition_all();
     }
   }
 
   const Kernel& kernel_;
   const contract::pipeline::Box<Expr>& box_ = kernel_.launch.boxes[0];
+  Target target_;
   int lanes_;
-  Expr width_ = max(box_.width, lanes_);
+  Expr width_ = max(box_.width, kernel_.is_core() ? contract::pipeline::cpu_columns : 1);
   Expr phase_ = box_.x % lanes_;
   Expr steps_ = (width_ + phase_ + lanes_ - 1) / lanes_;
   Tile tile_;
@@ -149,8 +161,17 @@ class CpuKernel {
 
 Pipeline schedule_cpu(const Kernel& kernel, const Target& target) {
   CpuKernel scheduled(kernel, target);
-  if (kernel.result().role != language::Array::Role::fold) return scheduled.store();
-  return kernel.result().key != nullptr ? scheduled.count() : scheduled.fold();
+  Pipeline pipeline = kernel.result().role != language::Array::Role::fold ? scheduled.store()
+                      : kernel.result().key != nullptr                    ? scheduled.count()
+                                                                          : scheduled.fold();
+  shuffle_channels_as_words(pipeline);
+  std::set<std::string> streamed;
+  for (const auto& [array, buffer] : kernel.reads) {
+    if (kernel.fused().layers.size() > 1 && kernel.step.streamed.contains(array))
+      streamed.insert(buffer.name());
+  }
+  read_ahead(pipeline, streamed, tuning.bytes_ahead);
+  return pipeline;
 }
 
 }  // namespace halation::pipeline

@@ -38,7 +38,12 @@ class CudaKernel {
       turns_ = {tiling.shared.columns / threads_.columns, tiling.shared.rows / threads_.rows};
     Frame frame;
     frame.tile = {block_, plane_};
-    if (kernel.is_core()) frame.tile.insert(frame.tile.begin(), thread_);
+    if (kernel.is_core()) {
+      frame.tile.insert(frame.tile.begin(), thread_);
+    } else {
+      const auto [x, y] = local(own_, frame.x, frame.y);
+      frame.sharing = {thread_, x, y};
+    }
     const Corner corner = corner_of(own_);
     frame.left = corner.left;
     frame.top = corner.top;
@@ -207,9 +212,9 @@ class CudaKernel {
     const Expr first = x / turns_.columns, end = (x + width) / turns_.columns,
                rows = height / turns_.rows;
     const Expr is_inside = column >= first && column < end && row < rows;
-    return {promised(clamp(column, first, end - 1), {0, INT32_MAX / 8 / turns_.columns}) *
-                turns_.columns,
-            promised(y + min(row, rows - 1) * turns_.rows, anywhere),
+    // Halide takes its bounds on the reads for facts, so these must be true ones.
+    return {clamp(promised(column, anywhere), first, end - 1) * turns_.columns,
+            y + clamp(promised(row, anywhere), 0, rows - 1) * turns_.rows,
             select(is_inside, turns_.columns, 0), turns_.rows};
   }
 
@@ -230,9 +235,7 @@ class CudaKernel {
   }
 
   Tuple results_at(const Thread& who, const Expr& column, const Expr& row) {
-    const auto [x, y] = local(who, column, row);
-    return state_of(kernel_.is_core() ? tile_.layers[0](x, y, who.thread, who.block, who.plane)
-                                      : tile_.layers[0](x, y, who.block, who.plane));
+    return state_of(tile_.layers[0](column, row, who.thread, who.block, who.plane));
   }
 
   [[nodiscard]] RDom over_threads(Region region) const {

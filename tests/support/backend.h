@@ -1,6 +1,8 @@
 // Where this run of the tests computes: one CPU level, or CUDA.
 #pragma once
 
+#include <cstdlib>
+
 #include "halation/core.hpp"
 
 namespace halation::test {
@@ -15,6 +17,11 @@ inline Backend backend;
 
 inline bool on_gpu() {
   return backend.device == HALATION_CUDA;
+}
+
+// Where this is set, pipelines are compiled for CUDA and not run, so that a bundle can carry them.
+inline bool only_compiles() {
+  return std::getenv("HALATION_TEST_ONLY_COMPILES") != nullptr;
 }
 
 // Three threads, so that work is split unevenly, and on any machine.

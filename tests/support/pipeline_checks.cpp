@@ -8,10 +8,6 @@
 
 namespace halation::test {
 
-bool only_compiles() {
-  return std::getenv("HALATION_TEST_ONLY_COMPILES") != nullptr;
-}
-
 std::filesystem::path example_path(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../pipelines" /
          (name + ".pipe");

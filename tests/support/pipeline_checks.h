@@ -7,9 +7,6 @@
 
 namespace halation::test {
 
-// Where this is set, pipelines are compiled for CUDA and not run, so that a bundle can carry them.
-bool only_compiles();
-
 // A file of examples/pipelines/.
 std::filesystem::path example_path(const std::string& name);
 compiler::Program example(const std::string& name);
