@@ -22,7 +22,7 @@ target_link_libraries(halation_compiler_module PRIVATE halation_lowering)
 target_precompile_headers(halation_compiler_module REUSE_FROM halation_lowering)
 set_target_properties(halation_compiler_module PROPERTIES
                       OUTPUT_NAME compiler EXPORT_NAME compiler LIBRARY_OUTPUT_DIRECTORY ${support}
-                      DEFINE_SYMBOL "" INSTALL_RPATH_USE_LINK_PATH ON)
+                      DEFINE_SYMBOL "" INSTALL_RPATH $<TARGET_FILE_DIR:Halide::Halide>)
 
 block()
   file(GLOB sources CONFIGURE_DEPENDS ${here}/common/* ${here}/compiler/* ${here}/language/*

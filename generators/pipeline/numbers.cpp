@@ -40,7 +40,7 @@ Expr with_name(const Expr& value, const std::function<Expr(const Expr&)>& use) {
   return Internal::Let::make(name, value, use(Internal::Variable::make(value.type(), name)));
 }
 
-// On the CPU, Halide's f32 exp and log are polynomials that know nothing of the ends of the range.
+// Halide's f32 exp and log are polynomials that know nothing of the ends of the range.
 Expr guarded_exp(const Expr& a) {
   const Expr bounded = select(a < -110.0F, -110.0F, a > 90.0F, 90.0F, a);
   const Expr is_small = a < -80.0F;
@@ -63,14 +63,15 @@ Expr guarded_pow(const Expr& a, const Expr& b) {
                 size);
 }
 
-Expr real_result(Value node, const Expr& a, const Expr& b, bool on_cuda) {
-  const bool guards = !on_cuda && a.type() == Float(32);
+Expr real_result(Value node, const Expr& a, const Expr& b) {
+  const bool guards = a.type() == Float(32);
   switch (node->op) {
     case Op::subtract: return a - b;
     case Op::divide: return a / b;
     case Op::abs: return abs(a);
     case Op::less: return a < b;
-    case Op::less_equal: return a <= b;
+    // Even a strict <= holds for NaN.
+    case Op::less_equal: return a < b || a == b;
     case Op::equal: return node->operands[0] == node->operands[1] ? !is_nan(a) : a == b;
     case Op::sqrt: return sqrt(a);
     case Op::exp: return guards ? guarded_exp(a) : exp(a);
@@ -78,8 +79,7 @@ Expr real_result(Value node, const Expr& a, const Expr& b, bool on_cuda) {
     // Halide's pow() would multiply out a constant power, however large.
     case Op::pow:
       return guards ? guarded_pow(a, b)
-                    : Internal::Call::make(a.type(), a.type() == Float(32) ? "pow_f32" : "pow_f64",
-                                           {a, b}, Internal::Call::PureExtern);
+                    : Internal::Call::make(a.type(), "pow_f64", {a, b}, Internal::Call::PureExtern);
     case Op::floor: return floor(a);
     case Op::atan2: return atan2(a, b);
     default: return combine(fold_of(node->op), a, b);
@@ -134,6 +134,16 @@ Expr integer_result(Value node, Expr a, Expr b, int least_bits) {
     case Op::equal: return a == b;
     default: return quotient_or_remainder(node, a, b);
   }
+}
+
+// Halide misjudges abs() of the lowest i32 and i64, and NVIDIA's assembler converts that of the
+// lowest i16 to a negative float. So such a number is kept from abs().
+Expr magnitude(Value operand, const Expr& value, bool on_cuda) {
+  const Wide lowest = operand->range.low;
+  if (lowest != INT64_MIN && lowest != INT32_MIN && (!on_cuda || lowest != INT16_MIN))
+    return abs(value);
+  const Expr most = abs(max(value, integer(value.type(), lowest + 1)));
+  return most + cast(most.type(), value == integer(value.type(), lowest));
 }
 
 Expr stored(Value node, const Expr& value) {
@@ -216,12 +226,9 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
   } else if (node->op == Op::within || node->op == Op::wrap) {
     result = a;
   } else if (!first->is_integer()) {
-    result = real_result(node, a, b, on_cuda);
+    result = real_result(node, a, b);
   } else if (node->op == Op::abs) {
-    // Halide misjudges the range of abs() of the lowest i64.
-    const Expr bits = cast(number.type().with_code(Type::UInt), number);
-    result = number.type().bits() == 64 ? select(number < 0, cast(bits.type(), 0) - bits, bits)
-                                        : abs(number);
+    result = magnitude(first, number, on_cuda);
   } else {
     result = integer_result(node, a, b, least_bits);
   }

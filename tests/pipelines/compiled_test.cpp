@@ -79,6 +79,26 @@ TEST_CASE("NaN, infinities and the ends of the range behave as in IEEE 754", "[p
   });
 }
 
+TEST_CASE("The ends of each integer type keep their values", "[pipeline]") {
+  const compiler::Program program(
+      {"t.pipe",
+       "input a[y, x]: i16\ninput b[y, x]: i32\ninput c[y, x]: i64\ninput d[y, x]: u64\n"
+       "output sizes[y, x] = f32(abs(a[y, x])) + f32(abs(b[y, x]))\n"
+       "output size[y, x] = f64(abs(c[y, x]))\noutput turned[y, x] = b[y, x] // -1\n"
+       "output third[y, x]: u64 = d[y, x] / 3\noutput signed[y, x]: i64 = d[y, x]\n"
+       "output far[y, x] = a[b[y, x], c[y, x]]\noutput top = max(y, x: d[y, x])"});
+  require_right(
+      program, {{{"y", 9}, {"x", 72}}, {{"y", 3}, {"x", 5}}}, [&](std::vector<Tensor>& inputs) {
+        for (size_t input = 0; input < inputs.size(); ++input) {
+          const language::Range ends = language::range_of(program.graph.arrays[input].type);
+          for (size_t index = 0; index < inputs[input].values.size(); index += 2) {
+            inputs[input].values[index] =
+                static_cast<Number>(index % 4 == 0 ? ends.low : ends.high);
+          }
+        }
+      });
+}
+
 TEST_CASE("A chain of 30 stencils is cut into kernels", "[pipeline]") {
   if (!is_this_levels(1)) return;
   std::string text = "input s0[y, x]: u8\nborder reflect101\n";
