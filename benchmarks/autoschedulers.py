@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import os
 import subprocess
 import time
 from ctypes import POINTER, Structure, byref, c_int32, c_uint8, c_uint16, c_uint64, c_void_p
@@ -55,19 +56,21 @@ class HalideBuffer(Structure):
     )
 
 
-@ctypes.CFUNCTYPE(c_int32, c_void_p, c_void_p, c_uint8)
 def current_context(_user: int, context: int, _create: int) -> int:
     return int(ctypes.CDLL("libcuda.so.1").cuCtxGetCurrent(c_void_p(context)))
 
 
-@ctypes.CFUNCTYPE(c_int32, c_void_p)
 def keep_context(_user: int) -> int:
     return 0
 
 
-@ctypes.CFUNCTYPE(None, c_void_p, ctypes.c_char_p)
 def print_error(_user: int, message: bytes) -> None:
     print(message.decode().strip()[:200])
+
+
+ACQUIRE_CONTEXT = ctypes.CFUNCTYPE(c_int32, c_void_p, c_void_p, c_uint8)(current_context)
+RELEASE_CONTEXT = ctypes.CFUNCTYPE(c_int32, c_void_p)(keep_context)
+ERROR_HANDLER = ctypes.CFUNCTYPE(None, c_void_p, ctypes.c_char_p)(print_error)
 
 
 def compile_all(options: argparse.Namespace) -> None:
@@ -97,14 +100,14 @@ def compile_all(options: argparse.Namespace) -> None:
     on_every_core(compile_one, range(len(jobs)))
 
 
-def describe(array: Array, interface: int | None) -> HalideBuffer:
+def describe(array: Array, host: Array, interface: int | None) -> HalideBuffer:
     own = view(array)
     axes = [(0, own.shape[axis], own.strides[axis], 0) for axis in reversed(range(own.rank))]
     element = np.dtype(str(array.dtype).removeprefix("torch."))
     return HalideBuffer(
         address(array) if interface else 0,
         interface,
-        None if interface else address(array),
+        address(host),
         0,
         TYPE_CODES[element.kind],
         8 * element.itemsize,
@@ -116,20 +119,24 @@ def describe(array: Array, interface: int | None) -> HalideBuffer:
 
 def contender(machine: Machine, path: Path, work: Workload, inputs: list[Array]) -> Contender:
     library = ctypes.CDLL(str(path.resolve()))
-    library.halide_set_error_handler(print_error)
+    library.halide_set_error_handler(ERROR_HANDLER)
     output = machine.place(np.zeros(work.output_shape, work.output_type))
     interface = None
     if not isinstance(output, np.ndarray):
         ctypes.CDLL("libcuda.so.1", ctypes.RTLD_GLOBAL)
-        library.halide_set_cuda_acquire_context(current_context)
-        library.halide_set_cuda_release_context(keep_context)
+        library.halide_set_cuda_acquire_context(ACQUIRE_CONTEXT)
+        library.halide_set_cuda_release_context(RELEASE_CONTEXT)
         library.halide_reuse_device_allocations(None, True)
         library.halide_cuda_device_interface.restype = c_void_p
         interface = library.halide_cuda_device_interface()
     result = output.reshape(()) if work.output_shape == (1,) else output
 
+    arrays = [*inputs, result]
+    # A schedule may leave a stage on the host.
+    pairs = [(each, machine.fetch(each)) for each in arrays]
+
     def call() -> Array:
-        if library.autoscheduled(*(byref(describe(each, interface)) for each in [*inputs, result])):
+        if library.autoscheduled(*(byref(describe(own, host, interface)) for own, host in pairs)):
             raise RuntimeError("it does not run")
         return output
 
@@ -177,6 +184,8 @@ def main() -> None:
         parser.add_argument(flag, type=Path)
     options = parser.parse_args()
     (compile_all if options.action == "compile" else time_all)(options)
+    # Halide's runtime would call the hooks above once Python has gone.
+    os._exit(0)
 
 
 if __name__ == "__main__":

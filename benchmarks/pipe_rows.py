@@ -52,7 +52,7 @@ def edges(sizes: Sizes, _build: Library) -> Workload:
         separable(grey, SMOOTH, DIFFERENCE, "edge"),
         separable(grey, DIFFERENCE, SMOOTH, "edge"),
     )
-    strong = np.array([np.count_nonzero(abs(gx) + abs(gy) > LEVEL)])
+    strong: Array = np.array([np.count_nonzero(abs(gx) + abs(gy) > LEVEL)])
     # OpenCV's grey has slightly other weights.
     return replace(
         workload("edges", [photo], strong, {0: strong}, 0), peer_rounding=strong[0] / 200

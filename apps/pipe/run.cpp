@@ -25,7 +25,7 @@ std::string number_text(const Array& scalar) {
 
 // A spreadsheet would take a cell such as =1+1 for a formula.
 std::string path_cell(const std::string& path) {
-  const std::string plain =
+  std::string plain =
       std::string_view("=+-@\t\r").find(path[0]) == std::string_view::npos ? path : "./" + path;
   if (plain.find_first_of(",\"\r\n") == std::string::npos) return plain;
   return language::text_of(std::quoted(plain, '"', '"'));

@@ -8,23 +8,32 @@ namespace halation::language {
 namespace {
 
 // Each function's arguments. min and max take more than two as well.
-const std::map<std::string, std::vector<std::string>> signatures{
-    {"abs", {"a"}},
-    {"atan2", {"y", "x"}},
-    {"clamp", {"a", "low", "high"}},
-    {"exp", {"a"}},
-    {"floor", {"a"}},
-    {"isnan", {"a"}},
-    {"log", {"a"}},
-    {"max", {"a", "b"}},
-    {"min", {"a", "b"}},
-    {"pow", {"a", "b"}},
-    {"select", {"test", "a", "b"}},
-    {"sqrt", {"a"}},
-};
+const std::map<std::string, std::vector<std::string>>& signatures() {
+  static const std::map<std::string, std::vector<std::string>> all{
+      {"abs", {"a"}},
+      {"atan2", {"y", "x"}},
+      {"clamp", {"a", "low", "high"}},
+      {"exp", {"a"}},
+      {"floor", {"a"}},
+      {"isnan", {"a"}},
+      {"log", {"a"}},
+      {"max", {"a", "b"}},
+      {"min", {"a", "b"}},
+      {"pow", {"a", "b"}},
+      {"select", {"test", "a", "b"}},
+      {"sqrt", {"a"}},
+  };
+  return all;
+}
 
-const std::map<std::string, Op> float_functions{
-    {"atan2", Op::atan2}, {"exp", Op::exp}, {"log", Op::log}, {"pow", Op::pow}, {"sqrt", Op::sqrt}};
+const std::map<std::string, Op>& float_functions() {
+  static const std::map<std::string, Op> all{{"atan2", Op::atan2},
+                                             {"exp", Op::exp},
+                                             {"log", Op::log},
+                                             {"pow", Op::pow},
+                                             {"sqrt", Op::sqrt}};
+  return all;
+}
 
 constexpr Range exact_in_f32{-(1 << 24), 1 << 24};
 
@@ -111,8 +120,8 @@ Typed Arithmetic::operation(const std::string& sign, const std::vector<Value>& o
 
 std::optional<Typed> Arithmetic::function(const std::string& name,
                                           const std::vector<Value>& arguments, Span span) const {
-  const auto signature = signatures.find(name);
-  if (signature == signatures.end()) return std::nullopt;
+  const auto signature = signatures().find(name);
+  if (signature == signatures().end()) return std::nullopt;
   const bool picks = name == "min" || name == "max";
   const size_t wanted = signature->second.size();
   if (arguments.size() < wanted || (arguments.size() > wanted && !picks)) {
@@ -132,12 +141,12 @@ std::optional<Typed> Arithmetic::function(const std::string& name,
   if (name == "pow" && reals[1]->is_constant() && reals[1]->real == 2) {
     return apply(Op::multiply, {reals[0], reals[0]});
   }
-  return graph_->make(float_functions.at(name), reals);
+  return graph_->make(float_functions().at(name), reals);
 }
 
 std::vector<std::string> function_names() {
   std::vector<std::string> names = type_names();
-  for (const auto& signature : signatures) names.push_back(signature.first);
+  for (const auto& signature : signatures()) names.push_back(signature.first);
   return names;
 }
 

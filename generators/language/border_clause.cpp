@@ -8,8 +8,11 @@ namespace halation::language {
 namespace {
 
 // In the order of halation_border.
-const std::vector<std::string> mode_names{"edge",       "constant", "symmetric",
-                                          "reflect101", "wrap",     "interior"};
+const std::vector<std::string>& mode_names() {
+  static const std::vector<std::string> all{"edge",       "constant", "symmetric",
+                                            "reflect101", "wrap",     "interior"};
+  return all;
+}
 
 halation_border mode_of(const Syntax& mode) {
   const std::string& name = mode.text;
@@ -18,12 +21,12 @@ halation_border mode_of(const Syntax& mode) {
            "' means two things elsewhere; write symmetric for c b a | a b c, ",
            "or reflect101 for c b | a b c");
   }
-  const auto found = std::ranges::find(mode_names, name);
-  if (found == mode_names.end()) {
+  const auto found = std::ranges::find(mode_names(), name);
+  if (found == mode_names().end()) {
     reject(mode.span, "there is no border '", name, "'",
-           suggestion(name, mode_names, "; there are " + joined(mode_names)));
+           suggestion(name, mode_names(), "; there are " + joined(mode_names())));
   }
-  const auto border = static_cast<halation_border>(found - mode_names.begin());
+  const auto border = static_cast<halation_border>(found - mode_names().begin());
   const size_t most = border == HALATION_BORDER_CONSTANT ? 1 : 0;
   if (border != HALATION_BORDER_INTERIOR && mode.parts.size() > most) {
     reject(mode.span, "there are too many values; write ", name, most == 1 ? "(0)" : "");

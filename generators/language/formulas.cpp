@@ -11,9 +11,12 @@
 namespace halation::language {
 namespace {
 
-const std::map<std::string, double> built_in{{"pi", std::numbers::pi},
-                                             {"inf", std::numeric_limits<double>::infinity()},
-                                             {"nan", std::numeric_limits<double>::quiet_NaN()}};
+const std::map<std::string, double>& built_in() {
+  static const std::map<std::string, double> all{{"pi", std::numbers::pi},
+                                                 {"inf", std::numeric_limits<double>::infinity()},
+                                                 {"nan", std::numeric_limits<double>::quiet_NaN()}};
+  return all;
+}
 
 Value literal(Graph& graph, const Syntax& syntax) {
   const std::string_view text = syntax.text;
@@ -139,8 +142,8 @@ const Symbol& Formulas::symbol(const Syntax& syntax) const {
 Typed Formulas::named(const Syntax& syntax) {
   const std::string& name = syntax.text;
   if (variables_.contains(name)) return graph_->variable(variables_.at(name));
-  if (!scope_->symbols.contains(name) && built_in.contains(name)) {
-    return graph_->real(built_in.at(name));
+  if (!scope_->symbols.contains(name) && built_in().contains(name)) {
+    return graph_->real(built_in().at(name));
   }
   const Symbol& found = symbol(syntax);
   if (found.form == Symbol::Form::value) return found.value;
@@ -162,7 +165,7 @@ Typed Formulas::called(const Syntax& syntax) {
   if (std::ranges::find(known, name) != known.end()) {
     if (auto result = arithmetic_.function(name, values(syntax.parts), syntax.span)) return *result;
   }
-  if (std::ranges::find(reduction_names, name) != reduction_names.end()) {
+  if (std::ranges::find(reduction_names(), name) != reduction_names().end()) {
     reject(syntax.span, name, " needs its axes or ranges; write ", name, "(x: a[x]) or ", name,
            "(i in -1..1: a[x + i])");
   }

@@ -73,6 +73,6 @@ class Formulas {
   int64_t window_ = 1;
 };
 
-extern const std::vector<std::string> reduction_names;
+const std::vector<std::string>& reduction_names();
 
 }  // namespace halation::language

@@ -10,12 +10,18 @@ namespace {
 
 using enum Syntax::Form;
 
-const std::vector<std::string> keywords{"input", "output", "param", "const", "axis", "border",
-                                        "and",   "or",     "not",   "in",    "by"};
+const std::vector<std::string>& keywords() {
+  static const std::vector<std::string> all{"input", "output", "param", "const", "axis", "border",
+                                            "and",   "or",     "not",   "in",    "by"};
+  return all;
+}
 
 // From the loosest. `not` has the empty level.
-const std::array<std::vector<std::string>, 6> levels{
-    {{"or"}, {"and"}, {}, {"==", "!=", "<", "<=", ">", ">="}, {"+", "-"}, {"*", "/", "//", "%"}}};
+const std::array<std::vector<std::string>, 6>& levels() {
+  static const std::array<std::vector<std::string>, 6> all{
+      {{"or"}, {"and"}, {}, {"==", "!=", "<", "<=", ">", ">="}, {"+", "-"}, {"*", "/", "//", "%"}}};
+  return all;
+}
 constexpr size_t negation_level = 2, comparison_level = 3;
 
 bool is_among(const std::vector<std::string>& words, const std::string& word) {
@@ -47,9 +53,9 @@ class Parser {
     if (tokens_.at("//")) reject(tokens_.peek().span, "a comment starts with '#'");
     if (const Token& next = tokens_.peek(1); next.form == Token::Form::name && !next.starts_line &&
                                              next.text != "border" &&
-                                             !is_among(keywords, tokens_.peek().text)) {
+                                             !is_among(keywords(), tokens_.peek().text)) {
       reject(tokens_.peek().span, "a line cannot start with two names",
-             suggestion(tokens_.peek().text, keywords,
+             suggestion(tokens_.peek().text, keywords(),
                         "; start with input, param, const, axis, border, output or a stage"));
     }
     const Form form = tokens_.accept("input")   ? Form::input
@@ -81,7 +87,7 @@ class Parser {
 
   Syntax new_name() {
     const Token& token = tokens_.peek();
-    if (is_among(keywords, token.text)) {
+    if (is_among(keywords(), token.text)) {
       reject(token.span, "'", token.text, "' is a word of the language; choose another name");
     }
     if (token.form == Token::Form::symbol) {
@@ -120,10 +126,11 @@ class Parser {
   Syntax formula() { return at_level(0); }
 
   Syntax at_level(size_t level) {
-    if (level == levels.size()) return tokens_.at("-") || tokens_.at("+") ? prefix(level) : atom();
+    if (level == levels().size())
+      return tokens_.at("-") || tokens_.at("+") ? prefix(level) : atom();
     if (level == negation_level) return tokens_.at("not") ? prefix(level) : at_level(level + 1);
     Syntax left = at_level(level + 1);
-    for (int count = 0; is_among(levels[level], tokens_.peek().text); ++count) {
+    for (int count = 0; is_among(levels()[level], tokens_.peek().text); ++count) {
       const Token& sign = tokens_.take();
       if (level == comparison_level && count > 0) {
         reject(sign.span, "comparisons do not chain; write a < b and b < c");
@@ -156,7 +163,7 @@ class Parser {
       inner.span = tokens_.since(token.span);
       return inner;
     }
-    if (token.form != Token::Form::name || is_among(keywords, token.text)) {
+    if (token.form != Token::Form::name || is_among(keywords(), token.text)) {
       tokens_.unexpected("a number, a name or '('");
     }
     Syntax word = leaf(name, tokens_.take());

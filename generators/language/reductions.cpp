@@ -9,8 +9,11 @@
 
 namespace halation::language {
 
-const std::vector<std::string> reduction_names{"sum",    "prod",   "mean",  "min",    "max",
-                                               "argmin", "argmax", "count", "median", "cumsum"};
+const std::vector<std::string>& reduction_names() {
+  static const std::vector<std::string> all{"sum",    "prod",   "mean",  "min",    "max",
+                                            "argmin", "argmax", "count", "median", "cumsum"};
+  return all;
+}
 
 namespace {
 
@@ -64,9 +67,9 @@ Typed Formulas::term_of(const Syntax& reduction) {
 }
 
 Typed Formulas::reduction(const Syntax& syntax) {
-  if (std::ranges::find(reduction_names, syntax.text) == reduction_names.end()) {
+  if (std::ranges::find(reduction_names(), syntax.text) == reduction_names().end()) {
     reject(syntax.span, "there is no reduction '", syntax.text, "'",
-           suggestion(syntax.text, reduction_names, "; there are " + joined(reduction_names)));
+           suggestion(syntax.text, reduction_names(), "; there are " + joined(reduction_names())));
   }
   if (syntax.text == "cumsum") return running_sum(syntax);
   const auto outer_variables = variables_;

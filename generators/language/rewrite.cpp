@@ -1,6 +1,7 @@
 #include "generators/language/rewrite.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "generators/language/typing.h"
 
@@ -63,8 +64,8 @@ class Costs {
     if (const auto known = reductions_.find(node); known != reductions_.end()) return known->second;
     Cost cost = of(node->operands);
     cost = {cost.code + 1, cost.work + 1};
-    for (auto variable = node->bound.rbegin(); variable != node->bound.rend(); ++variable) {
-      const auto count = static_cast<double>(graph_->count(*variable));
+    for (const int variable : std::views::reverse(node->bound)) {
+      const auto count = static_cast<double>(graph_->count(variable));
       if (is_unrolled(count, cost)) cost.code *= count;
       cost.work *= count > 0 ? count : likely_extent;
     }

@@ -93,7 +93,7 @@ class TileBuilder {
   Expr border(Value node, Scope& scope) {
     const Expr place = visit(node->operands[0], scope);
     const Expr extent = kernel_.extents.at(node->id);
-    const Expr mapped = bordered(node, place, extent);
+    Expr mapped = bordered(node, place, extent);
     if (kernel_.is_core() || node->mode == HALATION_BORDER_EDGE || place.type() != Int(32))
       return mapped;
     // The other modes divide, which an index that is inside is spared.

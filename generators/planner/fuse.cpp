@@ -1,6 +1,7 @@
 #include "generators/planner/fuse.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "generators/language/limits.h"
@@ -184,8 +185,8 @@ class Fuser {
       }
     };
     lower_those_under(fused_.results, 0);
-    for (auto plane = fused_.planes.rbegin(); plane != fused_.planes.rend(); ++plane) {
-      if (plane->layer > 0) lower_those_under({plane->body}, plane->layer);
+    for (const Plane& plane : std::views::reverse(fused_.planes)) {
+      if (plane.layer > 0) lower_those_under({plane.body}, plane.layer);
     }
     std::map<int, Reach> reaches{{0, {}}};
     for (int layer = 0; reaches.contains(layer); ++layer) {

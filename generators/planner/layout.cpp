@@ -124,7 +124,7 @@ Domain domain_of(const Graph& graph, const Array& array) {
     *along = *last;
     std::erase(tiled, *along);
   }
-  if (folds) domain.outer = kept;
+  if (folds) domain.outer = std::move(kept);
   domain.kept = domain.outer.size();
   domain.outer.insert(domain.outer.end(), tiled.begin(), tiled.end());
   return domain;

@@ -1,6 +1,7 @@
 #include "generators/planner/plan.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "generators/language/limits.h"
 #include "generators/planner/hoist.h"
@@ -85,11 +86,11 @@ std::vector<int> fused_into(const Plan& plan, int id) {
   std::set<int> found{id};
   const std::vector<int> order = plan.graph.order();
   std::vector<int> members;
-  for (auto array = order.rbegin(); array != order.rend(); ++array) {
-    if (!found.contains(*array)) continue;
-    if (*array != id && plan.graph.arrays[*array].body != nullptr)
-      members.insert(members.begin(), *array);
-    for (const Value node : nodes_under(plan.graph.arrays[*array])) {
+  for (const int array : std::views::reverse(order)) {
+    if (!found.contains(array)) continue;
+    if (array != id && plan.graph.arrays[array].body != nullptr)
+      members.insert(members.begin(), array);
+    for (const Value node : nodes_under(plan.graph.arrays[array])) {
       if (node->op == Op::read && plan.placements.at(node->id) != Placement::stored)
         found.insert(node->id);
     }

@@ -7,7 +7,7 @@ namespace {
 
 using Catch::Contains;
 
-const std::string scale =
+constexpr const char* scale =
     "input a[y, x]: u8\nparam gain: i16 = 2\noutput scaled[y, x]: u8 = a[y, x] * gain\noutput "
     "total = sum(y, x: a[y, x])\n";
 

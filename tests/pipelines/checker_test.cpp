@@ -9,7 +9,9 @@ namespace {
 
 using Catch::Contains;
 
-const std::string inputs = "input a[y, x]: u8\ninput b[y, x]: f32\n";
+std::string with_inputs(const std::string& rest) {
+  return "input a[y, x]: u8\ninput b[y, x]: f32\n" + rest;
+}
 
 std::string error_of(const std::string& text) {
   try {
@@ -31,7 +33,7 @@ std::string repeated(const std::string& text, int times) {
 }
 
 TEST_CASE("An error has its place, its line, a caret and a mend", "[language]") {
-  CHECK(error_of(inputs + "grey[y, x] = a[y, x]\noutput o[y, x] = 1 + gray[y, x]\n") ==
+  CHECK(error_of(with_inputs("grey[y, x] = a[y, x]\noutput o[y, x] = 1 + gray[y, x]\n")) ==
         "t.pipe:4:22: 'gray' is not declared; did you mean 'grey'?\n"
         "  output o[y, x] = 1 + gray[y, x]\n"
         "                       ^~~~~~~~~~");
@@ -69,7 +71,8 @@ TEST_CASE("A newcomer's mistakes are named", "[language]") {
   };
   for (const auto& [text, words] : mistakes) {
     INFO(text);
-    CHECK_THAT(error_of(inputs + text + '\n'), Catch::StartsWith("t.pipe:3:") && Contains(words));
+    CHECK_THAT(error_of(with_inputs(text) + '\n'),
+               Catch::StartsWith("t.pipe:3:") && Contains(words));
   }
 }
 
@@ -87,7 +90,7 @@ TEST_CASE("Integers get the narrowest type that holds their range", "[language]"
       {"sum(x: a[y, x])", "i64 in 0..255000000000"},
   };
   for (const auto& [formula, type] : cases) {
-    CHECK_THAT(types_of(inputs + "output o[y, x] = " + formula),
+    CHECK_THAT(types_of(with_inputs("output o[y, x] = ") + formula),
                Catch::EndsWith("o[y, x]: " + type + '\n'));
   }
 }
@@ -116,7 +119,7 @@ TEST_CASE("A source past a limit is refused", "[language]") {
         std::string("output o[y, x] = sum(j in 0..999, i in 0..999: a[y + j, x + i])"),
         std::string("output o[y, x] = median(j in 0..20, i in 0..20: a[y + j, x + i])"),
         std::string("input big[p, q, r, s, t]: u8")}) {
-    CHECK_THAT(error_of(inputs + text), Contains("limit"));
+    CHECK_THAT(error_of(with_inputs(text)), Contains("limit"));
   }
 }
 

@@ -12,8 +12,13 @@ using Catch::Contains;
 using language::Graph;
 using language::Placement;
 
-const std::string image = "input a[y, x]: u8\n";
-const std::string costly = "s[y, x] = sqrt(a[y, x] * 3 + 1)\n";
+std::string with_image(const std::string& rest) {
+  return "input a[y, x]: u8\n" + rest;
+}
+
+std::string with_costly(const std::string& rest) {
+  return "s[y, x] = sqrt(a[y, x] * 3 + 1)\n" + rest;
+}
 
 Graph graph_of(const std::string& text) {
   return compiler::Program({"t.pipe", text}).graph;
@@ -44,7 +49,7 @@ TEST_CASE("A window is split where it is a row times a column, and keeps its val
   const std::vector<Tensor> inputs{random.tensor({5, 6}, HALATION_U8)};
   for (const auto& [text, splits] : windows) {
     INFO(text);
-    const Graph whole = graph_of(image + text);
+    const Graph whole = graph_of(with_image(text));
     Graph split = whole;
     separate_windows(split);
     CHECK((id_of(split, "o.rows") != language::none) == splits);
@@ -55,7 +60,8 @@ TEST_CASE("A window is split where it is a row times a column, and keeps its val
 
 TEST_CASE("A reduction along the rows becomes a fold, and one across them a stage", "[language]") {
   using Role = language::Array::Role;
-  Graph graph = graph_of(image + "output o[y, x] = a[y, x] - max(x: a[y, x]) + min(y: a[y, x])");
+  Graph graph =
+      graph_of(with_image("output o[y, x] = a[y, x] - max(x: a[y, x]) + min(y: a[y, x])"));
   hoist_reductions(graph);
   CHECK(graph.arrays.at(id_of(graph, "o.max")).role == Role::fold);
   CHECK(graph.arrays.at(id_of(graph, "o.min")).role == Role::stage);
@@ -63,21 +69,21 @@ TEST_CASE("A reduction along the rows becomes a fold, and one across them a stag
 
 TEST_CASE("A stage is placed by its reach and its cost", "[language]") {
   const std::vector<std::pair<std::string, Placement>> cases{
-      {costly + "output o[y, x] = s[y, x] * s[y, x]", Placement::inlined},
+      {with_costly("output o[y, x] = s[y, x] * s[y, x]"), Placement::inlined},
       {"s[y, x] = a[y, x] + 1\noutput o[y, x] = s[y, x - 1] + s[y, x + 1]", Placement::inlined},
-      {costly + "output o[y, x] = s[y, x - 1] + s[y + 1, x]", Placement::tiled},
-      {costly + "output o[y, x] = s[y // 4, x // 4]", Placement::stored},
-      {costly + "output o[y, x] = s[0, x] + a[y, x]", Placement::stored}};
+      {with_costly("output o[y, x] = s[y, x - 1] + s[y + 1, x]"), Placement::tiled},
+      {with_costly("output o[y, x] = s[y // 4, x // 4]"), Placement::stored},
+      {with_costly("output o[y, x] = s[0, x] + a[y, x]"), Placement::stored}};
   for (const auto& [text, placement] : cases) {
     INFO(text);
-    const Graph graph = graph_of(image + text);
+    const Graph graph = graph_of(with_image(text));
     CHECK(place_stages(graph, {}).at(id_of(graph, "s")) == placement);
   }
 }
 
 TEST_CASE("The core has no borders, and its limits add up the reach of its tiles", "[language]") {
   Graph graph = graph_of(
-      image + "s[y, x] = a[y, x - 1] + a[y, x + 2]\noutput o[y, x] = s[y, x - 3] + s[y, x]");
+      with_image("s[y, x] = a[y, x - 1] + a[y, x + 2]\noutput o[y, x] = s[y, x - 3] + s[y, x]"));
   const language::Placements placements =
       place_stages(graph, {{id_of(graph, "s"), Placement::tiled}});
   const language::Fused core = fuse(graph, placements, {id_of(graph, "o")}, language::Part::core)
