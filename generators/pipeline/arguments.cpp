@@ -30,13 +30,26 @@ Kernel::Kernel(const language::Graph& plan_graph, const language::Step& plan_ste
   }
 }
 
+const language::Fused& Kernel::fused() const {
+  if (variant == Variant::cpu_core && step.flat) return *step.flat;
+  return is_core() ? step.core : step.anywhere;
+}
+
+int Kernel::flat_channels() const {
+  return variant == Variant::cpu_core && step.flat
+             ? static_cast<int>(graph.axes[step.domain.channel].fixed)
+             : 1;
+}
+
 int Kernel::channels() const {
+  if (flat_channels() > 1) return 1;
   return step.domain.channel == language::none
              ? 1
              : static_cast<int>(graph.axes[step.domain.channel].fixed);
 }
 
 int Kernel::row_step(int array) const {
+  if (flat_channels() > 1) return 1;
   const language::Array& source = graph.arrays[array];
   const bool is_flat = is_core() && step.streamed.contains(array) && source.interleaved;
   return is_flat ? static_cast<int>(graph.axes[source.axes.back()].fixed) : 1;

@@ -64,6 +64,7 @@ class TileBuilder {
       // A tile's elements past an edge are never used, and must only read nothing there.
       along[axis] = kernel_.is_core() ? index : clamp(index, 0, kernel_.extents.at(axis) - 1);
     }
+    if (kernel_.flat_channels() > 1) along[domain_.channel] = 0;
     for (const auto& [axis, index] : along) indices_[graph_.axes[axis].variable] = index;
   }
 
@@ -130,10 +131,11 @@ class TileBuilder {
     if (axis == none) return own;
     const language::Range offsets =
         near_offsets(graph_, place, axis, domain_).value_or(language::Range{});
-    if (offsets.size() == 1) return own + static_cast<int>(offsets.low);
+    const int step = axis == domain_.x ? kernel_.flat_channels() : 1;
+    if (offsets.size() == 1) return own + static_cast<int>(offsets.low) * step;
     const Expr offset = index(place, scope) - indices_.at(graph_.axes[axis].variable);
-    return own + (kernel_.is_core() && is_linear(place) ? Internal::simplify(offset)
-                                                        : promised(offset, offsets));
+    return own + step * (kernel_.is_core() && is_linear(place) ? Internal::simplify(offset)
+                                                               : promised(offset, offsets));
   }
 
   Expr from_tile(Value node, Scope& scope) {
@@ -155,6 +157,13 @@ class TileBuilder {
     std::vector<Expr> indices;
     indices.reserve(read->operands.size());
     for (const Value operand : read->operands) indices.push_back(index(operand, scope));
+    if (kernel_.flat_channels() > 1 && !indices.empty() &&
+        read->operands.back()->op == Op::variable &&
+        read->operands.back()->id == graph_.axes[domain_.channel].variable) {
+      const size_t along = indices.size() - 2;
+      indices[along] = tile_.frame.left * kernel_.flat_channels() +
+                       local(read->operands[along], domain_.x, x_, scope);
+    }
     return kernel_.reads.at(read->id)(kernel_.coordinates(read->id, indices));
   }
 

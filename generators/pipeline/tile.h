@@ -20,9 +20,9 @@ class Kernel {
   [[nodiscard]] bool is_core() const {
     return variant != Variant::cpu_anywhere && variant != Variant::cuda_anywhere;
   }
-  [[nodiscard]] const language::Fused& fused() const {
-    return is_core() ? step.core : step.anywhere;
-  }
+  [[nodiscard]] const language::Fused& fused() const;
+  // Those that a flat core takes as neighbours along x, and 1 in any other kernel.
+  [[nodiscard]] int flat_channels() const;
   [[nodiscard]] const language::Array& result() const { return graph.arrays[step.writes[0]]; }
   [[nodiscard]] int channels() const;
   // Elements to a pixel in the rows of an array, which the core reads as one axis.

@@ -25,6 +25,7 @@ class Fuser {
 
   Fused fuse(const std::vector<int>& arrays) {
     Body body;
+    if (part_ == Part::flat_core) domain_.channel = none;
     for (const int id : arrays) {
       const Array& array = graph_.arrays[id];
       fused_.members.insert(id);
@@ -71,7 +72,7 @@ class Fuser {
     if (node->op == Op::reduce) return reduction(node, 0, scope);
     Node copy = *node;
     for (Value& operand : copy.operands) operand = visit(operand, scope);
-    if (part_ == Part::core && (node->op == Op::border || node->op == Op::inside)) {
+    if (part_ != Part::anywhere && (node->op == Op::border || node->op == Op::inside)) {
       if (const std::optional<Affine> index = affine(graph_, copy.operands[0], domain_)) {
         scope.body.limits.push_back({*index, node->id});
         return node->op == Op::border ? copy.operands[0] : graph_.integer(1);
@@ -124,7 +125,8 @@ class Fuser {
   Value element(Value read, Body& body) {
     const Array& array = graph_.arrays[read->id];
     const Placement placement = placements_.at(read->id);
-    if (placement == Placement::stored) return read;
+    if (placement == Placement::stored || (array.body == nullptr && part_ == Part::flat_core))
+      return read;
     if (placement == Placement::tiled) {
       if (const Value tile = from_tile(read)) return tile;
     }

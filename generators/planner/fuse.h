@@ -34,7 +34,8 @@ struct Fused {
 };
 
 // The core has no borders along x and y, and holds only within its limits.
-enum class Part { core, anywhere };
+// A flat core has one formula for all channels.
+enum class Part { core, flat_core, anywhere };
 
 // Nothing, where the kernel would be past the limit on operations.
 std::optional<Fused> fuse(Graph& graph, const Placements& placements,

@@ -40,7 +40,8 @@ void list_arguments(const Graph& graph, Step& step) {
   step.extents = {step.domain.outer.begin(), step.domain.outer.end()};
   step.extents.insert({step.domain.x, step.domain.y});
   step.extents.erase(none);
-  for (const Fused* fused : {&step.core, &step.anywhere}) {
+  const Fused* const on_cpu = step.flat ? &*step.flat : &step.core;
+  for (const Fused* fused : std::array<const Fused*, 3>{&step.core, &step.anywhere, on_cpu}) {
     for (const Value node : nodes_under(fused->formulas())) {
       if (node->op == Op::read) step.reads.insert(node->id);
       if (node->op == Op::param) step.params.insert(node->id);
@@ -52,7 +53,9 @@ void list_arguments(const Graph& graph, Step& step) {
       }
     }
   }
-  for (const Value node : nodes_under(step.core.formulas())) {
+  std::vector<Value> formulas = on_cpu->formulas();
+  for (const Value formula : step.core.formulas()) formulas.push_back(formula);
+  for (const Value node : nodes_under(formulas)) {
     const int position =
         node->op == Op::read ? dense_position(graph, graph.arrays[node->id]) : none;
     if (position == none) continue;
@@ -64,6 +67,40 @@ void list_arguments(const Graph& graph, Step& step) {
   }
 }
 
+// Whether x and the channel appear only where an interleaved array is read, in the same channel.
+bool is_flat(Graph& graph, const Domain& domain, const Fused& fused) {
+  const Value channel = graph.index(domain.channel);
+  std::set<Value> seen;
+  for (std::vector<Value> pending = fused.formulas(); !pending.empty();) {
+    const Value node = pending.back();
+    pending.pop_back();
+    if (node == channel || node == graph.index(domain.x)) return false;
+    if (node->op == Op::tile || !seen.insert(node).second) continue;
+    if (node->op == Op::read) {
+      const Array& array = graph.arrays[node->id];
+      const auto has_channel = [&](Value index) { return index->variables.contains(channel->id); };
+      if (array.interleaved && array.axes.back() == domain.channel &&
+          node->operands.back() == channel &&
+          std::ranges::count_if(node->operands, has_channel) == 1 &&
+          array.axes[dense_position(graph, array)] == domain.x && near_reach(graph, node, domain)) {
+        continue;
+      }
+    }
+    pending.insert(pending.end(), node->operands.begin(), node->operands.end());
+  }
+  return true;
+}
+
+std::optional<Fused> flat_core(Plan& plan, const std::vector<int>& arrays) {
+  const Array& result = plan.graph.arrays[arrays[0]];
+  const Domain domain = domain_of(plan.graph, result);
+  if (!result.interleaved || result.role == Role::fold ||
+      plan.graph.axes[domain.channel].fixed == 1)
+    return std::nullopt;
+  std::optional<Fused> fused = fuse(plan.graph, plan.placements, arrays, Part::flat_core);
+  return fused && is_flat(plan.graph, domain, *fused) ? fused : std::nullopt;
+}
+
 std::optional<Step> make_step(Plan& plan, const std::vector<int>& arrays,
                               const Schedule& schedule) {
   Graph& graph = plan.graph;
@@ -71,8 +108,19 @@ std::optional<Step> make_step(Plan& plan, const std::vector<int>& arrays,
   if (!anywhere) return std::nullopt;
   const std::optional<Fused> core = fuse(graph, plan.placements, arrays, Part::core);
   if (!core) return std::nullopt;
-  Step step{arrays, domain_of(graph, graph.arrays[arrays[0]]), *core, *anywhere, {}, {}, {}, {},
+  Step step{arrays,
+            domain_of(graph, graph.arrays[arrays[0]]),
+            *core,
+            *anywhere,
+            flat_core(plan, arrays),
+            {},
+            {},
+            {},
+            {},
             {}};
+  if (step.flat)
+    step.core.limits.insert(step.core.limits.end(), step.flat->limits.begin(),
+                            step.flat->limits.end());
   list_arguments(graph, step);
   const std::optional<Tiling> tiling = choose_tiling(graph, step, schedule);
   if (!tiling || step.reads.size() + arrays.size() > contract::pipeline::most_arrays)

@@ -18,6 +18,8 @@ struct Step {
   std::vector<int> writes;
   Domain domain;
   Fused core, anywhere;
+  // The CPU's core, where channels never meet, so that a row is one run of elements.
+  std::optional<Fused> flat;
   Tiling tiling;
   // The kernels' arguments.
   std::set<int> reads, extents, params;

@@ -17,6 +17,7 @@ namespace {
 constexpr struct {
   int most_vectors = 2;  // that the widest value of a step takes
   int bytes_ahead = 4096;
+  int plain_rows = 4;  // that a kernel with no layers takes at once, as memory serves several best
 } tuning;
 
 int lanes_of(const Kernel& kernel, const Target& target, int layer) {
@@ -52,13 +53,22 @@ class CpuKernel {
 
   Func store() {
     Func output = declare_output(kernel_);
-    const RDom at(0, kernel_.channels(), 0, lanes_, 0, steps_, 0, box_.height, "at");
-    const Expr x = column(at.y, at.z);
-    output(output_coordinates(kernel_, box_.x + x, box_.y + at.w, kernel_.launch.z, at.x)) =
-        elements(kernel_, state_of(results()(x, at.w)), at.x);
-    Stage stage = output.update().allow_race_conditions().unroll(at.x).never_partition_all();
-    vectorize(stage, at.y);
-    schedule_layers({output, at.z}, {output, at.w});
+    const bool is_plain =
+        kernel_.is_core() && tile_.layers.size() == 1 && kernel_.step.domain.y != language::none;
+    const int rows = is_plain ? tuning.plain_rows : 1;
+    const RDom at({{0, kernel_.channels()},
+                   {0, lanes_},
+                   {0, rows},
+                   {0, steps_},
+                   {0, (box_.height + rows - 1) / rows}},
+                  "at");
+    const RVar channel = at[0], lane = at[1], row = at[2], step = at[3], group = at[4];
+    const Expr x = column(lane, step);
+    const Expr y = is_plain ? min(group * rows + row, box_.height - 1) : group;
+    output(output_coordinates(kernel_, left_ + x, box_.y + y, kernel_.launch.z, channel)) =
+        elements(kernel_, state_of(results()(x, y)), channel);
+    vectorize(output.update().allow_race_conditions().unroll(channel).never_partition_all(), lane);
+    schedule_layers({output, row}, {output, group});
     return output;
   }
 
@@ -142,6 +152,7 @@ class CpuKernel {
       Func& func = tile_.layers[layer];
       if (layer > 0) func.store_root().compute_at(kernel_.is_core() ? row : LoopLevel::root());
       const int lanes = lanes_of(kernel_, target_, static_cast<int>(layer));
+      if (lanes > 1 && layer > 0) func.align_storage(tile_.frame.x, lanes);
       if (lanes > 1) func.vectorize(tile_.frame.x, lanes, TailStrategy::ShiftInwards);
       func.never_partition_all();
     }
@@ -151,8 +162,11 @@ class CpuKernel {
   const contract::pipeline::Box<Expr>& box_ = kernel_.launch.boxes[0];
   Target target_;
   int lanes_;
-  Expr width_ = max(box_.width, kernel_.is_core() ? contract::pipeline::cpu_columns : 1);
-  Expr phase_ = box_.x % lanes_;
+  Expr left_ = box_.x * kernel_.flat_channels();
+  Expr width_ = max(box_.width * kernel_.flat_channels(),
+                    kernel_.is_core() ? contract::pipeline::cpu_columns : 1);
+  // Vectors line up with the layers where there are some, and else with the caller's rows.
+  Expr phase_ = kernel_.fused().layers.size() > 1 ? 0 : left_ % lanes_;
   Expr steps_ = (width_ + phase_ + lanes_ - 1) / lanes_;
   Tile tile_;
 };

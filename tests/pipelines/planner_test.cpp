@@ -100,6 +100,18 @@ TEST_CASE("Only a short last axis that is never shifted is taken for channels", 
   CHECK(library_layouts(example("wave3d").graph).size() == 1);
 }
 
+TEST_CASE("A row is one run of elements only where channels never meet", "[language]") {
+  for (const auto& [formula, is_flat] : {std::pair("a[y, x + 1, c] + a[y - 1, x, c]", true),
+                                         {"a[y, x, c] + a[y, x, 0]", false},
+                                         {"a[y, x, c] + c", false},
+                                         {"a[y, x, c] + x", false},
+                                         {"a[y, 2 * x, c]", false}}) {
+    const compiler::Program program(
+        {"t.pipe", std::string("input a[y, x, c = 3]: u8\noutput o[y, x, c] = ") + formula});
+    CHECK(program.plan({}).steps[0].flat.has_value() == is_flat);
+  }
+}
+
 TEST_CASE("The examples that can be fused store nothing", "[language]") {
   for (const char* name :
        {"edges", "spots", "mix", "wave", "unsharp", "harris", "bayer", "bilateral", "wave3d"}) {
