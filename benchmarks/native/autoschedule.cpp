@@ -105,7 +105,10 @@ class PlainStages {
 
   Expr visit(Value node) {
     if (const auto known = done_.find(node); known != done_.end()) return known->second;
-    if (node->op == Op::param) return visit(graph_.params[node->id].initial);
+    if (node->op == Op::param) {
+      return cast(memory_type(graph_.params[node->id].type),
+                  visit(graph_.params[node->id].initial));
+    }
     std::vector<Expr> operands;
     operands.reserve(node->operands.size());
     for (const Value operand : node->operands) operands.push_back(visit(operand));
