@@ -105,6 +105,21 @@ Value replaced(Graph& graph, Value value, Replacements replacements) {
   return visit(value);
 }
 
+void rewrite_reductions(Graph& graph, const std::function<Value(const Array&, Value)>& change) {
+  Replacements done;
+  for (const int id : graph.order()) {
+    Array& array = graph.arrays[id];
+    const std::function<Value(Value)> visit = [&](Value node) {
+      if (const auto known = done.find(node); known != done.end()) return known->second;
+      const Value inner = rebuilt(graph, node, visit);
+      return done[node] = inner->op == Op::reduce ? change(array, inner) : inner;
+    };
+    for (Value* formula : {&array.body, &array.key}) {
+      if (*formula != nullptr) *formula = visit(*formula);
+    }
+  }
+}
+
 void for_each_point(Graph& graph, const std::vector<int>& variables,
                     const std::function<void(const Replacements&)>& visit) {
   Replacements point;

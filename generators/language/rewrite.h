@@ -15,6 +15,10 @@ Value rebuilt(Graph& graph, Value node, const std::function<Value(Value)>& opera
 // What is put in has no variable that a reduction under `value` binds.
 Value replaced(Graph& graph, Value value, Replacements replacements);
 
+// Replaces each reduction that the outputs need, innermost first. `change` is given it once, with
+// the first array that has it.
+void rewrite_reductions(Graph& graph, const std::function<Value(const Array&, Value)>& change);
+
 // Calls `visit` for every point of some variables whose counts are known, in C order.
 void for_each_point(Graph& graph, const std::vector<int>& variables,
                     const std::function<void(const Replacements&)>& visit);

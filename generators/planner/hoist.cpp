@@ -40,38 +40,7 @@ std::vector<int> in_memory_order(const Graph& graph, std::vector<int> axes,
 
 class Hoister {
  public:
-  explicit Hoister(Graph& graph) : graph_(graph) {}
-
-  void rewrite(int id) {
-    Array& array = graph_.arrays[id];
-    parent_ = &array;
-    for (Value* formula : {&array.body, &array.key}) {
-      if (*formula != nullptr) *formula = visit(*formula);
-    }
-    if (array.key != nullptr) {
-      array.reduced = in_memory_order(graph_, array.reduced, {array.key, array.body}, {});
-    } else if (array.role == Role::scan) {
-      array.body = array.body->is_integer() ? graph_.make(Op::wrap, {array.body})
-                                            : graph_.convert(array.body, Kind::f64);
-    }
-  }
-
- private:
-  [[nodiscard]] Array part(Role role, const std::string& name, const std::vector<int>& axes) const {
-    Array array{role, parent_->name + "." + name, parent_->span, axes};
-    array.needs = parent_->needs;
-    return array;
-  }
-
-  Value read_of(const Array& array) {
-    return graph_.make(Op::read, graph_.indices(array.axes), graph_.add_array(array));
-  }
-
-  Value visit(Value node) {
-    if (const auto known = done_.find(node); known != done_.end()) return known->second;
-    const Value inner = rebuilt(graph_, node, [&](Value operand) { return visit(operand); });
-    return done_[node] = inner->op == Op::reduce ? hoisted(inner) : inner;
-  }
+  Hoister(Graph& graph, const Array& parent) : graph_(graph), parent_(&parent) {}
 
   Value hoisted(Value node) {
     std::vector<int> kept, reduced, looped;
@@ -115,9 +84,19 @@ class Hoister {
     return graph_.convert(read_of(array), node->kind);
   }
 
+ private:
+  [[nodiscard]] Array part(Role role, const std::string& name, const std::vector<int>& axes) const {
+    Array array{role, parent_->name + "." + name, parent_->span, axes};
+    array.needs = parent_->needs;
+    return array;
+  }
+
+  Value read_of(const Array& array) {
+    return graph_.make(Op::read, graph_.indices(array.axes), graph_.add_array(array));
+  }
+
   Graph& graph_;
-  const Array* parent_ = nullptr;
-  std::map<Value, Value> done_;
+  const Array* parent_;
 };
 
 // An output that only repeats a fold is that fold, which saves a kernel.
@@ -146,8 +125,17 @@ void promote_folds(Graph& graph) {
 }  // namespace
 
 void hoist_reductions(Graph& graph) {
-  Hoister hoister(graph);
-  for (const int array : graph.order()) hoister.rewrite(array);
+  rewrite_reductions(
+      graph, [&](const Array& parent, Value node) { return Hoister(graph, parent).hoisted(node); });
+  for (const int id : graph.order()) {
+    Array& array = graph.arrays[id];
+    if (array.key != nullptr) {
+      array.reduced = in_memory_order(graph, array.reduced, {array.key, array.body}, {});
+    } else if (array.role == Role::scan) {
+      array.body = array.body->is_integer() ? graph.make(Op::wrap, {array.body})
+                                            : graph.convert(array.body, Kind::f64);
+    }
+  }
   promote_folds(graph);
 }
 

@@ -35,12 +35,10 @@ struct Cone {
   int layers = 0, reach = 0;
 };
 
-double times_looped(const Graph& graph, const std::set<int>& variables, const Array& reader) {
+double times_looped(const Graph& graph, const std::set<int>& variables) {
   double times = 1;
   for (const int variable : variables) {
     const int axis = graph.variables[variable].axis;
-    if (std::ranges::count(reader.axes, axis) + std::ranges::count(reader.reduced, axis) > 0)
-      continue;
     // Each turn of a loop along a whole axis reads another element.
     if (axis == none) times *= static_cast<double>(graph.count(variable));
   }
@@ -85,7 +83,7 @@ std::map<int, Use> uses_in(const Graph& graph, const Array& reader) {
         use.repeated |= !is_bins && !along.channel && !node->variables.contains(along.variable);
       }
     }
-    if (seen.emplace(node->id, place).second) use.taps += times_looped(graph, variables, reader);
+    if (seen.emplace(node->id, place).second) use.taps += times_looped(graph, variables);
   }
   return uses;
 }

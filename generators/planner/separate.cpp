@@ -44,24 +44,14 @@ std::optional<Factors> factors_of(const std::vector<double>& weights, size_t col
 
 class Separator {
  public:
-  explicit Separator(Graph& graph) : graph_(graph) {}
+  Separator(Graph& graph, const Array& parent) : graph_(graph), parent_(&parent) {}
 
-  void rewrite(int id) {
-    Array& array = graph_.arrays[id];
-    parent_ = &array;
-    for (Value* formula : {&array.body, &array.key}) {
-      if (*formula != nullptr) *formula = visit(*formula);
-    }
+  Value rewritten(Value node) {
+    const Value split = separated(node);
+    return split != nullptr ? split : node;
   }
 
  private:
-  Value visit(Value node) {
-    if (const auto known = done_.find(node); known != done_.end()) return known->second;
-    const Value inner = rebuilt(graph_, node, [&](Value operand) { return visit(operand); });
-    const Value split = inner->op == Op::reduce ? separated(inner) : nullptr;
-    return done_[node] = split != nullptr ? split : inner;
-  }
-
   [[nodiscard]] bool is_weight(Value factor, const std::vector<int>& bound) const {
     return std::ranges::includes(std::set(bound.begin(), bound.end()), factor->variables) &&
            std::ranges::none_of(nodes_under({factor}), [&](Value node) {
@@ -197,15 +187,15 @@ class Separator {
   }
 
   Graph& graph_;
-  const Array* parent_ = nullptr;
-  std::map<Value, Value> done_;
+  const Array* parent_;
 };
 
 }  // namespace
 
 void separate_windows(Graph& graph) {
-  Separator separator(graph);
-  for (const int array : graph.order()) separator.rewrite(array);
+  rewrite_reductions(graph, [&](const Array& parent, Value node) {
+    return Separator(graph, parent).rewritten(node);
+  });
 }
 
 }  // namespace halation::language
