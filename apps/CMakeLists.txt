@@ -1,14 +1,10 @@
-find_package(PNG REQUIRED)
 find_package(CLI11 REQUIRED)
+add_subdirectory(io)
 
-add_library(halation_io STATIC io/array.cpp io/csv.cpp io/event_writer.cpp io/events.cpp
-            io/files.cpp io/npy.cpp io/npy_header.cpp io/png.cpp io/stream.cpp)
-target_include_directories(halation_io PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(halation_io PUBLIC halation_runtime PRIVATE PNG::PNG)
-
-add_library(halation_app STATIC common/command_line.cpp common/job.cpp)
+add_library(halation_app STATIC common/batch.cpp common/command_line.cpp common/job.cpp
+            common/memory_queue.cpp common/output_names.cpp common/progress.cpp)
 target_link_libraries(halation_app PUBLIC halation_io CLI11::CLI11)
-set_target_properties(halation_io halation_app PROPERTIES
+set_target_properties(halation_app PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(apps "")
@@ -17,7 +13,7 @@ foreach(family stencil reduce addmv gemm count)
   target_link_libraries(halation-${family} PRIVATE halation_app Halation::${family})
   list(APPEND apps halation-${family})
 endforeach()
-target_sources(halation-stencil PRIVATE stencil_filters.cpp)
+target_sources(halation-stencil PRIVATE stencil_alpha.cpp stencil_filters.cpp)
 target_sources(halation-addmv PRIVATE product_operands.cpp)
 target_sources(halation-gemm PRIVATE product_operands.cpp)
 install(TARGETS ${apps})

@@ -12,21 +12,22 @@ constexpr const char* examples = R"(Examples:
   halation-addmv --mat grey.png --vec weights.csv)";
 
 struct Request {
-  std::string mat, vec, self;
+  std::vector<std::string> mats;
+  std::string vec, self;
   Factors factors;
 };
 
-Operand read_matrix(const std::string& path) {
-  Operand mat = read_operand(path);
+Operand read_matrix(Job& job) {
+  Operand mat = operand_from(job.input(), job.read());
   if (mat.array.rank != 2) {
-    fail(path, ": its shape is ", io::shape_text(mat.array.extents()),
+    fail(mat.path, ": its shape is ", io::shape_text(mat.array.extents()),
          ", and --mat needs two axes");
   }
   return mat;
 }
 
-Operand read_vector(const std::string& path) {
-  const Array file = read_operand(path).array;
+Operand read_vector(const std::string& path, Batch& batch) {
+  const Array file = operand_from(path, batch.read(path)).array;
   const std::optional<Array> vector = file.as_vector();
   if (!vector) {
     fail(path, ": its shape is ", io::shape_text(file.extents()), ", not one row or column");
@@ -34,22 +35,29 @@ Operand read_vector(const std::string& path) {
   return {path, *vector};
 }
 
-void run(const Request& request, Job& job) {
-  const Operand mat = read_matrix(request.mat);
-  const Operand vec = read_vector(request.vec);
-  const auto self = request.self.empty() ? std::nullopt : std::optional(read_vector(request.self));
-  const Promoted product = promote(mat, vec, self, request.factors, job);
+Array product_with(const Request& request, const Operand& vec, const std::optional<Operand>& self,
+                   Job& job) {
+  const Promoted product = promote(read_matrix(job), vec, self, request.factors, job);
   const Array result(product.computed, {product.left.shape[0]});
   job.compute([&](const Execution& execution) {
     addmv(product.addend, product.left, product.right, result,
           {request.factors.alpha, request.factors.beta}, execution);
   });
-  job.write(result.as(product.result));
+  return result.as(product.result);
+}
+
+void run(const Request& request, Batch& batch) {
+  const Operand vec = read_vector(request.vec, batch);
+  const auto self =
+      request.self.empty() ? std::nullopt : std::optional(read_vector(request.self, batch));
+  batch.convert(request.mats, [&](Job& job) { job.write(product_with(request, vec, self, job)); });
 }
 
 void declare(CLI::App& app, Request& request) {
   app.description("Computes beta * self + alpha * (mat @ vec).")->footer(examples);
-  add_text(app, "--mat", request.mat, "The matrix: .npy, CSV or a grey PNG")->required();
+  add_inputs(app, "--mat", request.mats,
+             "The matrix: .npy, CSV or a grey image. With --out-dir, many")
+      ->required();
   add_text(app, "--vec", request.vec, "A value for each column")->required();
   add_text(app, "--self", request.self, "A value for each row, or one for all; by default, 0");
   add_number(app, "--alpha", request.factors.alpha, "By default, 1. It may be complex, as 1+2j");
@@ -61,5 +69,5 @@ void declare(CLI::App& app, Request& request) {
 
 int main(int argc, char** argv) {
   using namespace halation::apps;
-  return run_app("halation-addmv", argc, argv, declare, run, halation::io::Domain::complex);
+  return run_app("halation-addmv", argc, argv, declare, run, Results::products);
 }

@@ -5,17 +5,22 @@
 #include <limits>
 
 #include "apps/common/command_line.h"
+#include "apps/io/csv_dialect.h"
 #include "apps/io/event_writer.h"
+#include "apps/io/plot.h"
 
 namespace halation::apps {
 namespace {
 
 constexpr const char* examples = R"(Examples:
   halation-count --events events.csv --area area.npy --selected kept.csv
-  halation-count --image frame.png --threshold 200 --labels regions.png --mask hot.png)";
+  halation-count --image frame.png --threshold 200 --labels regions.png --mask hot.png
+  halation-count --events events.csv --threshold 0.5 --plot counts.svg
+  halation-count --image frames/*.tif --threshold 200 --out-dir counts/)";
 
 struct Request {
-  std::string events, image, area, labels, selected, mask;
+  std::vector<std::string> events, images;
+  std::string area, labels, selected, mask, plot;
   double threshold = std::numeric_limits<double>::quiet_NaN();
   halation_comparison comparison = HALATION_GT;
 };
@@ -37,12 +42,19 @@ Array as_integers(const std::string& path, const char* what, const Array& array)
   return *whole;
 }
 
-// A map has the image's shape, or one value for all the channels of a pixel.
+// A map has the image's shape, or one value for all the channels of a pixel, or for all pages.
 Array fit_to_image(const std::string& path, const Array& map, const Array& image) {
   View view = map;
-  if (view.rank == 3 && view.shape[2] == 1) view.rank = 2;
-  if (view.rank == 2 && image.rank == 3) {
-    view.shape[view.rank] = image.shape[2];
+  if (view.rank == map.row_axis() + 3 && view.shape[view.rank - 1] == 1) --view.rank;
+  if (image.has_pages() && !map.has_pages() && (view.rank == 2 || map.picture)) {
+    ++view.rank;
+    std::shift_right(view.shape, view.shape + view.rank, 1);
+    std::shift_right(view.strides, view.strides + view.rank, 1);
+    view.shape[0] = image.shape[0];
+    view.strides[0] = 0;
+  }
+  if (view.rank == image.row_axis() + 2 && image.rank == view.rank + 1) {
+    view.shape[view.rank] = image.shape[view.rank];
     view.strides[view.rank++] = 0;
   }
   if (view.extents() != image.extents()) {
@@ -66,23 +78,21 @@ io::EventColumns pixels_as_events(const Array& image, const Array& indices, cons
   return {x, y, labels, values};
 }
 
+// What every input is measured against.
+struct Maps {
+  std::optional<Array> area, labels;
+};
+
 class Counter {
  public:
-  Counter(const Request& request, Job& job) : request_(&request), job_(&job) {
-    const io::Destination selected(request.selected);
-    const io::Destination mask(request.mask);
-    if (job.destination().format() == Format::png) {
-      fail<UsageError>("-o: counts are written as .csv or .npy");
-    }
-    if (selected.format() == Format::png) {
-      fail<UsageError>("--selected: events are written as .csv or .npy");
-    }
-    if (selected.is_same_file(mask) || selected.is_same_file(job.destination()) ||
-        mask.is_same_file(job.destination())) {
-      fail<UsageError>("-o, --selected and --mask must name different files");
-    }
-    if (!request.area.empty()) area_ = as_values(request.area, io::read_array(request.area));
-    if (!request.selected.empty()) selected_.emplace(request.selected, selected.format());
+  Counter(const Request& request, const Maps& maps, Job& job)
+      : request_(&request), job_(&job), area_(maps.area), labels_(maps.labels) {
+    if (is_image(job.destination().format()))
+      fail<UsageError>("counts are written as .csv or .npy");
+    if (request.selected.empty()) return;
+    const Format format = io::Destination(request.selected).format();
+    if (is_image(format)) fail<UsageError>("--selected: events are written as .csv or .npy");
+    selected_.emplace(request.selected, format);
   }
 
   void count_events() {
@@ -90,25 +100,25 @@ class Counter {
       fail(request_->area, ": its shape is ", io::shape_text(area_->extents()),
            ", and an area has two axes");
     }
-    const std::string& path = request_->events;
-    io::read_events(path, [&](const io::EventColumns& batch) {
+    const std::string& path = job_->input();
+    io::read_events(path, job_->flags().reading, [&](const io::EventColumns& batch) {
       add_events({as_integers(path, "x", batch[0]), as_integers(path, "y", batch[1]),
                   as_integers(path, "attribute", batch[2]), as_values(path, batch[3])});
     });
   }
 
   void count_image() {
-    const Array image = as_values(request_->image, io::read_array(request_->image).without_alpha());
-    if (selected_ && (image.rank < 1 || image.rank > 3)) {
-      fail(request_->image, ": its shape is ", io::shape_text(image.extents()),
+    const Array image = as_values(job_->input(), job_->read().without_alpha());
+    if (selected_ && (image.rank < 1 || image.rank > 3 || image.has_pages())) {
+      fail(job_->input(), ": its shape is ", io::shape_text(image.extents()),
            ", and --selected needs rows, columns and at most channels; use --mask");
     }
     if (area_) area_ = fit_to_image(request_->area, area_->without_alpha(), image);
-    const std::optional<Array> labels = read_labels(image);
-    const Pixels pixels(image, labels);
-    add_counts(pixels, labels ? labels->type : HALATION_I64);
+    if (labels_) labels_ = fit_to_image(request_->labels, *labels_, image);
+    const Pixels pixels(image, labels_);
+    add_counts(pixels, labels_ ? labels_->type : HALATION_I64);
     if (selected_) write_selected_pixels(*selected_, image, pixels);
-    if (!request_->mask.empty()) write_mask(pixels);
+    if (!request_->mask.empty()) write_mask(image, pixels);
   }
 
   // Rows of attribute and count. No file appears until each has been written.
@@ -121,7 +131,9 @@ class Counter {
     const std::optional<Array> result = table.exactly_as(type);
     if (!result) fail("--type: the attributes and counts do not fit ", halation_type_name(type));
     if (selected_) job_->write_other([&] { selected_->close(); });
+    if (!request_->plot.empty()) job_->write_other([&] { draft_plot(table); });
     job_->write(*result, "attribute,count\n");
+    if (plot_) io::about(io::output_name(request_->plot), [&] { plot_->publish(); });
     if (selected_) selected_->publish();
     if (publish_mask_) publish_mask_();
   }
@@ -158,16 +170,6 @@ class Counter {
     job_->write_other([&] { selected_->add(kept); });
   }
 
-  [[nodiscard]] std::optional<Array> read_labels(const Array& image) const {
-    const std::string& path = request_->labels;
-    if (path.empty()) return std::nullopt;
-    const Array file = io::read_array(path).without_alpha();
-    if (file.format == Format::png && file.rank == 3 && file.shape[2] > 1) {
-      fail(path, ": it has colours or a palette, and labels must be a grey image");
-    }
-    return fit_to_image(path, as_integers(path, "labels", file), image);
-  }
-
   void write_selected_pixels(io::EventWriter& writer, const Array& image, const Pixels& pixels) {
     const Shape size{select_into(pixels, {})};
     const Array indices(HALATION_I64, size);
@@ -183,57 +185,95 @@ class Counter {
     job_->write_other([&] { writer.add(pixels_as_events(image, indices, labels, values)); });
   }
 
-  void write_mask(const Pixels& pixels) {
+  void write_mask(const Array& image, const Pixels& pixels) {
     const io::Destination destination(request_->mask);
-    const Array mask = destination.make_result(HALATION_U8, pixels.image.extents());
+    // Each channel is a mask, and none is alpha.
+    io::SharedPicture picture;
+    if (image.picture) {
+      picture = std::make_shared<io::Picture>(
+          io::Picture{.has_pages = image.has_pages(), .colours = image.picture->channels()});
+    }
+    const Array mask = destination.make_result(HALATION_U8, image.extents(), picture);
     Selected outputs;
     outputs.mask = mask;
     select_into(pixels, outputs);
-    job_->write_other([&] {
-      if (destination.format() == Format::png) {
-        for (uint8_t& sample : mask.elements<uint8_t>()) sample = sample != 0 ? 255 : 0;
-      }
-      publish_mask_ = destination.draft(mask);
+    if (is_image(destination.format())) {
+      for (uint8_t& sample : mask.elements<uint8_t>()) sample = sample != 0 ? 255 : 0;
+    }
+    publish_mask_ = job_->draft(destination, mask);
+  }
+
+  void draft_plot(const Array& table) {
+    const std::string source = std::filesystem::path(io::input_name(job_->input())).filename();
+    io::about(io::output_name(request_->plot), [&] {
+      io::Draft& file = plot_.emplace(request_->plot);
+      file.output().print(io::plot_counts(table, "Selected in " + source));
+      file.close();
     });
   }
 
   const Request* request_;
   Job* job_;
-  std::optional<Array> area_;
+  std::optional<Array> area_, labels_;
   Tally tally_;
   bool has_unsigned_attributes_ = false;
   std::optional<io::EventWriter> selected_;
   std::function<void()> publish_mask_;
+  std::optional<io::Draft> plot_;
 };
 
-void run(const Request& request, Job& job) {
-  if (request.events.empty() && request.image.empty()) {
+Maps read_maps(const Request& request, Batch& batch) {
+  Maps maps;
+  if (!request.area.empty()) maps.area = as_values(request.area, batch.read(request.area));
+  if (request.labels.empty()) return maps;
+  const Array file = batch.read(request.labels).without_alpha();
+  if (file.picture && file.picture->channels() > 1) {
+    fail(request.labels, ": it has colours or a palette, and labels must be a grey image");
+  }
+  maps.labels = as_integers(request.labels, "labels", file);
+  return maps;
+}
+
+void run(const Request& request, Batch& batch) {
+  if (request.events.empty() && request.images.empty()) {
     fail<UsageError>("give --events or --image; see --help");
   }
   if (request.area.empty() && std::isnan(request.threshold)) {
     fail<UsageError>("give --area, or a number as --threshold; see --help");
   }
-  Counter counter(request, job);
-  if (request.image.empty()) {
-    counter.count_events();
-  } else {
-    counter.count_image();
+  const std::string plot_extension = std::filesystem::path(request.plot).extension();
+  if (!request.plot.empty() && request.plot != io::standard_stream &&
+      !io::equal_in_any_case(plot_extension, ".svg")) {
+    fail<UsageError>("--plot: the file's name must end in .svg");
   }
-  counter.finish();
+  batch.check_other_outputs(
+      {{"--selected", request.selected}, {"--mask", request.mask}, {"--plot", request.plot}});
+  const Maps maps = read_maps(request, batch);
+  batch.convert(request.images.empty() ? request.events : request.images, [&](Job& job) {
+    Counter counter(request, maps, job);
+    if (request.images.empty()) {
+      counter.count_events();
+    } else {
+      counter.count_image();
+    }
+    counter.finish();
+  });
 }
 
 void declare(CLI::App& app, Request& request) {
   app.description("Counts, by attribute, the events or pixels that pass a threshold.")
       ->footer(examples);
-  CLI::Option* events = add_text(app, "--events", request.events,
-                                 "CSV or a structured .npy, with x, y, attribute and value");
+  CLI::Option* events = add_inputs(app, "--events", request.events,
+                                   "CSV or a structured .npy, with x, y, attribute and value");
   CLI::Option* image =
-      add_text(app, "--image", request.image, "Each sample is an event")->excludes(events);
+      add_inputs(app, "--image", request.images, "Each sample is an event. With --out-dir, many")
+          ->excludes(events);
   add_text(app, "--labels", request.labels, "Each pixel's attribute; by default, 0")->needs(image);
   CLI::Option* area = add_text(app, "--area", request.area, "A threshold for each pixel");
   add_number(app, "--threshold", request.threshold, "One threshold for all")->excludes(area);
   add_text(app, "--selected", request.selected, "Also write the selected events, as .csv or .npy");
   add_text(app, "--mask", request.mask, "Also write which samples are selected")->needs(image);
+  add_text(app, "--plot", request.plot, "Also draw the counts, as .svg");
   add_choice(app, "--compare", request.comparison,
              {{"gt", HALATION_GT},
               {"ge", HALATION_GE},
@@ -249,5 +289,5 @@ void declare(CLI::App& app, Request& request) {
 
 int main(int argc, char** argv) {
   using namespace halation::apps;
-  return run_app("halation-count", argc, argv, declare, run);
+  return run_app("halation-count", argc, argv, declare, run, Results::counts);
 }

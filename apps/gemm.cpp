@@ -16,7 +16,6 @@ constexpr const char* examples = R"(Examples:
 constexpr double reuse_worth_a_copy = 200;
 
 struct Matrix {
-  std::string path;
   bool transpose = false, conjugate = false;
 
   [[nodiscard]] halation_matrix_op op() const {
@@ -26,6 +25,7 @@ struct Matrix {
 };
 
 struct Request {
+  std::vector<std::string> paths;  // each A, and then B
   Matrix a, b;
   std::string c;
   Factors factors;
@@ -33,8 +33,8 @@ struct Request {
   halation_library library = HALATION_LIBRARY_AUTO;
 };
 
-Operand read_matrix(const std::string& path) {
-  Operand matrix = read_operand(path);
+Operand matrix_from(const std::string& path, const Array& file) {
+  Operand matrix = operand_from(path, file);
   if (matrix.array.rank != 2 && matrix.array.rank != 3) {
     fail(path, ": its shape is ", io::shape_text(matrix.array.extents()),
          "; a matrix has two axes, and a batch three",
@@ -53,10 +53,9 @@ struct Extents {
   int64_t batch, rows, columns;
 };
 
-void run(const Request& request, Job& job) {
-  const Operand a = read_matrix(request.a.path);
-  const Operand b = read_matrix(request.b.path);
-  const auto c = request.c.empty() ? std::nullopt : std::optional(read_operand(request.c));
+Array product_with(const Request& request, const Operand& b, const std::optional<Operand>& c,
+                   Job& job) {
+  const Operand a = matrix_from(job.input(), job.read());
   const Promoted product = promote(a, b, c, request.factors, job);
   GemmOptions options(request.factors.alpha, request.factors.beta);
   options.op_a = request.a.op();
@@ -77,7 +76,7 @@ void run(const Request& request, Job& job) {
     gemm_workspace(product.left, product.right, product.addend,
                    View(nullptr, product.computed, shape), options);
   });
-  job.destination().require_fits(product.result, shape);
+  job.require_fits(product.result, shape);
 
   const Array result(product.computed, shape);
   const double multiply_adds =
@@ -90,14 +89,24 @@ void run(const Request& request, Job& job) {
         if (ran == HALATION_LIBRARY_CUBLAS) job.credit("cuBLAS");
       },
       multiply_adds > reuse_worth_a_copy * moved ? multiply_adds : 0);
-  job.write(result.as(product.result));
+  return result.as(product.result);
+}
+
+void run(const Request& request, Batch& batch) {
+  if (request.paths.size() < 2) fail<UsageError>("B is required; see --help");
+  const Operand b = matrix_from(request.paths.back(), batch.read(request.paths.back()));
+  const auto c = request.c.empty() ? std::nullopt
+                                   : std::optional(operand_from(request.c, batch.read(request.c)));
+  batch.convert({request.paths.begin(), request.paths.end() - 1},
+                [&](Job& job) { job.write(product_with(request, b, c, job)); });
 }
 
 void declare(CLI::App& app, Request& request) {
   app.description("Computes alpha * op(A) @ op(B) + beta * C.")->footer(examples);
-  add_text(app, "A", request.a.path, "A matrix: .npy, CSV or a grey PNG. Three axes are a batch")
+  add_inputs(
+      app, "matrices", request.paths,
+      "A and B: .npy, CSV or grey images. Three axes are a batch. With --out-dir, many A before B")
       ->required();
-  add_text(app, "B", request.b.path, "The same")->required();
   add_text(app, "--c", request.c, "Any shape that broadcasts to the product's; by default, 0");
   app.add_flag("--trans-a", request.a.transpose, "Transpose A");
   app.add_flag("--trans-b", request.b.transpose, "Transpose B");
@@ -121,5 +130,5 @@ void declare(CLI::App& app, Request& request) {
 
 int main(int argc, char** argv) {
   using namespace halation::apps;
-  return run_app("halation-gemm", argc, argv, declare, run, halation::io::Domain::complex);
+  return run_app("halation-gemm", argc, argv, declare, run, Results::products);
 }

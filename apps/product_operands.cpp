@@ -28,7 +28,7 @@ bool fits_single_precision(const Array& array) {
 // As NumPy promotes, but an image makes it single precision, and integers widen so as not to wrap.
 Types natural_types(const std::vector<Array>& arrays, const Factors& factors) {
   const auto all = [&](const auto& test) { return std::ranges::all_of(arrays, test, &View::type); };
-  const bool has_image = std::ranges::count(arrays, Format::png, &Array::format) > 0;
+  const bool has_image = std::ranges::any_of(arrays, io::is_image, &Array::format);
   const bool is_real =
       all(std::not_fn(io::is_complex)) && factors.alpha.imag() == 0 && factors.beta.imag() == 0;
   const bool of_integers = all(is_integer);
@@ -81,13 +81,13 @@ Array converted(const Operand& operand, halation_type type) {
 
 }  // namespace
 
-Operand read_operand(const std::string& path) {
-  Array array = io::read_array(path, io::Domain::complex).without_alpha();
-  if (array.format == Format::png && array.rank == 3) {
-    if (array.shape[2] > 1) {
+Operand operand_from(const std::string& path, const Array& file) {
+  Array array = file.without_alpha();
+  if (array.picture && array.rank > array.row_axis() + 2) {
+    if (array.shape[array.rank - 1] > 1) {
       fail(path, ": a colour image is no matrix; halation-reduce --op mean makes a grey one");
     }
-    array.rank = 2;
+    --array.rank;
   }
   return {path, array};
 }

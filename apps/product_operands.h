@@ -19,7 +19,7 @@ struct Operand {
 };
 
 // An image must be grey, and loses any alpha channel.
-Operand read_operand(const std::string& path);
+Operand operand_from(const std::string& path, const Array& file);
 
 // The operands of alpha * (left @ right) + beta * addend, in types that the kernels take.
 struct Promoted {

@@ -12,12 +12,14 @@ namespace {
 
 constexpr const char* examples = R"(Examples:
   halation-reduce photo.png --op mean -o grey.png
+  halation-reduce photos/ --op mean --out-dir grey/
   halation-reduce batch.npy --op sum --layout nchw -o out.npy
   halation-reduce batch.npy --op argmax --axes 1,2 --keepdims -o out.npy
   halation-reduce field.npy --op max --axes all --nan skip --indices where.npy)";
 
 struct Request {
-  std::string input, axes, indices, previous;
+  std::vector<std::string> inputs;
+  std::string axes, indices, previous;
   halation_reduce_op op = HALATION_REDUCE_SUM;
   halation_nan_rule nan_rule = HALATION_NAN_PROPAGATE;
   double alpha = 1, beta = 1;
@@ -30,10 +32,12 @@ struct Request {
 };
 
 // The input with its channels as an axis, for a reduction that names no axes.
-Array with_channel_axis(const Array& file) {
+Array with_channel_axis(const Array& file, Layout layout) {
   if (file.format == Format::csv) return file.as_vector().value_or(file);
-  if (file.format != Format::png || file.rank == 3) return file.without_alpha();
-  return file.seen_as(View(file.data, file.element_type(), {file.shape[0], file.shape[1], 1}));
+  if (!file.picture || file.picture->channels() > 1 || layout == Layout::chw) return file;
+  Shape extents = file.extents();
+  extents.push_back(1);
+  return file.seen_as(View(file.data, file.element_type(), extents));
 }
 
 // From 0 up.
@@ -93,8 +97,7 @@ void require_room_for_indices(const Array& input, const Array& indices) {
   }
 }
 
-void start_from_previous(const std::string& path, const Array& result) {
-  const Array file = io::read_array(path);
+void start_from_previous(const std::string& path, const Array& file, const Array& result) {
   // A CSV file has two axes, whatever was written to it.
   const bool is_vector = file.format == Format::csv && result.rank < 2 && file.as_vector();
   if (is_vector ? file.size() != result.size() : file.extents() != result.extents()) {
@@ -105,10 +108,13 @@ void start_from_previous(const std::string& path, const Array& result) {
   copy(View(dense.data, dense.element_type(), result.extents()), result);
 }
 
-Array read_input(const Request& request) {
-  const Array file = io::read_array(request.input);
-  check_layout(request.layout, file);
-  return request.axes.empty() ? with_channel_axis(file) : file;
+// Alpha is left out of a reduction over the channels.
+Array read_input(const Request& request, Job& job) {
+  Array input = job.read();
+  check_layout(request.layout, input);
+  if (request.axes.empty()) input = with_channel_axis(input, request.layout);
+  const bool mixes_channels = std::ranges::count(find_axes(request, input), input.rank - 1) > 0;
+  return mixes_channels ? input.without_alpha() : input;
 }
 
 // The library takes no u64.
@@ -117,53 +123,63 @@ Array in_kernel_type(const std::string& path, const Array& input) {
   return io::about(path, [&] { return io::without_64_bit_integers(input, HALATION_I64); });
 }
 
-void run(const Request& request, Job& job) {
-  check_flags(request);
-  const io::Destination indices_file(request.indices);
-  if (indices_file.is_same_file(job.destination()))
-    fail<UsageError>("--indices and -o name one file");
-  const Array input = read_input(request);
+// `publish_indices` is for once the result is written too.
+Array reduced_file(const Request& request, const std::optional<Array>& previous, Job& job,
+                   std::function<void()>& publish_indices) {
+  const Array input = read_input(request, job);
   const std::vector<int> axes = find_axes(request, input);
   const Shape shape = result_shape(input, axes, request.keep_dimensions);
+  const bool has_pages =
+      input.has_pages() && (request.keep_dimensions || std::ranges::count(axes, 0) == 0);
+  const io::SharedPicture picture = derived_picture(input.picture, shape, has_pages);
 
-  const auto type_for = [&](const io::Destination& file, halation_type usual) {
-    return file.format() == Format::png ? input.element_type() : usual;
-  };
-  const Array result = job.destination().make_result(
-      job.result_type(
-          type_for(job.destination(), halation_reduce_type(request.op, input.element_type()))),
-      shape);
+  const bool is_picture = is_image(job.destination().format()) && !job.flags().normalize;
+  const halation_type natural =
+      is_picture ? input.element_type() : halation_reduce_type(request.op, input.element_type());
+  Array result = job.make_result(job.result_type(natural), shape, picture);
   if (request.is_arg_op()) require_room_for_indices(input, result);
 
   ReduceOptions options(request.op, axes);
   options.nan_rule = request.nan_rule;
   options.last_index = request.last_index ? 1 : 0;
   options.alpha = request.alpha;
-  if (!request.previous.empty()) {
-    start_from_previous(request.previous, result);
+  if (previous) {
+    start_from_previous(request.previous, *previous, result);
     options.beta = request.beta;
   }
   std::optional<Array> indices;
   if (!request.indices.empty()) {
-    indices = indices_file.make_result(type_for(indices_file, HALATION_I64), shape);
+    const io::Destination file(request.indices);
+    indices = file.make_result(is_image(file.format()) ? input.element_type() : HALATION_I64, shape,
+                               picture);
     require_room_for_indices(input, *indices);
     options.indices = &*indices;
   }
 
-  const Array source = in_kernel_type(request.input, input);
+  const Array source = in_kernel_type(job.input(), input);
   job.compute([&](const Execution& execution) {
-    io::about(request.input, [&] { reduce(source, result, options, execution); });
+    io::about(job.input(), [&] { reduce(source, result, options, execution); });
   });
-  // Neither file is replaced until both are written.
-  const auto publish_indices = indices ? indices_file.draft(*indices) : [] {};
-  job.write(result);
-  publish_indices();
+  if (indices) publish_indices = job.draft(io::Destination(request.indices), *indices);
+  return result;
+}
+
+void run(const Request& request, Batch& batch) {
+  check_flags(request);
+  batch.check_other_outputs({{"--indices", request.indices}});
+  const auto previous =
+      request.previous.empty() ? std::nullopt : std::optional(batch.read(request.previous));
+  batch.convert(request.inputs, [&](Job& job) {
+    std::function<void()> publish_indices = [] {};
+    job.write(reduced_file(request, previous, job, publish_indices));
+    publish_indices();
+  });
 }
 
 void declare(CLI::App& app, Request& request) {
   app.description("Reduces an image or array over its channels, or over any axes.")
       ->footer(examples);
-  add_text(app, "input", request.input, "A PNG, .npy or CSV file")->required();
+  add_inputs(app, "input", request.inputs, any_inputs)->required();
   add_choice(app, "--op", request.op,
              {{"sum", HALATION_REDUCE_SUM},
               {"prod", HALATION_REDUCE_PROD},
@@ -196,5 +212,5 @@ void declare(CLI::App& app, Request& request) {
 
 int main(int argc, char** argv) {
   using namespace halation::apps;
-  return run_app("halation-reduce", argc, argv, declare, run);
+  return run_app("halation-reduce", argc, argv, declare, run, Results::like_inputs);
 }

@@ -6,6 +6,8 @@
 
 #include "apps/common/command_line.h"
 #include "apps/io/csv.h"
+#include "apps/io/number_text.h"
+#include "apps/stencil_alpha.h"
 #include "apps/stencil_filters.h"
 
 namespace halation::apps {
@@ -13,14 +15,16 @@ namespace {
 
 constexpr const char* examples = R"(Examples:
   halation-stencil photo.png --filter gaussian:2 -o soft.png
-  halation-stencil photo.png --filter median:3 -o clean.png
+  halation-stencil photos/*.jpg --filter median:3 --out-dir clean/
   halation-stencil photo.png --filter sobel-x --type i16 -o slope.npy
+  halation-stencil scan.tif --filter laplace --normalize -o detail.png
   halation-stencil photo.png --weights '0,-1,0;-1,5,-1;0,-1,0' -o sharp.png
   halation-stencil field.npy --filter laplace4 --border interior --fill 0 -o out.npy
   halation-stencil heat.npy --filter box:3 --volume --steps 100 -o later.npy)";
 
 struct Request {
-  std::string input, weights, filter, anchor, margin;
+  std::vector<std::string> inputs;
+  std::string weights, filter, anchor, margin;
   halation_border border = HALATION_BORDER_EDGE;
   Layout layout = Layout::unstated;
   double divisor = 1, fill = 0;
@@ -34,11 +38,11 @@ bool names_a_file(const std::string& text) {
   return text.find_first_of(",; ") == std::string::npos || std::filesystem::exists(text, too_long);
 }
 
-Array read_weights(std::string text) {
-  if (names_a_file(text)) return io::about("--weights", [&] { return io::read_array(text); });
+Array read_weights(std::string text, Batch& batch) {
+  if (names_a_file(text)) return io::about("--weights", [&] { return batch.read(text); });
   std::ranges::replace(text, ';', '\n');
   try {
-    return io::read_csv(text, io::Domain::real);
+    return io::parse_table(text);
   } catch (const std::runtime_error& error) {
     fail<UsageError>("--weights: ", error.what());
   }
@@ -86,44 +90,83 @@ void filter_array(Array input, const Window& window, const Array& output, Stenci
   stencil(input, window, output, options, execution);
 }
 
+// --normalize needs the values that the input's type would clip.
+halation_type natural_type(const Job& job, const Array& file) {
+  if (!job.flags().normalize) return file.element_type();
+  return halation_type_size(file.type) <= 2 || file.type == HALATION_F32 ? HALATION_F32
+                                                                         : HALATION_F64;
+}
+
+Array in_kernel_type(const Array& file, const Array& result) {
+  if (file.is_float() || halation_type_size(file.type) < 8) return file;
+  if (result.is_float()) return file.as(HALATION_F64);
+  if (const std::optional<Array> narrow = file.exactly_as(HALATION_I32)) return *narrow;
+  if (const std::optional<Array> narrow = file.exactly_as(HALATION_U32)) return *narrow;
+  fail("it holds 64-bit integers that do not fit 32 bits; --type f64 computes with floats");
+}
+
 // `fewest_axes` is what the window needs of the image.
 template <class Window>
-void filter_file(Job& job, const Request& request, const Window& window, double cost,
-                 int fewest_axes) {
-  const Array file = io::read_array(request.input);
-  check_layout(request.layout, file);
-  Array input =
-      io::about(request.input, [&] { return without_64_bit_integers(file, HALATION_I32); });
-  const Array result =
-      job.destination().make_result(job.result_type(file.element_type()), file.extents());
-  Array output = result;
+Array filtered_file(Job& job, const Request& request, const Window& window, double cost,
+                    int fewest_axes) {
+  Array input = job.read();
+  check_layout(request.layout, input);
   const bool volume = request.volume || fewest_axes == 3;
-  if (file.format == Format::csv && fewest_axes == 1 && !volume) {
+  const bool is_stack = input.rank == 3 && (input.picture ? input.has_pages()
+                                                          : (volume && input.shape[2] > 4) ||
+                                                                request.layout == Layout::chw);
+  const io::SharedPicture picture =
+      is_stack && !input.picture ? std::make_shared<io::Picture>(io::Picture{.has_pages = true})
+                                 : input.picture;
+  Array result =
+      job.make_result(job.result_type(natural_type(job, input)), input.extents(), picture);
+  input = io::about(job.input(), [&] { return in_kernel_type(input, result); });
+  Array output = result;
+  if ((input.format == Format::csv || input.rank == 0) && fewest_axes == 1 && !volume) {
     input = input.as_vector().value_or(input);
     output = output.as_vector().value_or(output);
   }
-  const StencilOptions options = options_for(request, volume ? 3 : std::clamp(input.rank, 1, 2));
+  StencilOptions options = options_for(request, volume ? 3 : std::clamp(input.rank, 1, 2));
+  if (is_stack) options.channels = HALATION_CHANNELS_FIRST;
+  // A volume of rows, columns and channels has no alpha of its own.
+  const bool has_alpha = input.has_alpha() && input.rank > options.axes;
   job.compute(
-      [&](const Execution& execution) { filter_array(input, window, output, options, execution); },
+      [&](const Execution& execution) {
+        const Filtering filter = [&](const Array& from, const Array& to,
+                                     const StencilOptions& how) {
+          filter_array(from, window, to, how, execution);
+        };
+        if (has_alpha) {
+          filter_with_alpha(input, output, options, alpha_rule(window, options), filter,
+                            execution.threads);
+        } else {
+          filter(input, output, options);
+        }
+      },
       cost * static_cast<double>(input.size()) * static_cast<double>(request.steps));
-  job.write(result);
+  return result;
 }
 
-void run(const Request& request, Job& job) {
+void run(const Request& request, Batch& batch) {
   if (request.divisor == 0 || !std::isfinite(request.divisor)) {
     fail<UsageError>("--divisor must be a finite number other than 0");
   }
   if (!request.margin.empty() && request.border != HALATION_BORDER_INTERIOR) {
     fail<UsageError>("--margin needs --border interior");
   }
+  const auto filter_files = [&](const auto& window, double cost, int fewest_axes) {
+    batch.convert(request.inputs, [&](Job& job) {
+      job.write(filtered_file(job, request, window, cost, fewest_axes));
+    });
+  };
   if (!request.weights.empty()) {
-    const Array weights = read_weights(request.weights).as(HALATION_F64);
+    const Array weights = read_weights(request.weights, batch).as(HALATION_F64);
     const auto zeros = std::ranges::count(weights.elements<double>(), 0);
-    filter_file(job, request, weights, static_cast<double>(weights.size() - zeros),
-                weights.rank == 2 && weights.shape[0] == 1 ? 1 : weights.rank);
+    filter_files(weights, static_cast<double>(weights.size() - zeros),
+                 weights.rank == 2 && weights.shape[0] == 1 ? 1 : weights.rank);
   } else if (!request.filter.empty()) {
     const NamedFilter named = parse_filter(request.filter);
-    filter_file(job, request, named.filter, named.cost, named.fewest_axes);
+    filter_files(named.filter, named.cost, named.fewest_axes);
   } else {
     fail<UsageError>("give --filter or --weights; see --help");
   }
@@ -137,7 +180,7 @@ std::string refuse_ambiguous_border(const std::string& word) {
 void declare(CLI::App& app, Request& request) {
   app.description("Filters an image or array with weights, or with a named filter.")
       ->footer(examples);
-  add_text(app, "input", request.input, "A PNG, .npy or CSV file")->required();
+  add_inputs(app, "input", request.inputs, any_inputs)->required();
   CLI::Option* weights = add_text(app, "--weights", request.weights,
                                   "Rows such as '1,2,1;2,4,2;1,2,1', or a file", "TEXT|FILE");
   add_text(app, "--filter", request.filter, filter_names(), "NAME")->excludes(weights);
@@ -174,5 +217,5 @@ void declare(CLI::App& app, Request& request) {
 
 int main(int argc, char** argv) {
   using namespace halation::apps;
-  return run_app("halation-stencil", argc, argv, declare, run);
+  return run_app("halation-stencil", argc, argv, declare, run, Results::like_inputs);
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "apps/io/csv.h"
 #include "apps/io/error.h"
+#include "apps/io/number_text.h"
 
 namespace halation::apps {
 namespace {

@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import lru_cache
 from math import inf
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 from . import measure
 from .library import Library
 from .machine import Machine
+from .result import NAME_WIDTH, Result
 from .rows import ROWS
 from .workload import Maker, Row, Sizes, Workload
 
@@ -19,22 +20,6 @@ ROUNDS = 15
 CASE_ROUNDS = 3
 ODD_SHARE = 0.7
 AT_THE_LIMIT = 0.95
-NAME_WIDTH = 30
-
-
-@dataclass(frozen=True)
-class Result:
-    name: str
-    device: str
-    hardware: str
-    ms: float
-    peer: str | None
-    peer_ms: float | None
-    limit_ms: float
-
-    @property
-    def share(self) -> float:
-        return self.limit_ms / self.ms
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -148,8 +133,10 @@ def run_variant(
 def main() -> int:
     options = parse_arguments()
     rows = [row for row in ROWS if row.name.startswith(options.only[: len(row.name)])]
-    if not rows:
-        sys.exit(f"No row starts with {options.only}. Rows: {', '.join(row.name for row in ROWS)}")
+    with_files = options.device == "cpu" and "files.".startswith(options.only[: len("files.")])
+    if not rows and not with_files:
+        names = ", ".join(row.name for row in ROWS)
+        sys.exit(f"No row starts with {options.only}. Rows: {names}, files")
     machine = open_machine(options.device)
     print(f"{machine.hardware}; medians in ms")
 
@@ -159,6 +146,11 @@ def main() -> int:
             default, machine.threads = machine.threads, threads
             results.append(run_variant(options, machine, row, name, sizes))
             machine.threads = default
+    if with_files:
+        from .files import run_file_rows
+
+        apps = options.library.parent.parent / "bin"
+        results += run_file_rows(machine, apps, options.only, with_peers=not options.no_peers)
     if options.json:
         right = [asdict(result) for result in results if result]
         options.json.write_text(json.dumps(right, indent=2) + "\n")

@@ -36,8 +36,14 @@ if(HALATION_BUILD_APPS)
                  pipelines/planner_test.cpp pipelines/random_test.cpp apps/pipe_test.cpp)
   target_link_libraries(halation-tests PRIVATE halation_compiler edges harris spots unsharp)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/pipelines ${PROJECT_BINARY_DIR}/pipelines SYMBOLIC)
-  find_package(ZLIB REQUIRED)
-  target_link_libraries(halation-tests PRIVATE ZLIB::ZLIB)
+  target_sources(halation-tests PRIVATE support/image_files.cpp apps/alpha_test.cpp
+                 apps/batch_test.cpp apps/csv_test.cpp apps/images_test.cpp apps/results_test.cpp
+                 apps/tiff_test.cpp fuzz/readers.cpp fuzz/readers_test.cpp)
+  foreach(library JPEG PNG TIFF ZLIB)
+    find_package(${library} REQUIRED)
+    target_link_libraries(halation-tests PRIVATE ${library}::${library})
+  endforeach()
+  target_link_libraries(halation-tests PRIVATE halation_app)
   add_dependencies(halation-tests ${HALATION_APPS})
 endif()
 

@@ -2,19 +2,81 @@
 
 #include <iostream>
 
-#include "apps/io/csv.h"
+#include "apps/io/csv_dialect.h"
+#include "apps/io/number_text.h"
 
 namespace halation::apps {
 namespace {
 
-void add_common_flags(CLI::App& app, Job::Flags& flags, io::Domain domain) {
+constexpr const char* reading = "Reading";
+constexpr const char* writing = "Writing";
+constexpr const char* running = "Running";
+
+std::string refuse_empty(const std::string& text) {
+  return text.empty() ? "it is empty" : "";
+}
+
+CLI::Option* add_whole_number(CLI::App& app, const std::string& flag, int least, int most,
+                              const std::function<void(int)>& set, const std::string& help) {
+  const auto read = [=](const std::string& text) {
+    const int number = io::parse_number<int>(text).value_or(least - 1);
+    if (number < least || number > most) {
+      fail<UsageError>(flag, ": ", io::excerpt(text), " is not a whole number from ", least,
+                       most == INT32_MAX ? " up" : " to " + std::to_string(most));
+    }
+    set(number);
+  };
+  return app.add_option_function<std::string>(flag, read, help)->type_name("N");
+}
+
+// Such as 500M or 1.5G.
+uint64_t parse_size(const std::string& text) {
+  const size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const double number = io::parse_number<double>(text.substr(0, digits)).value_or(0);
+  double unit = 1;
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    for (const char* suffix : {"", "b", "ib"}) {
+      if (number * unit < 1 || !io::equal_in_any_case(text.substr(digits), prefix + suffix))
+        continue;
+      return static_cast<uint64_t>(std::min(number * unit, 0x1p62));
+    }
+    unit *= 1024;
+  }
+  fail<UsageError>("--max-bytes: ", io::excerpt(text), " is not a size such as 500M or 8G");
+}
+
+void add_result_flags(CLI::App& app, Flags& flags, Results results) {
   std::vector<std::pair<std::string, std::optional<halation_type>>> types;
-  for (const halation_type type : io::file_types(domain)) {
+  for (const halation_type type : io::file_types(flags.reading.domain)) {
     types.emplace_back(halation_type_name(type), type);
   }
-  add_text(app, "-o,--output", flags.output, "A .png, .npy or .csv file. Without it, prints CSV");
-  add_choice(app, "--type", flags.type, types, "The result's type; integers round and saturate");
-  add_execution_flags(app, flags);
+  CLI::Option* output =
+      add_text(app, "-o,--output", flags.output,
+               "The result's file, or - for standard output. Without it, prints CSV");
+  add_output_flags(app, flags);
+  output->group(writing)->excludes("--out-dir");
+  add_choice(app, "--type", flags.type, types, "The result's type; integers round and saturate")
+      ->group(writing);
+  if (results == Results::counts) return;
+  app.add_flag("--normalize", flags.normalize,
+               "Scale the result's range to that of --type, which is then u8 by default")
+      ->group(writing);
+  app.add_option_function<std::string>(
+         "--channels",
+         [&flags](const std::string& list) { flags.channels = parse_integers("--channels", list); },
+         "Write only these channels, such as 0,1,2")
+      ->type_name("LIST")
+      ->group(writing);
+  app.add_option_function<std::string>(
+         "--background",
+         [&flags](const std::string& text) {
+           flags.background = io::parse_number<double>(text);
+           if (!flags.background)
+             fail<UsageError>("--background: ", io::excerpt(text), " is not a number");
+         },
+         "Lay a result that has alpha on this grey")
+      ->type_name("NUMBER")
+      ->group(writing);
 }
 
 template <class Number>
@@ -52,7 +114,7 @@ int parse_and_run(const char* name, int argc, char** argv,
   } catch (const UsageError& error) {
     return report(error.what(), 2);
   } catch (const std::bad_alloc&) {
-    return report("there is not enough memory", 1);
+    return report(io::out_of_memory, 1);
   } catch (const std::exception& error) {
     return report(error.what(), 1);
   }
@@ -60,34 +122,84 @@ int parse_and_run(const char* name, int argc, char** argv,
 
 int parse_and_run(const char* name, int argc, char** argv,
                   const std::function<void(CLI::App&)>& declare,
-                  const std::function<void(Job&)>& run, io::Domain domain) noexcept {
-  Job::Flags flags;
+                  const std::function<void(Batch&)>& run, Results results) noexcept {
+  Flags flags;
+  std::optional<Format> usual;
+  if (results != Results::like_inputs)
+    usual = results == Results::counts ? Format::csv : Format::npy;
+  if (results == Results::products) flags.reading.domain = io::Domain::complex;
   const auto declare_all = [&](CLI::App& app) {
     declare(app);
-    add_common_flags(app, flags, domain);
+    add_result_flags(app, flags, results);
+    add_input_flags(app, flags);
   };
   return parse_and_run(name, argc, argv, declare_all, [&] {
-    Job job(flags);
-    run(job);
+    Batch batch(name, flags, usual);
+    run(batch);
     return 0;
   });
 }
 
-void add_execution_flags(CLI::App& app, Job::Flags& flags) {
+void add_input_flags(CLI::App& app, Flags& flags) {
+  io::ReadOptions& options = flags.reading;
+  add_whole_number(
+      app, "--page", 0, INT32_MAX, [&options](int page) { options.page = page; },
+      "Read this page of a TIFF, counted from 0; by default, all")
+      ->group(reading);
+  app.add_flag("--plain-alpha", options.plain_alpha, "Treat alpha as one more channel")
+      ->group(reading);
+  app.add_flag("--decimal-comma", options.decimal_comma, "Every comma in CSV is a decimal mark")
+      ->group(reading);
+  app.add_option_function<std::string>(
+         "--max-bytes",
+         [&options](const std::string& text) { options.max_bytes = parse_size(text); },
+         "The most memory that a decoded input may take; by default, 3G")
+      ->type_name("SIZE")
+      ->group(reading);
+
   add_choice(app, "--device", flags.device,
              {{"auto", HALATION_DEVICE_DEFAULT}, {"cpu", HALATION_CPU}, {"cuda", HALATION_CUDA}},
-             "auto, the default, takes the GPU only where that is faster");
-  app.add_option("--threads", flags.threads, "CPU threads; by default, all that this process has")
-      ->type_name("N")
-      ->check(CLI::Range(1, HALATION_MAX_THREADS));
-  app.add_flag("--time", flags.time, "Print the time of each step on standard error");
+             "auto, the default, takes the GPU only where that is faster")
+      ->group(running);
+  add_whole_number(
+      app, "--threads", 1, HALATION_MAX_THREADS, [&flags](int count) { flags.threads = count; },
+      "CPU threads; by default, all that this process has")
+      ->group(running);
+  app.add_flag("--time", flags.time, "Print the time of each step on standard error")
+      ->group(running);
+}
+
+void add_output_flags(CLI::App& app, Flags& flags) {
+  add_text(app, "--out-dir", flags.out_dir, "Write each input's result here, under its name", "DIR")
+      ->group(writing);
+  std::vector<std::pair<std::string, std::optional<Format>>> formats;
+  formats.reserve(io::extensions.size());
+  for (const auto& [word, format] : io::extensions) formats.emplace_back(word, format);
+  add_choice(app, "--format", flags.format, formats, "For --out-dir and standard output")
+      ->group(writing);
+  io::WriteOptions& options = flags.writing;
+  add_whole_number(
+      app, "--quality", 1, 100, [&options](int quality) { options.quality = quality; },
+      "Of JPEG, from 1 to 100; by default, 75")
+      ->group(writing);
+  add_whole_number(
+      app, "--compression", 0, 9, [&options](int level) { options.compression = level; },
+      "Deflate's level, from 0 to 9. By default, PNG is quick and TIFF is plain")
+      ->group(writing);
+  add_whole_number(
+      app, "--jobs", 1, HALATION_MAX_THREADS, [&flags](int count) { flags.jobs = count; },
+      "Work on so many inputs at once, whatever memory that takes")
+      ->group(running);
+}
+
+CLI::Option* add_inputs(CLI::App& app, const std::string& flag, std::vector<std::string>& paths,
+                        const std::string& help) {
+  return app.add_option(flag, paths, help)->type_name("FILE")->check(refuse_empty);
 }
 
 CLI::Option* add_text(CLI::App& app, const std::string& flag, std::string& value,
                       const std::string& help, const std::string& placeholder) {
-  return app.add_option(flag, value, help)
-      ->type_name(placeholder)
-      ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
+  return app.add_option(flag, value, help)->type_name(placeholder)->check(refuse_empty);
 }
 
 CLI::Option* add_number(CLI::App& app, const std::string& flag, double& value,
@@ -119,8 +231,13 @@ void add_layout(CLI::App& app, Layout& layout) {
 }
 
 void check_layout(Layout layout, const Array& array) {
-  if (layout == Layout::unstated || (layout == Layout::hwc && array.format == Format::png)) return;
-  if (array.format == Format::png) fail("--layout: an image file is always hwc");
+  if (layout == Layout::unstated) return;
+  if (array.picture) {
+    const bool is_grey_stack = array.has_pages() && array.rank == 3;
+    if (layout == (array.has_pages() ? Layout::nhwc : Layout::hwc)) return;
+    if (layout == Layout::chw && is_grey_stack) return;
+    fail("--layout: an image file is hwc, or nhwc with pages. Grey pages may also be chw");
+  }
   const int rank = layout == Layout::hwc || layout == Layout::chw ? 3 : 4;
   if (array.rank != rank) {
     fail("--layout names ", rank, " axes, and the input has shape ",

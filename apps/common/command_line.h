@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <complex>
 
-#include "apps/common/job.h"
+#include "apps/common/batch.h"
 
 namespace halation::apps {
 
@@ -12,23 +12,36 @@ namespace halation::apps {
 int parse_and_run(const char* name, int argc, char** argv,
                   const std::function<void(CLI::App&)>& declare,
                   const std::function<int()>& run) noexcept;
-// The same, with the flags of an app that has one result.
+
+// What an app makes of each input, which decides its flags and the format that goes unsaid.
+enum class Results { like_inputs, products, counts };
+
+// The same, with the flags of an app that has one result for each input.
 int parse_and_run(const char* name, int argc, char** argv,
                   const std::function<void(CLI::App&)>& declare,
-                  const std::function<void(Job&)>& run, io::Domain domain) noexcept;
+                  const std::function<void(Batch&)>& run, Results results) noexcept;
 
-// --device, --threads and --time.
-void add_execution_flags(CLI::App& app, Job::Flags& flags);
+// How files are read, and where the work runs.
+void add_input_flags(CLI::App& app, Flags& flags);
+// --out-dir, and how files are written.
+void add_output_flags(CLI::App& app, Flags& flags);
 
 // `declare` binds an app's own flags to a Request, and `run` acts on it.
 template <class Request>
 int run_app(const char* name, int argc, char** argv, void (*declare)(CLI::App&, Request&),
-            void (*run)(const Request&, Job&), io::Domain domain = io::Domain::real) noexcept {
+            void (*run)(const Request&, Batch&), Results results) noexcept {
   Request request;
   return parse_and_run(
       name, argc, argv, [&](CLI::App& app) { declare(app, request); },
-      [&](Job& job) { run(request, job); }, domain);
+      [&](Batch& batch) { run(request, batch); }, results);
 }
+
+inline constexpr const char* any_inputs =
+    "PNG, JPEG, TIFF, .npy or CSV, or - for standard input. With --out-dir, many files or folders";
+
+// One file, or with --out-dir many files and folders.
+CLI::Option* add_inputs(CLI::App& app, const std::string& flag, std::vector<std::string>& paths,
+                        const std::string& help);
 
 // A flag whose value stays empty only where the flag is absent.
 CLI::Option* add_text(CLI::App& app, const std::string& flag, std::string& value,

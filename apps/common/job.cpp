@@ -3,6 +3,9 @@
 #include <iomanip>
 #include <iostream>
 
+#include "apps/io/files.h"
+#include "apps/io/retouch.h"
+
 namespace halation::apps {
 namespace {
 
@@ -11,63 +14,128 @@ constexpr double work_worth_a_gpu = 2e10;
 
 }  // namespace
 
-Job::Job(const Flags& flags) : flags_(flags), destination_(flags.output) {
-  execution_.device = flags.device;
-  execution_.threads = flags.threads;
-  if (flags.device == HALATION_CUDA)
-    io::about("--device cuda", [] { check(halation_check_cuda()); });
-  lap_milliseconds();
+void Times::add(const Times& other) {
+  read += other.read;
+  compile += other.compile;
+  compute += other.compute;
+  write += other.write;
+  used_cuda |= other.used_cuda;
+  if (library.empty()) library = other.library;
+}
+
+void Times::print() const {
+  std::cerr << std::fixed << std::setprecision(2) << "read " << read;
+  if (compile > 0) std::cerr << " ms, compile or load " << compile;
+  std::cerr << " ms, compute " << compute << " ms on " << (used_cuda ? "cuda" : "cpu")
+            << (library.empty() ? "" : " with " + library) << ", write " << write << " ms\n";
+}
+
+Execution execution_for(const Flags& flags, int threads, double multiply_adds) {
+  Execution execution;
+  execution.device = flags.device;
+  execution.threads = threads;
+  if (flags.device == HALATION_DEVICE_DEFAULT &&
+      multiply_adds > work_worth_a_gpu * flags.all_threads() && cuda_available()) {
+    execution.device = HALATION_CUDA;
+  }
+  return execution;
+}
+
+Job::Job(const Flags& flags, const OutputNames& names, MemoryQueue& queue, size_t index,
+         std::string input)
+    : flags_(&flags), names_(&names), queue_(&queue), index_(index), input_(std::move(input)) {}
+
+// The inputs under way share the threads.
+int Job::threads() const {
+  const int running = queue_->running();
+  return (flags_->all_threads() + running - 1) / running;
+}
+
+io::WriteOptions Job::writing() const {
+  io::WriteOptions options = flags_->writing;
+  options.threads = threads();
+  return options;
+}
+
+Array Job::read(const std::string& path) {
+  io::ReadOptions options = flags_->reading;
+  options.reserve = [this](uint64_t bytes) {
+    double waited = 0;
+    timed(waited, [&] { queue_->wait_to_read(index_, bytes); });
+  };
+  Array array = io::read_array(path, options);
+  if (path == input_) content_ = array.format;
+  return array;
 }
 
 halation_type Job::result_type(halation_type natural) const {
-  return flags_.type.value_or(natural);
+  return flags_->normalize ? natural : flags_->type.value_or(natural);
 }
 
-double Job::lap_milliseconds() {
-  const auto start = std::exchange(lap_start_, std::chrono::steady_clock::now());
-  return std::chrono::duration<double, std::milli>(lap_start_ - start).count();
+void Job::require_fits(halation_type type, const Shape& extents,
+                       const io::SharedPicture& picture) const {
+  // These change the shape, so only write() can tell.
+  if (flags_->background || !flags_->channels.empty()) return;
+  destination().require_fits(flags_->normalize ? flags_->type.value_or(HALATION_U8) : type, extents,
+                             picture);
 }
 
-const Execution& Job::execution(double multiply_adds) {
-  const int threads = flags_.threads > 0 ? flags_.threads : halation_default_threads();
-  if (flags_.device == HALATION_DEVICE_DEFAULT && multiply_adds > work_worth_a_gpu * threads &&
-      cuda_available()) {
-    execution_.device = HALATION_CUDA;
-  }
-  return execution_;
+Array Job::make_result(halation_type type, const Shape& extents,
+                       const io::SharedPicture& picture) const {
+  require_fits(type, extents, picture);
+  Array result(type, extents);
+  result.picture = picture;
+  return result;
+}
+
+// The time between steps is that of reading.
+void Job::timed(double& milliseconds, const std::function<void()>& work) {
+  const auto lap = [this] {
+    const auto start = std::exchange(lap_start_, std::chrono::steady_clock::now());
+    return std::chrono::duration<double, std::milli>(lap_start_ - start).count();
+  };
+  times_.read += lap();
+  work();
+  milliseconds += lap();
+}
+
+Execution Job::execution(double multiply_adds) {
+  // Until now a result has no memory behind it.
+  double waited = 0;
+  timed(waited, [&] { queue_->wait_to_compute(index_); });
+  const Execution execution = execution_for(*flags_, threads(), multiply_adds);
+  times_.used_cuda |= execution.device == HALATION_CUDA;
+  return execution;
 }
 
 void Job::compile(const std::function<void()>& work) {
-  read_milliseconds_ += lap_milliseconds();
-  work();
-  compile_milliseconds_ += lap_milliseconds();
+  timed(times_.compile, work);
 }
 
 void Job::compute(const std::function<void(const Execution&)>& work, double multiply_adds) {
-  read_milliseconds_ += lap_milliseconds();
-  work(execution(multiply_adds));
-  compute_milliseconds_ += lap_milliseconds();
+  const Execution on = execution(multiply_adds);
+  timed(times_.compute, [&] { work(on); });
 }
 
 void Job::write_other(const std::function<void()>& work) {
-  read_milliseconds_ += lap_milliseconds();
-  work();
-  write_milliseconds_ += lap_milliseconds();
+  timed(times_.write, work);
 }
 
-void Job::write(const Array& result, std::string_view csv_header) {
-  destination_.write(result, csv_header);
-  report();
+std::function<void()> Job::draft(const io::Destination& destination, const Array& array) {
+  std::function<void()> publish;
+  write_other([&] { publish = destination.draft(array, writing()); });
+  return publish;
 }
 
-void Job::report() {
-  if (!flags_.time) return;
-  std::cerr << std::fixed << std::setprecision(2) << "read " << read_milliseconds_;
-  if (compile_milliseconds_ > 0) std::cerr << " ms, compile or load " << compile_milliseconds_;
-  std::cerr << " ms, compute " << compute_milliseconds_ << " ms on "
-            << (execution_.device == HALATION_CUDA ? "cuda" : "cpu")
-            << (library_.empty() ? "" : " with " + library_) << ", write "
-            << write_milliseconds_ + lap_milliseconds() << " ms\n";
+void Job::write(Array result, std::string_view csv_header) {
+  write_other([&] {
+    if (!flags_->channels.empty()) result = io::with_channels(result, flags_->channels);
+    if (flags_->normalize) result = io::normalized(result, flags_->type.value_or(HALATION_U8));
+    if (flags_->background) result = io::on_background(result, *flags_->background);
+    const io::WriteOptions options = writing();
+    free_input();
+    destination().draft(result, options, csv_header)();
+  });
 }
 
 }  // namespace halation::apps

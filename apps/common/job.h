@@ -1,59 +1,81 @@
-// The steps that every app takes, on the device and threads that its flags ask for.
+// The steps that every app takes with one input: it reads, then computes, then writes.
 #pragma once
 
 #include <chrono>
 #include <functional>
 #include <string>
 
-#include "apps/io/error.h"
-#include "apps/io/files.h"
+#include "apps/common/memory_queue.h"
+#include "apps/common/output_names.h"
 
 namespace halation::apps {
 
-using io::Array;
-using io::fail;
-using io::Format;
-using io::UsageError;
+// For --time.
+struct Times {
+  double read = 0, compile = 0, compute = 0, write = 0;  // in milliseconds
+  bool used_cuda = false;
+  std::string library;  // where the kernels that ran were not Halation's
 
-// One run of an app, once its flags are parsed: it reads, then computes, then writes.
+  void add(const Times& other);
+  void print() const;
+};
+
+// `multiply_adds` is the work beyond a pass over memory, from which `auto` chooses the device.
+Execution execution_for(const Flags& flags, int threads, double multiply_adds);
+
 class Job {
  public:
-  struct Flags {
-    std::string output;
-    halation_device device = HALATION_DEVICE_DEFAULT;
-    int threads = 0;
-    std::optional<halation_type> type;
-    bool time = false;
-  };
+  Job(const Flags& flags, const OutputNames& names, MemoryQueue& queue, size_t index,
+      std::string input);
 
-  explicit Job(const Flags& flags);
+  [[nodiscard]] const Flags& flags() const { return *flags_; }
+  [[nodiscard]] size_t index() const { return index_; }
+  [[nodiscard]] const std::string& input() const { return input_; }
+  [[nodiscard]] const Times& times() const { return times_; }
 
-  [[nodiscard]] const io::Destination& destination() const { return destination_; }
-  // --type, or else this.
+  // The input, or a file that goes with it.
+  Array read(const std::string& path);
+  Array read() { return read(input_); }
+
+  // Once the input is read, since its format may decide.
+  [[nodiscard]] io::Destination destination() const { return names_->for_input(input_, content_); }
+  // --type, or else this. Under --normalize it is this, and --type applies afterwards.
   [[nodiscard]] halation_type result_type(halation_type natural) const;
+  // These refuse a result that cannot be written, so that the work need not start.
+  void require_fits(halation_type type, const Shape& extents,
+                    const io::SharedPicture& picture = nullptr) const;
+  [[nodiscard]] Array make_result(halation_type type, const Shape& extents,
+                                  const io::SharedPicture& picture) const;
 
-  // `multiply_adds` is the work beyond a pass over memory, from which `auto` chooses the device.
-  const Execution& execution(double multiply_adds);
+  Execution execution(double multiply_adds);
   void compute(const std::function<void(const Execution&)>& work, double multiply_adds = 0);
   void compile(const std::function<void()>& work);
-  // For --time, where the kernels that ran were not Halation's.
-  void credit(std::string_view library) { library_ = library; }
+  void credit(std::string_view library) { times_.library = library; }
+
   // Another output, or a part of one, before the result. Steps may repeat, and their times add up.
   void write_other(const std::function<void()>& work);
-  void write(const Array& result, std::string_view csv_header = "");
-  // Prints the times, where --time asks for them. write() ends with this.
-  void report();
+  // The returned function makes the file appear.
+  std::function<void()> draft(const io::Destination& destination, const Array& array);
+  // Says that the input's array is gone, so that the next may be read. write() starts with this.
+  void free_input() { queue_->free_input(index_); }
+  void write(Array result, std::string_view csv_header = "");
+
+  // For standard output, once every earlier input's text is out.
+  std::string printed;
 
  private:
-  double lap_milliseconds();
+  [[nodiscard]] int threads() const;
+  [[nodiscard]] io::WriteOptions writing() const;
+  void timed(double& milliseconds, const std::function<void()>& work);
 
-  Flags flags_;
-  io::Destination destination_;
-  Execution execution_;
-  std::string library_;
-  std::chrono::steady_clock::time_point lap_start_;
-  double read_milliseconds_ = 0, compile_milliseconds_ = 0, compute_milliseconds_ = 0,
-         write_milliseconds_ = 0;
+  const Flags* flags_;
+  const OutputNames* names_;
+  MemoryQueue* queue_;
+  size_t index_;
+  std::string input_;
+  Format content_ = Format::csv;
+  Times times_;
+  std::chrono::steady_clock::time_point lap_start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace halation::apps

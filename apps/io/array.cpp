@@ -1,5 +1,7 @@
 #include "apps/io/array.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -13,6 +15,20 @@ namespace halation::io {
 namespace {
 
 constexpr std::align_val_t cache_line{64};
+
+// Huge pages make the first touch of a large array several times as fast. Mapping it also gives its
+// memory back at once, which the allocator of a thread would not.
+std::shared_ptr<void> allocate(size_t bytes) {
+  constexpr size_t worth_mapping = 4 << 20;
+  if (bytes < worth_mapping) {
+    return {::operator new(bytes, cache_line),
+            [](void* memory) { ::operator delete(memory, cache_line); }};
+  }
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  madvise(pages, bytes, MADV_HUGEPAGE);
+  return {pages, [bytes](void* memory) { munmap(memory, bytes); }};
+}
 
 // On x86-64 and arm64, a long double holds every value of every element type.
 static_assert(std::numeric_limits<long double>::digits >= 64);
@@ -49,9 +65,7 @@ size_t byte_count(size_t element_bytes, const Shape& extents) {
 }
 
 Array::Array(halation_type element, const Shape& extents, Format source)
-    : format(source),
-      memory_(::operator new(byte_count(halation_type_size(element), extents), cache_line),
-              [](void* memory) { ::operator delete(memory, cache_line); }) {
+    : format(source), memory_(allocate(byte_count(halation_type_size(element), extents))) {
   View::operator=(View(memory_.get(), element, extents));
 }
 
@@ -77,6 +91,7 @@ bool Array::is_in_c_order() const {
 Array Array::as(halation_type element) const {
   if (element == type && is_in_c_order()) return *this;
   Array converted(element, extents(), format);
+  converted.picture = picture;
   copy(*this, converted);
   return converted;
 }
@@ -105,8 +120,10 @@ std::optional<Array> Array::as_vector() const {
 }
 
 Array Array::without_alpha() const {
-  const bool has_alpha = format == Format::png && rank == 3 && shape[2] % 2 == 0;
-  return has_alpha ? seen_as(slice(2, 0, shape[2] - 1)) : *this;
+  if (!has_alpha()) return *this;
+  Array colours = seen_as(slice(rank - 1, 0, picture->colours));
+  colours.picture = derived_picture(picture, colours.extents(), has_pages());
+  return colours;
 }
 
 Array without_64_bit_integers(const Array& array, halation_type narrower) {

@@ -7,14 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "apps/io/format.h"
+#include "apps/io/options.h"
+#include "apps/io/picture.h"
 #include "halation/core.hpp"
 
 namespace halation::io {
-
-enum class Format { npy, png, csv };
-
-// The widest kind of number that an app takes.
-enum class Domain { real, complex };
 
 // The element types that files hold, which leaves out bf16.
 std::vector<halation_type> file_types(Domain domain);
@@ -52,7 +50,16 @@ class Array : public View {
   // An image file's grey or colour channels. Any other array is returned whole.
   [[nodiscard]] Array without_alpha() const;
 
+  [[nodiscard]] bool has_pages() const { return picture && picture->has_pages; }
+  // Under --plain-alpha, no image has any.
+  [[nodiscard]] bool has_alpha() const {
+    return picture && picture->alpha != Alpha::none && !picture->alpha_is_plain;
+  }
+  // The axis of an image's rows, which its columns and any channels follow.
+  [[nodiscard]] int row_axis() const { return has_pages() ? 1 : 0; }
+
   Format format;
+  SharedPicture picture;  // null for what is no image
 
  private:
   [[nodiscard]] bool is_in_c_order() const;

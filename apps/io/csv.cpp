@@ -1,58 +1,134 @@
 #include "apps/io/csv.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <deque>
 
-#include "apps/io/error.h"
+#include "apps/io/csv_rows.h"
+#include "apps/io/number_text.h"
 
 namespace halation::io {
 namespace {
 
-constexpr size_t none = std::string_view::npos;
-constexpr size_t block_bytes = 1 << 20;
+constexpr size_t longest_row_in_mebibytes = 256;
+constexpr const char* how_to_mark_titles = "; if the row is a title, start it with '# '";
 
-// The first of one or two `marks` that no quotes enclose, or the text's size.
-size_t find_unquoted(std::string_view text, std::string_view marks) {
-  bool quoted = false;
-  const auto* const found = std::ranges::find_if(text, [&](char byte) {
-    quoted = quoted != (byte == '"');
-    return !quoted && (byte == marks.front() || byte == marks.back());
-  });
-  return found - text.begin();
-}
+// A list that grows without moving, and gives its memory back as it is emptied into an array.
+class Numbers {
+ public:
+  explicit Numbers(const ReadOptions& options) : options_(&options) {}
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  return text.substr(text.starts_with(mark) ? mark.size() : 0);
-}
+  [[nodiscard]] int64_t size() const { return size_; }
 
-// The last row is looked at because the first may be a title.
-char find_delimiter(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-  const std::string_view last = trimmed(text.substr(text.find_last_of("\r\n") + 1));
-  for (const char mark : {'\t', ';', ',', ' '}) {
-    if (find_unquoted(last, {&mark, 1}) < last.size()) return mark;
+  void add(double value) {
+    if (size_ % piece_size == 0) {
+      options_->require_within_limit(size_ * sizeof(double));
+      pieces_.emplace_back(HALATION_F64, Shape{piece_size});
+    }
+    static_cast<double*>(pieces_.back().data)[size_++ % piece_size] = value;
   }
-  return ',';
+
+  Array take(int64_t columns) {
+    options_->require_within_limit(size_ * sizeof(double));
+    Array table(HALATION_F64, {size_ / columns, columns}, Format::csv);
+    for (int64_t first = 0; first < size_; first += piece_size, pieces_.pop_front()) {
+      std::copy_n(static_cast<double*>(pieces_.front().data), std::min(piece_size, size_ - first),
+                  &table.elements<double>()[first]);
+    }
+    return table;
+  }
+
+ private:
+  static constexpr int64_t piece_size = 1 << 19;
+
+  const ReadOptions* options_;
+  std::deque<Array> pieces_;
+  int64_t size_ = 0;
+};
+
+// The last row above the numbers, which may show that they are not what they seem.
+struct Heading {
+  size_t first, end;
+  std::string if_it_is_data;  // a complaint, where it has numbers after its first words
+  std::string place;
+};
+
+// Passes over the rows that start with words, to the first that does not.
+void pass_headings(CsvRows& rows) {
+  std::optional<Heading> last;
+  std::string first_complaint;
+  while (rows.next()) {
+    if (rows.is_comment()) continue;
+    const size_t first = rows.first_filled_column();
+    const size_t end = rows.cells().size();
+    if (is_words(rows.cell(first))) {
+      bool has_number = false;
+      for (size_t column = first; column < end; ++column) has_number |= rows.is_number(column);
+      const std::string complaint = has_number ? rows.why_no_number(first) : "";
+      if (first_complaint.empty()) first_complaint = complaint;
+      last = {first, end, complaint, rows.complaint("")};
+      continue;
+    }
+    if (!last) return;
+    if (last->end == end && !last->if_it_is_data.empty()) {
+      fail(last->if_it_is_data, how_to_mark_titles);
+    }
+    // pandas and R leave the column of row labels without a name.
+    const bool is_named_from_second = last->first == first + 1 && last->end == end;
+    const bool is_one_short = last->end + 1 == end && end > 2 && rows.starts_with_quote();
+    if (is_named_from_second || is_one_short) {
+      fail(last->place, "the header leaves the first column without a name, as for row labels; ",
+           "remove that column, or name it if it is data");
+    }
+    return;
+  }
+  fail(first_complaint.empty() ? "it holds no numbers" : first_complaint);
 }
 
-template <class T>
-void append_number(std::string& text, T value) {
-  std::array<char, 32> digits{};
-  char* const first = digits.data();
-  char* const last = first + digits.size();
-  if constexpr (std::is_same_v<T, _Float16>) {
-    append_number(text, static_cast<float>(value));
-  } else if constexpr (std::is_floating_point_v<T>) {
-    if (std::isnan(value)) value = std::abs(value);
-    // The shortest form of 100000 is 1e+05.
-    const bool plain = std::abs(value) >= 1 && std::abs(value) < 1e16;
-    text.append(first, plain ? std::to_chars(first, last, value, std::chars_format::fixed).ptr
-                             : std::to_chars(first, last, value).ptr);
-  } else {
-    text.append(first, std::to_chars(first, last, value).ptr);
+// A cell that is no real number. Brackets alone, as accountants write negatives, do not make one.
+std::complex<double> complex_cell(const CsvRows& rows, size_t column, Domain domain) {
+  const std::string_view cell = rows.cell(column);
+  const bool has_unit = cell.find_first_of("ij") != std::string_view::npos;
+  const auto value = has_unit ? parse_complex(cell) : std::nullopt;
+  if (!value) fail(rows.why_no_number(column));
+  if (domain == Domain::real) {
+    fail(rows.complaint(column, "is complex, which only halation-addmv and halation-gemm take"));
   }
+  return *value;
+}
+
+// From the current row on. Columns that are empty throughout may lie to either side.
+Array read_table(CsvRows& rows, const ReadOptions& options) {
+  const size_t first = rows.first_filled_column();
+  const size_t end = rows.cells().size();
+  const std::string no_first = rows.why_no_number(0);
+  Numbers numbers(options);
+  std::vector<std::pair<int64_t, std::complex<double>>> complex_cells;
+  do {
+    if (rows.is_comment()) continue;
+    if (rows.first_filled_column() < first) fail(no_first, "; if that row is a header, remove it");
+    for (size_t column = first; column < rows.cells().size(); ++column) {
+      const bool may_be_complex = rows.cell(column).ends_with('j') ||
+                                  rows.cell(column).ends_with('i') ||
+                                  rows.cell(column).ends_with(')');
+      if (may_be_complex) {
+        complex_cells.emplace_back(numbers.size(), complex_cell(rows, column, options.domain));
+      }
+      numbers.add(may_be_complex ? 0 : rows.number(column));
+    }
+    if (rows.cells().size() != end) {
+      fail(rows.complaint("this row's length is "), rows.cells().size(),
+           ", and the first row's is ", end,
+           rows.cells().size() + end == 3 ? "; for decimal commas, add --decimal-comma" : "");
+    }
+  } while (rows.next());
+  Array table = numbers.take(static_cast<int64_t>(end - first));
+  if (complex_cells.empty()) return table;
+  table = table.as(HALATION_C128);
+  for (const auto& [index, value] : complex_cells) {
+    table.elements<std::complex<double>>()[index] = value;
+  }
+  return table;
 }
 
 template <class T>
@@ -62,157 +138,20 @@ void append_imaginary(std::string& text, T value) {
   text += 'j';
 }
 
-// A cell that is no real number. Brackets alone, as accountants write negatives, do not make one.
-std::complex<double> complex_cell(const CsvRows& rows, size_t column, Domain domain) {
-  const std::string_view cell = rows.cells()[column];
-  const auto value = cell.find_first_of("ij") == none ? std::nullopt : parse_complex(cell);
-  if (!value) return rows.number(column);  // which refuses it, with the cause
-  if (domain == Domain::real) {
-    rows.refuse_cell(column, "is complex, which only halation-addmv and halation-gemm take");
-  }
-  return *value;
-}
-
 }  // namespace
 
-std::optional<std::complex<double>> parse_complex(std::string_view text) {
-  if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
-  if (!text.ends_with('j') && !text.ends_with('i')) return parse_number<double>(text);
-  text.remove_suffix(1);
-  // The last sign that is not an exponent's starts the imaginary part.
-  size_t sign = text.find_last_of("+-");
-  if (sign != none && sign > 0 && std::tolower(text[sign - 1]) == 'e') {
-    sign = text.find_last_of("+-", sign - 1);
-  }
-  if (sign == none) sign = 0;
-  const std::optional<double> real = sign == 0 ? 0.0 : parse_number<double>(text.substr(0, sign));
-  std::string factor(text.substr(sign));
-  // Spreadsheets leave out a factor of 1. Without a real part, that would be a column's name.
-  if (sign > 0 && factor.size() == 1) factor += '1';
-  const std::optional<double> imaginary = parse_number<double>(factor);
-  if (!real || !imaginary) return std::nullopt;
-  return std::complex(*real, *imaginary);
+Array read_csv(Input& input, const ReadOptions& options) {
+  // Most numbers take about as many bytes as text.
+  if (options.reserve) options.reserve(input.known_size());
+  CsvRows rows(input, longest_row_in_mebibytes, options);
+  pass_headings(rows);
+  return read_table(rows, options);
 }
 
-CsvRows::CsvRows(std::string_view text)
-    : rest_(without_byte_order_mark(text)), delimiter_(find_delimiter(text)) {}
-
-CsvRows::CsvRows(Input& input)
-    : input_(&input), block_(input.read_text(block_bytes)), rest_(without_byte_order_mark(block_)) {
-  const bool is_whole = block_.size() < block_bytes;
-  delimiter_ = find_delimiter(is_whole ? rest_ : rest_.substr(0, rest_.find_last_of("\r\n")));
-}
-
-bool CsvRows::read_block() {
-  const std::string more = input_ != nullptr ? input_->read_text(block_bytes) : "";
-  if (more.empty()) return false;
-  block_ = std::string(rest_) + more;
-  rest_ = block_;
-  return true;
-}
-
-void CsvRows::take_line() {
-  // A line is whole once the byte after its end is here too, which may be the LF of a CRLF.
-  size_t length = find_unquoted(rest_, "\r\n");
-  while (length + 1 >= rest_.size() && length <= block_bytes && read_block()) {
-    length = find_unquoted(rest_, "\r\n");
-  }
-  line_ = rest_.substr(0, length);
-  line_number_ = lines_taken_ + 1;
-  lines_taken_ += 1 + std::ranges::count(line_, '\n');
-  if (input_ != nullptr && length > block_bytes) {
-    refuse("the row is longer than 1 MiB, or a quote is never closed");
-  }
-  if (std::ranges::count(line_, '"') % 2 != 0) refuse("a quote is never closed");
-  rest_.remove_prefix(line_.size());
-  if (rest_.starts_with('\r')) rest_.remove_prefix(1);
-  if (rest_.starts_with('\n')) rest_.remove_prefix(1);
-}
-
-void CsvRows::split_line() {
-  cells_.clear();
-  std::string_view rest = is_comment() ? line_.substr(2) : line_;
-  while (!rest.empty()) {
-    if (delimiter_ == ' ') rest = trimmed(rest);
-    const size_t end = find_unquoted(rest, {&delimiter_, 1});
-    std::string_view cell = trimmed(rest.substr(0, end));
-    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"')) {
-      cell = trimmed(cell.substr(1, cell.size() - 2));
-    }
-    cells_.push_back(cell);
-    rest.remove_prefix(std::min(end + 1, rest.size()));
-  }
-  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
-}
-
-bool CsvRows::next() {
-  while (!rest_.empty() || read_block()) {
-    take_line();
-    split_line();
-    if (!cells_.empty()) return true;
-  }
-  return false;
-}
-
-bool CsvRows::has_number() const {
-  return std::ranges::any_of(
-      cells_, [](std::string_view cell) { return parse_number<double>(cell).has_value(); });
-}
-
-double CsvRows::number(size_t column) const {
-  const std::string_view cell = column < cells_.size() ? cells_[column] : "";
-  if (const auto value = parse_number<double>(cell)) return *value;
-  if (cell.find(',') != none) {
-    refuse_cell(column, "is not a number; write a decimal point, and no thousands separators");
-  }
-  refuse_cell(column, "is not a number that f64 holds");
-}
-
-void CsvRows::refuse(std::string_view why) const {
-  fail("line ", line_number_, ": ", why);
-}
-
-void CsvRows::refuse_cell(size_t column, std::string_view why) const {
-  const std::string place = "column " + std::to_string(column + 1);
-  if (column >= cells_.size() || cells_[column].empty()) refuse(place + " is empty");
-  refuse(place + ", " + excerpt(cells_[column]) + ", " + std::string(why));
-}
-
-Array read_csv(std::string_view text, Domain domain) {
-  std::vector<double> values;
-  std::vector<std::pair<size_t, std::complex<double>>> complex_cells;
-  int64_t columns = 0;
-  for (CsvRows rows(text); rows.next();) {
-    if (rows.is_comment()) continue;
-    const int64_t count = std::ssize(rows.cells());
-    const std::string_view first = rows.cells()[0];
-    if (columns == 0 && !rows.has_number() && first.find(',') == none && !parse_complex(first)) {
-      rows.refuse_cell(0, "is not a number; start a title or header with '# '");
-    }
-    for (int64_t column = 0; column < count; ++column) {
-      const std::string_view cell = rows.cells()[column];
-      if (const auto real = parse_number<double>(cell)) {
-        values.push_back(*real);
-        continue;
-      }
-      complex_cells.emplace_back(values.size(), complex_cell(rows, column, domain));
-      values.push_back(0);
-    }
-    if (columns == 0) columns = count;
-    if (count != columns) {
-      rows.refuse("this row's length is " + std::to_string(count) + ", and the first row's is " +
-                  std::to_string(columns));
-    }
-  }
-  if (columns == 0) fail("it holds no numbers");
-  Array table(HALATION_F64, {std::ssize(values) / columns, columns}, Format::csv);
-  std::ranges::copy(values, table.elements<double>().begin());
-  if (complex_cells.empty()) return table;
-  table = table.as(HALATION_C128);
-  for (const auto& [index, value] : complex_cells) {
-    table.elements<std::complex<double>>()[index] = value;
-  }
-  return table;
+Array parse_table(std::string text) {
+  CsvRows rows(std::move(text));
+  if (!rows.next() || rows.is_comment()) fail("it holds no numbers");
+  return read_table(rows, {});
 }
 
 void append_element(std::string& text, const Array& array, int64_t index) {

@@ -14,6 +14,8 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline constexpr const char* out_of_memory = "there is not enough memory";
+
 template <class Exception = std::runtime_error, class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
   std::ostringstream message;
@@ -33,14 +35,19 @@ auto about(std::string_view name, const Body& body) {
   }
 }
 
-// A user's text, made short and safe for a terminal.
-inline std::string excerpt(std::string_view text) {
-  constexpr size_t longest = 40;
-  std::string shown(text.substr(0, longest));
+// A file's text, made safe for a terminal.
+inline std::string printable(std::string_view text) {
+  std::string shown(text);
   for (char& byte : shown) {
     if (byte < ' ' || byte > '~') byte = '?';
   }
-  return "'" + shown + (text.size() > longest ? "...'" : "'");
+  return shown;
+}
+
+// The same, made short and put in quotes.
+inline std::string excerpt(std::string_view text) {
+  constexpr size_t longest = 40;
+  return "'" + printable(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
 }
 
 }  // namespace halation::io

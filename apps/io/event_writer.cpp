@@ -22,8 +22,10 @@ void write_rows(const EventColumns& columns, const Output& output) {
 
 }  // namespace
 
-EventWriter::EventWriter(std::string path, Format format)
-    : path_(std::move(path)), format_(format), draft_(about(path_, [&] { return Draft(path_); })) {}
+EventWriter::EventWriter(const std::string& path, Format format)
+    : name_(output_name(path)),
+      format_(format),
+      draft_(about(name_, [&] { return Draft(path); })) {}
 
 void EventWriter::write_header() {
   if (format_ == Format::csv) {
@@ -37,7 +39,7 @@ void EventWriter::add(const EventColumns& columns) {
   const bool is_first = last_.empty();
   last_.assign(columns.begin(), columns.end());
   count_ += columns[0].size();
-  about(path_, [&] {
+  about(name_, [&] {
     if (is_first) write_header();
     if (format_ == Format::csv) {
       write_rows(columns, draft_.output());
@@ -48,7 +50,7 @@ void EventWriter::add(const EventColumns& columns) {
 }
 
 void EventWriter::close() {
-  about(path_, [&] {
+  about(name_, [&] {
     draft_.output().rewind();
     write_header();
     draft_.close();
@@ -56,7 +58,7 @@ void EventWriter::close() {
 }
 
 void EventWriter::publish() {
-  about(path_, [&] { draft_.publish(); });
+  about(name_, [&] { draft_.publish(); });
 }
 
 }  // namespace halation::io

@@ -1,14 +1,14 @@
 // Writes batches of events to a draft of a file, as CSV or a structured .npy.
 #pragma once
 
+#include "apps/io/draft.h"
 #include "apps/io/events.h"
-#include "apps/io/stream.h"
 
 namespace halation::io {
 
 class EventWriter {
  public:
-  EventWriter(std::string path, Format format);
+  EventWriter(const std::string& path, Format format);
 
   void add(const EventColumns& columns);
   // After one batch at least, whose types the file takes.
@@ -18,7 +18,7 @@ class EventWriter {
  private:
   void write_header();
 
-  std::string path_;
+  std::string name_;
   Format format_;
   Draft draft_;
   std::vector<Array> last_;

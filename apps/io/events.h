@@ -16,6 +16,7 @@ using EventColumns = std::array<Array, event_column_names.size()>;
 
 // Calls `visit` with each batch in turn, and with one at least, so the file may be of any size. A
 // column of CSV is i64 until it meets a number that needs u64.
-void read_events(const std::string& path, const std::function<void(const EventColumns&)>& visit);
+void read_events(const std::string& path, const ReadOptions& options,
+                 const std::function<void(const EventColumns&)>& visit);
 
 }  // namespace halation::io

@@ -1,101 +1,66 @@
 #include "apps/io/files.h"
 
-#include <strings.h>
-
 #include <utility>
 
 #include "apps/io/csv.h"
-#include "apps/io/error.h"
+#include "apps/io/jpeg.h"
 #include "apps/io/npy.h"
 #include "apps/io/png.h"
+#include "apps/io/tiff.h"
 
 namespace halation::io {
 namespace {
 
-void refuse_known_formats(const Input& input) {
-  constexpr std::array<std::pair<std::string_view, const char*>, 4> formats{
-      {{"\xFF\xD8\xFF", "JPEG"},
-       {"II*", "TIFF"},
-       {{"MM\0*", 4}, "TIFF"},
-       {"PK\x03\x04", "ZIP (such as .npz or .xlsx)"}}};
-  for (const auto& [magic, name] : formats) {
-    if (input.starts_with(magic)) fail(name, " cannot be read; use PNG, .npy or CSV");
-  }
-}
+using namespace std::string_view_literals;
 
-Format format_for(const std::filesystem::path& path) {
-  for (const auto& [extension, format] :
-       {std::pair{".png", Format::png}, {".npy", Format::npy}, {".csv", Format::csv}}) {
-    if (strcasecmp(path.extension().c_str(), extension) == 0) return format;
-  }
-  fail<UsageError>(path.string(), ": an output's name must end in .png, .npy or .csv");
-}
+constexpr std::array<std::pair<std::string_view, Format>, 7> formats{{{png_magic, Format::png},
+                                                                      {jpeg_magic, Format::jpeg},
+                                                                      {npy_magic, Format::npy},
+                                                                      {"II*\0"sv, Format::tiff},
+                                                                      {"MM\0*"sv, Format::tiff},
+                                                                      {"II+\0"sv, Format::tiff},
+                                                                      {"MM\0+"sv, Format::tiff}}};
+
+// A magic's place in the file, the magic, and the format's name.
+constexpr std::array<std::tuple<size_t, std::string_view, const char*>, 9> other_formats{
+    {{0, "PK\x03\x04", "ZIP (such as .npz or .xlsx)"},
+     {0, "\x1F\x8B", "gzip"},
+     {0, "GIF8", "GIF"},
+     {0, "%PDF", "PDF"},
+     {0, "\x89HDF", "HDF5"},
+     {0, "\xD0\xCF\x11\xE0", "An Office file"},
+     {4, "ftyp", "HEIC, AVIF or video"},
+     {8, "WEBP", "WebP"},
+     {8, "CR\x02", "A camera's raw file"}}};
 
 }  // namespace
 
-Array read_array(const std::string& path, Domain domain) {
-  return about(path, [&] {
-    Input input(path);
-    if (input.starts_with(png_magic)) return read_png(input);
-    if (input.starts_with(npy_magic)) return read_npy(input, domain);
-    refuse_known_formats(input);
-    return read_csv(input.read_text(), domain);
-  });
-}
-
-Destination::Destination(std::string path) : path_(std::move(path)) {
-  if (!path_.empty()) format_ = format_for(path_);
-}
-
-void Destination::require_fits(halation_type type, const Shape& extents) const {
-  about(name(), [&] {
-    if (format_ == Format::png) require_fits_png(type, extents);
-    if (format_ == Format::csv && extents.size() > 2) {
-      fail("CSV holds up to two axes, and the result has shape ", shape_text(extents),
-           "; use -o with a .npy or .png file");
-    }
-  });
-}
-
-Array Destination::make_result(halation_type type, const Shape& extents) const {
-  require_fits(type, extents);
-  return {type, extents};
-}
-
-bool Destination::is_same_file(const Destination& other) const {
-  const auto resolved = [](const std::string& path) {
-    std::error_code reported_on_writing;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), reported_on_writing);
-  };
-  return !path_.empty() && !other.path_.empty() && !resolved(path_).empty() &&
-         resolved(path_) == resolved(other.path_);
-}
-
-void Destination::write(const Array& result, std::string_view csv_header) const {
-  draft(result, csv_header)();
-}
-
-std::function<void()> Destination::draft(const Array& result, std::string_view csv_header) const {
-  require_fits(result.element_type(), result.extents());
-  const Array dense = result.as(result.element_type());
-  const Writer writer = [&](const Output& output) {
-    switch (format_) {
-      case Format::png: write_png(dense, output); break;
-      case Format::npy: write_npy(dense, output); break;
-      case Format::csv: output.print(csv_header); write_csv(dense, output);
-    }
-  };
-  if (path_.empty()) {
-    about(name(), [&] { write_standard_output(writer); });
-    return [] {};
+Format format_of(const Input& input) {
+  for (const auto& [place, magic, name] : other_formats) {
+    if (input.has_at(place, magic)) fail(name, " cannot be read; use PNG, JPEG, TIFF, .npy or CSV");
   }
-  const auto file = about(path_, [&] {
-    auto made = std::make_shared<Draft>(path_);
-    writer(made->output());
-    made->close();
-    return made;
+  for (const auto& [magic, format] : formats) {
+    if (input.has_at(0, magic)) return format;
+  }
+  return Format::csv;
+}
+
+Array read_array(const std::string& path, const ReadOptions& options) {
+  return about(input_name(path), [&] {
+    Input input(path);
+    const Format format = format_of(input);
+    if (format != Format::tiff && options.page > 0) fail("--page: only a TIFF file has pages");
+    if (format == Format::png) return read_png(input, options);
+    if (format == Format::jpeg) return read_jpeg(input, options);
+    if (format == Format::tiff) return read_tiff(input, options);
+    if (format == Format::npy) return read_npy(input, options);
+    const std::optional<Format> named = format_named_by(path);
+    if (!named || named == Format::csv) return read_csv(input, options);
+    // Such a file is more often damaged than CSV.
+    return about("it does not start as a ." + std::string(extension_of(*named)) +
+                     " file does, nor is it CSV",
+                 [&] { return read_csv(input, options); });
   });
-  return [path = path_, file] { about(path, [&] { file->publish(); }); };
 }
 
 }  // namespace halation::io

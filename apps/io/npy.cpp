@@ -35,23 +35,32 @@ void to_native_byte_order(const NpyField& field, const Array& array) {
   }
 }
 
+Array without_bfloat16(const Array& array) {
+  return array.type == HALATION_BF16 ? array.as(HALATION_F32) : array;
+}
+
 }  // namespace
 
-Array read_npy(Input& input, Domain domain) {
+Array read_npy(Input& input, const ReadOptions& options) {
   NpyHeader header = read_npy_header(input);
   if (header.structured) fail("it is a structured array; a plain one is needed");
   if (header.fortran_order) std::ranges::reverse(header.shape);
-  Array array(required_type(header.fields[0], domain), header.shape);
+  const halation_type type = required_type(header.fields[0], options.domain);
+  options.admit(byte_count(header.record_bytes, header.shape));
+  input.require_at_least(byte_count(header.record_bytes, header.shape));
+  Array array(type, header.shape);
   input.read(array.bytes());
   to_native_byte_order(header.fields[0], array);
   if (header.fortran_order) {
     std::reverse(array.shape, array.shape + array.rank);
     std::reverse(array.strides, array.strides + array.rank);
   }
-  return array;
+  return without_bfloat16(array);
 }
 
-NpyRecords::NpyRecords(Input& input, std::span<const std::string_view> names) : input_(&input) {
+NpyRecords::NpyRecords(Input& input, std::span<const std::string_view> names,
+                       const ReadOptions& options)
+    : input_(&input) {
   const NpyHeader header = read_npy_header(input);
   for (const std::string_view name : names) {
     const auto field = std::ranges::find(header.fields, name, &NpyField::name);
@@ -59,6 +68,8 @@ NpyRecords::NpyRecords(Input& input, std::span<const std::string_view> names) : 
     fields_.push_back(*field);
   }
   if (header.shape.size() != 1) fail("its shape is ", shape_text(header.shape), ", not one axis");
+  options.require_within_limit(header.record_bytes);
+  input.require_at_least(byte_count(header.record_bytes, header.shape));
   record_bytes_ = static_cast<int64_t>(header.record_bytes);
   left_ = header.shape[0];
 }
@@ -69,11 +80,13 @@ std::vector<Array> NpyRecords::next() {
   input_->read(records.bytes());
   left_ -= count;
   std::vector<Array> columns;
+  columns.reserve(fields_.size());
   for (const NpyField& field : fields_) {
-    const Array& column = columns.emplace_back(required_type(field, Domain::real), Shape{count});
+    const Array column(required_type(field, Domain::real), {count});
     const View bytes = bytes_of_each(column);
     copy(records.slice(1, static_cast<int64_t>(field.offset), bytes.shape[1]), bytes);
     to_native_byte_order(field, column);
+    columns.push_back(without_bfloat16(column));
   }
   return columns;
 }

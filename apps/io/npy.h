@@ -1,16 +1,17 @@
-// NumPy's .npy files, in either order of axes and of bytes. bool is read as u8.
+// NumPy's .npy files, in either order of axes and of bytes. bool is read as u8, and bfloat16 as
+// f32.
 #pragma once
 
 #include "apps/io/npy_header.h"
 
 namespace halation::io {
 
-Array read_npy(Input& input, Domain domain);
+Array read_npy(Input& input, const ReadOptions& options);
 
 // Reads some fields of a structured array of one axis, a batch of records at a time.
 class NpyRecords {
  public:
-  NpyRecords(Input& input, std::span<const std::string_view> names);
+  NpyRecords(Input& input, std::span<const std::string_view> names, const ReadOptions& options);
 
   [[nodiscard]] bool at_end() const { return left_ == 0; }
   // An array for each name.

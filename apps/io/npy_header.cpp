@@ -19,6 +19,9 @@ std::string code_of(int type) {
 }
 
 std::optional<halation_type> type_of_code(std::string_view code) {
+  // This is how ml_dtypes saves bfloat16. Raw bytes would be |V2.
+  if (code == "<V2") return HALATION_BF16;
+  code.remove_prefix(1);
   if (code == "b1") return HALATION_U8;
   for (const halation_type type : file_types(Domain::complex)) {
     if (code == code_of(type)) return type;
@@ -124,7 +127,7 @@ class HeaderParser {
         std::from_chars(&code[2], code.data() + code.size(), size).ec != std::errc()) {
       fail("its type is ", excerpt(code), ", which is not a number");
     }
-    const auto type = repeats.empty() ? type_of_code(code.substr(1)) : std::nullopt;
+    const auto type = repeats.empty() ? type_of_code(code) : std::nullopt;
     header_.fields.push_back({name, code, type, header_.record_bytes});
     const size_t bytes = byte_count(code[1] == 'U' ? size_t{4} * size : size, repeats);
     header_.record_bytes = byte_count(header_.record_bytes + bytes, {1});
@@ -167,7 +170,6 @@ NpyHeader read_npy_header(Input& input) {
   if (header.shape.size() > HALATION_MAX_RANK) {
     fail("it has ", header.shape.size(), " axes; the limit is ", HALATION_MAX_RANK);
   }
-  input.require_at_least(byte_count(header.record_bytes, header.shape));
   return header;
 }
 

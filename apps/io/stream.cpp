@@ -7,67 +7,49 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
-#include <cstring>
-#include <limits>
 #include <system_error>
-#include <utility>
 
 #include "apps/io/error.h"
 
 namespace halation::io {
 namespace {
 
-void check_system(bool succeeded) {
-  if (!succeeded) fail(std::generic_category().message(errno));
-}
-
-[[noreturn]] void fail_as_cut() {
-  fail("the file ends too early; it may have been cut short");
-}
-
-// An app has at most three outputs under way.
-std::array<std::atomic<const char*>, 3> unfinished_files;
-
-extern "C" void remove_unfinished_and_stop(int signal) {
-  for (const auto& file : unfinished_files) {
-    if (const char* path = file.load()) unlink(path);
-  }
-  static_cast<void>(std::signal(signal, SIG_DFL));
-  static_cast<void>(std::raise(signal));
-}
-
-// Through a link, the file that it names is replaced.
-std::filesystem::path resolved(const std::filesystem::path& path) {
-  std::error_code error;
-  std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
-  if (error) fail(error.message());
-  return target;
-}
-
-// An existing file keeps its permissions, and is replaced only where it could be written.
-mode_t permissions_for(const std::filesystem::path& target) {
-  struct stat existing{};
-  if (stat(target.c_str(), &existing) != 0) {
-    const mode_t mask = umask(0);
-    umask(mask);
-    return DEFFILEMODE & ~mask;
-  }
-  if (!S_ISREG(existing.st_mode)) fail("it exists, and is not an ordinary file");
-  check_system(access(target.c_str(), W_OK) == 0);
-  return existing.st_mode & ACCESSPERMS;
+FILE* open_to_read(const std::filesystem::path& path) {
+  if (path != standard_stream) return std::fopen(path.c_str(), "rb");
+  static std::atomic_flag is_taken;
+  if (is_taken.test_and_set()) fail<UsageError>("only one input can come from it");
+  return fdopen(dup(STDIN_FILENO), "rb");
 }
 
 }  // namespace
 
-Input::Input(const std::filesystem::path& path)
-    : file_(std::fopen(path.c_str(), "rb"), std::fclose) {
+void check_system(bool succeeded) {
+  if (!succeeded) fail(std::generic_category().message(errno));
+}
+
+void fail_as_cut() {
+  fail("the file ends too early; it may have been cut short");
+}
+
+FileHandle temporary_file() {
+  return about("a temporary file in TMPDIR", [] {
+    std::string path = std::filesystem::temp_directory_path() / "halation-XXXXXX";
+    const int descriptor = mkstemp(path.data());
+    check_system(descriptor >= 0);
+    unlink(path.c_str());
+    FileHandle file(fdopen(descriptor, "w+b"), std::fclose);
+    check_system(file != nullptr);
+    return file;
+  });
+}
+
+Input::Input(const std::filesystem::path& path) : file_(open_to_read(path), std::fclose) {
   check_system(file_ != nullptr);
   struct stat status{};
   check_system(fstat(fileno(file_.get()), &status) == 0);
-  size_ = S_ISREG(status.st_mode) ? status.st_size : std::numeric_limits<uint64_t>::max();
+  if (S_ISREG(status.st_mode) && std::ftell(file_.get()) == 0) size_ = status.st_size;
 
-  std::array<char, 8> head{};
+  std::array<char, 16> head{};
   head_.assign(head.data(), read_some(head.data(), head.size()));
   if (head_.empty()) fail("the file is empty");
 }
@@ -102,58 +84,34 @@ std::string Input::read_text(size_t most) {
   return text;
 }
 
+int Input::seekable_descriptor(uint64_t most) {
+  if (size_ == unknown) {
+    FileHandle spool = temporary_file();
+    const Output output(spool.get());
+    std::array<std::byte, 1 << 16> chunk{};
+    size_ = 0;
+    while (const size_t count = read_some(chunk.data(), chunk.size())) {
+      size_ += count;
+      if (size_ > most) fail("it is longer than --max-bytes allows");
+      output.write(std::span(chunk).first(count));
+    }
+    output.flush();
+    file_ = std::move(spool);
+  }
+  check_system(lseek(fileno(file_.get()), 0, SEEK_SET) == 0);
+  return fileno(file_.get());
+}
+
 void Output::write(std::span<const std::byte> bytes) const {
   check_system(std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
 }
 
+void Output::flush() const {
+  check_system(std::fflush(file_) == 0);
+}
+
 void Output::rewind() const {
   check_system(std::fseek(file_, 0, SEEK_SET) == 0);
-}
-
-Draft::Draft(const std::filesystem::path& path)
-    : target_(resolved(path)),
-      mode_(permissions_for(target_)),
-      path_(target_.parent_path() / ".halation-XXXXXX"),
-      unfinished_(&unfinished_files.at(
-          std::ranges::find(unfinished_files, nullptr, [](auto& file) { return file.load(); }) -
-          unfinished_files.begin())) {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // Under nohup, a signal stays ignored.
-    if (std::signal(signal, remove_unfinished_and_stop) == SIG_IGN) {
-      static_cast<void>(std::signal(signal, SIG_IGN));
-    }
-  }
-  // A write past the size limit then fails like any other.
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  const int descriptor = mkstemp(path_.data());
-  check_system(descriptor >= 0);
-  *unfinished_ = path_.c_str();
-  file_.reset(fdopen(descriptor, "wb"));
-}
-
-Draft::~Draft() {
-  if (unfinished_ != nullptr) unlink(unfinished_->exchange(nullptr));
-}
-
-Output Draft::output() const {
-  check_system(file_ != nullptr);
-  return Output(file_.get());
-}
-
-void Draft::close() {
-  // Some file systems have no permissions to set.
-  static_cast<void>(fchmod(fileno(file_.get()), mode_));
-  check_system(std::fclose(file_.release()) == 0);
-}
-
-void Draft::publish() {
-  check_system(std::rename(path_.c_str(), target_.c_str()) == 0);
-  *std::exchange(unfinished_, nullptr) = nullptr;
-}
-
-void write_standard_output(const Writer& writer) {
-  writer(Output(stdout));
-  check_system(std::fflush(stdout) == 0);
 }
 
 }  // namespace halation::io

@@ -29,20 +29,20 @@ void print(const std::string& text) {
   if (!(std::cout << text << std::flush)) fail("standard output cannot be written");
 }
 
-void check_pipeline(const PipeRequest& request, Job& /*job*/) {
+void check_pipeline(const PipeRequest& request, Batch& /*batch*/) {
   const compiler::Program program = read_program(request);
   for (const language::Layout& layout : library_layouts(program.graph))
     static_cast<void>(program.plan(layout));
   print(describe_types(program.graph));
 }
 
-void explain_pipeline(const PipeRequest& request, Job& /*job*/) {
+void explain_pipeline(const PipeRequest& request, Batch& /*batch*/) {
   const compiler::Program program = read_program(request);
   print(describe_types(program.graph) + '\n' +
         describe_plan(program.plan(library_layouts(program.graph).front())));
 }
 
-void compile_pipeline(const PipeRequest& request, Job& /*job*/) {
+void compile_pipeline(const PipeRequest& request, Batch& /*batch*/) {
   const std::string name =
       request.name.empty()
           ? compiler::identifier(std::filesystem::path(request.source).stem().string())
@@ -72,8 +72,8 @@ class Commands {
         add(app, "run", "Run on files; what is compiled is kept for the next time", run_pipeline);
     add_operands(run);
     add_assignments(run, "--out", request_.outputs, "NAME=FILE",
-                    "Write an output as .png, .npy or .csv");
-    add_text(run, "--out-dir", request_.out_dir, "Write each input's results here", "DIR");
+                    "Write an output as .png, .jpg, .tif, .npy or .csv, or to - as CSV");
+    add_output_flags(run, flags_);
     run.add_option("--steps", request_.steps, "Run so many times")
         ->type_name("N")
         ->check(CLI::Range(1, INT32_MAX));
@@ -116,8 +116,8 @@ class Commands {
 
   int run() {
     try {
-      Job job(flags_);
-      command_(request_, job);
+      Batch batch("halation-pipe", flags_, std::nullopt);
+      command_(request_, batch);
       return 0;
     } catch (const language::SourceError& error) {
       // It starts with its place, which editors look for.
@@ -127,7 +127,7 @@ class Commands {
   }
 
  private:
-  using Command = void (*)(const PipeRequest&, Job&);
+  using Command = void (*)(const PipeRequest&, Batch&);
 
   CLI::App& add(CLI::App& app, const std::string& name, const std::string& help, Command command) {
     CLI::App& own = *app.add_subcommand(name, help);
@@ -142,11 +142,11 @@ class Commands {
     add_assignments(command, "--in", request_.inputs, "NAME=FILE",
                     "An input's file, or a pattern in quotes");
     add_assignments(command, "--set", request_.params, "NAME=NUMBER", "A param's value");
-    add_execution_flags(command, flags_);
+    add_input_flags(command, flags_);
   }
 
   PipeRequest request_;
-  Job::Flags flags_;
+  Flags flags_;
   Command command_ = nullptr;
 };
 

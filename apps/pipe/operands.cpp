@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "apps/io/csv.h"
+#include "apps/io/number_text.h"
 #include "runtime/core/copy.h"
 
 namespace halation::apps {
@@ -27,7 +27,7 @@ size_t position_among(const std::vector<std::string>& names, const std::string& 
 
 std::vector<std::string> matches(const std::string& pattern) {
   std::error_code ignored;
-  if (std::filesystem::exists(pattern, ignored)) return {pattern};
+  if (std::filesystem::exists(pattern, ignored)) return with_folders_opened({pattern});
   glob_t found{};
   const int status = glob(pattern.c_str(), GLOB_NOMAGIC | GLOB_TILDE, nullptr, &found);
   std::vector<std::string> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
@@ -86,17 +86,16 @@ std::vector<std::vector<std::string>> input_files(const language::Graph& graph,
   return files;
 }
 
-Array read_input(const language::Array& declared, const std::string& path) {
-  Array array = io::read_array(path);
+Array as_declared(const language::Array& declared, const std::string& path, const Array& array) {
   const int rank = static_cast<int>(declared.axes.size());
   Shape shape = array.extents();
   // A grey picture has one channel, and a table's one row or column is a list.
-  if (array.format == Format::png && rank == array.rank + 1) shape.push_back(1);
+  if (array.picture && array.picture->channels() == 1 && rank == array.rank + 1) shape.push_back(1);
   if (array.format == Format::csv && rank < array.rank) std::erase(shape, 1);
   if (array.format == Format::csv && shape.empty()) shape.resize(rank, 1);
   if (std::ssize(shape) != rank) {
     fail(path, " has shape ", io::shape_text(array.extents()), ", and ", declared.name, " has ",
-         rank, rank == 1 ? " axis" : " axes");
+         rank, rank == 1 ? " axis" : " axes", array.has_pages() ? "; --page N reads one page" : "");
   }
   // Decimal fractions are rounded in any case.
   const bool rounds = array.format == Format::csv && !language::is_integer(declared.type);

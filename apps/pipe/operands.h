@@ -14,7 +14,7 @@ std::vector<std::vector<std::string>> input_files(const language::Graph& graph,
                                                   const PipeRequest& request);
 
 // In the declared type and rank, where that loses nothing.
-Array read_input(const language::Array& declared, const std::string& path);
+Array as_declared(const language::Array& declared, const std::string& path, const Array& array);
 
 // Each in the low bytes of a word.
 std::vector<uint64_t> param_values(const language::Graph& graph, const PipeRequest& request);

@@ -1,7 +1,7 @@
 // What the command line asks of halation-pipe, and its commands.
 #pragma once
 
-#include "apps/common/job.h"
+#include "apps/common/batch.h"
 #include "generators/compiler/cache.h"
 
 namespace halation::apps {
@@ -22,7 +22,7 @@ struct PipeRequest {
 std::filesystem::path schedule_path(const PipeRequest& request);
 compiler::Program read_program(const PipeRequest& request);
 
-void run_pipeline(const PipeRequest& request, Job& job);
-void tune_pipeline(const PipeRequest& request, Job& job);
+void run_pipeline(const PipeRequest& request, Batch& batch);
+void tune_pipeline(const PipeRequest& request, Batch& batch);
 
 }  // namespace halation::apps

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
+#include <mutex>
 
 #include "apps/io/csv.h"
 #include "apps/pipe/operands.h"
@@ -33,15 +34,13 @@ std::string path_cell(const std::string& path) {
 
 class Session {
  public:
-  Session(const PipeRequest& request, Job& job) : request_(request), job_(job) {
+  Session(const PipeRequest& request, Batch& batch) : request_(request), batch_(batch) {
+    std::vector<std::pair<std::string, std::string>> paths;
     for (const auto& [name, path] : request.outputs) {
       const size_t output = position_of(graph_, outputs_, name, "--out");
-      const io::Destination destination(path);
-      for (const auto& [other, taken] : named_) {
-        if (other == output || taken.is_same_file(destination))
-          fail<UsageError>("--out: ", name, " or its file is given twice");
-      }
-      named_.emplace(output, destination);
+      if (!named_.emplace(output, destination_at(path)).second)
+        fail<UsageError>("--out: ", name, " is given twice");
+      paths.emplace_back("--out " + name, path);
     }
     for (const auto& [from, to] : request.feeds) {
       const size_t output = position_of(graph_, outputs_, from, "--feed");
@@ -59,50 +58,67 @@ class Session {
     for (size_t output = 0; output < outputs_.size(); ++output) {
       if (!named_.contains(output) && declared(output).axes.empty()) printed_.insert(output);
     }
-    if (named_.empty() && printed_.empty() && request.out_dir.empty()) {
+    if (named_.empty() && printed_.empty() && out_dir_.empty()) {
       if (outputs_.size() > 1 || count_ > 1) {
         fail<UsageError>("no result would be kept; add --out ", declared(0).name,
                          "=FILE or --out-dir DIR");
       }
-      named_.emplace(0, io::Destination(""));
+      named_.emplace(0, destination_at(std::string(io::standard_stream)));
     }
-    if (!request.out_dir.empty()) require_distinct_stems();
+    if (!printed_.empty())
+      paths.emplace_back(declared(*printed_.begin()).name, io::standard_stream);
+    io::require_distinct(paths);
+    if (!out_dir_.empty()) require_distinct_stems();
   }
 
   void run() {
-    std::vector<std::optional<Array>> constant(files_.size());
     for (size_t input = 0; input < files_.size(); ++input) {
-      if (files_[input].size() == 1) constant[input] = read(input, 0);
+      const std::string& path = files_[input][0];
+      if (files_[input].size() == 1)
+        constants_.emplace(input, as_input(input, path, batch_.read(path, true)));
     }
-    size_t failures = 0;
-    for (size_t item = 0; item < count_; ++item) {
-      try {
-        std::vector<Array> inputs;
-        inputs.reserve(files_.size());
-        for (const std::optional<Array>& known : constant)
-          inputs.push_back(known ? *known : read(inputs.size(), item));
-        run_item(item, inputs);
-      } catch (const std::runtime_error& error) {
-        if (count_ == 1) throw;
-        const std::string& file = leading_file(item);
-        const std::string_view message = error.what();
-        std::cerr << "halation-pipe: " << (message.starts_with(file) ? "" : file + ": ") << message
-                  << '\n';
-        ++failures;
-      }
-    }
-    if (!std::cout.flush()) fail("standard output cannot be written");
-    job_.report();
-    if (failures > 0) fail(failures, " of ", count_, " inputs failed");
+    std::vector<std::string> names(count_);
+    for (size_t item = 0; item < count_; ++item) names[item] = leading_file(item);
+    if (count_ > 1) std::cout << header();
+    batch_.for_each(names, [this](Job& job) {
+      const Results results = run_item(job);
+      job.free_input();
+      std::vector<std::function<void()>> drafts;
+      drafts.reserve(results.size());
+      for (const auto& [destination, array] : results)
+        drafts.push_back(job.draft(destination, array));
+      for (const auto& publish : drafts) publish();
+    });
   }
 
  private:
+  using Results = std::vector<std::pair<io::Destination, Array>>;
+
   [[nodiscard]] const language::Array& declared(size_t output) const {
     return graph_.arrays[outputs_[output]];
   }
 
-  [[nodiscard]] Array read(size_t input, size_t item) const {
-    return read_input(graph_.arrays[graph_.inputs()[input]], files_[input][item]);
+  [[nodiscard]] Array as_input(size_t input, const std::string& path, const Array& file) const {
+    return as_declared(graph_.arrays[graph_.inputs()[input]], path, file);
+  }
+
+  [[nodiscard]] std::vector<Array> read_inputs(Job& job) const {
+    std::vector<Array> inputs;
+    inputs.reserve(files_.size());
+    for (size_t input = 0; input < files_.size(); ++input) {
+      if (constants_.contains(input)) {
+        inputs.push_back(constants_.at(input));
+        continue;
+      }
+      const std::string& path = files_[input][job.index()];
+      inputs.push_back(as_input(input, path, job.read(path)));
+    }
+    return inputs;
+  }
+
+  [[nodiscard]] io::Destination destination_at(const std::string& path) const {
+    if (path != io::standard_stream) return io::Destination(path);
+    return {path, batch_.flags().format.value_or(Format::csv)};
   }
 
   // The first input that has many files, or else the first, or else the source.
@@ -121,58 +137,84 @@ class Session {
   }
 
   // In --out-dir, pictures stay pictures where they can, and lists are CSV.
-  [[nodiscard]] std::map<size_t, io::Destination> destinations(size_t item, const Runner& runner,
-                                                               bool of_pictures) const {
+  [[nodiscard]] Format format_for(const View& output, const io::SharedPicture& picture) const {
+    if (const std::optional<Format> asked = batch_.flags().format) return *asked;
+    if (picture && picture->has_pages) return Format::tiff;
+    const bool fits_png = picture && picture->channels() <= language::most_channels &&
+                          (output.type == HALATION_U8 || output.type == HALATION_U16);
+    return fits_png ? Format::png : output.rank == 1 ? Format::csv : Format::npy;
+  }
+
+  // An output is like the first input that is a picture, as far as its shape allows.
+  static io::SharedPicture picture_for(const View& output, const std::vector<Array>& inputs) {
+    const auto source =
+        std::ranges::find_if(inputs, [](const Array& input) { return input.picture != nullptr; });
+    if (source == inputs.end()) return nullptr;
+    const bool has_pages =
+        source->has_pages() && output.rank > 2 && output.shape[0] == source->shape[0];
+    return derived_picture(source->picture, output.extents(), has_pages);
+  }
+
+  [[nodiscard]] std::map<size_t, io::Destination> destinations(
+      const Job& job, const Runner& runner, const std::vector<Array>& inputs) const {
     std::map<size_t, io::Destination> all = named_;
-    for (size_t output = 0; output < outputs_.size() && !request_.out_dir.empty(); ++output) {
-      if (all.contains(output) || printed_.contains(output)) continue;
+    for (size_t output = 0; output < outputs_.size(); ++output) {
       const View& view = runner.output(output);
-      const bool is_picture =
-          of_pictures && (view.type == HALATION_U8 || view.type == HALATION_U16) &&
-          (view.rank == 2 || (view.rank == 3 && view.shape[2] <= language::most_channels));
-      const std::string name = language::text_of(fs::path(leading_file(item)).stem().string(), '.',
-                                                 declared(output).name,
-                                                 is_picture       ? ".png"
-                                                 : view.rank == 1 ? ".csv"
-                                                                  : ".npy");
-      fs::create_directories(request_.out_dir);
-      all.emplace(output, io::Destination(fs::path(request_.out_dir) / name));
-    }
-    for (const auto& [output, destination] : all) {
-      destination.require_fits(file_type(runner.output(output).type),
-                               runner.output(output).extents());
+      const io::SharedPicture picture = picture_for(view, inputs);
+      if (!out_dir_.empty() && !printed_.contains(output)) {
+        const Format format = format_for(view, picture);
+        const std::string name =
+            language::text_of(fs::path(job.input()).stem().string(), '.', declared(output).name,
+                              '.', extension_of(format));
+        all.emplace(output, io::Destination(fs::path(out_dir_) / name, format));
+      }
+      if (all.contains(output))
+        all.at(output).require_fits(file_type(view.type), view.extents(), picture);
     }
     return all;
   }
 
-  void print_scalars(const Runner& runner, size_t item, int64_t step) {
-    if (printed_.empty()) return;
+  template <class Cell>
+  [[nodiscard]] std::string row(const std::string& file, const std::string& step,
+                                const Cell& cell) const {
+    if (printed_.empty()) return "";
+    return (count_ > 1 ? file + ',' : "") + (request_.steps > 0 ? step + ',' : "") +
+           language::joined(printed_, ",", cell) + '\n';
+  }
+
+  [[nodiscard]] std::string header() const {
+    return row("file", "step", [&](size_t output) { return declared(output).name; });
+  }
+
+  void print_scalars(const Runner& runner, Job& job, int64_t step) const {
     if (count_ == 1 && request_.steps == 0) {
       for (const size_t output : printed_)
         std::cout << declared(output).name << " = " << number_text(runner.fetch(output)) << '\n';
       return;
     }
-    const auto print_row = [&](const std::string& file, const std::string& step_text,
-                               const auto& cell) {
-      std::cout << (count_ > 1 ? file + ',' : "") << (request_.steps > 0 ? step_text + ',' : "")
-                << language::joined(printed_, ",", cell) << '\n';
-    };
-    if (!std::exchange(has_header_, true))
-      print_row("file", "step", [&](size_t output) { return declared(output).name; });
-    print_row(path_cell(leading_file(item)), std::to_string(step),
-              [&](size_t output) { return number_text(runner.fetch(output)); });
+    const std::string text = row(path_cell(job.input()), std::to_string(step),
+                                 [&](size_t output) { return number_text(runner.fetch(output)); });
+    if (count_ > 1) {
+      job.printed += text;
+    } else {
+      std::cout << (step == 1 ? header() : "") << text;
+    }
   }
 
-  void run_item(size_t item, const std::vector<Array>& inputs) {
+  Results run_item(Job& job) {
+    const std::vector<Array> inputs = read_inputs(job);
     const int64_t steps = std::max<int64_t>(request_.steps, 1);
     double elements = 0;
     for (const Array& input : inputs) elements += static_cast<double>(input.size());
     // Moving an element costs a core about as much as so many multiply-adds.
     constexpr double work_per_element = 16;
     const Execution execution =
-        job_.execution(elements * static_cast<double>(steps - 1) * work_per_element);
+        job.execution(elements * static_cast<double>(steps - 1) * work_per_element);
     const halation_pipeline* pipeline = nullptr;
-    job_.compile([&] { pipeline = load(program_, layout_of(graph_, inputs), isa_of(execution)); });
+    job.compile([&] {
+      const std::scoped_lock one_compiles_for_all(loading_);
+      pipeline = load(program_, layout_of(graph_, inputs), isa_of(execution));
+    });
     Runner runner(pipeline, inputs, outputs_.size(), params_, execution);
 
     std::set<size_t> wanted = printed_;
@@ -186,34 +228,34 @@ class Session {
       }
       wanted.insert(output);
     }
-    const bool of_pictures =
-        std::ranges::any_of(inputs, [](const Array& input) { return input.format == Format::png; });
-    const std::map<size_t, io::Destination> files = destinations(item, runner, of_pictures);
-    job_.compute([&](const Execution& /*the same*/) {
+    const std::map<size_t, io::Destination> files = destinations(job, runner, inputs);
+    job.compute([&](const Execution& /*the same*/) {
       for (int64_t step = 1; step <= steps; ++step) {
         if (step == steps) {
           for (const auto& file : files) wanted.insert(file.first);
         }
         runner.run(wanted);
-        print_scalars(runner, item, step);
+        print_scalars(runner, job, step);
         if (step == steps) break;
         for (const auto& [output, input] : feeds_) runner.feed(output, input);
       }
       runner.finish();
     });
-    job_.write_other([&] {
-      std::vector<std::function<void()>> drafts;
-      drafts.reserve(files.size());
+    Results results;
+    results.reserve(files.size());
+    job.write_other([&] {
       for (const auto& [output, destination] : files) {
-        drafts.push_back(
-            destination.draft(runner.fetch(output).as(file_type(runner.output(output).type))));
+        Array array = runner.fetch(output).as(file_type(runner.output(output).type));
+        array.picture = picture_for(array, inputs);
+        results.emplace_back(destination, array);
       }
-      for (const auto& publish : drafts) publish();
     });
+    return results;
   }
 
   const PipeRequest& request_;
-  Job& job_;
+  Batch& batch_;
+  const std::string& out_dir_ = batch_.flags().out_dir;
   const compiler::Program program_ = read_program(request_);
   const language::Graph& graph_ = program_.graph;
   const std::vector<int> outputs_ = graph_.outputs();
@@ -225,13 +267,14 @@ class Session {
   std::map<size_t, io::Destination> named_;
   std::map<size_t, size_t> feeds_;
   std::set<size_t> printed_;
-  bool has_header_ = false;
+  std::map<size_t, Array> constants_;
+  std::mutex loading_;
 };
 
 }  // namespace
 
-void run_pipeline(const PipeRequest& request, Job& job) {
-  Session(request, job).run();
+void run_pipeline(const PipeRequest& request, Batch& batch) {
+  Session(request, batch).run();
 }
 
 }  // namespace halation::apps

@@ -79,10 +79,13 @@ bool agree(const Array& result, const Array& expected) {
 
 class Tuner {
  public:
-  Tuner(const PipeRequest& request, Job& job) : request_(request), execution_(job.execution(0)) {
+  Tuner(const PipeRequest& request, Batch& batch)
+      : request_(request),
+        execution_(execution_for(batch.flags(), batch.flags().all_threads(), 0)) {
     const std::vector<std::vector<std::string>> files = input_files(program_.graph, request);
     for (const int input : program_.graph.inputs()) {
-      inputs_.push_back(read_input(program_.graph.arrays[input], files[inputs_.size()].front()));
+      const std::string& path = files[inputs_.size()].front();
+      inputs_.push_back(as_declared(program_.graph.arrays[input], path, batch.read(path, true)));
     }
     for (size_t output = 0; output < program_.graph.outputs().size(); ++output)
       outputs_.insert(output);
@@ -188,8 +191,8 @@ class Tuner {
 
 }  // namespace
 
-void tune_pipeline(const PipeRequest& request, Job& job) {
-  Tuner(request, job).tune();
+void tune_pipeline(const PipeRequest& request, Batch& batch) {
+  Tuner(request, batch).tune();
 }
 
 }  // namespace halation::apps

@@ -1,5 +1,8 @@
 // A failure names its cause, and leaves every file as it was.
+#include <csignal>
+
 #include "tests/support/backend.h"
+#include "tests/support/image_files.h"
 #include "tests/support/shell.h"
 
 namespace halation::test {
@@ -40,6 +43,11 @@ TEST_CASE("Every app checks the common flags", "[files]") {
   inputs.require_refusals(app, {{"--speed 11", 2, "--speed"},
                                 {"--device tpu", 2, "--device: 'tpu' is not one of auto|cpu|cuda"},
                                 {"--threads 0", 2, "--threads"},
+                                {"--max-bytes lots", 2, "'lots' is not a size"},
+                                {"--max-bytes 16", 1, "--max-bytes raises it"},
+                                {"--quality 101", 2, "from 1 to 100"},
+                                {"--format png", 2, "disagree"},
+                                {"--out-dir out", 2, "excludes"},
                                 {"--type f128", 2, "--type: 'f128'"},
                                 {"-o out.xyz", 2, "out.xyz: an output's name must end in"},
                                 {"-o nowhere/out.npy", 1, "nowhere/out.npy: No such file"}});
@@ -82,7 +90,7 @@ TEST_CASE("halation-stencil's refusals", "[files]") {
        {"grid.csv --weights 1 -o out.png", 1, "the result is f64; add --type u8"},
        {"cube.npy --weights 1 -o out.png", 1, "1 to 4 channels"},
        {"cube.npy --weights 1 -o out.csv", 1, "CSV holds up to two axes"},
-       {"huge.npy --weights 1", 1, "huge.npy: it holds 64-bit integers that do not fit i32"}});
+       {"huge.npy --weights 1", 1, "huge.npy: it holds 64-bit integers that do not fit 32 bits"}});
 }
 
 TEST_CASE("halation-reduce's refusals", "[files]") {
@@ -94,7 +102,7 @@ TEST_CASE("halation-reduce's refusals", "[files]") {
        {"grid.csv --axes 0,", 2, "not a whole number"},
        {"grid.csv --op argmax --alpha 2", 2, "an index is not scaled"},
        {"grid.csv --indices at.npy", 2, "--indices goes with"},
-       {"grid.csv --op max --indices ./old.npy", 2, "name one file"},
+       {"grid.csv --op max --indices ./old.npy", 2, "would both be written to"},
        {"grid.csv --op max --indices none/at.npy", 1, "none/at.npy: No such"},
        {"grid.csv --op max --indices old.npy -o none/max.npy", 1, "none/max.npy: No such"},
        {"grid.csv --beta 2", 2, "--beta requires --previous"},
@@ -118,7 +126,7 @@ TEST_CASE("halation-gemm's refusals", "[files]") {
   const Inputs inputs;
   inputs.write("wide.npy", npy_file("'<i8'", "(1, 1)", bytes_of<int64_t>({int64_t{1} << 31})));
   inputs.write("pixel.npy", npy_file("'|u1'", "(1, 1, 3)", "rgb"));
-  inputs.write("names.csv", "i,j\n1,2\n");
+  inputs.write("names.csv", "1,j\n1,2\n");
   inputs.succeed("halation-stencil pixel.npy --weights 1 -o colour.png");
   inputs.require_refusals(
       "halation-gemm",
@@ -128,7 +136,7 @@ TEST_CASE("halation-gemm's refusals", "[files]") {
         "[1, 3], which does not broadcast to the product's [2, 2]"},
        {"grid.csv long.npy", 1, "long.npy: its shape is [300]"},
        {"colour.png grid.csv", 1, "colour.png: a colour image is no matrix"},
-       {"names.csv grid.csv", 1, "'i', is not a number"},
+       {"names.csv grid.csv", 1, "'j', is not a number"},
        {"wide.npy wide.npy", 1, "wide.npy: it holds integers that do not fit i32; --type f64"},
        {"grid.csv grid.csv --alpha 1+-2j", 2, "--alpha: '1+-2j' is not a number"},
        {"grid.csv grid.csv --alpha 2j --type f64", 1, "--type: the result is complex"},
@@ -146,8 +154,9 @@ TEST_CASE("halation-count's refusals", "[files]") {
        {"--image three.csv --threshold 1 --labels three.csv", 1, "labels must be integers"},
        {"--image huge.npy --threshold 1", 1, "do not fit f64"},
        {"--image grid.csv --threshold 1 --selected out.png", 2, "events are written as .csv or"},
-       {"--image grid.csv --threshold 1 --selected ./old.npy", 2, "must name different files"},
-       {"--image grid.csv --threshold 1 --mask m.csv --selected m.csv", 2, "different files"},
+       {"--image grid.csv --threshold 1 --selected ./old.npy", 2, "would both be written to"},
+       {"--image grid.csv --threshold 1 --mask m.csv --selected m.csv", 2,
+        "would both be written to"},
        {"--image grid.csv --threshold 1 --selected gone/kept.csv", 1, "gone/kept.csv: No such"},
        {"--image grid.csv --threshold 1 --mask m.png --selected s.csv -o gone/out.csv", 1, "gone"},
        {"--image cube.npy --threshold 1 --mask m.png", 1, "m.png: "},
@@ -157,10 +166,27 @@ TEST_CASE("halation-count's refusals", "[files]") {
 }
 
 TEST_CASE("A write that fails part way leaves the old file", "[files]") {
+  const std::string old = GENERATE("old.npy", "old.csv", "old.png", "old.jpg", "old.tif");
   const Inputs inputs;
-  inputs.write("large.npy", npy_file("'|u1'", "(100000,)", std::string(100000, 'x')));
-  inputs.require_failure("ulimit -f 8; halation-stencil large.npy --weights 1 -o old.npy", 1,
-                         "old.npy: File too large");
+  inputs.write(old, "an earlier result");
+  inputs.write("large.npy", npy_file("'|u1'", "(1500, 1000)", noise(1'500'000)));
+  inputs.require_failure("ulimit -f 8; halation-stencil large.npy --weights 1 -o " + old, 1,
+                         old + ": File too large");
+}
+
+TEST_CASE("A signal leaves the old file, and no draft", "[files]") {
+  const auto [name, number] =
+      GENERATE(table<std::string, int>({{"INT", SIGINT}, {"TERM", SIGTERM}}));
+  const Inputs inputs;
+  // The app waits for its events with a draft open.
+  const Outcome outcome =
+      inputs.run("(until ls -A | grep -q '^.halation-'; do sleep 0.01; done; kill -" + name +
+                 " $(cat pid)) | "
+                 "timeout 60 env --default-signal sh -c 'echo $$ >pid; "
+                 "exec halation-count --events - --threshold 0 --selected old.npy'; echo $?; ls -A "
+                 "| grep hal");
+  CHECK(outcome.out == std::to_string(128 + number) + "\n");
+  CHECK(inputs.read("old.npy") == "an earlier result");
 }
 
 TEST_CASE("A replaced file keeps its link and its permissions", "[files]") {

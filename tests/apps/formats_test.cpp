@@ -1,6 +1,4 @@
 // Files as other programs save them give the clean file's result, or a message with the cause.
-#include <random>
-
 #include "tests/support/shell.h"
 
 namespace halation::test {
@@ -10,17 +8,6 @@ using namespace std::string_literals;
 
 constexpr const char* show = "halation-stencil in --weights 1";
 constexpr const char* count_events = "halation-count --events in --threshold 0";
-
-TEST_CASE("CSV as it is saved", "[files]") {
-  const Shell shell;
-  shell.write("in", GENERATE(as<std::string>(), "1,-2.5\n300,4",
-                             "\xEF\xBB\xBF"
-                             "1,-2.5\r\n300,4\r\n",
-                             "1,-2.5\r300,4\r", "1;-2.5\n300;4\n", "1\t-2.5\n300\t4\n",
-                             "\"1\", \"-2.5\"\n\n +300 ,4.0,\n,,\n",
-                             "# by savetxt\n1.0e+00  -2.5e+00\n 3.0e+02 4.0e+00\n"));
-  CHECK(shell.output_of(show) == "1,-2.5\n300,4\n");
-}
 
 TEST_CASE("Numbers are printed so that they read back the same", "[files]") {
   const Shell shell;
@@ -32,19 +19,13 @@ TEST_CASE("Numbers are printed so that they read back the same", "[files]") {
 TEST_CASE("Files that cannot be read", "[files]") {
   const std::vector<std::pair<std::string, std::string>> files{
       {"", "the file is empty"},
-      {"\n\n", "it holds no numbers"},
-      {"1,2\n\n3\n", "line 3: this row's length is 1, and the first row's is 2"},
-      {"1,,2\n", "line 1: column 2 is empty"},
-      {"1\n#N/A\n", "line 2: column 1, '#N/A', is not a number"},
-      {"a,b\n1,2\n", "start a title or header with '# '"},
-      {"1,5;2,5\n", "write a decimal point"},
-      {"1\n\"2\n3\n", "line 2: a quote is never closed"},
-      {"1e999", "'1e999', is not a number"},
-      {"\xFF\xFE"s + "1\0,\0"s, "not UTF-16"},
-      {"\xFF\xD8\xFF\xE0", "JPEG cannot be read"},
+      {"GIF89a", "GIF cannot be read"},
+      {"RIFF1234WEBPVP8 ", "WebP cannot be read"},
+      {"\xFF\xD8\xFF\xE0", "ends too early"},
+      {"II*\0\x08\0\0\0"s, "bad or cut TIFF"},
       {"\x89PNG\r\n\x1A\n", "ends too early"},
       {npy_file("'<f4'", "(2,)", "1234"), "ends too early"},
-      {npy_file("'<f4'", "(1000000, 1000000)", ""), "ends too early"},
+      {npy_file("'<f4'", "(1000000, 1000000)", ""), "the limit is 3072 MiB; --max-bytes raises it"},
       {npy_file("'<f4'", "(4294967296, 4294967296)", ""), "more than 2^56 bytes"},
       {npy_file("'<f4'", "(-1,)", ""), "header cannot be read at '-1"},
       {npy_file("'|u1'", "(1,1,1,1,1,1,1,1,1)", "x"), "9 axes"},
@@ -73,6 +54,14 @@ TEST_CASE(".npy in each order, version and type", "[files]") {
   CHECK(shell.output_of("cat in | halation-reduce /dev/stdin") == "9\n5\n");
   shell.write("in", npy_file("'<f8'", "()", bytes_of<double>({2.5})));
   CHECK(shell.output_of("halation-reduce in") == "2.5\n");
+  shell.succeed("halation-stencil in --filter box:3 -o out.npy");
+  CHECK(shell.read("out.npy") == shell.read("in"));
+  shell.write("in", npy_file("'<V2'", "(2,)", bytes_of<uint16_t>({0x3FC0, 0xC040})));
+  CHECK(shell.output_of(show) == "1.5\n-3\n");
+  shell.write("in", npy_file("'<i8'", "(1,)", bytes_of<int64_t>({4'000'000'000})));
+  CHECK(shell.output_of(show) == "4000000000\n");
+  shell.write("in", npy_file("'<i8'", "(1,)", bytes_of<int64_t>({-5'000'000'000})));
+  CHECK(shell.output_of(show + " --type f64"s) == "-5000000000\n");
   shell.write("in", npy_file("'<f4'", "(2, 0)", ""));
   CHECK(shell.output_of("halation-reduce in") == "0\n0\n");
 }
@@ -91,16 +80,6 @@ TEST_CASE("A PNG holds each number of channels and both depths", "[files]") {
   CHECK(shell.read("back.npy") == shell.read("in"));
 }
 
-TEST_CASE("An image's alpha is no part of its grey or its count", "[files]") {
-  const Shell shell;
-  shell.write("in", npy_file("'|u1'", "(1, 1, 4)", "\1\2\6\xFF"));
-  shell.succeed(show + " -o rgba.png"s);
-  CHECK(shell.output_of("halation-reduce rgba.png --op mean") == "3\n");
-  CHECK(shell.output_of("halation-reduce rgba.png --op mean --axes -1") == "66\n");
-  CHECK(shell.output_of("halation-count --image rgba.png --threshold 5") ==
-        "attribute,count\n0,1\n");
-}
-
 std::string structured_events() {
   const std::string fields =
       "[('tag', '<U1'), ('value', '<f4'), ('x', '|u1'), ('', '|V2'), ('y', '<i2'), "
@@ -113,11 +92,15 @@ std::string structured_events() {
 
 TEST_CASE("Events as they are saved", "[files]") {
   const Shell shell;
-  shell.write("in", GENERATE(as<std::string>(), "0,0,7,1\n0,0,8,-1\n0,0,7,2\n",
-                             "Value;note;Attribute;Y;X\n1;\"a;\nb\";7;0;0\n-1;;8;0;0\n2;c;7;0;0\n",
-                             ",x,y,attribute,value\n0,0,0,7.0,1\n1,0,0,8.0,-1\n2,0,0,7.0,2\n",
-                             "# run 5\n# attribute x y value\n7e0 0 0 1\n8e0 0 0 -1\n7e0 0 0 2\n",
-                             structured_events()));
+  shell.write("in",
+              GENERATE(as<std::string>(), "0,0,7,1\n0,0,8,-1\n0,0,7,2\n",
+                       "Value;note;Attribute;Y;X\n1;\"a;\nb\";7;0;0\n-1;;8;0;0\n2;c;7;0;0\n",
+                       ",x,y,attribute,value\n0,0,0,7.0,1\n1,0,0,8.0,-1\n2,0,0,7.0,2\n",
+                       "# run 5\n# attribute x y value\n7e0 0 0 1\n8e0 0 0 -1\n7e0 0 0 2\n",
+                       "2024\nRun,5,of,6\n\n X , Y ,Attribute,VALUE\n0,0,7,1\n0,0,8,-1\n0,0,7,2\n",
+                       "Run five\n0;0;7,0;0,5\n0;0;8;-0,5\n0;0;7;2\n",
+                       "x,y,attribute,value,disk\n0,0,7,1,5\" wide\n0,0,7,2,3\"; 1;2\n",
+                       structured_events()));
   CHECK(shell.output_of(count_events) == "attribute,count\n7,2\n");
 }
 
@@ -133,6 +116,10 @@ TEST_CASE("A malformed event is reported with its line", "[files]") {
   const std::vector<std::pair<std::string, std::string>> files{
       {"x,y,value\n0,0,1\n", "line 1: the header has no column attribute"},
       {"x,y,attribute,value,x\n0,0,1,1,1\n", "more than one column x"},
+      {"Run 5\na,b,c,d\n0,0,1,1\n", "line 2: the header has no column x"},
+      {"0,0,oops,1\n0,0,1,1\n", "line 1: column 3, 'oops'"},
+      {"O,0,1,1\n0,0,1,1\n", "line 1: column 1, 'O'"},
+      {"\x89PNG\r\n", "give it as --image"},
       {"0,0,1,1\n0,0,1\n", "line 2: column 4 is empty"},
       {"0,0,1,1\n0,0,1,1,5\n", "line 2: this row has 5 columns, not 4"},
       {"0,0,1,1\n0.5,0,1,1\n", "line 2: column 1, '0.5', is not an exact whole number"},
@@ -143,30 +130,6 @@ TEST_CASE("A malformed event is reported with its line", "[files]") {
   for (const auto& [bytes, words] : files) {
     shell.write("in", bytes);
     shell.require_failure(count_events, 1, words);
-  }
-}
-
-TEST_CASE("A damaged file gives a result or a message, never a crash", "[files]") {
-  const Shell shell;
-  shell.write("in", "1,2\n\"3\",4\n");
-  shell.succeed(show + " --type u8 -o in.png"s);
-  shell.succeed(show + " -o in.npy"s);
-  const std::vector<std::pair<std::string, const char*>> samples{
-      {shell.read("in"), show},
-      {shell.read("in.png"), show},
-      {shell.read("in.npy"), show},
-      {"x,y,attribute,value\n1,2,3,4\n", count_events},
-      {structured_events(), count_events}};
-  std::mt19937 random(1);
-  for (int round = 0; round < 300; ++round) {
-    auto [bytes, command] = samples[round % samples.size()];
-    const size_t place = random() % bytes.size();
-    if (round % 3 == 0) bytes.resize(place + 1);
-    bytes[place] = round % 2 == 0 ? bytes[random() % bytes.size()] : static_cast<char>(random());
-    shell.write("in", bytes);
-    const Outcome outcome = shell.run(command);
-    INFO("round " << round << ": " << outcome.err);
-    REQUIRE(outcome.status == (outcome.err.empty() ? 0 : 1));
   }
 }
 

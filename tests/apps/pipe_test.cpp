@@ -43,6 +43,12 @@ TEST_CASE("halation-pipe run", "[pipe]") {
   CHECK(shell.output_of("halation-pipe run scale.pipe --in 'a=in/*.csv' --out-dir out") ==
         "file,total\nin/one.csv,206\n\"in/t,wo.csv\",11\n");
   CHECK(shell.read("out/t,wo.scaled.npy") == npy_file("'|u1'", "(1, 2)", "\12\14"));
+  shell.succeed("halation-stencil in --weights 1 --type u8 --format tif --out-dir run");
+  CHECK(shell.output_of("halation-pipe run scale.pipe --in 'a=run/o*.tif' --out-dir out") ==
+        "total = 206\n");
+  CHECK(shell.output_of("halation-stencil out/one.scaled.png --weights 1") == "2,4\n6,255\n");
+  CHECK(shell.output_of("cat run/one.tif | halation-pipe run scale.pipe --in a=-") ==
+        "total = 206\n");
   shell.write("in/bad.csv", "0.5\n");
   const Outcome some = shell.run("halation-pipe run scale.pipe --in 'a=in/*.csv'");
   CHECK(some.status == 1);

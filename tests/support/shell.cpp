@@ -51,6 +51,10 @@ void Shell::succeed(const std::string& command) const {
   REQUIRE(output_of(command) == "");
 }
 
+std::string Shell::decoded(const std::string& arguments) const {
+  return output_of("halation-stencil " + arguments + " --weights 1 --format npy");
+}
+
 void Shell::require_failure(const std::string& command, int status,
                             const std::string& words) const {
   const auto before = contents_of(*this);

@@ -22,6 +22,9 @@ class Shell : public TemporaryDirectory {
   [[nodiscard]] std::string output_of(const std::string& command) const;
   void succeed(const std::string& command) const;
 
+  // A file's decoding, as a .npy file. `arguments` starts with its name.
+  [[nodiscard]] std::string decoded(const std::string& arguments) const;
+
   // The command fails with this status and one line that has these words, and changes no file.
   void require_failure(const std::string& command, int status, const std::string& words) const;
 };

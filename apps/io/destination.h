@@ -1,0 +1,47 @@
+// Where a result goes, and whether its format can hold it.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "apps/io/draft.h"
+#include "apps/io/image.h"
+
+namespace halation::io {
+
+class Destination {
+ public:
+  // In the format of its extension, or CSV on standard output.
+  explicit Destination(const std::string& path);
+  // In a format that --format sets.
+  Destination(std::string path, Format format) : path_(std::move(path)), format_(format) {}
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] Format format() const { return format_; }
+
+  // Refuses a result that the format cannot hold, so that the work need not start.
+  void require_fits(halation_type type, const Shape& extents, const SharedPicture& picture) const;
+  // An array for a result that fits.
+  [[nodiscard]] Array make_result(halation_type type, const Shape& extents,
+                                  const SharedPicture& picture) const;
+
+  // A file appears only when the returned function is called, so that several can appear together.
+  // `csv_header` is a first line, for that format alone.
+  [[nodiscard]] std::function<void()> draft(const Array& result, const WriteOptions& options,
+                                            std::string_view csv_header = "") const;
+
+ private:
+  [[nodiscard]] Frame required_frame(const Shape& extents, const SharedPicture& picture) const;
+  [[nodiscard]] std::string or_write(Format other) const;
+  void write(const Array& dense, const WriteOptions& options, const Output& output) const;
+
+  std::string path_;
+  Format format_;
+  bool is_by_extension_ = false;
+};
+
+// Refuses paths that lead to one place. Each has its flag's name, and is empty where that is
+// absent.
+void require_distinct(const std::vector<std::pair<std::string, std::string>>& flags_and_paths);
+
+}  // namespace halation::io

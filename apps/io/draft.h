@@ -1,0 +1,36 @@
+// Outputs that appear whole or not at all.
+#pragma once
+
+#include "apps/io/stream.h"
+
+namespace halation::io {
+
+inline std::string output_name(const std::string& path) {
+  return path == standard_stream ? "standard output" : path;
+}
+
+// Where a path leads, through any links. It is the path itself where that cannot be told.
+std::filesystem::path resolved(const std::filesystem::path& path);
+
+// A new file beside `path`, which a failure or a signal removes. It appears, whole, only on
+// publish(). Until then an older one stays as it was. A draft of standard output can seek too.
+class Draft {
+ public:
+  explicit Draft(const std::filesystem::path& path);
+  ~Draft();
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  [[nodiscard]] Output output() const;
+  void close();
+  // Refuses to replace a file that this process has published.
+  void publish();
+
+ private:
+  std::filesystem::path target_;
+  unsigned mode_ = 0;
+  std::string path_;  // empty for standard output, and once published
+  FileHandle file_{nullptr, std::fclose};
+};
+
+}  // namespace halation::io
