@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from . import measure
-from .__main__ import CASE_ROUNDS, NAME_WIDTH, open_machine
+from .__main__ import CASE_ROUNDS, open_machine
 from .library import Array, Library, address, on_every_core, view
 from .machine import Contender, Machine
 from .pipe_rows import PIPE_ROWS
+from .result import NAME_WIDTH
 from .workload import Workload
 
 ROOT = Path(__file__).parent.parent
