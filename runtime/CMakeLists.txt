@@ -5,7 +5,7 @@ target_include_directories(halation_internal INTERFACE ${PROJECT_SOURCE_DIR} ${P
 add_library(halation_runtime STATIC
             core/api.cpp core/blocks.cpp core/call.cpp core/copy.cpp core/cpu.cpp
             core/cuda_driver.cpp core/cuda_launch.cpp core/error.cpp core/kernel.cpp
-            core/reciprocal.cpp core/thread_pool.cpp core/view.cpp)
+            core/reciprocal.cpp core/thread_pool.cpp core/unload.cpp core/view.cpp)
 target_include_directories(halation_runtime PUBLIC
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

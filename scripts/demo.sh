@@ -32,7 +32,7 @@ step "Each row's product with the mean row" row-products.csv \
 pipeline=$(realpath --relative-base=. -- "$(dirname "$0")/../examples/pipelines/edges.pipe")
 photo=$image
 # The pipeline is for 8-bit colour, so any other picture leaves this step to the sample.
-if [[ $(od -An -tu1 -j24 -N2 "$image" | tr -s ' ') != " 8 "[26] ]]; then
+if [[ $(od -An -tu1 -j24 -N2 "$out/blurred.png" | tr -s ' ') != " 8 "[26] ]]; then
   photo=$out/sample.png
   draw-sample "$photo"
 fi

@@ -26,16 +26,14 @@ std::optional<int> quota_in(const std::filesystem::path& directory) {
 
 Isa best_isa() {
 #ifdef __x86_64__
-  static const Isa best = [] {
-    __builtin_cpu_init();
-    // Every CPU with these two also has the F16C that the kernels are compiled for.
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Isa::baseline;
-    const bool skylake = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
-                         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                         __builtin_cpu_supports("avx512dq");
-    return skylake ? Isa::avx512 : Isa::avx2;
-  }();
-  return best;
+  // Not kept in a static, whose guard a fork could leave held.
+  __builtin_cpu_init();
+  // Every CPU with these two also has the F16C that the kernels are compiled for.
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Isa::baseline;
+  const bool skylake = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
+                       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+                       __builtin_cpu_supports("avx512dq");
+  return skylake ? Isa::avx512 : Isa::avx2;
 #else
   return Isa::baseline;
 #endif

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "runtime/core/error.h"
+#include "runtime/core/unload.h"
 
 namespace halation::detail::cuda {
 namespace {
@@ -46,8 +47,7 @@ void* library() {
   return opened.handle;
 }
 
-// Kept for the life of the process, as CUDA's own runtime does: making one takes a third of a
-// second.
+// Kept, as CUDA's own runtime does: making one takes a third of a second.
 void* primary_context(int ordinal) {
   static std::mutex mutex;
   static std::map<int, void*> contexts;
@@ -57,6 +57,7 @@ void* primary_context(int ordinal) {
     int device = 0;
     driver().get_device(&device, ordinal);
     driver().retain_primary_context(&context, device);
+    at_unload([device] { static_cast<void>(driver().release_primary_context.unchecked(device)); });
   }
   return context;
 }

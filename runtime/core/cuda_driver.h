@@ -31,6 +31,7 @@ struct Driver {
   Function<int*> current_device{"cuCtxGetDevice"};
   Function<int*, int, int> device_attribute{"cuDeviceGetAttribute"};
   Function<void**, int> retain_primary_context{"cuDevicePrimaryCtxRetain"};
+  Function<int> release_primary_context{"cuDevicePrimaryCtxRelease_v2"};
   Function<void**> current_context{"cuCtxGetCurrent"};
   Function<void*> push_context{"cuCtxPushCurrent_v2"};
   Function<void**> pop_context{"cuCtxPopCurrent_v2"};
@@ -43,6 +44,7 @@ struct Driver {
   Function<void*> wait_for_stream{"cuStreamSynchronize"};
   Function<void**, const void*, const int*, const int64_t*, unsigned, int*, void**, unsigned>
       load_library{"cuLibraryLoadData"};
+  Function<void*> unload_library{"cuLibraryUnload"};
   Function<void**, void*, const char*> find_kernel{"cuLibraryGetKernel"};
   Function<int, int, void*, int> set_kernel_attribute{"cuKernelSetAttribute"};
   Function<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*,

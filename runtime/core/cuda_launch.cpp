@@ -9,6 +9,7 @@
 
 #include "runtime/core/cuda_driver.h"
 #include "runtime/core/launch_context.h"
+#include "runtime/core/unload.h"
 
 namespace halation::detail {
 namespace {
@@ -43,6 +44,7 @@ HALATION_API int halation_rt_cuda_initialize_kernels(void* user_context, void** 
     cuda::driver().load_library(&loaded, ptx, &max_registers_option, &registers,
                                 registers > 0 ? 1 : 0, nullptr, nullptr, 0);
     library.store(loaded);
+    at_unload([loaded] { static_cast<void>(cuda::driver().unload_library.unchecked(loaded)); });
   });
 }
 

@@ -11,7 +11,10 @@ namespace {
 thread_local std::array<char, 512> last_error;
 
 halation_status record(halation_status status, const char* message) {
-  std::snprintf(last_error.data(), last_error.size(), "%s", message);
+  // A program may link both the shared library and a pipeline's static runtime. It sees one
+  // halation_last_error(), so both write to that one's buffer.
+  const char* (*const volatile visible)() = halation_last_error;
+  std::snprintf(const_cast<char*>(visible()), last_error.size(), "%s", message);
   return status;
 }
 

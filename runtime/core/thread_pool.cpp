@@ -3,13 +3,14 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
 #include <exception>
-#include <memory>
 #include <mutex>
+#include <new>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -57,7 +58,10 @@ struct Job {
 
 class Pool {
  public:
-  [[nodiscard]] int cpus() const { return cpus_; }
+  [[nodiscard]] int cpus() {
+    if (cpus_ == 0) cpus_ = std::min(usable_cpus(), max_threads);
+    return cpus_;
+  }
 
   void run(Job& job) {
     std::unique_lock lock(mutex_);
@@ -82,9 +86,11 @@ class Pool {
   void stop() {
     std::unique_lock lock(mutex_);
     stopping_ = true;
+    std::vector<std::thread> leaving = std::move(workers_);
+    open_jobs_.shrink_to_fit();
     lock.unlock();
     job_posted_.notify_all();
-    for (std::thread& worker : workers_) worker.join();
+    for (std::thread& worker : leaving) worker.join();
   }
 
  private:
@@ -126,7 +132,7 @@ class Pool {
     }
   }
 
-  int cpus_ = std::min(usable_cpus(), max_threads);
+  std::atomic<int> cpus_ = 0;
   std::mutex mutex_;
   std::condition_variable job_posted_, helper_left_;
   std::vector<Job*> open_jobs_;  // those that take another helper
@@ -135,30 +141,28 @@ class Pool {
   bool stopping_ = false;
 };
 
-// Never freed: at exit another thread may be inside it, and after a fork its threads are gone and
-// its mutex may be held, so the child forgets it and makes another.
-std::atomic<Pool*> current_pool;
+// The pool is never destroyed, since at exit another thread may be inside it.
+alignas(Pool) std::array<std::byte, sizeof(Pool)> pool_memory;
+
+Pool& pool() {
+  return *std::launder(reinterpret_cast<Pool*>(pool_memory.data()));
+}
 
 struct PoolLifetime {
   PoolLifetime() noexcept {
-    pthread_atfork(nullptr, nullptr, [] { current_pool = nullptr; });
+    const auto make_pool = [] { new (pool_memory.data()) Pool; };
+    make_pool();
+    // After a fork its threads are gone and its mutex may be held, so the child starts afresh.
+    pthread_atfork(nullptr, nullptr, make_pool);
   }
   // Joins the workers before their code can be unloaded.
-  ~PoolLifetime() {
-    if (Pool* pool = current_pool) pool->stop();
-  }
+  ~PoolLifetime() { pool().stop(); }
   PoolLifetime(const PoolLifetime&) = delete;
   PoolLifetime& operator=(const PoolLifetime&) = delete;
 };
 
-const PoolLifetime lifetime;
-
-Pool& pool() {
-  Pool* existing = current_pool;
-  if (existing != nullptr) return *existing;
-  auto made = std::make_unique<Pool>();
-  return current_pool.compare_exchange_strong(existing, made.get()) ? *made.release() : *existing;
-}
+// Before the application's own static objects, which may call.
+[[gnu::init_priority(101)]] const PoolLifetime lifetime;
 
 }  // namespace
 

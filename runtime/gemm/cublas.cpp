@@ -10,6 +10,7 @@
 #include "runtime/core/copy.h"
 #include "runtime/core/cuda_driver.h"
 #include "runtime/core/error.h"
+#include "runtime/core/unload.h"
 
 namespace halation::detail {
 namespace {
@@ -66,12 +67,14 @@ void invoke(const char* name, Arguments... arguments) {
 class Handle {
  public:
   Handle() : lock_(mutex()) {
-    static const cuda::Function<void*, uint64_t*> context_id("cuCtxGetId");
     static std::map<uint64_t, void*> handles;
     uint64_t id = 0;
-    context_id(nullptr, &id);
+    context_id()(nullptr, &id);
     void*& kept = handles[id];
-    if (kept == nullptr) invoke("cublasCreate_v2", &kept);
+    if (kept == nullptr) {
+      invoke("cublasCreate_v2", &kept);
+      at_unload([id, handle = kept] { destroy(handle, id); });
+    }
     handle_ = kept;
   }
 
@@ -81,6 +84,18 @@ class Handle {
   }
 
  private:
+  static const cuda::Function<void*, uint64_t*>& context_id() {
+    static const cuda::Function<void*, uint64_t*> function("cuCtxGetId");
+    return function;
+  }
+
+  // Any context but the current one may be gone, and cuBLAS would then use freed memory.
+  static void destroy(void* handle, uint64_t context) {
+    uint64_t current = 0;
+    if (context_id().unchecked(nullptr, &current) != 0 || current != context) return;
+    reinterpret_cast<int (*)(void*)>(dlsym(library(), "cublasDestroy_v2"))(handle);
+  }
+
   static std::mutex& mutex() {
     static std::mutex shared;
     return shared;

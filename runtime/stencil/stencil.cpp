@@ -6,6 +6,7 @@
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 #include "runtime/core/options.h"
+#include "runtime/core/shelf.h"
 #include "runtime/stencil/sweep.h"
 
 namespace halation::detail {
@@ -151,21 +152,13 @@ StencilProblem make_problem(const Request& request) {
 }
 
 // Small calls mostly come in runs that are alike, and planning would be half of each. So a thread
-// keeps its last problem. Any that it cannot keep goes to `own`.
-StencilProblem& problem_for(const Request& request, std::optional<StencilProblem>& own) {
-  // A static object's destructor runs after the main thread's own, and may still call.
-  thread_local bool destroyed = false;
-  struct Recent {
-    std::optional<std::pair<Request, StencilProblem>> call;
-    ~Recent() { destroyed = true; }
-  };
-  if (destroyed || request.weights.values.size() > max_kept_weights) {
-    return own.emplace(make_problem(request));
-  }
-  thread_local Recent recent;
-  if (!recent.call || recent.call->first != request) recent.call = {request, make_problem(request)};
-  return recent.call->second;
-}
+// keeps its last problem.
+struct Recent {
+  explicit Recent(const Request& asked) : request(asked), problem(make_problem(asked)) {}
+
+  Request request;
+  StencilProblem problem;
+};
 
 // `window_axes` is how many axes the weights give the image, or 0 where they leave that open.
 void stencil(const Arguments& given, int window_axes,
@@ -182,8 +175,8 @@ void stencil(const Arguments& given, int window_axes,
   Request request{weights(layout.axes()),    std::bit_cast<decltype(Request::option_bits)>(options),
                   {input.type, output.type}, layout,
                   layout.shape_of(input),    origin};
-  std::optional<StencilProblem> own;
-  StencilProblem& first = problem_for(request, own);
+  std::unique_ptr<Recent> recent = Shelf<Recent>::take();
+  if (!recent || recent->request != request) recent = std::make_unique<Recent>(request);
   request.types.input = output.type;
   std::vector<StencilProblem> later;
   if (options.steps > 1)
@@ -197,9 +190,10 @@ void stencil(const Arguments& given, int window_axes,
              if (options.steps == 0) {
                copy(call.launcher(), source, target);
              } else {
-               run_steps(call, source, target, layout, options.steps, first, later);
+               run_steps(call, source, target, layout, options.steps, recent->problem, later);
              }
            });
+  if (request.weights.values.size() <= max_kept_weights) Shelf<Recent>::put(std::move(recent));
 }
 
 void with_weights(const Arguments& given, const halation_view* weights) {
