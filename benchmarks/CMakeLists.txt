@@ -1,11 +1,29 @@
-# The C API and the scalar references in one shared library, which the Python harness loads.
-add_library(halation_bench MODULE native/reference.cpp)
-target_link_libraries(halation_bench PRIVATE halation_reference
-  "$<LINK_LIBRARY:WHOLE_ARCHIVE,halation_stencil,halation_reduce,halation_addmv,halation_gemm,halation_count>")
+# Some families' C API and the scalar references in a shared library, which the Python harness loads.
+add_library(halation_bench_references OBJECT native/reference.cpp)
+target_link_libraries(halation_bench_references PUBLIC halation_reference)
+function(add_bench_library name)
+  add_library(${name} MODULE)
+  list(TRANSFORM ARGN PREPEND halation_)
+  list(JOIN ARGN , families)
+  target_link_libraries(${name} PRIVATE halation_bench_references $<LINK_LIBRARY:WHOLE_ARCHIVE,${families}>)
+endfunction()
+add_bench_library(halation_bench stencil reduce addmv gemm count)
+
+# ./dev tune builds one family alone.
+foreach(family stencil reduce addmv gemm count pipeline)
+  # A pipeline's row may check itself against a stencil.
+  string(REPLACE pipeline stencil linked ${family})
+  add_bench_library(halation_bench_${family} ${linked})
+  set_target_properties(halation_bench_${family} PROPERTIES
+                        EXCLUDE_FROM_ALL ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
+
 if(HALATION_BUILD_APPS)
   halation_add_pipeline(cross SOURCE cross.pipe)
-  target_sources(halation_bench PRIVATE native/pipelines.cpp)
-  target_link_libraries(halation_bench PRIVATE cross edges harris spots unsharp)
+  add_library(halation_bench_pipes OBJECT native/pipelines.cpp)
+  target_link_libraries(halation_bench_pipes PUBLIC cross edges harris spots unsharp)
+  target_link_libraries(halation_bench PRIVATE halation_bench_pipes)
+  target_link_libraries(halation_bench_pipeline PRIVATE halation_bench_pipes)
 
   add_executable(halation-autoschedule native/autoschedule.cpp)
   target_link_libraries(halation-autoschedule PRIVATE halation_lowering)

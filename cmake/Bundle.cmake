@@ -1,7 +1,10 @@
 # What ./dev bundle packs. A plain install leaves this component out.
 set(bundle COMPONENT bundle EXCLUDE_FROM_ALL)
 install(TARGETS halation-tests ${HALATION_APPS} RUNTIME_DEPENDENCY_SET codecs RUNTIME DESTINATION bin ${bundle})
-install(TARGETS halation_bench halation_cblas LIBRARY DESTINATION lib ${bundle})
+install(TARGETS halation_bench halation_cblas halation_shared LIBRARY DESTINATION lib ${bundle} NAMELINK_SKIP)
+if(TARGET example-cuda-graph)
+  install(TARGETS example-cuda-graph RUNTIME DESTINATION bin ${bundle})
+endif()
 install(DIRECTORY benchmarks DESTINATION . ${bundle} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY examples/pipelines DESTINATION . ${bundle})
 install(PROGRAMS scripts/run-bundle.sh DESTINATION . RENAME run ${bundle})

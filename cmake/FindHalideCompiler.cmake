@@ -1,11 +1,27 @@
-# Finds Halide 21: one that CMake already knows of, or else the wheel that ./dev puts in .venv.
-file(GLOB halide_wheel "${PROJECT_SOURCE_DIR}/.venv/lib/python*/site-packages/halide")
-foreach(wheel IN LISTS halide_wheel)
-  # The wheel uses lib64, which Debian's CMake does not search.
-  list(APPEND CMAKE_PREFIX_PATH "${wheel}/lib64/cmake" "${wheel}/lib/cmake")
-endforeach()
+# Finds Halide 21: one that CMake already knows of, or the wheel that ./dev puts in .venv. Failing
+# those, as under FetchContent, it installs that wheel in the build folder.
+macro(halation_find_halide environment)
+  file(GLOB halide_wheel "${environment}/lib/python*/site-packages/halide")
+  foreach(wheel IN LISTS halide_wheel)
+    # The wheel uses lib64, which Debian's CMake does not search.
+    list(APPEND CMAKE_PREFIX_PATH "${wheel}/lib64/cmake" "${wheel}/lib/cmake")
+  endforeach()
+  find_package(Halide 21 QUIET)
+endmacro()
 
-find_package(Halide 21 QUIET)
+set(own_environment ${PROJECT_BINARY_DIR}/halide)
+halation_find_halide("${PROJECT_SOURCE_DIR}/.venv")
+if(NOT Halide_FOUND)
+  halation_find_halide("${own_environment}")
+endif()
+if(NOT Halide_FOUND AND HALATION_FETCH_HALIDE)
+  file(STRINGS ${PROJECT_SOURCE_DIR}/requirements/build.txt pinned REGEX "^halide==")
+  message(STATUS "Installing ${pinned} into ${own_environment}")
+  execute_process(COMMAND python3 -m venv ${own_environment})
+  execute_process(COMMAND ${own_environment}/bin/pip install --quiet --disable-pip-version-check
+                          --no-deps ${pinned})
+  halation_find_halide("${own_environment}")
+endif()
 if(NOT Halide_FOUND)
   message(FATAL_ERROR "Halide 21 was not found. Run ./dev setup, or add yours to CMAKE_PREFIX_PATH.")
 endif()

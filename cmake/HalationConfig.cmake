@@ -1,4 +1,4 @@
-# find_package(Halation COMPONENTS pipeline) gives halation_add_pipeline().
+# find_package(Halation) gives the Halation:: targets, and halation_add_pipeline(). It needs CMake 3.22.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/HalationTargets.cmake)

@@ -4,12 +4,15 @@
 set(HALATION_FEATURES_baseline "")
 set(HALATION_FEATURES_avx2 "-sse41-avx-avx2-fma-f16c")
 set(HALATION_FEATURES_avx512 "${HALATION_FEATURES_avx2}-avx512-avx512_skylake")
-set(HALATION_FEATURES_cuda "-cuda-cuda_capability_70")
+set(HALATION_CUDA_FEATURES "-cuda-cuda_capability_70")
+set(HALATION_OPENCL_FEATURES "-opencl-cl_doubles-cl_atomics64")
+set(HALATION_FEATURES_cuda ${HALATION_CUDA_FEATURES})
 
 # Only the architecture and system: CPU features are chosen at run time.
 string(REGEX MATCH "^[^-]+-[^-]+-[^-]+" HALATION_PLATFORM "${Halide_CMAKE_TARGET}")
 set(HALATION_KERNEL_DIR ${PROJECT_BINARY_DIR}/kernels)
 set(HALATION_RENAMES ${HALATION_KERNEL_DIR}/renames.txt)
+set(HALATION_OPENCL_RENAMES ${HALATION_KERNEL_DIR}/opencl/renames.txt)
 
 block(PROPAGATE HALATION_CPU_ISAS HALATION_GPU_ISAS)
   set(isas ${HALATION_ISAS})
@@ -19,6 +22,8 @@ block(PROPAGATE HALATION_CPU_ISAS HALATION_GPU_ISAS)
     set(isas baseline avx2 avx512 cuda)
   elseif(isas STREQUAL "all")
     set(isas baseline cuda)
+  elseif(NOT HALATION_PLATFORM MATCHES "^x86")
+    list(TRANSFORM isas REPLACE host baseline)
   elseif(host_flags MATCHES " avx512bw")
     list(TRANSFORM isas REPLACE host avx512)
   elseif(host_flags MATCHES " avx2")
@@ -44,23 +49,44 @@ block(PROPAGATE HALATION_CPU_ISAS HALATION_GPU_ISAS)
   endif()
 endblock()
 
+# Halide.h takes longer to compile than most of what includes it.
+function(halation_reuse_headers target from)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM ${from})
+  endif()
+endfunction()
+
 # The one copy of Halide's runtime that all kernels share, and the list that renames its symbols.
 function(halation_add_halide_runtime generator)
   set(object ${HALATION_KERNEL_DIR}/shared_runtime.o)
   set(script ${PROJECT_SOURCE_DIR}/cmake/RenameRuntime.cmake)
-  file(MAKE_DIRECTORY ${HALATION_KERNEL_DIR})
+  file(MAKE_DIRECTORY ${HALATION_KERNEL_DIR}/opencl)
   add_custom_command(
     OUTPUT ${object} ${HALATION_RENAMES}
     COMMAND ${generator} -r shared_runtime -e object -o ${HALATION_KERNEL_DIR}
             target=${HALATION_PLATFORM}
     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJECT=${object} -DRENAMES=${HALATION_RENAMES}
-            -P ${script}
+            -DOPENCL_RENAMES=${HALATION_OPENCL_RENAMES} -P ${script}
     COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${HALATION_RENAMES} ${object}
     DEPENDS ${script}
     COMMENT "Generating Halide's runtime"
     VERBATIM)
   add_custom_target(halation_halide_runtime DEPENDS ${object})
   set_property(GLOBAL APPEND PROPERTY HALATION_transfer_OBJECTS ${object})
+endfunction()
+
+# The same row with OpenCL C in place of its PTX, for tests/opencl/. Only those tests build it.
+function(halation_add_opencl_row row generator)
+  set(object ${HALATION_KERNEL_DIR}/opencl/${row}.o)
+  string(REPLACE ${HALATION_CUDA_FEATURES} ${HALATION_OPENCL_FEATURES} arguments "${ARGN}")
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${generator} ${arguments} -e object -o ${HALATION_KERNEL_DIR}/opencl
+    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${HALATION_OPENCL_RENAMES} ${object}
+    DEPENDS ${generator} ${HALATION_RENAMES}
+    COMMENT "Generating ${row} for OpenCL"
+    VERBATIM)
+  set_property(GLOBAL APPEND PROPERTY HALATION_opencl_OBJECTS ${object})
 endfunction()
 
 # halation_add_kernel(FAMILY NAME GENERATOR name [CPU|CPU_TUNED] [CUDA|CUDA_STRICT] [STRICT]
@@ -107,6 +133,10 @@ function(halation_add_kernel family name)
       DEPENDS halation_${family}_generator ${HALATION_RENAMES}
       COMMENT "Generating ${row}"
       VERBATIM)
+
+    if(isa STREQUAL cuda AND HALATION_BUILD_TESTS)
+      halation_add_opencl_row(${row} ${generate})
+    endif()
 
     set(listing assembly)
     if(isa STREQUAL cuda)

@@ -19,10 +19,10 @@ target_precompile_headers(halation_lowering PRIVATE <Halide.h>)
 add_library(halation_compiler_module MODULE ${here}/compiler/module.cpp)
 add_library(Halation::compiler ALIAS halation_compiler_module)
 target_link_libraries(halation_compiler_module PRIVATE halation_lowering)
-target_precompile_headers(halation_compiler_module REUSE_FROM halation_lowering)
+halation_reuse_headers(halation_compiler_module halation_lowering)
 set_target_properties(halation_compiler_module PROPERTIES
                       OUTPUT_NAME compiler EXPORT_NAME compiler LIBRARY_OUTPUT_DIRECTORY ${support}
-                      DEFINE_SYMBOL "" INSTALL_RPATH $<TARGET_FILE_DIR:Halide::Halide>)
+                      DEFINE_SYMBOL "" INSTALL_RPATH $ORIGIN)
 
 block()
   file(GLOB sources CONFIGURE_DEPENDS ${here}/common/* ${here}/compiler/* ${here}/language/*
@@ -72,6 +72,8 @@ set_target_properties(halation_language halation_lowering halation_compiler PROP
 
 install(TARGETS halation_compiler_module EXPORT Halation DESTINATION lib/halation)
 install(DIRECTORY ${support} DESTINATION lib PATTERN libcompiler.so EXCLUDE)
-set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Halation)
-install(EXPORT Halation NAMESPACE Halation:: FILE HalationTargets.cmake DESTINATION ${package})
-install(FILES cmake/HalationConfig.cmake cmake/Pipelines.cmake DESTINATION ${package})
+# A package has its own Halide, which only the compiler loads.
+file(REAL_PATH "${Halide_DIR}/../../.." halide_prefix)
+install(IMPORTED_RUNTIME_ARTIFACTS Halide::Halide LIBRARY DESTINATION lib/halation)
+install(FILES ${halide_prefix}/share/doc/Halide/LICENSE.txt DESTINATION lib/halation
+        RENAME Halide-LICENSE.txt OPTIONAL)

@@ -16,3 +16,7 @@ foreach(symbol IN LISTS symbols)
   string(APPEND renames "${symbol} halation_rt_${renamed}\n")
 endforeach()
 file(WRITE ${RENAMES} "${renames}")
+
+# The tests' OpenCL kernels reach the same launcher.
+string(REPLACE halide_cuda_ halide_opencl_ renames "${renames}")
+file(WRITE ${OPENCL_RENAMES} "${renames}")

@@ -19,6 +19,47 @@ set_tests_properties(example.blur PROPERTIES PASS_REGULAR_EXPRESSION "^10 20 10\
 set_tests_properties(example.addmv PROPERTIES PASS_REGULAR_EXPRESSION "^34 78\n$")
 set_tests_properties(example.gemm PROPERTIES PASS_REGULAR_EXPRESSION "^4 5 10 11\n$")
 
+add_executable(example-consumer consumer/consumer.cpp)
+target_link_libraries(example-consumer PRIVATE Halation::stencil)
+add_test(NAME example.consumer COMMAND example-consumer)
+
+if(CMAKE_CROSSCOMPILING OR NOT HALATION_BUILD_APPS)
+  return()
+endif()
+
+# OpenCV's own CMake package comes only with all of its modules.
+find_path(HALATION_OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv5 opencv4)
+find_library(HALATION_OPENCV_CORE opencv_core)
+if(HALATION_OPENCV_HEADERS AND HALATION_OPENCV_CORE)
+  add_library(halation_opencv INTERFACE)
+  target_include_directories(halation_opencv SYSTEM INTERFACE ${HALATION_OPENCV_HEADERS})
+  target_link_libraries(halation_opencv INTERFACE ${HALATION_OPENCV_CORE})
+  add_executable(example-opencv opencv.cpp)
+  target_link_libraries(example-opencv PRIVATE Halation::stencil halation_opencv)
+  set_target_properties(example-opencv PROPERTIES CXX_STANDARD 17)
+  add_test(NAME example.opencv COMMAND example-opencv)
+  set_tests_properties(example.opencv PROPERTIES
+                       PASS_REGULAR_EXPRESSION "^ +0, +10, +20, +0, +20, +40, +0, +10, +20\n$")
+endif()
+
+find_package(CUDAToolkit 12 QUIET)
+if(CUDAToolkit_NVCC_EXECUTABLE AND HALATION_GPU_ISAS)
+  # With every header, to show that nvcc takes them.
+  add_custom_command(
+    OUTPUT cuda_graph.o
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -ccbin ${CMAKE_CXX_COMPILER} -Xcompiler -fPIC
+            -I${PROJECT_SOURCE_DIR}/runtime/include -include halation/halation.hpp -MD -MF cuda_graph.d
+            -c ${CMAKE_CURRENT_SOURCE_DIR}/cuda_graph.cu -o cuda_graph.o
+    DEPENDS cuda_graph.cu DEPFILE cuda_graph.d
+    VERBATIM)
+  add_executable(example-cuda-graph cuda_graph.o)
+  target_link_libraries(example-cuda-graph PRIVATE Halation::shared CUDA::cudart_static)
+  set_target_properties(example-cuda-graph PROPERTIES LINKER_LANGUAGE CXX)
+  add_test(NAME example.cuda_graph COMMAND example-cuda-graph)
+  set_tests_properties(example.cuda_graph PROPERTIES
+                       PASS_REGULAR_EXPRESSION "^1 2 3\n$" SKIP_REGULAR_EXPRESSION SKIPPED)
+endif()
+
 foreach(name edges harris spots unsharp)
   halation_add_pipeline(${name} SOURCE pipelines/${name}.pipe)
 endforeach()

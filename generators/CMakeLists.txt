@@ -1,39 +1,5 @@
-add_library(halation_generator_common STATIC common/borders.cpp common/float_bits.cpp
-            common/rounding.cpp)
-target_include_directories(halation_generator_common PUBLIC
-                           ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
-target_link_libraries(halation_generator_common PUBLIC Halide::Halide)
-# Generators spend their time inside libHalide, so optimising them would only slow the build.
-target_compile_options(halation_generator_common PUBLIC -O0)
-target_precompile_headers(halation_generator_common PRIVATE <Halide.h>)
-set_target_properties(halation_generator_common PROPERTIES
-                      ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-# Keeps the precompiled header valid for the executables, which would otherwise get -fPIE.
-set_target_properties(halation_generator_common PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-
-# A program per family, so that editing a schedule regenerates that family alone.
-function(add_generator family)
-  set(program halation_${family}_generator)
-  add_executable(${program} ${ARGN})
-  target_link_libraries(${program} PRIVATE halation_generator_common Halide::Generator)
-  target_precompile_headers(${program} REUSE_FROM halation_generator_common)
-  set_target_properties(${program} PROPERTIES
-                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
-                        POSITION_INDEPENDENT_CODE OFF)
-endfunction()
-foreach(family transfer stencil reduce addmv gemm count)
-  file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cpp)
-  add_generator(${family} ${sources} ../schedules/cpu/${family}.cpp ../schedules/cuda/${family}.cpp)
-endforeach()
-foreach(family reduce addmv gemm)
-  target_sources(halation_${family}_generator PRIVATE ../schedules/cpu/prefetch.cpp)
-endforeach()
-foreach(family reduce addmv)
-  target_sources(halation_${family}_generator PRIVATE ../schedules/cuda/teams.cpp)
-endforeach()
-target_sources(halation_gemm_generator PRIVATE ../schedules/cuda/thread_registers.cpp)
-add_generator(pipeline pipeline/folds.cpp pipeline/generators.cpp pipeline/partials.cpp
-              ../schedules/cpu/partials.cpp ../schedules/cuda/partials.cpp)
+# Every kernel, once.
+include(Programs.cmake)
 halation_add_halide_runtime(halation_transfer_generator)
 
 set(u8 uint8)
@@ -241,3 +207,7 @@ foreach(type i64 f64)
                       PARAMS output.type=${${type}})
 endforeach()
 halation_finish_family(pipeline)
+
+get_property(objects GLOBAL PROPERTY HALATION_opencl_OBJECTS)
+add_custom_target(halation_opencl_kernels DEPENDS ${objects})
+add_dependencies(halation_opencl_kernels halation_halide_runtime)

@@ -6,9 +6,12 @@ add_library(halation_runtime STATIC
             core/api.cpp core/blocks.cpp core/call.cpp core/copy.cpp core/cpu.cpp
             core/cuda_driver.cpp core/cuda_launch.cpp core/error.cpp core/kernel.cpp
             core/reciprocal.cpp core/thread_pool.cpp core/unload.cpp core/view.cpp)
-target_include_directories(halation_runtime PUBLIC
-                           $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set(headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(halation_runtime PUBLIC ${headers})
+target_compile_features(halation_runtime INTERFACE cxx_std_17)
+# For a project that has C alone.
+target_link_libraries(halation_runtime INTERFACE $<$<LINK_LANGUAGE:C>:stdc++> $<$<LINK_LANGUAGE:C>:m>)
 target_link_libraries(halation_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
                       $<BUILD_LOCAL_INTERFACE:halation_internal>
                       $<BUILD_LOCAL_INTERFACE:Halide::Runtime>)
@@ -25,6 +28,8 @@ function(add_family family)
                         PRIVATE $<BUILD_LOCAL_INTERFACE:halation_internal>)
   halation_link_kernels(halation_${family} ${family})
   target_link_libraries(halation INTERFACE halation_${family})
+  set_target_properties(halation_${family} PROPERTIES EXPORT_NAME ${family})
+  install(TARGETS halation_${family} EXPORT Halation)
 endfunction()
 
 add_family(stencil stencil/arithmetic.cpp stencil/box.cpp stencil/layout.cpp stencil/plan.cpp
@@ -53,9 +58,23 @@ target_link_libraries(halation_cblas PRIVATE halation_gemm)
 target_link_options(halation_cblas PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cblas/exports.map)
 
-install(TARGETS halation_stencil halation_reduce halation_addmv halation_gemm halation_count
-        halation_cblas)
+# Pipelines link statically, since what their code asks of the runtime changes between releases.
+file(GENERATE OUTPUT no_source.cpp CONTENT "")
+add_library(halation_shared SHARED ${CMAKE_CURRENT_BINARY_DIR}/no_source.cpp)
+add_library(Halation::shared ALIAS halation_shared)
+set(everything halation_stencil halation_reduce halation_gemm halation_addmv halation_count halation_runtime)
+target_link_libraries(halation_shared PRIVATE ${everything})
+target_include_directories(halation_shared INTERFACE ${headers})
+target_compile_features(halation_shared INTERFACE cxx_std_17)
+target_link_options(halation_shared PRIVATE LINKER:--no-undefined
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+list(JOIN everything , everything)
+set_target_properties(halation_shared PROPERTIES
+                      OUTPUT_NAME halation EXPORT_NAME shared VERSION ${PROJECT_VERSION} SOVERSION 0
+                      LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${everything}
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
 set_target_properties(halation_runtime PROPERTIES EXPORT_NAME runtime)
-set_target_properties(halation_pipeline PROPERTIES EXPORT_NAME pipeline)
-install(TARGETS halation_runtime halation_pipeline EXPORT Halation)
+set_target_properties(halation_cblas PROPERTIES EXPORT_NAME cblas)
+install(TARGETS halation halation_runtime halation_shared halation_cblas EXPORT Halation)
 install(DIRECTORY include/halation TYPE INCLUDE)

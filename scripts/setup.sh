@@ -14,12 +14,36 @@ install_debian_packages() {
     apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
-install_file_peers() {
-  local missing=()
-  command -v vips >/dev/null || missing+=(libvips-tools)
-  command -v magick >/dev/null || command -v convert >/dev/null || missing+=(imagemagick)
-  [[ -x /usr/bin/time ]] || missing+=(time)
+# Each argument is PACKAGE:FILE, with a file that the package brings.
+install_if_missing() {
+  local pair missing=()
+  for pair in "$@"; do [[ -e ${pair#*:} ]] || missing+=("${pair%%:*}"); done
   install_debian_packages "${missing[@]}"
+}
+
+install_file_peers() {
+  install_if_missing libvips-tools:/usr/bin/vips imagemagick:/usr/bin/mogrify time:/usr/bin/time
+}
+
+# The tests that want these skip without them, as on other systems.
+install_test_tools() {
+  local machine=$HOSTTYPE-linux-gnu
+  if command -v apt-get >/dev/null; then
+    install_if_missing libblas-dev:/usr/include/$machine/cblas.h \
+      libblas-test:/usr/lib/$machine/blas/xscblat2 libdlpack-dev:/usr/include/dlpack \
+      libopencv-core-dev:/usr/include/opencv4/opencv2/core.hpp make:/usr/bin/make \
+      ocl-icd-opencl-dev:/usr/lib/$machine/libOpenCL.so pkgconf:/usr/bin/pkg-config \
+      dpkg-dev:/usr/bin/dpkg-shlibdeps file:/usr/bin/file
+  fi
+  [[ ! -d $root/.venv/oldest-cmake ]] || return 0
+  echo "Installing requirements/oldest-cmake.txt into .venv"
+  "$root/.venv/bin/pip" install --quiet --disable-pip-version-check \
+    --target "$root/.venv/oldest-cmake" --requirement "$root/requirements/oldest-cmake.txt"
+}
+
+install_slow_test_tools() {
+  install_if_missing g++-aarch64-linux-gnu:/usr/bin/aarch64-linux-gnu-g++ \
+    qemu-user:/usr/bin/qemu-aarch64 pocl-opencl-icd:/etc/OpenCL/vendors/pocl.icd
 }
 
 install_system_packages() {
@@ -32,11 +56,6 @@ install_system_packages() {
   [[ -e /usr/include/isa-l ]] || missing+=(libisal-dev)
   [[ -e /usr/include/CLI ]] || missing+=(libcli11-dev)
   [[ -e /usr/include/catch2 ]] || missing+=(catch2)
-  # Only tests want these, and they skip on other systems.
-  if command -v apt-get >/dev/null; then
-    [[ -e /usr/include/$machine/cblas.h ]] || missing+=(libblas-dev)
-    [[ -e /usr/lib/$machine/blas/xscblat2 ]] || missing+=(libblas-test)
-  fi
   install_debian_packages "${missing[@]}"
 }
 

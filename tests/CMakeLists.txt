@@ -8,7 +8,17 @@ target_include_directories(halation_reference PUBLIC
 set_target_properties(halation_reference PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(halation-tests main.cpp
+# Under Halide's own names, as an application would have it.
+add_custom_command(
+  OUTPUT own_halide_runtime.o
+  COMMAND halation_transfer_generator -r own_halide_runtime -e object -o . target=${HALATION_PLATFORM}
+  VERBATIM)
+add_library(halation_own_halide STATIC own_halide_runtime.o)
+set_target_properties(halation_own_halide PROPERTIES LINKER_LANGUAGE C
+                      ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# Objects, since the sanitized and the OpenCL programs link them too.
+add_library(halation_test_cases OBJECT main.cpp
                support/array.cpp support/checks.cpp support/count_checks.cpp
                support/guarded_memory.cpp support/product_checks.cpp support/random.cpp
                support/reduce_checks.cpp support/stencil_checks.cpp
@@ -21,29 +31,38 @@ add_executable(halation-tests main.cpp
                kernels/stencil_cases_test.cpp kernels/stencil_filters_test.cpp
                kernels/stencil_shapes_test.cpp kernels/stencil_weights_test.cpp
                kernels/transfer_test.cpp
-               runtime/arguments_test.cpp runtime/cuda_test.cpp runtime/threads_test.cpp)
-target_link_libraries(halation-tests PRIVATE halation halation_cblas halation_internal
-                      halation_reference Catch2::Catch2)
-target_compile_options(halation-tests PRIVATE -O1)
+               runtime/arguments_test.cpp runtime/cuda_test.cpp runtime/threads_test.cpp
+               support/failing_allocations.cpp support/operations.cpp support/process.cpp
+               runtime/callers_test.cpp runtime/failures_test.cpp runtime/own_halide_test.cpp
+               runtime/unloading_test.cpp)
+target_link_libraries(halation_test_cases PUBLIC halation halation_cblas halation_internal
+                      halation_own_halide halation_reference Catch2::Catch2 Halide::Runtime)
+target_compile_options(halation_test_cases PRIVATE -O1)
+# See support/failing_allocations.cpp.
+target_link_options(halation_test_cases INTERFACE
+                    LINKER:--wrap=malloc,--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t)
+add_executable(halation-tests)
+target_link_libraries(halation-tests PRIVATE halation_test_cases)
+add_dependencies(halation-tests halation_shared)
 
 if(HALATION_BUILD_APPS)
-  target_sources(halation-tests PRIVATE support/shell.cpp apps/cases_test.cpp apps/errors_test.cpp
+  target_sources(halation_test_cases PRIVATE support/shell.cpp apps/cases_test.cpp apps/errors_test.cpp
                  apps/events_test.cpp apps/formats_test.cpp apps/photos_test.cpp
                  apps/products_test.cpp)
-  target_sources(halation-tests PRIVATE reference/interpreter.cpp support/pipeline_checks.cpp
+  target_sources(halation_test_cases PRIVATE reference/interpreter.cpp support/pipeline_checks.cpp
                  support/random_program.cpp pipelines/checker_test.cpp
                  pipelines/compiled_test.cpp pipelines/library_test.cpp pipelines/meaning_test.cpp
                  pipelines/planner_test.cpp pipelines/random_test.cpp apps/pipe_test.cpp)
-  target_link_libraries(halation-tests PRIVATE halation_compiler edges harris spots unsharp)
+  target_link_libraries(halation_test_cases PUBLIC halation_compiler edges harris spots unsharp)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/pipelines ${PROJECT_BINARY_DIR}/pipelines SYMBOLIC)
-  target_sources(halation-tests PRIVATE support/image_files.cpp apps/alpha_test.cpp
+  target_sources(halation_test_cases PRIVATE support/image_files.cpp apps/alpha_test.cpp
                  apps/batch_test.cpp apps/csv_test.cpp apps/images_test.cpp apps/results_test.cpp
                  apps/tiff_test.cpp fuzz/readers.cpp fuzz/readers_test.cpp)
   foreach(library JPEG PNG TIFF ZLIB)
     find_package(${library} REQUIRED)
-    target_link_libraries(halation-tests PRIVATE ${library}::${library})
+    target_link_libraries(halation_test_cases PUBLIC ${library}::${library})
   endforeach()
-  target_link_libraries(halation-tests PRIVATE halation_app)
+  target_link_libraries(halation_test_cases PUBLIC halation_app)
   add_dependencies(halation-tests ${HALATION_APPS})
 endif()
 
@@ -60,10 +79,11 @@ foreach(tag transfer stencil reduce addmv gemm count runtime)
   add_suite(${tag} baseline avx2 avx512 cuda)
 endforeach()
 add_suite(threads ${any_cpu})
+add_suite(endurance ${any_cpu} cuda)
 include(CheckIncludeFile)
 check_include_file(cblas.h HALATION_HAS_CBLAS_H)
 if(HALATION_HAS_CBLAS_H)
-  target_sources(halation-tests PRIVATE runtime/cblas_test.cpp)
+  target_sources(halation_test_cases PRIVATE runtime/cblas_test.cpp)
   add_suite(cblas ${any_cpu})
 else()
   message(STATUS "Skipping the tests of CBLAS's rules, for want of cblas.h")
@@ -76,15 +96,31 @@ if(HALATION_BUILD_APPS)
   add_suite(language ${any_cpu})
   add_suite(pipeline baseline avx2 avx512 cuda)
   add_suite(pipe ${any_cpu})
-  add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${CMAKE_COMMAND}
-                                ${PROJECT_BINARY_DIR} ${CMAKE_MAKE_PROGRAM})
   add_suite(photos ${any_cpu})
   set_tests_properties(photos.${any_cpu} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED
                        ENVIRONMENT HALATION_TEST_DATA=${PROJECT_SOURCE_DIR}/../shared/data)
+  include(Sanitized.cmake)
+  add_subdirectory(package)
+  if(HALATION_GPU_ISAS)
+    add_subdirectory(opencl EXCLUDE_FROM_ALL)
+  endif()
 endif()
 add_suite(gpu cuda)
 
-add_test(NAME libraries COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries.sh ${PROJECT_BINARY_DIR})
+find_path(HALATION_DLPACK_HEADERS dlpack/dlpack.h)
+if(TARGET halation_opencv AND HALATION_DLPACK_HEADERS)
+  # A program of its own, so that a bundle needs no OpenCV.
+  add_executable(halation-adapter-tests runtime/adapters_test.cpp)
+  target_link_libraries(halation-adapter-tests PRIVATE halation_test_cases halation_opencv)
+  add_test(NAME adapters COMMAND halation-adapter-tests ${any_cpu} [adapters])
+else()
+  message(STATUS "Skipping the adapters' tests, for want of OpenCV or DLPack")
+endif()
+
+add_test(NAME libraries COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries.sh ${PROJECT_BINARY_DIR} ${CMAKE_NM})
+if(HALATION_GPU_ISAS AND HALATION_BUILD_APPS)
+  add_test(NAME wide_loads COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/wide_loads.sh ${PROJECT_BINARY_DIR})
+endif()
 
 # The public headers, in the oldest languages that they promise.
 function(add_header_test compiler language standard header)

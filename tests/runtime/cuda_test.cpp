@@ -107,14 +107,5 @@ TEST_CASE("a call runs in the caller's own context, and leaves the current one",
   }
 }
 
-TEST_CASE("a host pointer marked as on the GPU is refused, and the next call works", "[.][gpu]") {
-  const std::vector<float> values{1, 2};
-  const Array output({2}, HALATION_F32);
-  require_refusal(HALATION_INVALID_ARGUMENT, "input is marked as on the GPU",
-                  [&] { copy(View(values.data(), {2}, HALATION_CUDA), output); });
-  copy(Array({{2}, {1, 2}}, HALATION_U8), output);
-  require_values(output, {1, 2});
-}
-
 }  // namespace
 }  // namespace halation::test

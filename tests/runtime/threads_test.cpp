@@ -1,6 +1,4 @@
 #include <sched.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <fstream>
@@ -11,23 +9,12 @@
 #include "runtime/core/cpu.h"
 #include "runtime/core/thread_pool.h"
 #include "tests/support/checks.h"
+#include "tests/support/process.h"
 #include "tests/support/random.h"
 #include "tests/support/temporary_directory.h"
 
 namespace halation::test {
 namespace {
-
-// The exit status of `body` in a child process, which dies if it hangs.
-int in_child(const std::function<int()>& body) {
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    _exit(body());
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-}
 
 // Returns only if three tasks run at the same moment.
 void meet_on_three_threads() {
@@ -35,7 +22,7 @@ void meet_on_three_threads() {
   detail::parallel_for(3, 3, [&](int64_t, int) { meeting.arrive_and_wait(); });
 }
 
-TEST_CASE("the pool has threads again in a child of fork", "[threads]") {
+TEST_CASE("the pool has threads again in a child of fork", "[threads][fork]") {
   meet_on_three_threads();
   REQUIRE(in_child([] {
             meet_on_three_threads();

@@ -51,6 +51,14 @@ constexpr halation_type type_of() {
   }
 }
 
+// The type that halation_type_name() calls so.
+inline halation_type type_named(const std::string& name) {
+  for (int32_t type = HALATION_U8; halation_type_name(type) != nullptr; ++type) {
+    if (name == halation_type_name(type)) return static_cast<halation_type>(type);
+  }
+  throw Error(HALATION_UNSUPPORTED, name + " is no halation_type");
+}
+
 using Shape = std::vector<int64_t>;
 
 // A halation_view with constructors. It borrows memory, and is cheap to copy.

@@ -1,0 +1,54 @@
+# The runtime and the apps again, in sanitized/, under the address and undefined-behaviour
+# sanitizers. The kernels and the tests' own objects are shared with the plain build.
+set(root ${PROJECT_BINARY_DIR}/sanitized)
+set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+file(MAKE_DIRECTORY ${root})
+file(CREATE_LINK ../lib ${root}/lib SYMBOLIC)
+file(CREATE_LINK ../pipelines ${root}/pipelines SYMBOLIC)
+
+# Adds TARGET.sanitized, with the target's C++ sources as objects.
+function(add_sanitized_objects target)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  list(TRANSFORM sources PREPEND ${folder}/)
+  add_library(${target}.sanitized OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_include_directories(${target}.sanitized PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${target}.sanitized PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  # Optimising would double the time to compile. The plain build reports the warnings.
+  target_compile_options(${target}.sanitized PRIVATE ${sanitizers} -O0 -g1 -w)
+  set_target_properties(${target}.sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
+set(objects "")
+foreach(library runtime stencil reduce addmv gemm count pipeline io app)
+  add_sanitized_objects(halation_${library})
+  list(APPEND objects $<TARGET_OBJECTS:halation_${library}.sanitized>)
+endforeach()
+
+# Those objects come first, so the plain libraries add only the kernels.
+add_custom_target(halation_sanitized)
+foreach(program halation-tests ${HALATION_APPS})
+  set(own halation_test_cases)
+  if(NOT program STREQUAL halation-tests)
+    add_sanitized_objects(${program})
+    get_target_property(own ${program} LINK_LIBRARIES)
+    list(APPEND own ${program}.sanitized)
+  endif()
+  add_executable(sanitized-${program} EXCLUDE_FROM_ALL ${objects})
+  target_link_libraries(sanitized-${program} PRIVATE ${own} halation)
+  target_link_options(sanitized-${program} PRIVATE ${sanitizers})
+  set_target_properties(sanitized-${program} PROPERTIES
+                        OUTPUT_NAME ${program} RUNTIME_OUTPUT_DIRECTORY ${root}/bin)
+  add_dependencies(halation_sanitized sanitized-${program})
+endforeach()
+
+add_test(NAME sanitized.build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target halation_sanitized)
+set_tests_properties(sanitized.build PROPERTIES FIXTURES_SETUP sanitized RUN_SERIAL ON)
+foreach(tag transfer stencil reduce addmv gemm count runtime threads pipeline apps files pipe)
+  add_test(NAME sanitized.${tag} COMMAND sanitized-halation-tests ${any_cpu} [${tag}]~[memory])
+  # An app's own failures exit with 1, which some tests expect.
+  set_tests_properties(sanitized.${tag} PROPERTIES FIXTURES_REQUIRED sanitized TIMEOUT 900 ENVIRONMENT
+    "ASAN_OPTIONS=exitcode=99;UBSAN_OPTIONS=exitcode=99:print_stacktrace=1;HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache")
+endforeach()
+set_tests_properties(sanitized.pipeline PROPERTIES DEPENDS pipeline.${any_cpu})

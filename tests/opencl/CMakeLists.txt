@@ -1,0 +1,39 @@
+# The tests again, in opencl/, with the GPU's kernels compiled for OpenCL and a driver that runs them.
+set(root ${PROJECT_BINARY_DIR}/opencl)
+find_package(OpenCL QUIET)
+if(NOT OpenCL_FOUND)
+  message(STATUS "Skipping the GPU schedules on OpenCL, for want of its headers")
+  return()
+endif()
+
+add_library(halation_opencl_driver MODULE driver.cpp program.cpp)
+target_link_libraries(halation_opencl_driver PRIVATE halation_internal OpenCL::OpenCL)
+set_target_properties(halation_opencl_driver PROPERTIES
+                      OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${root}/lib)
+
+add_library(halation_opencl_compiler MODULE compiler.cpp)
+target_link_libraries(halation_opencl_compiler PRIVATE halation_language)
+target_compile_definitions(halation_opencl_compiler PRIVATE
+                           REAL_MODULE="$<TARGET_FILE:halation_compiler_module>"
+                           CUDA_FEATURES="${HALATION_CUDA_FEATURES}"
+                           OPENCL_FEATURES="${HALATION_OPENCL_FEATURES}")
+set_target_properties(halation_opencl_compiler PROPERTIES
+                      OUTPUT_NAME compiler LIBRARY_OUTPUT_DIRECTORY ${root}/lib/halation)
+file(MAKE_DIRECTORY ${root}/lib/halation)
+file(CREATE_LINK ${HALATION_OPENCL_RENAMES} ${root}/lib/halation/renames.txt SYMBOLIC)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/halation/program.h ${root}/lib/halation/program.h SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/pipelines ${root}/pipelines SYMBOLIC)
+
+# These objects come before the libraries, so the linker never takes their namesakes.
+get_property(objects GLOBAL PROPERTY HALATION_opencl_OBJECTS)
+add_executable(halation_opencl ${objects} ${PROJECT_SOURCE_DIR}/runtime/count/sort_keys_absent.cpp)
+target_link_libraries(halation_opencl PRIVATE halation_test_cases)
+add_dependencies(halation_opencl halation_opencl_kernels halation_opencl_driver halation_opencl_compiler)
+set_target_properties(halation_opencl PROPERTIES OUTPUT_NAME halation-tests
+                      RUNTIME_OUTPUT_DIRECTORY ${root}/bin EXPORT_COMPILE_COMMANDS OFF)
+
+foreach(tag transfer stencil reduce addmv gemm count pipeline)
+  add_test(NAME opencl.${tag} COMMAND halation_opencl cuda [${tag}])
+  set_tests_properties(opencl.${tag} PROPERTIES LABELS slow TIMEOUT 3600 ENVIRONMENT
+    "LD_LIBRARY_PATH=${root}/lib;HALATION_CACHE=${root}/cache;POCL_CACHE_DIR=${root}/cache;HALATION_TEST_OPENCL=1")
+endforeach()

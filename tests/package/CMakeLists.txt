@@ -1,0 +1,16 @@
+string(MD5 unique ${PROJECT_BINARY_DIR})
+set(work /tmp/halation-package-${unique})
+foreach(stage pack deb apps consumer plain_c pkg_config pipeline readme remove)
+  add_test(NAME package.${stage} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${stage}
+                                         ${PROJECT_BINARY_DIR} ${work} ${CMAKE_COMMAND})
+  set(role REQUIRED)
+  if(stage STREQUAL pack)
+    set(role SETUP)
+  elseif(stage STREQUAL remove)
+    set(role CLEANUP)
+  endif()
+  set_tests_properties(package.${stage} PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_${role} package)
+endforeach()
+
+add_test(NAME package.fetch_content COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fetch_content.sh ${CMAKE_COMMAND})
+set_tests_properties(package.fetch_content PROPERTIES LABELS slow)
