@@ -6,20 +6,17 @@ import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import lru_cache
-from math import inf
 from pathlib import Path
 
 from . import measure
 from .library import Library
-from .machine import Machine
-from .result import NAME_WIDTH, Result
+from .machine import Machine, open_machine
+from .result import NAME_WIDTH, Result, Targets
 from .rows import ROWS
 from .workload import Maker, Row, Sizes, Workload
 
 ROUNDS = 15
 CASE_ROUNDS = 3
-ODD_SHARE = 0.7
-AT_THE_LIMIT = 0.95
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -40,17 +37,6 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def open_machine(device: str) -> Machine:
-    # Each device's peers are imported only where they are wanted.
-    if device == "cuda":
-        from .cuda import Cuda
-
-        return Cuda()
-    from .cpu import Cpu
-
-    return Cpu()
-
-
 def variants(row: Row, machine: Machine, prefix: str) -> Iterator[tuple[str, Sizes, int]]:
     """Each wanted variant's name, sizes and threads."""
     threads = {"": machine.threads, **machine.thread_variants}
@@ -59,17 +45,15 @@ def variants(row: Row, machine: Machine, prefix: str) -> Iterator[tuple[str, Siz
     return (variant for variant in every if variant[0].startswith(prefix))
 
 
-def verdict(result: Result, targets: tuple[float, float] | None) -> str:
+def verdict(result: Result, targets: Targets | None) -> str:
     figures = f"{result.share:.2f} of the limit"
-    ratio = inf if result.peer_ms is None else result.peer_ms / result.ms
     if result.peer:
-        figures = f"{ratio:.2f}x {result.peer}, {figures}"
-    if not targets or result.name.endswith(".1t") or (targets[0] and not result.peer):
+        figures = f"{result.ratio:.2f}x {result.peer}, {figures}"
+    met = result.meets(targets)
+    if targets is None or met is None:
         return figures
-    scale = ODD_SHARE if result.name.endswith(".odd") else 1
-    ratio_target, share_target = (scale * target for target in targets)
-    met = result.share >= AT_THE_LIMIT or (ratio >= ratio_target and result.share >= share_target)
-    return f"{figures}: {'meets' if met else 'MISSES'} {ratio_target:.3g} / {share_target:.2g}"
+    ratio, share = result.scaled(targets)
+    return f"{figures}: {'meets' if met else 'MISSES'} {ratio:.3g} / {share:.2g}"
 
 
 def run_workload(

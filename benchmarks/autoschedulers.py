@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from . import measure
-from .__main__ import CASE_ROUNDS, open_machine
+from .__main__ import CASE_ROUNDS
 from .library import Array, Library, address, on_every_core, view
-from .machine import Contender, Machine
+from .machine import Contender, Machine, open_machine
 from .pipe_rows import PIPE_ROWS
 from .result import NAME_WIDTH
 from .workload import Workload

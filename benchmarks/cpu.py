@@ -40,6 +40,7 @@ class Cpu:
             events=16 << 20,
             batch_bytes=256 << 20,
         )
+        self.settle_seconds = SETTLE_SECONDS
         self.thread_variants = {".1t": 1}
         flags = ["-std=c++20", "-O3", "-march=native", "-fopenmp", "-fPIC"]
         self._native = NativePeers(["g++", *flags], "cpu_peers.cpp", [])
@@ -79,7 +80,7 @@ class Cpu:
         return gemm_peers(self, self._native, inputs)
 
     def time(self, contender: Contender, calls: int) -> list[float]:
-        time.sleep(SETTLE_SECONDS)
+        time.sleep(self.settle_seconds)
         samples = []
         for _ in range(5):
             start = time.perf_counter()

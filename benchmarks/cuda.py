@@ -36,6 +36,7 @@ class Cuda:
         )
         self.thread_variants: dict[str, int] = {}
         self.threads = 1
+        self.settle_seconds = 0.0
 
     def place(self, array: Array) -> Array:
         return torch.from_numpy(array).cuda()

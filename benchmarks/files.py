@@ -16,13 +16,12 @@ import numpy as np
 from . import measure
 from .machine import Machine
 from .photographs import photograph, save
-from .result import NAME_WIDTH, Result
+from .result import FILE_TARGETS, NAME_WIDTH, Result
 
 ROUNDS = 5
 SIGMA = 2
 MIB = 1 << 20
 SPARE_MEMORY = 64 * MIB
-TARGETS = {"vips": 1.0, "ImageMagick": 2.0}
 # Ours may be this much larger than a peer's file, and at ten times the size cost this much more.
 LIKE_SIZE = 1.1
 LINEAR = 1.25
@@ -145,10 +144,12 @@ def verdicts(row: FileRow, runs: dict[str, Run], tenth: Run | None) -> Iterator[
     def judged(figure: str, met: bool, target: str) -> str:
         return f"{figure}: {'meets' if met else 'MISSES'} {target}"
 
-    for peer in filter(runs.__contains__, TARGETS):
+    for peer in filter(runs.__contains__, FILE_TARGETS):
         ratio, size = runs[peer].ms / ours.ms, ours.file_bytes / runs[peer].file_bytes
-        met = ratio >= TARGETS[peer] and size <= LIKE_SIZE
-        yield judged(f"{ratio:.2f}x {peer} at {size:.2f} of its size", met, f"{TARGETS[peer]:g}")
+        met = ratio >= FILE_TARGETS[peer] and size <= LIKE_SIZE
+        yield judged(
+            f"{ratio:.2f}x {peer} at {size:.2f} of its size", met, f"{FILE_TARGETS[peer]:g}"
+        )
     if tenth:
         slower, larger = ours.ms / tenth.ms, ours.peak_bytes / tenth.peak_bytes
         met = max(slower, larger) <= 10 * LINEAR

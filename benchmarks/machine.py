@@ -22,6 +22,8 @@ class Machine(Protocol):
     # A suffix of the row's name for each number of threads, besides the default.
     thread_variants: dict[str, int]
     threads: int
+    # Of rest before each turn, in which a peer's idle threads stop spinning.
+    settle_seconds: float
 
     def place(self, array: Array) -> Array: ...
 
@@ -37,6 +39,17 @@ class Machine(Protocol):
 
     def time(self, contender: Contender, calls: int) -> list[float]:
         """A few samples of so many calls each, in milliseconds a call."""
+
+
+def open_machine(device: str) -> Machine:
+    # Each device's peers are imported only where they are wanted.
+    if device == "cuda":
+        from .cuda import Cuda
+
+        return Cuda()
+    from .cpu import Cpu
+
+    return Cpu()
 
 
 class NativePeers:

@@ -7,6 +7,7 @@ from math import prod
 import numpy as np
 
 from .library import Array, Library, Reals
+from .result import Targets
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,7 @@ class Row:
     name: str
     # Or several by name, without peers, of which the farthest from its limit counts.
     make: Maker | Mapping[str, Maker]
-    # For each device: times the peer's speed, and the share of the limit's.
-    targets: dict[str, tuple[float, float]]
+    targets: dict[str, Targets]  # by device
 
 
 def uniform(seed: int, *shape: int) -> Array:
