@@ -13,7 +13,9 @@ set(lowering_sources
     ${PROJECT_SOURCE_DIR}/schedules/cpu/pipeline.cpp ${PROJECT_SOURCE_DIR}/schedules/cuda/pipeline.cpp)
 add_library(halation_lowering STATIC ${lowering_sources})
 target_link_libraries(halation_lowering PUBLIC halation_language Halide::Halide)
-target_compile_options(halation_lowering PUBLIC -O0)
+file(REAL_PATH "${Halide_DIR}/../../.." halide_prefix)
+# Halide's assertions would otherwise put this machine's paths in a package.
+target_compile_options(halation_lowering PUBLIC -O0 -fmacro-prefix-map=${halide_prefix}/=)
 target_precompile_headers(halation_lowering PRIVATE <Halide.h>)
 
 add_library(halation_compiler_module MODULE ${here}/compiler/module.cpp)
@@ -73,7 +75,6 @@ set_target_properties(halation_language halation_lowering halation_compiler PROP
 install(TARGETS halation_compiler_module EXPORT Halation DESTINATION lib/halation)
 install(DIRECTORY ${support} DESTINATION lib PATTERN libcompiler.so EXCLUDE)
 # A package has its own Halide, which only the compiler loads.
-file(REAL_PATH "${Halide_DIR}/../../.." halide_prefix)
 install(IMPORTED_RUNTIME_ARTIFACTS Halide::Halide LIBRARY DESTINATION lib/halation)
 install(FILES ${halide_prefix}/share/doc/Halide/LICENSE.txt DESTINATION lib/halation
         RENAME Halide-LICENSE.txt OPTIONAL)

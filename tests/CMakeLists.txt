@@ -66,6 +66,15 @@ if(HALATION_BUILD_APPS)
   add_dependencies(halation-tests ${HALATION_APPS})
 endif()
 
+# The families share a namespace. Two types of one name would link, and then corrupt each other.
+file(GLOB private_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/*/*.h)
+list(TRANSFORM private_headers REPLACE ".+" "#include \"\\0\"\n")
+string(JOIN "" includes ${private_headers})
+file(CONFIGURE OUTPUT every_header.cpp CONTENT "${includes}")
+add_library(halation_one_definition OBJECT ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp)
+target_link_libraries(halation_one_definition PRIVATE halation halation_internal)
+set_target_properties(halation_one_definition PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
 function(add_suite tag)
   foreach(backend IN LISTS ARGN)
     add_test(NAME ${tag}.${backend} COMMAND halation-tests ${backend} [${tag}])

@@ -61,11 +61,12 @@ std::vector<Run> runs_of(Taps& taps) {
 }
 
 // A weight_type of 0 leaves the weights out.
-Pass fold_pass(const Kernel* kernel, std::vector<uint64_t> scalars, Steps steps, int weight_type) {
+FilterPass fold_pass(const Kernel* kernel, std::vector<uint64_t> scalars, Steps steps,
+                     int weight_type) {
   const std::vector<Run> runs = runs_of(steps.first);
   const Reach first = reach_of(steps.first);
   const Reach row = reach_of(steps.row);
-  Pass pass{.kernel = kernel, .reach = first, .scalars = std::move(scalars)};
+  FilterPass pass{.kernel = kernel, .reach = first, .scalars = std::move(scalars)};
   pass.reach.before[x_axis] += row.before[x_axis];
   pass.reach.after[x_axis] += row.after[x_axis];
   for (size_t kind = 0; kind < contract::run_lengths.size(); ++kind) {

@@ -6,7 +6,7 @@
 namespace halation::detail {
 
 // A kernel's arguments are its scalars, the step from pixel to pixel, any tables, and the images.
-struct Pass {
+struct FilterPass {
   const Kernel* kernel = nullptr;
   Reach reach{};
   std::vector<uint64_t> scalars{};
@@ -18,7 +18,7 @@ struct Pass {
 
 struct Plan {
   int element;  // what the passes read and write
-  std::vector<Pass> passes;
+  std::vector<FilterPass> passes;
   int64_t cost;         // operations an output
   int64_t min_columns;  // elements in a row of output
 };

@@ -99,7 +99,7 @@ void check_input_type(int type, const char* name) {
        "; a stencil reads floats, and integers of up to 32 bits");
 }
 
-Sweep prepare(Call& call, StencilProblem& problem, const Images& images) {
+ReadySweep prepare(Call& call, StencilProblem& problem, const Images& images) {
   const auto strides_of = [](const View& view) {
     return Point{view.strides[0], view.strides[1], view.strides[2], view.strides[3]};
   };
@@ -110,7 +110,7 @@ Sweep prepare(Call& call, StencilProblem& problem, const Images& images) {
       problem.plans.shapes_and_strides != fresh.shapes_and_strides) {
     problem.plans = fresh;
   }
-  Sweep sweep = whole_image_sweep(call, problem, images);
+  ReadySweep sweep = whole_image_sweep(call, problem, images);
   return sweep ? sweep : tile_sweep(call, problem, images);
 }
 
@@ -119,8 +119,8 @@ Sweep prepare(Call& call, StencilProblem& problem, const Images& images) {
 void run_steps(Call& call, const View& input, const View& output, const ImageLayout& layout,
                int64_t steps, StencilProblem& first, std::span<StencilProblem> later) {
   const std::array targets{output, steps > 1 ? call.scratch_like(output, output.type) : output};
-  const Sweep start = prepare(call, first, layout.images(input, targets[(steps - 1) % 2]));
-  std::array<Sweep, 2> sweeps;
+  const ReadySweep start = prepare(call, first, layout.images(input, targets[(steps - 1) % 2]));
+  std::array<ReadySweep, 2> sweeps;
   for (size_t target = 0; target < later.size(); ++target) {
     sweeps[target] =
         prepare(call, later[target], layout.images(targets[1 - target], targets[target]));

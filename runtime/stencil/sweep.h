@@ -52,12 +52,12 @@ struct StencilProblem {
 };
 
 // It has its scratch and constants already, so that a time step only launches kernels.
-using Sweep = std::function<void()>;
+using ReadySweep = std::function<void()>;
 
 // Any problem, on either device. The frame is filled at once, since no sweep changes it.
-Sweep tile_sweep(Call& call, StencilProblem& problem, const Images& images);
+ReadySweep tile_sweep(Call& call, StencilProblem& problem, const Images& images);
 
 // A faster way for small windows. It is empty for any other problem.
-Sweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images);
+ReadySweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images);
 
 }  // namespace halation::detail

@@ -83,7 +83,7 @@ class TileSweep {
     while (std::ssize(spares_) < threads) {
       spares_.push_back({call.scratch(bytes), call.scratch(bytes), plan.element});
     }
-    for (const Pass& pass : plan.passes) {
+    for (const FilterPass& pass : plan.passes) {
       const View tables = dense_view(pass.tables.data(), HALATION_U64, {std::ssize(pass.tables)});
       tables_.push_back(pass.tables.empty() ? tables : call.constants(tables));
     }
@@ -101,7 +101,7 @@ class TileSweep {
   }
 
  private:
-  void launch(const Pass& pass, const View& tables, View input, View output) const {
+  void launch(const FilterPass& pass, const View& tables, View input, View output) const {
     if (output.shape[y_axis] == 1) fold_row(input, output, tiling_->min_rows());
     const Buffer offsets(tables.data, HALATION_I32, {{pass.offsets}});
     const Buffer weights(element_at(tables, ceil_div(pass.offsets, 2)), pass.weight_type,
@@ -124,7 +124,7 @@ class TileSweep {
     Box box = source_of(*problem_, *tiling_, part);
     View result = source_for(launcher_, image.input, box, border_, spares);
     for (size_t index = 0; index < plan_->passes.size(); ++index) {
-      const Pass& pass = plan_->passes[index];
+      const FilterPass& pass = plan_->passes[index];
       box = box.shrunk(pass.reach);
       const bool to_output =
           index + 1 == plan_->passes.size() && box == part && suits_kernel(output, plan_->element);
@@ -161,7 +161,7 @@ void fill_outputs(Call& call, const StencilProblem& problem, const Images& image
 
 }  // namespace
 
-Sweep tile_sweep(Call& call, StencilProblem& problem, const Images& images) {
+ReadySweep tile_sweep(Call& call, StencilProblem& problem, const Images& images) {
   const Box outputs = box_of(images.output, problem.origin);
   const Box kept = problem.kept(images);
   if (kept != outputs) {

@@ -117,7 +117,7 @@ void launch(const Launcher& launcher, const StencilProblem& problem, const Choic
 
 }  // namespace
 
-Sweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images) {
+ReadySweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images) {
   const bool on_cuda = call.launcher().on_cuda();
   const bool suits_cpu = problem.types.input == HALATION_F32 &&
                          problem.window.reach.span(z_axis) > 0 &&

@@ -73,7 +73,7 @@ TEST_CASE("Lines are whole and numbered across a file's blocks", "[files]") {
                         "line 2: the row is longer than 1 MiB, or a quote is never closed");
 }
 
-TEST_CASE("A stream of events may be larger than memory", "[files]") {
+TEST_CASE("A stream of events may be larger than memory", "[files][memory]") {
   const Shell shell;
   shell.write("head",
               npy_file("[('x', '<i8'), ('y', '<i8'), ('attribute', '<i8'), ('value', '<f8')]",

@@ -167,7 +167,8 @@ TEST_CASE("Damage that a decoder would paint over is refused", "[files]") {
   shell.require_failure("halation-reduce page.jpg", 1, "does not start as a .jpg file does");
 }
 
-TEST_CASE("A header that claims too much is refused before any memory is taken", "[files]") {
+TEST_CASE("A header that claims too much is refused before any memory is taken",
+          "[files][memory]") {
   const Shell shell;
   shell.write("huge.png", "\x89PNG\r\n\x1A\n" + png_chunk("IHDR", "\0\1\0\0\0\1\0\0\x08\2\0\0\0"s) +
                               png_chunk("IDAT", "x"));
