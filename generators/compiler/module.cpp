@@ -3,6 +3,18 @@
 #include "schedules/pipeline.h"
 
 namespace halation::compiler {
+namespace {
+
+// Lowering has dropped the assertions by now, so this adds only those of the code generator.
+Halide::Module with_allocations_checked(const Halide::Module& module) {
+  Halide::Module checked(module.name(), module.target().without_feature(Halide::Target::NoAsserts));
+  checked.set_any_strict_float(module.any_strict_float());
+  for (const auto& buffer : module.buffers()) checked.append(buffer);
+  for (const auto& function : module.functions()) checked.append(function);
+  return checked;
+}
+
+}  // namespace
 
 void halation_compile_kernel(const KernelJob& job, const std::string& target,
                              const std::filesystem::path& stem, bool listings) try {
@@ -23,7 +35,8 @@ void halation_compile_kernel(const KernelJob& job, const std::string& target,
   Halide::Pipeline scheduled =
       kernel.on_cuda() ? pipeline::schedule_cuda(kernel) : pipeline::schedule_cpu(kernel, features);
   pipeline::keep_promises(scheduled);
-  scheduled.compile_to(files, kernel.arguments, job.symbol, features);
+  const Halide::Module module = scheduled.compile_to_module(kernel.arguments, job.symbol, features);
+  (kernel.on_cuda() ? module : with_allocations_checked(module)).compile(files);
   // Halide does these without a word where a schedule fails it, and our runtime could do neither.
   const std::vector<char> object =
       Halide::Internal::read_entire_file(files[OutputFileType::object]);

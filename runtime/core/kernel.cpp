@@ -34,6 +34,11 @@ halide_type_code_t type_code(int type) {
   }
 }
 
+struct HeapMark {
+  void* start;
+  uintptr_t complement_of_block;
+};
+
 class NativeBuffer {
  public:
   void* describe(const Buffer& buffer, bool on_cuda) {
@@ -173,6 +178,24 @@ HALATION_API int halation_rt_do_par_for(void* user_context, halide_task_t task, 
     });
   });
   return pool_code != 0 ? pool_code : task_code.load();
+}
+
+// Where the heap refuses a large MemoryType::Stack allocation, Halide takes it from the stack after
+// all, and later frees that. So each block of the heap is marked.
+HALATION_API void* halation_rt_malloc(void* /*user_context*/, size_t bytes) {
+  constexpr size_t alignment = 128;
+  // Vector loads may pass the end.
+  auto* start = static_cast<char*>(std::malloc(sizeof(HeapMark) + bytes + (2 * alignment)));
+  if (start == nullptr) return nullptr;
+  char* block = start + sizeof(HeapMark);
+  block += -reinterpret_cast<uintptr_t>(block) % alignment;
+  new (block - sizeof(HeapMark)) HeapMark{start, ~reinterpret_cast<uintptr_t>(block)};
+  return block;
+}
+
+HALATION_API void halation_rt_free(void* /*user_context*/, void* block) {
+  const HeapMark& mark = static_cast<const HeapMark*>(block)[-1];
+  if (mark.complement_of_block == ~reinterpret_cast<uintptr_t>(block)) std::free(mark.start);
 }
 
 // A CUDA kernel is only ever given memory that is on the device already.
