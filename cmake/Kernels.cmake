@@ -5,7 +5,7 @@ set(HALATION_FEATURES_baseline "")
 set(HALATION_FEATURES_avx2 "-sse41-avx-avx2-fma-f16c")
 set(HALATION_FEATURES_avx512 "${HALATION_FEATURES_avx2}-avx512-avx512_skylake")
 set(HALATION_CUDA_FEATURES "-cuda-cuda_capability_70")
-set(HALATION_OPENCL_FEATURES "-opencl-cl_doubles-cl_atomics64")
+set(HALATION_OPENCL_FEATURES "-opencl-cl_half-cl_doubles-cl_atomics64")
 set(HALATION_FEATURES_cuda ${HALATION_CUDA_FEATURES})
 
 # Only the architecture and system: CPU features are chosen at run time.

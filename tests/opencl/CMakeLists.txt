@@ -35,5 +35,5 @@ set_target_properties(halation_opencl PROPERTIES OUTPUT_NAME halation-tests
 foreach(tag transfer stencil reduce addmv gemm count pipeline)
   add_test(NAME opencl.${tag} COMMAND halation_opencl cuda [${tag}])
   set_tests_properties(opencl.${tag} PROPERTIES LABELS slow TIMEOUT 3600 ENVIRONMENT
-    "LD_LIBRARY_PATH=${root}/lib;HALATION_CACHE=${root}/cache;POCL_CACHE_DIR=${root}/cache;HALATION_TEST_OPENCL=1")
+    "LD_LIBRARY_PATH=${root}/lib;HALATION_CACHE=${root}/cache;POCL_CACHE_DIR=${root}/cache")
 endforeach()

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 #include <mutex>
+#include <regex>
 #include <vector>
 
 namespace halation::test {
@@ -80,6 +81,10 @@ bool OpenClProgram::has_device() {
 }
 
 OpenClProgram::OpenClProgram(const char* source) {
+  // PoCL has no type for halves. Without CUDA the kernels only take their bits apart.
+  const std::string mended =
+      std::regex_replace(source, std::regex(R"(\b(as_)?half(\d*)\b)"), "$1ushort$2");
+  source = mended.c_str();
   cl_program program = clCreateProgramWithSource(device().context, 1, &source, nullptr, nullptr);
   const char* options =
       "-w -cl-kernel-arg-info -cl-fp32-correctly-rounded-divide-sqrt "
