@@ -81,9 +81,10 @@ function(halation_add_opencl_row row generator)
   string(REPLACE ${HALATION_CUDA_FEATURES} ${HALATION_OPENCL_FEATURES} arguments "${ARGN}")
   add_custom_command(
     OUTPUT ${object}
-    COMMAND ${generator} ${arguments} -e object -o ${HALATION_KERNEL_DIR}/opencl
+    COMMAND ${CMAKE_COMMAND} -E env LD_PRELOAD=$<TARGET_FILE:halation_opencl_constants>
+            $<TARGET_FILE:${generator}> ${arguments} -e object -o ${HALATION_KERNEL_DIR}/opencl
     COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${HALATION_OPENCL_RENAMES} ${object}
-    DEPENDS ${generator} ${HALATION_RENAMES}
+    DEPENDS ${generator} halation_opencl_constants ${HALATION_RENAMES}
     COMMENT "Generating ${row} for OpenCL"
     VERBATIM)
   set_property(GLOBAL APPEND PROPERTY HALATION_opencl_OBJECTS ${object})
@@ -134,7 +135,7 @@ function(halation_add_kernel family name)
       COMMENT "Generating ${row}"
       VERBATIM)
 
-    if(isa STREQUAL cuda AND HALATION_BUILD_TESTS)
+    if(isa STREQUAL cuda AND HALATION_BUILD_TESTS AND HALATION_BUILD_APPS)
       halation_add_opencl_row(${row} ${generate})
     endif()
 

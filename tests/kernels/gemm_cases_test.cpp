@@ -164,7 +164,7 @@ TEST_CASE("a converted product is cut into tiles", "[gemm]") {
   require_values(output, expected);
 }
 
-TEST_CASE("a math mode says which library ran", "[gemm]") {
+TEST_CASE("a math mode says which library ran", "[gemm][cublas]") {
   // Just above 1, by less than TF32 and f16 can tell.
   const Array left = Array::filled({256, 256}, HALATION_F32, 1 + 0x1p-14L);
   const Array right = Array::filled({256, 256}, HALATION_F32, 1);

@@ -1,5 +1,9 @@
 # The tests again, in opencl/, with the GPU's kernels compiled for OpenCL and a driver that runs them.
 set(root ${PROJECT_BINARY_DIR}/opencl)
+add_library(halation_opencl_constants SHARED constants.cpp)
+target_link_libraries(halation_opencl_constants PRIVATE Halide::Halide)
+set_target_properties(halation_opencl_constants PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${root}/lib)
+
 find_package(OpenCL QUIET)
 if(NOT OpenCL_FOUND)
   message(STATUS "Skipping the GPU schedules on OpenCL, for want of its headers")
@@ -12,7 +16,8 @@ set_target_properties(halation_opencl_driver PROPERTIES
                       OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${root}/lib)
 
 add_library(halation_opencl_compiler MODULE compiler.cpp)
-target_link_libraries(halation_opencl_compiler PRIVATE halation_language)
+target_link_libraries(halation_opencl_compiler PRIVATE halation_language
+                      -Wl,--no-as-needed halation_opencl_constants)
 target_compile_definitions(halation_opencl_compiler PRIVATE
                            REAL_MODULE="$<TARGET_FILE:halation_compiler_module>"
                            CUDA_FEATURES="${HALATION_CUDA_FEATURES}"
@@ -33,7 +38,7 @@ set_target_properties(halation_opencl PROPERTIES OUTPUT_NAME halation-tests
                       RUNTIME_OUTPUT_DIRECTORY ${root}/bin EXPORT_COMPILE_COMMANDS OFF)
 
 foreach(tag transfer stencil reduce addmv gemm count pipeline)
-  add_test(NAME opencl.${tag} COMMAND halation_opencl cuda [${tag}])
+  add_test(NAME opencl.${tag} COMMAND halation_opencl cuda [${tag}]~[cublas])
   set_tests_properties(opencl.${tag} PROPERTIES LABELS slow TIMEOUT 3600 ENVIRONMENT
     "LD_LIBRARY_PATH=${root}/lib;HALATION_CACHE=${root}/cache;POCL_CACHE_DIR=${root}/cache")
 endforeach()

@@ -88,7 +88,7 @@ OpenClProgram::OpenClProgram(const char* source) {
   cl_program program = clCreateProgramWithSource(device().context, 1, &source, nullptr, nullptr);
   const char* options =
       "-w -cl-kernel-arg-info -cl-fp32-correctly-rounded-divide-sqrt "
-      "-DMAX_CONSTANT_BUFFER_SIZE=0 -DMAX_CONSTANT_ARGS=0";
+      "-Dhalide_popcount=popcount -DMAX_CONSTANT_BUFFER_SIZE=0 -DMAX_CONSTANT_ARGS=0";
   std::string text(1 << 16, '\0');
   if (clBuildProgram(program, 0, nullptr, options, nullptr, nullptr) != CL_SUCCESS) {
     clGetProgramBuildInfo(program, device().id, CL_PROGRAM_BUILD_LOG, text.size(), text.data(),

@@ -30,6 +30,13 @@ struct Exact {
 // In C order.
 void for_each_index(const Index& shape, const std::function<void(const Index&)>& visit);
 
+// GCC 12 has no _Float16 in C++ for arm64.
+#ifdef __aarch64__
+using Float16 = __fp16;
+#else
+using Float16 = _Float16;
+#endif
+
 // The upper half of an f32.
 class BFloat16 {
  public:
@@ -53,7 +60,7 @@ auto with_type(int type, const Visit& visit) {
     case HALATION_I32: return visit(int32_t{});
     case HALATION_U64: return visit(uint64_t{});
     case HALATION_I64: return visit(int64_t{});
-    case HALATION_F16: return visit(_Float16{});
+    case HALATION_F16: return visit(Float16{});
     case HALATION_BF16: return visit(BFloat16{});
     case HALATION_F32: return visit(float{});
     default: return visit(double{});
