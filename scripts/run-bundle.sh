@@ -34,12 +34,14 @@ run_benchmarks() {
 
 # The runtime asks the driver about host pointers, whose errors are no fault.
 run_sanitizer() {
-  local tool=$1 family
+  local tool=$1 family left_out=
   shift
+  # racecheck takes many minutes over each of these, and smaller cases run the same kernels.
+  [[ $tool != racecheck ]] || left_out='~[huge]'
   (($# > 0)) || set -- transfer stencil reduce addmv gemm count pipeline
   for family in "$@"; do
     LD_LIBRARY_PATH=$libraries compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
-      "$here/bin/halation-tests" cuda "[$family]"
+      "$here/bin/halation-tests" cuda "[$family]$left_out"
   done
 }
 

@@ -59,6 +59,8 @@ HALATION_API int halation_rt_cuda_run(void* user_context, void* library, const c
   if (blocks_x == 0 || blocks_y == 0 || blocks_z == 0) return 0;
   auto* context = static_cast<LaunchContext*>(user_context);
   return context->attempt([&] {
+    // Generated code goes on after a failure, even that of loading this library.
+    context->rethrow_failure();
     std::array<void*, 512> parameters;
     for (size_t index = 0; sizes[index] != 0; ++index) {
       parameters.at(index) = is_buffer[index] != 0

@@ -50,12 +50,12 @@ TEST_CASE("a comparison is exact whatever the two types", "[count]") {
   CHECK(selected(column({1e-44}, HALATION_F32), {0.0, HALATION_GT}) == 1);
 }
 
-TEST_CASE("a count past 2^31", "[count]") {
+TEST_CASE("a count past 2^31", "[count][huge]") {
   const Array ones = Array::filled({65'536, 32'769}, HALATION_U8, 1);
   REQUIRE(as_map(count(Pixels(ones), 0.0, execution())) == Counts{{0, 2'147'549'184}});
 }
 
-TEST_CASE("more than 2^31 events have their counts and indices", "[count]") {
+TEST_CASE("more than 2^31 events have their counts and indices", "[count][huge]") {
   constexpr int64_t size = (int64_t{1} << 31) + 1000;
   const Array values = Array::filled({size}, HALATION_U8, 0);
   const Array one = column({1}, HALATION_U8);
@@ -86,7 +86,7 @@ TEST_CASE("more than 2^31 events are selected", "[.][gpu]") {
 }
 
 // CUDA takes 2^24 pixels at a time, and sorts 2^26.
-TEST_CASE("scattered attributes are grouped across pieces", "[count]") {
+TEST_CASE("scattered attributes are grouped across pieces", "[count][huge]") {
   const int64_t distinct = GENERATE(1000, 20'000);
   const int64_t rows = on_gpu() ? (int64_t{5} << 24) / distinct : 20;
   Random random(1);

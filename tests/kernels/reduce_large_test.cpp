@@ -36,7 +36,7 @@ TEST_CASE("a long sum of tenths does not drift", "[reduce]") {
   REQUIRE(std::abs((sum / (tenth * 10'000'000)) - 1) < 0x1p-40);
 }
 
-TEST_CASE("more than 2^31 elements", "[reduce]") {
+TEST_CASE("more than 2^31 elements", "[reduce][huge]") {
   constexpr int64_t height = 65'536, width = 32'769, count = height * width;
   const Array ones = Array::filled({height, width}, HALATION_U8, 1);
   REQUIRE(reduced(ones, HALATION_REDUCE_SUM) == 2'147'549'184);

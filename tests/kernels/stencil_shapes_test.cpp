@@ -20,7 +20,7 @@ TEST_CASE("every width and height from 1 to 65", "[stencil]") {
   }
 }
 
-TEST_CASE("images that are very tall, very wide or very many", "[stencil]") {
+TEST_CASE("images that are very tall, very wide or very many", "[stencil][huge]") {
   const Shape shape = GENERATE(Shape{2'100'000, 1}, Shape{2, 300'000}, Shape{65'536, 2, 3, 1});
   const Tensor image = Random(4).tensor(shape, HALATION_U8);
   StencilOptions options(HALATION_BORDER_WRAP);
@@ -45,7 +45,7 @@ TEST_CASE("images of several tiles, under every border", "[stencil]") {
   }
 }
 
-TEST_CASE("an image past 2^31 bytes needs no scratch of its size", "[stencil]") {
+TEST_CASE("an image past 2^31 bytes needs no scratch of its size", "[stencil][huge]") {
   const int64_t width = 32'769;
   const Shape shape{65'536 + 64, width};
   const Array input = Array::filled(shape, HALATION_U8, 100);

@@ -37,8 +37,14 @@ add_dependencies(halation_opencl halation_opencl_kernels halation_opencl_driver 
 set_target_properties(halation_opencl PROPERTIES OUTPUT_NAME halation-tests
                       RUNTIME_OUTPUT_DIRECTORY ${root}/bin EXPORT_COMPILE_COMMANDS OFF)
 
-foreach(tag transfer stencil reduce addmv gemm count pipeline)
-  add_test(NAME opencl.${tag} COMMAND halation_opencl cuda [${tag}]~[cublas])
-  set_tests_properties(opencl.${tag} PROPERTIES LABELS slow TIMEOUT 3600 ENVIRONMENT
+function(add_opencl_test name cases)
+  add_test(NAME opencl.${name} COMMAND halation_opencl cuda ${cases})
+  set_tests_properties(opencl.${name} PROPERTIES LABELS slow TIMEOUT 3600 ${ARGN} ENVIRONMENT
     "LD_LIBRARY_PATH=${root}/lib;HALATION_CACHE=${root}/cache;POCL_CACHE_DIR=${root}/cache")
+endfunction()
+foreach(tag transfer stencil reduce addmv gemm count pipeline)
+  add_opencl_test(${tag} [${tag}]~[cublas]~[ptx])
 endforeach()
+# Pipelines that were linked in have real PTX, which this driver refuses.
+add_opencl_test(refused_code "A library takes*" FAIL_REGULAR_EXPRESSION "fatal error condition"
+                PASS_REGULAR_EXPRESSION "cuLibraryLoadData failed")

@@ -8,7 +8,7 @@
 namespace halation::test {
 namespace {
 
-TEST_CASE("A library takes interleaved, planar and padded views", "[pipeline]") {
+TEST_CASE("A library takes interleaved, planar and padded views", "[pipeline][ptx]") {
   const std::map<std::string, const halation_pipeline*> libraries{
       {"edges", &halation_pipeline_edges_program},
       {"harris", &halation_pipeline_harris_program},
@@ -40,7 +40,7 @@ TEST_CASE("A library takes interleaved, planar and padded views", "[pipeline]") 
   }
 }
 
-TEST_CASE("A wide image is cut into tiles that count each pixel once", "[pipeline]") {
+TEST_CASE("A wide image is cut into tiles that count each pixel once", "[pipeline][ptx]") {
   constexpr int64_t rows = 150, columns = 9001;
   Tensor stripes = Tensor::filled({rows, columns, 3}, 0);
   for (size_t index = 0; index < stripes.values.size(); ++index)
@@ -54,7 +54,7 @@ TEST_CASE("A wide image is cut into tiles that count each pixel once", "[pipelin
   require_values(strong, {0});
 }
 
-TEST_CASE("edges needs no buffer of an image's size", "[pipeline]") {
+TEST_CASE("edges needs no buffer of an image's size", "[pipeline][ptx]") {
   const View photo(nullptr, HALATION_U8, {4096, 4096, 3}, backend.device);
   View edges, strong;
   check(edges_shapes(&photo, &edges, &strong));
@@ -66,7 +66,7 @@ TEST_CASE("edges needs no buffer of an image's size", "[pipeline]") {
   CHECK(bytes < 4096);
 }
 
-TEST_CASE("A pipeline's output may be its input, or on the host", "[pipeline]") {
+TEST_CASE("A pipeline's output may be its input, or on the host", "[pipeline][ptx]") {
   Random random(3);
   const Tensor grey = random.tensor({80, 100}, HALATION_F32);
   const Array apart({80, 100}, HALATION_F32), same(grey, HALATION_F32);
@@ -82,7 +82,7 @@ TEST_CASE("A pipeline's output may be its input, or on the host", "[pipeline]") 
   require_values(on_host, apart.read());
 }
 
-TEST_CASE("A pipeline refuses views that are not as it declares", "[pipeline]") {
+TEST_CASE("A pipeline refuses views that are not as it declares", "[pipeline][ptx]") {
   const Array frame({4, 5}, HALATION_U16), region({4, 6}, HALATION_U8), counts({256}, HALATION_I64);
   const auto refuses = [&](const std::string& words, const View& first, const View& second,
                            const View& result) {

@@ -1,6 +1,8 @@
 // The shared library, as a plug-in's host uses it.
 #include <dlfcn.h>
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <future>
 
@@ -62,12 +64,20 @@ TEST_CASE("the shared library unloads", "[threads]") {
 }
 
 TEST_CASE("loading and unloading leave nothing behind", "[endurance][memory]") {
-  constexpr int rounds = 40;
+  constexpr int rounds = 20;
   for (int round = 0; round < 10; ++round) load_use_and_unload();
   const Resources before = resources_in_use();
-  for (int round = 0; round < rounds; ++round) load_use_and_unload();
-  const Resources after = resources_in_use();
-  CHECK((after.heap_bytes - before.heap_bytes) / rounds < 64);
+  Resources after = before;
+  // A leak shows in every stretch, and the caches of malloc and the driver grow in only some.
+  std::array<int64_t, 5> growth{};
+  for (int64_t& bytes : growth) {
+    for (int round = 0; round < rounds; ++round) load_use_and_unload();
+    bytes = -after.heap_bytes;
+    after = resources_in_use();
+    bytes += after.heap_bytes;
+  }
+  CAPTURE(growth);
+  CHECK(std::ranges::min(growth) / rounds < 32);
   CHECK(after.gpu_bytes <= before.gpu_bytes);
   CHECK(after.threads == before.threads);
   CHECK(after.open_files == before.open_files);

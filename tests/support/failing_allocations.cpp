@@ -10,7 +10,9 @@ std::atomic<int64_t> successes_left, failures_left;
 std::atomic<bool> failed;
 
 bool should_fail() {
-  if (failures_left <= 0 || successes_left-- > 0 || failures_left-- <= 0) return false;
+  if (failures_left <= 0) return false;
+  if (successes_left-- > 0) return false;
+  if (failures_left-- <= 0) return false;
   failed = true;
   return true;
 }
