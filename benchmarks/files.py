@@ -25,8 +25,9 @@ SPARE_MEMORY = 64 * MIB
 # Ours may be this much larger than a peer's file, and at ten times the size cost this much more.
 LIKE_SIZE = 1.1
 LINEAR = 1.25
-# The mean distance from an exact blur. vips cuts its window short, and JPEG loses detail.
-TOLERANCES = {".png": (0.3, 1.5), ".jpg": (2.5, 3.0)}
+# The mean distance from an exact blur, ours and then a peer's. The input is 13 from it, JPEG loses
+# detail, and vips is 2 off because it cuts its window short.
+TOLERANCES = {".png": (0.3, 4.0), ".jpg": (2.5, 4.0)}
 
 
 @dataclass(frozen=True)

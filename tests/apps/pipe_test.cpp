@@ -11,7 +11,7 @@ constexpr const char* scale =
     "input a[y, x]: u8\nparam gain: i16 = 2\noutput scaled[y, x]: u8 = a[y, x] * gain\noutput "
     "total = sum(y, x: a[y, x])\n";
 
-TEST_CASE("halation-pipe feeds outputs back at the same moment", "[pipeline]") {
+TEST_CASE("halation-pipe feeds outputs back at the same moment", "[pipeline][ptx]") {
   const std::string text =
       "input a[x]: i32\ninput b[x]: i32\noutput next_a[x]: i32 = b[x]\noutput next_b[x]: i32 = "
       "a[x] + b[x]\noutput top = max(x: b[x])\n";

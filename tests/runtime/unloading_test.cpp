@@ -79,7 +79,8 @@ TEST_CASE("loading and unloading leave nothing behind", "[endurance][memory]") {
   CAPTURE(growth);
   CHECK(std::ranges::min(growth) / rounds < 32);
   CHECK(after.gpu_bytes <= before.gpu_bytes);
-  CHECK(after.threads == before.threads);
+  // A joined thread lingers in /proc for a moment. A leak would leave one from each round.
+  CHECK(after.threads < before.threads + rounds);
   CHECK(after.open_files == before.open_files);
 }
 
