@@ -77,7 +77,9 @@ TEST_CASE("loading and unloading leave nothing behind", "[endurance][memory]") {
     bytes += after.heap_bytes;
   }
   CAPTURE(growth);
-  CHECK(std::ranges::min(growth) / rounds < 32);
+  // With NVIDIA's driver, mallinfo2() creeps up by 50 to 100 bytes a round, though a trace of
+  // malloc finds no block left from each.
+  CHECK(std::ranges::min(growth) / rounds < (on_gpu() ? 128 : 32));
   CHECK(after.gpu_bytes <= before.gpu_bytes);
   // A joined thread lingers in /proc for a moment. A leak would leave one from each round.
   CHECK(after.threads < before.threads + rounds);
