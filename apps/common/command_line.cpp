@@ -1,5 +1,6 @@
 #include "apps/common/command_line.h"
 
+#include <filesystem>
 #include <iostream>
 
 #include "apps/io/csv_dialect.h"
@@ -90,6 +91,19 @@ CLI::Option* add_parsed(CLI::App& app, const std::string& flag, Number& value,
   return app.add_option_function<std::string>(flag, read, help)->type_name("NUMBER");
 }
 
+// In the order that CLI11 wants. It would take a folder called [2024] for a list that holds 2024.
+std::vector<std::string> reversed_arguments(int argc, char** argv) {
+  std::vector<std::string> words;
+  for (int index = argc - 1; index > 0; --index) {
+    const std::string word = argv[index];
+    std::error_code unreadable;
+    const bool looks_like_list = word.starts_with('[') && word.ends_with(']');
+    words.push_back(looks_like_list && std::filesystem::exists(word, unreadable) ? "./" + word
+                                                                                 : word);
+  }
+  return words;
+}
+
 }  // namespace
 
 int parse_and_run(const char* name, int argc, char** argv,
@@ -104,7 +118,7 @@ int parse_and_run(const char* name, int argc, char** argv,
     declare(app);
     app.set_version_flag("--version", app.get_name() + " " + halation_version());
     try {
-      app.parse(argc, argv);
+      app.parse(reversed_arguments(argc, argv));
     } catch (const CLI::Success& help_or_version) {
       return app.exit(help_or_version);
     } catch (const CLI::ParseError& error) {

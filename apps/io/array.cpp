@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <new>
 #include <numeric>
 
@@ -14,15 +15,18 @@
 namespace halation::io {
 namespace {
 
-constexpr std::align_val_t cache_line{64};
+constexpr size_t cache_line = 64;
 
 // Huge pages make the first touch of a large array several times as fast. Mapping it also gives its
 // memory back at once, which the allocator of a thread would not.
 std::shared_ptr<void> allocate(size_t bytes) {
   constexpr size_t worth_mapping = 4 << 20;
   if (bytes < worth_mapping) {
-    return {::operator new(bytes, cache_line),
-            [](void* memory) { ::operator delete(memory, cache_line); }};
+    // glibc seldom reuses a freed block for an aligned one, so a folder's images would pile up.
+    size_t room = bytes + cache_line;
+    const auto block = std::make_shared_for_overwrite<std::byte[]>(room);
+    void* first = block.get();
+    return {block, std::align(cache_line, bytes, first, room)};
   }
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();

@@ -29,6 +29,15 @@ TEST_CASE("Each of many files gets the result that it would alone", "[apps]") {
   }
 }
 
+TEST_CASE("A name in brackets is a name", "[files]") {
+  const Shell shell;
+  shell.write("[2024]/a.csv", "1,2\n");
+  shell.write("2024/a.csv", "10,20\n");
+  shell.write("[b,c]", "3,4\n");
+  shell.succeed("halation-reduce '[2024]' '[b,c]' --out-dir out");
+  CHECK(shell.run("cat out/a.csv 'out/[b,c].csv'").out == "3\n7\n");
+}
+
 TEST_CASE("Every app takes many inputs", "[apps]") {
   const Shell shell;
   shell.write("in/a.csv", "1,2\n3,4\n");
