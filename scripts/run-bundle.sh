@@ -9,7 +9,7 @@ export HALATION_CACHE=$here/cache
 libraries=$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 tests() {
-  LD_LIBRARY_PATH=$libraries "$here/bin/halation-tests" "$@"
+  GLIBC_TUNABLES=glibc.malloc.tcache_count=0 LD_LIBRARY_PATH=$libraries "$here/bin/halation-tests" "$@"
 }
 
 run_tests() {

@@ -93,6 +93,8 @@ foreach(tag transfer stencil reduce addmv gemm count runtime)
 endforeach()
 add_suite(threads ${any_cpu})
 add_suite(endurance ${any_cpu} cuda)
+set_property(TEST endurance.${any_cpu} endurance.cuda APPEND PROPERTY
+             ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 include(CheckIncludeFile)
 check_include_file(cblas.h HALATION_HAS_CBLAS_H)
 if(HALATION_HAS_CBLAS_H)

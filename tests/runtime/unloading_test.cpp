@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <future>
 
@@ -68,7 +70,7 @@ TEST_CASE("loading and unloading leave nothing behind", "[endurance][memory]") {
   for (int round = 0; round < 10; ++round) load_use_and_unload();
   const Resources before = resources_in_use();
   Resources after = before;
-  // A leak shows in every stretch, and the caches of malloc and the driver grow in only some.
+  // A leak shows in every stretch, and the driver's caches grow in only some.
   std::array<int64_t, 5> growth{};
   for (int64_t& bytes : growth) {
     for (int round = 0; round < rounds; ++round) load_use_and_unload();
@@ -77,9 +79,13 @@ TEST_CASE("loading and unloading leave nothing behind", "[endurance][memory]") {
     bytes += after.heap_bytes;
   }
   CAPTURE(growth);
-  // With NVIDIA's driver, mallinfo2() creeps up by 50 to 100 bytes a round, though a trace of
-  // malloc finds no block left from each.
-  CHECK(std::ranges::min(growth) / rounds < (on_gpu() ? 128 : 32));
+  // mallinfo2() counts the free blocks in a thread's cache as in use, and those pile up for long.
+  const char* tunables = std::getenv("GLIBC_TUNABLES");
+  if (tunables != nullptr && std::strstr(tunables, "tcache_count=0") != nullptr) {
+    CHECK(std::ranges::min(growth) / rounds < 32);
+  } else {
+    WARN("SKIPPED: the heap's check needs GLIBC_TUNABLES=glibc.malloc.tcache_count=0");
+  }
   CHECK(after.gpu_bytes <= before.gpu_bytes);
   // A joined thread lingers in /proc for a moment. A leak would leave one from each round.
   CHECK(after.threads < before.threads + rounds);
