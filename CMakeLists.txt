@@ -12,6 +12,15 @@ set(HALATION_NATIVE_BUILD "" CACHE PATH "When cross-compiling: a native build, f
 set(HALATION_ISAS "all" CACHE STRING
     "Instruction sets to compile: all, or a list of host, baseline, avx2, avx512 and cuda")
 
+# Older ones lack _Float16, or parts of C++20 that the code uses.
+set(oldest_GNU 12)
+set(oldest_Clang 16)
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+  message(FATAL_ERROR "${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, and "
+                      "Halation needs g++ ${oldest_GNU} or clang ${oldest_Clang}, or later. ./dev installs and "
+                      "selects one. Without it, set CXX and configure with --fresh.")
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -25,12 +34,14 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_COMPILE_WARNING_AS_ERROR ${HALATION_WARNINGS_AS_ERRORS})
+set(CMAKE_COMPILE_WARNING_AS_ERROR "${HALATION_WARNINGS_AS_ERRORS}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
 
 include(GNUInstallDirs)
 include(cmake/FindHalideCompiler.cmake)
 include(cmake/Kernels.cmake)
+include(cmake/CudaToolkit.cmake)
+include(cmake/Notices.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(generators)

@@ -7,6 +7,7 @@ if(TARGET example-cuda-graph)
 endif()
 install(DIRECTORY benchmarks DESTINATION . ${bundle} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY examples/pipelines DESTINATION . ${bundle})
+install(FILES ${HALATION_NOTICES} DESTINATION . ${bundle})
 install(PROGRAMS scripts/run-bundle.sh DESTINATION . RENAME run ${bundle})
 
 # The other machine may lack the image libraries, and what they use.

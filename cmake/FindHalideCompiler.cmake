@@ -1,11 +1,8 @@
 # Finds Halide 21: one that CMake already knows of, or the wheel that ./dev puts in .venv. Failing
 # those, as under FetchContent, it installs that wheel in the build folder.
 macro(halation_find_halide environment)
-  file(GLOB halide_wheel "${environment}/lib/python*/site-packages/halide")
-  foreach(wheel IN LISTS halide_wheel)
-    # The wheel uses lib64, which Debian's CMake does not search.
-    list(APPEND CMAKE_PREFIX_PATH "${wheel}/lib64/cmake" "${wheel}/lib/cmake")
-  endforeach()
+  # The wheel uses lib64, which Debian's CMake does not search.
+  list(APPEND CMAKE_PREFIX_PATH "${environment}/wheel/halide/lib64/cmake")
   find_package(Halide 21 QUIET)
 endmacro()
 
@@ -15,11 +12,9 @@ if(NOT Halide_FOUND)
   halation_find_halide("${own_environment}")
 endif()
 if(NOT Halide_FOUND AND HALATION_FETCH_HALIDE)
-  file(STRINGS ${PROJECT_SOURCE_DIR}/requirements/build.txt pinned REGEX "^halide==")
-  message(STATUS "Installing ${pinned} into ${own_environment}")
+  message(STATUS "Installing Halide into ${own_environment}")
   execute_process(COMMAND python3 -m venv ${own_environment})
-  execute_process(COMMAND ${own_environment}/bin/pip install --quiet --disable-pip-version-check
-                          --no-deps ${pinned})
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/install-halide.sh ${own_environment})
   halation_find_halide("${own_environment}")
 endif()
 if(NOT Halide_FOUND)

@@ -22,15 +22,19 @@ list(JOIN families " " families)
 halation_add_pkg_config(halation-static "${PROJECT_DESCRIPTION}, as static libraries"
                         "${families} -lhalation_runtime -lstdc++ -lm -ldl -pthread")
 
+install(FILES LICENSE ${HALATION_NOTICES} DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/Halation)
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
-install(FILES README.md TYPE DOC)
+# Where Debian's tools look.
+install(FILES ${HALATION_NOTICES} DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/halation RENAME copyright)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME halation)
-set(CPACK_PACKAGE_VENDOR "The Halation project")
+set(CPACK_PACKAGE_VENDOR "the Halation authors")
 set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR})
 set(CPACK_PACKAGE_DESCRIPTION "Static and shared libraries for the CPU and CUDA, their apps, and the pipeline compiler.")
 set(CPACK_PACKAGE_FILE_NAME halation-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})

@@ -55,6 +55,7 @@ add_dependencies(halation_whole_runtime halation_pipeline)
 set_target_properties(halation_whole_runtime PROPERTIES
                       OUTPUT_NAME runtime ARCHIVE_OUTPUT_DIRECTORY ${support} LINKER_LANGUAGE CXX)
 configure_file(runtime/pipeline/program.h ${support}/program.h COPYONLY)
+configure_file(${HALATION_PIPELINE_NOTICES} ${support}/notices.txt COPYONLY)
 foreach(header core.h core.hpp pipeline.h)
   configure_file(runtime/include/halation/${header} ${support}/include/halation/${header} COPYONLY)
 endforeach()

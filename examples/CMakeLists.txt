@@ -42,12 +42,11 @@ if(HALATION_OPENCV_HEADERS AND HALATION_OPENCV_CORE)
                        PASS_REGULAR_EXPRESSION "^ +0, +10, +20, +0, +20, +40, +0, +10, +20\n$")
 endif()
 
-find_package(CUDAToolkit 12 QUIET)
-if(CUDAToolkit_NVCC_EXECUTABLE AND HALATION_GPU_ISAS)
+if(HALATION_NVCC)
   # With every header, to show that nvcc takes them.
   add_custom_command(
     OUTPUT cuda_graph.o
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -ccbin ${CMAKE_CXX_COMPILER} -Xcompiler -fPIC
+    COMMAND ${HALATION_NVCC} -Xcompiler -fPIC
             -I${PROJECT_SOURCE_DIR}/runtime/include -include halation/halation.hpp -MD -MF cuda_graph.d
             -c ${CMAKE_CURRENT_SOURCE_DIR}/cuda_graph.cu -o cuda_graph.o
     DEPENDS cuda_graph.cu DEPFILE cuda_graph.d

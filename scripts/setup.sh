@@ -1,4 +1,4 @@
-# The part of ./dev that installs what is missing. It expects $root.
+# The part of ./dev that installs what is missing. It expects $root and $build.
 
 install_debian_packages() {
   local as_root=()
@@ -56,6 +56,7 @@ install_system_packages() {
   [[ -e /usr/include/isa-l ]] || missing+=(libisal-dev)
   [[ -e /usr/include/CLI ]] || missing+=(libcli11-dev)
   [[ -e /usr/include/catch2 ]] || missing+=(catch2)
+  [[ -e /usr/include/gmpxx.h ]] || missing+=(libgmp-dev)
   install_debian_packages "${missing[@]}"
 }
 
@@ -66,13 +67,33 @@ install_requirements() {
   for name in "$@"; do
     cmp -s "$root/requirements/$name.txt" "$root/.venv/$name.txt" && continue
     echo "Installing requirements/$name.txt into .venv"
-    "$root/.venv/bin/pip" install --quiet --disable-pip-version-check \
-      --requirement "$root/requirements/$name.txt"
+    if [[ $name == halide ]]; then
+      "$root/scripts/install-halide.sh" "$root/.venv"
+    else
+      "$root/.venv/bin/pip" install --quiet --disable-pip-version-check \
+        --requirement "$root/requirements/$name.txt"
+    fi
     cp "$root/requirements/$name.txt" "$root/.venv/"
   done
 }
 
+# Ubuntu 22.04's own g++ is 11, and it has 12 as a package. A compiler that CXX names is left alone.
+select_compiler() {
+  local oldest=12 version
+  [[ -z ${CXX:-} ]] || return 0
+  version=$(g++ -dumpversion)
+  ((${version%%.*} < oldest)) || return 0
+  command -v g++-$oldest >/dev/null || install_debian_packages g++-$oldest
+  echo "Using g++-$oldest, since g++ is $version"
+  export CC=gcc-$oldest CXX=g++-$oldest
+  # CMake would keep the compiler that it first found.
+  if [[ -f $build/CMakeCache.txt ]] && ! grep -q "^CMAKE_CXX_COMPILER:.*g++-" "$build/CMakeCache.txt"; then
+    rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles" "$build/build.ninja"
+  fi
+}
+
 install_build_tools() {
   install_system_packages
-  install_requirements build
+  select_compiler
+  install_requirements build halide
 }

@@ -118,12 +118,13 @@ void write_library(const Program& program, const LibraryOptions& options) {
     run_tool({"ar", "qcs", work.path() / archive}, objects, work.path());
   });
   write_text(work.path() / header, header_text(options.name, program.graph));
+  fs::copy_file(support("notices.txt"), work.path() / (options.name + ".notices.txt"));
   if (options.with_runtime) {
     fs::copy(support("include"), options.folder,
              fs::copy_options::recursive | fs::copy_options::overwrite_existing);
   }
   for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(work.path()), {})) {
-    if (std::set<fs::path>{".a", ".h", ".stmt", ".s", ".ptx"}.contains(file.extension())) {
+    if (std::set<fs::path>{".a", ".h", ".txt", ".stmt", ".s", ".ptx"}.contains(file.extension())) {
       fs::rename(file, options.folder / file.filename());
     }
   }

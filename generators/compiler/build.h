@@ -29,7 +29,7 @@ struct LibraryOptions {
   bool listings = false;
 };
 
-// NAME.h and libNAME.a, for every layout.
+// NAME.h and libNAME.a, for every layout, and the licences of what they hold.
 void write_library(const Program& program, const LibraryOptions& options);
 
 // A shared object for one layout and instruction set, whose pipeline is named "loaded". It takes

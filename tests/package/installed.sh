@@ -27,6 +27,15 @@ pack() {
     echo "These files name the checkout."
     exit 1
   fi
+  local notices=$prefix/share/doc/Halation/NOTICES.txt holder
+  grep -q 'the Halation authors' "$prefix/share/doc/Halation/LICENSE"
+  for holder in 'the Halation authors' 'MIT CSAIL' 'University of Cincinnati'; do grep -q "$holder" "$notices"; done
+  # These two are named exactly where they are linked.
+  local linked
+  linked=$(nm "$prefix"/lib*/libhalation_count.a | grep -c cudaLaunchKernel || true)
+  for holder in 'Duane Merrill' 'static CUDA runtime'; do
+    (($(grep -c "$holder" "$notices" || true) == (linked > 0)))
+  done
 }
 
 deb() {
@@ -117,6 +126,7 @@ target_link_libraries(mixed PRIVATE edges Halation::shared)
 PROJECT
   build_project .
   [[ $(out/app) == "0 255 255 0: 2 strong" ]]
+  grep -q 'MIT CSAIL' out/edges.pipeline/edges.notices.txt
   # With two runtimes in one program, each failure still leaves its message.
   [[ $(out/mixed | cut -d' ' -f1 | xargs) == "photo mat" ]]
 
