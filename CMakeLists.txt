@@ -9,6 +9,8 @@ option(HALATION_USE_CUB "Group attributes on the GPU with CUB, if the CUDA Toolk
 option(HALATION_USE_CUBLAS "Open cuBLAS, where it is installed, for GEMM that asks for it" ON)
 option(HALATION_FETCH_HALIDE "Install Halide's wheel in the build folder, if none is found" ON)
 set(HALATION_NATIVE_BUILD "" CACHE PATH "When cross-compiling: a native build, for its generators")
+set(HALATION_CUDA_ARCHITECTURES "80;90;host" CACHE STRING
+    "The GPUs to assemble machine code for, where the CUDA Toolkit is found. Others compile the PTX")
 set(HALATION_ISAS "all" CACHE STRING
     "Instruction sets to compile: all, or a list of host, baseline, avx2, avx512 and cuda")
 

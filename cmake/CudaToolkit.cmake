@@ -1,6 +1,5 @@
-# The CUDA Toolkit is optional. This sets HALATION_NVCC to its compiler's command, where that works.
-#
-# nvcc refuses a host compiler that is newer than itself, and some C libraries too, so it is tried.
+# The CUDA Toolkit is optional. This sets HALATION_NVCC to its compiler's command, where that works,
+# and HALATION_MACHINE_CODE to those of HALATION_CUDA_ARCHITECTURES that it can assemble for.
 if(NOT HALATION_GPU_ISAS OR CMAKE_CROSSCOMPILING)
   return()
 endif()
@@ -9,6 +8,25 @@ if(NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT TARGET CUDA::cudart_static)
   return()
 endif()
 
+block(PROPAGATE HALATION_MACHINE_CODE)
+  set(wanted ${HALATION_CUDA_ARCHITECTURES})
+  if(host IN_LIST wanted)
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE present ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" present "${present}")
+    string(REPLACE . "" present "${present}")
+    list(APPEND wanted ${present})
+    list(REMOVE_DUPLICATES wanted)
+  endif()
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known)
+  foreach(architecture IN LISTS wanted)
+    if(known MATCHES "sm_${architecture}\n")
+      list(APPEND HALATION_MACHINE_CODE ${architecture})
+    endif()
+  endforeach()
+endblock()
+
+# nvcc refuses a host compiler that is newer than itself, and some C libraries too, so it is tried.
 block(PROPAGATE HALATION_NVCC)
   set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -ccbin ${CMAKE_CXX_COMPILER})
   set(pair "${nvcc};${CUDAToolkit_VERSION};${CMAKE_CXX_COMPILER_VERSION}")

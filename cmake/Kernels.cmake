@@ -113,7 +113,11 @@ function(halation_add_kernel family name)
     list(APPEND isas ${HALATION_GPU_ISAS})
   endif()
 
+  if(NOT arg_REGISTERS)
+    set(arg_REGISTERS 0)
+  endif()
   set(entries "")
+  set(machine_code nullptr)
   foreach(isa baseline avx2 avx512 cuda)
     if(NOT isa IN_LIST isas)
       list(APPEND entries nullptr)
@@ -127,11 +131,25 @@ function(halation_add_kernel family name)
     endif()
     set(generate halation_${family}_generator -g ${arg_GENERATOR} -f halation_kernel_${row} -n ${row}
         target=${target}-no_runtime-no_bounds_query-user_context ${arg_PARAMS})
+    set(outputs object)
+    set(assemble "")
+    set(assembler "")
+    if(isa STREQUAL cuda AND HALATION_MACHINE_CODE)
+      set(outputs object,device_code)
+      set(machine_code halation_kernel_${row}_machine_code)
+      set(assembler ${PROJECT_SOURCE_DIR}/scripts/add-machine-code.sh)
+      set(assemble COMMAND ${assembler} ${CUDAToolkit_BIN_DIR} ${CMAKE_OBJCOPY} ${HALATION_KERNEL_DIR}/${row}
+                   ${machine_code} ${arg_REGISTERS} ${HALATION_MACHINE_CODE})
+      # Weak, since the tests' OpenCL rows have none.
+      set_property(GLOBAL APPEND_STRING PROPERTY HALATION_${family}_ENTRY_POINTS
+                   "extern \"C\" [[gnu::weak]] const char ${machine_code}[];\n")
+    endif()
     add_custom_command(
       OUTPUT ${object}
-      COMMAND ${generate} -e object -o ${HALATION_KERNEL_DIR}
+      COMMAND ${generate} -e ${outputs} -o ${HALATION_KERNEL_DIR}
       COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${HALATION_RENAMES} ${object}
-      DEPENDS halation_${family}_generator ${HALATION_RENAMES}
+      ${assemble}
+      DEPENDS halation_${family}_generator ${HALATION_RENAMES} ${assembler}
       COMMENT "Generating ${row}"
       VERBATIM)
 
@@ -159,7 +177,7 @@ function(halation_add_kernel family name)
   list(JOIN entries ", " entries)
   set_property(GLOBAL APPEND PROPERTY HALATION_${family}_KERNELS &${kernel})
   set_property(GLOBAL APPEND_STRING PROPERTY HALATION_${family}_DEFINITIONS
-               "inline constexpr Kernel ${kernel}{\"${kernel}\", {${entries}}, ${arg_REGISTERS}};\n")
+               "inline constexpr Kernel ${kernel}{\"${kernel}\", {${entries}}, ${arg_REGISTERS}, ${machine_code}};\n")
 endfunction()
 
 # Closes a family: writes kernels/FAMILY_table.h and adds the target that builds its objects.

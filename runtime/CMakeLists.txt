@@ -4,7 +4,8 @@ target_include_directories(halation_internal INTERFACE ${PROJECT_SOURCE_DIR} ${P
 
 add_library(halation_runtime STATIC
             core/api.cpp core/blocks.cpp core/call.cpp core/copy.cpp core/cpu.cpp
-            core/cuda_driver.cpp core/cuda_launch.cpp core/error.cpp core/kernel.cpp
+            core/cuda_code.cpp core/cuda_device.cpp core/cuda_driver.cpp core/cuda_launch.cpp
+            core/cuda_memory.cpp core/error.cpp core/kernel.cpp core/processors.cpp
             core/reciprocal.cpp core/thread_pool.cpp core/unload.cpp core/view.cpp)
 set(headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -54,7 +55,7 @@ add_family(pipeline pipeline/boxes.cpp pipeline/partials.cpp pipeline/pipeline.c
 
 add_library(halation_cblas SHARED cblas/cblas.cpp)
 add_library(Halation::cblas ALIAS halation_cblas)
-target_link_libraries(halation_cblas PRIVATE halation_gemm)
+target_link_libraries(halation_cblas PRIVATE halation_gemm ${CMAKE_DL_LIBS})
 target_link_options(halation_cblas PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cblas/exports.map)
 

@@ -12,18 +12,40 @@ tests() {
   GLIBC_TUNABLES=glibc.malloc.tcache_count=0 LD_LIBRARY_PATH=$libraries "$here/bin/halation-tests" "$@"
 }
 
+# Prints a line, and the whole log of a suite that fails. 77 is a skip, which the program explains.
+suite() {
+  local log status=0 start=$SECONDS
+  log=$(tests "$1" "[$2]" 2>&1) || status=$?
+  case $status in
+    0) echo "passed  $2.$1 in $((SECONDS - start)) s" && grep SKIPPED <<<"$log" || true ;;
+    77) echo "$2.$1 $log" ;;
+    *) printf 'FAILED  %s\n%s\n' "$2.$1" "$log" && return 1 ;;
+  esac
+}
+
 run_tests() {
-  local status=0 backend
-  tests cuda '~[pipe]' || status=1
-  tests cuda '[gpu]' || status=1
+  local status=0 tag backend job jobs=()
+  start() {
+    suite "$@" &
+    jobs+=($!)
+  }
+  for tag in transfer stencil reduce addmv gemm count runtime; do
+    for backend in cuda baseline avx2 avx512; do
+      while (($(jobs -rp | wc -l) >= $(nproc))); do sleep 0.2; done
+      start "$backend" "$tag"
+    done
+  done
+  # Pipelines are compiled beforehand for CUDA alone.
+  for tag in pipeline apps; do start cuda "$tag"; done
+  for tag in threads endurance cblas apps files language; do start baseline "$tag"; done
+  for job in "${jobs[@]}"; do wait "$job" || status=1; done
+
+  # These measure or fill the GPU's memory, so each has the card to itself.
+  for tag in gpu endurance; do suite cuda "$tag" || status=1; done
   if [[ -e $here/bin/example-cuda-graph ]]; then
     LD_LIBRARY_PATH=$libraries "$here/bin/example-cuda-graph" | grep -x '1 2 3' || status=1
   fi
-  for backend in baseline avx2 avx512; do
-    # 77 is a skip, which the program reports.
-    # Pipelines are compiled beforehand for CUDA alone.
-    tests "$backend" '~[pipeline]~[pipe]' || (($? == 77)) || status=1
-  done
+  echo "The tests took $SECONDS s, and $( ((status == 0)) && echo passed || echo FAILED)."
   return $status
 }
 

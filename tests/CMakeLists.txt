@@ -24,7 +24,7 @@ add_library(halation_test_cases OBJECT main.cpp
                support/reduce_checks.cpp support/stencil_checks.cpp
                kernels/addmv_test.cpp kernels/count_attributes_test.cpp
                kernels/count_cases_test.cpp kernels/count_random_test.cpp
-               kernels/count_results_test.cpp kernels/gemm_cases_test.cpp
+               kernels/count_limits_test.cpp kernels/count_results_test.cpp kernels/gemm_cases_test.cpp
                kernels/gemm_pointers_test.cpp kernels/gemm_random_test.cpp
                kernels/reduce_cases_test.cpp
                kernels/reduce_large_test.cpp kernels/reduce_shapes_test.cpp
@@ -100,6 +100,13 @@ check_include_file(cblas.h HALATION_HAS_CBLAS_H)
 if(HALATION_HAS_CBLAS_H)
   target_sources(halation_test_cases PRIVATE runtime/cblas_test.cpp)
   add_suite(cblas ${any_cpu})
+  # Again with the reference BLAS in the process, whose handlers would end it.
+  set(reference_blas /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas/libblas.so.3)
+  if(EXISTS ${reference_blas} AND NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME cblas.beside_another COMMAND halation-tests ${any_cpu} [cblas])
+    set_tests_properties(cblas.beside_another PROPERTIES PASS_REGULAR_EXPRESSION "All tests passed"
+                         ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:halation_cblas>:${reference_blas})
+  endif()
 else()
   message(STATUS "Skipping the tests of CBLAS's rules, for want of cblas.h")
 endif()
@@ -121,6 +128,7 @@ if(HALATION_BUILD_APPS)
   include(Sanitized.cmake)
   add_subdirectory(package)
   if(HALATION_GPU_ISAS)
+    add_subdirectory(driver)
     add_subdirectory(opencl EXCLUDE_FROM_ALL)
   endif()
 endif()

@@ -1,13 +1,16 @@
-// halation-tests BACKEND [Catch2's arguments]
+// halation-tests BACKEND [CASES] [Catch2's options]
 //
-// Where the arguments are none or one family's tag, every row of the kernel table that belongs to
-// them must also have run.
+// CASES is a filter of Catch2's. It never takes in a case that is for another kind of backend. Where
+// it is a family's tag or nothing, with or without exclusions, every row of the kernel table that
+// belongs to it must also have run.
 #define CATCH_CONFIG_RUNNER
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 #include <mutex>
 #include <optional>
+#include <regex>
 #include <set>
 #include <span>
 
@@ -19,7 +22,7 @@
 #include "kernels/stencil_table.h"
 #include "kernels/transfer_table.h"
 #include "runtime/core/cpu.h"
-#include "runtime/core/cuda_driver.h"
+#include "runtime/core/cuda_device.h"
 #include "tests/support/backend.h"
 #include "tests/support/catch.h"
 
@@ -61,15 +64,30 @@ class RowsRun {
   std::set<std::pair<const Kernel*, Isa>> seen_;
 };
 
-bool every_row_ran(const std::string& filter, Isa isa) {
-  const auto family = [&](const char* tag, std::span<const Kernel* const> table) {
-    return (!filter.empty() && filter != tag) || RowsRun::instance().covers(table, isa);
-  };
-  return std::min(
-      {family("[transfer]", kernels::transfer_table), family("[stencil]", kernels::stencil_table),
-       family("[reduce]", kernels::reduce_table), family("[addmv]", kernels::addmv_table),
-       family("[gemm]", kernels::gemm_table), family("[count]", kernels::count_table),
-       family("[pipeline]", kernels::pipeline_table)});
+bool every_row_ran(const std::string& cases, Isa isa) {
+  const std::map<std::string, std::span<const Kernel* const>> families{
+      {"[transfer]", kernels::transfer_table}, {"[stencil]", kernels::stencil_table},
+      {"[reduce]", kernels::reduce_table},     {"[addmv]", kernels::addmv_table},
+      {"[gemm]", kernels::gemm_table},         {"[count]", kernels::count_table},
+      {"[pipeline]", kernels::pipeline_table}};
+  const std::string asked = std::regex_replace(cases, std::regex(R"(~\[[^\]]*\])"), "");
+  bool complete = true;
+  for (const auto& [tag, table] : families) {
+    if (asked.empty() ? cases.find('~' + tag) != std::string::npos : asked != tag) continue;
+    const bool ran = RowsRun::instance().covers(table, isa);
+    if (ran) std::cout << "Every row of " << tag << " ran\n";
+    complete &= ran;
+  }
+  return complete;
+}
+
+// Hiding a case is not enough, since Catch2 takes hidden ones for any filter that has an exclusion.
+std::string for_backend(const std::string& cases, Isa isa) {
+  std::string others =
+      isa == Isa::cuda ? "~[threads]~[cblas]~[files]~[photos]~[language]~[pipe]" : "~[gpu]";
+  if (cases.find("[stand-in]") == std::string::npos) others += "~[stand-in]";
+  // A comma starts another filter.
+  return std::regex_replace(cases, std::regex(R"(([^\\]),)"), "$1" + others + ",") + others;
 }
 
 std::optional<std::string> reason_to_skip(Isa isa) {
@@ -87,7 +105,7 @@ std::optional<std::string> reason_to_skip(Isa isa) {
 int main(int argc, char** argv) {
   const auto* name = std::ranges::find(isa_names, std::string_view(argc > 1 ? argv[1] : ""));
   if (name == isa_names.end()) {
-    std::cerr << "usage: halation-tests baseline|avx2|avx512|cuda [Catch2's arguments]\n";
+    std::cerr << "usage: halation-tests baseline|avx2|avx512|cuda [CASES] [Catch2's options]\n";
     return 2;
   }
   const auto isa = static_cast<Isa>(name - isa_names.begin());
@@ -98,17 +116,24 @@ int main(int argc, char** argv) {
 
   std::optional<cuda::ContextScope> context;
   if (isa == Isa::cuda) {
-    context.emplace(nullptr, nullptr);
+    context.emplace();
     halation::test::backend.device = HALATION_CUDA;
   } else {
     halation::test::backend.isa =
         static_cast<halation_isa>(HALATION_ISA_BASELINE + static_cast<int>(isa));
   }
-  if (halation::test::only_compiles()) return Catch::Session().run(argc - 1, argv + 1);
+  const bool has_cases = argc > 2 && argv[2][0] != '-';
+  const std::string cases = has_cases ? argv[2] : "";
+  const std::string filter = for_backend(cases, isa);
+  std::vector<const char*> arguments{argv[0], filter.c_str(), "--warn",
+                                     CATCH_WARN_OF_NO_CASES};
+  arguments.insert(arguments.end(), argv + (has_cases ? 3 : 2), argv + argc);
   launch_observer = RowsRun::record;
-  if (Catch::Session().run(argc - 1, argv + 1) != 0) return 1;
-  return argc > 3 || every_row_ran(
-                         argc == 3 && argv[2] != std::string_view("~[pipe]") ? argv[2] : "", isa)
-             ? 0
-             : 1;
+  if (Catch::Session().run(static_cast<int>(arguments.size()), arguments.data()) != 0) return 1;
+  // Such runs launch nothing, or only a part.
+  const bool is_partial =
+      halation::test::only_compiles() || std::ranges::any_of(arguments, [](std::string_view word) {
+        return word.starts_with("--list") || word == "-l" || word == "-h" || word == "-c";
+      });
+  return is_partial || every_row_ran(cases, isa) ? 0 : 1;
 }

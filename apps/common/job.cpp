@@ -12,6 +12,12 @@ namespace {
 // Starting CUDA takes about 0.4 s, in which a core does about this many multiply-adds.
 constexpr double work_worth_a_gpu = 2e10;
 
+// Such as a full card, or a driver that lacks a feature.
+bool may_be_the_gpus(const std::exception& error) {
+  const auto* const own = dynamic_cast<const Error*>(&error);
+  return own != nullptr && own->status() != HALATION_INVALID_ARGUMENT;
+}
+
 }  // namespace
 
 void Times::add(const Times& other) {
@@ -99,13 +105,22 @@ void Job::timed(double& milliseconds, const std::function<void()>& work) {
   milliseconds += lap();
 }
 
-Execution Job::execution(double multiply_adds) {
+void Job::on_best_device(const std::function<void(const Execution&)>& work, double multiply_adds) {
   // Until now a result has no memory behind it.
   double waited = 0;
   timed(waited, [&] { queue_->wait_to_compute(index_); });
-  const Execution execution = execution_for(*flags_, threads(), multiply_adds);
-  times_.used_cuda |= execution.device == HALATION_CUDA;
-  return execution;
+  Execution execution = execution_for(*flags_, threads(), multiply_adds);
+  if (execution.device == HALATION_CUDA) {
+    try {
+      work(execution);
+      times_.used_cuda = true;
+      return;
+    } catch (const std::exception& error) {
+      if (flags_->device == HALATION_CUDA || !may_be_the_gpus(error)) throw;
+    }
+    execution.device = HALATION_CPU;
+  }
+  work(execution);
 }
 
 void Job::compile(const std::function<void()>& work) {
@@ -113,8 +128,11 @@ void Job::compile(const std::function<void()>& work) {
 }
 
 void Job::compute(const std::function<void(const Execution&)>& work, double multiply_adds) {
-  const Execution on = execution(multiply_adds);
-  timed(times_.compute, [&] { work(on); });
+  on_best_device([&](const Execution& on) { launch([&] { work(on); }); }, multiply_adds);
+}
+
+void Job::launch(const std::function<void()>& work) {
+  timed(times_.compute, work);
 }
 
 void Job::write_other(const std::function<void()>& work) {

@@ -47,9 +47,14 @@ class Job {
   [[nodiscard]] Array make_result(halation_type type, const Shape& extents,
                                   const io::SharedPicture& picture) const;
 
-  Execution execution(double multiply_adds);
-  void compute(const std::function<void(const Execution&)>& work, double multiply_adds = 0);
+  // Where `auto` took the GPU and that fails, the work starts again on the CPU. So it must leave its
+  // inputs as they were.
+  void on_best_device(const std::function<void(const Execution&)>& work, double multiply_adds);
+  // Parts of such work, for --time.
   void compile(const std::function<void()>& work);
+  void launch(const std::function<void()>& work);
+  // The same, for work that is all launches.
+  void compute(const std::function<void(const Execution&)>& work, double multiply_adds = 0);
   void credit(std::string_view library) { times_.library = library; }
 
   // Another output, or a part of one, before the result. Steps may repeat, and their times add up.

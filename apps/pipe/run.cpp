@@ -203,13 +203,21 @@ class Session {
 
   Results run_item(Job& job) {
     const std::vector<Array> inputs = read_inputs(job);
-    const int64_t steps = std::max<int64_t>(request_.steps, 1);
     double elements = 0;
     for (const Array& input : inputs) elements += static_cast<double>(input.size());
     // Moving an element costs a core about as much as so many multiply-adds.
     constexpr double work_per_element = 16;
-    const Execution execution =
-        job.execution(elements * static_cast<double>(steps - 1) * work_per_element);
+    Results results;
+    int64_t steps_printed = 0;
+    job.on_best_device(
+        [&](const Execution& on) { results = run_steps(job, inputs, on, steps_printed); },
+        elements * static_cast<double>(steps_ - 1) * work_per_element);
+    return results;
+  }
+
+  // A second try, on another device, prints no step again.
+  Results run_steps(Job& job, const std::vector<Array>& inputs, const Execution& execution,
+                    int64_t& steps_printed) {
     const halation_pipeline* pipeline = nullptr;
     job.compile([&] {
       const std::scoped_lock one_compiles_for_all(loading_);
@@ -229,14 +237,15 @@ class Session {
       wanted.insert(output);
     }
     const std::map<size_t, io::Destination> files = destinations(job, runner, inputs);
-    job.compute([&](const Execution& /*the same*/) {
-      for (int64_t step = 1; step <= steps; ++step) {
-        if (step == steps) {
+    job.launch([&] {
+      for (int64_t step = 1; step <= steps_; ++step) {
+        if (step == steps_) {
           for (const auto& file : files) wanted.insert(file.first);
         }
         runner.run(wanted);
-        print_scalars(runner, job, step);
-        if (step == steps) break;
+        if (step > steps_printed) print_scalars(runner, job, step);
+        steps_printed = std::max(steps_printed, step);
+        if (step == steps_) break;
         for (const auto& [output, input] : feeds_) runner.feed(output, input);
       }
       runner.finish();
@@ -255,6 +264,7 @@ class Session {
 
   const PipeRequest& request_;
   Batch& batch_;
+  const int64_t steps_ = std::max<int64_t>(request_.steps, 1);
   const std::string& out_dir_ = batch_.flags().out_dir;
   const compiler::Program program_ = read_program(request_);
   const language::Graph& graph_ = program_.graph;

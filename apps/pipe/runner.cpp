@@ -1,6 +1,7 @@
 #include "apps/pipe/runner.h"
 
 #include "runtime/core/cpu.h"
+#include "runtime/core/cuda_memory.h"
 #include "runtime/core/view.h"
 
 namespace halation::apps {
@@ -29,7 +30,7 @@ compiler::Isa isa_of(const Execution& execution) {
 Runner::Runner(const halation_pipeline* pipeline, const std::vector<Array>& inputs, size_t outputs,
                std::vector<uint64_t> params, const Execution& execution)
     : pipeline_(pipeline), execution_(execution), params_(std::move(params)), outputs_(outputs) {
-  if (on_cuda()) context_.emplace(nullptr, nullptr);
+  if (on_cuda()) context_.emplace();
   inputs_.reserve(inputs.size());
   for (const Array& input : inputs) {
     inputs_.push_back(on_cuda() ? allocate(input)
@@ -46,10 +47,11 @@ Runner::Resident Runner::allocate(const View& model) const {
         std::make_shared<Array>(static_cast<halation_type>(model.type), model.extents());
     return {*array, array};
   }
-  void* memory = nullptr;
-  driver().allocate(&memory, std::max<size_t>(bytes_of(model), 1), nullptr);
-  return {View(memory, static_cast<halation_type>(model.type), model.extents(), HALATION_CUDA),
-          {memory, [](void* own) { static_cast<void>(driver().free.unchecked(own, nullptr)); }}};
+  const std::shared_ptr<void> memory =
+      detail::cuda::allocate(std::max<size_t>(bytes_of(model), 1), nullptr);
+  return {
+      View(memory.get(), static_cast<halation_type>(model.type), model.extents(), HALATION_CUDA),
+      memory};
 }
 
 void Runner::run(const std::set<size_t>& wanted) {

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <fstream>
 
 #include "kernels/compiler_facts.h"
 
@@ -10,6 +11,37 @@ namespace halation::compiler {
 
 namespace fs = std::filesystem;
 using language::text_of;
+
+namespace {
+
+// The loader trusts a file, and a cut one ends the process with SIGBUS. So an entry ends with a hash
+// of the rest, where the loader never looks.
+constexpr size_t seal_bytes = sizeof(size_t);
+
+std::string seal_of(std::string_view contents) {
+  const size_t hash = std::hash<std::string_view>()(contents);
+  return {reinterpret_cast<const char*>(&hash), seal_bytes};
+}
+
+std::string contents_of(const fs::path& file) {
+  return text_of(std::ifstream(file, std::ios::binary).rdbuf());
+}
+
+void seal(const fs::path& file) {
+  const std::string hash = seal_of(contents_of(file));
+  if (!(std::ofstream(file, std::ios::binary | std::ios::app) << hash << std::flush))
+    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+}
+
+// Null where it is missing or damaged.
+void* open_entry(const fs::path& file) {
+  const std::string all = contents_of(file);
+  const bool is_whole = all.size() > seal_bytes &&
+                        all.ends_with(seal_of({all.data(), all.size() - seal_bytes}));
+  return is_whole ? dlopen(file.c_str(), RTLD_NOW) : nullptr;
+}
+
+}  // namespace
 
 fs::path cache_folder() {
   for (const auto& [variable, within] :
@@ -31,7 +63,7 @@ const halation_pipeline* load(const Program& program, const language::Layout& la
       '\n', schedule_text(program.schedule), '\n', program.source.text);
   const fs::path file =
       fs::absolute(folder) / text_of(std::hex, std::hash<std::string>()(key), ".so");
-  void* loaded = dlopen(file.c_str(), RTLD_NOW);
+  void* loaded = open_entry(file);
   if (loaded == nullptr) {
     std::error_code error;
     fs::create_directories(folder, error);
@@ -39,7 +71,7 @@ const halation_pipeline* load(const Program& program, const language::Layout& la
       throw std::runtime_error(text_of("cannot keep compiled pipelines in ", folder.string(), ": ",
                                        error.message(), "; set HALATION_CACHE to another folder"));
     }
-    write_shared_object(program, layout, isa, file, deadline);
+    write_shared_object(program, layout, isa, file, seal, deadline);
     loaded = dlopen(file.c_str(), RTLD_NOW);
   }
   if (loaded == nullptr) throw std::runtime_error(dlerror());

@@ -1,23 +1,66 @@
 // CBLAS's gemv and gemm, by BLAS's own rules, for programs that were written against cblas.h.
+#include <dlfcn.h>
+
 #include <algorithm>
+#include <cctype>
 #include <complex>
 #include <cstdio>
 #include <cstdlib>
+#include <array>
 #include <initializer_list>
+#include <string_view>
 
 #include "halation/addmv.hpp"
 #include "halation/gemm.hpp"
 
-// The application's handler, or its BLAS's, where it has one.
+// The handlers of wrong arguments, where the program has them.
 extern "C" __attribute__((weak, visibility("default"))) void cblas_xerbla(int position,
                                                                           const char* routine,
                                                                           const char* format, ...);
+// NOLINTNEXTLINE(readability-identifier-naming): Fortran's name
+extern "C" __attribute__((weak, visibility("default"))) void xerbla_(const char* routine,
+                                                                     const int* position,
+                                                                     size_t length);
 
 namespace halation {
 namespace {
 
 constexpr int row_major = 101, column_major = 102;
-constexpr int no_transpose = 111, conjugate_transpose = 113;
+// The last is OpenBLAS's addition to the standard.
+constexpr int no_transpose = 111, conjugate_transpose = 113, conjugate_no_transpose = 114;
+
+bool transposes(int op) {
+  return op != no_transpose && op != conjugate_no_transpose;
+}
+
+bool conjugates(int op) {
+  return op >= conjugate_transpose;
+}
+
+// Another BLAS in the process brings handlers too, and those end it, where OpenBLAS's own functions
+// only print. So a handler is the application's unless the library that has it is a BLAS.
+bool is_applications(const void* handler) {
+  Dl_info own{};
+  if (handler == nullptr || dladdr(handler, &own) == 0) return false;
+  void* const library = dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) return true;  // the executable
+  const bool is_blas =
+      std::ranges::any_of(std::array{"cblas_sdot", "sdot_", "sgetrf_"}, [&](const char* name) {
+        Dl_info other{};
+        return dladdr(dlsym(library, name), &other) != 0 && other.dli_fbase == own.dli_fbase;
+      });
+  dlclose(library);
+  return !is_blas;
+}
+
+// OpenBLAS reports to this one, with Fortran's name and count, which has no order in it.
+void report_as_fortran(std::string_view routine, int position) {
+  std::array<char, 7> name{"      "};
+  std::ranges::transform(routine.substr(routine.find('_') + 1), name.begin(),
+                         [](char letter) { return static_cast<char>(std::toupper(letter)); });
+  --position;
+  xerbla_(name.data(), &position, name.size() - 1);
+}
 
 struct Rule {
   bool holds;
@@ -31,8 +74,10 @@ struct Rule {
 bool obeys(const char* routine, std::initializer_list<Rule> rules) {
   const auto* broken = std::ranges::find(rules, false, &Rule::holds);
   if (broken == rules.end()) return true;
-  if (cblas_xerbla != nullptr) {
+  if (is_applications(reinterpret_cast<const void*>(&cblas_xerbla))) {
     cblas_xerbla(broken->position, routine, "%s may not be %d\n", broken->name, broken->value);
+  } else if (is_applications(reinterpret_cast<const void*>(&xerbla_))) {
+    report_as_fortran(routine, broken->position);
   } else {
     std::fprintf(stderr, "%s: %s may not be %d\n", routine, broken->name, broken->value);
   }
@@ -44,7 +89,7 @@ Rule order_rule(int order) {
 }
 
 Rule transpose_rule(int op, int position, const char* name) {
-  return {op >= no_transpose && op <= conjugate_transpose, position, name, op};
+  return {op >= no_transpose && op <= conjugate_no_transpose, position, name, op};
 }
 
 Rule at_least(int least, int value, int position, const char* name) {
@@ -57,7 +102,7 @@ struct Matrix {
   int rows, columns, leading;
 
   Matrix(int order, int op, int height, int width, int pitch)
-      : by_rows((order == row_major) == (op == no_transpose)),
+      : by_rows((order == row_major) != transposes(op)),
         rows(height),
         columns(width),
         leading(pitch) {}
@@ -95,7 +140,7 @@ template <class T>
 void blas_gemv(const char* routine, int order, int op, int m, int n, T alpha, const T* a, int lda,
                const T* x, int incx, T beta, T* y, int incy) {
   const bool by_rows = order == row_major;
-  Matrix matrix(order, op, op == no_transpose ? m : n, op == no_transpose ? n : m, lda);
+  Matrix matrix(order, op, transposes(op) ? n : m, transposes(op) ? m : n, lda);
   if (!obeys(routine, {order_rule(order), transpose_rule(op, 2, "TransA"),
                        at_least(0, m, by_rows ? 4 : 3, "M"), at_least(0, n, by_rows ? 3 : 4, "N"),
                        matrix.rule(7, "lda"), Rule{incx != 0, 9, "incX", incx},
@@ -106,7 +151,7 @@ void blas_gemv(const char* routine, int order, int op, int m, int n, T alpha, co
   if (alpha == T(0)) matrix.columns = 0;  // A and x are then not read
   or_abort(routine, [&] {
     AddmvOptions options(alpha, beta);
-    options.conjugate = op == conjugate_transpose;
+    options.conjugate = conjugates(op);
     const View output = vector_of(y, matrix.rows, incy);
     addmv(output, matrix.view(a), vector_of(x, matrix.columns, incx), output, options);
   });
@@ -131,8 +176,8 @@ void blas_gemm(const char* routine, int order, int op_a, int op_b, int m, int n,
   if (alpha == T(0)) left.columns = right.rows = 0;  // A and B are then not read
   or_abort(routine, [&] {
     GemmOptions options(alpha, beta);
-    options.op_a = op_a == conjugate_transpose ? HALATION_OP_CONJUGATE : HALATION_OP_NONE;
-    options.op_b = op_b == conjugate_transpose ? HALATION_OP_CONJUGATE : HALATION_OP_NONE;
+    options.op_a = conjugates(op_a) ? HALATION_OP_CONJUGATE : HALATION_OP_NONE;
+    options.op_b = conjugates(op_b) ? HALATION_OP_CONJUGATE : HALATION_OP_NONE;
     gemm(left.view(a), right.view(b), result.view(c), result.view(c), options);
   });
 }

@@ -3,7 +3,7 @@
 #include "runtime/core/call.h"
 #include "runtime/core/copy.h"
 #include "runtime/core/cpu.h"
-#include "runtime/core/cuda_driver.h"
+#include "runtime/core/cuda_device.h"
 #include "runtime/core/error.h"
 #include "runtime/core/thread_pool.h"
 
@@ -45,7 +45,7 @@ halation_isa halation_best_isa(void) {
 }
 
 halation_status halation_check_cuda(void) {
-  return guarded([] { cuda::driver(); });
+  return guarded([] { cuda::first_usable_device(); });
 }
 
 halation_status halation_copy(const halation_view* input, const halation_view* output,

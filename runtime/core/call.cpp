@@ -7,7 +7,7 @@
 #include "kernels/transfer_table.h"
 #include "runtime/core/copy.h"
 #include "runtime/core/cpu.h"
-#include "runtime/core/cuda_driver.h"
+#include "runtime/core/cuda_device.h"
 #include "runtime/core/error.h"
 #include "runtime/core/kernel_contract.h"
 #include "runtime/core/options.h"
@@ -65,26 +65,26 @@ Launcher choose_launcher(const halation_execution& execution, int views_device) 
           .threads = execution.threads > 0 ? execution.threads : default_threads()};
 }
 
-void check_pointer(const Operand& operand) {
+void check_pointer(const Operand& operand, void* stream) {
   if (element_count(operand.view) == 0) return;
   if (operand.view.data == nullptr)
     refuse(operand.name, ".data is NULL, but the view is not empty");
-  if (operand.view.device == HALATION_CUDA && !cuda::is_device_pointer(operand.view.data)) {
+  if (operand.view.device == HALATION_CUDA && !cuda::is_device_pointer(operand.view.data, stream)) {
     refuse(operand.name, " is marked as on the GPU, but ", operand.view.data,
            " is not memory that this CUDA context can reach");
   }
 }
 
 OwnedMemory allocate(const Launcher& launcher, size_t bytes) {
-  if (!launcher.on_cuda()) {
-    return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
-  }
-  // Both are ordered in the stream, so the call need not wait for its kernels.
-  void* memory = nullptr;
-  cuda::driver().allocate(&memory, bytes, launcher.stream);
-  return {memory, [stream = launcher.stream](void* allocated) {
-            static_cast<void>(cuda::driver().free.unchecked(allocated, stream));
-          }};
+  if (launcher.on_cuda()) return cuda::allocate(bytes, launcher.stream);
+  return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
+}
+
+// An empty view's pointer says nothing of where the others are.
+const void* first_data(const std::vector<Operand>& operands) {
+  const auto found = std::ranges::find_if(
+      operands, [](const Operand& operand) { return element_count(operand.view) > 0; });
+  return found == operands.end() ? nullptr : found->view.data;
 }
 
 }  // namespace
@@ -251,13 +251,14 @@ void run_call(const halation_execution* execution, const std::vector<Operand>& o
 
   std::optional<cuda::ContextScope> context;
   if (launcher.on_cuda()) {
-    context.emplace(settings.cuda_context, staged ? settings.workspace : operands[0].view.data);
+    context.emplace(settings.cuda_context, launcher.stream,
+ staged ? settings.workspace : first_data(operands));
   }
-  for (const Operand& operand : operands) check_pointer(operand);
+  for (const Operand& operand : operands) check_pointer(operand, launcher.stream);
   OwnedMemory own_workspace;
   if (settings.workspace == nullptr && needed > 0) {
     own_workspace = allocate(launcher, needed);
-  } else if (needed > 0 && launcher.on_cuda() && !cuda::is_device_pointer(settings.workspace)) {
+  } else if (needed > 0 && launcher.on_cuda() && !cuda::is_device_pointer(settings.workspace, launcher.stream)) {
     refuse("execution.workspace is not memory on the GPU, where this call runs");
   }
 

@@ -6,14 +6,12 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <vector>
 
+#include "runtime/core/cuda_memory.h"
 #include "runtime/core/kernel.h"
 
 namespace halation::detail {
-
-using OwnedMemory = std::unique_ptr<void, std::function<void(void*)>>;
 
 class Call {
  public:

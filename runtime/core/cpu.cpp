@@ -1,71 +1,62 @@
 #include "runtime/core/cpu.h"
 
-#include <sched.h>
+#include <atomic>
+#include <initializer_list>
 
-#include <algorithm>
-#include <array>
-#include <fstream>
-#include <string>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 namespace halation::detail {
 namespace {
 
-// cgroup v2 keeps "quota period" in one file, and v1 in two. No limit reads "max" or -1.
-std::optional<int> quota_in(const std::filesystem::path& directory) {
-  int64_t quota = 0;
-  int64_t period = 0;
-  if (!(std::ifstream(directory / "cpu.max") >> quota >> period)) {
-    std::ifstream(directory / "cpu.cfs_quota_us") >> quota;
-    std::ifstream(directory / "cpu.cfs_period_us") >> period;
-  }
-  if (quota <= 0 || period <= 0) return std::nullopt;
-  return static_cast<int>(ceil_div(quota, period));
+constexpr uint32_t bits(std::initializer_list<int> positions) {
+  uint32_t all = 0;
+  for (const int position : positions) all |= 1U << position;
+  return all;
+}
+
+// Halide compiles AVX2 for Haswell, so LLVM may use any of that CPU's instructions. A hypervisor can
+// hide each of them alone.
+constexpr X86Features haswell{
+    .leaf1_ecx = bits({0, 9, 12, 19, 20, 22, 23, 28, 29}),  // SSE3 to 4.2, FMA, MOVBE, POPCNT, AVX, F16C
+    .leaf7_ebx = bits({3, 5, 8}),                           // BMI1, AVX2, BMI2
+    .extended_ecx = bits({0, 5}),                           // LAHF, LZCNT
+    .saved_states = bits({1, 2})};
+// AVX-512's F, DQ, CD, BW and VL.
+constexpr X86Features skylake{.leaf7_ebx = bits({16, 17, 28, 30, 31}),
+                              .saved_states = bits({5, 6, 7})};
+
+bool includes(const X86Features& all, const X86Features& some) {
+  return ((some.leaf1_ecx & ~all.leaf1_ecx) | (some.leaf7_ebx & ~all.leaf7_ebx) |
+          (some.extended_ecx & ~all.extended_ecx) | (some.saved_states & ~all.saved_states)) == 0;
+}
+
+X86Features own_features() {
+  X86Features features;
+#ifdef __x86_64__
+  unsigned unused = 0;
+  __get_cpuid(1, &unused, &unused, &features.leaf1_ecx, &unused);
+  __get_cpuid_count(7, 0, &unused, &features.leaf7_ebx, &unused, &unused);
+  __get_cpuid(0x80000001, &unused, &unused, &features.extended_ecx, &unused);
+  if ((features.leaf1_ecx & bit_OSXSAVE) != 0)
+    __asm__ volatile("xgetbv" : "=a"(features.saved_states), "=d"(unused) : "c"(0));
+#endif
+  return features;
 }
 
 }  // namespace
 
+Isa best_isa(const X86Features& features) {
+  if (!includes(features, haswell)) return Isa::baseline;
+  return includes(features, skylake) ? Isa::avx512 : Isa::avx2;
+}
+
 Isa best_isa() {
-#ifdef __x86_64__
-  // Not kept in a static, whose guard a fork could leave held.
-  __builtin_cpu_init();
-  // Every CPU with these two also has the F16C that the kernels are compiled for.
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Isa::baseline;
-  const bool skylake = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
-                       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                       __builtin_cpu_supports("avx512dq");
-  return skylake ? Isa::avx512 : Isa::avx2;
-#else
-  return Isa::baseline;
-#endif
-}
-
-std::optional<int> cgroup_cpu_quota(const std::filesystem::path& root) {
-  std::optional<int> tightest;
-  std::ifstream memberships(root / "proc/self/cgroup");
-  // Lines are "id:controllers:path", and v2's has no controllers.
-  for (std::string id, controllers, path; std::getline(memberships, id, ':') &&
-                                          std::getline(memberships, controllers, ':') &&
-                                          std::getline(memberships, path);) {
-    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) {
-      continue;
-    }
-    // A container may see its own group as the root, so every level of the path is tried.
-    std::filesystem::path directory = root / "sys/fs/cgroup" / controllers;
-    for (const auto& level : std::filesystem::path(path)) {
-      directory /= level.relative_path();
-      if (const auto quota = quota_in(directory)) {
-        tightest = std::min(*quota, tightest.value_or(*quota));
-      }
-    }
-  }
-  return tightest;
-}
-
-int usable_cpus() {
-  std::array<cpu_set_t, 8> mask{};  // 8,192 CPUs
-  sched_getaffinity(0, sizeof mask, mask.data());
-  const int allowed = std::max(1, CPU_COUNT_S(sizeof mask, mask.data()));
-  return std::min(allowed, cgroup_cpu_quota("/").value_or(allowed));
+  // CPUID traps in a virtual machine, so it is kept. This has no guard that a fork could leave held.
+  static constinit std::atomic<int> known = -1;
+  if (known < 0) known = static_cast<int>(best_isa(own_features()));
+  return static_cast<Isa>(known.load());
 }
 
 }  // namespace halation::detail

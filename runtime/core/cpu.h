@@ -1,8 +1,7 @@
-// What this machine's CPUs offer the process.
+// The instruction sets that this machine's CPUs run.
 #pragma once
 
-#include <filesystem>
-#include <optional>
+#include <cstdint>
 
 #include "runtime/core/kernel.h"
 
@@ -10,11 +9,11 @@ namespace halation::detail {
 
 Isa best_isa();
 
-// The tightest CPU quota of the process's cgroups and their parents, in whole CPUs, rounded up.
-// `root` is where /proc and /sys are.
-std::optional<int> cgroup_cpu_quota(const std::filesystem::path& root);
+// What CPUID says, by leaf and register, and the register states that the system saves.
+struct X86Features {
+  uint32_t leaf1_ecx = 0, leaf7_ebx = 0, extended_ecx = 0, saved_states = 0;
+};
 
-// The CPUs in the calling thread's affinity mask, or the quota if that is fewer.
-int usable_cpus();
+Isa best_isa(const X86Features& features);
 
 }  // namespace halation::detail

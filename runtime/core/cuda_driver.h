@@ -27,7 +27,9 @@ class Function {
 };
 
 struct Driver {
+  Function<int*> count_devices{"cuDeviceGetCount"};
   Function<int*, int> get_device{"cuDeviceGet"};
+  Function<size_t*, int> total_memory{"cuDeviceTotalMem_v2"};
   Function<int*> current_device{"cuCtxGetDevice"};
   Function<int*, int, int> device_attribute{"cuDeviceGetAttribute"};
   Function<void**, int> retain_primary_context{"cuDevicePrimaryCtxRetain"};
@@ -36,8 +38,16 @@ struct Driver {
   Function<void*> push_context{"cuCtxPushCurrent_v2"};
   Function<void**> pop_context{"cuCtxPopCurrent_v2"};
   Function<void*, int, const void*> pointer_attribute{"cuPointerGetAttribute"};
-  Function<void**, size_t, void*> allocate{"cuMemAllocAsync"};
-  Function<void*, void*> free{"cuMemFreeAsync"};
+  Function<void*, void**> stream_context{"cuStreamGetCtx"};
+  Function<void*, int*> capture_status{"cuStreamIsCapturing"};
+  Function<int*> exchange_capture_mode{"cuThreadExchangeStreamCaptureMode"};
+  Function<void**, const void*> create_pool{"cuMemPoolCreate"};
+  Function<void*, int, void*> set_pool_attribute{"cuMemPoolSetAttribute"};
+  Function<void*> destroy_pool{"cuMemPoolDestroy"};
+  Function<void**, size_t, void*, void*> allocate_in_stream{"cuMemAllocFromPoolAsync"};
+  Function<void*, void*> free_in_stream{"cuMemFreeAsync"};
+  Function<void**, size_t> allocate{"cuMemAlloc_v2"};
+  Function<void*> free{"cuMemFree_v2"};
   Function<void*, const void*, size_t, void*> upload{"cuMemcpyHtoDAsync_v2"};
   Function<void*, const void*, size_t, void*> download{"cuMemcpyDtoHAsync_v2"};
   Function<void*, unsigned char, size_t, void*> set_bytes{"cuMemsetD8Async"};
@@ -46,6 +56,7 @@ struct Driver {
       load_library{"cuLibraryLoadData"};
   Function<void*> unload_library{"cuLibraryUnload"};
   Function<void**, void*, const char*> find_kernel{"cuLibraryGetKernel"};
+  Function<void**, void*> load_kernel{"cuKernelGetFunction"};
   Function<int, int, void*, int> set_kernel_attribute{"cuKernelSetAttribute"};
   Function<void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*,
            void**, void**>
@@ -53,30 +64,5 @@ struct Driver {
 };
 
 const Driver& driver();
-
-// Makes a context current while it lives: the given one, else the thread's own, else the primary
-// context of the GPU that holds `memory` (of the first GPU, where that is null).
-class ContextScope {
- public:
-  ContextScope(void* given, const void* memory);
-  ~ContextScope();
-  ContextScope(const ContextScope&) = delete;
-  ContextScope& operator=(const ContextScope&) = delete;
-
- private:
-  const Driver* pushed_by_ = nullptr;
-};
-
-struct Device {
-  int handle = 0;
-  int multiprocessors = 0;
-  int most_shared_bytes = 0;  // of a block
-};
-
-// That of the current context.
-Device current_device();
-
-// Whether kernels of the current context can read this address.
-bool is_device_pointer(const void* pointer);
 
 }  // namespace halation::detail::cuda

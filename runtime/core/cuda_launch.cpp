@@ -1,13 +1,12 @@
 // The four functions that Halide's CUDA code calls, in place of Halide's own CUDA runtime, which
-// caps registers at 64, looks only for libcuda.so, and aborts on some errors. PTX is loaded as a
-// CUDA "library", which belongs to no context, so contexts may come and go.
+// caps registers at 64, looks only for libcuda.so, and aborts on some errors.
 #include <HalideRuntime.h>
 
 #include <array>
 #include <atomic>
-#include <mutex>
+#include <memory>
 
-#include "runtime/core/cuda_driver.h"
+#include "runtime/core/cuda_code.h"
 #include "runtime/core/launch_context.h"
 #include "runtime/core/unload.h"
 
@@ -28,30 +27,24 @@ HALATION_API const void* halation_rt_cuda_device_interface() {
   return &unused;
 }
 
-// `state` is a word of the kernel's own, where its library is kept.
+// `state` is a word of the kernel's own, where its Module is kept.
 HALATION_API int halation_rt_cuda_initialize_kernels(void* user_context, void** state,
                                                      const char* ptx, int /*size*/) {
-  const std::atomic_ref library(*state);
-  if (library.load() != nullptr) return 0;
-  auto* context = static_cast<LaunchContext*>(user_context);
-  return context->attempt([&] {
-    static std::mutex mutex;
-    const std::scoped_lock lock(mutex);
-    if (library.load() != nullptr) return;
-    void* loaded = nullptr;
-    static constexpr int max_registers_option = 0;  // CU_JIT_MAX_REGISTERS
-    const int64_t& registers = context->kernel().max_registers;
-    cuda::driver().load_library(&loaded, ptx, &max_registers_option, &registers,
-                                registers > 0 ? 1 : 0, nullptr, nullptr, 0);
-    library.store(loaded);
-    at_unload([loaded] { static_cast<void>(cuda::driver().unload_library.unchecked(loaded)); });
+  const std::atomic_ref kept(*state);
+  if (kept.load() != nullptr) return 0;
+  return static_cast<LaunchContext*>(user_context)->attempt([&] {
+    // The list of what to unload owns it, even where another thread's comes first.
+    const auto module = std::make_shared<cuda::Module>(ptx);
+    at_unload([module] {});
+    void* none = nullptr;
+    kept.compare_exchange_strong(none, module.get());
   });
 }
 
-HALATION_API void halation_rt_cuda_finalize_kernels(void* /*user_context*/, void* /*library*/) {}
+HALATION_API void halation_rt_cuda_finalize_kernels(void* /*user_context*/, void* /*module*/) {}
 
 // `sizes` ends with a 0.
-HALATION_API int halation_rt_cuda_run(void* user_context, void* library, const char* name,
+HALATION_API int halation_rt_cuda_run(void* user_context, void* module, const char* name,
                                       int blocks_x, int blocks_y, int blocks_z, int threads_x,
                                       int threads_y, int threads_z, int shared_bytes,
                                       const size_t* sizes, void* const* arguments,
@@ -59,7 +52,7 @@ HALATION_API int halation_rt_cuda_run(void* user_context, void* library, const c
   if (blocks_x == 0 || blocks_y == 0 || blocks_z == 0) return 0;
   auto* context = static_cast<LaunchContext*>(user_context);
   return context->attempt([&] {
-    // Generated code goes on after a failure, even that of loading this library.
+    // Generated code goes on after a failure, even that of making this module.
     context->rethrow_failure();
     std::array<void*, 512> parameters;
     for (size_t index = 0; sizes[index] != 0; ++index) {
@@ -67,11 +60,11 @@ HALATION_API int halation_rt_cuda_run(void* user_context, void* library, const c
                                  ? &static_cast<halide_buffer_t*>(arguments[index])->device
                                  : arguments[index];
     }
-    void* kernel = nullptr;
-    cuda::driver().find_kernel(&kernel, library, name);
+    const cuda::Device& device = cuda::current_device();
+    void* const kernel =
+        static_cast<cuda::Module*>(module)->entry_point(context->kernel(), name, device);
     if (shared_bytes > default_shared_bytes) {
       // Always the same value, so that callers on other threads cannot lower it.
-      const cuda::Device device = cuda::current_device();
       cuda::driver().set_kernel_attribute(shared_bytes_attribute, device.most_shared_bytes, kernel,
                                           device.handle);
     }

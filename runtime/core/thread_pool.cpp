@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cfenv>
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
@@ -15,7 +16,7 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/core/cpu.h"
+#include "runtime/core/processors.h"
 
 namespace halation::detail {
 namespace {
@@ -40,6 +41,9 @@ struct Job {
   std::atomic<int64_t> next_index = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure = nullptr;
+  // The caller's rounding and flushing, which each helper takes on: its own are those of whichever
+  // thread started it.
+  std::fenv_t float_mode{};
 
   void work(int worker) noexcept {
     const int64_t share = std::max<int64_t>(1, count / (threads * shares_per_thread));
@@ -64,6 +68,7 @@ class Pool {
   }
 
   void run(Job& job) {
+    std::fegetenv(&job.float_mode);
     std::unique_lock lock(mutex_);
     grow_to(job.threads - 1);
     open_jobs_.push_back(&job);
@@ -97,13 +102,19 @@ class Pool {
   void grow_to(size_t size) {
     if (stopping_ || workers_.size() >= size) return;
     workers_.reserve(size);
+    // A thread would otherwise share the CPU of a caller that is pinned.
+    const CpuSet cpus = CpuSet::of_process();
     // Workers inherit this mask, so the application's signals go to its own threads.
     sigset_t all;
     sigset_t previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     try {
-      while (workers_.size() < size) workers_.emplace_back([this] { serve(); });
+      while (workers_.size() < size) {
+ workers_.emplace_back([this, cpus] {
+ cpus.adopt();
+ serve(); });
+ }
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads do the work
     }
     pthread_sigmask(SIG_SETMASK, &previous, nullptr);
@@ -125,6 +136,7 @@ class Pool {
       if (job.next_worker == job.threads) open_jobs_.erase(open_jobs_.begin());
       ++job.helpers;
       lock.unlock();
+      std::fesetenv(&job.float_mode);
       job.work(worker);
       lock.lock();
       --job.helpers;

@@ -4,7 +4,7 @@
 
 #include "kernels/count_table.h"
 #include "runtime/core/copy.h"
-#include "runtime/core/cuda_driver.h"
+#include "runtime/core/cuda_device.h"
 #include "runtime/count/contract.h"
 
 namespace halation::detail {
@@ -19,7 +19,9 @@ constexpr int64_t sketched_events_per_cell = 4;
 constexpr int64_t least_covered_share = 4;
 // More than any GPU's shared memory holds, for a dry run, which has no GPU to ask.
 constexpr int64_t most_sketch_words = 1 << 16;
-constexpr int64_t words_beside_sketch = block_bins + (2 * spare_slots);
+// A block's bins share that memory. Halide rounds their room up by as many as the block has threads,
+// which CUDA limits to 1,024.
+constexpr int64_t words_beside_sketch = block_bins + 1024;
 
 int real_type(const View& view) {
   return fits_in(view.type, HALATION_F32) ? HALATION_F32 : HALATION_F64;
@@ -75,7 +77,7 @@ void EventTest::make_sketch(const Sweep& sweep) {
   const View memory = sweep.call().scratch(HALATION_U32, {words + 1});
   if (launcher.measuring) return;
 
-  const cuda::Device device = cuda::current_device();
+  const cuda::Device& device = cuda::current_device();
   multiprocessors_ = device.multiprocessors;
   words = std::min(words, (device.most_shared_bytes / 4) - words_beside_sketch);
   if (words * least_covered_share < all_words) words = 1;

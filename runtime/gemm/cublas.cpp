@@ -17,7 +17,7 @@ namespace {
 
 // From cublas_api.h, which the build does not need.
 enum Operation { as_stored, transposed, conjugate_transposed };
-constexpr int status_out_of_memory = 3;
+constexpr int status_out_of_memory = 3, status_not_supported = 15;
 constexpr int no_reduced_precision_sums = 16;
 constexpr int default_algorithm = -1;
 // What NVIDIA recommends for its largest GPUs.
@@ -41,25 +41,23 @@ int compute_type(int type, halation_math math) {
   return math == HALATION_MATH_TF32 ? fast_tf32 : fast_f16;
 }
 
-void* library() {
-  static void* const handle = [] {
-    void* opened = nullptr;
-    for (const char* name : {"libcublas.so.13", "libcublas.so.12"}) {
-      if (HALATION_USE_CUBLAS && opened == nullptr) opened = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    }
-    return opened;
-  }();
-  return handle;
+// Each is opened when those before it are missing, or will not start.
+constexpr std::array library_names{"libcublas.so.13", "libcublas.so.12"};
+
+void* library(size_t choice) {
+  static std::array<std::once_flag, library_names.size()> tried;
+  static std::array<void*, library_names.size()> opened;
+  std::call_once(tried[choice], [&] {
+    if (HALATION_USE_CUBLAS) opened[choice] = dlopen(library_names[choice], RTLD_NOW | RTLD_LOCAL);
+  });
+  return opened[choice];
 }
 
-template <class... Arguments>
-void invoke(const char* name, Arguments... arguments) {
-  auto* function = reinterpret_cast<int (*)(Arguments...)>(dlsym(library(), name));
-  if (function == nullptr) fail(HALATION_DEVICE_ERROR, "cuBLAS lacks ", name);
-  if (const int status = function(arguments...); status != 0) {
-    fail(status == status_out_of_memory ? HALATION_OUT_OF_MEMORY : HALATION_DEVICE_ERROR, name,
-         " failed with cuBLAS status ", status);
+bool is_installed() {
+  for (size_t choice = 0; choice < library_names.size(); ++choice) {
+    if (library(choice) != nullptr) return true;
   }
+  return false;
 }
 
 // The current context's handle, for one caller at a time. Contexts are told apart by their ids,
@@ -67,33 +65,63 @@ void invoke(const char* name, Arguments... arguments) {
 class Handle {
  public:
   Handle() : lock_(mutex()) {
-    static std::map<uint64_t, void*> handles;
+    static std::map<uint64_t, Started> handles;
     uint64_t id = 0;
     context_id()(nullptr, &id);
-    void*& kept = handles[id];
-    if (kept == nullptr) {
-      invoke("cublasCreate_v2", &kept);
-      at_unload([id, handle = kept] { destroy(handle, id); });
-    }
-    handle_ = kept;
+    if (!handles.contains(id)) handles[id] = start(id);
+    started_ = handles[id];
   }
+
+  // A cuBLAS may be installed and still be too new for the driver, or for the GPU.
+  explicit operator bool() const { return started_.handle != nullptr; }
 
   template <class... Arguments>
   void operator()(const char* name, Arguments... arguments) const {
-    invoke(name, handle_, arguments...);
+    require_success(invoke(started_.library, name, started_.handle, arguments...), name);
   }
 
  private:
+  struct Started {
+    void* library = nullptr;
+    void* handle = nullptr;
+  };
+
+  template <class... Arguments>
+  static int invoke(void* from, const char* name, Arguments... arguments) {
+    auto* function = reinterpret_cast<int (*)(Arguments...)>(dlsym(from, name));
+    return function != nullptr ? function(arguments...) : status_not_supported;
+  }
+
+  static void require_success(int status, const char* name) {
+    if (status == 0) return;
+    fail(status == status_out_of_memory ? HALATION_OUT_OF_MEMORY : HALATION_DEVICE_ERROR, name,
+         " failed with cuBLAS status ", status);
+  }
+
+  static Started start(uint64_t context) {
+    for (size_t choice = 0; choice < library_names.size(); ++choice) {
+      Started started{library(choice)};
+      if (started.library == nullptr) continue;
+      const int status = invoke(started.library, "cublasCreate_v2", &started.handle);
+      // A later call may find more memory.
+      if (status == status_out_of_memory) require_success(status, "cublasCreate_v2");
+      if (status != 0) continue;
+      at_unload([context, started] { destroy(started, context); });
+      return started;
+    }
+    return {};
+  }
+
   static const cuda::Function<void*, uint64_t*>& context_id() {
     static const cuda::Function<void*, uint64_t*> function("cuCtxGetId");
     return function;
   }
 
   // Any context but the current one may be gone, and cuBLAS would then use freed memory.
-  static void destroy(void* handle, uint64_t context) {
+  static void destroy(const Started& started, uint64_t context) {
     uint64_t current = 0;
     if (context_id().unchecked(nullptr, &current) != 0 || current != context) return;
-    reinterpret_cast<int (*)(void*)>(dlsym(library(), "cublasDestroy_v2"))(handle);
+    invoke(started.library, "cublasDestroy_v2", started.handle);
   }
 
   static std::mutex& mutex() {
@@ -102,7 +130,7 @@ class Handle {
   }
 
   std::scoped_lock<std::mutex> lock_;
-  void* handle_ = nullptr;
+  Started started_;
 };
 
 // How cuBLAS, whose matrices are stored by columns, is told of a view.
@@ -163,10 +191,10 @@ View factors_for(Call& call, const Factors& factors, const View& on_host) {
 bool cublas_takes(const Product& product) {
   // Its sums of integers wrap, where ours are exact.
   return result_type(product.left.type) != HALATION_I64 && element_count(product.output) > 0 &&
-         product.depth() > 0 && plan_for(product) && library() != nullptr;
+         product.depth() > 0 && plan_for(product) && is_installed();
 }
 
-void multiply_with_cublas(Call& call, const Product& product, const Factors& factors,
+bool multiply_with_cublas(Call& call, const Product& product, const Factors& factors,
                           halation_math math) {
   const std::optional<Plan> plan = plan_for(product);
   if (!plan) fail(HALATION_INTERNAL_ERROR, "cuBLAS was given a layout that it does not take");
@@ -176,9 +204,10 @@ void multiply_with_cublas(Call& call, const Product& product, const Factors& fac
   const View scalars =
       factors_for(call, used, dense_view(host_memory.data(), result_type(left.type), {2}));
   void* workspace = call.scratch(workspace_bytes);
-  if (call.launcher().measuring) return;
+  if (call.launcher().measuring) return true;
 
   const Handle cublas;
+  if (!cublas) return false;
   if (addend && !same_elements(*addend, output)) copy(call.launcher(), *addend, output);
   cublas("cublasSetStream_v2", call.launcher().stream);
   cublas("cublasSetWorkspace_v2", workspace, workspace_bytes);
@@ -191,6 +220,7 @@ void multiply_with_cublas(Call& call, const Product& product, const Factors& fac
          data_type(right.type), plan->right.leading, right.strides[0], element_at(scalars, 1),
          output.data, data_type(output.type), plan->output.leading, output.strides[0],
          extent(output, 0), compute_type(left.type, math), default_algorithm);
+  return true;
 }
 
 }  // namespace halation::detail

@@ -10,7 +10,8 @@ namespace halation::detail {
 // Whether cuBLAS is there, and takes these types and layouts. The product is on the GPU.
 bool cublas_takes(const Product& product);
 
-void multiply_with_cublas(Call& call, const Product& product, const Factors& factors,
+// False, with the output untouched, where no cuBLAS starts on this GPU.
+bool multiply_with_cublas(Call& call, const Product& product, const Factors& factors,
                           halation_math math);
 
 }  // namespace halation::detail

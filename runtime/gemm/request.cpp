@@ -61,11 +61,11 @@ halation_library run_product(Call& call, const GemmRequest& request, const Produ
   const bool wants_cublas =
       options.library == HALATION_LIBRARY_CUBLAS ||
       (options.library == HALATION_LIBRARY_AUTO && options.math != HALATION_MATH_EXACT);
-  const bool uses_cublas = wants_cublas && call.launcher().on_cuda() && cublas_takes(product);
+  bool uses_cublas = wants_cublas && call.launcher().on_cuda() && cublas_takes(product);
   // A query has no pointers to tell by, so the workspace suits either library.
   call.with_reusable_scratch([&] {
     if (uses_cublas) {
-      multiply_with_cublas(call, product, request.factors,
+      uses_cublas = multiply_with_cublas(call, product, request.factors,
                            static_cast<halation_math>(options.math));
     }
   });

@@ -10,8 +10,8 @@ if(NOT OpenCL_FOUND)
   return()
 endif()
 
-add_library(halation_opencl_driver MODULE driver.cpp program.cpp)
-target_link_libraries(halation_opencl_driver PRIVATE halation_internal OpenCL::OpenCL)
+add_library(halation_opencl_driver MODULE program.cpp)
+target_link_libraries(halation_opencl_driver PRIVATE halation_stand_in OpenCL::OpenCL)
 set_target_properties(halation_opencl_driver PROPERTIES
                       OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${root}/lib)
 
@@ -37,14 +37,15 @@ add_dependencies(halation_opencl halation_opencl_kernels halation_opencl_driver 
 set_target_properties(halation_opencl PROPERTIES OUTPUT_NAME halation-tests
                       RUNTIME_OUTPUT_DIRECTORY ${root}/bin EXPORT_COMPILE_COMMANDS OFF)
 
-function(add_opencl_test name cases)
+function(add_opencl_test name cases card)
   add_test(NAME opencl.${name} COMMAND halation_opencl cuda ${cases})
   set_tests_properties(opencl.${name} PROPERTIES LABELS slow TIMEOUT 3600 ${ARGN} ENVIRONMENT
-    "LD_LIBRARY_PATH=${root}/lib;HALATION_CACHE=${root}/cache;POCL_CACHE_DIR=${root}/cache")
+    "LD_LIBRARY_PATH=${root}/lib;HALATION_CACHE=${root}/cache;POCL_CACHE_DIR=${root}/cache;HALATION_TEST_GPUS=${card}")
 endfunction()
 foreach(tag transfer stencil reduce addmv gemm count pipeline)
-  add_opencl_test(${tag} [${tag}]~[cublas]~[ptx])
+  add_opencl_test(${tag} [${tag}]~[cublas]~[ptx] h100)
 endforeach()
+add_opencl_test(limits [limits] least)
 # Pipelines that were linked in have real PTX, which this driver refuses.
-add_opencl_test(refused_code "A library takes*" FAIL_REGULAR_EXPRESSION "fatal error condition"
+add_opencl_test(refused_code "A library takes*" h100 FAIL_REGULAR_EXPRESSION "fatal error condition"
                 PASS_REGULAR_EXPRESSION "cuLibraryLoadData failed")

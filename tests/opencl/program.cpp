@@ -1,4 +1,6 @@
-#include "tests/opencl/program.h"
+// Runs the stand-in driver's code, which is OpenCL C, on the first device that shares the host's memory.
+#define CL_TARGET_OPENCL_VERSION 200
+#include <CL/cl.h>
 
 #include <algorithm>
 #include <iostream>
@@ -6,7 +8,9 @@
 #include <regex>
 #include <vector>
 
-namespace halation::test {
+#include "tests/driver/code.h"
+
+namespace halation::test::stand_in {
 namespace {
 
 struct Device {
@@ -54,33 +58,33 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, const void* value, size_t s
   return clSetKernelArg(kernel, index, size_of(type.data()), value);
 }
 
-}  // namespace
-
-bool OpenClKernel::run(const Extents& blocks, const Extents& threads, size_t shared_bytes,
-                       void* const* arguments) const {
+bool run(cl_kernel kernel, const Extents& blocks, const Extents& threads, size_t shared_bytes,
+                       void* const* arguments) {
   const std::scoped_lock lock(device().mutex);
   cl_uint count = 0;
-  cl_int status = clGetKernelInfo(kernel_, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);
+  cl_int status = clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);
   for (cl_uint index = 0; index < count && status == CL_SUCCESS; ++index) {
     // Halide adds the last, for shared memory.
     status =
-        set_argument(kernel_, index, index + 1 < count ? arguments[index] : &count, shared_bytes);
+        set_argument(kernel, index, index + 1 < count ? arguments[index] : &count, shared_bytes);
   }
   Extents items{};
   std::ranges::transform(blocks, threads, items.begin(), std::multiplies());
   if (status == CL_SUCCESS) {
-    status = clEnqueueNDRangeKernel(device().queue, kernel_, 3, nullptr, items.data(),
+    status = clEnqueueNDRangeKernel(device().queue, kernel, 3, nullptr, items.data(),
                                     threads.data(), 0, nullptr, nullptr);
   }
   if (status != CL_SUCCESS) std::cerr << "OpenCL's status is " << status << '\n';
   return status == CL_SUCCESS && clFinish(device().queue) == CL_SUCCESS;
 }
 
-bool OpenClProgram::has_device() {
+}  // namespace
+
+bool can_run_code() {
   return device().queue != nullptr;
 }
 
-OpenClProgram::OpenClProgram(const char* source) {
+std::optional<Code> compile(const char* source) {
   // PoCL has no type for halves. Without CUDA the kernels only take their bits apart.
   const std::string mended =
       std::regex_replace(source, std::regex(R"(\b(as_)?half(\d*)\b)"), "$1ushort$2");
@@ -94,16 +98,18 @@ OpenClProgram::OpenClProgram(const char* source) {
     clGetProgramBuildInfo(program, device().id, CL_PROGRAM_BUILD_LOG, text.size(), text.data(),
                           nullptr);
     std::cerr << text.c_str();  // NOLINT(readability-redundant-string-cstr): it ends at a NUL
-    return;
+    return std::nullopt;
   }
   std::vector<cl_kernel> made(64);
   cl_uint count = 0;
   clCreateKernelsInProgram(program, static_cast<cl_uint>(made.size()), made.data(), &count);
   made.resize(count);
+  Code code;
   for (cl_kernel kernel : made) {
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, text.size(), text.data(), nullptr);
-    kernels_.emplace(text.substr(0, text.find('\0')), kernel);
+    code.emplace(text.substr(0, text.find('\0')), std::bind_front(run, kernel));
   }
+  return code;
 }
 
-}  // namespace halation::test
+}  // namespace halation::test::stand_in

@@ -4,7 +4,7 @@
 #include <latch>
 #include <thread>
 
-#include "runtime/core/cuda_driver.h"
+#include "runtime/core/cuda_device.h"
 #include "tests/support/checks.h"
 #include "tests/support/operations.h"
 #include "tests/support/process.h"
@@ -49,7 +49,7 @@ TEST_CASE("sixteen callers at once get the results of one thread", "[runtime]") 
   for (int caller = 0; caller < callers; ++caller) {
     running.push_back(std::async(std::launch::async, [&, caller] {
       std::optional<detail::cuda::ContextScope> context;
-      if (on_gpu()) context.emplace(nullptr, nullptr);
+      if (on_gpu()) context.emplace();
       start.arrive_and_wait();
       for (int round = 0; round < 5; ++round) run_all(work[caller], settings[caller]);
       if (on_gpu()) detail::cuda::driver().wait_for_stream(settings[caller].cuda_stream);
@@ -79,7 +79,7 @@ TEST_CASE("a child of fork computes, though another thread was in a call", "[thr
   }
 }
 
-TEST_CASE("a child of fork gets a status from CUDA, and goes on with the CPU", "[.][gpu][fork]") {
+TEST_CASE("a child of fork gets a status from CUDA, and goes on with the CPU", "[gpu][fork]") {
   const std::vector<float> values{1, 2};
   std::vector<float> result(2);
   halation::copy(values, result, on_cuda());

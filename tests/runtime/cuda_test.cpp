@@ -1,6 +1,7 @@
-// Streams, contexts and graphs. These tests are hidden, and run only where [gpu] is asked for.
+// Streams, contexts, graphs and memory pools, which need a real driver.
 #include "halation/halation.hpp"
-#include "runtime/core/cuda_driver.h"
+#include "runtime/core/cuda_code.h"
+#include "runtime/core/cuda_memory.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
 
@@ -35,7 +36,7 @@ void require_replays(const Array& output, size_t workspace,
   require_values(output, direct);
 }
 
-TEST_CASE("with a workspace, every operation can be captured in a graph", "[.][gpu]") {
+TEST_CASE("with a workspace, every operation can be captured in a graph", "[gpu]") {
   Random random(1);
   const Array image(random.tensor({300, 400}, HALATION_F32), HALATION_F32);
   const Array filtered({300, 400}, HALATION_F32);
@@ -79,7 +80,74 @@ TEST_CASE("with a workspace, every operation can be captured in a graph", "[.][g
                   [&](const Execution& on) { select(events, area, first, on); });
 }
 
-TEST_CASE("a call runs in the caller's own context, and leaves the current one", "[.][gpu]") {
+TEST_CASE("a graph's own memory serves while it is captured", "[gpu]") {
+  const Array row(Tensor{{4}, {1, 2, 3, 4}}, HALATION_F32), result({4}, HALATION_F32);
+  const std::vector weights{1, 1, 1};
+  Execution settings;
+  constexpr unsigned non_blocking = 1;
+  void*& stream = settings.cuda_stream;
+  Function<void**, unsigned>{"cuStreamCreate"}(&stream, non_blocking);
+  driver().wait_for_stream(nullptr);
+  Function<void*, int>{"cuStreamBeginCapture_v2"}(stream, 0);
+  const auto allocate = [&](size_t bytes) {
+    void* memory = nullptr;
+    Function<void**, size_t, void*>{"cuMemAllocAsync"}(&memory, bytes, stream);
+    return memory;
+  };
+  const View own(allocate(16), HALATION_F32, {4}, HALATION_CUDA);
+  copy(row, own, settings);
+  // In place, so with scratch: first the call's own, and then the graph's.
+  stencil(own, weights, own, {}, settings);
+  settings.workspace = allocate(settings.workspace_bytes = 1 << 20);
+  stencil(own, weights, own, {}, settings);
+  copy(own, result, settings);
+  std::vector<float> host(4);
+  require_refusal(HALATION_INVALID_ARGUMENT, "is marked as on the GPU", [&] {
+    copy(View(host.data(), {4}, HALATION_CUDA), own, settings);
+  });
+  driver().free_in_stream(own.data, stream);
+  driver().free_in_stream(settings.workspace, stream);
+
+  void* graph = nullptr;
+  Function<void*, void**>{"cuStreamEndCapture"}(stream, &graph);
+  void* executable = nullptr;
+  Function<void**, void*, uint64_t>{"cuGraphInstantiateWithFlags"}(&executable, graph, 0);
+  Function<void*, void*>{"cuGraphLaunch"}(executable, stream);
+  driver().wait_for_stream(stream);
+  require_values(result, {14, 19, 26, 31});
+}
+
+TEST_CASE("scratch stays mapped when the caller waits", "[gpu]") {
+  const Array image = Array::filled({2048, 2048}, HALATION_F32, 1);
+  const auto pool_of_scratch = [] {
+    void* pool = nullptr;
+    constexpr int pool_handle = 17;
+    driver().pointer_attribute(static_cast<void*>(&pool), pool_handle,
+                               detail::cuda::allocate(1, nullptr).get());
+    return pool;
+  };
+  stencil(image, box(3), image, {}, execution());
+  driver().wait_for_stream(nullptr);
+  void* const pool = pool_of_scratch();
+  driver().wait_for_stream(nullptr);
+  uint64_t reserved = 0;
+  constexpr int reserved_now = 5;
+  Function<void*, int, uint64_t*>{"cuMemPoolGetAttribute"}(pool, reserved_now, &reserved);
+  CHECK(reserved >= stencil_workspace(image, box(3), image));
+}
+
+TEST_CASE("the driver is given one entry point of a module", "[threads]") {
+  const auto entry = [](const std::string& name) {
+    return "\n.visible .entry " + name + "(\n)\n{\n{\n}\n\tret;\n  // -- End function\n}";
+  };
+  const std::string helper = "\n.func helper()\n{\n  // -- End function\n}";
+  const std::string module = ".version 6.0" + entry("a") + helper + entry("a_1") + entry("b") + '\n';
+  using detail::cuda::with_entry_point_alone;
+  CHECK(with_entry_point_alone(module, "a") == ".version 6.0" + entry("a") + helper + '\n');
+  CHECK(with_entry_point_alone(module, "a_1") == ".version 6.0" + helper + entry("a_1") + '\n');
+}
+
+TEST_CASE("a call runs in the caller's own context, and leaves the current one", "[gpu]") {
   void* before = nullptr;
   driver().current_context(&before);
   // Twice, because nothing may be kept from a context that is gone.

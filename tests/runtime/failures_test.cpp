@@ -94,7 +94,7 @@ TEST_CASE("with no driver, asking for CUDA is a status and the CPU goes on", "[r
   }
 }
 
-TEST_CASE("a host pointer marked as on the GPU is refused, wherever it is", "[.][gpu]") {
+TEST_CASE("a host pointer marked as on the GPU is refused, wherever it is", "[gpu]") {
   std::vector<double> host(1 << 16);
   for (const Operation& operation : operations(20, 5)) {
     const Numbers right = result_of(operation);
@@ -131,7 +131,7 @@ class FullGpu {
   std::vector<void*> blocks_;
 };
 
-TEST_CASE("a full GPU gives the result or a status", "[.][gpu][memory]") {
+TEST_CASE("a full GPU gives the result or a status", "[gpu][memory]") {
   int refusals = 0;
   for (const Operation& operation : operations(600, 6)) {
     CAPTURE(operation.name);

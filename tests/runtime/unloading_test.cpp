@@ -1,8 +1,6 @@
 // The shared library, as a plug-in's host uses it.
 #include <dlfcn.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
@@ -66,29 +64,21 @@ TEST_CASE("the shared library unloads", "[threads]") {
 }
 
 TEST_CASE("loading and unloading leave nothing behind", "[endurance][memory]") {
-  constexpr int rounds = 20;
+  constexpr int rounds = 100;
   for (int round = 0; round < 10; ++round) load_use_and_unload();
   const Resources before = resources_in_use();
-  Resources after = before;
-  // A leak shows in every stretch, and the driver's caches grow in only some.
-  std::array<int64_t, 5> growth{};
-  for (int64_t& bytes : growth) {
-    for (int round = 0; round < rounds; ++round) load_use_and_unload();
-    bytes = -after.heap_bytes;
-    after = resources_in_use();
-    bytes += after.heap_bytes;
-  }
-  CAPTURE(growth);
+  for (int round = 0; round < rounds; ++round) load_use_and_unload();
+  const Resources after = resources_in_use();
   // mallinfo2() counts the free blocks in a thread's cache as in use, and those pile up for long.
   const char* tunables = std::getenv("GLIBC_TUNABLES");
   if (tunables != nullptr && std::strstr(tunables, "tcache_count=0") != nullptr) {
-    CHECK(std::ranges::min(growth) / rounds < 32);
+    // No block of malloc's is smaller.
+    CHECK((after.heap_bytes - before.heap_bytes) / rounds < 32);
   } else {
     WARN("SKIPPED: the heap's check needs GLIBC_TUNABLES=glibc.malloc.tcache_count=0");
   }
   CHECK(after.gpu_bytes <= before.gpu_bytes);
-  // A joined thread lingers in /proc for a moment. A leak would leave one from each round.
-  CHECK(after.threads < before.threads + rounds);
+  CHECK(after.threads == before.threads);
   CHECK(after.open_files == before.open_files);
 }
 

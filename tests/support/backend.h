@@ -24,6 +24,11 @@ inline bool only_compiles() {
   return std::getenv("HALATION_TEST_ONLY_COMPILES") != nullptr;
 }
 
+// Where this is set, the stand-in driver checks each launch against a card's limits, and runs none.
+inline bool is_idle() {
+  return std::getenv("HALATION_TEST_IDLE_GPUS") != nullptr;
+}
+
 // Three threads, so that work is split unevenly, and on any machine.
 inline Execution execution() {
   Execution settings;

@@ -8,6 +8,8 @@
 #include <catch2/generators/catch_generators_range.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#define CATCH_WARN_OF_NO_CASES "UnmatchedTestSpec"
+
 // NOLINTBEGIN(readability-identifier-naming): version 2's names
 namespace Catch {
 using Matchers::EndsWith;
@@ -20,4 +22,6 @@ inline auto Contains(const std::string& part) {
 // NOLINTEND(readability-identifier-naming)
 #else
 #include <catch2/catch.hpp>
+
+#define CATCH_WARN_OF_NO_CASES "NoTests"
 #endif

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <thread>
 
 #include "runtime/core/cuda_driver.h"
 #include "tests/support/backend.h"
@@ -27,6 +28,14 @@ Resources resources_in_use() {
   const auto entries = [](const char* folder) {
     return std::distance(std::filesystem::directory_iterator(folder), {});
   };
+  // A thread that was joined is listed a little longer, so this waits for a steady count.
+  int64_t threads = 0;
+  for (int alike = 0; alike < 20; ++alike) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    const int64_t now = entries("/proc/self/task");
+    if (now != threads) alike = 0;
+    threads = now;
+  }
   size_t free = 0;
   size_t total = 0;
   if (on_gpu()) {
@@ -34,7 +43,7 @@ Resources resources_in_use() {
     detail::cuda::Function<size_t*, size_t*>{"cuMemGetInfo_v2"}(&free, &total);
   }
   const struct mallinfo2 heap = mallinfo2();
-  return {static_cast<int64_t>(heap.uordblks + heap.hblkhd), entries("/proc/self/task"),
+  return {static_cast<int64_t>(heap.uordblks + heap.hblkhd), threads,
           entries("/proc/self/fd"), static_cast<int64_t>(total - free)};
 }
 

@@ -73,7 +73,7 @@ typedef struct halation_execution {
   size_t struct_size;
   int32_t device;     /* halation_device. CUDA with host views copies over and back, and waits */
   int32_t threads;    /* 0: halation_default_threads() */
-  void* cuda_context; /* a CUcontext. NULL: the current one, or else the primary one */
+  void* cuda_context; /* a CUcontext. NULL: one on the GPU that holds the views */
   void* cuda_stream;  /* a CUstream or cudaStream_t. NULL: the default stream */
   void* workspace;    /* on the device that runs the call. NULL: the call allocates its own */
   size_t workspace_bytes;
