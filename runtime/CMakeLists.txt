@@ -50,8 +50,8 @@ add_family(count count/bins.cpp count/byte_total.cpp count/compaction.cpp count/
            count/tally.cpp)
 include(${PROJECT_SOURCE_DIR}/cmake/SortKeys.cmake)
 
-add_family(pipeline pipeline/boxes.cpp pipeline/partials.cpp pipeline/pipeline.cpp
-           pipeline/shapes.cpp pipeline/step.cpp)
+add_family(pipeline pipeline/boxes.cpp pipeline/params.cpp pipeline/partials.cpp
+           pipeline/pipeline.cpp pipeline/shapes.cpp pipeline/step.cpp)
 
 add_library(halation_cblas SHARED cblas/cblas.cpp)
 add_library(Halation::cblas ALIAS halation_cblas)

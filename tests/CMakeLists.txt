@@ -49,11 +49,17 @@ if(HALATION_BUILD_APPS)
   target_sources(halation_test_cases PRIVATE support/shell.cpp apps/cases_test.cpp apps/errors_test.cpp
                  apps/events_test.cpp apps/formats_test.cpp apps/photos_test.cpp
                  apps/products_test.cpp)
-  target_sources(halation_test_cases PRIVATE reference/interpreter.cpp support/pipeline_checks.cpp
-                 support/random_program.cpp pipelines/checker_test.cpp
+  target_sources(halation_test_cases PRIVATE reference/estimate.cpp reference/interpreter.cpp
+                 reference/pipe_reader.cpp support/pipeline_checks.cpp support/random_program.cpp
+                 pipelines/checker_test.cpp pipelines/engines_test.cpp pipelines/numbers_test.cpp
                  pipelines/compiled_test.cpp pipelines/library_test.cpp pipelines/meaning_test.cpp
                  pipelines/planner_test.cpp pipelines/random_test.cpp apps/pipe_test.cpp)
   target_link_libraries(halation_test_cases PUBLIC halation_compiler edges harris spots unsharp)
+  # Static where it can be, so that a bundle needs no GMP.
+  find_path(HALATION_GMP_HEADERS gmpxx.h REQUIRED)
+  find_library(HALATION_GMP NAMES libgmp.a gmp REQUIRED)
+  target_include_directories(halation_test_cases SYSTEM PRIVATE ${HALATION_GMP_HEADERS})
+  target_link_libraries(halation_test_cases PUBLIC ${HALATION_GMP})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/pipelines ${PROJECT_BINARY_DIR}/pipelines SYMBOLIC)
   target_sources(halation_test_cases PRIVATE support/image_files.cpp apps/alpha_test.cpp
                  apps/batch_test.cpp apps/csv_test.cpp apps/images_test.cpp apps/results_test.cpp

@@ -1,5 +1,7 @@
 #include "apps/pipe/request.h"
 
+#include <iostream>
+
 #include "apps/io/stream.h"
 #include "generators/language/limits.h"
 
@@ -27,7 +29,10 @@ compiler::Program read_program(const PipeRequest& request) {
   const bool is_empty = std::filesystem::file_size(schedule, absent) == 0;
   const bool has_schedule =
       !is_empty && (!request.schedule.empty() || std::filesystem::exists(schedule));
-  return compiler::Program(source, has_schedule ? read_source(schedule) : language::Source{});
+  compiler::Program program(source, has_schedule ? read_source(schedule) : language::Source{});
+  for (const language::Mistake& warning : program.graph.warnings)
+    std::cerr << language::SourceError(source, warning).what() << '\n';
+  return program;
 }
 
 }  // namespace halation::apps

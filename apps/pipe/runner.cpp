@@ -2,6 +2,7 @@
 
 #include "runtime/core/cpu.h"
 #include "runtime/core/cuda_memory.h"
+#include "runtime/core/error.h"
 #include "runtime/core/view.h"
 
 namespace halation::apps {
@@ -11,6 +12,12 @@ using detail::cuda::driver;
 
 size_t bytes_of(const View& view) {
   return detail::element_count(view) * halation_type_size(view.type);
+}
+
+// The driver's failures become Errors, as those of the public API are.
+template <class Body>
+void on_driver(const Body& body) {
+  check(detail::guarded(body));
 }
 
 template <class Residents>
@@ -30,13 +37,13 @@ compiler::Isa isa_of(const Execution& execution) {
 Runner::Runner(const halation_pipeline* pipeline, const std::vector<Array>& inputs, size_t outputs,
                std::vector<uint64_t> params, const Execution& execution)
     : pipeline_(pipeline), execution_(execution), params_(std::move(params)), outputs_(outputs) {
-  if (on_cuda()) context_.emplace();
+  if (on_cuda()) on_driver([&] { context_.emplace(); });
   inputs_.reserve(inputs.size());
   for (const Array& input : inputs) {
     inputs_.push_back(on_cuda() ? allocate(input)
                                 : Resident{input, std::make_shared<Array>(input), true});
     if (on_cuda() && input.size() > 0)
-      driver().upload(inputs_.back().view.data, input.data, bytes_of(input), nullptr);
+      on_driver([&] { driver().upload(inputs_.back().view.data, input.data, bytes_of(input), nullptr); });
   }
   check(halation_pipeline_shapes(pipeline, views_of(inputs_).data(), views_of(outputs_).data()));
 }
@@ -47,8 +54,8 @@ Runner::Resident Runner::allocate(const View& model) const {
         std::make_shared<Array>(static_cast<halation_type>(model.type), model.extents());
     return {*array, array};
   }
-  const std::shared_ptr<void> memory =
-      detail::cuda::allocate(std::max<size_t>(bytes_of(model), 1), nullptr);
+  std::shared_ptr<void> memory;
+  on_driver([&] { memory = detail::cuda::allocate(std::max<size_t>(bytes_of(model), 1), nullptr); });
   return {
       View(memory.get(), static_cast<halation_type>(model.type), model.extents(), HALATION_CUDA),
       memory};
@@ -77,7 +84,7 @@ void Runner::run(const std::set<size_t>& wanted) {
 }
 
 void Runner::finish() const {
-  if (on_cuda()) driver().wait_for_stream(nullptr);
+  if (on_cuda()) on_driver([] { driver().wait_for_stream(nullptr); });
 }
 
 void Runner::feed(size_t output, size_t input) {

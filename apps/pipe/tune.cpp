@@ -47,11 +47,12 @@ std::vector<Change> changes_for(const language::Graph& graph, bool on_cuda) {
   } else {
     add_sizes("cpu", &Schedule::cpu, {{512, 128}, {1024, 256}, {4096, 32}, {8192, 128}});
   }
-  for (const int id : graph.order()) {
+  const std::vector<int> used = graph.order();
+  for (int id = 0; id < std::ssize(graph.arrays); ++id) {
     const language::Array& array = graph.arrays[id];
-    for (int choice = 0; choice < std::ssize(language::placement_names) &&
-                         array.role == language::Array::Role::stage;
-         ++choice) {
+    if (array.role != language::Array::Role::stage || array.is_part || !graph.is_among(used, id))
+      continue;
+    for (int choice = 0; choice < std::ssize(language::placement_names); ++choice) {
       changes.push_back({"stage " + array.name + ' ' + language::placement_names[choice],
                          [choice, name = array.name](Schedule& schedule) {
                            schedule.stages[name] = static_cast<language::Placement>(choice);

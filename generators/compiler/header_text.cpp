@@ -133,8 +133,8 @@ std::string header_text(const std::string& name, const Graph& graph) {
     return joined(names, ", ", [&](const std::string& own) { return before + own; });
   };
   // C has no empty struct.
-  const std::vector<Param> params =
-      graph.params.empty() ? std::vector<Param>{{"unused", HALATION_U8}} : graph.params;
+  std::vector<Param> params = graph.params;
+  if (params.empty()) params.push_back({"unused", HALATION_U8});
   std::string types;
   std::istringstream lines(describe_types(graph));
   for (std::string line; std::getline(lines, line);) {

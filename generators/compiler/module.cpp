@@ -1,5 +1,6 @@
 #include "generators/compiler/kernels.h"
 #include "generators/pipeline/promises.h"
+#include "schedules/passes/remainder.h"
 #include "schedules/pipeline.h"
 
 namespace halation::compiler {
@@ -35,6 +36,7 @@ void halation_compile_kernel(const KernelJob& job, const std::string& target,
   Halide::Pipeline scheduled =
       kernel.on_cuda() ? pipeline::schedule_cuda(kernel) : pipeline::schedule_cpu(kernel, features);
   pipeline::keep_promises(scheduled);
+  lower_remainders(scheduled, features);
   const Halide::Module module = scheduled.compile_to_module(kernel.arguments, job.symbol, features);
   (kernel.on_cuda() ? module : with_allocations_checked(module)).compile(files);
   // Halide does these without a word where a schedule fails it, and our runtime could do neither.

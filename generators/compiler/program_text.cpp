@@ -127,8 +127,10 @@ std::string program_text(const std::string& name, const Graph& source,
   for (const KernelJob& job : jobs) text += "int " + job.symbol + "_argv(void**);\n";
   return text + "\nconst struct halation_pipeline halation_pipeline_" + name + "_program = " +
          braced("HALATION_PROGRAM_VERSION", numbers(source.inputs()), numbers(source.outputs()),
-                list("const char*", source.params,
-                     [](const Param& param) { return quoted(param.name); }),
+                list("halation_program_param", source.params,
+                     [](const Param& param) {
+                       return braced(quoted(param.name), param.type, numbers(param.fills));
+                     }),
                 list("halation_program_plan", plans,
                      [&](const Plan& plan) { return plan_text(plan, jobs); })) +
          ";\n";

@@ -1,45 +1,53 @@
 // The language's operators and functions: how their operands are promoted, and what they expand to.
 #pragma once
 
-#include "generators/language/graph.h"
+#include "generators/language/precision.h"
+#include "generators/language/products.h"
 
 namespace halation::language {
 
-struct Typed {
-  Typed(Value of, std::optional<halation_type> named = std::nullopt) : value(of), type(named) {}
-
-  Value value;
-  // Where the source says so, through a declaration, a cast or the rules for sums.
-  std::optional<halation_type> type;
-  // Where the value is a quotient of integers, which a cast can round exactly.
-  Value dividend = nullptr, divisor = nullptr;
-};
-
 class Arithmetic {
  public:
-  // Floats are computed in `least`, or in f64 where an operand is.
-  Arithmetic(Graph& graph, Kind least) : graph_(&graph), least_(least) {}
+  // Floats are computed in the region's precision, or in f64 where an operand is.
+  Arithmetic(Graph& graph, Precision& precision, const Region& region)
+      : graph_(&graph), precision_(&precision), region_(region), exact_(graph) {}
 
-  [[nodiscard]] Typed operation(const std::string& sign, const std::vector<Value>& operands) const;
+  [[nodiscard]] Typed operation(const std::string& sign, const std::vector<Typed>& operands) const;
   // Nothing where no function has that name.
   [[nodiscard]] std::optional<Typed> function(const std::string& name,
-                                              const std::vector<Value>& arguments, Span span) const;
+                                              const std::vector<Typed>& arguments, Span span) const;
   [[nodiscard]] Value cast(const Typed& typed, halation_type type) const;
 
   // With the operands promoted to one Kind.
-  [[nodiscard]] Value apply(Op op, const std::vector<Value>& operands) const;
-  [[nodiscard]] Typed quotient(Value dividend, Value divisor) const;
-  [[nodiscard]] Value truth(Value value) const;
-  [[nodiscard]] Value is_nan(Value value) const;
-  [[nodiscard]] Value select(Value test, Value if_true, Value if_false) const;
-  [[nodiscard]] std::vector<Value> promoted(std::vector<Value> values, bool to_float = false) const;
+  [[nodiscard]] Typed apply(Op op, const Typed& a, const Typed& b) const;
+  // Of integers, it asks for no precision until take_as_float() is told of it.
+  [[nodiscard]] Typed quotient(const Typed& dividend, const Typed& divisor) const;
+  [[nodiscard]] Value compare(Op op, const Typed& a, const Typed& b) const;
+  [[nodiscard]] Value truth(const Typed& value) const;
+  [[nodiscard]] Value is_nan(const Typed& value) const;
+  [[nodiscard]] Typed select(const Typed& test, const Typed& a, const Typed& b) const;
+  // As floats of one Kind. An integer that f32 may round takes the region to f64.
+  [[nodiscard]] std::vector<Value> floats(const std::vector<Typed>& values) const;
+  // The same, whatever it rounds.
+  [[nodiscard]] Value as_float(const Typed& value, Kind kind) const;
+  void take_as_float(const Typed& value) const;
+
+  [[nodiscard]] const Region& region() const { return region_; }
+  [[nodiscard]] const Products& exact() const { return exact_; }
 
  private:
-  [[nodiscard]] Value compare(Op op, Value first, Value second) const;
-  [[nodiscard]] Value negation(Value value) const;
+  [[nodiscard]] Value make(Op op, Value a, Value b) const { return graph_->make(op, {a, b}); }
+  [[nodiscard]] Kind float_kind(const std::vector<Typed>& values) const;
+  void ask_precision_for(const std::vector<Typed>& values) const;
+  [[nodiscard]] Value negation(const Typed& value) const;
+  [[nodiscard]] Typed clamp(const Typed& a, const Typed& low, const Typed& high) const;
+  [[nodiscard]] Value compare_mixed(Op op, const Typed& a, const Typed& b) const;
+  [[nodiscard]] Value floor_or_rest(Op op, Value a, Value b) const;
 
   Graph* graph_;
-  Kind least_;
+  Precision* precision_;
+  Region region_;
+  Products exact_;
 };
 
 std::vector<std::string> function_names();

@@ -34,10 +34,10 @@ halation_border mode_of(const Syntax& mode) {
   return border;
 }
 
-Value fill_of(Scope& scope, const Syntax& mode) {
+Typed fill_of(Scope& scope, const Region& region, const Syntax& mode) {
   if (mode.parts.empty()) return scope.graph.integer(0);
-  const Value fill = Formulas(scope).value(mode.parts[0]).value;
-  for (const Value node : nodes_under({fill})) {
+  Typed fill = Formulas(scope, region).value(mode.parts[0]);
+  for (const Value node : nodes_under(fill.nodes())) {
     if (node->op == Op::read || node->op == Op::reduce) {
       reject(mode.parts[0].span,
              "a border's value is made of numbers and params; use one of those");
@@ -46,21 +46,39 @@ Value fill_of(Scope& scope, const Syntax& mode) {
   return fill;
 }
 
-// An integer stage with no type of its own widens to hold an integer value.
-Value stored_in(Scope& scope, int id, Value fill) {
-  const Array& array = scope.graph.arrays[id];
-  if (is_integer(array.type) && !scope.typed_arrays.contains(id)) {
-    return fill->is_integer() ? fill : scope.graph.make(Op::cast, {fill}, HALATION_I32);
-  }
-  return scope.graph.make(Op::cast, {fill}, array.type);
+// As in the built-in filters, an array of integers takes no value that its type does not hold. But
+// a stage with no type of its own widens, and so does a read for a formula of params.
+Fill fill_for(Scope& scope, const Array& array, bool is_declared, const Syntax& mode) {
+  const Region region{&mode};
+  if (array.type == HALATION_F64) scope.precision->require_f64(region);
+  const Typed fill = fill_of(scope, region, mode).mapped(std::identity());
+  const Arithmetic arithmetic(scope.graph, *scope.precision, region);
+  if (!is_integer(array.type)) return {arithmetic.cast(fill, array.type)};
+  const bool is_param = fill.is_plain() && fill.node()->op == Op::param;
+  if (fill.is_integer() && (!is_declared || (!fill.is_constant() && !is_param))) return {fill};
+
+  const halation_type type = is_declared ? array.type : HALATION_I64;
+  const Value stored = arithmetic.cast(fill, type);
+  if (arithmetic.compare(Op::equal, stored, fill)->equals(1)) return {stored};
+  if (is_param && is_declared) return {.value = stored, .param = fill.node()->id};
+  const std::string mend = is_declared ? text_of("write one from ", decimal(range_of(type).low), " to ",
+                                                 decimal(range_of(type).high))
+                                       : "write a whole number";
+  return {stored, Mistake(mode.parts[0].span,
+                          text_of("a constant border of '", array.name, "' needs a value of its type, ",
+                                  halation_type_name(array.type), "; ", mend, ", or give '", array.name,
+                                  "' another type or a border of its own"))};
 }
 
 }  // namespace
 
 void apply_borders(Scope& scope, int array, const std::vector<Syntax>& of_file,
-                   const std::vector<Syntax>& own) {
+                   const Declaration& declaration) {
+  const std::vector<Syntax>& own = declaration.borders;
   Array& target = scope.graph.arrays[array];
   std::vector<const Syntax*> chosen(target.axes.size());
+  std::set<int>& inherited = scope.inherited_borders[array];
+  inherited = {target.axes.begin(), target.axes.end()};
   const auto choose = [&](const Syntax& item, bool is_own) {
     const bool labelled = item.form == Syntax::Form::labelled;
     const Syntax& mode = labelled ? item.parts[0] : item;
@@ -74,7 +92,9 @@ void apply_borders(Scope& scope, int array, const std::vector<Syntax>& of_file,
       reject(item.span, "'", target.name, "' has no axis '", item.text, "'; name one of its own");
     }
     for (size_t position = 0; position < chosen.size(); ++position) {
-      if (!labelled || target.axes[position] == axis) chosen[position] = &mode;
+      if (labelled && target.axes[position] != axis) continue;
+      chosen[position] = &mode;
+      if (is_own) inherited.erase(target.axes[position]);
     }
   };
   for (const auto* clause : {&of_file, &own}) {
@@ -87,23 +107,24 @@ void apply_borders(Scope& scope, int array, const std::vector<Syntax>& of_file,
   for (const Syntax* mode : chosen) {
     target.borders.push_back(mode != nullptr ? mode_of(*mode) : HALATION_BORDER_EDGE);
     if (target.borders.back() != HALATION_BORDER_CONSTANT) continue;
-    const Value fill = stored_in(scope, array, fill_of(scope, *mode));
-    if (target.fill != nullptr && target.fill != fill) {
+    const Fill fill = within_limits(
+        mode->span, [&] { return fill_for(scope, target, declaration.type.has_value(), *mode); });
+    const Fill& first = scope.fills.try_emplace(array, fill).first->second;
+    if (first.value.limbs != fill.value.limbs || first.refusal.has_value() != fill.refusal.has_value()) {
       reject(mode->span, "a corner of '", target.name,
              "' would have two values; give its axes one");
     }
-    target.fill = fill;
   }
 }
 
-std::optional<Interior> interior_of(Scope& scope, const Array& stage,
+std::optional<Interior> interior_of(Scope& scope, const Region& region, const Array& stage,
                                     const std::vector<Syntax>& clause) {
   const auto mode = std::ranges::find_if(clause, [](const Syntax& item) {
     return item.form != Syntax::Form::labelled && item.text == "interior";
   });
   if (mode == clause.end()) return std::nullopt;
   Graph& graph = scope.graph;
-  Interior interior{fill_of(scope, *mode), graph.integer(1)};
+  Interior interior{fill_of(scope, region, *mode), graph.integer(1)};
   const auto keep_clear = [&](int axis, const Syntax& margin) {
     const int64_t width =
         Formulas(scope).whole_number(margin, "a margin", {0, HALATION_PIPELINE_MAX_EXTENT});

@@ -7,14 +7,14 @@ namespace halation::language {
 
 // Sets an array's borders and fill value, from the file's clause and then its own.
 void apply_borders(Scope& scope, int array, const std::vector<Syntax>& of_file,
-                   const std::vector<Syntax>& own);
+                   const Declaration& declaration);
 
 struct Interior {
-  Value fill;
+  Typed fill;
   Value kept;  // whether an element is clear of the margins
 };
 
-std::optional<Interior> interior_of(Scope& scope, const Array& stage,
+std::optional<Interior> interior_of(Scope& scope, const Region& region, const Array& stage,
                                     const std::vector<Syntax>& clause);
 
 }  // namespace halation::language

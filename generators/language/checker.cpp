@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "generators/language/border_clause.h"
-#include "generators/language/limits.h"
-#include "generators/language/rewrite.h"
+#include "generators/language/stages.h"
 #include "halation/pipeline.h"
 
 namespace halation::language {
@@ -29,6 +28,8 @@ std::optional<halation_type> declared_type(const Declaration& declaration) {
 
 class Checker {
  public:
+  explicit Checker(Precision& precision) : scope_(precision) {}
+
   Graph check(const std::vector<Declaration>& declarations) {
     size_t stages = 0;
     size_t inputs = 0;
@@ -42,12 +43,7 @@ class Checker {
     }
     for (const auto& [array, declaration] : awaiting_borders_) set_borders(array, *declaration);
     for (const Declaration& declaration : declarations) {
-      try {
-        if (declaration.form == Form::stage) define_stage(declaration);
-      } catch (const Overflow&) {
-        reject(declaration.name.span, "this stage's integers may not fit in 64 bits; cast a part ",
-               "of it, as in f64(a)");
-      }
+      if (declaration.form == Form::stage) add_stage(declaration);
     }
     if (std::ranges::none_of(graph_.arrays, &Array::output)) {
       reject(declarations.empty() ? Span{} : declarations.back().name.span,
@@ -113,18 +109,18 @@ class Checker {
   }
 
   void define_axis(const Syntax& name, const Syntax& formula) {
-    Formulas formulas(scope_, Kind::f32, Formulas::Use::extent);
-    const Value extent = formulas.value(formula).value;
-    if (extent->is_constant()) {
+    Formulas formulas(scope_, {}, Formulas::Use::extent);
+    const Typed extent = formulas.value(formula);
+    if (extent.is_constant()) {
       fix_axis(name,
                formulas.whole_number(formula, "an extent", {1, HALATION_PIPELINE_MAX_EXTENT}));
       return;
     }
-    for (const Value node : nodes_under({extent})) {
+    for (const Value node : nodes_under(extent.nodes())) {
       const bool plain =
           node->op == Op::constant || node->op == Op::extent ||
           (node->op >= Op::add && node->op <= Op::maximum && node->op != Op::rounded_divide);
-      if (!plain || !node->is_integer() || !range_of(HALATION_I64).contains(node->range)) {
+      if (!plain || !extent.is_plain() || !node->is_integer() || !range_of(HALATION_I64).contains(node->range)) {
         reject(formula.span,
                "an extent is made of axes, whole numbers, +, -, *, //, %, min and max;",
                " write one such as (y + 1) // 2");
@@ -133,7 +129,7 @@ class Checker {
     if (is_axis(name.text))
       reject(name.span, "axis '", name.text, "' has an extent already; rename it");
     const int axis = axis_or_new(name);
-    graph_.axes[axis].derived = extent;
+    graph_.axes[axis].derived = extent.node();
   }
 
   static void require_rank(size_t rank, Span span) {
@@ -160,14 +156,14 @@ class Checker {
 
   Value constant(const Syntax& syntax, std::optional<halation_type> type) {
     Formulas formulas(scope_);
-    const Value value = formulas.value(syntax).value;
-    if (!value->is_constant()) {
+    const Typed value = formulas.value(syntax).mapped(std::identity());
+    if (!value.is_constant()) {
       reject(syntax.span, "this must be known when compiling; use numbers and consts, or a stage");
     }
-    if (!type) return value;
+    if (!type && !value.is_plain()) reject(syntax.span, "no type holds this number; make it a float");
+    if (!type) return value.node();
     const Value stored = formulas.arithmetic().cast(value, *type);
-    if (is_integer(*type) &&
-        (value->is_integer() ? stored != value : stored->number() != value->real)) {
+    if (is_integer(*type) && !formulas.arithmetic().compare(Op::equal, stored, value)->equals(1)) {
       reject(syntax.span, halation_type_name(*type), " does not hold this value; change the type");
     }
     return stored;
@@ -201,7 +197,8 @@ class Checker {
       table.axes.push_back(graph_.add_axis(table.name, std::ssize(list->parts)));
     }
     add_entries(table, value, 0, type);
-    table.entries = Arithmetic(graph_, Kind::f32).promoted(table.entries);
+    const Kind kind = std::ranges::max(table.entries, {}, &Node::kind)->kind;
+    for (Value& entry : table.entries) entry = graph_.convert(entry, kind);
     table.range = table.entries[0]->range;
     for (const Value entry : table.entries) table.range = hull(table.range, entry->range);
     const bool integers = table.entries[0]->is_integer();
@@ -228,80 +225,17 @@ class Checker {
 
   void set_borders(int array, const Declaration& declaration) {
     apply_borders(scope_, array, file_border_ != nullptr ? *file_border_ : no_border_,
-                  declaration.borders);
+                  declaration);
   }
 
-  void define_stage(const Declaration& declaration) {
-    Array stage{Role::stage, declaration.name.text, declaration.name.span};
-    stage.output = declaration.output;
-    require_rank(declaration.axes.size(), stage.span);
-    std::optional<halation_type> type = declared_type(declaration);
-    Formulas formulas(scope_, type == HALATION_F64 ? Kind::f64 : Kind::f32);
-    for (const Syntax& name : declaration.axes) {
-      if (declaration.key && &name == &declaration.axes.back()) break;
-      const int axis = scope_.axis({Syntax::Form::name, name.text, name.span});
-      if (std::ranges::find(stage.axes, axis) != stage.axes.end()) {
-        reject(name.span, "the stage has axis '", name.text,
-               "' twice; declare a second one, as in ", "axis ", name.text, "2 = ", name.text);
-      }
-      stage.axes.push_back(axis);
-      formulas.bind(axis);
-    }
-    const Typed typed = declaration.key ? binned(declaration, *declaration.key, formulas, stage)
-                                        : formulas.value(formula_of(declaration));
-    stage.body = type ? formulas.arithmetic().cast(typed, *type) : typed.value;
-    stage.needs = formulas.needs();
-
-    if (const auto interior = interior_of(scope_, stage, declaration.borders)) {
-      const Value kept = graph_.make(Op::minimum, {formulas.reads_are_inside(), interior->kept});
-      const Value fill = type ? formulas.arithmetic().cast(interior->fill, *type) : interior->fill;
-      stage.body = formulas.arithmetic().select(kept, stage.body, fill);
-    } else if (!type && typed.type && kind_of(*typed.type) == stage.body->kind &&
-               (!is_integer(*typed.type) || range_of(*typed.type).contains(stage.body->range))) {
-      type = typed.type;
-    }
-    stage.type = type.value_or(type_of(stage.body));
-    stage.range = stage.body->range;
-    if (cost_of(graph_, {stage.body}).code > limits::stage_operations) {
-      reject(stage.span, "this stage has more than ", limits::stage_operations,
-             " operations, which is the limit; make parts of it stages");
-    }
-    const int id = graph_.add_array(stage);
-    scope_.symbols[stage.name] = {Symbol::Form::array, id};
-    // A type that the stage only inherits does not saturate its border's value.
-    if (declaration.type) scope_.typed_arrays.insert(id);
+  void add_stage(const Declaration& declaration) {
+    require_rank(declaration.axes.size(), declaration.name.span);
+    const int id = define_stage(scope_, declaration, declared_type(declaration), [&](int64_t bins) {
+      return declaration.axes.empty() ? graph_.add_axis("bin", bins)
+                                      : fix_axis(declaration.axes.back(), bins);
+    });
+    scope_.symbols[declaration.name.text] = {Symbol::Form::array, id};
     set_borders(id, declaration);
-    if (type) scope_.typed_arrays.insert(id);
-  }
-
-  // Gives the stage its last axis, and returns the read of its bins.
-  Typed binned(const Declaration& declaration, const Syntax& key, Formulas& formulas,
-               Array& stage) {
-    Array fold{Role::fold, stage.name + ".bins", stage.span, stage.axes};
-    const Typed typed = formulas.histogram(formula_of(declaration), key, fold);
-    const halation_type type = typed.type.value_or(type_of(typed.value));
-    if (!declaration.bins && type != HALATION_U8 && type != HALATION_U16) {
-      reject(key.span, "this key is ", halation_type_name(type),
-             ", and only u8 and u16 have a bin ",
-             "for each value; add the number of bins, as in 'bins 1000'");
-    }
-    const int64_t bins =
-        declaration.bins
-            ? formulas.whole_number(*declaration.bins, "the number of bins", {1, limits::bins})
-            : static_cast<int64_t>(range_of(type).size());
-    const int axis = declaration.axes.empty() ? graph_.add_axis("bin", bins)
-                                              : fix_axis(declaration.axes.back(), bins);
-    const auto has_it = [&](const std::vector<int>& axes) {
-      return std::ranges::count(axes, axis) > 0;
-    };
-    if (has_it(fold.axes) || has_it(fold.reduced)) {
-      reject(stage.span, "the last axis holds the bins; give it a name of its own");
-    }
-    stage.axes.push_back(axis);
-    fold.axes = stage.axes;
-    fold.needs = formulas.needs();
-    return {graph_.make(Op::read, graph_.indices(stage.axes), graph_.add_array(fold)),
-            HALATION_I64};
   }
 
   Scope scope_;
@@ -315,7 +249,10 @@ class Checker {
 }  // namespace
 
 Graph check(std::string_view text) {
-  return Checker().check(parse(text));
+  const std::vector<Declaration> declarations = parse(text);
+  Precision precision;
+  Graph graph = Checker(precision).check(declarations);
+  return precision.spread() ? Checker(precision).check(declarations) : std::move(graph);
 }
 
 }  // namespace halation::language

@@ -22,6 +22,7 @@ double real_result(Op op, double a, double b) {
     case Op::log: return std::log(a);
     case Op::pow: return std::pow(a, b);
     case Op::floor: return std::floor(a);
+    case Op::remainder: return std::fmod(a, b);
     default: return std::atan2(a, b);
   }
 }
@@ -136,6 +137,7 @@ Value folded(Graph& graph, const Node& node) {
     case Op::divide:
     case Op::floor_divide:
     case Op::rounded_divide: return b->is_constant() && b->number() == 1 ? a : nullptr;
+    case Op::modulo: return Range{0, b->range.low - 1}.contains(a->range) ? a : nullptr;
     case Op::minimum:
     case Op::maximum:
       if (a == b) return a;

@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "generators/language/rewrite.h"
-#include "halation/pipeline.h"
 
 namespace halation::language {
 namespace {
@@ -35,13 +34,6 @@ Value literal(Graph& graph, const Syntax& syntax) {
   return graph.real(parse(double{}));
 }
 
-std::string with_axes(const Graph& graph, const Array& array) {
-  const auto name = [&](int axis) { return graph.axes[axis].name; };
-  if (array.role == Array::Role::table)
-    return array.name + (array.axes.size() > 1 ? "[j, i]" : "[i]");
-  return array.axes.empty() ? array.name : array.name + "[" + joined(array.axes, ", ", name) + "]";
-}
-
 }  // namespace
 
 std::vector<std::string> Scope::names() const {
@@ -62,8 +54,11 @@ int Scope::axis(const Syntax& name) const {
   return found->second.id;
 }
 
-Formulas::Formulas(Scope& scope, Kind least, Use use)
-    : scope_(&scope), graph_(&scope.graph), arithmetic_(scope.graph, least), use_(use) {}
+Formulas::Formulas(Scope& scope, const Region& region, Use use)
+    : scope_(&scope),
+      graph_(&scope.graph),
+      arithmetic_(scope.graph, *scope.precision, region),
+      use_(use) {}
 
 void Formulas::bind(int axis) {
   variables_[graph_->axes[axis].name] = graph_->axes[axis].variable;
@@ -75,31 +70,34 @@ Value Formulas::reads_are_inside() {
 
 int64_t Formulas::whole_number(const Syntax& syntax, const std::string& what,
                                const Range& allowed) {
-  const Value number = value(syntax).value;
-  if (!number->is_constant() || !number->is_integer()) {
+  const Typed typed = value(syntax);
+  if (!typed.is_constant() || !typed.is_integer()) {
     reject(syntax.span, what, " must be a whole number that is known when compiling; use a number ",
            "or a const, and '//' to divide");
   }
-  if (!allowed.contains(number->range)) {
-    reject(syntax.span, what, " is ", decimal(number->range.low), "; give one from ",
-           decimal(allowed.low), " to ", decimal(allowed.high));
+  const Range number = bounds(typed.limbs);
+  if (!allowed.contains(number)) {
+    reject(syntax.span, what, " is ", is_known(number) ? decimal(number.low) : "too large",
+           "; give one from ", decimal(allowed.low), " to ", decimal(allowed.high));
   }
-  return static_cast<int64_t>(number->range.low);
+  return static_cast<int64_t>(number.low);
 }
 
 Typed Formulas::value(const Syntax& syntax) {
-  try {
-    return unchecked_value(syntax);
-  } catch (const Overflow&) {
-    reject(syntax.span, "this integer may not fit in 64 bits; cast a part of it, as in f64(a), or ",
-           "narrow one with clamp()");
-  }
+  return value_for(syntax, std::nullopt);
 }
 
-std::vector<Value> Formulas::values(const std::vector<Syntax>& parts) {
-  std::vector<Value> all;
+Typed Formulas::value_for(const Syntax& syntax, std::optional<halation_type> type) {
+  Typed typed = within_limits(syntax.span, [&] { return unchecked_value(syntax); });
+  if (typed.kind() == Kind::f64) scope_->precision->require_f64(arithmetic_.region());
+  if (!type || !is_integer(*type)) arithmetic_.take_as_float(typed);
+  return typed;
+}
+
+std::vector<Typed> Formulas::values(const std::vector<Syntax>& parts) {
+  std::vector<Typed> all;
   all.reserve(parts.size());
-  for (const Syntax& part : parts) all.push_back(value(part).value);
+  for (const Syntax& part : parts) all.push_back(value(part));
   return all;
 }
 
@@ -146,7 +144,7 @@ Typed Formulas::named(const Syntax& syntax) {
     return graph_->real(built_in().at(name));
   }
   const Symbol& found = symbol(syntax);
-  if (found.form == Symbol::Form::value) return found.value;
+  if (found.value) return *found.value;
   if (found.form == Symbol::Form::array) return read(found.id, syntax);
   if (use_ == Use::extent) return graph_->make(Op::extent, {}, found.id);
   reject(syntax.span, "axis '", name, "' has no index here; add it to the stage's axes, or reduce ",
@@ -159,7 +157,7 @@ Typed Formulas::called(const Syntax& syntax) {
   if ((type || name == "extent") && syntax.parts.size() != 1) {
     reject(syntax.span, name, " takes 1 argument; write ", name, type ? "(a)" : "(x)");
   }
-  if (type) return {arithmetic_.cast(value(syntax.parts[0]), *type), type};
+  if (type) return cast(syntax, *type);
   if (name == "extent") return graph_->make(Op::extent, {}, scope_->axis(syntax.parts[0]));
   std::vector<std::string> known = function_names();
   if (std::ranges::find(known, name) != known.end()) {
@@ -173,57 +171,19 @@ Typed Formulas::called(const Syntax& syntax) {
     reject(syntax.span, "'", name, "' is not a function; read an array with square brackets");
   }
   reject(syntax.span, "there is no function '", name, "'",
-         suggestion(name, known, "; there are extent, " + joined(known)));
+         same_function(name, known, "; there are extent, " + joined(known)));
 }
 
-Typed Formulas::read(int array, const Syntax& syntax) {
-  const Array& source = graph_->arrays[array];
-  if (syntax.parts.size() != source.axes.size()) {
-    reject(syntax.span, "'", source.name, "' has ", source.axes.size(),
-           source.axes.size() == 1 ? " axis" : " axes", "; write ", with_axes(*graph_, source));
+Typed Formulas::cast(const Syntax& syntax, halation_type type) {
+  const Arithmetic outer = arithmetic_;
+  if (type == HALATION_F32) {
+    const Region own{&syntax, true};
+    scope_->precision->follow(outer.region(), own);
+    arithmetic_ = {*graph_, *scope_->precision, own};
   }
-  std::vector<Value> indices = values(syntax.parts);
-  Value present = graph_->integer(1);
-  for (size_t position = 0; position < indices.size(); ++position) {
-    Value& index = indices[position];
-    const Span span = syntax.parts[position].span;
-    const int axis = source.axes[position];
-    const int64_t fixed = graph_->axes[axis].fixed;
-    if (!index->is_integer()) {
-      reject(span, "an index is an integer, and this is a float; divide with '//', or round it ",
-             "with i32(a)");
-    }
-    const bool is_known =
-        index->is_constant() ||
-        (source.role == Array::Role::table && !index->reads && !index->variables.empty() &&
-         std::ranges::all_of(index->variables, [&](int variable) {
-           return graph_->variables[variable].axis == none;
-         }));
-    const int64_t last = (fixed > 0 ? fixed : HALATION_PIPELINE_MAX_EXTENT) - 1;
-    if (is_known && !Range{0, last}.contains(index->range)) {
-      reject(span, "index ", decimal(index->range.low < 0 ? index->range.low : index->range.high),
-             " is outside '", source.name, "'; indices run from 0 to ",
-             fixed > 0 ? std::to_string(last) : "extent(" + graph_->axes[axis].name + ") - 1");
-    }
-    if (is_known) {
-      needs_.insert({axis, static_cast<int64_t>(index->range.high) + 1});
-      continue;
-    }
-    if (!index->variables.contains(graph_->axes[axis].variable)) needs_.insert({axis, 1});
-    const Value inside = graph_->make(Op::inside, {index}, axis);
-    inside_.push_back(inside);
-    if (source.borders[position] == HALATION_BORDER_CONSTANT) {
-      present = graph_->make(Op::minimum, {present, inside});
-    }
-    index = graph_->border(index, axis, source.borders[position]);
-  }
-  Value element = graph_->make(Op::read, indices, array);
-  if (!present->equals(1)) element = graph_->make(Op::select, {present, element, source.fill});
-  if (scope_->adaptable_tables.contains(array)) {
-    element = graph_->convert(element, arithmetic_.promoted({graph_->real(0)})[0]->kind);
-  }
-  return {element,
-          scope_->typed_arrays.contains(array) ? std::optional(source.type) : std::nullopt};
+  const Value stored = arithmetic_.cast(value_for(syntax.parts[0], type), type);
+  arithmetic_ = outer;
+  return {stored, type};
 }
 
 }  // namespace halation::language

@@ -1,5 +1,6 @@
 #include "generators/language/graph.h"
 
+#include <algorithm>
 #include <bit>
 #include <functional>
 
@@ -69,6 +70,11 @@ std::vector<int> Graph::order() const {
   return sorted;
 }
 
+bool Graph::is_among(const std::vector<int>& others, int array) const {
+  return std::ranges::count(others, array) > 0 ||
+         std::ranges::find_first_of(others, arrays[array].parts) != others.end();
+}
+
 std::vector<int> Graph::inputs() const {
   return arrays_where(*this, [](const Array& array) { return array.role == Array::Role::input; });
 }
@@ -132,7 +138,7 @@ std::vector<Value> Graph::indices(const std::vector<int>& along) {
 }
 
 Value Graph::within(Value value, const Range& known) {
-  const Range both{std::max(value->range.low, known.low), std::min(value->range.high, known.high)};
+  const Range both = intersection(value->range, known);
   if (both == value->range || both.size() < 1) return value;
   return make({.op = Op::within, .operands = {value}, .range = both});
 }

@@ -47,6 +47,7 @@ enum class Op {
   pow,
   floor,
   atan2,
+  remainder,  // of floats: exact, with the sign of the dividend
   convert,  // to the node's Kind; a constant keeps all its digits
   cast,     // as storing to type `id` does
   within,   // its operand, which is known to lie in the node's range
@@ -100,6 +101,7 @@ struct Param {
   std::string name;
   halation_type type;
   Value initial = nullptr;
+  std::set<int> fills = {};  // the arrays of integers whose border it is, and which must hold it
 };
 
 // An axis has at least this extent, wherever the array that needs it is not empty.
@@ -108,6 +110,12 @@ struct Need {
   int64_t extent;
 
   auto operator<=>(const Need&) const = default;
+};
+
+// An integer lies within `unit`, which includes 0, times the extents of these axes.
+struct Growth {
+  std::set<int> axes;
+  Range unit;
 };
 
 struct Array {
@@ -131,7 +139,10 @@ struct Array {
   std::vector<int> reduced = {};
   std::vector<Value> entries = {};  // a table's constants, in C order
   std::vector<halation_border> borders = {};
-  Value fill = nullptr;  // where a border is constant
+  std::optional<Growth> growth = {};
+  // Of a stage of integers that its type does not hold: the stages that its readers take instead.
+  std::vector<int> parts = {};
+  bool is_part = false;
   std::set<Need> needs = {};
   bool interleaved = false;  // whether the planner takes a pixel's channels to be neighbours
 };
@@ -153,7 +164,9 @@ class Graph {
   std::deque<Axis> axes;
   std::vector<Variable> variables;
   std::vector<Param> params;
-  // Once a source is checked, a range past 64 bits can only be that of a sum that wraps.
+  std::vector<Mistake> warnings;
+  // Whether a range past 64 bits keeps its low bits. A part of a sum may leave the range that the
+  // checker found for the whole, and comes back.
   bool wraps = false;
 
   int add_axis(const std::string& name, int64_t fixed = 0);
@@ -161,6 +174,8 @@ class Graph {
   int add_array(const Array& array);
   // The arrays that the outputs depend on, each after those that it reads.
   [[nodiscard]] std::vector<int> order() const;
+  // Whether the array is, or one of its parts.
+  [[nodiscard]] bool is_among(const std::vector<int>& others, int array) const;
   [[nodiscard]] std::vector<int> inputs() const;
   [[nodiscard]] std::vector<int> outputs() const;
   // Of a variable: how many values it takes, or 0 where only a call knows.

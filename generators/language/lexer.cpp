@@ -15,11 +15,13 @@ constexpr std::array<std::string_view, 21> symbols{"..", "//", "==", "!=", "<=",
                                                    "(",  ")",  "[",  "]",  ",",  ":",  "."};
 
 // What people bring from other languages, or paste from a document.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 13> strangers{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 15> strangers{{
     {"**", "there is no '**'; write pow(a, b)"},
-    {"^", "there is no '^'; write pow(a, b)"},
-    {"&", "there is no '&'; write 'and'"},
-    {"|", "there is no '|'; write 'or'"},
+    {"&&", "there is no '&&'; write 'and'"},
+    {"||", "there is no '||'; write 'or'"},
+    {"^", "there is no '^', which means two things elsewhere; docs/language.md lists what there is"},
+    {"&", "there is no '&'; take bits out with '//', '%': the bit of value 4 is mask // 4 % 2"},
+    {"|", "there is no '|'; bits that do not overlap are joined with '+'"},
     {"<<", "there is no '<<'; multiply by a power of two"},
     {">>", "there is no '>>'; divide by a power of two with '//'"},
     {"!", "there is no '!'; write 'not'"},

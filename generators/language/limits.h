@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/pipeline/contract.h"
+
 namespace halation::language::limits {
 
 inline constexpr size_t source_bytes = 256 << 10;
@@ -15,11 +17,12 @@ inline constexpr size_t inputs = 32, params = 64, named_axes = 32;
 inline constexpr size_t rank = 4;
 inline constexpr int64_t window = 1 << 16;  // the points of ranges that are inside one another
 inline constexpr int64_t median_window = 121;
+inline constexpr size_t integer_bits = 368;
 inline constexpr int64_t bins = 1 << 24;
 // Of one stage or one kernel, once small windows are written out.
 inline constexpr int64_t stage_operations = 10'000, kernel_operations = 40'000;
 inline constexpr size_t graph_nodes = 1 << 19;
 
-inline constexpr int64_t elements = int64_t{1} << 40;
+inline constexpr int64_t elements = contract::pipeline::most_elements;
 
 }  // namespace halation::language::limits

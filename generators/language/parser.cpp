@@ -55,7 +55,7 @@ class Parser {
                                              next.text != "border" &&
                                              !is_among(keywords(), tokens_.peek().text)) {
       reject(tokens_.peek().span, "a line cannot start with two names",
-             suggestion(tokens_.peek().text, keywords(),
+             suggestion(tokens_.peek().text, {"input", "output", "param", "const", "axis", "border"},
                         "; start with input, param, const, axis, border, output or a stage"));
     }
     const Form form = tokens_.accept("input")   ? Form::input

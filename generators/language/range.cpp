@@ -5,8 +5,6 @@
 namespace halation::language {
 namespace {
 
-constexpr Wide saturated = Wide{1} << 100;
-
 Wide product(Wide first, Wide second) {
   Wide result = 0;
   if (!__builtin_mul_overflow(first, second, &result)) {
@@ -28,6 +26,10 @@ Range hull(const Range& first, const Range& second) {
   return {std::min(first.low, second.low), std::max(first.high, second.high)};
 }
 
+Range intersection(const Range& first, const Range& second) {
+  return {std::max(first.low, second.low), std::min(first.high, second.high)};
+}
+
 Range operator+(const Range& first, const Range& second) {
   return {first.low + second.low, first.high + second.high};
 }
@@ -42,6 +44,14 @@ Range operator*(const Range& first, const Range& second) {
 
 Range magnitudes(const Range& range) {
   return {std::max({range.low, -range.high, Wide{0}}), std::max(range.high, -range.low)};
+}
+
+bool is_known(Wide end) {
+  return -saturated / 2 < end && end < saturated / 2;
+}
+
+bool is_known(const Range& range) {
+  return is_known(range.low) && is_known(range.high);
 }
 
 Wide floor_divide(Wide dividend, Wide divisor) {

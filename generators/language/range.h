@@ -10,7 +10,10 @@ namespace halation::language {
 
 __extension__ using Wide = __int128;
 
-// Both ends are included. Arithmetic on ranges saturates far past 64 bits.
+// Products of ranges stop here.
+inline constexpr Wide saturated = Wide{1} << 100;
+
+// Both ends are included.
 struct Range {
   Wide low = 0, high = 0;
 
@@ -22,10 +25,14 @@ struct Range {
 };
 
 Range hull(const Range& first, const Range& second);
+Range intersection(const Range& first, const Range& second);
 Range operator+(const Range& first, const Range& second);
 Range operator-(const Range& first, const Range& second);
 Range operator*(const Range& first, const Range& second);
 Range magnitudes(const Range& range);
+// Whether it is too small to have saturated.
+bool is_known(Wide end);
+bool is_known(const Range& range);
 
 // These three give 0 for a divisor of 0. The last rounds to nearest, with ties to even.
 Wide floor_divide(Wide dividend, Wide divisor);

@@ -2,8 +2,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "generators/common/sorting_network.h"
 #include "generators/language/formulas.h"
-#include "generators/language/limits.h"
+#include "generators/language/growth.h"
 #include "generators/language/rewrite.h"
 #include "generators/language/typing.h"
 
@@ -63,13 +64,13 @@ Typed Formulas::term_of(const Syntax& reduction) {
     return graph_->integer(1);
   }
   const Typed term = value(reduction.parts.back());
-  return counts ? arithmetic_.truth(term.value) : term;
+  return counts ? arithmetic_.truth(term) : term;
 }
 
 Typed Formulas::reduction(const Syntax& syntax) {
   if (std::ranges::find(reduction_names(), syntax.text) == reduction_names().end()) {
     reject(syntax.span, "there is no reduction '", syntax.text, "'",
-           suggestion(syntax.text, reduction_names(), "; there are " + joined(reduction_names())));
+           same_function(syntax.text, reduction_names(), "; there are " + joined(reduction_names())));
   }
   if (syntax.text == "cumsum") return running_sum(syntax);
   const auto outer_variables = variables_;
@@ -87,55 +88,59 @@ Typed Formulas::reduction(const Syntax& syntax) {
 Typed Formulas::reduced(const Syntax& syntax, const std::vector<int>& bound, const Typed& term) {
   const std::string& name = syntax.text;
   if (name == "median") return median(syntax, bound, term);
-  const Value promoted = arithmetic_.promoted({term.value})[0];
-  const bool whole = std::ranges::any_of(bound, [&](int each) { return is_axis(*graph_, each); });
   if (name == "sum" || name == "prod" || name == "count") {
-    const Value result = total(name == "prod" ? Op::multiply : Op::add, bound, promoted);
-    return whole && result->is_integer() ? Typed(result, HALATION_I64) : result;
+    Typed result = total(name == "prod" ? Op::multiply : Op::add, bound, term);
+    const bool whole = std::ranges::any_of(bound, [&](int each) { return is_axis(*graph_, each); });
+    if (whole && result.is_integer()) result.type = HALATION_I64;
+    return result;
   }
   if (name == "mean") {
-    Value count = graph_->integer(1);
-    const bool wrapped = std::exchange(graph_->wraps, true);
-    for (const int variable : bound) count = graph_->make(Op::multiply, {count, length(variable)});
-    graph_->wraps = wrapped;
-    return arithmetic_.quotient(total(Op::add, bound, promoted), count);
+    const Typed sum = total(Op::add, bound, term);
+    const Typed count = arithmetic_.exact().count(bound);
+    // A count that f32 rounds costs floats no more than their sum's own rounding.
+    return arithmetic_.quotient(sum,
+                                sum.is_integer() ? count : arithmetic_.as_float(count, sum.kind()));
   }
   for (const int variable : bound) {
     if (is_axis(*graph_, variable)) needs_.insert({graph_->variables[variable].axis, 1});
   }
   const Op op = name.ends_with("min") ? Op::minimum : Op::maximum;
-  if (name.starts_with("arg")) return {position_of(op, bound, term.value), HALATION_I64};
-  return {graph_->reduce(op, bound, term.value), term.type};
+  if (name.starts_with("arg")) return {position_of(op, bound, term), HALATION_I64};
+  return extreme(op, bound, term);
 }
 
-Value Formulas::length(int variable) {
-  const int axis = graph_->variables[variable].axis;
-  return axis == none ? graph_->integer(graph_->count(variable))
-                      : graph_->make(Op::extent, {}, axis);
+Typed Formulas::total(Op op, const std::vector<int>& bound, const Typed& term) {
+  if (!term.is_integer()) return graph_->reduce(op, bound, arithmetic_.floats({term})[0]);
+  return op == Op::add ? arithmetic_.exact().sum(bound, term)
+                       : arithmetic_.exact().product(bound, term);
 }
 
-Value Formulas::total(Op op, const std::vector<int>& bound, Value term) {
-  return graph_->make(reduction_with_range(*graph_, op, bound, term));
+Typed Formulas::extreme(Op op, const std::vector<int>& bound, const Typed& term) {
+  Typed result = term.is_integer() ? arithmetic_.exact().extreme(op, bound, term)
+                                   : graph_->reduce(op, bound, term.node());
+  result.type = term.type;
+  return result;
 }
 
 // The first position that holds the extreme, or a NaN.
-Value Formulas::position_of(Op op, const std::vector<int>& bound, Value term) {
+Value Formulas::position_of(Op op, const std::vector<int>& bound, const Typed& term) {
   Value position = graph_->variable(bound[0]);
   if (bound.size() > 1) {
     position = graph_->integer(0);
     for (const int variable : bound) {
       const Value first = graph_->integer(graph_->variables[variable].range.low);
       const Value step = graph_->make(Op::subtract, {graph_->variable(variable), first});
-      const Value before = graph_->make(Op::multiply, {position, length(variable)});
+      const Value length = arithmetic_.exact().count({variable}).node();
+      const Value before = graph_->make(Op::multiply, {position, length});
       // No array is so large, and this keeps the range within 64 bits.
       const Value most = graph_->integer(variable == bound.back() ? limits::elements : 1LL << 32);
       position = graph_->make(Op::minimum, {graph_->make(Op::add, {before, step}), most});
     }
   }
-  const Value is_extreme = graph_->make(Op::equal, {term, graph_->reduce(op, bound, term)});
+  const Value is_extreme = arithmetic_.compare(Op::equal, term, extreme(op, bound, term));
   const Value found = graph_->make(Op::maximum, {is_extreme, arithmetic_.is_nan(term)});
-  return graph_->reduce(Op::minimum, bound,
-                        arithmetic_.select(found, position, graph_->integer(position->range.high)));
+  const Value last = graph_->integer(position->range.high);
+  return graph_->reduce(Op::minimum, bound, graph_->make(Op::select, {found, position, last}));
 }
 
 // As NumPy's: of an even number, the mean of the two in the middle.
@@ -147,15 +152,24 @@ Typed Formulas::median(const Syntax& syntax, const std::vector<int>& bound, cons
     reject(syntax.span, "this median has more than ", limits::median_window,
            " points, which is the limit; halation-stencil takes larger ones");
   }
-  std::vector<Value> terms;
+  std::vector<Typed> terms;
+  std::vector<Value> nodes;
   for_each_point(*graph_, bound, [&](const Replacements& point) {
-    terms.push_back(replaced(*graph_, term.value, point));
+    terms.push_back(term.mapped([&](Value node) { return replaced(*graph_, node, point); }));
+    nodes.push_back(terms.back().node());
   });
-  const int middle = static_cast<int>(terms.size() / 2);
-  const Value upper = graph_->make(Op::ranked, terms, middle);
-  if (terms.size() % 2 == 1) return {upper, term.type};
-  const Value lower = graph_->make(Op::ranked, terms, middle - 1);
-  return arithmetic_.quotient(arithmetic_.apply(Op::add, {lower, upper}), graph_->integer(2));
+  const auto picking = [&](Op op) {
+    return [this, op](const Typed& a, const Typed& b) { return arithmetic_.apply(op, a, b); };
+  };
+  if (!term.is_plain()) terms = sorted_by_network(terms, picking(Op::minimum), picking(Op::maximum));
+  const auto ranked = [&](size_t rank) -> Typed {
+    return term.is_plain() ? graph_->make(Op::ranked, nodes, static_cast<int>(rank)) : terms[rank];
+  };
+  Typed upper = ranked(terms.size() / 2);
+  upper.type = term.type;
+  if (terms.size() % 2 == 1) return upper;
+  return arithmetic_.quotient(arithmetic_.apply(Op::add, ranked((terms.size() / 2) - 1), upper),
+                              graph_->integer(2));
 }
 
 Typed Formulas::running_sum(const Syntax& syntax) {
@@ -166,12 +180,13 @@ Typed Formulas::running_sum(const Syntax& syntax) {
   }
   const Syntax name{Syntax::Form::name, binder.text, binder.span};
   const int along = scope_->axis(name);
-  std::set<int> variables = named(name).value->variables;
+  std::set<int> variables = named(name).node()->variables;
   Array scan{.role = Array::Role::scan, .name = "cumsum", .span = syntax.span};
-  scan.body = value(syntax.parts[1]).value;
+  const Typed term = value(syntax.parts[1]);
+  if (term.estimate != nullptr) throw TooFewDigits();
   scan.reduced = {along};
   variables.insert(graph_->axes[along].variable);
-  variables.insert(scan.body->variables.begin(), scan.body->variables.end());
+  for (const Value limb : term.limbs) variables.insert(limb->variables.begin(), limb->variables.end());
   for (const int variable : variables) {
     if (!is_axis(*graph_, variable) || scan.axes.size() == limits::rank) {
       reject(syntax.span, "cumsum cannot depend on a range, or on more than ", limits::rank,
@@ -179,17 +194,25 @@ Typed Formulas::running_sum(const Syntax& syntax) {
     }
     scan.axes.push_back(graph_->variables[variable].axis);
   }
-  const bool exact = scan.body->is_integer();
-  scan.type = exact ? HALATION_I64 : HALATION_F64;
-  const Range count{1, points(*graph_, {graph_->axes[along].variable}).high};
-  if (exact) scan.range = wrapped(scan.body->range * count);
+  scan.type = term.is_integer() ? HALATION_I64 : HALATION_F64;
   scan.needs = needs_;
-  const Value sum = graph_->make(Op::read, graph_->indices(scan.axes), graph_->add_array(scan));
-  if (exact) return {sum, HALATION_I64};
-  return graph_->convert(sum, arithmetic_.promoted({scan.body})[0]->kind);
+  const auto sums_of = [&](Value part) {
+    scan.body = part;
+    if (part->is_integer()) {
+      scan.range = range_of_sums(*graph_, part, {graph_->axes[along].variable});
+      scan.growth = summed(*graph_, part, {graph_->axes[along].variable});
+    }
+    return graph_->make(Op::read, graph_->indices(scan.axes), graph_->add_array(scan));
+  };
+  if (!term.is_integer()) {
+    return graph_->convert(sums_of(term.node()), arithmetic_.floats({term})[0]->kind);
+  }
+  Typed sums = Integers(*graph_).summed(term.limbs, sums_of);
+  sums.type = HALATION_I64;
+  return sums;
 }
 
-Typed Formulas::histogram(const Syntax& reduction, const Syntax& key, Array& fold) {
+std::pair<Limbs, Typed> Formulas::histogram(const Syntax& reduction, const Syntax& key, Array& fold) {
   if (reduction.form != Syntax::Form::reduction ||
       (reduction.text != "count" && reduction.text != "sum")) {
     reject(reduction.span, "'by' follows a count() or a sum() alone; compute the rest in the next ",
@@ -204,17 +227,17 @@ Typed Formulas::histogram(const Syntax& reduction, const Syntax& key, Array& fol
     }
     fold.reduced.push_back(axis);
   }
-  fold.body = term_of(reduction).value;
-  if (!fold.body->is_integer()) {
+  const Typed term = term_of(reduction);
+  if (term.estimate != nullptr) throw TooFewDigits();
+  if (!term.is_integer()) {
     reject(reduction.span, "'by' sums integers alone, since they add up the same in any order; ",
            "scale and round the terms, as in i32(1000 * a)");
   }
   const Typed typed = value(key);
-  if (!typed.value->is_integer()) reject(key.span, "a key is an integer; round it, as in u8(a)");
-  fold.key = typed.value;
+  if (!typed.is_integer()) reject(key.span, "a key is an integer; round it, as in u8(a)");
+  fold.key = typed.is_plain() ? typed.node() : arithmetic_.cast(typed, HALATION_I64);
   fold.type = HALATION_I64;
-  fold.range = wrapped(fold.body->range * Range{0, points(*graph_, bound).high});
-  return typed;
+  return {term.limbs, typed};
 }
 
 }  // namespace halation::language

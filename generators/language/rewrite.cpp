@@ -29,6 +29,7 @@ double own_work(const Graph& graph, Value node) {
     case Op::floor_divide:
     case Op::modulo:
     case Op::rounded_divide: return node->operands[1]->is_constant() ? 3 : 20;
+    case Op::remainder:
     case Op::exp:
     case Op::log: return 20;
     case Op::pow:
@@ -138,15 +139,7 @@ void for_each_point(Graph& graph, const std::vector<int>& variables,
 }
 
 Value combined(Graph& graph, Op op, std::vector<Value> terms) {
-  while (terms.size() > 1) {
-    std::vector<Value> pairs;
-    for (size_t first = 0; first < terms.size(); first += 2) {
-      const bool alone = first + 1 == terms.size();
-      pairs.push_back(alone ? terms[first] : graph.make(op, {terms[first], terms[first + 1]}));
-    }
-    terms = std::move(pairs);
-  }
-  return terms.front();
+  return in_pairs(std::move(terms), [&](Value a, Value b) { return graph.make(op, {a, b}); });
 }
 
 Node reduction_with_range(Graph& graph, Op op, const std::vector<int>& bound, Value term) {

@@ -24,6 +24,19 @@ void for_each_point(Graph& graph, const std::vector<int>& variables,
                     const std::function<void(const Replacements&)>& visit);
 
 // Joins the terms in pairs, which keeps both the depth and a float sum's error small.
+template <class Term, class Join>
+Term in_pairs(std::vector<Term> terms, const Join& join) {
+  while (terms.size() > 1) {
+    std::vector<Term> pairs;
+    for (size_t first = 0; first < terms.size(); first += 2) {
+      const bool alone = first + 1 == terms.size();
+      pairs.push_back(alone ? terms[first] : join(terms[first], terms[first + 1]));
+    }
+    terms = std::move(pairs);
+  }
+  return terms.front();
+}
+
 Value combined(Graph& graph, Op op, std::vector<Value> terms);
 
 // Weights differ from point to point, so the terms' own ranges add up to a narrower one.

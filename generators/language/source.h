@@ -69,4 +69,9 @@ std::string joined(const Items& items, std::string_view between = ", ") {
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates,
                        const std::string& otherwise = "");
 
+// The same for the name of a function or a reduction. A near one, as min is to sin, would compute
+// something else, so this knows only other spellings of the same.
+std::string same_function(std::string_view word, const std::vector<std::string>& candidates,
+                          const std::string& otherwise);
+
 }  // namespace halation::language

@@ -81,13 +81,17 @@ Range integer_range(const Graph& graph, const Node& node) {
     }
     case Op::reduce: {
       Range all = folded_range(static_cast<Op>(node.id), a, points(graph, node.bound));
-      if (node.range.size() > 1) {
-        all = {std::max(all.low, node.range.low), std::min(all.high, node.range.high)};
+      // All of i64 is the range of what wraps, which says nothing of the whole value.
+      if (node.range.size() > 1 && node.range != range_of(HALATION_I64)) {
+        all = intersection(all, node.range);
       }
       const auto is_axis = [&](int variable) { return graph.variables[variable].axis != none; };
       const bool picks =
           node.id == static_cast<int>(Op::minimum) || node.id == static_cast<int>(Op::maximum);
-      return !picks && std::ranges::any_of(node.bound, is_axis) ? wrapped(all) : all;
+      if (picks || std::ranges::none_of(node.bound, is_axis)) return all;
+      // The partial results of whole axes are joined in i64.
+      if (wrapped(all) != all && !graph.wraps) throw Overflow();
+      return wrapped(all);
     }
     default: return node.range;
   }

@@ -63,6 +63,11 @@ Expr guarded_pow(const Expr& a, const Expr& b) {
                 size);
 }
 
+Expr float_remainder(const Expr& a, const Expr& b) {
+  return Internal::Call::make(a.type(), a.type() == Float(32) ? "fmodf" : "fmod", {a, b},
+                              Internal::Call::PureExtern);
+}
+
 Expr real_result(Value node, const Expr& a, const Expr& b) {
   const bool guards = a.type() == Float(32);
   switch (node->op) {
@@ -81,6 +86,7 @@ Expr real_result(Value node, const Expr& a, const Expr& b) {
       return guards ? guarded_pow(a, b)
                     : Internal::Call::make(a.type(), "pow_f64", {a, b}, Internal::Call::PureExtern);
     case Op::floor: return floor(a);
+    case Op::remainder: return float_remainder(a, b);
     case Op::atan2: return atan2(a, b);
     default: return combine(fold_of(node->op), a, b);
   }

@@ -119,9 +119,10 @@ std::string describe_types(const Graph& graph) {
   const std::vector<int> used = graph.order();
   for (int id = 0; id < std::ssize(graph.arrays); ++id) {
     const Array& array = graph.arrays[id];
-    if (array.role != Role::stage) continue;
+    if (array.role != Role::stage || array.is_part) continue;
     out << (array.output ? "output  " : "stage   ") << typed(graph, array)
-        << (std::ranges::count(used, id) == 0 ? ", which no output needs\n" : "\n");
+        << (array.parts.empty() ? "" : ", or wider for other stages")
+        << (graph.is_among(used, id) ? "\n" : ", which no output needs\n");
   }
   return out.str();
 }

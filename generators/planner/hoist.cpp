@@ -131,9 +131,8 @@ void hoist_reductions(Graph& graph) {
     Array& array = graph.arrays[id];
     if (array.key != nullptr) {
       array.reduced = in_memory_order(graph, array.reduced, {array.key, array.body}, {});
-    } else if (array.role == Role::scan) {
-      array.body = array.body->is_integer() ? graph.make(Op::wrap, {array.body})
-                                            : graph.convert(array.body, Kind::f64);
+    } else if (array.role == Role::scan && !array.body->is_integer()) {
+      array.body = graph.convert(array.body, Kind::f64);
     }
   }
   promote_folds(graph);

@@ -5,6 +5,7 @@
 
 #include "generators/language/limits.h"
 #include "generators/planner/hoist.h"
+#include "generators/planner/merge.h"
 #include "generators/planner/separate.h"
 #include "generators/planner/tiling.h"
 #include "runtime/pipeline/contract.h"
@@ -168,11 +169,14 @@ Plan make_plan(const Graph& source, const Layout& layout, const Schedule& schedu
   Graph prepared = source;
   assume_axes(prepared, layout);
   hoist_reductions(prepared);
+  merge_sums(prepared);
   separate_windows(prepared);
   assume_arrays(prepared, layout);
   Placements chosen;
   for (int id = 0; id < std::ssize(source.arrays); ++id) {
-    const auto found = schedule.stages.find(prepared.arrays[id].name);
+    // A stage's parts go where it does.
+    const std::string& name = prepared.arrays[id].name;
+    const auto found = schedule.stages.find(name.substr(0, name.find('.')));
     if (found != schedule.stages.end() && prepared.arrays[id].role == Role::stage) {
       chosen[id] = found->second;
     }

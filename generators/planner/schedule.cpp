@@ -32,7 +32,7 @@ TileSize tile_size(Tokens& tokens, TileSize most, TileSize multiple) {
 void place_stage(Tokens& tokens, const Graph& graph, Schedule& schedule) {
   std::vector<std::string> stages;
   for (const Array& array : graph.arrays) {
-    if (array.role == Array::Role::stage) stages.push_back(array.name);
+    if (array.role == Array::Role::stage && !array.is_part) stages.push_back(array.name);
   }
   const Token& name = tokens.expect(Token::Form::name, "the name of a stage");
   if (std::ranges::count(stages, name.text) == 0) {

@@ -12,6 +12,7 @@ inline constexpr int aligned_elements = 4;  // in one access of an aligned CUDA 
 // A block is a single row of threads where the kernel has no y.
 inline constexpr int threads_x = 32, threads_y = 4, block_threads = threads_x * threads_y;
 inline constexpr size_t most_arrays = 40;
+inline constexpr int64_t most_elements = int64_t{1} << 40;  // of an array, and terms of a fold
 
 // A rectangle of x and y. On CUDA, its blocks are numbered row by row.
 template <class Int>

@@ -5,6 +5,7 @@
 
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
+#include "runtime/pipeline/params.h"
 #include "runtime/pipeline/step.h"
 
 namespace halation::detail::pipeline {
@@ -47,8 +48,7 @@ class Request {
     }
     if (operands_.size() == pipeline_.inputs.count) refuse("every output is left out; give one");
     for (size_t param = 0; workspace_query == nullptr && param < pipeline_.params.count; ++param) {
-      required(static_cast<const char*>((&required(params, "params"))[param]),
-               pipeline_.params.items[param]);
+      require_valid(declared(), pipeline_.params.items[param], (&required(params, "params"))[param]);
     }
     run_call(execution, operands_, workspace_query, [&](Call& call) { perform(call, params); });
   }

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Raised with any change to this file, or to contract.h. */
-#define HALATION_PROGRAM_VERSION 1
+#define HALATION_PROGRAM_VERSION 2
 
 #define HALATION_LIST(type) \
   struct {                  \
@@ -89,10 +89,16 @@ typedef struct halation_program_plan {
   HALATION_LIST(halation_program_step) steps;
 } halation_program_plan;
 
+typedef struct halation_program_param {
+  const char* name;
+  int32_t type;
+  HALATION_LIST(int32_t) fills; /* the arrays of integers whose border it is */
+} halation_program_param;
+
 struct halation_pipeline {
   int32_t version;
   HALATION_LIST(int32_t) inputs, outputs; /* arrays, which are the same in every plan */
-  HALATION_LIST(const char*) params;
+  HALATION_LIST(halation_program_param) params;
   HALATION_LIST(halation_program_plan) plans;
 };
 

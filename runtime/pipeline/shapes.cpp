@@ -9,8 +9,6 @@
 namespace halation::detail::pipeline {
 namespace {
 
-constexpr int64_t most_elements = int64_t{1} << 40;
-
 std::string declaration(const Plan& plan, const Array& array) {
   std::string axes;
   for (const int axis : each(array.axes)) {
@@ -96,7 +94,7 @@ View shape_of(const Array& array, const Extents& extents) {
   int64_t elements = 1;
   for (size_t position = 0; position < array.axes.count; ++position) {
     shape[position] = extents[array.axes.items[position]];
-    if (__builtin_mul_overflow(elements, shape[position], &elements) || elements > most_elements) {
+    if (__builtin_mul_overflow(elements, shape[position], &elements) || elements > contract::pipeline::most_elements) {
       fail(HALATION_UNSUPPORTED, array.name,
            " would have more than 2^40 elements, which is the limit");
     }

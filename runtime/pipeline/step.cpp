@@ -71,6 +71,10 @@ class StepRunner {
 
   void run() {
     if (element_count(result_) == 0) return;
+    // The compiler counts on this, to keep sums inside their types.
+    if (whole_.x.end * whole_.y.end > most_elements / std::max<int64_t>(depth_ / kept_, 1)) {
+      fail(HALATION_UNSUPPORTED, array_.name, " has more than 2^40 terms, which is the limit");
+    }
     call_.launcher().on_cuda() ? run_on_cuda() : run_on_cpu();
     if (array_.role == HALATION_PROGRAM_SCAN)
       scan(call_.launcher(), result_, step_.scanned_position);

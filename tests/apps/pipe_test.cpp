@@ -16,7 +16,7 @@ TEST_CASE("halation-pipe feeds outputs back at the same moment", "[pipeline][ptx
       "input a[x]: i32\ninput b[x]: i32\noutput next_a[x]: i32 = b[x]\noutput next_b[x]: i32 = "
       "a[x] + b[x]\noutput top = max(x: b[x])\n";
   if (only_compiles()) compiled(compiler::Program({"", text}), {});
-  if (only_compiles() || backend.isa > HALATION_ISA_BASELINE) return;
+  if (only_compiles()) return;
   const Shell shell;
   shell.write("fibonacci.pipe", text);
   shell.write("a.csv", "0\n0\n");

@@ -50,7 +50,9 @@ TEST_CASE("A newcomer's mistakes are named", "[language]") {
       {"output o[y, x] = a[y, -1]", "index -1 is outside 'a'"},
       {"output o[y, x] = o[y, x - 1]", "--steps with --feed"},
       {"output o[y, x]: uint8 = 1", "there is no type 'uint8'"},
-      {"output o[y, x] = sqr(b[y, x])", "did you mean 'sqrt'?"},
+      {"output o[y, x] = sqtr(b[y, x])", "did you mean 'sqrt'?"},
+      {"output o[y, x] = clip(b[y, x], 0, 1)", "did you mean 'clamp'?"},
+      {"output o[y, x] = a[y, x] && b[y, x]", "write 'and'"},
       {"output o[y, x] = clamp(a[y, x], 1)", "clamp(a, low, high)"},
       {"output o = sum(a)", "needs its axes or ranges"},
       {"output o = sum(i in 2..0: i)", "write 0..2"},
@@ -61,7 +63,8 @@ TEST_CASE("A newcomer's mistakes are named", "[language]") {
       {"output o = count(y, x) by b[y, x]", "a key is an integer"},
       {"output o = count(y, x) by i32(a[y, x])", "bins 1000"},
       {"output o = sum(y, x: b[y, x]) by a[y, x]", "integers alone"},
-      {"output o[y, x] = i64(b[y, x]) * a[y, x]", "f64(a)"},
+      {"output o[y] = prod(x: a[y, x]) % 7", "i64(prod(...))"},
+      {"output o[y] = prod(x: a[y, x]) - prod(x: a[y + 1, x])", "i64(prod(...))"},
       {"border mirror\noutput o = 1", "write symmetric"},
       {"const k = [[1, 2], [3]]\noutput o = 1", "as many"},
       {"param p: u8 = 300\noutput o = p", "does not hold"},
@@ -73,6 +76,83 @@ TEST_CASE("A newcomer's mistakes are named", "[language]") {
     INFO(text);
     CHECK_THAT(error_of(with_inputs(text) + '\n'),
                Catch::StartsWith("t.pipe:3:") && Contains(words));
+  }
+}
+
+TEST_CASE("No hint names something that computes another thing", "[language]") {
+  for (const auto& [formula, wrong] : {std::pair("a[y, x] & 4", "and"),
+                                       {"a[y, x] | 4", "'or'"},
+                                       {"a[y, x] ^ 2", "pow"},
+                                       {"sin(b[y, x])", "did you mean"},
+                                       {"sqr(b[y, x])", "did you mean"},
+                                       {"log2(b[y, x])", "did you mean"},
+                                       {"atan(b[y, x])", "did you mean"},
+                                       {"u1(b[y, x])", "did you mean"},
+                                       {"var(i in 0..2: b[y, x + i])", "did you mean"}}) {
+    CHECK_THAT(error_of(with_inputs("output o[y, x] = ") + formula),
+               Catch::StartsWith("t.pipe:3:") && !Contains(wrong));
+  }
+}
+
+TEST_CASE("A border that an array's integers do not hold is refused where it is read", "[language]") {
+  for (const std::string fill : {"300", "-1", "0.5", "nan"}) {
+    const std::string start = with_inputs("border constant(" + fill + ")\noutput o[y, x] = ");
+    CHECK_THAT(error_of(start + "a[y, x + 1]"),
+               Catch::StartsWith("t.pipe:3:") && Contains("'a' needs a value of its type, u8"));
+    CHECK(error_of(start + "a[y, x] + b[y, x + 1]").empty());
+  }
+  CHECK_THAT(error_of(with_inputs("s[y, x] border constant(0.5) = a[y, x] + 1\n"
+                                  "output o[y, x] = s[y, x + 1]")),
+             Contains("write a whole number"));
+}
+
+TEST_CASE("A look-up that may take the file's border is pointed out", "[language]") {
+  const auto warnings = [](const std::string& file, const std::string& own, const std::string& index) {
+    return compiler::Program({"t.pipe", "input g[x]: u8\ninput t[v = 256]: u8 " + own + "\nborder " +
+                                            file + "\noutput o[x] = t[" + index + "] + g[x + g[x]]"})
+        .graph.warnings;
+  };
+  for (const char* mode : {"reflect101", "symmetric", "wrap", "constant(0)"}) {
+    REQUIRE(warnings(mode, "", "2 * g[x]").size() == 1);
+    CHECK_THAT(warnings(mode, "", "2 * g[x]")[0].what(),
+               Contains("may pass the table 't'") && Contains("clamp(index, 0, 255)"));
+    CHECK(warnings(mode, "", "g[x]").empty());
+    CHECK(warnings(mode, "", "clamp(2 * g[x], 0, 255)").empty());
+    CHECK(warnings(mode, "border wrap", "2 * g[x]").empty());
+  }
+  CHECK(warnings("edge", "", "2 * g[x]").empty());
+}
+
+TEST_CASE("Floats are f64 only where the data asks for it", "[language]") {
+  const std::string inputs = with_inputs(
+      "input c[y, x, k]: u8\ninput d[y, x]: f64\ninput n[y, x]: i32\nparam level: i32 = 1\n");
+  for (const auto& [formula, type] : {std::pair("s[y, x] * 2", "f32"),
+                                      {"s[y, x] * (b[y, x] > level)", "f32"},
+                                      {"s[y, x] * 100000000 + mean(k: c[y, x, k])", "f32"},
+                                      {"s[y, x] + u8(n[y, x] / level) + mean(x: b[y, x])", "f32"},
+                                      {"s[y, x] + f32(d[y, x]) + f32(n[y, x] / 3)", "f32"},
+                                      {"s[y, x] + d[y, x]", "f64"},
+                                      {"s[y, x] + n[y, x]", "f64"},
+                                      {"s[y, x] + n[y, x] / 3", "f64"},
+                                      {"s[y, x] + pow(a[y, x] * 255, 2)", "f64"}}) {
+    INFO(formula);
+    const std::string types = types_of(
+        inputs + "s[y, x] = a[y, x] / 3\nt[y, x]: f32 = s[y, x]\nu[y, x] = s[y, x] + t[y, x]\n" +
+        "output o[y, x] = " + formula);
+    for (const char* stage : {" s", " u", " o"})
+      CHECK_THAT(types, Contains(stage + std::string("[y, x]: ") + type));
+    CHECK_THAT(types, Contains(" t[y, x]: f32"));
+  }
+  // Nor does any example, all of whose data is narrow.
+  for (const char* name : {"edges", "wave", "spots", "mix", "unsharp", "harris", "bilateral", "bayer",
+                           "pyramid", "wave3d"}) {
+    const language::Graph graph = example(name).graph;
+    for (const language::Array& array : graph.arrays) {
+      for (const language::Value node : nodes_under(array)) {
+        const bool is_weight = node->op == language::Op::read && !graph.arrays[node->id].entries.empty();
+        if (node->kind == language::Kind::f64 && !is_weight) FAIL(name << " has f64 in " << array.name);
+      }
+    }
   }
 }
 
@@ -88,6 +168,9 @@ TEST_CASE("Integers get the narrowest type that holds their range", "[language]"
       {"a[y, x] / 2", "f32"},
       {"f64(a[y, x]) + b[y, x]", "f64"},
       {"sum(x: a[y, x])", "i64 in 0..255000000000"},
+      {"cumsum(y: cumsum(x: a[y, x]))", "i64 in 0..280375465082880"},
+      {"clamp(i64(b[y, x]) * a[y, x], -1, 1)", "i8 in -1..1"},
+      {"sum(y, x: a[y, x] * a[y, x] * a[y, x])", "i64, or wider for other stages"},
   };
   for (const auto& [formula, type] : cases) {
     CHECK_THAT(types_of(with_inputs("output o[y, x] = ") + formula),
@@ -118,6 +201,7 @@ TEST_CASE("A source past a limit is refused", "[language]") {
         "output " + repeated("o", 100) + " = 1",
         std::string("output o[y, x] = sum(j in 0..999, i in 0..999: a[y + j, x + i])"),
         std::string("output o[y, x] = median(j in 0..20, i in 0..20: a[y + j, x + i])"),
+        "param p: i64\noutput o = p" + repeated(" * p", 6),
         std::string("input big[p, q, r, s, t]: u8")}) {
     CHECK_THAT(error_of(with_inputs(text)), Contains("limit"));
   }

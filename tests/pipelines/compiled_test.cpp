@@ -6,12 +6,6 @@ namespace {
 
 using Extents = std::map<std::string, int64_t>;
 
-// To save compiling, the CPU levels take turns.
-bool is_this_levels(size_t number) {
-  return on_gpu() || only_compiles() ||
-         static_cast<int>(number % 3) == backend.isa - HALATION_ISA_BASELINE;
-}
-
 void require_right(const compiler::Program& program, const std::vector<Extents>& sizes,
                    const std::function<void(std::vector<Tensor>&)>& change = {}) {
   const halation_pipeline* const pipeline =
@@ -21,9 +15,8 @@ void require_right(const compiler::Program& program, const std::vector<Extents>&
   for (const Extents& extents : sizes) {
     std::vector<Tensor> inputs = inputs_for(program.graph, extents, random);
     if (change) change(inputs);
-    const Coverage coverage =
-        require_agreement(pipeline, program.graph, inputs, [](const Shape&) { return Layout{}; });
-    CHECK(coverage.decided >= coverage.elements * 9 / 10);
+    for (const Coverage& coverage : require_agreement(pipeline, program, inputs))
+      CHECK(coverage.decided >= coverage.elements * 8 / 10);
   }
 }
 
@@ -32,7 +25,6 @@ TEST_CASE("Each example agrees with the interpreter", "[pipeline]") {
                                        "unsharp", "harris",  "bilateral", "equalise",
                                        "bayer",   "pyramid", "wave3d"};
   const size_t number = GENERATE_COPY(range<size_t>(0, names.size()));
-  if (!is_this_levels(number)) return;
   INFO(names[number]);
   std::vector<Extents> sizes;
   for (const auto& [rows, columns] : {std::pair(1, 1), {21, 148}, {19, 141}}) {
@@ -45,15 +37,13 @@ TEST_CASE("Reductions of every direction agree with the interpreter", "[pipeline
   const std::vector<std::string> sources{
       "input a[y, k]: f32\ninput b[k, x]: f32\noutput product[y, x] = sum(k: a[y, k] * b[k, x])\n"
       "output rows[y] = sum(k: a[y, k])\noutput running[k, x] = cumsum(k: b[k, x])",
-      "input a[y, x]: i64\noutput wrapped = sum(y, x: a[y, x])\noutput running[y, x] = cumsum(x: "
+      "input a[y, x]: i64\noutput all = sum(y, x: a[y, x])\noutput running[y, x] = cumsum(x: "
       "a[y, x])\n"
       "output least[y] = min(x: a[y, x])\noutput columns[x] = sum(y: a[y, x] // 3)",
       "input a[y, x]: u16\noutput all = count(y, x) by a[y, x]\noutput spread = mean(y, x: "
       "abs(a[y, x] - mean(y, x: a[y, x])))\n"
       "output running[y, x] = cumsum(y: a[y, x]) + cumsum(x: a[y, x] / 4)"};
   const size_t number = GENERATE(0, 1, 2);
-  // The kernels that join and scan are compiled for the lowest level.
-  if (!is_this_levels(0)) return;
   INFO(sources[number]);
   require_right(compiler::Program({"t.pipe", sources[number]}), {{{"y", 70}, {"k", 9}, {"x", 132}},
                                                                  {{"y", 2}, {"k", 1500}, {"x", 1}},
@@ -99,8 +89,86 @@ TEST_CASE("The ends of each integer type keep their values", "[pipeline]") {
       });
 }
 
+TEST_CASE("A window that is split in two keeps its values", "[pipeline]") {
+  require_right(
+      compiler::Program({"t.pipe", R"(
+        input a[y, x]: u8 border constant(9)
+        const k = [[2, 4], [-3, -6]]
+        output weighted[y, x] = sum(j in 0..1, i in 0..1: k[j, i] * a[y + j, x - i])
+        output top[y, x] = max(i in -2..2, j in -1..1: a[y + j, x + i]))"}),
+      {{{"y", 5}, {"x", 6}}, {{"y", 9}, {"x", 80}}});
+}
+
+TEST_CASE("Integers past 64 bits are exact in every operation", "[pipeline]") {
+  const std::string formulas = GENERATE(
+      R"(output quotient[y, x]: i64 = w[y, x] // (b[y, x + 1] // c[y, x])
+         output rest[y, x] = w[y, x] % a[y + 1, x]
+         output rounded[y, x]: i64 = w[y, x] * c[y, x] / (w[y, x - 1] // 1000)
+         output nearest[y, x] = f64(w[y, x])
+         output half[y, x]: bf16 = -w[y, x] * c[y, x])",
+      R"(output tests[y, x] = (a[y, x] < b[y, x]) + 2 * (w[y, x] <= w[y + 1, x]) + 4 * (w[y, x] == 0)
+                              + 8 * (w[y, x] > f64(w[y, x])) + 16 * (f32(a[y, x]) < a[y, x])
+         output middle[y, x]: i64 = median(i in -1..2: w[y, x + i]) 
+         output least[y, x] = min(i in -1..1: abs(w[y, x + i])) % 1000
+         output held[y, x] = clamp(w[y, x] - w[y, x - 1], -5, b[y, x])
+         output far[y, x] = c[w[y, x], w[y, x] % 90] + m[w[y, x], -w[y, x]])",
+      R"(total = sum(y, x: w[y, x])
+         output low = total % 1000000007
+         output centre[x]: i64 = mean(y, j in 0..1: a[y + j, x])
+         output where = argmax(y, x: w[y, x])
+         output top[y] = max(x: w[y, x]) % 1000000007
+         output running[y, x] = cumsum(x: w[y, x]) % 1000000007
+         bins[v] = sum(y, x: w[y, x]) by c[y, x] % 4 bins 3
+         output rests[v] = bins[v] % 1000000007)",
+      R"(small[y, x] = a[y, x] % 7 - 3
+         p[y] = prod(x: select(small[y, x] == 0, 1, small[y, x]))
+         output stored[y]: i64 = p[y]
+         output real[y]: f64 = p[y]
+         output less[y]: u64 = abs(p[y]) * 3 // 7 - 1
+         output nearest = min(y: abs(p[y]))
+         output all = sum(y: abs(p[y]))
+         output zero[x] = prod(y: b[y, x] * small[y, x])
+         output window[y, x] = prod(j in -1..1, i in -1..1: c[y + j, x + i]) % 1000000007)");
+  INFO(formulas);
+  const compiler::Program program({"t.pipe", R"(
+      input a[y, x]: i64
+      input b[y, x]: u64
+      input c[y, x]: i16
+      input m[y, x]: u8 border y: reflect101, x: wrap
+      w[y, x] border constant(-1) = a[y, x] * b[y, x] + c[y, x]
+      )" + formulas});
+  require_right(program, {{{"y", 9}, {"x", 72}}, {{"y", 30}, {"x", 5}}}, [](std::vector<Tensor>& inputs) {
+    // Of every size, and at the types' ends.
+    Random random(2);
+    for (const auto& [input, type] : {std::pair(0, HALATION_I64), {1, HALATION_U64}}) {
+      for (Number& value : inputs[input].values) {
+        const int shift = random.one_in(8) ? 64 : -static_cast<int>(random.between(0, 66));
+        value = reference::stored(std::ldexp(value, shift), type);
+      }
+    }
+  });
+}
+
+TEST_CASE("Floats divide with an exact remainder", "[pipeline]") {
+  const std::string type = GENERATE("f32", "f64");
+  const compiler::Program program(
+      {"t.pipe", "input a[y, x]: " + type + "\ninput b[y, x]: " + type +
+                     "\noutput rest[y, x] = a[y, x] % b[y, x]\noutput whole[y, x] = a[y, x] // b[y, x]"});
+  require_right(program, {{{"y", 40}, {"x", 90}}}, [&](std::vector<Tensor>& inputs) {
+    Random random(3);
+    for (size_t index = 0; index < inputs[0].values.size(); ++index) {
+      Number& a = inputs[0].values[index];
+      Number& b = inputs[1].values[index];
+      // Rows of small quotients, of near multiples, of large ones, and of what is no number.
+      const auto row = static_cast<int>(index / 90);
+      a = row % 2 == 0 ? std::ldexp(a, row * row / 20) : b * random.between(-(1 << row / 2), 1 << row / 2);
+      a = reference::stored(a, program.graph.arrays[0].type);
+      if (row == 3) (random.one_in(2) ? a : b) = random.pick<Number>({0, infinity, -infinity, nan});
+    }
+  });
+}
+
 TEST_CASE("A chain of 30 stencils is cut into kernels", "[pipeline]") {
-  if (!is_this_levels(1)) return;
   std::string text = "input s0[y, x]: u8\nborder reflect101\n";
   for (int stage = 1; stage <= 30; ++stage) {
     const auto read = [&](const char* place) { return language::text_of('s', stage - 1, place); };

@@ -17,7 +17,8 @@ TEST_CASE("A library takes interleaved, planar and padded views", "[pipeline][pt
   if (only_compiles()) return;
   Random random(2);
   for (const auto& [name, pipeline] : libraries) {
-    const language::Graph graph = example(name).graph;
+    const compiler::Program program = example(name);
+    const language::Graph& graph = program.graph;
     // Channels, whether they are planes, and the alignment of rows.
     for (const auto& [channels, planar, alignment] : {std::tuple(3, false, 1),
                                                       {3, false, 16},
@@ -29,13 +30,13 @@ TEST_CASE("A library takes interleaved, planar and padded views", "[pipeline][pt
       const std::vector<Tensor> inputs = inputs_for(
           graph, {{"y", channels > 5 ? 3 : 23}, {"x", channels > 5 ? 6 : 139}, {"c", channels}},
           random);
-      require_agreement(pipeline, graph, inputs,
+      require_agreement(pipeline, program, inputs,
                         [is_planar = planar, rows = alignment](const Shape& shape) {
                           return padded(shape, shape.size() == 3, is_planar, rows);
                         });
     }
     const std::vector<Tensor> inputs = inputs_for(graph, {{"y", 70}, {"x", 67}, {"c", 3}}, random);
-    require_agreement(pipeline, graph, inputs,
+    require_agreement(pipeline, program, inputs,
                       [&](const Shape& shape) { return random.layout(shape); });
   }
 }

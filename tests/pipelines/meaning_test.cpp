@@ -1,5 +1,4 @@
-// What formulas mean, against values worked out by hand. Other tests trust the interpreter.
-#include "tests/reference/interpreter.h"
+// What formulas mean: the interpreter and the compiler, against values worked out by hand.
 #include "tests/support/pipeline_checks.h"
 
 namespace halation::test {
@@ -7,14 +6,17 @@ namespace {
 
 // Of the last output, for a[x] = 10, 20, 30, 41.
 Numbers result_of(const std::string& text) {
+  const std::vector<Tensor> inputs{{{4}, {10, 20, 30, 41}}};
   const compiler::Program program({"t.pipe", "input a[x]: u8\n" + text});
-  return reference::interpret(program.graph, {{{4}, {10, 20, 30, 41}}}, {}).back().value.values;
+  const halation_pipeline* const pipeline = compiled(program, {});
+  if (!only_compiles()) require_agreement(pipeline, program, inputs);
+  return reference::interpret(program.source.text, inputs).back().value.values;
 }
 
-TEST_CASE("Formulas have their documented values", "[language]") {
+TEST_CASE("Formulas have their documented values", "[pipeline]") {
   const std::vector<std::pair<std::string, Numbers>> cases{
       {"output o[x] = a[x - 2]", {10, 10, 10, 20}},
-      {"border constant(300)\noutput o[x] = a[x - 2]", {255, 255, 10, 20}},
+      {"border constant(200)\noutput o[x] = a[x - 2]", {200, 200, 10, 20}},
       {"border symmetric\noutput o[x] = a[x - 2]", {20, 10, 10, 20}},
       {"border reflect101\noutput o[x] = a[x - 2]", {30, 20, 10, 20}},
       {"border wrap\noutput o[x] = a[x - 2]", {30, 41, 10, 20}},

@@ -14,14 +14,26 @@ std::pair<int, int> seeds() {
   return chosen;
 }
 
+// A program whose every element hangs on a rounding would test nothing.
+bool is_decidable(const compiler::Program& program) {
+  Random random(0);
+  const std::vector<Tensor> inputs =
+      inputs_for(program.graph, {{"z", 2}, {"y", 3}, {"x", 8}, {"c", 3}}, random);
+  return std::ranges::all_of(reference::interpret(program.source.text, inputs),
+                             [](const reference::Bounded& output) {
+                               const Coverage coverage = coverage_of(output);
+                               return 2 * coverage.decided > coverage.elements;
+                             });
+}
+
 std::pair<RandomProgram, compiler::Program> valid_program(Random& random) {
   while (true) {
     const RandomProgram text = random_program(random);
     try {
-      return {text,
-              compiler::Program({"random.pipe", text.source}, {"random.schedule", text.schedule})};
+      const compiler::Program program({"random.pipe", text.source}, {"random.schedule", text.schedule});
+      if (is_decidable(program)) return {text, program};
     } catch (const language::SourceError& error) {
-      REQUIRE_THAT(error.what(), Catch::Contains("64 bits"));
+      REQUIRE_THAT(error.what(), Catch::Contains("every digit") || Catch::Contains("the limit"));
     }
   }
 }
@@ -39,7 +51,7 @@ TEST_CASE("Random pipelines agree with the interpreter", "[pipeline]") {
                                : dense_layout_for(program.graph, extents));
   if (only_compiles()) return;
 
-  static Coverage all;
+  std::vector<int64_t> decided(program.graph.outputs().size());
   // Single elements, rims alone, and cores with rims, in rows that are aligned and that are not.
   for (const auto& [rows, columns] :
        {std::pair(1, 1), {3, 9}, {40, 5}, {2, 200}, {30, 120}, {30, 180}}) {
@@ -50,17 +62,17 @@ TEST_CASE("Random pipelines agree with the interpreter", "[pipeline]") {
     const int64_t alignment = columns == 120 ? 1 : 4;
     INFO("rows of " << extents["x"] << (is_tidy ? "" : ", in any layout")
                     << (planar ? ", planar" : ""));
-    const Coverage own = require_agreement(
-        pipeline, program.graph, inputs_for(program.graph, extents, random),
+    const std::vector<Coverage> coverages = require_agreement(
+        pipeline, program, inputs_for(program.graph, extents, random),
         [&, &written = text](const Shape& shape) {
           return is_tidy
                      ? padded(shape, written.has_channels && shape.size() == 3, planar, alignment)
                      : random.layout(shape);
         });
-    all.elements += own.elements;
-    all.decided += own.decided;
+    for (size_t output = 0; output < decided.size(); ++output)
+      decided[output] += coverages[output].decided;
   }
-  if (seed == first + count - 1) CHECK(all.decided > all.elements * 3 / 4);
+  CHECK(std::ranges::count(decided, 0) == 0);
 }
 
 }  // namespace

@@ -1,373 +1,392 @@
 #include "tests/reference/interpreter.h"
 
 #include <algorithm>
-#include <cmath>
-#include <unordered_map>
+#include <utility>
+
+#include "tests/reference/pipe_reader.h"
 
 namespace halation::reference {
 namespace {
 
-using language::Array;
-using language::Kind;
-using language::Op;
-using language::Value;
-using language::Wide;
+using Form = Formula::Form;
 
-constexpr Number unknown = INFINITY;
-// exp, log, pow and atan2 are within so many roundings. That of pow's exponent is besides.
-constexpr Number function_roundings = 8;
+// Whether a read has fallen outside its array.
+enum class Outside { no, perhaps, yes };
 
-struct Estimate {
-  Number value = 0, error = 0;
-};
-
-Number wrapped(Wide value) {
-  return static_cast<Number>(static_cast<int64_t>(value));
+int64_t bordered(const std::string& mode, const mpz_class& index, int64_t extent) {
+  if (mode == "edge" || extent == 1) return index < 0 ? 0 : extent - 1;
+  const int64_t repeated = mode == "symmetric" ? 1 : 0;
+  const int64_t period = mode == "wrap" ? extent : 2 * (extent - 1 + repeated);
+  const auto phase = static_cast<int64_t>(mpz_fdiv_ui(index.get_mpz_t(), period));
+  return phase < extent ? phase : period - repeated - phase;
 }
 
-// `size` is the magnitude that the roundings are relative to.
-Estimate rounded(Kind kind, Estimate exact, Number size, Number roundings = 1) {
-  if (kind == Kind::integer) return exact;
-  const bool is_single = kind == Kind::f32;
-  if (std::isnan(exact.error) || (!std::isfinite(exact.value) && exact.error > 0))
-    return {exact.value, unknown};
-  if (!std::isfinite(exact.value)) return exact;
-  if (size > (is_single ? 0x1p127L : 0x1p1023L)) return {exact.value, unknown};
-  // Whole numbers that the type holds stay exact, which keeps tests on them decided.
-  if (exact.error == 0 && roundings == 1 && size < 0x1p20L &&
-      exact.value * 16 == std::floor(exact.value * 16))
-    return exact;
-  // A device may flush denormals.
-  return {exact.value, exact.error + (roundings * size * (is_single ? 0x1p-23L : 0x1p-52L)) +
-                           (is_single ? 0x1p-125L : 0x1p-1021L)};
-}
+// A sum that rounds once, by as much as any order of its terms may.
+struct Sum {
+  Estimate exact;
+  Number size = 0, terms = 0;
+  // Sums of such terms are exact in f32, while they are small.
+  bool is_in_sixteenths = true;
 
-// For a function that rises or falls all the way across the operand's interval.
-Estimate through(const Estimate& a, const std::function<Number(Number)>& function) {
-  const Number value = function(a.value);
-  if (a.error == 0) return {value};
-  const Number low = function(a.value - a.error);
-  const Number high = function(a.value + a.error);
-  if (a.error == unknown || std::isnan(low) != std::isnan(high)) return {value, unknown};
-  if (std::isnan(low) || low == high) return {value};
-  return {value, std::max(std::abs(low - value), std::abs(high - value))};
-}
-
-Estimate picked(bool least, const Estimate& a, const Estimate& b) {
-  const bool first = std::isnan(a.value) || (least ? a.value < b.value : a.value > b.value);
-  const bool is_clear = std::abs(a.value - b.value) > a.error + b.error;
-  return {first ? a.value : b.value, is_clear ? (first ? a : b).error : std::max(a.error, b.error)};
-}
-
-Number integer_quotient(Op op, Number a, Number b) {
-  if (b == 0) return 0;
-  const auto dividend = static_cast<Wide>(a);
-  const auto divisor = static_cast<Wide>(b);
-  Wide quotient = dividend / divisor;
-  if (quotient * divisor != dividend && (dividend < 0) != (divisor < 0)) --quotient;
-  const auto rest = static_cast<Number>(dividend - (quotient * divisor));
-  if (op == Op::modulo) return rest;
-  const bool up =
-      std::abs(2 * rest) > std::abs(b) || (std::abs(2 * rest) == std::abs(b) && quotient % 2 != 0);
-  return static_cast<Number>(quotient + (op == Op::rounded_divide && up ? 1 : 0));
-}
-
-Estimate arithmetic(Op op, Kind kind, const Estimate& a, const Estimate& b) {
-  const Number errors = a.error + b.error;
-  const auto function = [&](const Estimate& exact, Number roundings) {
-    return rounded(kind, exact, std::abs(exact.value), roundings);
-  };
-  switch (op) {
-    case Op::add:
-      return rounded(kind, {a.value + b.value, errors}, std::abs(a.value) + std::abs(b.value));
-    case Op::subtract: return arithmetic(Op::add, kind, a, {-b.value, b.error});
-    case Op::multiply:
-      return function(
-          {a.value * b.value,
-           errors == 0 ? 0
-                       : (a.error * std::abs(b.value)) + (b.error * (std::abs(a.value) + a.error))},
-          1);
-    case Op::divide: {
-      const Number value = a.value / b.value;
-      if (b.error > 0 && b.error >= std::abs(b.value)) return {value, unknown};
-      // A zero's sign is not followed.
-      if (b.value == 0 && a.value != 0) return {value, unknown};
-      return function({value, errors == 0 ? 0
-                                          : (a.error + (std::abs(value) * b.error)) /
-                                                (std::abs(b.value) - b.error)},
-                      1);
-    }
-    case Op::floor_divide:
-    case Op::modulo:
-    case Op::rounded_divide:
-      return {integer_quotient(op, a.value, b.value), errors > 0 ? unknown : 0};
-    case Op::minimum:
-    case Op::maximum: return picked(op == Op::minimum, a, b);
-    case Op::abs: return {std::abs(a.value), a.error};
-    case Op::less:
-    case Op::less_equal:
-    case Op::equal: {
-      const bool holds = op == Op::less    ? a.value < b.value
-                         : op == Op::equal ? a.value == b.value
-                                           : a.value <= b.value;
-      return {
-          holds ? 1.0L : 0.0L,
-          errors == unknown || (errors > 0 && std::abs(a.value - b.value) <= errors) ? 1.0L : 0.0L};
-    }
-    case Op::sqrt: return function(through(a, sqrtl), 1);
-    case Op::exp: return function(through(a, expl), function_roundings);
-    case Op::log: return function(through(a, logl), function_roundings);
-    case Op::floor: return through(a, floorl);
-    case Op::pow: {
-      if (b.error > 0 || (a.error > 0 && a.error >= std::abs(a.value))) return {0, unknown};
-      const Estimate power = through(a, [&](Number base) { return std::pow(base, b.value); });
-      const Number exponent = power.value == 0 ? 0 : std::abs(std::log(std::abs(power.value)));
-      return function(power, function_roundings + (3 * exponent));
-    }
-    default: {
-      const Number radius = std::hypot(a.value, b.value);
-      const bool on_the_cut = b.value <= b.error && std::abs(a.value) <= a.error;
-      const Number error = errors == 0 ? 0 : 2 * errors / radius;
-      return function(
-          {std::atan2(a.value, b.value), on_the_cut || errors > radius / 2 ? unknown : error},
-          function_roundings);
-    }
+  void add(const Estimate& term) {
+    exact.whole += term.whole;
+    exact.real += term.real;
+    exact.error += term.error;
+    size += std::abs(term.real);
+    is_in_sixteenths &= term.real * 16 == std::floor(term.real * 16);
+    ++terms;
   }
-}
+
+  [[nodiscard]] Estimate result(bool is_integer, const Precision& precision) const {
+    if (is_integer) return exact;
+    if (is_in_sixteenths && exact.error == 0 && size < 0x1p20L) return real(exact.real);
+    return precision.rounded_sum(real(exact.real, exact.error), size, terms);
+  }
+};
 
 class Interpreter {
  public:
-  Interpreter(const language::Graph& graph, const std::vector<Tensor>& inputs,
-              const Numbers& params)
-      : graph_(graph),
-        params_(params),
-        variables_(graph.variables.size()),
-        arrays_(graph.arrays.size()) {
-    extents_.resize(graph.axes.size());
-    for (size_t next = 0; const int id : graph.inputs()) {
-      const Tensor& input = inputs[next++];
-      arrays_[id] = {input, Tensor::filled(input.shape, 0)};
-      for (size_t position = 0; position < input.shape.size(); ++position) {
-        extents_[graph.arrays[id].axes[position]] = input.shape[position];
+  Interpreter(const PipeFile& file, std::vector<Precision>& regions)
+      : file_(file),
+        regions_(regions),
+        places_(file.variables.size()),
+        extents_(file.variables.size(), -1) {}
+
+  std::vector<Bounded> run(const std::vector<Tensor>& inputs) {
+    for (auto input = inputs.begin(); const Declared& array : file_.arrays) {
+      if (!array.is_input) continue;
+      for (size_t position = 0; position < array.axes.size(); ++position)
+        extents_[array.axes[position]] = input->shape[position];
+      ++input;
+    }
+    std::vector<Bounded> outputs;
+    for (auto input = inputs.begin(); const Declared& array : file_.arrays) {
+      std::vector<Estimate> values;
+      if (array.is_input) {
+        for (const Number value : input++->values) values.push_back(element(value, array.type));
+      } else {
+        values = array.key ? binned(array, *array.key) : computed(array);
+      }
+      arrays_.push_back(values);
+      if (!array.is_output) continue;
+      Bounded& output = outputs.emplace_back();
+      output = {{shape_of(array.axes), {}}, {shape_of(array.axes), {}}, array.is_integer};
+      for (const Estimate& value : values) {
+        output.value.values.push_back(value.number());
+        output.error.values.push_back(value.error);
       }
     }
-    for (size_t axis = 0; axis < extents_.size(); ++axis) {
-      const language::Axis& own = graph.axes[axis];
-      if (own.fixed > 0) extents_[axis] = own.fixed;
-      if (own.derived != nullptr)
-        extents_[axis] =
-            std::max<int64_t>(0, static_cast<int64_t>(at_this_point(own.derived).value));
-    }
-    for (const int id : graph.order()) {
-      if (graph.arrays[id].role != Array::Role::input) compute(id);
-    }
+    return outputs;
   }
 
-  [[nodiscard]] const Bounded& array(int id) const { return arrays_[id]; }
-
  private:
-  using Known = std::unordered_map<Value, Estimate>;
+  int64_t whole(const std::optional<Formula>& formula) {
+    return formula ? evaluate(*formula).whole.get_si() : 0;
+  }
 
-  [[nodiscard]] Index shape_of(const std::vector<int>& axes) const {
+  int64_t extent(int variable) {
+    const PipeFile::Variable& own = file_.variables[variable];
+    if (extents_[variable] < 0) {
+      extents_[variable] =
+          std::max<int64_t>(own.low ? whole(own.high) - whole(own.low) + 1 : whole(own.extent), 0);
+    }
+    return extents_[variable];
+  }
+
+  Index shape_of(const std::vector<int>& variables) {
     Index shape;
-    shape.reserve(axes.size());
-    for (const int axis : axes) shape.push_back(extents_[axis]);
+    shape.reserve(variables.size());
+    for (const int variable : variables) shape.push_back(extent(variable));
     return shape;
   }
 
-  void over(const std::vector<int>& axes, const std::function<void(const Index&)>& visit) {
-    for_each_index(shape_of(axes), [&](const Index& index) {
-      for (size_t position = 0; position < axes.size(); ++position) {
-        variables_[graph_.axes[axes[position]].variable] = index[position];
-      }
-      visit(index);
+  void over(const std::vector<int>& variables, const std::function<void()>& visit) {
+    const Index outer = places_;
+    Index first;
+    first.reserve(variables.size());
+    for (const int variable : variables) first.push_back(whole(file_.variables[variable].low));
+    for_each_index(shape_of(variables), [&](const Index& index) {
+      for (size_t position = 0; position < index.size(); ++position)
+        places_[variables[position]] = first[position] + index[position];
+      visit();
     });
+    places_ = outer;
   }
 
-  void compute(int id) {
-    const Array& array = graph_.arrays[id];
-    Bounded& result = arrays_[id];
-    result.value = result.error = Tensor::filled(shape_of(array.axes), 0);
-    const auto set = [&](const Index& index, const Estimate& element) {
-      result.value.values[result.value.offset(index)] = element.value;
-      result.error.values[result.value.offset(index)] = element.error;
-    };
-    const auto plus = [&](const Index& index, const Estimate& term) {
-      const Estimate before{result.value.at(index), result.error.at(index)};
-      if (array.type != HALATION_I64) return arithmetic(Op::add, Kind::f64, before, term);
-      return Estimate{wrapped(static_cast<Wide>(before.value) + static_cast<Wide>(term.value)),
-                      before.error + term.error};
-    };
-    if (array.role == Array::Role::table) {
-      std::ranges::transform(array.entries, result.value.values.begin(), [](Value entry) {
-        return entry->is_integer() ? static_cast<Number>(entry->range.low) : entry->real;
-      });
-    } else if (array.role == Array::Role::fold) {
-      over({array.axes.begin(), array.axes.end() - 1}, [&](Index bin) {
-        bin.push_back(0);
-        over(array.reduced, [&](const Index& /*index*/) {
-          const Estimate key = at_this_point(array.key);
-          if (key.error > 0) std::ranges::fill(result.error.values, unknown);
-          if (key.value < 0 || key.value >= static_cast<Number>(result.value.shape.back())) return;
-          bin.back() = static_cast<int64_t>(key.value);
-          set(bin, plus(bin, at_this_point(array.body)));
-        });
-      });
-    } else {
-      over(array.axes, [&](const Index& index) {
-        Estimate element = at_this_point(array.body);
-        if (array.role == Array::Role::scan) {
-          Index before = index;
-          int64_t& place =
-              before[std::ranges::find(array.axes, array.reduced[0]) - array.axes.begin()];
-          place = std::max<int64_t>(place - 1, 0);
-          element = plus(before, element);
+  Estimate stored(const Declared& array, const Estimate& value) {
+    Precision& precision = regions_[array.region];
+    if (array.type != 0) return precision.stored(value, array.type);
+    if (!array.is_integer) return precision.as_float(value);
+    return value.is_integer() ? value : precision.stored(value, HALATION_I64);
+  }
+
+  std::vector<Estimate> computed(const Declared& array) {
+    std::vector<Estimate> values;
+    const auto interior = std::ranges::find(array.borders, "interior", &Border::mode);
+    over(array.axes, [&] {
+      outside_ = Outside::no;
+      Estimate value = stored(array, evaluate(array.formulas[array.is_stage ? 0 : values.size()]));
+      if (interior != array.borders.end()) {
+        if (outside_ == Outside::perhaps) value.error = unknown;
+        if (outside_ == Outside::yes || is_in_margin(array, *interior))
+          value = stored(array, fill_of(*interior));
+      }
+      values.push_back(value);
+    });
+    return values;
+  }
+
+  Estimate fill_of(const Border& border) {
+    return border.values.empty() ? integer(0) : evaluate(border.values[0]);
+  }
+
+  bool is_in_margin(const Declared& array, const Border& interior) {
+    for (size_t item = 1; item < interior.values.size(); ++item) {
+      const int64_t width = whole(interior.values[item]);
+      const int label = interior.labels[item];
+      for (const int axis : label >= 0                    ? std::vector{label}
+                            : interior.values.size() == 2 ? array.axes
+                                                          : std::vector{array.axes[item - 1]}) {
+        if (places_[axis] < width || places_[axis] >= extent(axis) - width) return true;
+      }
+    }
+    return false;
+  }
+
+  std::vector<Estimate> binned(const Declared& array, const Formula& key) {
+    const Formula& sum = array.formulas[0];
+    const auto count = static_cast<Number>(extent(array.axes.back()));
+    std::vector<Estimate> values;
+    over({array.axes.begin(), array.axes.end() - 1}, [&] {
+      std::vector<Estimate> bins(static_cast<size_t>(count));
+      over(sum.bound, [&] {
+        const Estimate term = term_of(sum);
+        const Estimate place = evaluate(key);
+        const Number first = std::clamp<Number>(std::ceil(place.number() - place.error), 0, count);
+        const Number end = std::clamp<Number>(place.number() + place.error + 1, 0, count);
+        for (auto bin = static_cast<size_t>(first); bin < static_cast<size_t>(end); ++bin) {
+          if (place.whole == bin) bins[bin].whole += term.whole;
+          bins[bin].error += term.error + (place.error > 0 ? std::abs(term.number()) : 0);
         }
-        set(index, element);
       });
-    }
-  }
-
-  Estimate at_this_point(Value node) {
-    Known known;
-    return visit(node, known);
-  }
-
-  Estimate visit(Value node, Known& known) {
-    if (const auto found = known.find(node); found != known.end()) return found->second;
-    return known[node] = evaluate(node, known);
-  }
-
-  Estimate evaluate(Value node, Known& known) {
-    if (node->op == Op::reduce) return reduction(node);
-    std::vector<Estimate> operands;
-    operands.reserve(node->operands.size());
-    for (const Value operand : node->operands) operands.push_back(visit(operand, known));
-    const Estimate a = operands.empty() ? Estimate{} : operands.front();
-    const Estimate b = operands.empty() ? Estimate{} : operands.back();
-    switch (node->op) {
-      case Op::constant:
-        if (node->is_integer()) return {static_cast<Number>(node->range.low)};
-        return {node->kind == Kind::f32 ? static_cast<float>(node->real) : node->real};
-      case Op::variable: return {static_cast<Number>(variables_[node->id])};
-      case Op::param: return {params_[node->id]};
-      case Op::extent: return {static_cast<Number>(extents_[node->id])};
-      case Op::read: return element(node->id, operands);
-      case Op::border:
-        return {border(node->mode, static_cast<Wide>(a.value), extents_[node->id]), a.error};
-      case Op::inside:
-        return {a.value >= 0 && a.value < static_cast<Number>(extents_[node->id]) ? 1.0L : 0.0L,
-                a.error};
-      case Op::select:
-        return a.error > 0 ? Estimate{b.value, unknown} : operands[a.value != 0 ? 1 : 2];
-      case Op::ranked: return ranked(operands, node->id);
-      case Op::convert:
-      case Op::cast: {
-        const int type = node->op == Op::cast      ? node->id
-                         : node->kind == Kind::f32 ? HALATION_F32
-                                                   : HALATION_F64;
-        return through(a, [&](Number value) { return stored(value, type); });
-      }
-      case Op::equal:
-        if (node->operands[0] == node->operands[1])
-          return {std::isnan(a.value) ? 0.0L : 1.0L, a.error == unknown ? 1.0L : 0.0L};
-        [[fallthrough]];
-      default: return arithmetic(node->op, node->operands[0]->kind, a, b);
-    }
-  }
-
-  [[nodiscard]] Estimate element(int id, const std::vector<Estimate>& indices) const {
-    Index index;
-    index.reserve(indices.size());
-    for (const Estimate& each : indices) {
-      if (each.error > 0) return {0, unknown};
-      index.push_back(static_cast<int64_t>(each.value));
-    }
-    return {arrays_[id].value.at(index), arrays_[id].error.at(index)};
-  }
-
-  static Number border(halation_border mode, Wide index, Wide extent) {
-    if (mode == HALATION_BORDER_EDGE || extent == 1)
-      return static_cast<Number>(std::clamp<Wide>(index, 0, extent - 1));
-    const Wide repeated = mode == HALATION_BORDER_SYMMETRIC ? 1 : 0;
-    const Wide period = mode == HALATION_BORDER_WRAP ? extent : 2 * (extent - 1 + repeated);
-    const Wide phase = ((index % period) + period) % period;
-    return static_cast<Number>(phase < extent ? phase : period - repeated - phase);
-  }
-
-  static Estimate ranked(std::vector<Estimate> values, int rank) {
-    const Number error = std::ranges::max(values, {}, &Estimate::error).error;
-    if (std::ranges::any_of(values, [](const Estimate& each) { return std::isnan(each.value); }))
-      return {NAN, error};
-    std::ranges::sort(values, {}, &Estimate::value);
-    return {values[rank].value, error};
-  }
-
-  Estimate reduction(Value node) {
-    const auto op = static_cast<Op>(node->id);
-    const std::vector<int64_t> outer = variables_;
-    Index counts;
-    for (const int variable : node->bound) {
-      const auto& [axis, range] = graph_.variables[variable];
-      counts.push_back(axis == language::none ? static_cast<int64_t>(range.size())
-                                              : extents_[axis]);
-    }
-    // An inner reduction is often the same for every term.
-    Index place;
-    for (const int variable : node->variables) place.push_back(variables_[variable]);
-    if (const auto last = last_.find(node); last != last_.end() && last->second.first == place)
-      return last->second.second;
-
-    Estimate total{op == Op::add        ? 0
-                   : op == Op::multiply ? 1
-                   : op == Op::minimum  ? unknown
-                                        : -unknown};
-    Number size = 0;
-    Number terms = 0;
-    for_each_index(counts, [&](const Index& index) {
-      for (size_t position = 0; position < index.size(); ++position) {
-        const int variable = node->bound[position];
-        variables_[variable] =
-            static_cast<int64_t>(graph_.variables[variable].range.low) + index[position];
-      }
-      const Estimate term = at_this_point(node->operands[0]);
-      const auto bits = [](Number value) {
-        return static_cast<uint64_t>(static_cast<Wide>(value));
-      };
-      const bool wraps =
-          node->is_integer() && node->range.low < 0 && (op == Op::add || op == Op::multiply);
-      const uint64_t low_bits = !wraps          ? 0
-                                : op == Op::add ? bits(total.value) + bits(term.value)
-                                                : bits(total.value) * bits(term.value);
-      total = arithmetic(op, op == Op::multiply ? node->kind : Kind::integer, total, term);
-      if (wraps) total.value = wrapped(low_bits);
-      size += std::abs(term.value);
-      ++terms;
+      for (const Estimate& bin : bins) values.push_back(stored(array, bin));
     });
-    variables_ = outer;
-    // A long sum is added up in f64.
-    if (op == Op::add)
-      total =
-          rounded(node->kind, total, size, std::min(terms, node->kind == Kind::f32 ? 256 : terms));
-    last_[node] = {place, total};
-    return total;
+    return values;
   }
 
-  const language::Graph& graph_;
-  const Numbers& params_;
-  std::vector<int64_t> variables_, extents_;
-  std::vector<Bounded> arrays_;
-  std::map<Value, std::pair<Index, Estimate>> last_;
+  Estimate evaluate(const Formula& formula) {
+    switch (formula.form) {
+      case Form::number: return formula.value;
+      case Form::variable: return integer(places_[formula.id]);
+      case Form::extent: return integer(extent(formula.id));
+      case Form::read: return read(formula);
+      case Form::reduction: return formula.name == "cumsum" ? running_sum(formula) : remembered(formula);
+      case Form::cast: return regions_[formula.region].stored(evaluate(formula.parts[0]), formula.id);
+      default: break;
+    }
+    std::vector<Estimate> operands;
+    operands.reserve(formula.parts.size());
+    for (const Formula& part : formula.parts) operands.push_back(evaluate(part));
+    return regions_[formula.region].apply(formula.name, operands);
+  }
+
+  // An array's own clause wins over the file's, and within each, one that names the axis.
+  [[nodiscard]] const Border& border_of(const Declared& array, int axis) const {
+    static const Border edge;
+    for (const std::vector<Border>* clause : {&array.borders, &file_.borders}) {
+      for (const int label : {axis, -1}) {
+        const auto found = std::ranges::find_if(*clause, [&](const Border& border) {
+          return border.axis == label && border.mode != "interior";
+        });
+        if (found != clause->end()) return *found;
+      }
+    }
+    return edge;
+  }
+
+  Estimate read(const Formula& formula) {
+    const Declared& array = file_.arrays[formula.id];
+    const Border* fills = nullptr;
+    bool is_sure = true;
+    int64_t offset = 0;
+    for (size_t position = 0; position < array.axes.size(); ++position) {
+      const Estimate index = evaluate(formula.parts[position]);
+      const int64_t length = extent(array.axes[position]);
+      offset *= length;
+      is_sure &= index.error == 0;
+      if (index.whole >= 0 && index.whole < length) {
+        offset += index.whole.get_si();
+        continue;
+      }
+      if (index.error == 0) outside_ = Outside::yes;
+      const Border& border = border_of(array, array.axes[position]);
+      if (border.mode == "constant") {
+        fills = &border;
+      } else {
+        offset += bordered(border.mode, index.whole, length);
+      }
+    }
+    Estimate value = fills == nullptr ? arrays_[formula.id].at(offset) : fill_of(*fills);
+    if (fills != nullptr && !(array.is_integer && value.is_integer())) {
+      value = array.named_type != 0 ? regions_[0].stored(value, array.named_type) : stored(array, value);
+    }
+    if (!is_sure) {
+      value.error = unknown;
+      outside_ = std::max(outside_, Outside::perhaps);
+    }
+    return value;
+  }
+
+  [[nodiscard]] Index place_of(const Formula& formula) const {
+    Index place;
+    place.reserve(formula.variables.size());
+    for (const int variable : formula.variables) place.push_back(places_[variable]);
+    return place;
+  }
+
+  Estimate term_of(const Formula& reduction) {
+    Precision& precision = regions_[reduction.region];
+    Estimate term = evaluate(reduction.parts[0]);
+    if (reduction.name == "count") return precision.apply("!=", {term, integer(0)});
+    return term.is_integer() ? term : precision.as_float(term);
+  }
+
+  // A whole line is summed at once.
+  Estimate running_sum(const Formula& formula) {
+    auto& known = running_sums_[&formula];
+    if (!known.contains(place_of(formula))) {
+      const Outside outside = outside_;
+      Sum sum;
+      over(formula.bound, [&] {
+        sum.add(term_of(formula));
+        known[place_of(formula)] = sum.result(formula.is_integer, regions_[formula.region]);
+      });
+      outside_ = outside;
+    }
+    return known.at(place_of(formula));
+  }
+
+  // An inner reduction is often the same for every term.
+  Estimate remembered(const Formula& formula) {
+    const Index place = place_of(formula);
+    const Outside outside = std::exchange(outside_, Outside::no);
+    auto last = last_.find(&formula);
+    if (last == last_.end() || last->second.place != place) {
+      const Estimate value = reduction(formula);
+      last = last_.insert_or_assign(&formula, Reduced{place, value, outside_}).first;
+    }
+    outside_ = std::max(outside, last->second.outside);
+    return last->second.value;
+  }
+
+  Estimate reduction(const Formula& formula) {
+    Precision& precision = regions_[formula.region];
+    const std::string& name = formula.name;
+    std::vector<Estimate> terms;
+    over(formula.bound, [&] { terms.push_back(term_of(formula)); });
+    if (name == "median") return median(terms, precision);
+    if (name == "prod") return product(terms, formula.is_integer, precision);
+    if (name.starts_with("arg")) return position_of_extreme(formula, terms);
+    if (name == "min" || name == "max") {
+      Estimate best = terms.at(0);
+      for (const Estimate& term : terms) best = precision.apply(name, {best, term});
+      return best;
+    }
+    Sum sum;
+    for (const Estimate& term : terms) sum.add(term);
+    Estimate total = sum.result(name == "count" || formula.parts[0].is_integer, precision);
+    return name == "mean" ? precision.apply("/", {total, integer(terms.size())}) : total;
+  }
+
+  static Estimate product(const std::vector<Estimate>& terms, bool is_integer, Precision& precision) {
+    // Past this, only its sign shows in any type.
+    static const mpz_class largest = mpz_class(1) << 1100;
+    Estimate all = is_integer ? integer(1) : real(1);
+    for (const Estimate& term : terms) {
+      all = precision.apply("*", {all, term});
+      if (abs(all.whole) <= largest) continue;
+      const Number share = all.error / std::abs(all.number());
+      all = integer(largest * sgn(all.whole), share * 0x1p1100L);
+    }
+    // The language's limit: from here on it has the digits of an f64.
+    if (const Number size = std::abs(all.number()); is_integer && size >= 0x1p96L)
+      all.error += size * static_cast<Number>(terms.size() + 64) * 0x1p-52L;
+    return all;
+  }
+
+  static Estimate median(std::vector<Estimate> terms, Precision& precision) {
+    const Number error = std::ranges::max(terms, {}, &Estimate::error).error;
+    if (std::ranges::any_of(terms, [](const Estimate& term) { return std::isnan(term.real); }))
+      return real(NAN, error);
+    std::ranges::sort(terms, [](const Estimate& a, const Estimate& b) {
+      return a.is_integer() ? a.whole < b.whole : a.real < b.real;
+    });
+    for (Estimate& term : terms) term.error = error;
+    const Estimate& upper = terms[terms.size() / 2];
+    if (terms.size() % 2 == 1) return upper;
+    return precision.apply("/",
+                           {precision.apply("+", {terms[(terms.size() / 2) - 1], upper}), integer(2)});
+  }
+
+  Estimate position_of_extreme(const Formula& formula, const std::vector<Estimate>& terms) {
+    Precision& precision = regions_[formula.region];
+    const auto beats = [&](const Estimate& term, const Estimate& other) {
+      return precision.apply(formula.name == "argmin" ? "<" : ">", {term, other});
+    };
+    size_t best = 0;
+    for (size_t next = 1; next < terms.size() && !std::isnan(terms[best].real); ++next) {
+      if (std::isnan(terms[next].real) || beats(terms[next], terms[best]).whole != 0) best = next;
+    }
+    // A rival that is near in value may be the one, wherever it is.
+    Number error = 0;
+    for (size_t other = 0; other < terms.size(); ++other) {
+      if (other != best && beats(terms[other], terms.at(best)).error > 0)
+        error = std::max(error, std::abs(static_cast<Number>(other) - static_cast<Number>(best)));
+    }
+    const int64_t first =
+        formula.bound.size() == 1 ? whole(file_.variables[formula.bound[0]].low) : 0;
+    return integer(first + static_cast<int64_t>(best), error);
+  }
+
+  struct Reduced {
+    Index place;
+    Estimate value;
+    Outside outside;
+  };
+
+  const PipeFile& file_;
+  std::vector<Precision>& regions_;
+  Index places_, extents_;  // by variable
+  std::vector<std::vector<Estimate>> arrays_;
+  Outside outside_ = Outside::no;
+  std::map<const Formula*, Reduced> last_;
+  std::map<const Formula*, std::map<Index, Estimate>> running_sums_;
 };
+
+void make_f64(const PipeFile& file, std::vector<Precision>& regions, size_t region) {
+  if (std::exchange(regions[region].is_f64, true)) return;
+  for (const int follower : file.regions[region].followers) make_f64(file, regions, follower);
+}
 
 }  // namespace
 
-std::vector<Bounded> interpret(const language::Graph& graph, const std::vector<Tensor>& inputs,
-                               const Numbers& params) {
-  const Interpreter interpreter(graph, inputs, params);
-  std::vector<Bounded> outputs;
-  for (const int id : graph.outputs()) outputs.push_back(interpreter.array(id));
-  return outputs;
+std::vector<Bounded> interpret(const std::string& text, const std::vector<Tensor>& inputs) {
+  const PipeFile file = read_pipe(text);
+  std::vector<Precision> regions(file.regions.size());
+  for (size_t region = 0; region < regions.size(); ++region) {
+    regions[region].asks_for_f32 = file.regions[region].asks_for_f32;
+    if (file.regions[region].has_f64) make_f64(file, regions, region);
+  }
+  while (true) {
+    std::vector<Bounded> outputs = Interpreter(file, regions).run(inputs);
+    bool is_final = true;
+    for (size_t region = 0; region < regions.size(); ++region) {
+      if (!regions[region].has_lost_digits || regions[region].is_f64) continue;
+      make_f64(file, regions, region);
+      is_final = false;
+    }
+    if (is_final) return outputs;
+  }
 }
 
 }  // namespace halation::reference

@@ -1,7 +1,9 @@
-// Runs a checked pipeline stage by stage, one element at a time. It knows nothing of the planner.
+// Runs a pipeline's text stage by stage, one element at a time. It has its own reader, types and
+// numbers, so it judges the whole compiler.
 #pragma once
 
-#include "generators/language/graph.h"
+#include <string>
+
 #include "tests/reference/tensor.h"
 
 namespace halation::reference {
@@ -10,10 +12,12 @@ namespace halation::reference {
 // where rounding decides, as when floats that are almost equal choose between two formulas.
 struct Bounded {
   Tensor value, error;
+  bool is_integer = false;
 };
 
-// The outputs, in order.
-std::vector<Bounded> interpret(const language::Graph& graph, const std::vector<Tensor>& inputs,
-                               const Numbers& params);
+// The outputs, in order, for the params' defaults. An integer with no type is not saturated.
+//
+// It knows no ranges. So it asks for f64 only where these inputs' own integers pass f32.
+std::vector<Bounded> interpret(const std::string& text, const std::vector<Tensor>& inputs);
 
 }  // namespace halation::reference

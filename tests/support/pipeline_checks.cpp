@@ -4,8 +4,6 @@
 #include <deque>
 #include <fstream>
 
-#include "tests/reference/interpreter.h"
-
 namespace halation::test {
 
 std::filesystem::path example_path(const std::string& name) {
@@ -23,53 +21,86 @@ const halation_pipeline* compiled(const compiler::Program& program,
   return load(program, layout, on_gpu() || only_compiles() ? compiler::Isa::cuda : isa);
 }
 
-Coverage require_agreement(const halation_pipeline* pipeline, const language::Graph& graph,
-                           const std::vector<Tensor>& inputs, const LayoutChoice& layout) {
-  Numbers numbers;
+std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const language::Graph& graph,
+                                const std::vector<Tensor>& inputs, const LayoutChoice& layout) {
+  const auto laid_out = [&](const Shape& shape) { return layout ? layout(shape) : Layout{}; };
   std::deque<uint64_t> words;
   std::vector<const void*> params;
-  for (const language::Param& param : graph.params) {
-    numbers.push_back(param.initial->number());
+  params.reserve(graph.params.size());
+  for (const language::Param& param : graph.params)
     params.push_back(&words.emplace_back(bits_as(param.type, param.initial)));
-  }
-  const std::vector<reference::Bounded> expected = reference::interpret(graph, inputs, numbers);
 
   std::deque<Array> given, results;
   std::vector<const halation_view*> sources, targets;
   for (const int id : graph.inputs()) {
     const Tensor& input = inputs[given.size()];
-    sources.push_back(&given.emplace_back(input, graph.arrays[id].type, layout(input.shape)));
+    sources.push_back(&given.emplace_back(input, graph.arrays[id].type, laid_out(input.shape)));
   }
-  for (const int id : graph.outputs()) {
-    const Shape& shape = expected[results.size()].value.shape;
-    targets.push_back(&results.emplace_back(shape, graph.arrays[id].type, layout(shape)));
+  std::vector<View> shapes(graph.outputs().size());
+  std::vector<halation_view*> asked;
+  asked.reserve(shapes.size());
+  for (View& shape : shapes) asked.push_back(&shape);
+  check(halation_pipeline_shapes(pipeline, sources.data(), asked.data()));
+  targets.reserve(shapes.size());
+  for (const View& shape : shapes) {
+    targets.push_back(&results.emplace_back(shape.extents(), static_cast<halation_type>(shape.type),
+                                            laid_out(shape.extents())));
   }
   const Execution plain = execution();
   size_t bytes = 0;
   check(halation_pipeline_workspace(pipeline, sources.data(), targets.data(), &plain, &bytes));
   const WithWorkspace settings(bytes);
   check(halation_pipeline_run(pipeline, sources.data(), targets.data(), params.data(), &settings));
+  std::vector<Numbers> values;
+  values.reserve(results.size());
+  for (const Array& result : results) values.push_back(result.read());
+  return values;
+}
 
-  Coverage coverage;
-  for (size_t output = 0; const int id : graph.outputs()) {
-    const auto& [value, error] = expected[output];
-    const Numbers actual = results[output++].read();
-    for (size_t index = 0; index < actual.size(); ++index, ++coverage.elements) {
-      const Number wanted = value.values[index];
-      const Number allowed = error.values[index];
-      if (allowed == infinity) continue;
-      ++coverage.decided;
-      if (actual[index] == wanted || std::abs(actual[index] - wanted) <= allowed ||
-          (std::isnan(wanted) && std::isnan(actual[index]))) {
-        continue;
-      }
-      FAIL(graph.arrays[id].name << " of shape " << language::joined(value.shape) << " is "
-                                 << std::setprecision(20) << actual[index] << " at element "
-                                 << index << ", and not within " << allowed << " of " << wanted);
-    }
+Coverage coverage_of(const reference::Bounded& output) {
+  Coverage coverage{std::ssize(output.value.values)};
+  for (int64_t index = 0; index < coverage.elements; ++index) {
+    const Number size = std::isfinite(output.value.values[index]) ? std::abs(output.value.values[index]) : 0;
+    const Number close = std::max<Number>(size / 100, output.is_integer ? 1 : 0.01);
+    coverage.decided += output.error.values[index] <= close ? 1 : 0;
   }
-  SUCCEED();
   return coverage;
+}
+
+void require_within(const reference::Bounded& expected, const Numbers& actual, halation_type type) {
+  REQUIRE(expected.is_integer == !reference::is_real(type));
+  REQUIRE(actual.size() == expected.value.values.size());
+  for (size_t index = 0; index < actual.size(); ++index) {
+    Number wanted = expected.value.values[index];
+    // An output with no type saturates only where the language has no wider one.
+    if (type == HALATION_I64 || (type == HALATION_U64 && wanted > 0))
+      wanted = reference::stored(wanted, type);
+    const Number allowed = expected.error.values[index];
+    if (allowed == infinity || actual[index] == wanted ||
+        std::abs(actual[index] - wanted) <= allowed ||
+        (std::isnan(wanted) && std::isnan(actual[index]))) {
+      continue;
+    }
+    FAIL("element " << index << " of " << language::joined(expected.value.shape, " by ") << " is "
+                    << std::setprecision(20) << actual[index] << ", and not within " << allowed
+                    << " of " << wanted);
+  }
+}
+
+std::vector<Coverage> require_agreement(const halation_pipeline* pipeline,
+                                        const compiler::Program& program,
+                                        const std::vector<Tensor>& inputs,
+                                        const LayoutChoice& layout) {
+  const std::vector<reference::Bounded> expected = reference::interpret(program.source.text, inputs);
+  const std::vector<Numbers> actual = outputs_of(pipeline, program.graph, inputs, layout);
+  std::vector<Coverage> coverages;
+  for (const int id : program.graph.outputs()) {
+    const size_t output = coverages.size();
+    INFO("output " << program.graph.arrays[id].name);
+    require_within(expected.at(output), actual[output], program.graph.arrays[id].type);
+    coverages.push_back(coverage_of(expected[output]));
+  }
+  return coverages;
 }
 
 Layout padded(const Shape& shape, bool has_channels, bool planar, int64_t alignment) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "generators/compiler/cache.h"
+#include "tests/reference/interpreter.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
 
@@ -14,16 +15,27 @@ compiler::Program example(const std::string& name);
 // For the backend, through the cache.
 const halation_pipeline* compiled(const compiler::Program& program, const language::Layout& layout);
 
-// How many elements were compared, and how many of those the interpreter could decide.
+using LayoutChoice = std::function<Layout(const Shape&)>;
+
+// The outputs' values. It runs with the params' defaults, an exact workspace, and every array
+// between guard pages.
+std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const language::Graph& graph,
+                                const std::vector<Tensor>& inputs, const LayoutChoice& layout = {});
+
+// Of an output: its elements, and how many of those the interpreter pins down closely.
 struct Coverage {
   int64_t elements = 0, decided = 0;
 };
 
-using LayoutChoice = std::function<Layout(const Shape&)>;
+Coverage coverage_of(const reference::Bounded& output);
 
-// With the params' defaults, an exact workspace, and every array between guard pages.
-Coverage require_agreement(const halation_pipeline* pipeline, const language::Graph& graph,
-                           const std::vector<Tensor>& inputs, const LayoutChoice& layout);
+void require_within(const reference::Bounded& expected, const Numbers& actual, halation_type type);
+
+// Runs it as outputs_of() does.
+std::vector<Coverage> require_agreement(const halation_pipeline* pipeline,
+                                        const compiler::Program& program,
+                                        const std::vector<Tensor>& inputs,
+                                        const LayoutChoice& layout = {});
 
 // Rows start at multiples of `alignment`, and channels are planes or not.
 Layout padded(const Shape& shape, bool has_channels, bool planar, int64_t alignment);

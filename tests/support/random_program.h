@@ -12,7 +12,7 @@ struct RandomProgram {
   bool has_channels = false;
 };
 
-// Its axes are among z, y, x and c. Its integers may pass 64 bits, which the checker refuses.
+// Its axes are among z, y, x and c. It may pass a limit, or need every digit of a product.
 RandomProgram random_program(Random& random);
 
 }  // namespace halation::test
