@@ -67,6 +67,7 @@ class Integers {
   [[nodiscard]] Value nearest_digit(Value real) const;
 
   // In long_division.cpp.
+  [[nodiscard]] Division divided_by_short(const Limbs& a, Value divisor) const;
   [[nodiscard]] Division divided(const Limbs& a, const Limbs& b) const;
   [[nodiscard]] Limbs division(Op op, const Limbs& a, const Limbs& b) const;
 

@@ -1,11 +1,29 @@
-// Division of integers past 64 bits. f64 estimates each digit of the quotient, and since a digit may
-// be negative, the next one makes up for an estimate that was too large.
+// Division of integers past 64 bits.
+#include <ranges>
+
 #include "generators/language/integers.h"
 
 namespace halation::language {
 
-// The divisor is never 0.
+// By a positive divisor that leaves room in i64 for one limb more.
+Integers::Division Integers::divided_by_short(const Limbs& a, Value divisor) const {
+  Limbs quotient = digits(a);
+  Value rest = graph_->integer(0);
+  for (Value& limb : std::views::reverse(quotient)) {
+    const Value part = make(Op::add, make(Op::multiply, rest, radix), limb);
+    limb = make(Op::floor_divide, part, divisor);
+    // The rest is less than the divisor, so each limb but the first is less than the radix.
+    if (&limb != &quotient.back()) limb = graph_->within(limb, {0, radix - 1});
+    rest = make(Op::modulo, part, divisor);
+  }
+  return {carried(quotient), {rest}};
+}
+
+// The divisor is never 0. f64 estimates each digit of the quotient, and since a digit may be
+// negative, the next one makes up for an estimate that was too large.
 Integers::Division Integers::divided(const Limbs& a, const Limbs& b) const {
+  if (b.size() == 1 && Range{0, Wide{1} << (63 - limb_bits)}.contains(b[0]->range))
+    return divided_by_short(a, graph_->within(b[0], {1, saturated}));
   const Value divisor = roughly(b);
   Limbs rest = a;
   Limbs quotient(digits(a).size());

@@ -4,6 +4,11 @@ namespace halation::pipeline {
 
 using namespace Halide;
 
+Expr is_no_number(const Expr& value) {
+  return Internal::Call::make(Bool(), value.type() == Float(32) ? "is_nan_f32" : "is_nan_f64", {value},
+                              Internal::Call::PureExtern);
+}
+
 Expr identity(halation_program_fold fold, Type type) {
   if (fold == HALATION_PROGRAM_MINIMUM) return type.max();
   if (fold == HALATION_PROGRAM_MAXIMUM) return type.min();
@@ -24,7 +29,7 @@ Expr combine(halation_program_fold fold, const Expr& first, const Expr& second) 
   const Expr second_wins = least ? second < first : first < second;
   const std::optional<double> constant = Internal::as_const_float(second);
   const bool is_number = constant && !std::isnan(*constant);
-  return select(is_number ? second_wins : second_wins || is_nan(second), second, first);
+  return select(is_number ? second_wins : second_wins || is_no_number(second), second, first);
 }
 
 }  // namespace halation::pipeline

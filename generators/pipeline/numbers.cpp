@@ -44,8 +44,8 @@ Expr with_name(const Expr& value, const std::function<Expr(const Expr&)>& use) {
 Expr guarded_exp(const Expr& a) {
   const Expr bounded = select(a < -110.0F, -110.0F, a > 90.0F, 90.0F, a);
   const Expr is_small = a < -80.0F;
-  const Expr power = exp(select(is_nan(a), 0.0F, is_small, bounded + 32.0F, bounded));
-  return select(is_nan(a), a, is_small, power * static_cast<float>(std::exp(-32.0)), power);
+  const Expr power = exp(select(is_no_number(a), 0.0F, is_small, bounded + 32.0F, bounded));
+  return select(is_no_number(a), a, is_small, power * static_cast<float>(std::exp(-32.0)), power);
 }
 
 Expr guarded_log(const Expr& a) {
@@ -77,7 +77,7 @@ Expr real_result(Value node, const Expr& a, const Expr& b) {
     case Op::less: return a < b;
     // Even a strict <= holds for NaN.
     case Op::less_equal: return a < b || a == b;
-    case Op::equal: return node->operands[0] == node->operands[1] ? !is_nan(a) : a == b;
+    case Op::equal: return node->operands[0] == node->operands[1] ? !is_no_number(a) : a == b;
     case Op::sqrt: return sqrt(a);
     case Op::exp: return guards ? guarded_exp(a) : exp(a);
     case Op::log: return guards ? guarded_log(a) : log(a);
@@ -160,7 +160,7 @@ Expr stored(Value node, const Expr& value) {
                  integer(value.type(), node->range.high));
   }
   if (value.type() == Float(32) && node->is_integer() && halation_type_size(type) <= 2) {
-    const Expr is_kept = element_type(type).is_uint() ? value > 0.0F : !is_nan(value);
+    const Expr is_kept = element_type(type).is_uint() ? value > 0.0F : !is_no_number(value);
     return with_name(select(is_kept, value, 0.0F), [&](const Expr& number) {
       return store_number_as(element_type(type), number);
     });

@@ -130,21 +130,22 @@ std::optional<Step> make_step(Plan& plan, const std::vector<int>& arrays,
   return step;
 }
 
-// The stages that would be computed in an array's kernel, each after those that it reads.
+// The stages that would be computed in an array's kernel, each after those that it reads. Where there
+// are none, the inputs that it would copy into tiles.
 std::vector<int> fused_into(const Plan& plan, int id) {
   std::set<int> found{id};
   const std::vector<int> order = plan.graph.order();
-  std::vector<int> members;
+  std::vector<int> members, inputs;
   for (const int array : std::views::reverse(order)) {
     if (!found.contains(array)) continue;
-    if (array != id && plan.graph.arrays[array].body != nullptr)
-      members.insert(members.begin(), array);
+    std::vector<int>& own = plan.graph.arrays[array].body != nullptr ? members : inputs;
+    if (array != id) own.insert(own.begin(), array);
     for (const Value node : nodes_under(plan.graph.arrays[array])) {
       if (node->op == Op::read && plan.placements.at(node->id) != Placement::stored)
         found.insert(node->id);
     }
   }
-  return members;
+  return members.empty() ? inputs : members;
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ constexpr struct {
   double most_thread_code = 4000;
   double most_thread_values = 300;  // of one layer, which are all in registers at once
   double most_recomputed = 3;       // times the work of an element, past which threads share tiles
-  double most_shared_bytes = 44 << 10;
+  double most_shared_bytes = 44 << 10;  // for tiles
 } tuning;
 
 double area(const TileSize& size, const Reach& reach) {
@@ -37,6 +37,14 @@ double shared_bytes(const Fused& fused, const TileSize& size) {
              static_cast<double>(halation_type_size(type_of(plane.body)));
   }
   return bytes;
+}
+
+// Every card gives a block 48 KiB. A fold's states meet there too, in two rounds.
+double room_for_tiles(const Graph& graph, const Step& step) {
+  constexpr double state_bytes = 1.25 * contract::pipeline::block_threads * sizeof(int64_t);
+  const bool folds = graph.arrays[step.writes[0]].role == Array::Role::fold;
+  const auto states = static_cast<double>(folds ? step.anywhere.results.size() : 0);
+  return std::min(tuning.most_shared_bytes, (48 << 10) - (states * state_bytes));
 }
 
 TileSize sliding_tile(const Fused& fused) {
@@ -95,16 +103,12 @@ std::optional<Tiling> choose_tiling(const Graph& graph, const Step& step,
                                   : tuning.cpu_plain,
                          schedule.cpu);
   tiling.shared = or_chosen(is_line ? tuning.shared_line : tuning.shared, schedule.shared);
-  if (shared_bytes(step.anywhere, tiling.shared) > tuning.most_shared_bytes) {
+  if (shared_bytes(step.anywhere, tiling.shared) > room_for_tiles(graph, step)) {
     tiling.shared = is_line
                         ? TileSize{contract::pipeline::block_threads, 1}
                         : TileSize{contract::pipeline::threads_x, contract::pipeline::threads_y};
   }
-  const bool has_stages = std::ranges::any_of(step.anywhere.planes, [&](const Plane& plane) {
-    return graph.arrays[plane.array].body != nullptr;
-  });
-  if (has_stages && shared_bytes(step.anywhere, tiling.shared) > tuning.most_shared_bytes)
-    return std::nullopt;
+  if (shared_bytes(step.anywhere, tiling.shared) > room_for_tiles(graph, step)) return std::nullopt;
 
   // Registers cannot be indexed by a loop, or by a param.
   const bool loops = std::ranges::any_of(nodes_under(step.core.formulas()), [&](Value node) {

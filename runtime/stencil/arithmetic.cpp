@@ -80,7 +80,11 @@ double separation_tolerance(const Window& window, Types types) {
 
 int working_type(const Window& window, Types types) {
   if (window.fold == Fold::gradient) {
-    return f32_serves(window, types, other_roundings / 4) ? HALATION_F32 : HALATION_F64;
+    // Past a byte's gradients, f32 rounds some roots of integers across a half.
+    const bool is_delicate = !is_float(types.output) && halation_type_size(types.input) > 1 &&
+                             halation_type_size(types.output) > 1;
+    return !is_delicate && f32_serves(window, types, other_roundings / 4) ? HALATION_F32
+                                                                          : HALATION_F64;
   }
   if (window.fold != Fold::sum) {
     if (types.input == HALATION_U8) return HALATION_U8;

@@ -170,7 +170,7 @@ TEST_CASE("Integers get the narrowest type that holds their range", "[language]"
       {"sum(x: a[y, x])", "i64 in 0..255000000000"},
       {"cumsum(y: cumsum(x: a[y, x]))", "i64 in 0..280375465082880"},
       {"clamp(i64(b[y, x]) * a[y, x], -1, 1)", "i8 in -1..1"},
-      {"sum(y, x: a[y, x] * a[y, x] * a[y, x])", "i64, or wider for other stages"},
+      {"sum(y, x: a[y, x] * a[y, x] * a[y, x])", "i64 in 0..9223372036854775807, or wider for other stages"},
   };
   for (const auto& [formula, type] : cases) {
     CHECK_THAT(types_of(with_inputs("output o[y, x] = ") + formula),

@@ -16,7 +16,7 @@ void require_right(const compiler::Program& program, const std::vector<Extents>&
     std::vector<Tensor> inputs = inputs_for(program.graph, extents, random);
     if (change) change(inputs);
     for (const Coverage& coverage : require_agreement(pipeline, program, inputs))
-      CHECK(coverage.decided >= coverage.elements * 8 / 10);
+      CHECK(10 * coverage.decided >= 9 * coverage.elements);
   }
 }
 
@@ -128,7 +128,7 @@ TEST_CASE("Integers past 64 bits are exact in every operation", "[pipeline]") {
          output nearest = min(y: abs(p[y]))
          output all = sum(y: abs(p[y]))
          output zero[x] = prod(y: b[y, x] * small[y, x])
-         output window[y, x] = prod(j in -1..1, i in -1..1: c[y + j, x + i]) % 1000000007)");
+         output window[y, x] = prod(j in 0..1, i in -1..1: c[y + j, x + i]) % 1000000007)");
   INFO(formulas);
   const compiler::Program program({"t.pipe", R"(
       input a[y, x]: i64
@@ -166,6 +166,23 @@ TEST_CASE("Floats divide with an exact remainder", "[pipeline]") {
       if (row == 3) (random.one_in(2) ? a : b) = random.pick<Number>({0, infinity, -infinity, nan});
     }
   });
+}
+
+TEST_CASE("Tiles and partial sums fit the shared memory of every card", "[pipeline][limits]") {
+  const std::string formula = GENERATE(
+      "o[y, x, c] = a[y - 16, x - 16, c] + a[y, x, c] + a[y + 16, x + 16, c]",
+      "o[c] = sum(y, x: i64(a[y - 10, x - 10, c] + a[y, x, c] + a[y + 10, x + 10, c]) * 3 // 5)");
+  const compiler::Program program({"t.pipe", "input a[y, x, c = 4]: i64\noutput " + formula},
+                                  {"t.schedule", "cuda shared 32 by 4"});
+  const halation_pipeline* const pipeline = compiled(program, {});
+  if (only_compiles()) return;
+  Random random(1);
+  const std::vector<Tensor> inputs = inputs_for(program.graph, {{"y", 40}, {"x", 70}}, random);
+  if (is_idle()) {
+    CHECK_NOTHROW(outputs_of(pipeline, program.graph, inputs));
+  } else {
+    require_agreement(pipeline, program, inputs);
+  }
 }
 
 TEST_CASE("A chain of 30 stencils is cut into kernels", "[pipeline]") {

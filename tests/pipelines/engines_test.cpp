@@ -18,6 +18,7 @@ struct Named {
   std::string formula;
   std::function<void(const Array&, const Array&)> compute;
   bool is_exact = true;  // for integers
+  Number slack = 0;      // for floats, whose terms it adds in another order
 };
 
 void require_same(const std::string& start, const std::string& axes, const std::vector<Named>& all,
@@ -33,7 +34,7 @@ void require_same(const std::string& start, const std::string& axes, const std::
   if (only_compiles()) return;
   for (const Tensor& sample : samples) {
     const std::vector<Numbers> fused = outputs_of(pipeline, program.graph, {sample});
-    const std::vector<reference::Bounded> expected = reference::interpret(text, {sample});
+    std::vector<reference::Bounded> expected = reference::interpret(text, {sample});
     const Array input(sample, from);
     for (size_t each = 0; each < all.size(); ++each) {
       INFO(halation_type_name(to(each)) << all[each].formula);
@@ -43,6 +44,7 @@ void require_same(const std::string& start, const std::string& axes, const std::
       if (all[each].is_exact && !reference::is_real(from) && !reference::is_real(to(each))) {
         require_values(named, fused[each]);
       } else {
+        for (Number& error : expected[each].error.values) error += all[each].slack;
         require_within(expected[each], named.read(), to(each));
       }
     }
@@ -55,12 +57,15 @@ TEST_CASE("Each named filter equals its formula", "[pipeline]") {
   const auto border = static_cast<halation_border>(turn(type) % 6);
   const std::string mode = std::array{"edge", "constant(9)", "symmetric", "reflect101", "wrap", "edge"}[border];
   const std::string equals = border == HALATION_BORDER_INTERIOR ? " border interior(9) = " : " = ";
+  // The documented bound, for 25 weights whose magnitudes add up to 16, and values up to 100.
+  const Number slack =
+      reference::is_real(type) ? (25 + 16) * 1600 * (type == HALATION_F64 ? f64_unit : f32_unit) : 0;
   const auto named = [&](Filter filter, const std::string& formula, bool is_exact = true) {
     return Named{equals + formula,
                  [=](const Array& input, const Array& output) {
                    stencil(input, filter, output, {border, 9}, execution());
                  },
-                 is_exact};
+                 is_exact, slack};
   };
   const std::string near = "(j in -1..1, i in -1..1: ", far = "(j in -2..2, i in -2..2: ";
   const std::string tap = "a[y + j, x + i])";
