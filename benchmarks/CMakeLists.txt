@@ -25,6 +25,9 @@ if(HALATION_BUILD_APPS)
   target_link_libraries(halation_bench PRIVATE halation_bench_pipes)
   target_link_libraries(halation_bench_pipeline PRIVATE halation_bench_pipes)
 
+  add_executable(halation-first-call native/first_call.cpp)
+  target_link_libraries(halation-first-call PRIVATE edges halation halation_internal)
+
   add_executable(halation-autoschedule native/autoschedule.cpp)
   target_link_libraries(halation-autoschedule PRIVATE halation_lowering)
   target_compile_definitions(halation-autoschedule PRIVATE

@@ -73,6 +73,17 @@ tune() {
     --before "$here/before/$1.cuda.so" --after "$here/lib/libhalation_bench.so"
 }
 
+# The driver's cache would hide what a first call compiles.
+time_first_calls() {
+  echo "With machine code"
+  CUDA_CACHE_DISABLE=1 "$here/bin/halation-first-call"
+  echo "From PTX"
+  CUDA_CACHE_DISABLE=1 CUDA_FORCE_PTX_JIT=1 "$here/bin/halation-first-call"
+  echo "From PTX, in the driver's cache"
+  CUDA_FORCE_PTX_JIT=1 "$here/bin/halation-first-call" >/dev/null
+  CUDA_FORCE_PTX_JIT=1 "$here/bin/halation-first-call"
+}
+
 compare_with_cudnn() {
   PYTHONPATH=$here python3 -m benchmarks.cudnn_agreement --library "$here/lib/libhalation_bench.so"
 }
@@ -87,11 +98,12 @@ case ${1:-all} in
   bench) run_benchmarks "${@:2}" ;;
   memcheck | racecheck) run_sanitizer "$@" ;;
   tune) tune "${2:?name a family}" "${@:3}" ;;
+  first-call) time_first_calls ;;
   cudnn) compare_with_cudnn ;;
   autoschedulers) compare_with_autoschedulers ;;
   all) (run_tests) && compare_with_cudnn && run_benchmarks ;;
   *)
-    echo "usage: run [test | cudnn | autoschedulers | bench [--device cpu|cuda] [--only PREFIX] [--json FILE]" >&2
+    echo "usage: run [test | cudnn | first-call | autoschedulers | bench [--device cpu|cuda] [--only PREFIX] [--json FILE]" >&2
     echo "            | memcheck [FAMILY...] | racecheck [FAMILY...] | tune FAMILY [--only PREFIX]]" >&2
     exit 2
     ;;
