@@ -79,9 +79,10 @@ time_first_calls() {
   CUDA_CACHE_DISABLE=1 "$here/bin/halation-first-call"
   echo "From PTX"
   CUDA_CACHE_DISABLE=1 CUDA_FORCE_PTX_JIT=1 "$here/bin/halation-first-call"
-  echo "From PTX, in the driver's cache"
-  CUDA_FORCE_PTX_JIT=1 "$here/bin/halation-first-call" >/dev/null
-  CUDA_FORCE_PTX_JIT=1 "$here/bin/halation-first-call"
+  echo "With machine code, and the driver's cache for the pipeline"
+  export CUDA_CACHE_DISABLE=0 CUDA_CACHE_PATH=$here/driver-cache
+  "$here/bin/halation-first-call" >/dev/null
+  "$here/bin/halation-first-call"
 }
 
 compare_with_cudnn() {

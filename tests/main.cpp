@@ -1,17 +1,16 @@
 // halation-tests BACKEND [CASES] [Catch2's options]
 //
-// CASES is a filter of Catch2's. It never takes in a case that is for another kind of backend. Where
-// it is a family's tag or nothing, with or without exclusions, every row of the kernel table that
-// belongs to it must also have run.
+// CASES is a filter of Catch2's. It never takes in a case that is for another kind of backend.
+// Where it is a family's tag or nothing, with or without exclusions, every row of the kernel table
+// that belongs to it must also have run.
 #define CATCH_CONFIG_RUNNER
 
 #include <algorithm>
+#include <atomic>
 #include <iostream>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <regex>
-#include <set>
 #include <span>
 
 #include "kernels/addmv_table.h"
@@ -33,6 +32,18 @@ using namespace halation::detail;
 // What CTest is told means "skipped".
 constexpr int skipped = 77;
 
+using Table = std::span<const Kernel* const>;
+
+const std::map<std::string, Table>& families() {
+  static const std::map<std::string, Table> all{
+      {"[transfer]", kernels::transfer_table}, {"[stencil]", kernels::stencil_table},
+      {"[reduce]", kernels::reduce_table},     {"[addmv]", kernels::addmv_table},
+      {"[gemm]", kernels::gemm_table},         {"[count]", kernels::count_table},
+      {"[pipeline]", kernels::pipeline_table}};
+  return all;
+}
+
+// It has no lock, which a child of fork could find held by a thread that is gone.
 class RowsRun {
  public:
   static RowsRun& instance() {
@@ -41,38 +52,37 @@ class RowsRun {
   }
 
   static void record(const Kernel& kernel, Isa isa) {
-    RowsRun& rows = instance();
-    const std::scoped_lock lock(rows.mutex_);
-    rows.seen_.emplace(&kernel, isa);
+    auto& seen = instance().seen_;
+    const auto row = seen.find(&kernel);
+    if (row != seen.end()) row->second[static_cast<int>(isa)] = true;
   }
 
   // Names the rows that did not run, and says whether all did.
-  [[nodiscard]] bool covers(std::span<const Kernel* const> table, Isa isa) const {
+  [[nodiscard]] bool covers(Table table, Isa isa) const {
+    const int level = static_cast<int>(isa);
     bool complete = true;
     for (const Kernel* kernel : table) {
-      if (kernel->entry_points[static_cast<int>(isa)] == nullptr) continue;
-      if (seen_.contains({kernel, isa})) continue;
-      std::cout << "No test ran " << kernel->name << '_' << isa_names[static_cast<int>(isa)]
-                << '\n';
+      if (kernel->entry_points[level] == nullptr || seen_.at(kernel)[level]) continue;
+      std::cout << "No test ran " << kernel->name << '_' << isa_names[level] << '\n';
       complete = false;
     }
     return complete;
   }
 
  private:
-  std::mutex mutex_;
-  std::set<std::pair<const Kernel*, Isa>> seen_;
+  RowsRun() {
+    for (const auto& family : families()) {
+      for (const Kernel* kernel : family.second) seen_.try_emplace(kernel);
+    }
+  }
+
+  std::map<const Kernel*, std::array<std::atomic<bool>, isa_names.size()>> seen_;
 };
 
 bool every_row_ran(const std::string& cases, Isa isa) {
-  const std::map<std::string, std::span<const Kernel* const>> families{
-      {"[transfer]", kernels::transfer_table}, {"[stencil]", kernels::stencil_table},
-      {"[reduce]", kernels::reduce_table},     {"[addmv]", kernels::addmv_table},
-      {"[gemm]", kernels::gemm_table},         {"[count]", kernels::count_table},
-      {"[pipeline]", kernels::pipeline_table}};
   const std::string asked = std::regex_replace(cases, std::regex(R"(~\[[^\]]*\])"), "");
   bool complete = true;
-  for (const auto& [tag, table] : families) {
+  for (const auto& [tag, table] : families()) {
     if (asked.empty() ? cases.find('~' + tag) != std::string::npos : asked != tag) continue;
     const bool ran = RowsRun::instance().covers(table, isa);
     if (ran) std::cout << "Every row of " << tag << " ran\n";
@@ -87,7 +97,7 @@ std::string for_backend(const std::string& cases, Isa isa) {
       isa == Isa::cuda ? "~[threads]~[cblas]~[files]~[photos]~[language]~[pipe]" : "~[gpu]";
   if (cases.find("[stand-in]") == std::string::npos) others += "~[stand-in]";
   // A comma starts another filter.
-  return std::regex_replace(cases, std::regex(R"(([^\\]),)"), "$1" + others + ",") + others;
+  return others + std::regex_replace(cases, std::regex(R"([^\\],)"), "$&" + others);
 }
 
 std::optional<std::string> reason_to_skip(Isa isa) {
@@ -125,9 +135,9 @@ int main(int argc, char** argv) {
   const bool has_cases = argc > 2 && argv[2][0] != '-';
   const std::string cases = has_cases ? argv[2] : "";
   const std::string filter = for_backend(cases, isa);
-  std::vector<const char*> arguments{argv[0], filter.c_str(), "--warn",
-                                     CATCH_WARN_OF_NO_CASES};
+  std::vector<const char*> arguments{argv[0], filter.c_str(), "--warn", CATCH_WARN_OF_NO_CASES};
   arguments.insert(arguments.end(), argv + (has_cases ? 3 : 2), argv + argc);
+  RowsRun::instance();
   launch_observer = RowsRun::record;
   if (Catch::Session().run(static_cast<int>(arguments.size()), arguments.data()) != 0) return 1;
   // Such runs launch nothing, or only a part.

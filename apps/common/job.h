@@ -47,8 +47,8 @@ class Job {
   [[nodiscard]] Array make_result(halation_type type, const Shape& extents,
                                   const io::SharedPicture& picture) const;
 
-  // Where `auto` took the GPU and that fails, the work starts again on the CPU. So it must leave its
-  // inputs as they were.
+  // Where `auto` took the GPU and that fails, the work starts again on the CPU. So it must leave
+  // its inputs as they were.
   void on_best_device(const std::function<void(const Execution&)>& work, double multiply_adds);
   // Parts of such work, for --time.
   void compile(const std::function<void()>& work);

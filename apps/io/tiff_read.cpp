@@ -32,7 +32,8 @@ Array read_tiff(Input& input, const ReadOptions& options) {
     if (*options.page >= std::ssize(pages)) {
       fail("--page ", *options.page, ": its pages are 0 to ", pages.size() - 1);
     }
-    pages = {pages[*options.page]};
+    pages.front() = pages[*options.page];
+    pages.resize(1);
   }
   const auto turn_to = [&](int64_t page) {
     file.go_to_directory(pages[page]);

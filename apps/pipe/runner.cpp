@@ -43,7 +43,8 @@ Runner::Runner(const halation_pipeline* pipeline, const std::vector<Array>& inpu
     inputs_.push_back(on_cuda() ? allocate(input)
                                 : Resident{input, std::make_shared<Array>(input), true});
     if (on_cuda() && input.size() > 0)
-      on_driver([&] { driver().upload(inputs_.back().view.data, input.data, bytes_of(input), nullptr); });
+      on_driver(
+          [&] { driver().upload(inputs_.back().view.data, input.data, bytes_of(input), nullptr); });
   }
   check(halation_pipeline_shapes(pipeline, views_of(inputs_).data(), views_of(outputs_).data()));
 }
@@ -55,7 +56,8 @@ Runner::Resident Runner::allocate(const View& model) const {
     return {*array, array};
   }
   std::shared_ptr<void> memory;
-  on_driver([&] { memory = detail::cuda::allocate(std::max<size_t>(bytes_of(model), 1), nullptr); });
+  on_driver(
+      [&] { memory = detail::cuda::allocate(std::max<size_t>(bytes_of(model), 1), nullptr); });
   return {
       View(memory.get(), static_cast<halation_type>(model.type), model.extents(), HALATION_CUDA),
       memory};

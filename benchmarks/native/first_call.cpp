@@ -1,7 +1,7 @@
 // halation-first-call
 //
-// Times what a GPU call costs besides its kernels: the first of each kind, once CUDA has started, and
-// a call and a wait with and without a workspace.
+// Times what a GPU call costs besides its kernels: the first of each kind, once CUDA has started,
+// and a call and a wait with and without a workspace.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -23,7 +23,8 @@ double milliseconds(const std::function<void()>& call) {
   const auto start = std::chrono::steady_clock::now();
   call();
   driver().wait_for_stream(nullptr);
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 double median_time(const std::function<void()>& call) {
@@ -54,9 +55,12 @@ void measure() {
   using On = const Execution&;
   const std::vector<std::pair<const char*, std::function<void(On)>>> calls{
       {"median:3, u8",
-       [&](On on) { stencil(photo, median(3), view(output, HALATION_U8, {side, side, 3}), {}, on); }},
+       [&](On on) {
+         stencil(photo, median(3), view(output, HALATION_U8, {side, side, 3}), {}, on);
+       }},
       {"gaussian:4, f32", [&](On on) { stencil(field, gaussian(4), result, {}, on); }},
-      {"copy, u16 to f32", [&](On on) { copy(view(input, HALATION_U16, {side, side}), result, on); }},
+      {"copy, u16 to f32",
+       [&](On on) { copy(view(input, HALATION_U16, {side, side}), result, on); }},
       {"sum, f32", [&](On on) { reduce(field, view(output, HALATION_F32, {1, 1}), {}, on); }},
       {"gemm, f32", [&](On on) { gemm(field, field, {}, result, {}, on); }},
       {"count, f32",

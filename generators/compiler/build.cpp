@@ -131,7 +131,8 @@ void write_library(const Program& program, const LibraryOptions& options) {
 }
 
 void write_shared_object(const Program& program, const language::Layout& layout, Isa isa,
-                         const fs::path& file, void (*finish)(const fs::path&), Clock::time_point deadline) {
+                         const fs::path& file, void (*finish)(const fs::path&),
+                         Clock::time_point deadline) {
   const TemporaryFolder work(file.parent_path());
   const fs::path draft = work.path() / file.filename();
   explaining_failure(program, fs::path(file).replace_extension("log"), [&] {

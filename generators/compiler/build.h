@@ -35,6 +35,7 @@ void write_library(const Program& program, const LibraryOptions& options);
 // A shared object for one layout and instruction set, whose pipeline is named "loaded". It takes
 // the runtime from the program that loads it. `finish` is given the draft, before that appears.
 void write_shared_object(const Program& program, const language::Layout& layout, Isa isa,
-                         const std::filesystem::path& file, void (*finish)(const std::filesystem::path&), Clock::time_point deadline);
+                         const std::filesystem::path& file,
+                         void (*finish)(const std::filesystem::path&), Clock::time_point deadline);
 
 }  // namespace halation::compiler

@@ -14,8 +14,8 @@ using language::text_of;
 
 namespace {
 
-// The loader trusts a file, and a cut one ends the process with SIGBUS. So an entry ends with a hash
-// of the rest, where the loader never looks.
+// The loader trusts a file, and a cut one ends the process with SIGBUS. So an entry ends with a
+// hash of the rest, where the loader never looks.
 constexpr size_t seal_bytes = sizeof(size_t);
 
 std::string seal_of(std::string_view contents) {
@@ -36,8 +36,8 @@ void seal(const fs::path& file) {
 // Null where it is missing or damaged.
 void* open_entry(const fs::path& file) {
   const std::string all = contents_of(file);
-  const bool is_whole = all.size() > seal_bytes &&
-                        all.ends_with(seal_of({all.data(), all.size() - seal_bytes}));
+  const bool is_whole =
+      all.size() > seal_bytes && all.ends_with(seal_of({all.data(), all.size() - seal_bytes}));
   return is_whole ? dlopen(file.c_str(), RTLD_NOW) : nullptr;
 }
 

@@ -22,7 +22,8 @@ constexpr std::string_view reserved =
     " struct switch template this thread_local throw true try typedef typeid typename typeof union"
     " unix unsigned using virtual void volatile wchar_t while xor xor_eq NULL NAN INFINITY EOF ";
 
-constexpr std::string_view pattern = R"(/* Written by halation-pipe. @NAME@.notices.txt has the licences of what the library holds.
+constexpr std::string_view pattern =
+    R"(/* Written by halation-pipe. @NAME@.notices.txt has the licences of what the library holds.
  *
 @TYPES@ *
  * An output that is NULL, or an empty halation::View, is left out with the work that it alone needs.

@@ -117,18 +117,21 @@ Value Arithmetic::compare_mixed(Op op, const Typed& a, const Typed& b) const {
     const Value alike = graph_->real(below == real->real ? below : below + 0.5);
     return graph_->make(op, in_order(as_float(whole, Kind::f32), alike));
   }
-  const bool is_held = whole.is_plain() && !real->is_constant() &&
-                       (most <= (1 << 24) || (whole.is_constant() && fits_f32(*graph_, whole.node())));
+  const bool is_held =
+      whole.is_plain() && !real->is_constant() &&
+      (most <= (1 << 24) || (whole.is_constant() && fits_f32(*graph_, whole.node())));
   const Kind kind = is_held ? real->kind : Kind::f64;
   const std::vector<Value> both = in_order(as_float(whole, kind), graph_->convert(real, kind));
   if (is_held || most <= (Wide{1} << 53)) return graph_->make(op, both);
 
   // Rounding keeps the order, so only where it makes the two equal do the integer's digits matter.
   const Integers integers(*graph_);
-  const Limbs rounded = integers.whole(integers.real(whole.limbs), integers.digits(whole.limbs).size());
+  const Limbs rounded =
+      integers.whole(integers.real(whole.limbs), integers.digits(whole.limbs).size());
   const std::vector<Limbs> sides = in_order(whole.limbs, rounded);
-  return graph_->make(Op::select, {graph_->make(Op::equal, both),
-                                   integers.compare(op, sides[0], sides[1]), graph_->make(op, both)});
+  return graph_->make(Op::select,
+                      {graph_->make(Op::equal, both), integers.compare(op, sides[0], sides[1]),
+                       graph_->make(op, both)});
 }
 
 Value Arithmetic::negation(const Typed& value) const {
@@ -172,7 +175,7 @@ Value Arithmetic::cast(const Typed& typed, halation_type type) const {
   }
   const Range range = range_of(type);
   if (typed.ratio.empty()) {
-    return typed.limbs.size() == 1 ? graph_->make(Op::cast, typed.limbs, type)
+    return typed.limbs.size() == 1 ? graph_->make(Op::cast, {typed.node()}, type)
                                    : Integers(*graph_).clamped(typed.limbs, range)[0];
   }
   const Typed& dividend = typed.ratio[0];
@@ -182,7 +185,8 @@ Value Arithmetic::cast(const Typed& typed, halation_type type) const {
   const Typed by_zero =
       select(compare(Op::less, zero, dividend), graph_->integer(range.high),
              select(compare(Op::less, dividend, zero), graph_->integer(range.low), zero));
-  return select(negation(divisor), by_zero, cast(apply(Op::rounded_divide, dividend, divisor), type))
+  return select(negation(divisor), by_zero,
+                cast(apply(Op::rounded_divide, dividend, divisor), type))
       .node();
 }
 

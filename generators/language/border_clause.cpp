@@ -61,13 +61,14 @@ Fill fill_for(Scope& scope, const Array& array, bool is_declared, const Syntax& 
   const Value stored = arithmetic.cast(fill, type);
   if (arithmetic.compare(Op::equal, stored, fill)->equals(1)) return {stored};
   if (is_param && is_declared) return {.value = stored, .param = fill.node()->id};
-  const std::string mend = is_declared ? text_of("write one from ", decimal(range_of(type).low), " to ",
-                                                 decimal(range_of(type).high))
+  const std::string mend = is_declared ? text_of("write one from ", decimal(range_of(type).low),
+                                                 " to ", decimal(range_of(type).high))
                                        : "write a whole number";
-  return {stored, Mistake(mode.parts[0].span,
-                          text_of("a constant border of '", array.name, "' needs a value of its type, ",
-                                  halation_type_name(array.type), "; ", mend, ", or give '", array.name,
-                                  "' another type or a border of its own"))};
+  return {stored,
+          Mistake(mode.parts[0].span,
+                  text_of("a constant border of '", array.name, "' needs a value of its type, ",
+                          halation_type_name(array.type), "; ", mend, ", or give '", array.name,
+                          "' another type or a border of its own"))};
 }
 
 }  // namespace
@@ -110,7 +111,8 @@ void apply_borders(Scope& scope, int array, const std::vector<Syntax>& of_file,
     const Fill fill = within_limits(
         mode->span, [&] { return fill_for(scope, target, declaration.type.has_value(), *mode); });
     const Fill& first = scope.fills.try_emplace(array, fill).first->second;
-    if (first.value.limbs != fill.value.limbs || first.refusal.has_value() != fill.refusal.has_value()) {
+    if (first.value.limbs != fill.value.limbs ||
+        first.refusal.has_value() != fill.refusal.has_value()) {
       reject(mode->span, "a corner of '", target.name,
              "' would have two values; give its axes one");
     }

@@ -120,7 +120,8 @@ class Checker {
       const bool plain =
           node->op == Op::constant || node->op == Op::extent ||
           (node->op >= Op::add && node->op <= Op::maximum && node->op != Op::rounded_divide);
-      if (!plain || !extent.is_plain() || !node->is_integer() || !range_of(HALATION_I64).contains(node->range)) {
+      if (!plain || !extent.is_plain() || !node->is_integer() ||
+          !range_of(HALATION_I64).contains(node->range)) {
         reject(formula.span,
                "an extent is made of axes, whole numbers, +, -, *, //, %, min and max;",
                " write one such as (y + 1) // 2");
@@ -160,7 +161,8 @@ class Checker {
     if (!value.is_constant()) {
       reject(syntax.span, "this must be known when compiling; use numbers and consts, or a stage");
     }
-    if (!type && !value.is_plain()) reject(syntax.span, "no type holds this number; make it a float");
+    if (!type && !value.is_plain())
+      reject(syntax.span, "no type holds this number; make it a float");
     if (!type) return value.node();
     const Value stored = formulas.arithmetic().cast(value, *type);
     if (is_integer(*type) && !formulas.arithmetic().compare(Op::equal, stored, value)->equals(1)) {
@@ -224,8 +226,7 @@ class Checker {
   }
 
   void set_borders(int array, const Declaration& declaration) {
-    apply_borders(scope_, array, file_border_ != nullptr ? *file_border_ : no_border_,
-                  declaration);
+    apply_borders(scope_, array, file_border_ != nullptr ? *file_border_ : no_border_, declaration);
   }
 
   void add_stage(const Declaration& declaration) {

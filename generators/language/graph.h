@@ -48,11 +48,11 @@ enum class Op {
   floor,
   atan2,
   remainder,  // of floats: exact, with the sign of the dividend
-  convert,  // to the node's Kind; a constant keeps all its digits
-  cast,     // as storing to type `id` does
-  within,   // its operand, which is known to lie in the node's range
-  wrap,     // to i64, keeping the low bits
-  reduce,   // its operand over the `bound` variables, by the Op `id`
+  convert,    // to the node's Kind; a constant keeps all its digits
+  cast,       // as storing to type `id` does
+  within,     // its operand, which is known to lie in the node's range
+  wrap,       // to i64, keeping the low bits
+  reduce,     // its operand over the `bound` variables, by the Op `id`
 };
 
 struct Node;

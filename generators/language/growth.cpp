@@ -91,8 +91,9 @@ class Growths {
 Range range_from(const Graph& graph, const Growth& growth, Wide channels) {
   Range size{1, 1};
   for (const int axis : growth.axes) {
-    const bool has_channels = is_on_an_input(
-        graph, [&](const std::vector<int>& axes) { return axes.size() >= 3 && axes.back() == axis; });
+    const bool has_channels = is_on_an_input(graph, [&](const std::vector<int>& axes) {
+      return axes.size() >= 3 && axes.back() == axis;
+    });
     size = size * Range{1, has_channels ? channels : HALATION_PIPELINE_MAX_EXTENT};
   }
   if (is_on_an_input(graph, [&](const std::vector<int>& axes) {

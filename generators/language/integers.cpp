@@ -13,8 +13,8 @@ constexpr Range top_limb{-radix, radix - 1};
 
 Range shifted_down(Range range, size_t limbs) {
   for (Wide* end : {&range.low, &range.high}) {
-    const bool is_open = end == &range.low ? !is_known(std::min<Wide>(*end, 0))
-                                           : !is_known(std::max<Wide>(*end, 0));
+    const bool is_open =
+        end == &range.low ? !is_known(std::min<Wide>(*end, 0)) : !is_known(std::max<Wide>(*end, 0));
     for (size_t limb = 0; limb < limbs && !is_open; ++limb) *end = floor_divide(*end, radix);
   }
   return range;
@@ -147,7 +147,7 @@ Limbs Integers::select(Value test, const Limbs& a, const Limbs& b) const {
 }
 
 Limbs Integers::abs(const Limbs& a) const {
-  if (a.size() == 1) return {graph_->make(Op::abs, a)};
+  if (a.size() == 1) return {graph_->make(Op::abs, {a[0]})};
   const Limbs negated = apply(Op::subtract, constant(0), a);
   return narrowed(select(make(Op::less, a.back(), Wide{0}), negated, a), {0, saturated});
 }
@@ -179,12 +179,14 @@ Value Integers::real(const Limbs& a) const {
   };
   const Limbs size = digits(abs(a));
   Limbs largest_below{graph_->integer(0)};
-  for (const Value limb : size) largest_below.push_back(make(Op::maximum, largest_below.back(), limb));
+  for (const Value limb : size)
+    largest_below.push_back(make(Op::maximum, largest_below.back(), limb));
   Value sum = graph_->convert(size.back(), Kind::f64);
   for (size_t place = size.size() - 1; place-- > 0;) {
     const Value raised = make(Op::multiply, sum, place_value(1));
     const Value limb = graph_->convert(size[place], Kind::f64);
-    const Value half = choose(make(Op::equal, largest_below[place], Wide{0}), number(0), number(0.5));
+    const Value half =
+        choose(make(Op::equal, largest_below[place], Wide{0}), number(0), number(0.5));
     sum = make(Op::add, raised, limb);
     if (size.size() - place > 2) {
       sum = choose(make(Op::less, sum, number(0x1p53)), sum,
@@ -211,7 +213,7 @@ Limbs Integers::whole(Value real, size_t limbs) const {
 }
 
 Value Integers::low_word(const Limbs& a) const {
-  if (a.size() == 1) return graph_->make(Op::wrap, a);
+  if (a.size() == 1) return graph_->make(Op::wrap, {a[0]});
   constexpr Wide third = Wide{1} << (64 - (2 * limb_bits));
   const Limbs all = digits(a, 3);
   const Value high = make(Op::modulo, all[2], third);
@@ -234,7 +236,8 @@ Limbs Integers::extreme(Op op, const std::vector<int>& bound, const Limbs& term)
   Value contends = graph_->integer(1);
   for (size_t place = term.size(); place-- > 0;) {
     const Value worst = graph_->integer(op == Op::minimum ? radix - 1 : 0);
-    best[place] = graph_->reduce(op, bound, graph_->make(Op::select, {contends, term[place], worst}));
+    best[place] =
+        graph_->reduce(op, bound, graph_->make(Op::select, {contends, term[place], worst}));
     contends = make(Op::minimum, contends, make(Op::equal, term[place], best[place]));
   }
   return best;

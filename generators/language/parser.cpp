@@ -54,9 +54,10 @@ class Parser {
     if (const Token& next = tokens_.peek(1); next.form == Token::Form::name && !next.starts_line &&
                                              next.text != "border" &&
                                              !is_among(keywords(), tokens_.peek().text)) {
-      reject(tokens_.peek().span, "a line cannot start with two names",
-             suggestion(tokens_.peek().text, {"input", "output", "param", "const", "axis", "border"},
-                        "; start with input, param, const, axis, border, output or a stage"));
+      reject(
+          tokens_.peek().span, "a line cannot start with two names",
+          suggestion(tokens_.peek().text, {"input", "output", "param", "const", "axis", "border"},
+                     "; start with input, param, const, axis, border, output or a stage"));
     }
     const Form form = tokens_.accept("input")   ? Form::input
                       : tokens_.accept("param") ? Form::param

@@ -47,8 +47,8 @@ Typed Products::with_estimate(const Limbs& limbs, Value estimate) const {
 
 Typed Products::settled(const Limbs& exact, Value holds, Value estimate) const {
   // An infinity times 0, or over it.
-  estimate =
-      graph_->make(Op::select, {graph_->make(Op::equal, {estimate, estimate}), estimate, number(0)});
+  estimate = graph_->make(Op::select,
+                          {graph_->make(Op::equal, {estimate, estimate}), estimate, number(0)});
   const Limbs rough =
       integers_.clamped(integers_.whole(bounded(estimate, exact_below), exact_limbs),
                         {bounds(exact).low < 0 ? -exact_below : 0, exact_below});
@@ -118,8 +118,7 @@ Typed Products::count(const std::vector<int>& bound) const {
 Typed Products::sum(const std::vector<int>& bound, const Typed& term) const {
   if (term.estimate != nullptr) {
     if (bounds(term.limbs).low < 0) throw TooFewDigits();
-    return settled(sum(bound, term.limbs).limbs,
-                   graph_->reduce(Op::minimum, bound, is_exact(term)),
+    return settled(sum(bound, term.limbs).limbs, graph_->reduce(Op::minimum, bound, is_exact(term)),
                    graph_->reduce(Op::add, bound, real(term)));
   }
   const auto add_up = [&](Value part) { return sum_with_range(*graph_, bound, part); };
@@ -143,8 +142,9 @@ Typed Products::extreme(Op op, const std::vector<int>& bound, const Typed& term)
 
 Typed Products::product(const std::vector<int>& bound, const Typed& term) const {
   if (term.is_plain()) {
-    const Value node = if_it_fits(
-        [&] { return graph_->make(reduction_with_range(*graph_, Op::multiply, bound, term.node())); });
+    const Value node = if_it_fits([&] {
+      return graph_->make(reduction_with_range(*graph_, Op::multiply, bound, term.node()));
+    });
     if (node != nullptr) return node;
   }
   const Range factors = points(*graph_, bound);
@@ -177,10 +177,12 @@ Typed Products::unbounded_product(const std::vector<int>& bound, const Typed& te
       graph_->make(Op::cast, {graph_->make(Op::multiply, {ahead, number(0x1p-64)})}, HALATION_I64);
   const Limbs high = integers_.apply(Op::multiply, {words}, integers_.constant(Wide{1} << 64));
   // Where a plan fixes a few channels this test folds, and all but the low word drops out.
-  const Value is_short = integers_.compare(
-      Op::less_equal, count(bound).limbs, integers_.constant(static_cast<Wide>(62 / bits_of(term))));
+  const Value is_short =
+      integers_.compare(Op::less_equal, count(bound).limbs,
+                        integers_.constant(static_cast<Wide>(62 / bits_of(term))));
   Limbs exact = integers_.select(is_short, {low}, integers_.apply(Op::add, high, {low}));
-  if (bounds(term.limbs).low >= 0) exact = integers_.apply(Op::maximum, exact, integers_.constant(0));
+  if (bounds(term.limbs).low >= 0)
+    exact = integers_.apply(Op::maximum, exact, integers_.constant(0));
   return with_estimate(exact, estimate);
 }
 

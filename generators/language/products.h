@@ -1,8 +1,8 @@
 // Integers that may have any size, as a product over an axis has.
 //
 // Such a one is exact below 2^96. From there on its limbs stay at that bound, with the right sign,
-// and its estimate, an f64, has the value. So it still stores rightly in every type. What would need
-// the digits that the estimate lacks is refused.
+// and its estimate, an f64, has the value. So it still stores rightly in every type. What would
+// need the digits that the estimate lacks is refused.
 #pragma once
 
 #include "generators/language/typed.h"

@@ -41,7 +41,8 @@ Typed Formulas::read(int array, const Syntax& syntax) {
   if (scope_->adaptable_tables.contains(array)) {
     element = graph_->convert(element.node(), scope_->precision->of(arithmetic_.region()));
   }
-  if (const auto found = scope_->untyped_floats.find(array); found != scope_->untyped_floats.end()) {
+  if (const auto found = scope_->untyped_floats.find(array);
+      found != scope_->untyped_floats.end()) {
     scope_->precision->follow(found->second, arithmetic_.region());
     scope_->precision->follow(arithmetic_.region(), found->second);
   }
@@ -63,7 +64,8 @@ Value Formulas::index_of(const Syntax& syntax, int axis, halation_border mode) {
     return arithmetic_.apply(op, a, graph_->integer(b));
   };
   Typed period = graph_->make(Op::extent, {}, axis);
-  if (mode == HALATION_BORDER_REFLECT101) period = apply(Op::maximum, apply(Op::add, period, -1), 1);
+  if (mode == HALATION_BORDER_REFLECT101)
+    period = apply(Op::maximum, apply(Op::add, period, -1), 1);
   period = apply(Op::multiply, period, 2);
   const Typed outside =
       arithmetic_.apply(Op::add, arithmetic_.apply(Op::modulo, index, period), period);

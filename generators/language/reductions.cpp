@@ -69,8 +69,9 @@ Typed Formulas::term_of(const Syntax& reduction) {
 
 Typed Formulas::reduction(const Syntax& syntax) {
   if (std::ranges::find(reduction_names(), syntax.text) == reduction_names().end()) {
-    reject(syntax.span, "there is no reduction '", syntax.text, "'",
-           same_function(syntax.text, reduction_names(), "; there are " + joined(reduction_names())));
+    reject(
+        syntax.span, "there is no reduction '", syntax.text, "'",
+        same_function(syntax.text, reduction_names(), "; there are " + joined(reduction_names())));
   }
   if (syntax.text == "cumsum") return running_sum(syntax);
   const auto outer_variables = variables_;
@@ -161,7 +162,8 @@ Typed Formulas::median(const Syntax& syntax, const std::vector<int>& bound, cons
   const auto picking = [&](Op op) {
     return [this, op](const Typed& a, const Typed& b) { return arithmetic_.apply(op, a, b); };
   };
-  if (!term.is_plain()) terms = sorted_by_network(terms, picking(Op::minimum), picking(Op::maximum));
+  if (!term.is_plain())
+    terms = sorted_by_network(terms, picking(Op::minimum), picking(Op::maximum));
   const auto ranked = [&](size_t rank) -> Typed {
     return term.is_plain() ? graph_->make(Op::ranked, nodes, static_cast<int>(rank)) : terms[rank];
   };
@@ -186,7 +188,8 @@ Typed Formulas::running_sum(const Syntax& syntax) {
   if (term.estimate != nullptr) throw TooFewDigits();
   scan.reduced = {along};
   variables.insert(graph_->axes[along].variable);
-  for (const Value limb : term.limbs) variables.insert(limb->variables.begin(), limb->variables.end());
+  for (const Value limb : term.limbs)
+    variables.insert(limb->variables.begin(), limb->variables.end());
   for (const int variable : variables) {
     if (!is_axis(*graph_, variable) || scan.axes.size() == limits::rank) {
       reject(syntax.span, "cumsum cannot depend on a range, or on more than ", limits::rank,
@@ -212,7 +215,8 @@ Typed Formulas::running_sum(const Syntax& syntax) {
   return sums;
 }
 
-std::pair<Limbs, Typed> Formulas::histogram(const Syntax& reduction, const Syntax& key, Array& fold) {
+std::pair<Limbs, Typed> Formulas::histogram(const Syntax& reduction, const Syntax& key,
+                                            Array& fold) {
   if (reduction.form != Syntax::Form::reduction ||
       (reduction.text != "count" && reduction.text != "sum")) {
     reject(reduction.span, "'by' follows a count() or a sum() alone; compute the rest in the next ",

@@ -78,14 +78,15 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
 std::string same_function(std::string_view word, const std::vector<std::string>& candidates,
                           const std::string& otherwise) {
   static const std::map<std::string, std::string> elsewhere{
-      {"arctan2", "atan2"}, {"average", "mean"}, {"avg", "mean"},     {"clip", "clamp"},
-      {"fabs", "abs"},      {"ln", "log"},       {"maximum", "max"},  {"minimum", "min"},
+      {"arctan2", "atan2"}, {"average", "mean"}, {"avg", "mean"},    {"clip", "clamp"},
+      {"fabs", "abs"},      {"ln", "log"},       {"maximum", "max"}, {"minimum", "min"},
       {"power", "pow"},     {"product", "prod"}, {"where", "select"}};
   std::string meant(word);
   for (char& letter : meant) letter = static_cast<char>(std::tolower(letter));
   if (elsewhere.contains(meant)) meant = elsewhere.at(meant);
-  const auto found = std::ranges::find_if(
-      candidates, [&](const std::string& name) { return std::ranges::is_permutation(name, meant); });
+  const auto found = std::ranges::find_if(candidates, [&](const std::string& name) {
+    return std::ranges::is_permutation(name, meant);
+  });
   return found == candidates.end() ? otherwise : "; did you mean '" + *found + "'?";
 }
 

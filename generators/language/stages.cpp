@@ -97,8 +97,9 @@ class StageDefiner {
         !is_sum && bounds(typed.limbs).low >= 0 && std::ranges::any_of(graph_.inputs(), is_u64);
     const halation_type type = is_unsigned ? HALATION_U64 : HALATION_I64;
     auto next = stage_.parts.begin();
-    const Typed read = typed.mapped(
-        [&](Value /*node*/) { return graph_.make(Op::read, graph_.indices(stage_.axes), *next++); });
+    const Typed read = typed.mapped([&](Value /*node*/) {
+      return graph_.make(Op::read, graph_.indices(stage_.axes), *next++);
+    });
     return {arithmetic_.cast(read, type), type};
   }
 
@@ -112,10 +113,10 @@ class StageDefiner {
              ", and only u8 and u16 have a bin for each value; add the number of bins, as in ",
              "'bins 1000'");
     }
-    const int axis = bin_axis(
-        declaration_.bins
-            ? formulas_.whole_number(*declaration_.bins, "the number of bins", {1, limits::bins})
-            : static_cast<int64_t>(range_of(type).size()));
+    const int axis =
+        bin_axis(declaration_.bins ? formulas_.whole_number(*declaration_.bins,
+                                                            "the number of bins", {1, limits::bins})
+                                   : static_cast<int64_t>(range_of(type).size()));
     if (std::ranges::count(fold.axes, axis) + std::ranges::count(fold.reduced, axis) > 0) {
       reject(stage_.span, "the last axis holds the bins; give it a name of its own");
     }

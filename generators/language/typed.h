@@ -24,7 +24,9 @@ struct Typed {
   // Whether node() is all of it.
   [[nodiscard]] bool is_plain() const { return limbs.size() == 1 && estimate == nullptr; }
   [[nodiscard]] Value node() const { return limbs[0]; }
-  [[nodiscard]] bool is_constant() const { return std::ranges::all_of(nodes(), &Node::is_constant); }
+  [[nodiscard]] bool is_constant() const {
+    return std::ranges::all_of(nodes(), &Node::is_constant);
+  }
 
   [[nodiscard]] std::vector<Value> nodes() const {
     std::vector<Value> all = limbs;

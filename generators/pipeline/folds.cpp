@@ -5,8 +5,8 @@ namespace halation::pipeline {
 using namespace Halide;
 
 Expr is_no_number(const Expr& value) {
-  return Internal::Call::make(Bool(), value.type() == Float(32) ? "is_nan_f32" : "is_nan_f64", {value},
-                              Internal::Call::PureExtern);
+  return Internal::Call::make(Bool(), value.type() == Float(32) ? "is_nan_f32" : "is_nan_f64",
+                              {value}, Internal::Call::PureExtern);
 }
 
 Expr identity(halation_program_fold fold, Type type) {

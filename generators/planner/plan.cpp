@@ -130,8 +130,8 @@ std::optional<Step> make_step(Plan& plan, const std::vector<int>& arrays,
   return step;
 }
 
-// The stages that would be computed in an array's kernel, each after those that it reads. Where there
-// are none, the inputs that it would copy into tiles.
+// The stages that would be computed in an array's kernel, each after those that it reads. Where
+// there are none, the inputs that it would copy into tiles.
 std::vector<int> fused_into(const Plan& plan, int id) {
   std::set<int> found{id};
   const std::vector<int> order = plan.graph.order();

@@ -2,11 +2,11 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <complex>
 #include <cstdio>
 #include <cstdlib>
-#include <array>
 #include <initializer_list>
 #include <string_view>
 

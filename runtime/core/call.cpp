@@ -252,13 +252,14 @@ void run_call(const halation_execution* execution, const std::vector<Operand>& o
   std::optional<cuda::ContextScope> context;
   if (launcher.on_cuda()) {
     context.emplace(settings.cuda_context, launcher.stream,
- staged ? settings.workspace : first_data(operands));
+                    staged ? settings.workspace : first_data(operands));
   }
   for (const Operand& operand : operands) check_pointer(operand, launcher.stream);
   OwnedMemory own_workspace;
   if (settings.workspace == nullptr && needed > 0) {
     own_workspace = allocate(launcher, needed);
-  } else if (needed > 0 && launcher.on_cuda() && !cuda::is_device_pointer(settings.workspace, launcher.stream)) {
+  } else if (needed > 0 && launcher.on_cuda() &&
+             !cuda::is_device_pointer(settings.workspace, launcher.stream)) {
     refuse("execution.workspace is not memory on the GPU, where this call runs");
   }
 

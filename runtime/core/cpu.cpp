@@ -16,12 +16,13 @@ constexpr uint32_t bits(std::initializer_list<int> positions) {
   return all;
 }
 
-// Halide compiles AVX2 for Haswell, so LLVM may use any of that CPU's instructions. A hypervisor can
-// hide each of them alone.
+// Halide compiles AVX2 for Haswell, so LLVM may use any of that CPU's instructions. A hypervisor
+// can hide each of them alone.
 constexpr X86Features haswell{
-    .leaf1_ecx = bits({0, 9, 12, 19, 20, 22, 23, 28, 29}),  // SSE3 to 4.2, FMA, MOVBE, POPCNT, AVX, F16C
-    .leaf7_ebx = bits({3, 5, 8}),                           // BMI1, AVX2, BMI2
-    .extended_ecx = bits({0, 5}),                           // LAHF, LZCNT
+    .leaf1_ecx =
+        bits({0, 9, 12, 19, 20, 22, 23, 28, 29}),  // SSE3 to 4.2, FMA, MOVBE, POPCNT, AVX, F16C
+    .leaf7_ebx = bits({3, 5, 8}),                  // BMI1, AVX2, BMI2
+    .extended_ecx = bits({0, 5}),                  // LAHF, LZCNT
     .saved_states = bits({1, 2})};
 // AVX-512's F, DQ, CD, BW and VL.
 constexpr X86Features skylake{.leaf7_ebx = bits({16, 17, 28, 30, 31}),
@@ -53,7 +54,8 @@ Isa best_isa(const X86Features& features) {
 }
 
 Isa best_isa() {
-  // CPUID traps in a virtual machine, so it is kept. This has no guard that a fork could leave held.
+  // CPUID traps in a virtual machine, so it is kept. This has no guard that a fork could leave
+  // held.
   static constinit std::atomic<int> known = -1;
   if (known < 0) known = static_cast<int>(best_isa(own_features()));
   return static_cast<Isa>(known.load());

@@ -24,7 +24,7 @@ struct Kernel {
   const char* name;
   // Indexed by Isa, and null where the kernel is not compiled for one.
   std::array<int (*)(void**), isa_names.size()> entry_points;
-  int64_t max_registers = 0;  // of a CUDA thread, or 0 for as many as the driver likes
+  int64_t max_registers = 0;           // of a CUDA thread, or 0 for as many as the driver likes
   const char* machine_code = nullptr;  // the CUDA row's PTX as a fatbin, where the build made one
 };
 

@@ -26,7 +26,8 @@ std::optional<int> quota_in(const std::filesystem::path& directory) {
   return static_cast<int>(ceil_div(quota, period));
 }
 
-// Asking an OpenMP runtime for its places may start it, so that is done only where it binds threads.
+// Asking an OpenMP runtime for its places may start it, so that is done only where it binds
+// threads.
 bool openmp_binds_threads() {
   return std::ranges::any_of(
       std::array{"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"},
@@ -81,7 +82,8 @@ void CpuSet::add_thread(pid_t thread) {
 void CpuSet::add_openmp_places(void* library) {
   auto* const places = reinterpret_cast<int (*)()>(dlsym(library, "omp_get_num_places"));
   auto* const size = reinterpret_cast<int (*)(int)>(dlsym(library, "omp_get_place_num_procs"));
-  auto* const list = reinterpret_cast<void (*)(int, int*)>(dlsym(library, "omp_get_place_proc_ids"));
+  auto* const list =
+      reinterpret_cast<void (*)(int, int*)>(dlsym(library, "omp_get_place_proc_ids"));
   if (places == nullptr || size == nullptr || list == nullptr) return;
   for (int place = 0; place < places(); ++place) {
     std::vector<int> cpus(size(place));

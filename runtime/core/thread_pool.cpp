@@ -111,10 +111,11 @@ class Pool {
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     try {
       while (workers_.size() < size) {
- workers_.emplace_back([this, cpus] {
- cpus.adopt();
- serve(); });
- }
+        workers_.emplace_back([this, cpus] {
+          cpus.adopt();
+          serve();
+        });
+      }
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads do the work
     }
     pthread_sigmask(SIG_SETMASK, &previous, nullptr);

@@ -19,8 +19,8 @@ constexpr int64_t sketched_events_per_cell = 4;
 constexpr int64_t least_covered_share = 4;
 // More than any GPU's shared memory holds, for a dry run, which has no GPU to ask.
 constexpr int64_t most_sketch_words = 1 << 16;
-// A block's bins share that memory. Halide rounds their room up by as many as the block has threads,
-// which CUDA limits to 1,024.
+// A block's bins share that memory. Halide rounds their room up by as many as the block has
+// threads, which CUDA limits to 1,024.
 constexpr int64_t words_beside_sketch = block_bins + 1024;
 
 int real_type(const View& view) {

@@ -66,7 +66,7 @@ halation_library run_product(Call& call, const GemmRequest& request, const Produ
   call.with_reusable_scratch([&] {
     if (uses_cublas) {
       uses_cublas = multiply_with_cublas(call, product, request.factors,
-                           static_cast<halation_math>(options.math));
+                                         static_cast<halation_math>(options.math));
     }
   });
   if (!uses_cublas || call.launcher().measuring) {

@@ -48,7 +48,8 @@ class Request {
     }
     if (operands_.size() == pipeline_.inputs.count) refuse("every output is left out; give one");
     for (size_t param = 0; workspace_query == nullptr && param < pipeline_.params.count; ++param) {
-      require_valid(declared(), pipeline_.params.items[param], (&required(params, "params"))[param]);
+      require_valid(declared(), pipeline_.params.items[param],
+                    (&required(params, "params"))[param]);
     }
     run_call(execution, operands_, workspace_query, [&](Call& call) { perform(call, params); });
   }

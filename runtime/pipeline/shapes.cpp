@@ -94,7 +94,8 @@ View shape_of(const Array& array, const Extents& extents) {
   int64_t elements = 1;
   for (size_t position = 0; position < array.axes.count; ++position) {
     shape[position] = extents[array.axes.items[position]];
-    if (__builtin_mul_overflow(elements, shape[position], &elements) || elements > contract::pipeline::most_elements) {
+    if (__builtin_mul_overflow(elements, shape[position], &elements) ||
+        elements > contract::pipeline::most_elements) {
       fail(HALATION_UNSUPPORTED, array.name,
            " would have more than 2^40 elements, which is the limit");
     }

@@ -6,6 +6,7 @@
 #include "generators/common/state.h"
 #include "generators/pipeline/promises.h"
 #include "halation/pipeline.h"
+#include "schedules/passes/device_loads.h"
 
 namespace halation::pipeline {
 
@@ -297,8 +298,11 @@ class CudaKernel {
 
 Pipeline schedule_cuda(const Kernel& kernel) {
   CudaKernel scheduled(kernel);
-  if (kernel.result().role != language::Array::Role::fold) return scheduled.store();
-  return kernel.result().key != nullptr ? scheduled.count() : scheduled.fold();
+  Pipeline pipeline = kernel.result().role != language::Array::Role::fold ? scheduled.store()
+                      : kernel.result().key != nullptr                    ? scheduled.count()
+                                                                          : scheduled.fold();
+  keep_loads_on_device(pipeline);
+  return pipeline;
 }
 
 }  // namespace halation::pipeline

@@ -25,16 +25,17 @@ Expr in_lanes(const Call* call, const Expr& a, const Expr& b) {
     const Expr high = reinterpret(wide, reinterpret(words, divisor) & make_const(words, ~low_half));
     rest = (dividend - quotient * high) - quotient * (divisor - high);
   }
-  const Expr size = cast(
-      a.type(), select(dividend < divisor, dividend, rest < number(0), rest + divisor, rest));
+  const Expr size =
+      cast(a.type(), select(dividend < divisor, dividend, rest < number(0), rest + divisor, rest));
   // An infinity fails this test, and so does a dividend that the products might round up to one.
   Expr is_hard = number(largest_quotient) < quotient || number(0x1p1022) < dividend;
   if (wide.is_vector()) is_hard = VectorReduce::make(VectorReduce::Or, strict_float(is_hard), 1);
   const Expr easy = strict_float(select(a < make_zero(a.type()), -size, size));
-  return Let::make(quotient.as<Variable>()->name, strict_float(nearest),
-                   Call::make(a.type(), Call::if_then_else,
-                              {is_hard, Call::make(a.type(), call->name, {a, b}, call->call_type), easy},
-                              Call::PureIntrinsic));
+  return Let::make(
+      quotient.as<Variable>()->name, strict_float(nearest),
+      Call::make(a.type(), Call::if_then_else,
+                 {is_hard, Call::make(a.type(), call->name, {a, b}, call->call_type), easy},
+                 Call::PureIntrinsic));
 }
 
 class Remainders : public IRMutator {

@@ -76,8 +76,9 @@ TEST_CASE("A damaged entry of the cache is compiled again", "[pipe]") {
   shell.write("a.csv", "1,2\n");
   const std::string run = "HALATION_CACHE=cache halation-pipe run scale.pipe --in a=a.csv";
   REQUIRE(shell.output_of(run) == "total = 3\n");
-  for (const char* damage : {"truncate -s 15000 $entry", "truncate -s 0 $entry",
-                             "dd if=/dev/zero of=$entry bs=4096 seek=1 count=1 conv=notrunc status=none"}) {
+  for (const char* damage :
+       {"truncate -s 15000 $entry", "truncate -s 0 $entry",
+        "dd if=/dev/zero of=$entry bs=4096 seek=1 count=1 conv=notrunc status=none"}) {
     CHECK(shell.output_of(language::text_of("entry=$(ls cache/*.so) && ", damage, " && ", run)) ==
           "total = 3\n");
   }
@@ -85,8 +86,9 @@ TEST_CASE("A damaged entry of the cache is compiled again", "[pipe]") {
 
 TEST_CASE("check and run both warn of a table that the file's border would mirror", "[pipe]") {
   const Shell shell;
-  shell.write("t.pipe",
-              "input g[x]: u8\nborder reflect101\naxis v = 256\nt[v]: u8 = v\noutput o[x] = t[2 * g[x]]");
+  shell.write(
+      "t.pipe",
+      "input g[x]: u8\nborder reflect101\naxis v = 256\nt[v]: u8 = v\noutput o[x] = t[2 * g[x]]");
   shell.write("g.csv", "1\n2\n");
   for (const std::string command : {"check t.pipe", "run t.pipe --in g=g.csv"}) {
     const auto result = shell.run("halation-pipe " + command);

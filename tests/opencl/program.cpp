@@ -1,4 +1,5 @@
-// Runs the stand-in driver's code, which is OpenCL C, on the first device that shares the host's memory.
+// Runs the stand-in driver's code, which is OpenCL C, on the first device that shares the host's
+// memory.
 #define CL_TARGET_OPENCL_VERSION 200
 #include <CL/cl.h>
 
@@ -59,7 +60,7 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, const void* value, size_t s
 }
 
 bool run(cl_kernel kernel, const Extents& blocks, const Extents& threads, size_t shared_bytes,
-                       void* const* arguments) {
+         void* const* arguments) {
   const std::scoped_lock lock(device().mutex);
   cl_uint count = 0;
   cl_int status = clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);

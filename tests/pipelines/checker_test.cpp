@@ -94,7 +94,8 @@ TEST_CASE("No hint names something that computes another thing", "[language]") {
   }
 }
 
-TEST_CASE("A border that an array's integers do not hold is refused where it is read", "[language]") {
+TEST_CASE("A border that an array's integers do not hold is refused where it is read",
+          "[language]") {
   for (const std::string fill : {"300", "-1", "0.5", "nan"}) {
     const std::string start = with_inputs("border constant(" + fill + ")\noutput o[y, x] = ");
     CHECK_THAT(error_of(start + "a[y, x + 1]"),
@@ -107,9 +108,11 @@ TEST_CASE("A border that an array's integers do not hold is refused where it is 
 }
 
 TEST_CASE("A look-up that may take the file's border is pointed out", "[language]") {
-  const auto warnings = [](const std::string& file, const std::string& own, const std::string& index) {
-    return compiler::Program({"t.pipe", "input g[x]: u8\ninput t[v = 256]: u8 " + own + "\nborder " +
-                                            file + "\noutput o[x] = t[" + index + "] + g[x + g[x]]"})
+  const auto warnings = [](const std::string& file, const std::string& own,
+                           const std::string& index) {
+    return compiler::Program({"t.pipe", "input g[x]: u8\ninput t[v = 256]: u8 " + own +
+                                            "\nborder " + file + "\noutput o[x] = t[" + index +
+                                            "] + g[x + g[x]]"})
         .graph.warnings;
   };
   for (const char* mode : {"reflect101", "symmetric", "wrap", "constant(0)"}) {
@@ -144,13 +147,15 @@ TEST_CASE("Floats are f64 only where the data asks for it", "[language]") {
     CHECK_THAT(types, Contains(" t[y, x]: f32"));
   }
   // Nor does any example, all of whose data is narrow.
-  for (const char* name : {"edges", "wave", "spots", "mix", "unsharp", "harris", "bilateral", "bayer",
-                           "pyramid", "wave3d"}) {
+  for (const char* name : {"edges", "wave", "spots", "mix", "unsharp", "harris", "bilateral",
+                           "bayer", "pyramid", "wave3d"}) {
     const language::Graph graph = example(name).graph;
     for (const language::Array& array : graph.arrays) {
       for (const language::Value node : nodes_under(array)) {
-        const bool is_weight = node->op == language::Op::read && !graph.arrays[node->id].entries.empty();
-        if (node->kind == language::Kind::f64 && !is_weight) FAIL(name << " has f64 in " << array.name);
+        const bool is_weight =
+            node->op == language::Op::read && !graph.arrays[node->id].entries.empty();
+        if (node->kind == language::Kind::f64 && !is_weight)
+          FAIL(name << " has f64 in " << array.name);
       }
     }
   }
@@ -170,7 +175,8 @@ TEST_CASE("Integers get the narrowest type that holds their range", "[language]"
       {"sum(x: a[y, x])", "i64 in 0..255000000000"},
       {"cumsum(y: cumsum(x: a[y, x]))", "i64 in 0..280375465082880"},
       {"clamp(i64(b[y, x]) * a[y, x], -1, 1)", "i8 in -1..1"},
-      {"sum(y, x: a[y, x] * a[y, x] * a[y, x])", "i64 in 0..9223372036854775807, or wider for other stages"},
+      {"sum(y, x: a[y, x] * a[y, x] * a[y, x])",
+       "i64 in 0..9223372036854775807, or wider for other stages"},
   };
   for (const auto& [formula, type] : cases) {
     CHECK_THAT(types_of(with_inputs("output o[y, x] = ") + formula),

@@ -90,13 +90,12 @@ TEST_CASE("The ends of each integer type keep their values", "[pipeline]") {
 }
 
 TEST_CASE("A window that is split in two keeps its values", "[pipeline]") {
-  require_right(
-      compiler::Program({"t.pipe", R"(
+  require_right(compiler::Program({"t.pipe", R"(
         input a[y, x]: u8 border constant(9)
         const k = [[2, 4], [-3, -6]]
         output weighted[y, x] = sum(j in 0..1, i in 0..1: k[j, i] * a[y + j, x - i])
         output top[y, x] = max(i in -2..2, j in -1..1: a[y + j, x + i]))"}),
-      {{{"y", 5}, {"x", 6}}, {{"y", 9}, {"x", 80}}});
+                {{{"y", 5}, {"x", 6}}, {{"y", 9}, {"x", 80}}});
 }
 
 TEST_CASE("Integers past 64 bits are exact in every operation", "[pipeline]") {
@@ -137,23 +136,25 @@ TEST_CASE("Integers past 64 bits are exact in every operation", "[pipeline]") {
       input m[y, x]: u8 border y: reflect101, x: wrap
       w[y, x] border constant(-1) = a[y, x] * b[y, x] + c[y, x]
       )" + formulas});
-  require_right(program, {{{"y", 9}, {"x", 72}}, {{"y", 30}, {"x", 5}}}, [](std::vector<Tensor>& inputs) {
-    // Of every size, and at the types' ends.
-    Random random(2);
-    for (const auto& [input, type] : {std::pair(0, HALATION_I64), {1, HALATION_U64}}) {
-      for (Number& value : inputs[input].values) {
-        const int shift = random.one_in(8) ? 64 : -static_cast<int>(random.between(0, 66));
-        value = reference::stored(std::ldexp(value, shift), type);
-      }
-    }
-  });
+  require_right(
+      program, {{{"y", 9}, {"x", 72}}, {{"y", 30}, {"x", 5}}}, [](std::vector<Tensor>& inputs) {
+        // Of every size, and at the types' ends.
+        Random random(2);
+        for (const auto& [input, type] : {std::pair(0, HALATION_I64), {1, HALATION_U64}}) {
+          for (Number& value : inputs[input].values) {
+            const int shift = random.one_in(8) ? 64 : -static_cast<int>(random.between(0, 66));
+            value = reference::stored(std::ldexp(value, shift), type);
+          }
+        }
+      });
 }
 
 TEST_CASE("Floats divide with an exact remainder", "[pipeline]") {
   const std::string type = GENERATE("f32", "f64");
   const compiler::Program program(
-      {"t.pipe", "input a[y, x]: " + type + "\ninput b[y, x]: " + type +
-                     "\noutput rest[y, x] = a[y, x] % b[y, x]\noutput whole[y, x] = a[y, x] // b[y, x]"});
+      {"t.pipe",
+       "input a[y, x]: " + type + "\ninput b[y, x]: " + type +
+           "\noutput rest[y, x] = a[y, x] % b[y, x]\noutput whole[y, x] = a[y, x] // b[y, x]"});
   require_right(program, {{{"y", 40}, {"x", 90}}}, [&](std::vector<Tensor>& inputs) {
     Random random(3);
     for (size_t index = 0; index < inputs[0].values.size(); ++index) {
@@ -161,7 +162,8 @@ TEST_CASE("Floats divide with an exact remainder", "[pipeline]") {
       Number& b = inputs[1].values[index];
       // Rows of small quotients, of near multiples, of large ones, and of what is no number.
       const auto row = static_cast<int>(index / 90);
-      a = row % 2 == 0 ? std::ldexp(a, row * row / 20) : b * random.between(-(1 << row / 2), 1 << row / 2);
+      a = row % 2 == 0 ? std::ldexp(a, row * row / 20)
+                       : b * random.between(-(1 << row / 2), 1 << row / 2);
       a = reference::stored(a, program.graph.arrays[0].type);
       if (row == 3) (random.one_in(2) ? a : b) = random.pick<Number>({0, infinity, -infinity, nan});
     }
@@ -183,6 +185,17 @@ TEST_CASE("Tiles and partial sums fit the shared memory of every card", "[pipeli
   } else {
     require_agreement(pipeline, program, inputs);
   }
+}
+
+TEST_CASE("One number may choose between whole formulas", "[pipeline]") {
+  require_right(compiler::Program({"t.pipe", R"(
+      input a[y, x]: f32
+      input b[y, x]: u8
+      top = max(y, x: b[y, x])
+      s[y, x] = sqrt(abs(a[y, x]))
+      output o[y, x] = select(top > 250, s[y - 1, x] + s[y + 1, x + 1], b[y, x])
+      output first[y, x] = select(b[0, 0] > 127, a[y, x], 0))"}),
+                {{{"y", 24}, {"x", 128}}, {{"y", 2}, {"x", 3}}});
 }
 
 TEST_CASE("A chain of 30 stencils is cut into kernels", "[pipeline]") {

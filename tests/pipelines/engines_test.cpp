@@ -1,5 +1,5 @@
-// Each named filter and reduction beside its formula as a pipeline. Integers are the same, and floats
-// are both within the interpreter's bound on the formula.
+// Each named filter and reduction beside its formula as a pipeline. Integers are the same, and
+// floats are both within the interpreter's bound on the formula.
 #include "halation/reduce.hpp"
 #include "halation/stencil.hpp"
 #include "tests/support/pipeline_checks.h"
@@ -26,7 +26,8 @@ void require_same(const std::string& start, const std::string& axes, const std::
                   const std::vector<Tensor>& samples) {
   std::string text = start;
   for (size_t each = 0; each < all.size(); ++each) {
-    text += text_of("\noutput o", each, axes, ": ", halation_type_name(to(each)), all[each].formula);
+    text +=
+        text_of("\noutput o", each, axes, ": ", halation_type_name(to(each)), all[each].formula);
   }
   INFO(start);
   const compiler::Program program({"t.pipe", text});
@@ -52,14 +53,17 @@ void require_same(const std::string& start, const std::string& axes, const std::
 }
 
 TEST_CASE("Each named filter equals its formula", "[pipeline]") {
-  const halation_type type = GENERATE(HALATION_U8, HALATION_I8, HALATION_U16, HALATION_I16, HALATION_U32,
-                                      HALATION_I32, HALATION_F16, HALATION_BF16, HALATION_F32, HALATION_F64);
+  const halation_type type =
+      GENERATE(HALATION_U8, HALATION_I8, HALATION_U16, HALATION_I16, HALATION_U32, HALATION_I32,
+               HALATION_F16, HALATION_BF16, HALATION_F32, HALATION_F64);
   const auto border = static_cast<halation_border>(turn(type) % 6);
-  const std::string mode = std::array{"edge", "constant(9)", "symmetric", "reflect101", "wrap", "edge"}[border];
+  const std::string mode =
+      std::array{"edge", "constant(9)", "symmetric", "reflect101", "wrap", "edge"}[border];
   const std::string equals = border == HALATION_BORDER_INTERIOR ? " border interior(9) = " : " = ";
   // The documented bound, for 25 weights whose magnitudes add up to 16, and values up to 100.
-  const Number slack =
-      reference::is_real(type) ? (25 + 16) * 1600 * (type == HALATION_F64 ? f64_unit : f32_unit) : 0;
+  const Number slack = reference::is_real(type)
+                           ? (25 + 16) * 1600 * (type == HALATION_F64 ? f64_unit : f32_unit)
+                           : 0;
   const auto named = [&](Filter filter, const std::string& formula, bool is_exact = true) {
     return Named{equals + formula,
                  [=](const Array& input, const Array& output) {
@@ -129,11 +133,12 @@ TEST_CASE("Each named reduction equals its formula", "[pipeline]") {
       named(HALATION_REDUCE_NORM2, "sqrt(sum" + over + "a[y, x] * a[y, x]))", false)};
   Random random(type);
   const Number lowest = halation_type_name(type)[0] == 'u' ? 0 : -3;
-  require_same(text_of("input a[y, x]: ", halation_type_name(type)),
-               std::array{"", "[y]", "[x]"}[direction], reductions, type,
-               [&](size_t each) { return each < 2 || !reference::is_real(type) ? HALATION_I64 : type; },
-               {random.tensor({11, 83}, type), random.tensor({2, 3}, type),
-                random.integers({7, 9}, static_cast<int64_t>(lowest), 3)});
+  require_same(
+      text_of("input a[y, x]: ", halation_type_name(type)), std::array{"", "[y]", "[x]"}[direction],
+      reductions, type,
+      [&](size_t each) { return each < 2 || !reference::is_real(type) ? HALATION_I64 : type; },
+      {random.tensor({11, 83}, type), random.tensor({2, 3}, type),
+       random.integers({7, 9}, static_cast<int64_t>(lowest), 3)});
 }
 
 }  // namespace

@@ -7,7 +7,8 @@ namespace {
 constexpr Number most = 0x1p63L - 1;
 
 // Null where the run only compiles.
-std::optional<std::vector<Numbers>> run(const std::string& text, const std::vector<Tensor>& inputs) {
+std::optional<std::vector<Numbers>> run(const std::string& text,
+                                        const std::vector<Tensor>& inputs) {
   const compiler::Program program({"t.pipe", text});
   const halation_pipeline* const pipeline = compiled(program, {});
   if (only_compiles()) return std::nullopt;
@@ -66,7 +67,8 @@ TEST_CASE("Running sums of running sums can be subtracted", "[pipeline]") {
                      r[y, x] = cumsum(x: a[y, x])
                      s[y, x] = cumsum(y: r[y, x])
                      output o[y, x] = s[y, x] - s[y - 3, x])",
-                  {Tensor::filled({5, 2}, 255)}, {{0, 0, 255, 510, 510, 1020, 765, 1530, 765, 1530}});
+                  {Tensor::filled({5, 2}, 255)},
+                  {{0, 0, 255, 510, 510, 1020, 765, 1530, 765, 1530}});
 }
 
 TEST_CASE("A stage with f64 data has f64 constants, tables and quotients", "[pipeline]") {
@@ -104,12 +106,14 @@ TEST_CASE("An integer is compared with a float exactly", "[pipeline]") {
 }
 
 TEST_CASE("A variance keeps its digits", "[pipeline]") {
-  const std::string square = GENERATE("a[y + j, x + i] * a[y + j, x + i]", "pow(a[y + j, x + i], 2)");
+  const std::string square =
+      GENERATE("a[y + j, x + i] * a[y + j, x + i]", "pow(a[y + j, x + i], 2)");
   constexpr int64_t rows = 12, columns = 90;
   const Tensor image = Random(1).integers({rows, columns}, 10000, 10006);
   const auto outputs = run(R"(input a[y, x]: u16
                               m[y, x] = mean(j in -2..2, i in -2..2: a[y + j, x + i])
-                              q[y, x] = mean(j in -2..2, i in -2..2: )" + square + R"()
+                              q[y, x] = mean(j in -2..2, i in -2..2: )" +
+                               square + R"()
                               output spread[y, x]: f32 = sqrt(q[y, x] - m[y, x] * m[y, x]))",
                            {image});
   if (!outputs) return;
@@ -127,15 +131,16 @@ TEST_CASE("A variance keeps its digits", "[pipeline]") {
 
 TEST_CASE("% and // of floats are NumPy's", "[pipeline]") {
   const auto all = [](Number value) { return line_of(value).values; };
-  require_outputs(R"(input a[x]: f32
+  require_outputs(
+      R"(input a[x]: f32
                      input b[x]: f64
                      output turned[x] = a[x] % 360
                      output back[x] = -a[x] % 360
                      output rest[x] = b[x] % 0.1
                      output whole[x] = b[x] // 0.1
                      output folded = f64(1.7) % -0.1)",
-                  {line_of(1e10), line_of(1.7)},
-                  {all(280), all(80), all(0.09999999999999987), all(16), {-1.3877787807814457e-16}});
+      {line_of(1e10), line_of(1.7)},
+      {all(280), all(80), all(0.09999999999999987), all(16), {-1.3877787807814457e-16}});
 }
 
 TEST_CASE("A param that is a border must be a value of the array's type", "[pipeline]") {

@@ -65,9 +65,8 @@ TEST_CASE("The limbs of a sum are added up in one pass", "[language]") {
     const compiler::Program program(
         {"t.pipe", std::string("input a[y, x, c = 3]: i64\noutput ") + formula});
     const language::Plan plan = program.plan({});
-    CHECK(std::ranges::count_if(plan.steps, [](const language::Step& step) {
-            return step.reads.contains(0);
-          }) == 1);
+    CHECK(std::ranges::count_if(
+              plan.steps, [](const language::Step& step) { return step.reads.contains(0); }) == 1);
   }
 }
 

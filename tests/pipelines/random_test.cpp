@@ -30,7 +30,8 @@ std::pair<RandomProgram, compiler::Program> valid_program(Random& random) {
   while (true) {
     const RandomProgram text = random_program(random);
     try {
-      const compiler::Program program({"random.pipe", text.source}, {"random.schedule", text.schedule});
+      const compiler::Program program({"random.pipe", text.source},
+                                      {"random.schedule", text.schedule});
       if (is_decidable(program)) return {text, program};
     } catch (const language::SourceError& error) {
       REQUIRE_THAT(error.what(), Catch::Contains("every digit") || Catch::Contains("the limit"));

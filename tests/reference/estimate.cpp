@@ -219,8 +219,9 @@ Estimate Precision::of_floats(const std::string& name, const Estimate& a, const 
   const Number radius = std::hypot(a.real, b.real);
   const bool on_the_cut = b.real <= b.error && std::abs(a.real) <= a.error;
   const Number error = errors == 0 ? 0 : 2 * errors / radius;
-  return rounded(real(std::atan2(a.real, b.real), on_the_cut || errors > radius / 2 ? unknown : error),
-                 function_roundings);
+  return rounded(
+      real(std::atan2(a.real, b.real), on_the_cut || errors > radius / 2 ? unknown : error),
+      function_roundings);
 }
 
 Estimate Precision::apply(const std::string& name, const std::vector<Estimate>& operands) {
@@ -244,7 +245,8 @@ Estimate Precision::apply(const std::string& name, const std::vector<Estimate>& 
     if (test.error > 0) chosen.error = unknown;
     return chosen;
   }
-  if (operands.size() > 2) return apply(name, {a, apply(name, {operands.begin() + 1, operands.end()})});
+  if (operands.size() > 2)
+    return apply(name, {a, apply(name, {operands.begin() + 1, operands.end()})});
   if (a.is_integer() && b.is_integer() && !gives_floats(name)) {
     if (name != "/") return of_integers(name, a, b);
     if (a.error + b.error == 0) return {Form::ratio, a.whole, b.whole};

@@ -180,8 +180,10 @@ class Interpreter {
       case Form::variable: return integer(places_[formula.id]);
       case Form::extent: return integer(extent(formula.id));
       case Form::read: return read(formula);
-      case Form::reduction: return formula.name == "cumsum" ? running_sum(formula) : remembered(formula);
-      case Form::cast: return regions_[formula.region].stored(evaluate(formula.parts[0]), formula.id);
+      case Form::reduction:
+        return formula.name == "cumsum" ? running_sum(formula) : remembered(formula);
+      case Form::cast:
+        return regions_[formula.region].stored(evaluate(formula.parts[0]), formula.id);
       default: break;
     }
     std::vector<Estimate> operands;
@@ -228,7 +230,8 @@ class Interpreter {
     }
     Estimate value = fills == nullptr ? arrays_[formula.id].at(offset) : fill_of(*fills);
     if (fills != nullptr && !(array.is_integer && value.is_integer())) {
-      value = array.named_type != 0 ? regions_[0].stored(value, array.named_type) : stored(array, value);
+      value = array.named_type != 0 ? regions_[0].stored(value, array.named_type)
+                                    : stored(array, value);
     }
     if (!is_sure) {
       value.error = unknown;
@@ -298,7 +301,8 @@ class Interpreter {
     return name == "mean" ? precision.apply("/", {total, integer(terms.size())}) : total;
   }
 
-  static Estimate product(const std::vector<Estimate>& terms, bool is_integer, Precision& precision) {
+  static Estimate product(const std::vector<Estimate>& terms, bool is_integer,
+                          Precision& precision) {
     // Past this, only its sign shows in any type.
     static const mpz_class largest = mpz_class(1) << 1100;
     Estimate all = is_integer ? integer(1) : real(1);
@@ -324,8 +328,8 @@ class Interpreter {
     for (Estimate& term : terms) term.error = error;
     const Estimate& upper = terms[terms.size() / 2];
     if (terms.size() % 2 == 1) return upper;
-    return precision.apply("/",
-                           {precision.apply("+", {terms[(terms.size() / 2) - 1], upper}), integer(2)});
+    return precision.apply(
+        "/", {precision.apply("+", {terms[(terms.size() / 2) - 1], upper}), integer(2)});
   }
 
   Estimate position_of_extreme(const Formula& formula, const std::vector<Estimate>& terms) {

@@ -21,8 +21,7 @@ int type_named(const std::string& name) {
 class Reader {
  public:
   explicit Reader(const std::string& text) {
-    static const std::regex token(
-        R"(#.*|\n|(\d*\.\d+|\d+)([eE][-+]?\d+)?|\w+|\.\.|//|[<>=!]=|\S)");
+    static const std::regex token(R"(#.*|\n|(\d*\.\d+|\d+)([eE][-+]?\d+)?|\w+|\.\.|//|[<>=!]=|\S)");
     bool starts_line = true;
     for (std::sregex_iterator next(text.begin(), text.end(), token), end; next != end; ++next) {
       const std::string word = next->str();
@@ -166,9 +165,10 @@ class Reader {
     static const Words floats{"/", "sqrt", "exp", "log", "pow", "atan2"};
     const bool is_integer =
         tests.contains(name) ||
-        (!floats.contains(name) && std::all_of(parts.begin() + (name == "select" ? 1 : 0), parts.end(),
-                                               std::mem_fn(&Formula::is_integer)));
-    return made({.form = Form::call, .name = name, .parts = std::move(parts), .is_integer = is_integer});
+        (!floats.contains(name) && std::all_of(parts.begin() + (name == "select" ? 1 : 0),
+                                               parts.end(), std::mem_fn(&Formula::is_integer)));
+    return made(
+        {.form = Form::call, .name = name, .parts = std::move(parts), .is_integer = is_integer});
   }
 
   Formula formula(size_t level = 0) {
@@ -197,7 +197,8 @@ class Reader {
     if (accept("(")) return formulas_until(")").at(0);
     const std::string word = take();
     if (std::ranges::all_of(word, isdigit)) return number(integer(mpz_class(word, 10)));
-    if (word[0] == '.' || isdigit(word[0]) != 0) return number(real(std::strtod(word.c_str(), nullptr)));
+    if (word[0] == '.' || isdigit(word[0]) != 0)
+      return number(real(std::strtod(word.c_str(), nullptr)));
     if (!line_starts_.contains(next_) && accept("(")) return called(word);
     if (scope_.contains(word))
       return {.form = Form::variable, .id = scope_[word], .variables = {scope_[word]}};
@@ -262,7 +263,8 @@ class Reader {
         expect("..");
         range.high = formula();
       }
-      result.bound.push_back(scope_[variable] = range.low ? add_variable(range) : axes_.at(variable));
+      result.bound.push_back(scope_[variable] =
+                                 range.low ? add_variable(range) : axes_.at(variable));
     } while (accept(","));
     result.parts = {accept(":") ? formula() : number(integer(1))};
     expect(")");

@@ -102,9 +102,8 @@ TEST_CASE("a graph's own memory serves while it is captured", "[gpu]") {
   stencil(own, weights, own, {}, settings);
   copy(own, result, settings);
   std::vector<float> host(4);
-  require_refusal(HALATION_INVALID_ARGUMENT, "is marked as on the GPU", [&] {
-    copy(View(host.data(), {4}, HALATION_CUDA), own, settings);
-  });
+  require_refusal(HALATION_INVALID_ARGUMENT, "is marked as on the GPU",
+                  [&] { copy(View(host.data(), {4}, HALATION_CUDA), own, settings); });
   driver().free_in_stream(own.data, stream);
   driver().free_in_stream(settings.workspace, stream);
 
@@ -141,7 +140,8 @@ TEST_CASE("the driver is given one entry point of a module", "[threads]") {
     return "\n.visible .entry " + name + "(\n)\n{\n{\n}\n\tret;\n  // -- End function\n}";
   };
   const std::string helper = "\n.func helper()\n{\n  // -- End function\n}";
-  const std::string module = ".version 6.0" + entry("a") + helper + entry("a_1") + entry("b") + '\n';
+  const std::string module =
+      ".version 6.0" + entry("a") + helper + entry("a_1") + entry("b") + '\n';
   using detail::cuda::with_entry_point_alone;
   CHECK(with_entry_point_alone(module, "a") == ".version 6.0" + entry("a") + helper + '\n');
   CHECK(with_entry_point_alone(module, "a_1") == ".version 6.0" + helper + entry("a_1") + '\n');

@@ -57,8 +57,8 @@ bool pool_has(int cpus) {
     if (worker > 0) of_helper = own_cpus();
     meeting.arrive_and_wait();
   });
-  return of_helper == cpus && halation_default_threads() ==
-                                  std::min(cpus, detail::cgroup_cpu_quota("/").value_or(cpus));
+  return of_helper == cpus &&
+         halation_default_threads() == std::min(cpus, detail::cgroup_cpu_quota("/").value_or(cpus));
 }
 
 TEST_CASE("a caller that is pinned to one CPU still has the process's", "[threads][fork]") {
@@ -142,7 +142,8 @@ TEST_CASE("the pool's threads round and flush as their caller does", "[threads]"
     Execution settings = execution();
     settings.threads = threads;
     std::vector<float> result(tiny.size());
-    stencil(View(tiny.data(), {side, side}), box(3), View(result.data(), {side, side}), {}, settings);
+    stencil(View(tiny.data(), {side, side}), box(3), View(result.data(), {side, side}), {},
+            settings);
     return std::string(reinterpret_cast<const char*>(result.data()), result.size() * sizeof(float));
   };
   const std::string plain = blurred(3);

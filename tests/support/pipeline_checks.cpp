@@ -60,7 +60,8 @@ std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const languag
 Coverage coverage_of(const reference::Bounded& output) {
   Coverage coverage{std::ssize(output.value.values)};
   for (int64_t index = 0; index < coverage.elements; ++index) {
-    const Number size = std::isfinite(output.value.values[index]) ? std::abs(output.value.values[index]) : 0;
+    const Number size =
+        std::isfinite(output.value.values[index]) ? std::abs(output.value.values[index]) : 0;
     const Number close = std::max<Number>(size / 100, output.is_integer ? 1 : 0.01);
     coverage.decided += output.error.values[index] <= close ? 1 : 0;
   }
@@ -91,7 +92,8 @@ std::vector<Coverage> require_agreement(const halation_pipeline* pipeline,
                                         const compiler::Program& program,
                                         const std::vector<Tensor>& inputs,
                                         const LayoutChoice& layout) {
-  const std::vector<reference::Bounded> expected = reference::interpret(program.source.text, inputs);
+  const std::vector<reference::Bounded> expected =
+      reference::interpret(program.source.text, inputs);
   const std::vector<Numbers> actual = outputs_of(pipeline, program.graph, inputs, layout);
   std::vector<Coverage> coverages;
   for (const int id : program.graph.outputs()) {

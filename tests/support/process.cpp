@@ -43,8 +43,8 @@ Resources resources_in_use() {
     detail::cuda::Function<size_t*, size_t*>{"cuMemGetInfo_v2"}(&free, &total);
   }
   const struct mallinfo2 heap = mallinfo2();
-  return {static_cast<int64_t>(heap.uordblks + heap.hblkhd), threads,
-          entries("/proc/self/fd"), static_cast<int64_t>(total - free)};
+  return {static_cast<int64_t>(heap.uordblks + heap.hblkhd), threads, entries("/proc/self/fd"),
+          static_cast<int64_t>(total - free)};
 }
 
 }  // namespace halation::test

@@ -109,8 +109,8 @@ class Writer {
       case 2: return text({"median(j in 0..1, i in -1..", number(0, 1), ": ", read(true), ")"});
       case 3: return text({"sum(j in -4..4, i in -5..4: min(", read(true), ", ", read(), "))"});
       default:
-        return text({random_.pick({"sum", "min", "max", "mean", "argmax", "count", "prod"}), "(j in ",
-                     number(-2, 0), "..", number(0, 2), ", i in ", number(-3, 0), "..",
+        return text({random_.pick({"sum", "min", "max", "mean", "argmax", "count", "prod"}),
+                     "(j in ", number(-2, 0), "..", number(0, 2), ", i in ", number(-3, 0), "..",
                      number(0, 2), ": ", read(true), ")"});
     }
   }
@@ -143,7 +143,8 @@ class Writer {
                                           "atan2(" + read() + ", 3)",
                                           "w[i32(" + read() + ") % 4]"});
       case 7:
-        return text({"(", part(), random_.pick({" * ", " * ", " / ", " // ", " % ", " > "}), part(), ")"});
+        return text(
+            {"(", part(), random_.pick({" * ", " * ", " / ", " // ", " % ", " > "}), part(), ")"});
       default: return text({"(", part(), random_.pick({" + ", " - "}), part(), ")"});
     }
   }
@@ -175,9 +176,9 @@ class Writer {
     bound_ = axes_;
     const std::string over = "(" + joined(reduced) + ": ";
     if (random_.one_in(3)) {
-      const std::string term = text({random_.pick({"count", "sum"}), over,
-                                     random_.pick({"i16(", "i32(", "i64("}), formula(1),
-                                     ")) by ", random_.pick({"u8(", "i16("}), read(), ")"});
+      const std::string term =
+          text({random_.pick({"count", "sum"}), over, random_.pick({"i16(", "i32(", "i64("}),
+                formula(1), ")) by ", random_.pick({"u8(", "i16("}), read(), ")"});
       kept.emplace_back("bin");
       line({"output bins[", joined(kept), "] = ", term, " bins ",
             random_.pick({"256", "40", "5000"})});
