@@ -11,6 +11,7 @@ set(lowering_sources
     ${here}/pipeline/promises.cpp ${here}/pipeline/results.cpp ${here}/pipeline/tile.cpp
     ${PROJECT_SOURCE_DIR}/schedules/cpu/channels.cpp ${PROJECT_SOURCE_DIR}/schedules/cpu/read_ahead.cpp
     ${PROJECT_SOURCE_DIR}/schedules/passes/device_loads.cpp ${PROJECT_SOURCE_DIR}/schedules/passes/remainder.cpp
+    ${PROJECT_SOURCE_DIR}/schedules/passes/shifts.cpp
     ${PROJECT_SOURCE_DIR}/schedules/cpu/pipeline.cpp ${PROJECT_SOURCE_DIR}/schedules/cuda/pipeline.cpp)
 add_library(halation_lowering STATIC ${lowering_sources})
 target_link_libraries(halation_lowering PUBLIC halation_language Halide::Halide)

@@ -1,6 +1,7 @@
 #include "generators/compiler/kernels.h"
 #include "generators/pipeline/promises.h"
 #include "schedules/passes/remainder.h"
+#include "schedules/passes/shifts.h"
 #include "schedules/pipeline.h"
 
 namespace halation::compiler {
@@ -37,6 +38,7 @@ void halation_compile_kernel(const KernelJob& job, const std::string& target,
       kernel.on_cuda() ? pipeline::schedule_cuda(kernel) : pipeline::schedule_cpu(kernel, features);
   pipeline::keep_promises(scheduled);
   lower_remainders(scheduled, features);
+  bound_shifts(scheduled);
   const Halide::Module module = scheduled.compile_to_module(kernel.arguments, job.symbol, features);
   (kernel.on_cuda() ? module : with_allocations_checked(module)).compile(files);
   // Halide does these without a word where a schedule fails it, and our runtime could do neither.

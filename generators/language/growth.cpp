@@ -51,7 +51,7 @@ class Growths {
     if (node->op == Op::variable) return along(graph_->variables[node->id].axis, node);
     if (node->op == Op::read) return graph_->arrays[node->id].growth.value_or(flat(node));
     if (node->operands.empty() || !node->operands.back()->is_integer()) return flat(node);
-    const Growth a = of(node->operands[node->op == Op::select ? 1 : 0]);
+    Growth a = of(node->operands[node->op == Op::select ? 1 : 0]);
     const Growth b = of(node->operands.back());
     std::set<int> axes = a.axes;
     axes.insert(b.axes.begin(), b.axes.end());

@@ -11,6 +11,7 @@ namespace halation::language {
 namespace {
 
 constexpr Wide exact_below = Wide{1} << 96;
+constexpr auto exact_below_real = static_cast<double>(exact_below);
 constexpr size_t exact_limbs = 5;
 // A product of a known number of factors is written out, where it has no more bits than this.
 constexpr double most_bits_written_out = 256;
@@ -50,7 +51,7 @@ Typed Products::settled(const Limbs& exact, Value holds, Value estimate) const {
   estimate = graph_->make(Op::select,
                           {graph_->make(Op::equal, {estimate, estimate}), estimate, number(0)});
   const Limbs rough =
-      integers_.clamped(integers_.whole(bounded(estimate, exact_below), exact_limbs),
+      integers_.clamped(integers_.whole(bounded(estimate, exact_below_real), exact_limbs),
                         {bounds(exact).low < 0 ? -exact_below : 0, exact_below});
   return with_estimate(integers_.select(holds, exact, rough), estimate);
 }
@@ -172,7 +173,7 @@ Typed Products::unbounded_product(const std::vector<int>& bound, const Typed& te
       graph_->make(Op::select, {graph_->make(Op::equal, {all, all}), all, number(0)});
 
   const Value ahead = graph_->make(
-      Op::subtract, {bounded(estimate, 2.0 * exact_below), graph_->convert(low, Kind::f64)});
+      Op::subtract, {bounded(estimate, 2 * exact_below_real), graph_->convert(low, Kind::f64)});
   const Value words =
       graph_->make(Op::cast, {graph_->make(Op::multiply, {ahead, number(0x1p-64)})}, HALATION_I64);
   const Limbs high = integers_.apply(Op::multiply, {words}, integers_.constant(Wide{1} << 64));

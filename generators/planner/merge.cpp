@@ -26,7 +26,7 @@ void merge(Graph& graph, const std::vector<int>& folds) {
   const Value channel = channels > 0 ? graph.index(all.axes.back()) : graph.integer(0);
   if (channels > 0) all.axes.pop_back();
   std::vector<Value> place = graph.indices(all.axes);
-  all.name += "s";
+  all.name += 's';
   all.axes.push_back(graph.add_axis(all.name, each * std::ssize(folds)));
   graph.axes.back().channel = true;
 

@@ -63,8 +63,8 @@ bool is_usable(const Device& device) {
   return device.capability >= oldest_capability;
 }
 
-const Device& usable(const Device& device) {
-  if (is_usable(device)) return device;
+void require_usable(const Device& device) {
+  if (is_usable(device)) return;
   fail(HALATION_NO_DEVICE, "CUDA is not available: GPU ", device.ordinal,
        " has compute capability ", device.capability / 10, '.', device.capability % 10, ", and ",
        oldest_capability / 10, ".0 or later is needed");
@@ -110,7 +110,8 @@ void* context_for(void* current, void* stream, const void* data) {
     driver().stream_context(stream, &own);
     return own;
   }
-  return primary_context(holder != nullptr ? usable(*holder) : first_usable_device());
+  if (holder != nullptr) require_usable(*holder);
+  return primary_context(holder != nullptr ? *holder : first_usable_device());
 }
 
 // The kernel does the reading, so that an address with nothing behind it is no fault.
@@ -126,7 +127,8 @@ bool host_can_read(const void* pointer) {
 const Device& first_usable_device() {
   if (devices().empty()) fail(HALATION_NO_DEVICE, "CUDA is not available: there is no GPU");
   const auto found = std::ranges::find_if(devices(), is_usable);
-  return usable(found != devices().end() ? *found : devices().front());
+  if (found == devices().end()) require_usable(devices().front());
+  return *found;
 }
 
 const Device& current_device() {
@@ -147,7 +149,7 @@ ContextScope::ContextScope(void* given, void* stream, const void* data) {
     pushed_by_ = &driver();
   }
   try {
-    usable(current_device());
+    require_usable(current_device());
   } catch (...) {
     leave();
     throw;

@@ -1,4 +1,6 @@
 // Small inputs with known results, through the apps, on each device.
+#include <algorithm>
+
 #include "tests/support/shell.h"
 
 namespace halation::test {

@@ -143,6 +143,17 @@ TEST_CASE("% and // of floats are NumPy's", "[pipeline]") {
       {all(280), all(80), all(0.09999999999999987), all(16), {-1.3877787807814457e-16}});
 }
 
+TEST_CASE("A quotient by more than its dividend can reach is 0 or -1", "[pipeline]") {
+  const auto all = [](Number value) { return Numbers(100, value); };
+  require_outputs(R"(input a[x]: i16
+                     input b[x]: i8
+                     output added[x] = (a[x] + a[x + 1]) // 8388608
+                     output multiplied[x] = b[x] * b[x + 1] // 1048576
+                     output scaled[x] = a[x] * b[x] // 1099511627776
+                     output limbs[x]: i64 = prod(i in -4..4: a[x + i]) + (a[x] + a[x + 1]))",
+                  {line_of(-3), line_of(5)}, {all(-1), all(0), all(-1), all(-19689)});
+}
+
 TEST_CASE("A param that is a border must be a value of the array's type", "[pipeline]") {
   const compiler::Program program({"t.pipe", R"(param fill: f32 = 7
                                                 input a[x]: u8 border constant(fill)
