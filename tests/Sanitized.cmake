@@ -45,10 +45,13 @@ endforeach()
 
 add_test(NAME sanitized.build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target halation_sanitized)
 set_tests_properties(sanitized.build PROPERTIES FIXTURES_SETUP sanitized RUN_SERIAL ON)
+# The tests' own objects have no frame pointers, so each longer trace of an allocation would look new,
+# and the sanitizer's table of them would grow without end.
+set(address_options exitcode=99:malloc_context_size=2)
 foreach(tag transfer stencil reduce addmv gemm count runtime threads pipeline apps files pipe)
   add_test(NAME sanitized.${tag} COMMAND sanitized-halation-tests ${any_cpu} [${tag}]~[memory])
   # An app's own failures exit with 1, which some tests expect.
   set_tests_properties(sanitized.${tag} PROPERTIES FIXTURES_REQUIRED sanitized TIMEOUT 900 ENVIRONMENT
-    "ASAN_OPTIONS=exitcode=99;UBSAN_OPTIONS=exitcode=99:print_stacktrace=1;HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache")
+    "ASAN_OPTIONS=${address_options};UBSAN_OPTIONS=exitcode=99:print_stacktrace=1;HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache")
 endforeach()
 set_tests_properties(sanitized.pipeline PROPERTIES DEPENDS pipeline.${any_cpu})
