@@ -52,6 +52,24 @@ add_stencil(f64 sum sum CPU CUDA PARAMS sum=float64)
 add_stencil(f64 extreme extreme CPU CUDA PARAMS)
 add_stencil(f64 median median CPU CUDA PARAMS)
 add_stencil(f64 gradient small_tile CPU CUDA PARAMS shape=gradient)
+foreach(type f32 f64)
+  add_stencil(${type} median_of_numbers median CPU CUDA PARAMS skips_nan=true)
+endforeach()
+# Both ends of a filter with alpha, or one that skips NaN.
+function(add_cover pixel plane number first_name second_name)
+  set(number ${${number}})
+  halation_add_kernel(stencil ${pixel}_${first_name} GENERATOR weigh ${ARGN} CUDA STRICT
+                      PARAMS opaque.type=${number} missing.type=${number} present.type=${number}
+                      pixels.type=${${pixel}} output.type=${${plane}})
+  halation_add_kernel(stencil ${pixel}_${second_name} GENERATOR unweigh ${ARGN} CUDA STRICT
+                      PARAMS sum.type=${number} gain.type=${number} alpha_gain.type=${number}
+                      first.type=${${plane}} second.type=${${plane}} own.type=${${pixel}}
+                      output.type=${${pixel}})
+endfunction()
+add_cover(u8 f32 f32 weigh unweigh CPU_TUNED)
+add_cover(u8 u8 f32 hide unhide CPU)
+add_cover(f32 f32 f32 weigh unweigh CPU)
+add_cover(f64 f64 f64 weigh unweigh CPU)
 # A whole image in one launch. A layout is "image" or "aligned", and then any built-in channels.
 function(add_whole_image type shape)
   cmake_parse_arguments(arg "" ALIGNED_REGISTERS "" ${ARGN})

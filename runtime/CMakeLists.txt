@@ -33,7 +33,8 @@ function(add_family family)
   install(TARGETS halation_${family} EXPORT Halation)
 endfunction()
 
-add_family(stencil stencil/arithmetic.cpp stencil/box.cpp stencil/layout.cpp stencil/plan.cpp
+add_family(stencil stencil/arithmetic.cpp stencil/box.cpp stencil/cover.cpp
+           stencil/cover_sweep.cpp stencil/layout.cpp stencil/plan.cpp
            stencil/small_window.cpp stencil/source.cpp stencil/stencil.cpp stencil/tiles.cpp
            stencil/tiling.cpp stencil/weights.cpp stencil/whole_image.cpp stencil/window.cpp)
 add_family(reduce reduce/launch.cpp reduce/method.cpp reduce/pass.cpp reduce/passes.cpp

@@ -158,6 +158,8 @@ class ExtremeGenerator : public FoldGenerator<ExtremeGenerator> {
 
 class MedianGenerator : public StencilGenerator<MedianGenerator> {
  public:
+  GeneratorParam<bool> skips_nan{"skips_nan", false};
+
   void declare() {
     size_ = {scalar("width"), scalar("height"), scalar("depth")};
     step_ = scalar("step");
@@ -165,7 +167,7 @@ class MedianGenerator : public StencilGenerator<MedianGenerator> {
   }
 
   void define() {
-    Median algorithm = median(input(), size_, step_);
+    Median algorithm = median(input(), size_, step_, skips_nan);
     set_output(algorithm.output);
     schedule(algorithm, get_target());
   }

@@ -6,7 +6,8 @@ namespace halation {
 
 using namespace Halide;
 
-Median median(const ImageParam& input, const std::array<Expr, 3>& size, const Expr& step) {
+Median median(const ImageParam& input, const std::array<Expr, 3>& size, const Expr& step,
+              bool skips_nan) {
   Median m;
   const Type type = input.type();
   const int bits = type.bits();
@@ -29,8 +30,15 @@ Median median(const ImageParam& input, const std::array<Expr, 3>& size, const Ex
   };
 
   // Keys are signed, which is the comparison that every instruction set has.
-  const Expr element_key = type.is_float() ? order_key(element) : bits_of(element) ^ key.min();
-  const Expr rank = cast(count, size[0] * size[1] * size[2] / 2);
+  Expr element_key = type.is_float() ? order_key(element) : bits_of(element) ^ key.min();
+  Expr rank = cast(count, size[0] * size[1] * size[2] / 2);
+  if (skips_nan) {
+    // No guess is above a NaN's key, so with no number at all every bit is set, which is NaN.
+    element_key = select(has_nan_bits(element), key.max(), element_key);
+    Func half = m.found.emplace_back("half");
+    half(m.x, m.y, m.z) = count_where(!has_nan_bits(element)) / 2;
+    rank = half(m.x, m.y, m.z);
+  }
   Expr so_far = key.min();
   for (int bit = bits - 1; bit >= 0; --bit) {
     const Expr guess = so_far ^ bits_of(cast(UInt(bits), 1) << bit);
@@ -40,6 +48,10 @@ Median median(const ImageParam& input, const std::array<Expr, 3>& size, const Ex
   }
   if (!type.is_float()) {
     m.output(m.x, m.y, m.z) = reinterpret(type, so_far ^ key.min());
+    return m;
+  }
+  if (skips_nan) {
+    m.output(m.x, m.y, m.z) = from_order_key(type, so_far);
     return m;
   }
   // The largest key is a NaN's.

@@ -15,8 +15,8 @@ struct Median : ImageVars {
   Halide::Func output{"filtered"};
 };
 
-// A u8 box holds under 2^16 elements. A NaN gives NaN.
+// A u8 box holds under 2^16 elements. A NaN gives NaN, unless it is skipped.
 Median median(const Halide::ImageParam& input, const std::array<Halide::Expr, 3>& size,
-              const Halide::Expr& step);
+              const Halide::Expr& step, bool skips_nan);
 
 }  // namespace halation

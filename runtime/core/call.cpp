@@ -129,6 +129,13 @@ void Call::with_rare_scratch(const std::function<void()>& body) {
   rare_memory_.clear();
 }
 
+void Call::with_one_thread(const std::function<void()>& body) {
+  const int threads = launcher_.threads;
+  launcher_.threads = 1;
+  body();
+  launcher_.threads = threads;
+}
+
 View Call::input(const View& view) {
   if (!staged_) {
     inputs_.push_back(view);

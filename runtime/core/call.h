@@ -45,6 +45,9 @@ class Call {
   // otherwise allocated only when it is taken.
   void with_rare_scratch(const std::function<void()>& body);
 
+  // The work that `body` prepares runs inside one task of a parallel loop.
+  void with_one_thread(const std::function<void()>& body);
+
   // A small, dense host array where kernels can read it. It must outlive the launches.
   View constants(const View& values);
   // `target` is dense.

@@ -24,7 +24,7 @@ Images Images::at(int64_t index) const {
   return image;
 }
 
-ImageLayout::ImageLayout(const View& input, int axes, int channels) : axes_(axes) {
+ImageLayout::ImageLayout(const View& input, int axes, int channels, bool has_alpha) : axes_(axes) {
   if (channels != HALATION_CHANNELS_LAST && channels != HALATION_CHANNELS_FIRST) {
     refuse("options.channels is ", channels, ", which is no halation_channels");
   }
@@ -46,6 +46,11 @@ ImageLayout::ImageLayout(const View& input, int axes, int channels) : axes_(axes
   // Channels that are not interleaved are images of their own.
   if (has_channels && std::abs(input.strides[input.rank - 1]) <= step(places.back())) {
     channel_ = input.rank - 1;
+  }
+  if (!has_alpha) return;
+  channel_ = has_channels ? input.rank - 1 : first_ - 1;
+  if (channel_ < 0 || input.shape[channel_] < 2) {
+    refuse("input has shape ", shape_text(input), "; alpha needs an axis of two channels or more");
   }
 }
 

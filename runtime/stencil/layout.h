@@ -24,7 +24,8 @@ struct Images {
 class ImageLayout {
  public:
   // `axes` is how many the image has, and `channels` is a halation_channels.
-  ImageLayout(const View& input, int axes, int channels);
+  // With alpha, a pixel's channels stay together however they lie.
+  ImageLayout(const View& input, int axes, int channels, bool has_alpha);
 
   [[nodiscard]] int axes() const { return axes_; }
   [[nodiscard]] bool is_image_axis(int view_axis) const {
@@ -40,7 +41,7 @@ class ImageLayout {
   int axes_;
   int first_ = 0;                         // the view's axis that is the image's first
   std::array<int, 3> order_{-1, -1, -1};  // the image's axis in each of our places
-  int channel_ = -1;                      // a view's axis, where the channels are interleaved
+  int channel_ = -1;                      // a view's axis, where the channels stay together
 };
 
 }  // namespace halation::detail

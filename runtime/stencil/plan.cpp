@@ -180,8 +180,8 @@ Plan extreme_plan(const Window& window, int element, bool split_row) {
 Plan median_plan(const Window& window, int element) {
   const auto side = [&](int axis) { return static_cast<uint64_t>(window.reach.span(axis) + 1); };
   const auto is_square = [&](uint64_t size) {
-    return element != HALATION_F64 && side(z_axis) == 1 && side(y_axis) == size &&
-           side(x_axis) == size;
+    return element != HALATION_F64 && !window.skips_nan && side(z_axis) == 1 &&
+           side(y_axis) == size && side(x_axis) == size;
   };
   const bool bytes = element == HALATION_U8;
   if (is_square(3)) {
@@ -193,7 +193,10 @@ Plan median_plan(const Window& window, int element) {
   const uint64_t count = side(z_axis) * side(y_axis) * side(x_axis);
   // The u8 kernel counts in 16 bits.
   if (bytes && count > UINT16_MAX) element = HALATION_F32;
-  const ByType kernel{&stencil_u8_median, &stencil_f32_median, &stencil_f64_median};
+  const ByType kernel =
+      window.skips_nan
+          ? ByType{nullptr, &stencil_f32_median_of_numbers, &stencil_f64_median_of_numbers}
+          : ByType{&stencil_u8_median, &stencil_f32_median, &stencil_f64_median};
   Plan plan =
       small_plan(kernel(element), window, element, {side(x_axis), side(y_axis), side(z_axis)});
   plan.cost = static_cast<int64_t>(count * 8 * halation_type_size(element));

@@ -100,6 +100,7 @@ void check_input_type(int type, const char* name) {
 }
 
 ReadySweep prepare(Call& call, StencilProblem& problem, const Images& images) {
+  if (problem.cover) return cover_sweep(call, problem, *problem.cover, images);
   const auto strides_of = [](const View& view) {
     return Point{view.strides[0], view.strides[1], view.strides[2], view.strides[3]};
   };
@@ -146,9 +147,10 @@ StencilProblem make_problem(const Request& request) {
   Window window = make_window(request.weights, options, request.layout);
   if (!window.is_zero()) separate(window, separation_tolerance(window, request.types));
   const Reach frame = find_frame(request.shape, window, request.layout, options);
-  return {std::move(window), request.types,
-          options.border,    checked_fill(options, request.types.input),
-          request.origin,    frame};
+  std::optional<Cover> cover = cover_for(window, request.types, request.layout, options);
+  return {
+      std::move(window), request.types, options.border,  checked_fill(options, request.types.input),
+      request.origin,    frame,         std::move(cover)};
 }
 
 // Small calls mostly come in runs that are alike, and planning would be half of each. So a thread
@@ -170,7 +172,8 @@ void stencil(const Arguments& given, int window_axes,
   check_input_type(input.type, "input");
   if (options.steps > 1) check_input_type(output.type, "output, which the next step reads,");
 
-  const ImageLayout layout(input, image_axes(input, options, window_axes), options.channels);
+  const ImageLayout layout(input, image_axes(input, options, window_axes), options.channels,
+                           options.alpha != HALATION_ALPHA_NONE);
   const Point origin = find_origin(input, output, layout, options);
   Request request{weights(layout.axes()),    std::bit_cast<decltype(Request::option_bits)>(options),
                   {input.type, output.type}, layout,
@@ -178,6 +181,9 @@ void stencil(const Arguments& given, int window_axes,
   std::unique_ptr<Recent> recent = Shelf<Recent>::take();
   if (!recent || recent->request != request) recent = std::make_unique<Recent>(request);
   request.types.input = output.type;
+  Options of_later = options;
+  of_later.opaque = options.output_opaque;
+  request.option_bits = std::bit_cast<decltype(Request::option_bits)>(of_later);
   std::vector<StencilProblem> later;
   if (options.steps > 1)
     later.assign(std::min<int64_t>(options.steps - 1, 2), make_problem(request));

@@ -1,10 +1,11 @@
-// One application of a stencil to a stack of images, and the two ways to run it.
+// One application of a stencil to a stack of images, and the ways to run it.
 #pragma once
 
 #include <functional>
 #include <optional>
 
 #include "runtime/core/call.h"
+#include "runtime/stencil/cover.h"
 #include "runtime/stencil/tiling.h"
 
 namespace halation::detail {
@@ -43,6 +44,7 @@ struct StencilProblem {
   double fill;
   Point origin;  // of the output, in the input
   Reach frame;   // outputs this near the input's edges get the fill value
+  std::optional<Cover> cover = std::nullopt;
   Plans plans{};
 
   // The outputs that are computed, in the input's coordinates.
@@ -54,7 +56,14 @@ struct StencilProblem {
 // It has its scratch and constants already, so that a time step only launches kernels.
 using ReadySweep = std::function<void()>;
 
-// Any problem, on either device. The frame is filled at once, since no sweep changes it.
+void fill_outputs(Call& call, const StencilProblem& problem, const Images& images,
+                  std::span<const Box> parts, double value);
+
+// A problem that has a cover. The frame is filled at once.
+ReadySweep cover_sweep(Call& call, const StencilProblem& problem, const Cover& cover,
+                       const Images& images);
+
+// Any other, on either device. The frame is filled at once, since no sweep changes it.
 ReadySweep tile_sweep(Call& call, StencilProblem& problem, const Images& images);
 
 // A faster way for small windows. It is empty for any other problem.

@@ -145,6 +145,8 @@ class TileSweep {
   std::vector<View> tables_;    // for each pass
 };
 
+}  // namespace
+
 void fill_outputs(Call& call, const StencilProblem& problem, const Images& images,
                   std::span<const Box> parts, double value) {
   if (std::ranges::all_of(parts, &Box::empty)) return;
@@ -158,8 +160,6 @@ void fill_outputs(Call& call, const StencilProblem& problem, const Images& image
     }
   }
 }
-
-}  // namespace
 
 ReadySweep tile_sweep(Call& call, StencilProblem& problem, const Images& images) {
   const Box outputs = box_of(images.output, problem.origin);

@@ -43,6 +43,7 @@ struct Window {
   double divisor = 1;  // positive
   bool may_round = false;
   Reach reach{};
+  bool skips_nan = false;  // of a median
 
   [[nodiscard]] std::array<const Taps*, 3> factors() const { return {&depth, &body, &row}; }
   [[nodiscard]] bool is_zero() const { return depth.empty() || body.empty() || row.empty(); }

@@ -60,6 +60,24 @@ void fold_in_registers(Func func, const ImageVars& at, const std::vector<RDom>& 
 
 }  // namespace
 
+// RGBA and grey with alpha have code of their own, which takes a vector's pixels apart by shuffles.
+// So has a blur of them, which then needs none of the other rules' arithmetic.
+void schedule_cpu(Cover& c, const Target& target, const CoverBuffers& buffers) {
+  const Var lane("lane");
+  c.output.reorder(c.c, c.x, c.y, c.z)
+      .split(c.x, c.x, lane, target.natural_vector_size<uint16_t>(), TailStrategy::GuardWithIf);
+  for (const int channels : {4, 2}) {
+    Expr is_dense = buffers.planes.dim(3).extent() == channels;
+    for (const OutputImageParam& pixels : buffers.pixels) {
+      is_dense = is_dense && pixels.dim(0).extent() == channels && pixels.dim(0).stride() == 1 &&
+                 pixels.dim(1).stride() == channels;
+    }
+    Stage dense = c.output.specialize(is_dense).unroll(c.c).vectorize(lane);
+    dense.specialize(c.rule == static_cast<int>(contract::CoverRule::straight_blur));
+  }
+  c.output.reorder(lane, c.c).vectorize(lane);
+}
+
 void schedule_cpu(Pad& p, const Target& /*target*/) {
   // Tables, so that the modes' divisions happen once a row and once a column.
   for (Func table : p.source) table.compute_root().store_in(MemoryType::Stack);

@@ -92,6 +92,16 @@ void fold_in_registers(Func func, const ImageVars& at, const std::vector<RDom>& 
 
 }  // namespace
 
+// A thread takes a pixel.
+void schedule_cuda(Cover& c, const CoverBuffers& /*buffers*/) {
+  const Loops loops;
+  c.output.reorder(c.c, c.x, c.y, c.z)
+      .split(c.x, loops.block_x, loops.thread_x, tuning.pad_threads, TailStrategy::GuardWithIf)
+      .gpu_threads(loops.thread_x)
+      .gpu_blocks(loops.block_x, c.y, c.z)
+      .never_partition_all();
+}
+
 // The runtime gives CUDA no plain columns, which leaves one launch.
 void schedule_cuda(Pad& p) {
   const Loops loops;

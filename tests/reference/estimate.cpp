@@ -85,7 +85,7 @@ Number Estimate::number() const {
   const mpz_class size = abs(whole);
   const size_t dropped = std::max<size_t>(mpz_sizeinbase(size.get_mpz_t(), 2), 64) - 64;
   const mpz_class top = size >> dropped;
-  const uint64_t bits = top.get_ui() | (top << dropped != size ? 1 : 0);
+  const uint64_t bits = top.get_ui() | ((top << dropped) != size ? 1 : 0);
   return std::ldexp(static_cast<Number>(bits), static_cast<int>(dropped)) * sgn(whole);
 }
 

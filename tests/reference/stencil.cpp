@@ -41,7 +41,56 @@ size_t image_axes(const Tensor& input, size_t window_axes, const Options& option
   return window_axes == 3 ? 3 : std::min<size_t>(input.shape.size(), 2);
 }
 
-Exact over_windows(const Tensor& input, Tensor window, const Options& options, const Fold& fold) {
+// What a fold does with a window decides what alpha and a skipped NaN mean to it.
+enum class Kind { blur, order, difference };
+
+Value scaled(Value value, Number factor) {
+  return {value.value * factor, value.magnitude * std::abs(factor)};
+}
+
+Number total(const Numbers& numbers) {
+  return std::reduce(numbers.begin(), numbers.end());
+}
+
+Value without_nan(Kind kind, const Fold& fold, const Numbers& weights, const Numbers& elements) {
+  Numbers kept_weights, kept;
+  for (size_t tap = 0; tap < weights.size(); ++tap) {
+    if (std::isnan(elements[tap])) continue;
+    kept_weights.push_back(weights[tap]);
+    kept.push_back(elements[tap]);
+  }
+  if (kept.empty()) return {std::numeric_limits<Number>::quiet_NaN()};
+  return scaled(fold(kept_weights, kept),
+                kind == Kind::blur ? total(weights) / total(kept_weights) : 1);
+}
+
+struct Pixel {
+  Number value, alpha;
+};
+
+Value alpha_under(Kind kind, const Fold& fold, const Numbers& weights, Numbers alphas, Pixel own) {
+  if (kind == Kind::difference) return {own.alpha, own.alpha};
+  const Number alpha = kind == Kind::order ? fold(weights, alphas).value
+                                           : std::inner_product(weights.begin(), weights.end(),
+                                                                alphas.begin(), 0.0L) /
+                                                 total(weights);
+  return {alpha, alpha};
+}
+
+Value colour_under(Kind kind, const Fold& fold, Numbers weights, Numbers& colours,
+                   const Numbers& alphas, Pixel own, bool is_straight) {
+  const Number alpha = alpha_under(kind, fold, weights, alphas, own).value;
+  if (alpha == 0 && (is_straight || kind == Kind::difference)) return {own.value};
+  for (size_t tap = 0; tap < weights.size(); ++tap) {
+    if (alphas[tap] == 0) colours[tap] = kind == Kind::difference ? own.value : 0;
+    if (kind == Kind::blur && is_straight) weights[tap] *= alphas[tap] / alpha;
+  }
+  return fold(weights, colours);
+}
+
+// With alpha, the options must give both of its scales.
+Exact over_windows(const Tensor& input, Tensor window, const Options& options, Kind kind,
+                   const Fold& fold) {
   const size_t rank = input.shape.size();
   const size_t axes = image_axes(input, window.shape.size(), options);
   const size_t first =
@@ -63,7 +112,25 @@ Exact over_windows(const Tensor& input, Tensor window, const Options& options, c
 
   Exact result{Tensor::filled(input.shape, 0), Tensor::filled(input.shape, 0)};
   Index source;
-  Numbers elements;
+  Numbers elements, alphas;
+  const bool has_alpha = options.alpha != HALATION_ALPHA_NONE;
+  const size_t channel = options.channels == HALATION_CHANNELS_LAST ? rank - 1 : first - 1;
+  const auto alpha_at = [&](Index index) {
+    index[channel] = input.shape[channel] - 1;
+    return input.at(index);
+  };
+  const auto result_at = [&](const Index& index, bool is_filled) -> Value {
+    const bool is_alpha = has_alpha && index[channel] + 1 == input.shape[channel];
+    if (is_filled) return {is_alpha ? options.output_opaque : options.fill};
+    if (options.nan_rule == HALATION_NAN_SKIP) return without_nan(kind, fold, weights, elements);
+    if (!has_alpha) return fold(weights, elements);
+    const Pixel own{input.at(index), alpha_at(index)};
+    if (is_alpha)
+      return scaled(alpha_under(kind, fold, weights, alphas, own),
+                    options.output_opaque / options.opaque);
+    return colour_under(kind, fold, weights, elements, alphas, own,
+                        options.alpha == HALATION_ALPHA_STRAIGHT);
+  };
   for_each_index(input.shape, [&](const Index& index) {
     bool leaves = false;
     for (size_t axis = 0; axis < axes; ++axis) {
@@ -72,6 +139,7 @@ Exact over_windows(const Tensor& input, Tensor window, const Options& options, c
     }
     source = index;
     elements.clear();
+    alphas.clear();
     for (const Index& offset : offsets) {
       bool outside = false;
       for (size_t axis = 0; axis < axes; ++axis) {
@@ -81,11 +149,10 @@ Exact over_windows(const Tensor& input, Tensor window, const Options& options, c
         outside |= !at;
       }
       elements.push_back(outside ? options.fill : input.at(source));
+      if (has_alpha) alphas.push_back(outside ? options.opaque : alpha_at(source));
       leaves |= outside;
     }
-    const Value found = options.border == HALATION_BORDER_INTERIOR && leaves
-                            ? Value{options.fill}
-                            : fold(weights, elements);
+    const Value found = result_at(index, options.border == HALATION_BORDER_INTERIOR && leaves);
     result.value.values[input.offset(index)] = found.value;
     result.magnitude.values[input.offset(index)] = found.magnitude;
   });
@@ -102,9 +169,13 @@ Value weighted_sum(const Numbers& weights, const Numbers& elements, Number divis
 }
 
 Exact sum_over(const Tensor& input, const Tensor& weights, Number divisor, const Options& options) {
-  return over_windows(input, weights, options, [&](const Numbers& nonzero, Numbers& elements) {
-    return weighted_sum(nonzero, elements, divisor * options.divisor);
-  });
+  const Kind kind = std::ranges::min(weights.values) * std::ranges::max(weights.values) < 0
+                        ? Kind::difference
+                        : Kind::blur;
+  return over_windows(input, weights, options, kind,
+                      [&](const Numbers& nonzero, Numbers& elements) {
+                        return weighted_sum(nonzero, elements, divisor * options.divisor);
+                      });
 }
 
 Value order_statistic(int kind, Numbers& elements) {
@@ -187,15 +258,17 @@ Exact filter(const Tensor& input, int kind, double parameter, const Options& opt
       return sum_over(input, outer_product(lines), 1, options);
     }
     case HALATION_FILTER_SOBEL:
-      return over_windows(input, {{3, 3}, {1, 1, 1, 1, 0, 1, 1, 1, 1}}, options, gradient_length);
+      return over_windows(input, {{3, 3}, {1, 1, 1, 1, 0, 1, 1, 1, 1}}, options, Kind::difference,
+                          gradient_length);
     case HALATION_FILTER_LAPLACE: return sum_over(input, star({1, -2, 1}, axes), 1, options);
     case HALATION_FILTER_SHARPEN: return sum_over(input, star({-1, 2, -1}, axes, 1), 1, options);
     case HALATION_FILTER_LAPLACE4:
       return sum_over(input, star({-1, 16, -30, 16, -1}, axes), 12, options);
     default:
-      return over_windows(
-          input, Tensor::filled(Index(axes, static_cast<int64_t>(parameter)), 1), options,
-          [&](const Numbers&, Numbers& elements) { return order_statistic(kind, elements); });
+      return over_windows(input, Tensor::filled(Index(axes, static_cast<int64_t>(parameter)), 1),
+                          options, Kind::order, [&](const Numbers&, Numbers& elements) {
+                            return order_statistic(kind, elements);
+                          });
   }
 }
 

@@ -64,6 +64,13 @@ std::vector<Operation> operations(int64_t side, int seed) {
       {"laplace4", {image, zeros(square, HALATION_F32)}, filtering(laplace4())},
       {"gaussian", {photo, zeros(photo.extents(), HALATION_U8)}, filtering(gaussian(2))},
       {"median", {filled(square, HALATION_U16), zeros(square, HALATION_U16)}, filtering(median(3))},
+      {"alpha",
+       {photo, zeros(photo.extents(), HALATION_U8)},
+       [](const Views& v, const Execution& on) {
+         StencilOptions options;
+         options.alpha = HALATION_ALPHA_STRAIGHT;
+         stencil(v[0], gaussian(1), v[1], options, on);
+       }},
       {"sum", {image, zeros({}, HALATION_F32)}, reducing(HALATION_REDUCE_SUM, {0, 1})},
       {"argmax", {photo, zeros(square, HALATION_I64)}, reducing(HALATION_REDUCE_ARGMAX, {2})},
       {"addmv",

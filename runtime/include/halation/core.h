@@ -49,6 +49,11 @@ typedef enum halation_device {
   HALATION_CUDA = 2
 } halation_device;
 
+typedef enum halation_nan_rule {
+  HALATION_NAN_PROPAGATE = 0,
+  HALATION_NAN_SKIP = 1 /* it is as if absent */
+} halation_nan_rule;
+
 typedef enum halation_isa {
   HALATION_ISA_BEST = 0,
   HALATION_ISA_BASELINE = 1,

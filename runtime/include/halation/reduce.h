@@ -23,11 +23,6 @@ typedef enum halation_reduce_op {
   HALATION_REDUCE_ARGMAX = 10
 } halation_reduce_op;
 
-typedef enum halation_nan_rule {
-  HALATION_NAN_PROPAGATE = 0,
-  HALATION_NAN_SKIP = 1
-} halation_nan_rule;
-
 typedef struct halation_reduce_options {
   size_t struct_size;
   int32_t op;                      /* halation_reduce_op */

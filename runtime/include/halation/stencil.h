@@ -27,6 +27,13 @@ typedef enum halation_channels {
   HALATION_CHANNELS_FIRST = 1 /* [..., y, x] */
 } halation_channels;
 
+/* Whether the last channel is alpha. No visible result then depends on a hidden colour. */
+typedef enum halation_alpha {
+  HALATION_ALPHA_NONE = 0,
+  HALATION_ALPHA_STRAIGHT = 1,
+  HALATION_ALPHA_PREMULTIPLIED = 2
+} halation_alpha;
+
 /* SIZE and SIGMA are the filter's parameter. The others ignore it. */
 typedef enum halation_filter_kind {
   HALATION_FILTER_BINOMIAL = 1, /* Pascal's triangle of SIZE along each axis, over its sum */
@@ -57,6 +64,10 @@ typedef struct halation_stencil_options {
   int64_t origin[3];
   int64_t steps; /* how many times to filter. Each step is stored in the output's type */
   int64_t axes;  /* the image's: 1, 2 or 3. 0 means 3 for weights of three, and otherwise up to 2 */
+  int32_t nan_rule; /* halation_nan_rule */
+  int32_t alpha;    /* halation_alpha */
+  /* Alpha's full scale in the input and the output. 0 means an integer type's largest, or 1.0. */
+  double opaque, output_opaque;
 } halation_stencil_options;
 
 static inline halation_stencil_options halation_stencil_defaults(void) {

@@ -1,0 +1,97 @@
+#include "generators/stencil/cover.h"
+
+#include "generators/common/float_bits.h"
+#include "generators/common/rounding.h"
+#include "runtime/core/kernel_contract.h"
+
+namespace halation {
+
+using namespace Halide;
+using enum contract::CoverRule;
+
+namespace {
+
+Expr is(const Expr& rule, contract::CoverRule which) {
+  return rule == static_cast<int>(which);
+}
+
+Expr skips_nan(const Expr& rule) {
+  return rule >= static_cast<int>(mean_of_numbers);
+}
+
+Expr takes_differences(const Expr& rule) {
+  return is(rule, difference) || is(rule, gradient);
+}
+
+}  // namespace
+
+Cover weigh(const ImageParam& pixels, const Weighing& how, Type plane) {
+  Cover w;
+  w.rule = how.rule;
+  const Expr channels = pixels.dim(0).extent();
+  const Expr zero = cast(plane, 0);
+  const auto sample = [&](const Expr& channel) {
+    return cast(plane, pixels(clamp(channel, 0, channels - 1), w.x, w.y, w.z));
+  };
+  Expr is_inside = Internal::const_true();
+  for (int axis = 0; const Var& at : {w.x, w.y, w.z}) {
+    const Range& range = how.inside[axis++];
+    is_inside = is_inside && at >= range.min && at < range.min + range.extent;
+  }
+  const Expr value = sample(select(w.c < channels, w.c, w.c - channels));
+  const Expr alpha = select(is_inside, sample(channels - 1), cast(plane, how.opaque));
+  const Expr is_seen = alpha > zero;
+  const Expr colour = select(is_seen || is(how.rule, move),
+                             select(is(how.rule, straight_blur), value * alpha, value), zero);
+  Expr result =
+      select(w.c < channels - 1, colour, takes_differences(how.rule), cast(plane, is_seen), alpha);
+  if (pixels.type().is_float()) {
+    result = select(!skips_nan(how.rule), result, has_nan_bits(value), how.missing, w.c < channels,
+                    value, how.present);
+  }
+  w.output(w.x, w.y, w.z, w.c) = result;
+  return w;
+}
+
+Cover unweigh(const ImageParam& first, const ImageParam& second, const ImageParam& own,
+              const Unweighing& how) {
+  Cover u;
+  u.rule = how.rule;
+  const Type type = how.sum.type();
+  const Expr zero = cast(type, 0);
+  const Expr last = own.dim(0).extent() - 1;
+  const auto plane = [&](const ImageParam& planes, const Expr& index) {
+    return cast(type, planes(u.x, u.y, u.z, clamp(index, 0, planes.dim(3).max())));
+  };
+  const Expr own_value = cast(type, own(u.c, u.x, u.y, u.z));
+  const Expr own_alpha = cast(type, own(last, u.x, u.y, u.z));
+  const Expr value = plane(first, u.c);
+  const Expr alpha = plane(first, last);
+
+  const Expr hides = is(how.rule, straight_blur) || is(how.rule, straight_order);
+  const Expr mixed = select(hides && alpha == zero, own_value,
+                            value / select(is(how.rule, straight_blur), alpha, how.sum) * how.gain);
+  // A hidden neighbour stands in with the pixel's own colour.
+  const auto slope = [&](const ImageParam& planes) {
+    return plane(planes, u.c) + own_value * (how.sum - plane(planes, last));
+  };
+  const Expr a = slope(first);
+  const Expr b = slope(second);
+  const Expr differed =
+      select(own_alpha > zero, select(is(how.rule, gradient), sqrt(a * a + b * b), a / how.gain),
+             own_value);
+  Expr result =
+      select(u.c < last, select(takes_differences(how.rule), differed, mixed),
+             select(takes_differences(how.rule), own_alpha, alpha / how.sum) * how.alpha_gain);
+  if (!own.type().is_float()) {
+    u.output(u.c, u.x, u.y, u.z) = store_number_as(own.type(), result);
+    return u;
+  }
+  const Expr cover = plane(first, last + 1 + u.c);
+  u.output(u.c, u.x, u.y, u.z) =
+      select(!skips_nan(how.rule), result, is(how.rule, mean_of_numbers), value / cover * how.gain,
+             cover == zero, value, cast(type, Expr(NAN)));
+  return u;
+}
+
+}  // namespace halation

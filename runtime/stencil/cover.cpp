@@ -1,0 +1,82 @@
+#include "runtime/stencil/cover.h"
+
+#include "runtime/core/copy.h"
+#include "runtime/core/error.h"
+
+namespace halation::detail {
+namespace {
+
+using Options = halation_stencil_options;
+
+bool has_one_sign(const Window& window) {
+  return window.fold != Fold::gradient &&
+         std::ranges::all_of(window.factors(), [](const Taps* factor) {
+           return std::ranges::all_of(*factor, [&](const Tap& tap) {
+             return (tap.weight < 0) == (factor->front().weight < 0);
+           });
+         });
+}
+
+double full_scale(double given, int type, const char* name) {
+  if (!(given >= 0 && std::isfinite(given)))
+    refuse(name, " is ", given, "; give a positive number, or 0");
+  if (given > 0 || is_float(type)) return given > 0 ? given : 1;
+  return stored_value(stored_bits(INFINITY, type), type);
+}
+
+std::optional<Cover> cover_of_alpha(const Window& window, Types types, const ImageLayout& layout,
+                                    const Options& options) {
+  using enum contract::CoverRule;
+  Cover cover{difference, full_scale(options.opaque, types.input, "options.opaque"),
+              full_scale(options.output_opaque, types.output, "options.output_opaque")};
+  const bool is_straight = options.alpha == HALATION_ALPHA_STRAIGHT;
+  const bool is_single = window.tap_count() == window.factors().size() && !window.is_zero();
+  if (window.fold == Fold::gradient) {
+    cover.rule = gradient;
+    for (const int kind : {HALATION_FILTER_SOBEL_X, HALATION_FILTER_SOBEL_Y})
+      cover.derivatives.push_back(make_window(filter_weights(kind, 0, 2), options, layout));
+  } else if (is_single && sum_of(window) == window.divisor) {
+    const bool fills = options.border == HALATION_BORDER_INTERIOR ||
+                       (options.border == HALATION_BORDER_CONSTANT && window.reach.furthest() > 0);
+    if (!fills && cover.opaque == cover.output_opaque) return std::nullopt;
+    cover.rule = move;
+  } else if (window.fold != Fold::sum) {
+    cover.rule = is_straight ? straight_order : premultiplied;
+  } else if (!is_single && !window.is_zero() && has_one_sign(window)) {
+    cover.rule = is_straight ? straight_blur : premultiplied;
+  }
+  return cover;
+}
+
+}  // namespace
+
+double sum_of(const Window& window) {
+  double all = 1;
+  for (const Taps* factor : window.factors()) {
+    double own = 0;
+    for (const Tap& tap : *factor) own += tap.weight;
+    all *= own;
+  }
+  return all;
+}
+
+std::optional<Cover> cover_for(Window& window, Types types, const ImageLayout& layout,
+                               const Options& options) {
+  using enum contract::CoverRule;
+  if (options.nan_rule != HALATION_NAN_PROPAGATE && options.nan_rule != HALATION_NAN_SKIP)
+    refuse("options.nan_rule is ", options.nan_rule, ", which is no halation_nan_rule");
+  if (options.alpha < HALATION_ALPHA_NONE || options.alpha > HALATION_ALPHA_PREMULTIPLIED)
+    refuse("options.alpha is ", options.alpha, ", which is no halation_alpha");
+  const bool skips = options.nan_rule == HALATION_NAN_SKIP;
+  if (skips && options.alpha != HALATION_ALPHA_NONE)
+    refuse("NaN cannot be skipped in a picture with alpha; give such pixels an alpha of 0");
+  if (options.alpha != HALATION_ALPHA_NONE) return cover_of_alpha(window, types, layout, options);
+  if (skips && !has_one_sign(window))
+    refuse("weights of both signs cannot skip NaN, since what is left of them would not cancel");
+  if (!skips || !is_float(types.input) || window.is_zero()) return std::nullopt;
+  window.skips_nan = window.fold == Fold::median;
+  if (window.skips_nan) return std::nullopt;
+  return Cover{window.fold == Fold::sum ? mean_of_numbers : extreme_of_numbers};
+}
+
+}  // namespace halation::detail
