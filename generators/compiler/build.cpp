@@ -1,8 +1,10 @@
 #include "generators/compiler/build.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <fstream>
+#include <regex>
 
 #include "generators/compiler/header_text.h"
 #include "generators/compiler/program_text.h"
@@ -72,21 +74,57 @@ void run_tool(std::vector<std::string> command, const std::vector<std::string>& 
 }
 
 // What Halide prints is about our Funcs, and tells a user nothing.
-void explaining_failure(const Program& program, const fs::path& log,
-                        const std::function<void()>& work) {
-  fs::remove(log);
+void explaining_failure(const Program& program, const std::function<void()>& work) {
   try {
     work();
   } catch (const ProcessFailure& failure) {
     const std::string printed = failure.what();
     if (printed.starts_with("compiling a pipeline needs"))
       throw std::runtime_error(printed.substr(0, printed.find('\n')));
+    std::string log = fs::temp_directory_path() / "halation-XXXXXX.log";
+    close(mkstemps(log.data(), 4));
     write_text(log, printed + '\n');
     throw std::runtime_error(language::text_of(
         program.source.path,
         " is valid, but could not be compiled. Unless the disk or the memory is full, ",
         "that is a fault in Halation; storing a stage, in a .schedule file, may get round it. ",
-        "The details are in ", log.string()));
+        "The details are in ", log));
+  }
+}
+
+// Refuses to replace a file that lacks these words, since Halation did not write it.
+void require_own(const fs::path& file, const std::string& words) {
+  std::error_code absent;
+  if (!fs::exists(file, absent)) return;
+  std::ostringstream text;
+  text << std::ifstream(file).rdbuf();
+  if (text.view().find(words) != std::string_view::npos) return;
+  throw std::runtime_error(file.string() +
+                           " is in the way, and halation-pipe did not write it; move it, or give "
+                           "another --name or --out-dir");
+}
+
+// Only the system's compiler knows which headers and macros its library has.
+void require_usable_names(const std::string& name, const language::Graph& graph,
+                          const fs::path& folder) {
+  const fs::path probe = folder / "probe";
+  fs::create_directory(probe);
+  write_text(probe / (name + ".h"), "#error " + std::string(name_clash_mark) + "the pipeline\n");
+  write_text(probe / "names.c", name_probe_text(name, graph));
+  try {
+    run_tool({"cc", "-D_GNU_SOURCE", "-w", "-fsyntax-only", "-I", probe, probe / "names.c"}, {},
+             folder);
+  } catch (const ProcessFailure& failure) {
+    std::cmatch found;
+    if (!std::regex_search(
+            failure.what(), found,
+            std::regex(std::string(name_clash_mark) + R"((the pipeline|param \w+))")))
+      throw;
+    throw std::runtime_error(found[1] == "the pipeline"
+                                 ? "C's library has a header or macro called " + name +
+                                       "; give the pipeline another name, with --name"
+                                 : "C's library has a macro with the name of " + found.str(1) +
+                                       "; rename the param");
   }
 }
 
@@ -110,7 +148,12 @@ void write_library(const Program& program, const LibraryOptions& options) {
   const TemporaryFolder work(options.folder);
   const std::string archive = "lib" + options.name + ".a";
   const std::string header = options.name + ".h";
-  explaining_failure(program, options.folder / (options.name + ".log"), [&] {
+  const std::string notices = options.name + ".notices.txt";
+  require_own(options.folder / header, "/* Written by halation-pipe.");
+  require_own(options.folder / archive, "halation_pipeline_" + options.name + "_program");
+  require_own(options.folder / notices, "== Halation ==");
+  explaining_failure(program, [&] {
+    require_usable_names(options.name, program.graph, work.path());
     const std::vector<std::string> objects =
         compile_objects(program, options.name, library_layouts(program.graph), options.isas,
                         work.path(), options.listings, Clock::time_point::max());
@@ -118,7 +161,7 @@ void write_library(const Program& program, const LibraryOptions& options) {
     run_tool({"ar", "qcs", work.path() / archive}, objects, work.path());
   });
   write_text(work.path() / header, header_text(options.name, program.graph));
-  fs::copy_file(support("notices.txt"), work.path() / (options.name + ".notices.txt"));
+  fs::copy_file(support("notices.txt"), work.path() / notices);
   if (options.with_runtime) {
     fs::copy(support("include"), options.folder,
              fs::copy_options::recursive | fs::copy_options::overwrite_existing);
@@ -135,7 +178,7 @@ void write_shared_object(const Program& program, const language::Layout& layout,
                          Clock::time_point deadline) {
   const TemporaryFolder work(file.parent_path());
   const fs::path draft = work.path() / file.filename();
-  explaining_failure(program, fs::path(file).replace_extension("log"), [&] {
+  explaining_failure(program, [&] {
     run_tool({"cc", "-shared", "-s", "-Wl,-Bsymbolic", "-o", draft, "-Wl,--no-as-needed", "-lm"},
              compile_objects(program, "loaded", {layout}, {isa}, work.path(), false, deadline),
              work.path());

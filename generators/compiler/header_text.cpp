@@ -124,6 +124,26 @@ std::string identifier(std::string_view text) {
   return name.empty() || std::isalpha(name[0]) == 0 ? "pipeline_" + name : name;
 }
 
+std::string name_probe_text(const std::string& name, const Graph& graph) {
+  std::string text;
+  for (const char* header :
+       {"assert", "ctype",   "errno",  "fenv",   "float",  "inttypes", "limits", "locale",
+        "math",   "pthread", "setjmp", "signal", "stdarg", "stddef",   "stdint", "stdio",
+        "stdlib", "string",  "time",   "unistd", "wchar",  "wctype"}) {
+    text += text_of("#include <", header, ".h>\n");
+  }
+  text +=
+      text_of("#ifdef ", unreserved(name), "\n#error ", name_clash_mark, "the pipeline\n#endif\n");
+  // A macro that takes arguments does a member no harm.
+  for (const Param& param : graph.params) {
+    const std::string member = unreserved(param.name);
+    text +=
+        text_of("#line 1 \"", name_clash_mark, "param ", param.name, "\"\nstruct halation_of_",
+                member, " { int ", member, "; } halation_", member, " = {.", member, " = 0};\n");
+  }
+  return text;
+}
+
 std::string header_text(const std::string& name, const Graph& graph) {
   std::vector<std::string> inputs, outputs;
   for (const int id : graph.inputs()) inputs.push_back("in_" + graph.arrays[id].name);

@@ -26,7 +26,8 @@ void run_apart(const std::vector<std::function<void()>>& tasks, const std::files
 // For such a task to end with. No shell reads the words.
 [[noreturn]] void become(const std::vector<std::string>& command);
 
-// A folder that is gone when this is.
+// A folder that is gone when this is. Meanwhile a signal such as Ctrl-C only makes run_apart()
+// throw, and takes its usual effect once the last such folder is gone.
 class TemporaryFolder {
  public:
   explicit TemporaryFolder(
