@@ -13,12 +13,13 @@ foreach(family stencil reduce addmv gemm count)
   target_link_libraries(halation-${family} PRIVATE halation_app Halation::${family})
   list(APPEND apps halation-${family})
 endforeach()
-target_sources(halation-stencil PRIVATE stencil_alpha.cpp stencil_filters.cpp)
+target_sources(halation-stencil PRIVATE stencil_axes.cpp stencil_file.cpp stencil_filters.cpp stencil_window.cpp)
+target_sources(halation-count PRIVATE count_maps.cpp)
 target_sources(halation-addmv PRIVATE product_operands.cpp)
 target_sources(halation-gemm PRIVATE product_operands.cpp)
 install(TARGETS ${apps})
 
-add_executable(halation-pipe pipe/main.cpp pipe/operands.cpp pipe/request.cpp pipe/run.cpp
+add_executable(halation-pipe pipe/main.cpp pipe/operands.cpp pipe/pictures.cpp pipe/request.cpp pipe/run.cpp
                pipe/runner.cpp pipe/tune.cpp)
 add_executable(Halation::pipe ALIAS halation-pipe)
 target_link_libraries(halation-pipe PRIVATE halation_app halation_compiler)

@@ -50,7 +50,10 @@ void run(const Request& request, Batch& batch) {
   const Operand vec = read_vector(request.vec, batch);
   const auto self =
       request.self.empty() ? std::nullopt : std::optional(read_vector(request.self, batch));
-  batch.convert(request.mats, [&](Job& job) { job.write(product_with(request, vec, self, job)); });
+  batch.convert(request.mats, [&](Job& job) {
+    const Array result = product_with(request, vec, self, job);
+    job.write(result, result.element_type());
+  });
 }
 
 void declare(CLI::App& app, Request& request) {

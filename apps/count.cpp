@@ -5,8 +5,10 @@
 #include <limits>
 
 #include "apps/common/command_line.h"
+#include "apps/count_maps.h"
 #include "apps/io/csv_dialect.h"
 #include "apps/io/event_writer.h"
+#include "apps/io/number_text.h"
 #include "apps/io/plot.h"
 
 namespace halation::apps {
@@ -21,72 +23,38 @@ constexpr const char* examples = R"(Examples:
 struct Request {
   std::vector<std::string> events, images;
   std::string area, labels, selected, mask, plot;
+  io::EventNames columns;
   double threshold = std::numeric_limits<double>::quiet_NaN();
   halation_comparison comparison = HALATION_GT;
 };
 
-Array as_values(const std::string& path, const Array& array) {
-  return io::about(path, [&] { return without_64_bit_integers(array, HALATION_F64); });
+// Of the pixels that one batch of --selected is chosen from.
+constexpr int64_t batch_samples = 1 << 18;
+
+// As NumPy 2 compares an array with a Python float.
+double as_typed_for(double threshold, const View& values) {
+  if (values.type <= HALATION_I64) return threshold;
+  const Array number(static_cast<halation_type>(values.type), {});
+  io::fill(number, threshold);
+  return number.as(HALATION_F64).elements<double>()[0];
 }
 
-Array as_integers(const std::string& path, const char* what, const Array& array) {
-  if (!array.is_float()) return array;
-  const std::optional<Array> whole = array.exactly_as(HALATION_I64);
-  // CSV is read as f64, which rounds longer numbers.
-  const auto may_be_rounded = [](int64_t value) {
-    return value >= int64_t{1} << 53 || value <= -(int64_t{1} << 53);
-  };
-  if (!whole || std::ranges::any_of(whole->elements<int64_t>(), may_be_rounded)) {
-    fail(path, ": ", what, " must be integers, or floats that are whole and under 2^53");
-  }
-  return *whole;
-}
-
-// A map has the image's shape, or one value for all the channels of a pixel, or for all pages.
-Array fit_to_image(const std::string& path, const Array& map, const Array& image) {
-  View view = map;
-  if (view.rank == map.row_axis() + 3 && view.shape[view.rank - 1] == 1) --view.rank;
-  if (image.has_pages() && !map.has_pages() && (view.rank == 2 || map.picture)) {
-    ++view.rank;
-    std::shift_right(view.shape, view.shape + view.rank, 1);
-    std::shift_right(view.strides, view.strides + view.rank, 1);
-    view.shape[0] = image.shape[0];
-    view.strides[0] = 0;
-  }
-  if (view.rank == image.row_axis() + 2 && image.rank == view.rank + 1) {
-    view.shape[view.rank] = image.shape[view.rank];
-    view.strides[view.rank++] = 0;
-  }
-  if (view.extents() != image.extents()) {
-    fail(path, ": its shape is ", io::shape_text(map.extents()), ", and the image's is ",
-         io::shape_text(image.extents()));
-  }
-  return map.seen_as(view);
-}
-
-// The events at these indices of an image, whose axes are the rows, the columns and any channels.
-io::EventColumns pixels_as_events(const Array& image, const Array& indices, const Array& labels,
-                                  const Array& values) {
-  const int64_t width = image.rank == 1 ? image.shape[0] : image.shape[1];
-  const int64_t channels = image.rank == 3 ? image.shape[2] : 1;
+// The x and y of these indices into rows of [rows, columns, channels], from `top` on.
+io::EventColumns places_of(const Array& indices, const View& rows, int64_t top) {
   const Array x(HALATION_I64, {indices.size()});
   const Array y(HALATION_I64, {indices.size()});
+  const int64_t width = rows.shape[1], channels = rows.shape[2];
   std::ranges::transform(indices.elements<int64_t>(), x.elements<int64_t>().begin(),
                          [&](int64_t index) { return index / channels % width; });
   std::ranges::transform(indices.elements<int64_t>(), y.elements<int64_t>().begin(),
-                         [&](int64_t index) { return index / channels / width; });
-  return {x, y, labels, values};
+                         [&](int64_t index) { return top + (index / channels / width); });
+  return {x, y};
 }
-
-// What every input is measured against.
-struct Maps {
-  std::optional<Array> area, labels;
-};
 
 class Counter {
  public:
   Counter(const Request& request, const Maps& maps, Job& job)
-      : request_(&request), job_(&job), area_(maps.area), labels_(maps.labels) {
+      : request_(&request), job_(&job), maps_(maps) {
     if (is_image(job.destination().format()))
       fail<UsageError>("counts are written as .csv or .npy");
     if (request.selected.empty()) return;
@@ -96,28 +64,37 @@ class Counter {
   }
 
   void count_events() {
-    if (area_ && area_->rank != 2) {
-      fail(request_->area, ": its shape is ", io::shape_text(area_->extents()),
+    if (maps_.area && maps_.area->rank != 2) {
+      fail(request_->area, ": its shape is ", io::shape_text(maps_.area->extents()),
            ", and an area has two axes");
     }
     const std::string& path = job_->input();
-    io::read_events(path, job_->flags().reading, [&](const io::EventColumns& batch) {
-      add_events({as_integers(path, "x", batch[0]), as_integers(path, "y", batch[1]),
-                  as_integers(path, "attribute", batch[2]), as_values(path, batch[3])});
+    io::EventNames names = request_->columns;
+    names.needs_places = maps_.area.has_value();
+    io::read_events(path, names, job_->flags().reading, [&](io::EventColumns batch) {
+      const std::span own = std::span(names.in_file).last(batch.size());
+      for (size_t index = 0; index + 1 < batch.size(); ++index)
+        batch[index] = as_integers(path, own[index], batch[index]);
+      batch.back() = as_values(path, batch.back());
+      add_events(batch);
     });
   }
 
   void count_image() {
-    const Array image = as_values(job_->input(), job_->read().without_alpha());
-    if (selected_ && (image.rank < 1 || image.rank > 3 || image.has_pages())) {
-      fail(job_->input(), ": its shape is ", io::shape_text(image.extents()),
+    const Array file = job_->read().without_alpha();
+    if (selected_ && (file.rank < 1 || file.rank > 3 || file.has_pages())) {
+      fail(job_->input(), ": its shape is ", io::shape_text(file.extents()),
            ", and --selected needs rows, columns and at most channels; use --mask");
     }
-    if (area_) area_ = fit_to_image(request_->area, area_->without_alpha(), image);
-    if (labels_) labels_ = fit_to_image(request_->labels, *labels_, image);
-    const Pixels pixels(image, labels_);
-    add_counts(pixels, labels_ ? labels_->type : HALATION_I64);
-    if (selected_) write_selected_pixels(*selected_, image, pixels);
+    maps_ = maps_.fitted_to(file);
+    const Array image = maps_.with_absent_as_nan(as_values(job_->input(), file));
+    const Pixels pixels(image, maps_.labels);
+    add_counts(pixels, threshold(maps_.area, image),
+               maps_.labels ? maps_.labels->type : HALATION_I64);
+    if (selected_)
+      write_selected_pixels(*selected_, image,
+                            file.is_integer() && file.type < HALATION_U64 ? file.element_type()
+                                                                          : image.element_type());
     if (!request_->mask.empty()) write_mask(image, pixels);
   }
 
@@ -132,74 +109,99 @@ class Counter {
     if (!result) fail("--type: the attributes and counts do not fit ", halation_type_name(type));
     if (selected_) job_->write_other([&] { selected_->close(); });
     if (!request_->plot.empty()) job_->write_other([&] { draft_plot(table); });
-    job_->write(*result, "attribute,count\n");
+    job_->write(*result, type, "attribute,count\n");
     if (plot_) io::about(io::output_name(request_->plot), [&] { plot_->publish(); });
     if (selected_) selected_->publish();
     if (publish_mask_) publish_mask_();
   }
 
  private:
-  [[nodiscard]] Threshold threshold() const {
-    return area_ ? Threshold(*area_, request_->comparison)
-                 : Threshold(request_->threshold, request_->comparison);
+  [[nodiscard]] Threshold threshold(const std::optional<View>& area, const View& values) const {
+    return area ? Threshold(*area, request_->comparison)
+                : Threshold(as_typed_for(request_->threshold, values), request_->comparison);
   }
 
   template <class Source>
-  void add_counts(const Source& source, int attribute_type) {
+  void add_counts(const Source& source, const Threshold& test, int attribute_type) {
     has_unsigned_attributes_ = attribute_type == HALATION_U64;
-    job_->compute([&](const Execution& on) { count_into(source, threshold(), tally_, on); });
+    job_->compute([&](const Execution& on) { count_into(source, test, tally_, on); });
   }
 
   template <class Source>
-  int64_t select_into(const Source& source, const Selected& outputs) {
+  int64_t select_into(const Source& source, const Threshold& test, const Selected& outputs) {
     size_t found = 0;
-    job_->compute([&](const Execution& on) { found = select(source, threshold(), outputs, on); });
+    job_->compute([&](const Execution& on) { found = select(source, test, outputs, on); });
     return static_cast<int64_t>(found);
   }
 
+  static Events events_in(const io::EventColumns& columns) {
+    Events events{};
+    if (columns.size() > 2) events = {columns[0], columns[1], {}, {}};
+    events.attribute = columns[columns.size() - 2];
+    events.value = columns.back();
+    return events;
+  }
+
   void add_events(const io::EventColumns& columns) {
-    const Events events{columns[0], columns[1], columns[2], columns[3]};
-    add_counts(events, events.attribute.type);
+    const Events events = events_in(columns);
+    const Threshold test = threshold(maps_.area, columns.back());
+    add_counts(events, test, events.attribute.type);
     if (!selected_) return;
     io::EventColumns kept = columns;
     for (Array& column : kept) column = Array(column.element_type(), column.extents());
     Selected outputs;
-    outputs.events = {kept[0], kept[1], kept[2], kept[3]};
-    const int64_t found = select_into(events, outputs);
+    outputs.events = events_in(kept);
+    const int64_t found = select_into(events, test, outputs);
     for (Array& column : kept) column = column.seen_as(column.slice(0, 0, found));
     job_->write_other([&] { selected_->add(kept); });
   }
 
-  void write_selected_pixels(io::EventWriter& writer, const Array& image, const Pixels& pixels) {
-    const Shape size{select_into(pixels, {})};
-    const Array indices(HALATION_I64, size);
-    const Array values(image.element_type(), size);
-    const Array labels(
-        pixels.labels ? static_cast<halation_type>(pixels.labels->type) : HALATION_I64, size);
-    std::ranges::fill(labels.bytes(), std::byte{0});
-    Selected outputs;
-    outputs.indices = indices;
-    outputs.events.value = values;
-    if (pixels.labels) outputs.events.attribute = labels;
-    select_into(pixels, outputs);
-    job_->write_other([&] { writer.add(pixels_as_events(image, indices, labels, values)); });
+  void write_selected_pixels(io::EventWriter& writer, const Array& image,
+                             halation_type value_type) {
+    const auto as_pixels = [&](Array array) {
+      array.picture = nullptr;
+      if (image.picture && image.picture->axes == "SYX") return array.moved(0, 2);
+      if (array.rank == 1) array = array.with_axis(0, 'Y');
+      return array.rank == 2 ? array.with_axis(2, 'S') : array;
+    };
+    const Array all = as_pixels(image);
+    const int64_t rows = 1 + (batch_samples / std::max<int64_t>(all.shape[1] * all.shape[2], 1));
+    for (int64_t top = 0; top == 0 || top < all.shape[0]; top += rows) {
+      const auto band = [&](const std::optional<Array>& array) -> std::optional<View> {
+        if (!array) return std::nullopt;
+        return as_pixels(*array).slice(0, top, std::min(rows, all.shape[0] - top));
+      };
+      const Pixels pixels(all.slice(0, top, std::min(rows, all.shape[0] - top)),
+                          band(maps_.labels));
+      const Threshold test = threshold(band(maps_.area), image);
+      const Shape size{select_into(pixels, test, {})};
+      const Array indices(HALATION_I64, size), values(image.element_type(), size);
+      const Array labels(maps_.labels ? maps_.labels->element_type() : HALATION_I64, size);
+      std::ranges::fill(labels.bytes(), std::byte{0});
+      Selected outputs;
+      outputs.indices = indices;
+      outputs.events.value = values;
+      if (maps_.labels) outputs.events.attribute = labels;
+      select_into(pixels, test, outputs);
+      job_->write_other([&] {
+        io::EventColumns columns = places_of(indices, pixels.image, top);
+        columns.insert(columns.end(), {labels, values.as(value_type)});
+        writer.add(columns);
+      });
+    }
   }
 
   void write_mask(const Array& image, const Pixels& pixels) {
-    const io::Destination destination(request_->mask);
+    const auto destination = io::Destination::second(request_->mask);
     // Each channel is a mask, and none is alpha.
-    io::SharedPicture picture;
-    if (image.picture) {
-      picture = std::make_shared<io::Picture>(
-          io::Picture{.has_pages = image.has_pages(), .colours = image.picture->channels()});
-    }
-    const Array mask = destination.make_result(HALATION_U8, image.extents(), picture);
+    io::SharedPicture picture = image.picture;
+    if (!picture && image.rank == 3 && image.shape[2] <= 4)
+      picture = io::shared(io::plain_picture("YXS", image.extents()));
+    Array mask = destination.make_result(HALATION_U8, image.extents(), picture_of_places(picture));
     Selected outputs;
     outputs.mask = mask;
-    select_into(pixels, outputs);
-    if (is_image(destination.format())) {
-      for (uint8_t& sample : mask.elements<uint8_t>()) sample = sample != 0 ? 255 : 0;
-    }
+    select_into(pixels, threshold(maps_.area, image), outputs);
+    mask.is_bool = true;
     publish_mask_ = job_->draft(destination, mask);
   }
 
@@ -214,7 +216,7 @@ class Counter {
 
   const Request* request_;
   Job* job_;
-  std::optional<Array> area_, labels_;
+  Maps maps_;
   Tally tally_;
   bool has_unsigned_attributes_ = false;
   std::optional<io::EventWriter> selected_;
@@ -222,16 +224,19 @@ class Counter {
   std::optional<io::Draft> plot_;
 };
 
-Maps read_maps(const Request& request, Batch& batch) {
-  Maps maps;
-  if (!request.area.empty()) maps.area = as_values(request.area, batch.read(request.area));
-  if (request.labels.empty()) return maps;
-  const Array file = batch.read(request.labels).without_alpha();
-  if (file.picture && file.picture->channels() > 1) {
-    fail(request.labels, ": it has colours or a palette, and labels must be a grey image");
+void name_columns(const std::string& list, io::EventNames& names) {
+  std::istringstream items(list + ',');
+  for (std::string item; std::getline(items, item, ',');) {
+    const size_t sign = item.find('=');
+    const auto* const column = std::ranges::find(
+        io::event_column_names, io::trimmed(std::string_view(item).substr(0, sign)));
+    if (column == io::event_column_names.end() || sign == std::string::npos ||
+        sign + 1 == item.size())
+      fail<UsageError>("--columns: ", io::excerpt(item),
+                       " is not x, y, attribute or value, then =NAME");
+    names.in_file.at(column - io::event_column_names.begin()) =
+        io::trimmed(std::string_view(item).substr(sign + 1));
   }
-  maps.labels = as_integers(request.labels, "labels", file);
-  return maps;
 }
 
 void run(const Request& request, Batch& batch) {
@@ -248,7 +253,7 @@ void run(const Request& request, Batch& batch) {
   }
   batch.check_other_outputs(
       {{"--selected", request.selected}, {"--mask", request.mask}, {"--plot", request.plot}});
-  const Maps maps = read_maps(request, batch);
+  const Maps maps = read_maps(request.area, request.labels, batch);
   batch.convert(request.images.empty() ? request.events : request.images, [&](Job& job) {
     Counter counter(request, maps, job);
     if (request.images.empty()) {
@@ -265,6 +270,11 @@ void declare(CLI::App& app, Request& request) {
       ->footer(examples);
   CLI::Option* events = add_inputs(app, "--events", request.events,
                                    "CSV or a structured .npy, with x, y, attribute and value");
+  app.add_option_function<std::string>(
+         "--columns", [&request](const std::string& list) { name_columns(list, request.columns); },
+         "What the file calls them, such as value=energy,attribute=channel")
+      ->type_name("LIST")
+      ->needs(events);
   CLI::Option* image =
       add_inputs(app, "--image", request.images, "Each sample is an event. With --out-dir, many")
           ->excludes(events);

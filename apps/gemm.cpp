@@ -76,7 +76,7 @@ Array product_with(const Request& request, const Operand& b, const std::optional
     gemm_workspace(product.left, product.right, product.addend,
                    View(nullptr, product.computed, shape), options);
   });
-  job.require_fits(product.result, shape);
+  job.require_fits(job.destination(), product.result, shape);
 
   const Array result(product.computed, shape);
   const double multiply_adds =
@@ -97,8 +97,10 @@ void run(const Request& request, Batch& batch) {
   const Operand b = matrix_from(request.paths.back(), batch.read(request.paths.back()));
   const auto c = request.c.empty() ? std::nullopt
                                    : std::optional(operand_from(request.c, batch.read(request.c)));
-  batch.convert({request.paths.begin(), request.paths.end() - 1},
-                [&](Job& job) { job.write(product_with(request, b, c, job)); });
+  batch.convert({request.paths.begin(), request.paths.end() - 1}, [&](Job& job) {
+    const Array result = product_with(request, b, c, job);
+    job.write(result, result.element_type());
+  });
 }
 
 void declare(CLI::App& app, Request& request) {

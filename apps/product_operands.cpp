@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "apps/io/nodata.h"
+
 namespace halation::apps {
 namespace {
 
@@ -82,14 +84,13 @@ Array converted(const Operand& operand, halation_type type) {
 }  // namespace
 
 Operand operand_from(const std::string& path, const Array& file) {
-  Array array = file.without_alpha();
-  if (array.picture && array.rank > array.row_axis() + 2) {
-    if (array.shape[array.rank - 1] > 1) {
-      fail(path, ": a colour image is no matrix; halation-reduce --op mean makes a grey one");
-    }
-    --array.rank;
-  }
-  return {path, array};
+  Array array = io::with_nodata_as_nan(file.without_alpha());
+  if (array.format == Format::csv && array.is_integer()) array = array.as(HALATION_F64);
+  const int samples = array.picture ? array.picture->axis('S') : -1;
+  if (samples < 0) return {path, array};
+  if (array.shape[samples] > 1)
+    fail(path, ": a colour image is no matrix; halation-reduce --op mean makes a grey one");
+  return {path, array.without_axis(samples)};
 }
 
 Promoted promote(const Operand& left, const Operand& right, const std::optional<Operand>& addend,

@@ -18,7 +18,7 @@ struct Operand {
   Array array;
 };
 
-// An image must be grey, and loses any alpha channel.
+// An image must be grey, and loses any alpha channel. Its nodata is NaN.
 Operand operand_from(const std::string& path, const Array& file);
 
 // The operands of alpha * (left @ right) + beta * addend, in types that the kernels take.

@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "apps/common/command_line.h"
+#include "apps/io/nodata.h"
+#include "apps/io/retouch.h"
 
 namespace halation::apps {
 namespace {
@@ -21,7 +23,7 @@ struct Request {
   std::vector<std::string> inputs;
   std::string axes, indices, previous;
   halation_reduce_op op = HALATION_REDUCE_SUM;
-  halation_nan_rule nan_rule = HALATION_NAN_PROPAGATE;
+  std::optional<halation_nan_rule> nan_rule;
   double alpha = 1, beta = 1;
   Layout layout = Layout::unstated;
   bool keep_dimensions = false, last_index = false;
@@ -29,15 +31,30 @@ struct Request {
   [[nodiscard]] bool is_arg_op() const {
     return op == HALATION_REDUCE_ARGMIN || op == HALATION_REDUCE_ARGMAX;
   }
+  // Whether each result lies among the values that it is made of.
+  [[nodiscard]] bool keeps_values() const {
+    return (op == HALATION_REDUCE_MIN || op == HALATION_REDUCE_MAX || op == HALATION_REDUCE_MEAN) &&
+           alpha == 1 && previous.empty();
+  }
 };
 
 // The input with its channels as an axis, for a reduction that names no axes.
 Array with_channel_axis(const Array& file, Layout layout) {
   if (file.format == Format::csv) return file.as_vector().value_or(file);
-  if (!file.picture || file.picture->channels() > 1 || layout == Layout::chw) return file;
-  Shape extents = file.extents();
-  extents.push_back(1);
-  return file.seen_as(View(file.data, file.element_type(), extents));
+  if (!file.picture || file.picture->channel_axis() >= 0 || is_channels_first(layout)) return file;
+  return file.with_axis(file.rank, 'S');
+}
+
+// Such as Z or Y,X, for an image file.
+std::string with_letters_as_numbers(const std::string& list, const Array& input) {
+  std::string numbers;
+  for (const char letter : list) {
+    const int axis =
+        input.picture ? input.picture->axis(static_cast<char>(std::toupper(letter))) : -1;
+    const bool is_alone = numbers.empty() || numbers.back() == ',';
+    numbers += axis >= 0 && is_alone ? std::to_string(axis) : std::string(1, letter);
+  }
+  return numbers;
 }
 
 // From 0 up.
@@ -46,11 +63,11 @@ std::vector<int> find_axes(const Request& request, const Array& input) {
   std::iota(axes.begin(), axes.end(), 0);
   if (request.axes == "all" || (request.axes.empty() && axes.empty())) return axes;
   if (request.axes.empty()) {
-    const bool planar = request.layout == Layout::chw || request.layout == Layout::nchw;
-    return {input.rank - (planar ? 3 : 1)};
+    if (is_channels_first(request.layout)) return {input.rank - 3};
+    return {input.picture ? input.picture->channel_axis() : input.rank - 1};
   }
   axes.clear();
-  for (const int named : parse_integers("--axes", request.axes)) {
+  for (const int named : parse_integers("--axes", with_letters_as_numbers(request.axes, input))) {
     const int axis = named < 0 ? named + input.rank : named;
     const bool repeated = std::ranges::count(axes, axis) > 0;
     if (axis < 0 || axis >= input.rank || repeated) {
@@ -113,56 +130,124 @@ Array read_input(const Request& request, Job& job) {
   Array input = job.read();
   check_layout(request.layout, input);
   if (request.axes.empty()) input = with_channel_axis(input, request.layout);
-  const bool mixes_channels = std::ranges::count(find_axes(request, input), input.rank - 1) > 0;
+  if (input.is_bool && request.keeps_values() && is_image(job.destination().format()))
+    return io::with_bool_as_white(input);
+  const bool mixes_channels = input.has_alpha() && std::ranges::count(find_axes(request, input),
+                                                                      input.picture->axis('S')) > 0;
   return mixes_channels ? input.without_alpha() : input;
 }
 
-// The library takes no u64.
-Array in_kernel_type(const std::string& path, const Array& input) {
-  if (input.type != HALATION_U64) return input;
-  return io::about(path, [&] { return io::without_64_bit_integers(input, HALATION_I64); });
+// CSV has integers only where f64 would round them. They stay so where the result is as exact.
+Array without_needless_integers(const Request& request, const Array& input) {
+  if (input.format != Format::csv || !input.is_integer()) return input;
+  const Array reals = input.as(HALATION_F64);
+  double total = 0;
+  for (const double value : reals.elements<double>()) total += std::abs(value);
+  const bool adds = request.op == HALATION_REDUCE_SUM || request.op == HALATION_REDUCE_NORM1;
+  const bool multiplies =
+      request.op == HALATION_REDUCE_PROD || request.op == HALATION_REDUCE_PROD_NONZERO;
+  const bool may_saturate = multiplies || (adds && total >= 0x1p63) || input.type == HALATION_U64;
+  return may_saturate || request.alpha != 1 || !request.previous.empty() ? reals : input;
 }
 
-// `publish_indices` is for once the result is written too.
-Array reduced_file(const Request& request, const std::optional<Array>& previous, Job& job,
-                   std::function<void()>& publish_indices) {
-  const Array input = read_input(request, job);
-  const std::vector<int> axes = find_axes(request, input);
-  const Shape shape = result_shape(input, axes, request.keep_dimensions);
-  const bool has_pages =
-      input.has_pages() && (request.keep_dimensions || std::ranges::count(axes, 0) == 0);
-  const io::SharedPicture picture = derived_picture(input.picture, shape, has_pages);
+class FileReduction {
+ public:
+  FileReduction(const Request& request, Job& job)
+      : request_(request),
+        job_(job),
+        input_(without_needless_integers(request, read_input(request, job))) {}
 
-  const bool is_picture = is_image(job.destination().format()) && !job.flags().normalize;
-  const halation_type natural =
-      is_picture ? input.element_type() : halation_reduce_type(request.op, input.element_type());
-  Array result = job.make_result(job.result_type(natural), shape, picture);
-  if (request.is_arg_op()) require_room_for_indices(input, result);
+  // In the type that it was worked out in.
+  Array run(const std::optional<Array>& previous) {
+    const bool is_picture = is_image(job_.destination().format()) && !job_.flags().normalize;
+    const halation_type usual = halation_reduce_type(request_.op, input_.element_type());
+    type_ = job_.result_type(is_picture ? input_.element_type() : usual);
+    const io::SharedPicture picture = result_picture();
+    job_.require_fits(job_.destination(), type_, shape_, picture);
 
-  ReduceOptions options(request.op, axes);
-  options.nan_rule = request.nan_rule;
-  options.last_index = request.last_index ? 1 : 0;
-  options.alpha = request.alpha;
-  if (previous) {
-    start_from_previous(request.previous, *previous, result);
-    options.beta = request.beta;
+    const bool may_clip = !job_.flags().type && !job_.flags().normalize && type_ <= HALATION_I32 &&
+                          !request_.keeps_values() && !request_.is_arg_op();
+    const bool has_alpha = picture && picture->alpha != io::Alpha::none && job_.flags().type;
+    const bool is_indirect =
+        !request_.is_arg_op() && (may_clip || has_alpha || (holes_ && type_ <= HALATION_I64));
+    Array result(is_indirect ? HALATION_F64 : type_, shape_);
+    result.picture = picture;
+    if (request_.is_arg_op()) require_room_for_indices(input_, result);
+    compute(previous, result);
+
+    if (const int64_t clipped = may_clip ? io::count_clipped(result, type_) : 0; clipped > 0) {
+      fail(job_.input(), ": ", clipped, " of the ", result.size(), " results would be clipped to ",
+           halation_type_name(type_), "; add --normalize to scale them, a wider --type, or --type ",
+           halation_type_name(type_), " to clip them");
+    }
+    if (holes_ && !request_.is_arg_op()) mark_holes(result);
+    return result;
   }
-  std::optional<Array> indices;
-  if (!request.indices.empty()) {
-    const io::Destination file(request.indices);
-    indices = file.make_result(is_image(file.format()) ? input.element_type() : HALATION_I64, shape,
-                               picture);
-    require_room_for_indices(input, *indices);
-    options.indices = &*indices;
+
+  [[nodiscard]] halation_type type() const { return type_; }
+
+  std::function<void()> publish_indices = [] {};
+
+ private:
+  [[nodiscard]] io::SharedPicture result_picture() const {
+    if (!input_.picture) return nullptr;
+    std::string letters;
+    for (int axis = 0; axis < input_.rank; ++axis) {
+      if (request_.keep_dimensions || std::ranges::count(axes_, axis) == 0)
+        letters += input_.picture->axes[axis];
+    }
+    const io::SharedPicture picture =
+        derived_picture(input_.picture, input_.extents(), letters, shape_);
+    if (request_.is_arg_op()) return io::picture_of_places(picture);
+    return request_.keeps_values() ? picture : with_other_values(picture);
   }
 
-  const Array source = in_kernel_type(job.input(), input);
-  job.compute([&](const Execution& execution) {
-    io::about(job.input(), [&] { reduce(source, result, options, execution); });
-  });
-  if (indices) publish_indices = job.draft(io::Destination(request.indices), *indices);
-  return result;
-}
+  void compute(const std::optional<Array>& previous, const Array& result) {
+    ReduceOptions options(request_.op, axes_);
+    options.nan_rule =
+        request_.nan_rule.value_or(holes_ ? HALATION_NAN_SKIP : HALATION_NAN_PROPAGATE);
+    options.last_index = request_.last_index ? 1 : 0;
+    options.alpha = request_.alpha;
+    if (previous) {
+      start_from_previous(request_.previous, io::with_nodata_as_nan(*previous), result);
+      options.beta = request_.beta;
+    }
+    std::optional<Array> indices;
+    if (!request_.indices.empty()) {
+      const auto file = io::Destination::second(request_.indices);
+      indices = file.make_result(is_image(file.format()) ? input_.element_type() : HALATION_I64,
+                                 shape_, picture_of_places(result.picture));
+      require_room_for_indices(input_, *indices);
+      options.indices = &*indices;
+    }
+    io::about(job_.input(), [&] {
+      Array source = holes_ ? io::with_nan_in(input_, *holes_) : input_;
+      // The library takes no u64.
+      if (source.type == HALATION_U64) source = io::without_64_bit_integers(source, HALATION_I64);
+      job_.compute([&](const Execution& on) { reduce(source, result, options, on); });
+    });
+    if (indices) publish_indices = job_.draft(io::Destination::second(request_.indices), *indices);
+  }
+
+  // A result of nothing but holes is one. Where it is no picture, NaN stands for it.
+  void mark_holes(const Array& result) {
+    const Array is_empty(HALATION_U8, shape_);
+    reduce(*holes_, is_empty, ReduceOptions(HALATION_REDUCE_MIN, axes_));
+    io::put_nan_in(result, is_empty);
+    if (result.picture || job_.flags().type || result.type != HALATION_F64) return;
+    if (std::ranges::any_of(result.elements<double>(),
+                            [](double value) { return std::isnan(value); }))
+      type_ = HALATION_F64;
+  }
+
+  const Request& request_;
+  Job& job_;
+  Array input_;
+  std::vector<int> axes_ = find_axes(request_, input_);
+  Shape shape_ = result_shape(input_, axes_, request_.keep_dimensions);
+  std::optional<Array> holes_ = io::holes_of(input_);
+  halation_type type_ = HALATION_U8;
+};
 
 void run(const Request& request, Batch& batch) {
   check_flags(request);
@@ -170,8 +255,13 @@ void run(const Request& request, Batch& batch) {
   const auto previous =
       request.previous.empty() ? std::nullopt : std::optional(batch.read(request.previous));
   batch.convert(request.inputs, [&](Job& job) {
-    std::function<void()> publish_indices = [] {};
-    job.write(reduced_file(request, previous, job, publish_indices));
+    // The input is freed before the result is written.
+    auto [result, type, publish_indices] = [&] {
+      FileReduction reduction(request, job);
+      Array reduced = reduction.run(previous);
+      return std::tuple(std::move(reduced), reduction.type(), reduction.publish_indices);
+    }();
+    job.write(std::move(result), type);
     publish_indices();
   });
 }
@@ -193,12 +283,11 @@ void declare(CLI::App& app, Request& request) {
               {"argmin", HALATION_REDUCE_ARGMIN},
               {"argmax", HALATION_REDUCE_ARGMAX}},
              "By default, sum");
-  add_text(app, "--axes", request.axes, "Such as 0,1 or -1; by default, the channels", "LIST|all");
+  add_text(app, "--axes", request.axes,
+           "Such as 0,1 or -1, or an image file's Z; by default, the channels", "LIST|all");
   app.add_flag("--keepdims", request.keep_dimensions, "Keep the reduced axes, with extent 1");
   add_layout(app, request.layout);
-  add_choice(app, "--nan", request.nan_rule,
-             {{"propagate", HALATION_NAN_PROPAGATE}, {"skip", HALATION_NAN_SKIP}},
-             "By default, propagate");
+  add_nan_rule(app, request.nan_rule);
   app.add_flag("--last-index", request.last_index, "A tie gives the last index, and not the first");
   add_text(app, "--indices", request.indices, "Also write where each min, max or absmax lies");
   add_number(app, "--alpha", request.alpha, "Multiplies the result; by default, 1");

@@ -7,7 +7,7 @@
 #include "apps/common/command_line.h"
 #include "apps/io/csv.h"
 #include "apps/io/number_text.h"
-#include "apps/stencil_alpha.h"
+#include "apps/stencil_file.h"
 #include "apps/stencil_filters.h"
 
 namespace halation::apps {
@@ -16,7 +16,7 @@ namespace {
 constexpr const char* examples = R"(Examples:
   halation-stencil photo.png --filter gaussian:2 -o soft.png
   halation-stencil photos/*.jpg --filter median:3 --out-dir clean/
-  halation-stencil photo.png --filter sobel-x --type i16 -o slope.npy
+  halation-stencil photo.png --filter sobel-x -o slope.npy
   halation-stencil scan.tif --filter laplace --normalize -o detail.png
   halation-stencil photo.png --weights '0,-1,0;-1,5,-1;0,-1,0' -o sharp.png
   halation-stencil field.npy --filter laplace4 --border interior --fill 0 -o out.npy
@@ -27,6 +27,7 @@ struct Request {
   std::string weights, filter, anchor, margin;
   halation_border border = HALATION_BORDER_EDGE;
   Layout layout = Layout::unstated;
+  std::optional<halation_nan_rule> nan_rule;
   double divisor = 1, fill = 0;
   int64_t steps = 1;
   bool convolve = false, volume = false;
@@ -66,85 +67,9 @@ StencilOptions options_for(const Request& request, int axes) {
   options.convolve = request.convolve ? 1 : 0;
   options.steps = request.steps;
   options.axes = axes;
-  if (request.layout == Layout::chw || request.layout == Layout::nchw) {
-    options.channels = HALATION_CHANNELS_FIRST;
-  }
   read_per_axis("--anchor", request.anchor, axes, options.anchor);
   read_per_axis("--margin", request.margin, axes, options.margin);
   return options;
-}
-
-// A Window is an Array of weights or a Filter.
-template <class Window>
-void filter_array(Array input, const Window& window, const Array& output, StencilOptions options,
-                  const Execution& execution) {
-  // The kernels read no 64-bit integers, so each such step is narrowed for the next.
-  for (; options.steps > 1 && !output.is_float() && halation_type_size(output.type) == 8;
-       --options.steps) {
-    StencilOptions once = options;
-    once.steps = 1;
-    stencil(input, window, output, once, execution);
-    input =
-        io::about("a step's result", [&] { return without_64_bit_integers(output, HALATION_I32); });
-  }
-  stencil(input, window, output, options, execution);
-}
-
-// --normalize needs the values that the input's type would clip.
-halation_type natural_type(const Job& job, const Array& file) {
-  if (!job.flags().normalize) return file.element_type();
-  return halation_type_size(file.type) <= 2 || file.type == HALATION_F32 ? HALATION_F32
-                                                                         : HALATION_F64;
-}
-
-Array in_kernel_type(const Array& file, const Array& result) {
-  if (file.is_float() || halation_type_size(file.type) < 8) return file;
-  if (result.is_float()) return file.as(HALATION_F64);
-  if (const std::optional<Array> narrow = file.exactly_as(HALATION_I32)) return *narrow;
-  if (const std::optional<Array> narrow = file.exactly_as(HALATION_U32)) return *narrow;
-  fail("it holds 64-bit integers that do not fit 32 bits; --type f64 computes with floats");
-}
-
-// `fewest_axes` is what the window needs of the image.
-template <class Window>
-Array filtered_file(Job& job, const Request& request, const Window& window, double cost,
-                    int fewest_axes) {
-  Array input = job.read();
-  check_layout(request.layout, input);
-  const bool volume = request.volume || fewest_axes == 3;
-  const bool is_stack = input.rank == 3 && (input.picture ? input.has_pages()
-                                                          : (volume && input.shape[2] > 4) ||
-                                                                request.layout == Layout::chw);
-  const io::SharedPicture picture =
-      is_stack && !input.picture ? std::make_shared<io::Picture>(io::Picture{.has_pages = true})
-                                 : input.picture;
-  Array result =
-      job.make_result(job.result_type(natural_type(job, input)), input.extents(), picture);
-  input = io::about(job.input(), [&] { return in_kernel_type(input, result); });
-  Array output = result;
-  if ((input.format == Format::csv || input.rank == 0) && fewest_axes == 1 && !volume) {
-    input = input.as_vector().value_or(input);
-    output = output.as_vector().value_or(output);
-  }
-  StencilOptions options = options_for(request, volume ? 3 : std::clamp(input.rank, 1, 2));
-  if (is_stack) options.channels = HALATION_CHANNELS_FIRST;
-  // A volume of rows, columns and channels has no alpha of its own.
-  const bool has_alpha = input.has_alpha() && input.rank > options.axes;
-  job.compute(
-      [&](const Execution& execution) {
-        const Filtering filter = [&](const Array& from, const Array& to,
-                                     const StencilOptions& how) {
-          filter_array(from, window, to, how, execution);
-        };
-        if (has_alpha) {
-          filter_with_alpha(input, output, options, alpha_rule(window, options), filter,
-                            execution.threads);
-        } else {
-          filter(input, output, options);
-        }
-      },
-      cost * static_cast<double>(input.size()) * static_cast<double>(request.steps));
-  return result;
 }
 
 void run(const Request& request, Batch& batch) {
@@ -154,22 +79,14 @@ void run(const Request& request, Batch& batch) {
   if (!request.margin.empty() && request.border != HALATION_BORDER_INTERIOR) {
     fail<UsageError>("--margin needs --border interior");
   }
-  const auto filter_files = [&](const auto& window, double cost, int fewest_axes) {
-    batch.convert(request.inputs, [&](Job& job) {
-      job.write(filtered_file(job, request, window, cost, fewest_axes));
-    });
-  };
-  if (!request.weights.empty()) {
-    const Array weights = read_weights(request.weights, batch).as(HALATION_F64);
-    const auto zeros = std::ranges::count(weights.elements<double>(), 0);
-    filter_files(weights, static_cast<double>(weights.size() - zeros),
-                 weights.rank == 2 && weights.shape[0] == 1 ? 1 : weights.rank);
-  } else if (!request.filter.empty()) {
-    const NamedFilter named = parse_filter(request.filter);
-    filter_files(named.filter, named.cost, named.fewest_axes);
-  } else {
+  if (request.weights.empty() && request.filter.empty())
     fail<UsageError>("give --filter or --weights; see --help");
-  }
+  const Filtering filtering{request.weights.empty()
+                                ? parse_filter(request.filter)
+                                : window_of(read_weights(request.weights, batch)),
+                            request.layout, request.volume, request.nan_rule,
+                            [&](int axes) { return options_for(request, axes); }};
+  batch.convert(request.inputs, [&](Job& job) { filter_file(filtering, job); });
 }
 
 std::string refuse_ambiguous_border(const std::string& word) {
@@ -208,8 +125,9 @@ void declare(CLI::App& app, Request& request) {
   app.add_option_function<std::string>("--steps", read_steps,
                                        "Filter this many times; by default, once")
       ->type_name("N");
-  app.add_flag("--volume", request.volume, "Filter along three axes, as weights of three axes do");
+  app.add_flag("--volume", request.volume, "Filter along Z too, as weights of three axes do");
   add_layout(app, request.layout);
+  add_nan_rule(app, request.nan_rule);
 }
 
 }  // namespace

@@ -9,9 +9,6 @@
 namespace halation::apps {
 namespace {
 
-using io::fail;
-using io::UsageError;
-
 struct Spelling {
   std::string_view usage;
   halation_filter_kind kind;
@@ -38,7 +35,7 @@ std::string_view name_in(std::string_view text) {
 
 }  // namespace
 
-NamedFilter parse_filter(std::string_view text) {
+Window parse_filter(std::string_view text) {
   const auto* found = std::ranges::find(spellings, name_in(text),
                                         [](const Spelling& known) { return name_in(known.usage); });
   if (found == spellings.end()) {
@@ -62,7 +59,7 @@ NamedFilter parse_filter(std::string_view text) {
     }
   }
   const double cost = found->kind == HALATION_FILTER_MEDIAN ? 8 * side * side : 2 * side;
-  return {{found->kind, parameter}, cost, found->fewest_axes};
+  return {Filter{found->kind, parameter}, cost, found->fewest_axes};
 }
 
 std::string filter_names() {

@@ -12,11 +12,12 @@ from statistics import median
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from . import measure
 from .machine import Machine
 from .photographs import photograph, save
-from .result import FILE_TARGETS, NAME_WIDTH, Result
+from .result import FILE_TARGETS, NAME_WIDTH, WITH_ALPHA, Result
 
 ROUNDS = 5
 SIGMA = 2
@@ -38,15 +39,17 @@ class FileRow:
     width: int
     count: int = 1
     tenth: str | None = None  # the row of a tenth of the size, which stands in for the peers
+    has_alpha: bool = False  # and then the same picture without stands in for them
 
     @property
     def image_bytes(self) -> int:
-        return 3 * self.height * self.width
+        return (4 if self.has_alpha else 3) * self.height * self.width
 
 
 ROWS = [
     FileRow("files.png", ".png", 4000, 6000),
     FileRow("files.png.x10", ".png", 12650, 18972, tenth="files.png"),
+    FileRow("files.png.alpha", ".png", 4000, 6000, has_alpha=True),
     FileRow("files.jpeg", ".jpg", 4000, 6000),
     FileRow("files.jpeg.x10", ".jpg", 12650, 18972, tenth="files.jpeg"),
     FileRow("files.folder_png", ".png", 768, 1024, 200),
@@ -64,6 +67,9 @@ class Run:
 def commands(row: FileRow, apps: Path, threads: int, with_peers: bool) -> dict[str, list[str]]:
     """Each reads in/ and writes out/. The peers have their fastest settings for a like size."""
     ours = [str(apps / "halation-stencil"), "in", f"--filter=gaussian:{SIGMA}", "--out-dir=out"]
+    ours.append("--quality=75")
+    if row.has_alpha:
+        return {"Halation": ours, "opaque": [word if word != "in" else "opaque" for word in ours]}
     if not with_peers or row.tenth:
         return {"Halation": ours}
     is_png = row.suffix == ".png"
@@ -85,11 +91,22 @@ def commands(row: FileRow, apps: Path, threads: int, with_peers: bool) -> dict[s
     }
 
 
+def cut_out(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """An oval that is opaque in its middle and fades to nothing, as a soft mask does."""
+    down, across = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in picture.shape[:2])
+    alpha = np.clip(510 * (1.1 - np.sqrt(down[:, None] + across)), 0, 255)
+    return np.dstack([picture, alpha.astype(np.uint8)])
+
+
 def make_inputs(row: FileRow, folder: Path) -> list[str]:
     names = [f"{index:03}{row.suffix}" for index in range(row.count)]
     (folder / "in").mkdir()
     for seed, name in enumerate(names):
-        save(photograph(row.height, row.width, seed), folder / "in" / name)
+        picture = photograph(row.height, row.width, seed)
+        save(cut_out(picture) if row.has_alpha else picture, folder / "in" / name)
+        if row.has_alpha:
+            (folder / "opaque").mkdir()
+            save(picture, folder / "opaque" / name)
     (folder / "names").write_text("".join(f"{name}\n" for name in names))
     (folder / "paths").write_text("".join(f"in/{name}\n" for name in names))
     return names
@@ -107,13 +124,16 @@ def run_once(command: list[str], folder: Path) -> Run:
     return Run(ms, int((folder / "peak").read_text()) * 1024, size)
 
 
-def distance_from_blur(folder: Path, name: str) -> float:
-    source, result = (cv2.imread(str(folder / side / name)) for side in ("in", "out"))
-    if source is None or result is None:
+def distance_from_blur(before: Path, after: Path) -> float:
+    """With alpha, it is between what is seen of each over black."""
+    source, result = (cv2.imread(str(path), cv2.IMREAD_UNCHANGED) for path in (before, after))
+    if source is None or result is None or source.shape != result.shape:
         return float("inf")
+    if source.shape[2] == 4:
+        source, result = (cv2.cvtColor(own, cv2.COLOR_RGBA2mRGBA) for own in (source, result))
     side = 8 * SIGMA + 1
     exact = cv2.GaussianBlur(source, (side, side), SIGMA, borderType=cv2.BORDER_REPLICATE)
-    return float(np.mean(cv2.mean(cv2.absdiff(exact, result))[:3]))
+    return float(np.mean(cv2.mean(cv2.absdiff(exact, result))[: source.shape[2]]))
 
 
 def time_row(row: FileRow, contenders: dict[str, list[str]]) -> dict[str, Run] | None:
@@ -127,8 +147,11 @@ def time_row(row: FileRow, contenders: dict[str, list[str]]) -> dict[str, Run] |
                 runs[label].append(run_once(command, folder))
                 if turn > 0:
                     continue
-                distance = max(distance_from_blur(folder, name) for name in names)
-                if distance > TOLERANCES[row.suffix][label != "Halation"]:
+                inputs = folder / ("opaque" if label == "opaque" else "in")
+                distance = max(
+                    distance_from_blur(inputs / own, folder / "out" / own) for own in names
+                )
+                if distance > TOLERANCES[row.suffix][label in FILE_TARGETS]:
                     print(f"{row.name:{NAME_WIDTH}}FAILED: {label} is {distance:.3g} from a blur")
                     return None
     return {
@@ -150,6 +173,11 @@ def verdicts(row: FileRow, runs: dict[str, Run], tenth: Run | None) -> Iterator[
         met = ratio >= FILE_TARGETS[peer] and size <= LIKE_SIZE
         yield judged(
             f"{ratio:.2f}x {peer} at {size:.2f} of its size", met, f"{FILE_TARGETS[peer]:g}"
+        )
+    if row.has_alpha:
+        slower = ours.ms / runs["opaque"].ms
+        yield judged(
+            f"{slower:.2f} times the time without alpha", slower <= WITH_ALPHA, f"{WITH_ALPHA:g}"
         )
     if tenth:
         slower, larger = ours.ms / tenth.ms, ours.peak_bytes / tenth.peak_bytes

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .chart import chart
-from .result import FILE_TARGETS, Result, Targets
+from .result import FILE_TARGETS, WITH_ALPHA, Result, Targets
 from .rows import ROWS
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -18,7 +18,7 @@ ROW_TARGETS = {row.name: row.targets for row in ROWS}
 
 def targets_of(result: Result) -> Targets | None:
     if result.name.startswith("files."):
-        return (FILE_TARGETS[result.peer], 0) if result.peer else None
+        return (FILE_TARGETS.get(result.peer, 1 / WITH_ALPHA), 0) if result.peer else None
     name = result.name.removesuffix(".odd").removesuffix(".1t")
     return ROW_TARGETS[name].get(result.device)
 

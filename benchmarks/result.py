@@ -7,6 +7,7 @@ NAME_WIDTH = 30
 ODD_SHARE = 0.7
 AT_THE_LIMIT = 0.95
 FILE_TARGETS = {"vips": 1.0, "ImageMagick": 2.0}
+WITH_ALPHA = 1.5  # times the time of the same picture without
 
 # Times the peer's speed, and the share of the limit's.
 Targets = tuple[float, float]

@@ -27,6 +27,7 @@ Facebook, Adobe, NVIDIA CORPORATION,\nand other contributors.\n\n${mit}")
   if(HALATION_BUILD_APPS)
     add_notice("CLI11, in the apps" "Copyright (c) 2017-2025 University of Cincinnati, developed by \
 Henry Schreiner\nunder NSF AWARD 1414736. All rights reserved.\n\n${bsd}")
+    add_notice("JSON for Modern C++, in the apps" "Copyright (c) 2013-2025 Niels Lohmann\n\n${mit}")
     add_notice("Halide's compiler, in lib/halation/libHalide.so" "\
 lib/halation/Halide-LICENSE.txt has its terms. It holds LLVM, under the Apache
 License 2.0 with LLVM Exceptions (https://llvm.org/LICENSE.txt).\n")

@@ -14,5 +14,5 @@ sources=("$PWD"/apps/io/*.cpp "$PWD/tests/fuzz/readers.cpp")
 includes=(-I"$PWD" -I"$PWD/runtime/include")
 cd "$work"
 printf '%s\0' "${sources[@]}" | xargs -0 -n 1 -P "$(nproc)" "$compiler" "${flags[@]}" "${includes[@]}" -c
-"$compiler" "${flags[@]}" ./*.o ../lib/libhalation_runtime.a -lpng -ljpeg -ltiff -lisal -lz -o readers
+"$compiler" "${flags[@]}" ./*.o ../lib/libhalation_runtime.a -lpng -ljpeg -ltiff -lisal -lz -lexif -lpugixml -o readers
 ./readers -max_total_time="$2" -max_len=2048 -timeout=10 corpus

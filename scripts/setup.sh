@@ -33,8 +33,9 @@ install_test_tools() {
       libblas-test:/usr/lib/$machine/blas/xscblat2 libdlpack-dev:/usr/include/dlpack \
       libopencv-core-dev:/usr/include/opencv4/opencv2/core.hpp make:/usr/bin/make \
       ocl-icd-opencl-dev:/usr/lib/$machine/libOpenCL.so pkgconf:/usr/bin/pkg-config \
-      dpkg-dev:/usr/bin/dpkg-shlibdeps file:/usr/bin/file
+      dpkg-dev:/usr/bin/dpkg-shlibdeps file:/usr/bin/file gdal-bin:/usr/bin/gdal_translate
   fi
+  install_requirements test
   [[ ! -d $root/.venv/oldest-cmake ]] || return 0
   echo "Installing requirements/oldest-cmake.txt into .venv"
   "$root/.venv/bin/pip" install --quiet --disable-pip-version-check \
@@ -54,6 +55,9 @@ install_system_packages() {
   [[ -e /usr/include/jpeglib.h ]] || missing+=(libjpeg-dev)
   [[ -e /usr/include/tiffio.h || -e /usr/include/$machine/tiffio.h ]] || missing+=(libtiff-dev)
   [[ -e /usr/include/isa-l ]] || missing+=(libisal-dev)
+  [[ -e /usr/include/libexif ]] || missing+=(libexif-dev)
+  [[ -e /usr/include/pugixml.hpp ]] || missing+=(libpugixml-dev)
+  [[ -e /usr/include/nlohmann ]] || missing+=(nlohmann-json3-dev)
   [[ -e /usr/include/CLI ]] || missing+=(libcli11-dev)
   [[ -e /usr/include/catch2 ]] || missing+=(catch2)
   [[ -e /usr/include/gmpxx.h ]] || missing+=(libgmp-dev)

@@ -28,7 +28,7 @@ add_library(halation_test_cases OBJECT main.cpp
                kernels/gemm_pointers_test.cpp kernels/gemm_random_test.cpp
                kernels/reduce_cases_test.cpp
                kernels/reduce_large_test.cpp kernels/reduce_shapes_test.cpp
-               kernels/stencil_cases_test.cpp kernels/stencil_filters_test.cpp
+               kernels/stencil_cases_test.cpp kernels/stencil_cover_test.cpp kernels/stencil_filters_test.cpp
                kernels/stencil_shapes_test.cpp kernels/stencil_weights_test.cpp
                kernels/transfer_test.cpp
                runtime/arguments_test.cpp runtime/cuda_test.cpp runtime/threads_test.cpp
@@ -62,7 +62,7 @@ if(HALATION_BUILD_APPS)
   target_link_libraries(halation_test_cases PUBLIC ${HALATION_GMP})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/pipelines ${PROJECT_BINARY_DIR}/pipelines SYMBOLIC)
   target_sources(halation_test_cases PRIVATE support/image_files.cpp apps/alpha_test.cpp
-                 apps/batch_test.cpp apps/csv_test.cpp apps/images_test.cpp apps/results_test.cpp
+                 apps/batch_test.cpp apps/clipping_test.cpp apps/csv_test.cpp apps/images_test.cpp apps/results_test.cpp
                  apps/tiff_test.cpp fuzz/readers.cpp fuzz/readers_test.cpp)
   foreach(library JPEG PNG TIFF ZLIB)
     find_package(${library} REQUIRED)
@@ -131,6 +131,10 @@ if(HALATION_BUILD_APPS)
   add_suite(photos ${any_cpu})
   set_tests_properties(photos.${any_cpu} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED
                        ENVIRONMENT HALATION_TEST_DATA=${PROJECT_SOURCE_DIR}/../shared/data)
+  add_test(NAME outside COMMAND ${PROJECT_SOURCE_DIR}/.venv/bin/python -B -m pytest -q -rs -p no:cacheprovider
+                                ${CMAKE_CURRENT_SOURCE_DIR}/outside)
+  set_tests_properties(outside PROPERTIES ENVIRONMENT
+                       "HALATION_BIN=${PROJECT_BINARY_DIR}/bin;HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache")
   include(Sanitized.cmake)
   add_subdirectory(package)
   if(HALATION_GPU_ISAS)

@@ -32,10 +32,11 @@ Batch::Batch(std::string program, const Flags& flags, std::optional<Format> usua
     io::about("--device cuda", [] { check(halation_check_cuda()); });
 }
 
-Array Batch::read(const std::string& path, bool by_page) {
+Array Batch::read(const std::string& path, Operand kind) {
   const auto start = std::chrono::steady_clock::now();
   io::ReadOptions options = flags_->reading;
-  if (!by_page) options.page.reset();
+  if (kind != Operand::input) options.page = options.series = std::nullopt;
+  options.palette_indices |= kind == Operand::map;
   Array array = io::read_array(path, options);
   operands_.push_back(path);
   times_.read +=
@@ -43,8 +44,8 @@ Array Batch::read(const std::string& path, bool by_page) {
   return array;
 }
 
-void Batch::check_other_outputs(
-    std::vector<std::pair<std::string, std::string>> flags_and_paths) const {
+void Batch::check_other_outputs(std::vector<std::pair<std::string, std::string>> flags_and_paths) {
+  other_outputs_ = flags_and_paths;
   for (const auto& [flag, path] : flags_and_paths) {
     if (path.empty() || flags_->out_dir.empty()) continue;
     fail<UsageError>(flag, " names one file, so it goes with one input and not with --out-dir");
@@ -59,6 +60,14 @@ void Batch::convert(const std::vector<std::string>& paths, const std::function<v
   const std::vector<std::string> inputs =
       flags_->out_dir.empty() ? paths : with_folders_opened(paths);
   names_.require_safe(inputs, operands_);
+  for (const auto& [flag, output] : other_outputs_) {
+    if (output.empty() || output == io::standard_stream) continue;
+    const auto is_same = [place = io::resolved(output)](const std::string& read) {
+      return io::resolved(read) == place;
+    };
+    if (std::ranges::any_of(inputs, is_same) || std::ranges::any_of(operands_, is_same))
+      fail<UsageError>(flag, " would replace the input ", output, "; choose another name");
+  }
   for_each(inputs, work);
 }
 
@@ -76,7 +85,8 @@ size_t Batch::run_many(const std::vector<std::string>& inputs,
       Job job(*flags_, names_, queue, index, inputs[index]);
       const std::string failure = failure_of(work, job);
       queue.leave(index);
-      progress.finish(index, std::move(job.printed), failure);
+      progress.finish(index, std::move(job.printed), failure.empty() ? job.remark : failure,
+                      !failure.empty());
       const std::scoped_lock lock(adding_times);
       times_.add(job.times());
     }
@@ -101,6 +111,7 @@ void Batch::for_each(const std::vector<std::string>& inputs,
     Job job(*flags_, names_, queue, queue.enter(), inputs[0]);
     work(job);
     std::cout << job.printed;
+    if (!job.remark.empty()) std::cerr << program_ + ": " + job.remark + '\n';
     times_.add(job.times());
   }
   if (!std::cout.flush()) fail("standard output cannot be written");

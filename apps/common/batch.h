@@ -12,11 +12,14 @@ class Batch {
 
   [[nodiscard]] const Flags& flags() const { return *flags_; }
 
-  // An operand that every job shares. --page is for the inputs, so here it has to be asked for.
-  Array read(const std::string& path, bool by_page = false);
+  // --page and --series are for an input alone. A map's palette only shows its numbers.
+  enum class Operand { other, input, map };
+  // A file that every job shares.
+  Array read(const std::string& path, Operand kind = Operand::other);
 
   // Refuses further outputs, each a flag and its path, that clash with the result or each other.
-  void check_other_outputs(std::vector<std::pair<std::string, std::string>> flags_and_paths) const;
+  // convert() then refuses those that would replace an input.
+  void check_other_outputs(std::vector<std::pair<std::string, std::string>> flags_and_paths);
 
   // Each job writes one result. With --out-dir, a folder stands for its files.
   void convert(const std::vector<std::string>& paths, const std::function<void(Job&)>& work);
@@ -30,6 +33,7 @@ class Batch {
   const Flags* flags_;
   OutputNames names_;
   std::vector<std::string> operands_;
+  std::vector<std::pair<std::string, std::string>> other_outputs_;
   Times times_;
 };
 

@@ -46,40 +46,6 @@ uint64_t parse_size(const std::string& text) {
   fail<UsageError>("--max-bytes: ", io::excerpt(text), " is not a size such as 500M or 8G");
 }
 
-void add_result_flags(CLI::App& app, Flags& flags, Results results) {
-  std::vector<std::pair<std::string, std::optional<halation_type>>> types;
-  for (const halation_type type : io::file_types(flags.reading.domain)) {
-    types.emplace_back(halation_type_name(type), type);
-  }
-  CLI::Option* output =
-      add_text(app, "-o,--output", flags.output,
-               "The result's file, or - for standard output. Without it, prints CSV");
-  add_output_flags(app, flags);
-  output->group(writing)->excludes("--out-dir");
-  add_choice(app, "--type", flags.type, types, "The result's type; integers round and saturate")
-      ->group(writing);
-  if (results == Results::counts) return;
-  app.add_flag("--normalize", flags.normalize,
-               "Scale the result's range to that of --type, which is then u8 by default")
-      ->group(writing);
-  app.add_option_function<std::string>(
-         "--channels",
-         [&flags](const std::string& list) { flags.channels = parse_integers("--channels", list); },
-         "Write only these channels, such as 0,1,2")
-      ->type_name("LIST")
-      ->group(writing);
-  app.add_option_function<std::string>(
-         "--background",
-         [&flags](const std::string& text) {
-           flags.background = io::parse_number<double>(text);
-           if (!flags.background)
-             fail<UsageError>("--background: ", io::excerpt(text), " is not a number");
-         },
-         "Lay a result that has alpha on this grey")
-      ->type_name("NUMBER")
-      ->group(writing);
-}
-
 template <class Number>
 CLI::Option* add_parsed(CLI::App& app, const std::string& flag, Number& value,
                         const std::string& help, std::optional<Number> (*parse)(std::string_view)) {
@@ -144,6 +110,11 @@ int parse_and_run(const char* name, int argc, char** argv,
   if (results == Results::products) flags.reading.domain = io::Domain::complex;
   const auto declare_all = [&](CLI::App& app) {
     declare(app);
+    CLI::Option* output =
+        add_text(app, "-o,--output", flags.output,
+                 "The result's file, or - for standard output. Without it, prints CSV");
+    add_output_flags(app, flags);
+    output->group(writing)->excludes("--out-dir");
     add_result_flags(app, flags, results);
     add_input_flags(app, flags);
   };
@@ -154,11 +125,62 @@ int parse_and_run(const char* name, int argc, char** argv,
   });
 }
 
+void add_result_flags(CLI::App& app, Flags& flags, Results results) {
+  std::vector<std::pair<std::string, std::optional<halation_type>>> types;
+  for (const halation_type type : io::file_types(flags.reading.domain)) {
+    types.emplace_back(halation_type_name(type), type);
+  }
+  add_choice(app, "--type", flags.type, types, "The result's type; integers round and saturate")
+      ->group(writing);
+  if (results == Results::counts) return;
+  app.add_flag("--normalize", flags.normalize,
+               "Scale the result's range to that of --type, which is then u8 by default")
+      ->group(writing);
+  app.add_option_function<std::string>(
+         "--channels",
+         [&flags](const std::string& list) { flags.channels = parse_integers("--channels", list); },
+         "Write only these channels, such as 0,1,2")
+      ->type_name("LIST")
+      ->group(writing);
+  app.add_option_function<std::string>(
+         "--background",
+         [&flags](const std::string& text) {
+           flags.background = io::parse_number<double>(text);
+           if (!flags.background)
+             fail<UsageError>("--background: ", io::excerpt(text), " is not a number");
+         },
+         "Lay a result that has alpha on this grey")
+      ->type_name("NUMBER")
+      ->group(writing);
+}
+
+void add_nan_rule(CLI::App& app, std::optional<halation_nan_rule>& rule) {
+  add_choice(app, "--nan", rule,
+             {{"propagate", HALATION_NAN_PROPAGATE}, {"skip", HALATION_NAN_SKIP}},
+             "By default NaN propagates, and a map's nodata is skipped");
+}
+
 void add_input_flags(CLI::App& app, Flags& flags) {
   io::ReadOptions& options = flags.reading;
   add_whole_number(
       app, "--page", 0, INT32_MAX, [&options](int page) { options.page = page; },
-      "Read this page of a TIFF, counted from 0; by default, all")
+      "Read this page of a TIFF or frame of a PNG, counted from 0; by default, all")
+      ->group(reading);
+  add_whole_number(
+      app, "--series", 0, INT32_MAX, [&options](int series) { options.series = series; },
+      "Read this image of an OME-TIFF that has several, counted from 0")
+      ->group(reading);
+  app.add_flag("--palette-indices", options.palette_indices,
+               "Read a palette's indices, and not its colours")
+      ->group(reading);
+  app.add_flag("--plain-nodata", options.plain_nodata, "Treat a map's nodata value as any other")
+      ->group(reading);
+  add_choice(app, "--empty-rows", options.empty_rows,
+             {{"skip", io::EmptyRows::skip}, {"nan", io::EmptyRows::nan}},
+             "What a row of CSV with only separators stands for")
+      ->group(reading);
+  add_choice(app, "--header", options.has_header, {{"yes", true}, {"no", false}},
+             "Whether a first row of numbers in CSV is a header")
       ->group(reading);
   app.add_flag("--plain-alpha", options.plain_alpha, "Treat alpha as one more channel")
       ->group(reading);
@@ -194,11 +216,22 @@ void add_output_flags(CLI::App& app, Flags& flags) {
   io::WriteOptions& options = flags.writing;
   add_whole_number(
       app, "--quality", 1, 100, [&options](int quality) { options.quality = quality; },
-      "Of JPEG, from 1 to 100; by default, 75")
+      "Of JPEG, from 1 to 100; by default that of a JPEG input, or else 90")
       ->group(writing);
   add_whole_number(
       app, "--compression", 0, 9, [&options](int level) { options.compression = level; },
-      "Deflate's level, from 0 to 9. By default, PNG is quick and TIFF is plain")
+      "Deflate's level, from 0 to 9. By default, PNG is quick and TIFF is compressed if its input "
+      "was")
+      ->group(writing);
+  app.add_option_function<std::string>(
+         "--metadata",
+         [&flags](const std::string& word) {
+           flags.reading.reads_notes = word == "all";
+           flags.writing.has_metadata = word == "all";
+         },
+         "all also copies EXIF, XMP and text. By default, only what gives the pixels their meaning")
+      ->check(CLI::IsMember({"all", "none"}).description(""))
+      ->type_name("all|none")
       ->group(writing);
   add_whole_number(
       app, "--jobs", 1, HALATION_MAX_THREADS, [&flags](int count) { flags.jobs = count; },
@@ -246,17 +279,19 @@ void add_layout(CLI::App& app, Layout& layout) {
 
 void check_layout(Layout layout, const Array& array) {
   if (layout == Layout::unstated) return;
-  if (array.picture) {
-    const bool is_grey_stack = array.has_pages() && array.rank == 3;
-    if (layout == (array.has_pages() ? Layout::nhwc : Layout::hwc)) return;
-    if (layout == Layout::chw && is_grey_stack) return;
-    fail("--layout: an image file is hwc, or nhwc with pages. Grey pages may also be chw");
-  }
-  const int rank = layout == Layout::hwc || layout == Layout::chw ? 3 : 4;
-  if (array.rank != rank) {
-    fail("--layout names ", rank, " axes, and the input has shape ",
+  const bool is_batch = layout == Layout::nhwc || layout == Layout::nchw;
+  const bool has_rank = is_batch ? array.rank >= 4 : array.rank == 3;
+  if (!array.picture) {
+    if (has_rank) return;
+    fail("--layout names ", is_batch ? 4 : 3, " axes, and the input has shape ",
          io::shape_text(array.extents()));
   }
+  const std::string& axes = array.picture->axes;
+  const bool is_planar = axes.ends_with("SYX");
+  if (is_channels_first(layout) ? has_rank && axes.ends_with("YX")
+                                : is_batch == array.has_pages() && !is_planar)
+    return;
+  fail("--layout: the image file says that its axes are ", axes);
 }
 
 }  // namespace halation::apps

@@ -25,6 +25,10 @@ int parse_and_run(const char* name, int argc, char** argv,
 void add_input_flags(CLI::App& app, Flags& flags);
 // --out-dir, and how files are written.
 void add_output_flags(CLI::App& app, Flags& flags);
+// --type, and for any but counts the flags that make a picture of a result.
+void add_result_flags(CLI::App& app, Flags& flags, Results results);
+// It stays empty where the flag is absent.
+void add_nan_rule(CLI::App& app, std::optional<halation_nan_rule>& rule);
 
 // `declare` binds an app's own flags to a Request, and `run` acts on it.
 template <class Request>
@@ -73,10 +77,6 @@ CLI::Option* add_number(CLI::App& app, const std::string& flag, std::complex<dou
 // The whole numbers of a flag's list, such as 1,2.
 std::vector<int> parse_integers(const std::string& flag, const std::string& list);
 
-enum class Layout { unstated, hwc, chw, nhwc, nchw };
-
 void add_layout(CLI::App& app, Layout& layout);
-// Refuses a layout that has other axes than the array.
-void check_layout(Layout layout, const Array& array);
 
 }  // namespace halation::apps

@@ -14,6 +14,15 @@ using io::fail;
 using io::Format;
 using io::UsageError;
 
+enum class Layout { unstated, hwc, chw, nhwc, nchw };
+
+inline bool is_channels_first(Layout layout) {
+  return layout == Layout::chw || layout == Layout::nchw;
+}
+
+// Refuses a layout that has other axes than the array.
+void check_layout(Layout layout, const Array& array);
+
 struct Flags {
   halation_device device = HALATION_DEVICE_DEFAULT;
   int threads = 0, jobs = 0;

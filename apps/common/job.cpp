@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "apps/io/files.h"
+#include "apps/io/nodata.h"
 #include "apps/io/retouch.h"
 
 namespace halation::apps {
@@ -78,20 +79,19 @@ halation_type Job::result_type(halation_type natural) const {
   return flags_->normalize ? natural : flags_->type.value_or(natural);
 }
 
-void Job::require_fits(halation_type type, const Shape& extents,
+// Other arrays have no alpha, and keep their numbers. These two types would be a PNG's.
+double Job::opaque_in(halation_type type, const io::Picture& picture,
+                      const io::Destination& to) const {
+  const bool is_picture =
+      is_image(to.format()) || (flags_->type && (type == HALATION_U8 || type == HALATION_U16));
+  return is_picture ? io::full_scale(type) : picture.opaque;
+}
+
+void Job::require_fits(const io::Destination& to, halation_type type, const Shape& extents,
                        const io::SharedPicture& picture) const {
   // These change the shape, so only write() can tell.
   if (flags_->background || !flags_->channels.empty()) return;
-  destination().require_fits(flags_->normalize ? flags_->type.value_or(HALATION_U8) : type, extents,
-                             picture);
-}
-
-Array Job::make_result(halation_type type, const Shape& extents,
-                       const io::SharedPicture& picture) const {
-  require_fits(type, extents, picture);
-  Array result(type, extents);
-  result.picture = picture;
-  return result;
+  to.require_fits(flags_->normalize ? flags_->type.value_or(HALATION_U8) : type, extents, picture);
 }
 
 // The time between steps is that of reading.
@@ -145,11 +145,27 @@ std::function<void()> Job::draft(const io::Destination& destination, const Array
   return publish;
 }
 
-void Job::write(Array result, std::string_view csv_header) {
+Array Job::finished(Array result, halation_type type, const io::Destination& to) const {
+  if (!flags_->channels.empty()) result = io::with_channels(result, flags_->channels);
+  const std::optional<Array> holes = io::nan_holes_of(result);
+  if (flags_->normalize) {
+    result = io::normalized(result, flags_->type.value_or(HALATION_U8));
+  } else {
+    result =
+        io::with_opaque(result, type, result.picture ? opaque_in(type, *result.picture, to) : 1);
+  }
+  if (result.picture && result.picture->nodata) {
+    const bool is_named = to.format() == Format::tiff && flags_->writing.has_metadata;
+    result = io::about(input_, [&] {
+      return io::with_nodata_restored(result, holes, *result.picture->nodata, is_named);
+    });
+  }
+  return flags_->background ? io::on_background(result, *flags_->background) : result;
+}
+
+void Job::write(Array result, halation_type type, std::string_view csv_header) {
   write_other([&] {
-    if (!flags_->channels.empty()) result = io::with_channels(result, flags_->channels);
-    if (flags_->normalize) result = io::normalized(result, flags_->type.value_or(HALATION_U8));
-    if (flags_->background) result = io::on_background(result, *flags_->background);
+    result = finished(std::move(result), type, destination());
     const io::WriteOptions options = writing();
     free_input();
     destination().draft(result, options, csv_header)();

@@ -41,11 +41,12 @@ class Job {
   [[nodiscard]] io::Destination destination() const { return names_->for_input(input_, content_); }
   // --type, or else this. Under --normalize it is this, and --type applies afterwards.
   [[nodiscard]] halation_type result_type(halation_type natural) const;
-  // These refuse a result that cannot be written, so that the work need not start.
-  void require_fits(halation_type type, const Shape& extents,
+  // The full value of alpha in such a result.
+  [[nodiscard]] double opaque_in(halation_type type, const io::Picture& picture,
+                                 const io::Destination& to) const;
+  // Refuses a result that cannot be written, so that the work need not start.
+  void require_fits(const io::Destination& to, halation_type type, const Shape& extents,
                     const io::SharedPicture& picture = nullptr) const;
-  [[nodiscard]] Array make_result(halation_type type, const Shape& extents,
-                                  const io::SharedPicture& picture) const;
 
   // Where `auto` took the GPU and that fails, the work starts again on the CPU. So it must leave
   // its inputs as they were.
@@ -63,10 +64,14 @@ class Job {
   std::function<void()> draft(const io::Destination& destination, const Array& array);
   // Says that the input's array is gone, so that the next may be read. write() starts with this.
   void free_input() { queue_->free_input(index_); }
-  void write(Array result, std::string_view csv_header = "");
+  // A result as the flags want it: in `type` unless under --normalize, and with its nodata back.
+  [[nodiscard]] Array finished(Array result, halation_type type, const io::Destination& to) const;
+  void write(Array result, halation_type type, std::string_view csv_header = "");
 
   // For standard output, once every earlier input's text is out.
   std::string printed;
+  // A line for standard error, once the job has succeeded.
+  std::string remark;
 
  private:
   [[nodiscard]] int threads() const;

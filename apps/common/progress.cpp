@@ -33,13 +33,12 @@ void Progress::show() const {
   std::cerr << line;
 }
 
-void Progress::finish(size_t input, std::string printed, const std::string& failure) {
+void Progress::finish(size_t input, std::string printed, const std::string& message,
+                      bool has_failed) {
   const std::scoped_lock lock(mutex_);
   erase();
-  if (!failure.empty()) {
-    std::cerr << program_ + ": " + failure + '\n';
-    ++failures_;
-  }
+  if (!message.empty()) std::cerr << program_ + ": " + message + '\n';
+  if (has_failed) ++failures_;
   unprinted_[input] = std::move(printed);
   while (const auto next = unprinted_.extract(next_to_print_)) {
     std::cout << next.mapped() << std::flush;

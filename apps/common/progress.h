@@ -15,8 +15,9 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  // `printed` goes to standard output, in the order of the inputs. `failure` may be empty.
-  void finish(size_t input, std::string printed, const std::string& failure);
+  // `printed` goes to standard output, in the order of the inputs, and any `message` to standard
+  // error.
+  void finish(size_t input, std::string printed, const std::string& message, bool has_failed);
 
   [[nodiscard]] size_t failures() const { return failures_; }
 

@@ -93,9 +93,13 @@ bool Array::is_in_c_order() const {
 }
 
 Array Array::as(halation_type element) const {
-  if (element == type && is_in_c_order()) return *this;
+  return element == type && is_in_c_order() ? *this : copied_as(element);
+}
+
+Array Array::copied_as(halation_type element) const {
   Array converted(element, extents(), format);
   converted.picture = picture;
+  converted.is_bool = is_bool && element == type;
   copy(*this, converted);
   return converted;
 }
@@ -123,11 +127,75 @@ std::optional<Array> Array::as_vector() const {
   return dense.seen_as(View(dense.data, element_type(), {size()}));
 }
 
+Array Array::permuted(const std::vector<int>& order) const {
+  Array other = *this;
+  Picture moved = picture ? *picture : Picture{.axes = std::string(rank, 'Q')};
+  const std::string letters = moved.axes;
+  for (int axis = 0; axis < rank; ++axis) {
+    other.shape[axis] = shape[order[axis]];
+    other.strides[axis] = strides[order[axis]];
+    moved.axes[axis] = letters[order[axis]];
+  }
+  if (picture) other.picture = shared(moved);
+  return other;
+}
+
+Array Array::moved(int from, int to) const {
+  std::vector<int> order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  order.erase(order.begin() + from);
+  order.insert(order.begin() + to, from);
+  return permuted(order);
+}
+
 Array Array::without_alpha() const {
   if (!has_alpha()) return *this;
-  Array colours = seen_as(slice(rank - 1, 0, picture->colours));
-  colours.picture = derived_picture(picture, colours.extents(), has_pages());
+  Array colours = seen_as(slice(picture->axis('S'), 0, picture->colours));
+  colours.picture = derived_picture(picture, extents(), picture->axes, colours.extents());
   return colours;
+}
+
+Array Array::alpha() const {
+  Array channel = seen_as(slice(picture->axis('S'), picture->colours, 1));
+  channel.picture = nullptr;
+  return channel;
+}
+
+Array Array::with_axis(int position, char letter) const {
+  if (rank == HALATION_MAX_RANK) fail("it has ", rank, " axes, and no room for one more");
+  Array other = *this;
+  ++other.rank;
+  std::shift_right(other.shape + position, other.shape + other.rank, 1);
+  std::shift_right(other.strides + position, other.strides + other.rank, 1);
+  other.shape[position] = 1;
+  other.strides[position] = position < rank ? shape[position] * strides[position] : 1;
+  if (!picture) return other;
+  Picture longer = *picture;
+  longer.axes.insert(position, 1, letter);
+  other.picture = shared(longer);
+  return other;
+}
+
+Array Array::without_axis(int position) const {
+  Array other = *this;
+  std::shift_left(other.shape + position, other.shape + rank, 1);
+  std::shift_left(other.strides + position, other.strides + rank, 1);
+  --other.rank;
+  if (picture) {
+    other.picture = derived_picture(picture, extents(),
+                                    std::string(picture->axes).erase(position, 1), other.extents());
+  }
+  return other;
+}
+
+void fill(const View& target, double value) {
+  const Array one = Array(HALATION_F64, {});
+  one.elements<double>()[0] = value;
+  const Array stored = one.as(static_cast<halation_type>(target.type));
+  View source = target;
+  source.data = stored.data;
+  std::ranges::fill(source.strides, 0);
+  copy(source, target);
 }
 
 Array without_64_bit_integers(const Array& array, halation_type narrower) {

@@ -28,6 +28,7 @@ class Array : public View {
 
   [[nodiscard]] halation_type element_type() const { return static_cast<halation_type>(type); }
   [[nodiscard]] bool is_float() const { return halation_type_name(type)[0] == 'f'; }
+  [[nodiscard]] bool is_integer() const { return type <= HALATION_I64; }
   [[nodiscard]] int64_t size() const;
 
   // These two need an array with no gaps.
@@ -41,25 +42,36 @@ class Array : public View {
   [[nodiscard]] Array seen_as(const View& view) const;
   // Dense and in C order, rounded as halation_copy rounds. It is shared where nothing changes.
   [[nodiscard]] Array as(halation_type element) const;
+  // The same, but never shared.
+  [[nodiscard]] Array copied_as(halation_type element) const;
   // The same for real types, or nothing where a value would change.
   [[nodiscard]] std::optional<Array> exactly_as(halation_type element) const;
   // The real and imaginary parts of a dense complex array in turn, or a real one's elements.
   [[nodiscard]] Array parts() const;
   // One axis of a single row or column, or nothing for any other shape.
   [[nodiscard]] std::optional<Array> as_vector() const;
+  // Its axes in this order, without a copy.
+  [[nodiscard]] Array permuted(const std::vector<int>& order) const;
+  // With one axis moved to another position, and the others in their order.
+  [[nodiscard]] Array moved(int from, int to) const;
   // An image file's grey or colour channels. Any other array is returned whole.
   [[nodiscard]] Array without_alpha() const;
+  // The alpha channel of a picture that has one, as an axis of 1.
+  [[nodiscard]] Array alpha() const;
+  // A view with an axis of 1 at this position, which has this letter in its picture.
+  [[nodiscard]] Array with_axis(int position, char letter) const;
+  // A view without this axis, at its first index.
+  [[nodiscard]] Array without_axis(int position) const;
 
-  [[nodiscard]] bool has_pages() const { return picture && picture->has_pages; }
+  [[nodiscard]] bool has_pages() const { return picture && picture->has_pages(); }
   // Under --plain-alpha, no image has any.
   [[nodiscard]] bool has_alpha() const {
     return picture && picture->alpha != Alpha::none && !picture->alpha_is_plain;
   }
-  // The axis of an image's rows, which its columns and any channels follow.
-  [[nodiscard]] int row_axis() const { return has_pages() ? 1 : 0; }
 
   Format format;
-  SharedPicture picture;  // null for what is no image
+  SharedPicture picture;  // null where nothing says what its axes are
+  bool is_bool = false;   // in its file
 
  private:
   [[nodiscard]] bool is_in_c_order() const;
@@ -70,6 +82,9 @@ class Array : public View {
 // The kernels take no 64-bit integers, which NumPy makes by default. This narrows them to a type
 // that holds each value, and leaves any other array as it is.
 Array without_64_bit_integers(const Array& array, halation_type narrower);
+
+// Sets every element.
+void fill(const View& target, double value);
 
 std::string shape_text(const Shape& extents);
 

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
-#include "apps/io/csv_rows.h"
+#include "apps/io/csv_table.h"
 #include "apps/io/number_text.h"
 
 namespace halation::io {
@@ -13,122 +12,109 @@ namespace {
 constexpr size_t longest_row_in_mebibytes = 256;
 constexpr const char* how_to_mark_titles = "; if the row is a title, start it with '# '";
 
-// A list that grows without moving, and gives its memory back as it is emptied into an array.
-class Numbers {
- public:
-  explicit Numbers(const ReadOptions& options) : options_(&options) {}
-
-  [[nodiscard]] int64_t size() const { return size_; }
-
-  void add(double value) {
-    if (size_ % piece_size == 0) {
-      options_->require_within_limit(size_ * sizeof(double));
-      pieces_.emplace_back(HALATION_F64, Shape{piece_size});
-    }
-    static_cast<double*>(pieces_.back().data)[size_++ % piece_size] = value;
-  }
-
-  Array take(int64_t columns) {
-    options_->require_within_limit(size_ * sizeof(double));
-    Array table(HALATION_F64, {size_ / columns, columns}, Format::csv);
-    for (int64_t first = 0; first < size_; first += piece_size, pieces_.pop_front()) {
-      std::copy_n(static_cast<double*>(pieces_.front().data), std::min(piece_size, size_ - first),
-                  &table.elements<double>()[first]);
-    }
-    return table;
-  }
-
- private:
-  static constexpr int64_t piece_size = 1 << 19;
-
-  const ReadOptions* options_;
-  std::deque<Array> pieces_;
-  int64_t size_ = 0;
-};
-
-// The last row above the numbers, which may show that they are not what they seem.
+// A row that starts with words, above the numbers.
 struct Heading {
   size_t first, end;
-  std::string if_it_is_data;  // a complaint, where it has numbers after its first words
-  std::string place;
+  std::string place, complaint;  // the second is for where the row turns out to be data
+  bool has_number = false, has_space = false, marks_a_failure = true;
 };
 
-// Passes over the rows that start with words, to the first that does not.
-void pass_headings(CsvRows& rows) {
-  std::optional<Heading> last;
+Heading heading_at(const CsvRows& rows) {
+  const size_t first = rows.first_filled_column();
+  Heading heading{first, rows.cells().size(), rows.complaint(""), rows.why_no_number(first)};
+  for (size_t column = first; column < heading.end; ++column) {
+    heading.has_number |= rows.is_number(column);
+    heading.has_space |= rows.cell(column).find(' ') != std::string_view::npos;
+    heading.marks_a_failure &= may_mark_a_failure(rows.cell(column));
+  }
+  return heading;
+}
+
+// Whether the last row of words may be a row of failed readings, under the real header.
+bool may_be_data(const Heading& above, const Heading& last, size_t first, size_t end) {
+  // In one column only its several words tell a title from a header.
+  if (end - first == 1)
+    return last.end == end && (last.marks_a_failure || (above.end == end && !above.has_space));
+  if (above.first != first || above.end != end || above.has_number) return false;
+  return last.marks_a_failure || last.first != first || last.end < end;
+}
+
+[[noreturn]] void refuse_row_labels(const std::string& place) {
+  fail(place, "the header leaves the first column without a name, as for row labels; ",
+       "remove that column, or name it if it is data");
+}
+
+// Passes over the rows that start with words, to the first that does not. Says whether the last of
+// them was a header.
+bool pass_headings(CsvRows& rows) {
+  std::optional<Heading> above, last;
   std::string first_complaint;
   while (rows.next()) {
     if (rows.is_comment()) continue;
-    const size_t first = rows.first_filled_column();
-    const size_t end = rows.cells().size();
-    if (is_words(rows.cell(first))) {
-      bool has_number = false;
-      for (size_t column = first; column < end; ++column) has_number |= rows.is_number(column);
-      const std::string complaint = has_number ? rows.why_no_number(first) : "";
-      if (first_complaint.empty()) first_complaint = complaint;
-      last = {first, end, complaint, rows.complaint("")};
+    if (is_words(rows.cell(rows.first_filled_column()))) {
+      above = std::exchange(last, heading_at(rows));
+      if (first_complaint.empty() && last->has_number) first_complaint = last->complaint;
       continue;
     }
-    if (!last) return;
-    if (last->end == end && !last->if_it_is_data.empty()) {
-      fail(last->if_it_is_data, how_to_mark_titles);
-    }
+    if (!last) return false;
+    // Under a header, a first row may start or end with empty cells.
+    const size_t first = std::min(rows.first_filled_column(), (above ? *above : *last).first);
+    const size_t end = std::max(rows.cells().size(), std::min(rows.width(), last->end));
+    if ((last->end == end && last->has_number) || (above && may_be_data(*above, *last, first, end)))
+      fail(last->complaint, how_to_mark_titles);
     // pandas and R leave the column of row labels without a name.
-    const bool is_named_from_second = last->first == first + 1 && last->end == end;
-    const bool is_one_short = last->end + 1 == end && end > 2 && rows.starts_with_quote();
-    if (is_named_from_second || is_one_short) {
-      fail(last->place, "the header leaves the first column without a name, as for row labels; ",
-           "remove that column, or name it if it is data");
-    }
-    return;
+    const bool is_named_from_second =
+        last->first == rows.first_filled_column() + 1 && last->end == end;
+    const bool is_one_short = last->end + 1 == end && end > 2 && rows.starts_with("\"");
+    if (is_named_from_second || is_one_short) refuse_row_labels(last->place);
+    return last->end == end;
   }
   fail(first_complaint.empty() ? "it holds no numbers" : first_complaint);
 }
 
-// A cell that is no real number. Brackets alone, as accountants write negatives, do not make one.
-std::complex<double> complex_cell(const CsvRows& rows, size_t column, Domain domain) {
-  const std::string_view cell = rows.cell(column);
-  const bool has_unit = cell.find_first_of("ij") != std::string_view::npos;
-  const auto value = has_unit ? parse_complex(cell) : std::nullopt;
-  if (!value) fail(rows.why_no_number(column));
-  if (domain == Domain::real) {
-    fail(rows.complaint(column, "is complex, which only halation-addmv and halation-gemm take"));
+// As pandas names the columns of an array.
+bool counts_from_zero(const CsvRows& rows) {
+  const size_t first = rows.first_filled_column();
+  for (size_t column = first; column < rows.cells().size(); ++column) {
+    if (rows.cell(column) != std::to_string(column - first)) return false;
   }
-  return *value;
+  return true;
 }
 
-// From the current row on. Columns that are empty throughout may lie to either side.
-Array read_table(CsvRows& rows, const ReadOptions& options) {
-  const size_t first = rows.first_filled_column();
-  const size_t end = rows.cells().size();
-  const std::string no_first = rows.why_no_number(0);
-  Numbers numbers(options);
-  std::vector<std::pair<int64_t, std::complex<double>>> complex_cells;
+// From the current row on.
+CsvTable read_rows(CsvRows& rows, const ReadOptions& options) {
+  CsvTable table(options);
+  bool is_first = true;
   do {
     if (rows.is_comment()) continue;
-    if (rows.first_filled_column() < first) fail(no_first, "; if that row is a header, remove it");
-    for (size_t column = first; column < rows.cells().size(); ++column) {
-      const bool may_be_complex = rows.cell(column).ends_with('j') ||
-                                  rows.cell(column).ends_with('i') ||
-                                  rows.cell(column).ends_with(')');
-      if (may_be_complex) {
-        complex_cells.emplace_back(numbers.size(), complex_cell(rows, column, options.domain));
+    const CsvRows::Gap gap = rows.take_gap();
+    if (!std::exchange(is_first, false) && gap.rows > 0) {
+      if (!options.empty_rows) {
+        fail("line ", gap.first_line,
+             ": the row is empty, as a spreadsheet's gap or a row of NaN is; ",
+             "add --empty-rows skip or --empty-rows nan");
       }
-      numbers.add(may_be_complex ? 0 : rows.number(column));
+      if (options.empty_rows == EmptyRows::nan) table.add_empty_rows(gap.rows);
     }
-    if (rows.cells().size() != end) {
-      fail(rows.complaint("this row's length is "), rows.cells().size(),
-           ", and the first row's is ", end,
-           rows.cells().size() + end == 3 ? "; for decimal commas, add --decimal-comma" : "");
-    }
+    table.add_row(rows);
   } while (rows.next());
-  Array table = numbers.take(static_cast<int64_t>(end - first));
-  if (complex_cells.empty()) return table;
-  table = table.as(HALATION_C128);
-  for (const auto& [index, value] : complex_cells) {
-    table.elements<std::complex<double>>()[index] = value;
-  }
+  if (is_first) fail("it holds no numbers");
   return table;
+}
+
+// Whether read_csv() would doubt that the first row is data.
+template <class T>
+bool looks_headed(std::span<const T> values, int64_t columns) {
+  if (std::ssize(values) <= columns) return false;
+  for (int64_t column = 0; column < columns; ++column) {
+    if (static_cast<double>(values[column]) != static_cast<double>(column)) return false;
+  }
+  const auto is_float = [](T sample) {
+    const auto value = static_cast<double>(sample);
+    return !std::is_integral_v<T> && (value != std::floor(value) || std::abs(value) >= 1e16);
+  };
+  const std::span below = values.subspan(columns);
+  return columns > 1 ? std::ranges::any_of(below, is_float) : std::ranges::all_of(below, is_float);
 }
 
 template <class T>
@@ -144,14 +130,26 @@ Array read_csv(Input& input, const ReadOptions& options) {
   // Most numbers take about as many bytes as text.
   if (options.reserve) options.reserve(input.known_size());
   CsvRows rows(input, longest_row_in_mebibytes, options);
-  pass_headings(rows);
-  return read_table(rows, options);
+  const bool had_header = pass_headings(rows);
+  const bool may_be_header = !had_header && options.has_header != false && counts_from_zero(rows);
+  const std::string place = rows.complaint("");
+  if (may_be_header && rows.first_filled_column() == 1 && rows.cells().size() > 2)
+    refuse_row_labels(place);
+  if (!had_header && options.has_header == true && !rows.next()) fail("it holds only a header");
+  CsvTable table = read_rows(rows, options);
+  if (may_be_header && !options.has_header && table.has_floats_below()) {
+    fail(place,
+         "it counts from 0 above floats, as a header of pandas's does; add --header yes or "
+         "--header no");
+  }
+  return table.take();
 }
 
 Array parse_table(std::string text) {
   CsvRows rows(std::move(text));
-  if (!rows.next() || rows.is_comment()) fail("it holds no numbers");
-  return read_table(rows, {});
+  if (!rows.next()) fail("it holds no numbers");
+  const ReadOptions options{.empty_rows = EmptyRows::skip};
+  return read_rows(rows, options).take();
 }
 
 void append_element(std::string& text, const Array& array, int64_t index) {
@@ -168,6 +166,7 @@ void write_csv(const Array& array, const Output& output) {
     const std::span<const T> values = parts.elements<T>();
     for (int64_t index = 0; index * step < std::ssize(values);) {
       append_number(row, values[index * step]);
+      if (index == 0 && step == 1 && looks_headed(values, columns)) row += ".0";
       if constexpr (std::is_floating_point_v<T>) {
         if (step == 2) append_imaginary(row, values[(index * step) + 1]);
       }

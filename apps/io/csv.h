@@ -6,8 +6,7 @@
 
 namespace halation::io {
 
-// [rows, columns] of f64, or of c128 where a cell is written as complex. Titles and headers above
-// the numbers are passed over.
+// [rows, columns], typed as CsvTable says. Titles and headers above the numbers are passed over.
 Array read_csv(Input& input, const ReadOptions& options);
 // The same for real numbers alone.
 Array parse_table(std::string text);

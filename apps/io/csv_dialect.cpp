@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "apps/io/number_text.h"
 
@@ -27,17 +28,34 @@ size_t after_closing_quote(std::string_view text, size_t open) {
   return none;
 }
 
+bool is_number(std::string_view cell) {
+  return parse_complex(plainly_written(cell)).has_value();
+}
+
+// Whether the text starts as a spreadsheet's #N/A, #DIV/0! or #NAME? does.
+bool starts_with_error(std::string_view text) {
+  if (!text.starts_with('#')) return false;
+  const size_t end = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0_", 1);
+  return text.starts_with("#N/A") ||
+         (end != none && end > 1 && (text[end] == '!' || text[end] == '?'));
+}
+
+// At a '#', after this much of a cell.
+bool starts_comment(std::string_view rest, std::string_view before, char delimiter,
+                    const CsvRow& row) {
+  if (row.is_comment || starts_with_error(rest)) return false;
+  if (!before.empty()) return is_number(before);
+  return !row.cells.empty() && is_number(row.cells.back()) &&
+         (delimiter == ' ' || rest.starts_with("# "));
+}
+
 int64_t count_numbers(std::string_view sample, char delimiter) {
   int64_t count = 0;
-  std::vector<std::string_view> cells;
+  CsvRow row;
   while (!sample.empty()) {
-    const std::optional<size_t> length = split_row(sample, delimiter, cells);
+    const std::optional<size_t> length = split_row(sample, delimiter, row);
     if (!length) break;
-    if (!sample.starts_with(comment_mark)) {
-      count += std::ranges::count_if(cells, [](std::string_view cell) {
-        return parse_complex(plainly_written(cell)).has_value();
-      });
-    }
+    if (!row.is_comment) count += std::ranges::count_if(row.cells, is_number);
     sample.remove_prefix(std::min(*length + 1, sample.size()));
   }
   return count;
@@ -45,31 +63,45 @@ int64_t count_numbers(std::string_view sample, char delimiter) {
 
 }  // namespace
 
-std::optional<size_t> split_row(std::string_view text, char delimiter,
-                                std::vector<std::string_view>& cells) {
-  const bool is_comment = text.starts_with(comment_mark);
+std::optional<size_t> split_row(std::string_view text, char delimiter, CsvRow& row) {
   const char tab = delimiter == '\t' ? ' ' : '\t';
   const char other = delimiter == ' ' ? '\t' : delimiter;
   const auto is_line_end = [&](size_t at) {
     return at == text.size() || text[at] == '\n' || text[at] == '\r';
   };
-  cells.clear();
-  size_t at = is_comment ? comment_mark.size() : 0;
-  for (;; ++at) {
+  size_t at = 0;
+  const auto pass_spaces = [&] {
     while (at < text.size() && (text[at] == ' ' || text[at] == tab)) ++at;
+  };
+  pass_spaces();
+  const bool is_blank = is_line_end(at);
+  row.cells.clear();
+  row.is_comment = !is_blank && text[at] == '#' && !starts_with_error(text.substr(at));
+  for (at += row.is_comment ? 1 : 0;; ++at) {
+    pass_spaces();
     const size_t start = at;
     // A quote inside a cell, as in 5" disk, opens nothing.
-    if (at < text.size() && text[at] == '"' && !is_comment) at = after_closing_quote(text, at);
+    if (at < text.size() && text[at] == '"' && !row.is_comment) at = after_closing_quote(text, at);
     if (at == none) return std::nullopt;
-    while (!is_line_end(at) && text[at] != delimiter && text[at] != other) ++at;
+    bool has_comment = false;
+    for (bool may_comment = true; !is_line_end(at) && text[at] != delimiter && text[at] != other;
+         ++at) {
+      if (text[at] != '#' || !std::exchange(may_comment, false)) continue;
+      has_comment = starts_comment(text.substr(at), text.substr(start, at - start), delimiter, row);
+      if (has_comment) break;
+    }
     std::string_view cell = trimmed(text.substr(start, at - start));
     if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"')) {
       cell = trimmed(cell.substr(1, cell.size() - 2));
     }
-    cells.push_back(cell);
+    row.cells.push_back(cell);
+    if (has_comment) at = std::min(text.find_first_of("\r\n", at), text.size());
     if (is_line_end(at)) break;
   }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  row.width = is_blank ? 0 : row.cells.size();
+  while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+  // Spaces part only what is there.
+  if (delimiter == ' ' && !row.cells.empty()) row.width = row.cells.size();
   return at;
 }
 
@@ -113,14 +145,22 @@ bool is_words(std::string_view cell) {
     if (equal_in_any_case(text, missing)) return false;
   }
   if (text.find(' ') != none) return true;
-  if (text.starts_with('#')) return text.back() != '!' && text.back() != '?' && text != "#N/A";
+  if (text.starts_with('#')) return !starts_with_error(text);
   const size_t first = text.find_first_not_of("+-.");
   return !is_digit(text[first]);
 }
 
-bool equal_in_any_case(std::string_view cell, std::string_view lower_case) {
-  return std::ranges::equal(cell, lower_case, {},
-                            [](unsigned char letter) { return std::tolower(letter); });
+bool may_mark_a_failure(std::string_view cell) {
+  for (const char* word :
+       {"err", "error", "fail", "failed", "bad", "invalid", "ovf", "over", "overflow", "timeout"}) {
+    if (equal_in_any_case(cell, word)) return true;
+  }
+  return false;
+}
+
+bool equal_in_any_case(std::string_view first, std::string_view second) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return std::ranges::equal(first, second, {}, lower, lower);
 }
 
 }  // namespace halation::io

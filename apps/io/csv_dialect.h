@@ -8,13 +8,16 @@
 
 namespace halation::io {
 
-// NumPy's savetxt puts this before a header. Without the space it may be a spreadsheet's #N/A.
-inline constexpr std::string_view comment_mark = "# ";
+struct CsvRow {
+  // Without their quotes and spaces, or the empty ones at the end.
+  std::vector<std::string_view> cells;
+  size_t width = 0;         // with those, and 0 for a blank line
+  bool is_comment = false;  // which has cells too, since NumPy writes a header as one
+};
 
-// Splits off the first row of `text`, without its cells' quotes and spaces, or the empty cells at
-// its end. Returns its length before the line's end, or nothing where a quote is not closed.
-std::optional<size_t> split_row(std::string_view text, char delimiter,
-                                std::vector<std::string_view>& cells);
+// Splits off the first row of `text`. Returns its length before the line's end, or nothing where a
+// quote is not closed. A '#' starts a comment at the start of a line and after a number.
+std::optional<size_t> split_row(std::string_view text, char delimiter, CsvRow& row);
 
 // The one of tab, semicolon, comma and space that finds the most numbers.
 char find_delimiter(std::string_view sample, bool has_decimal_commas);
@@ -28,6 +31,9 @@ bool may_group_thousands(std::string_view cell);
 // Whether it is a title or a name, as opposed to a number, a mistyped one or a missing one.
 bool is_words(std::string_view cell);
 
-bool equal_in_any_case(std::string_view cell, std::string_view lower_case);
+// Whether it is a word that an instrument might write for a failed reading, such as ERR.
+bool may_mark_a_failure(std::string_view cell);
+
+bool equal_in_any_case(std::string_view first, std::string_view second);
 
 }  // namespace halation::io

@@ -49,7 +49,7 @@ void CsvRows::take_row() {
   std::optional<size_t> length;
   // A row is whole once the byte after its end is here too, which may be the LF of a CRLF.
   do {
-    length = split_row(rest_, delimiter_, cells_);
+    length = split_row(rest_, delimiter_, row_);
     if (length.value_or(rest_.size()) > longest_row_) {
       fail(complaint("the row is longer than " + std::to_string(longest_row_ >> 20) +
                      " MiB, or a quote is never closed"));
@@ -66,14 +66,15 @@ void CsvRows::take_row() {
 bool CsvRows::next() {
   while (!rest_.empty() || read_block()) {
     take_row();
-    if (!cells_.empty()) return true;
+    if (!cells().empty()) return true;
+    if (width() > 0 && !is_comment() && gap_.rows++ == 0) gap_.first_line = line_number_;
   }
   if (!commas_are_sure_ && !doubtful_comma_.empty()) fail(doubtful_comma_);
   return false;
 }
 
 size_t CsvRows::first_filled_column() const {
-  return std::ranges::find_if_not(cells_, &std::string_view::empty) - cells_.begin();
+  return std::ranges::find_if_not(cells(), &std::string_view::empty) - cells().begin();
 }
 
 bool CsvRows::is_number(size_t column) const {

@@ -1,6 +1,8 @@
 // Reads CSV a row at a time, holding only a block of the file.
 #pragma once
 
+#include <utility>
+
 #include "apps/io/csv_dialect.h"
 #include "apps/io/options.h"
 #include "apps/io/stream.h"
@@ -19,14 +21,22 @@ class CsvRows {
   // a file whose commas may part thousands.
   bool next();
 
-  [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
+  // The rows of only separators, or of "", that next() has passed since this was last asked.
+  struct Gap {
+    int64_t rows = 0, first_line = 0;
+  };
+  Gap take_gap() { return std::exchange(gap_, {}); }
+
+  [[nodiscard]] const std::vector<std::string_view>& cells() const { return row_.cells; }
+  // With the empty cells at its end.
+  [[nodiscard]] size_t width() const { return row_.width; }
   // Empty past the row's end.
   [[nodiscard]] std::string_view cell(size_t column) const {
-    return column < cells_.size() ? cells_[column] : "";
+    return column < cells().size() ? cells()[column] : "";
   }
   [[nodiscard]] size_t first_filled_column() const;
-  [[nodiscard]] bool is_comment() const { return line_.starts_with(comment_mark); }
-  [[nodiscard]] bool starts_with_quote() const { return line_.starts_with('"'); }
+  [[nodiscard]] bool is_comment() const { return row_.is_comment; }
+  [[nodiscard]] bool starts_with(std::string_view text) const { return line_.starts_with(text); }
   [[nodiscard]] bool is_number(size_t column) const;
 
   // With a decimal point or a decimal comma, as long as the file keeps to one.
@@ -49,7 +59,8 @@ class CsvRows {
   std::string_view rest_, line_;
   char delimiter_ = ',';
   int64_t line_number_ = 0, lines_taken_ = 0;
-  std::vector<std::string_view> cells_;
+  CsvRow row_;
+  Gap gap_;
 
   char decimal_mark_ = 0;    // the first that was met
   std::string mark_origin_;  // where that was

@@ -13,6 +13,8 @@ class Destination {
  public:
   // In the format of its extension, or CSV on standard output.
   explicit Destination(const std::string& path);
+  // The same for a second output, which the flags that change a result leave alone.
+  static Destination second(const std::string& path);
   // In a format that --format sets.
   Destination(std::string path, Format format) : path_(std::move(path)), format_(format) {}
 
@@ -31,13 +33,14 @@ class Destination {
                                             std::string_view csv_header = "") const;
 
  private:
-  [[nodiscard]] Frame required_frame(const Shape& extents, const SharedPicture& picture) const;
-  [[nodiscard]] std::string or_write(Format other) const;
-  void write(const Array& dense, const WriteOptions& options, const Output& output) const;
+  void require_frame(const Shape& extents, const SharedPicture& known) const;
+  // A message's end: these flags, where they apply, or another format.
+  [[nodiscard]] std::string mends(const std::string& flags, Format other) const;
+  void write(const Array& result, WriteOptions options, const Output& output) const;
 
   std::string path_;
   Format format_;
-  bool is_by_extension_ = false;
+  bool is_by_extension_ = false, takes_flags_ = true;
 };
 
 // Refuses paths that lead to one place. Each has its flag's name, and is empty where that is

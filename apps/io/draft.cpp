@@ -19,10 +19,13 @@ constexpr std::array stopping_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}
 
 extern "C" void remove_drafts_and_stop(int signal);
 
+std::atomic<pid_t> owner;
+
 // What this process has written. A signal's handler reads it, so its lock is a flag.
 struct Ledger {
   Ledger() {
     umask(creation_mask);
+    owner = getpid();
     struct sigaction action{};
     action.sa_handler = remove_drafts_and_stop;
     sigfillset(&action.sa_mask);
@@ -63,8 +66,6 @@ auto with_ledger(const Body& body) {
   if (ledger == nullptr) ledger = new Ledger;
   return body(*ledger);
 }
-
-std::atomic<pid_t> owner;
 
 extern "C" void remove_drafts_and_stop(int signal) {
   // A child of fork has no drafts of its own. The lock is kept, so that no thread makes another.
@@ -107,6 +108,10 @@ std::filesystem::path resolved(const std::filesystem::path& path) {
   return error ? path : target;
 }
 
+void remove_drafts_on_signals() {
+  with_ledger([](const Ledger& /*written*/) {});
+}
+
 Draft::Draft(const std::filesystem::path& path) {
   if (path == standard_stream) {
     file_ = temporary_file();
@@ -114,7 +119,6 @@ Draft::Draft(const std::filesystem::path& path) {
   }
   target_ = resolved(path);
   path_ = target_.parent_path() / ".halation-XXXXXX";
-  owner = getpid();
   with_ledger([&](Ledger& written) {
     mode_ = permissions_for(target_, written.creation_mask);
     const int descriptor = mkstemp(path_.data());

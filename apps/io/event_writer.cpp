@@ -28,16 +28,20 @@ EventWriter::EventWriter(const std::string& path, Format format)
       draft_(about(name_, [&] { return Draft(path); })) {}
 
 void EventWriter::write_header() {
-  if (format_ == Format::csv) {
-    draft_.output().print("x,y,attribute,value\n");
-  } else {
-    write_npy_header(event_column_names, last_, count_, draft_.output());
+  const std::span names = std::span(event_column_names).last(last_.size());
+  if (format_ == Format::npy) {
+    write_npy_header(names, last_, count_, draft_.output());
+    return;
   }
+  std::string header;
+  for (const std::string_view name : names) (header += name) += ',';
+  header.back() = '\n';
+  draft_.output().print(header);
 }
 
 void EventWriter::add(const EventColumns& columns) {
   const bool is_first = last_.empty();
-  last_.assign(columns.begin(), columns.end());
+  last_ = columns;
   count_ += columns[0].size();
   about(name_, [&] {
     if (is_first) write_header();

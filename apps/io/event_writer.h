@@ -21,7 +21,7 @@ class EventWriter {
   std::string name_;
   Format format_;
   Draft draft_;
-  std::vector<Array> last_;
+  EventColumns last_;
   int64_t count_ = 0;
 };
 

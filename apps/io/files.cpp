@@ -22,13 +22,17 @@ constexpr std::array<std::pair<std::string_view, Format>, 7> formats{{{png_magic
                                                                       {"MM\0+"sv, Format::tiff}}};
 
 // A magic's place in the file, the magic, and the format's name.
-constexpr std::array<std::tuple<size_t, std::string_view, const char*>, 9> other_formats{
+constexpr std::array<std::tuple<size_t, std::string_view, const char*>, 13> other_formats{
     {{0, "PK\x03\x04", "ZIP (such as .npz or .xlsx)"},
      {0, "\x1F\x8B", "gzip"},
      {0, "GIF8", "GIF"},
      {0, "%PDF", "PDF"},
      {0, "\x89HDF", "HDF5"},
      {0, "\xD0\xCF\x11\xE0", "An Office file"},
+     {4, "jP  ", "JPEG 2000"},
+     {0, "\xFF\x4F\xFF\x51", "JPEG 2000"},
+     {4, "JXL ", "JPEG XL"},
+     {0, "\xFF\x0A", "JPEG XL"},
      {4, "ftyp", "HEIC, AVIF or video"},
      {8, "WEBP", "WebP"},
      {8, "CR\x02", "A camera's raw file"}}};
@@ -49,7 +53,9 @@ Array read_array(const std::string& path, const ReadOptions& options) {
   return about(input_name(path), [&] {
     Input input(path);
     const Format format = format_of(input);
-    if (format != Format::tiff && options.page > 0) fail("--page: only a TIFF file has pages");
+    if (format != Format::tiff && format != Format::png && options.page > 0)
+      fail("--page: only a TIFF file or an animated PNG has pages");
+    if (format != Format::tiff && options.series > 0) fail("--series: only an OME-TIFF has series");
     if (format == Format::png) return read_png(input, options);
     if (format == Format::jpeg) return read_jpeg(input, options);
     if (format == Format::tiff) return read_tiff(input, options);

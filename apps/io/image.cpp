@@ -29,25 +29,36 @@ void copy_each_pixel(const View& from, const View& to, Size pixel_bytes) {
 
 }  // namespace
 
-Array make_image(halation_type type, int64_t pages, int64_t height, int64_t width, Picture picture,
-                 Format format, const ReadOptions& options) {
-  Shape extents{height, width};
-  if (pages > 1) extents.insert(extents.begin(), pages);
-  if (picture.channels() > 1) extents.push_back(picture.channels());
+Array make_image(halation_type type, const Shape& extents, Picture picture, Format format,
+                 const ReadOptions& options) {
+  if (extents.size() > HALATION_MAX_RANK)
+    fail("it has ", extents.size(), " axes; the limit is ", HALATION_MAX_RANK);
   options.admit(byte_count(halation_type_size(type), extents));
-  picture.has_pages = pages > 1;
   picture.alpha_is_plain = options.plain_alpha;
   picture.opaque = full_scale(type);
+  if (options.plain_nodata) picture.nodata.reset();
   Array image(type, extents, format);
-  image.picture = std::make_shared<Picture>(std::move(picture));
+  image.picture = shared(std::move(picture));
   return image;
 }
 
-View page_of(const Array& image, int64_t page) {
-  const int y = image.row_axis();
-  return {image.slice(0, page, 1).data,
-          image.element_type(),
-          {image.shape[y], image.shape[y + 1], image.picture->channels()}};
+Array make_image(halation_type type, int64_t height, int64_t width, Picture picture, Format format,
+                 const ReadOptions& options) {
+  const PageShape shape{height, width, picture.channels(), false};
+  picture.axes = shape.axes();
+  picture.is_rgb = picture.colours == 3;
+  return make_image(type, shape.extents(), std::move(picture), format, options);
+}
+
+View frame_of(const Array& image, int64_t frame, const PageShape& shape) {
+  const int64_t size = shape.height * shape.width * shape.samples;
+  void* const first =
+      View(image.data, image.element_type(), {image.size()}).slice(0, frame * size, size).data;
+  if (!shape.is_planar)
+    return {first, image.element_type(), {shape.height, shape.width, shape.samples}};
+  return View(first, image.element_type(), {shape.samples, shape.height, shape.width})
+      .transposed(0, 1)
+      .transposed(1, 2);
 }
 
 void place_pixels(const View& from, const View& to) {

@@ -23,9 +23,24 @@ struct JpegErrors : jpeg_error_mgr {
   }
 
   [[noreturn]] static void refuse(j_common_ptr codec) {
+    if (const std::string kind = rare_kind(*codec->err); !kind.empty())
+      fail("it is ", kind, " JPEG, which cannot be read; save it as PNG, TIFF or an ordinary JPEG");
     std::array<char, JMSG_LENGTH_MAX> message{};
     codec->err->format_message(codec, message.data());
     fail("bad JPEG: ", message.data());
+  }
+
+  // Such a file is sound.
+  static std::string rare_kind(const jpeg_error_mgr& error) {
+    constexpr int lossless = 0xC3, lossless_arithmetic = 0xCB, reserved = 0xC8, jpeg_ls = 0xF7,
+                  hierarchy = 0xDE;
+    const int number = error.msg_parm.i[0];
+    if (error.msg_code == JERR_BAD_PRECISION && number >= 2 && number <= 16)
+      return "a " + std::to_string(number) + "-bit";
+    if (error.msg_code == JERR_SOF_UNSUPPORTED && number != reserved)
+      return number == lossless || number == lossless_arithmetic ? "a lossless" : "a hierarchical";
+    if (error.msg_code == JERR_UNKNOWN_MARKER && number == jpeg_ls) return "a JPEG-LS, or lossless";
+    return error.msg_code == JERR_UNKNOWN_MARKER && number == hierarchy ? "a hierarchical" : "";
   }
 
   // Cameras and phones write files that draw these warnings.

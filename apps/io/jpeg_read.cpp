@@ -61,12 +61,61 @@ class Decoder : public jpeg_decompress_struct {
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
 
-  [[nodiscard]] int orientation() const {
+  // The segments of this kind that start with the mark, without it.
+  [[nodiscard]] std::vector<std::string_view> segments(int kind, std::string_view mark) const {
+    std::vector<std::string_view> found;
     for (jpeg_saved_marker_ptr saved = marker_list; saved != nullptr; saved = saved->next) {
       const std::string_view segment(reinterpret_cast<char*>(saved->data), saved->data_length);
-      if (const std::optional<int> stated = exif_orientation(segment)) return *stated;
+      if (saved->marker == kind && segment.starts_with(mark))
+        found.push_back(segment.substr(mark.size()));
     }
-    return 1;
+    return found;
+  }
+
+  // Some files have a second block, and the orientation in that.
+  [[nodiscard]] ExifBlock exif() const {
+    std::optional<ExifBlock> first;
+    for (const std::string_view segment : segments(JPEG_APP0 + 1, exif_mark)) {
+      const ExifBlock block = read_exif(segment);
+      if (!first) first = block;
+      if (first->orientation == 1) first->orientation = block.orientation;
+    }
+    return first.value_or(ExifBlock{});
+  }
+
+  // JFIF's, unless that is a bare ratio and EXIF has more.
+  [[nodiscard]] std::optional<Resolution> resolution(const ExifBlock& block) const {
+    if (saw_JFIF_marker == FALSE || X_density == 0 || Y_density == 0 || density_unit > 2 ||
+        (density_unit == 0 && (block.resolution || X_density == Y_density))) {
+      return block.resolution;
+    }
+    return Resolution{1.0 * X_density, 1.0 * Y_density,
+                      static_cast<Resolution::Unit>(density_unit + 1)};
+  }
+
+  [[nodiscard]] std::optional<Encoding::Jpeg> encoding() const {
+    Encoding::Jpeg jpeg;
+    const bool has_chroma = jpeg_color_space == JCS_YCbCr || jpeg_color_space == JCS_YCCK;
+    for (int component = 0; component < 3; ++component) {
+      const int number = comp_info[has_chroma ? component : 0].quant_tbl_no;
+      if (number < 0 || number >= NUM_QUANT_TBLS || quant_tbl_ptrs[number] == nullptr)
+        return std::nullopt;
+      std::ranges::copy(quant_tbl_ptrs[number]->quantval, jpeg.tables.emplace_back().begin());
+    }
+    if (!has_chroma) return jpeg;
+    jpeg.across = comp_info[0].h_samp_factor / std::max(comp_info[1].h_samp_factor, 1);
+    jpeg.down = comp_info[0].v_samp_factor / std::max(comp_info[1].v_samp_factor, 1);
+    return jpeg;
+  }
+
+  [[nodiscard]] Notes notes(const ExifBlock& block) const {
+    Notes all;
+    all.exif = block.fields;
+    for (const std::string_view xmp : segments(JPEG_APP0 + 1, jpeg_xmp_mark))
+      all.xmp = lasting_xmp(xmp);
+    for (const std::string_view comment : segments(JPEG_COM, ""))
+      all.text.push_back({"Comment", std::string(comment), true});
+    return all;
   }
 
   std::string profile() {
@@ -105,7 +154,7 @@ void turn_inks_to_light(std::span<uint8_t> samples) {
 
 Array read_jpeg(Input& input, const ReadOptions& options) {
   Decoder decoder(input);
-  for (const int marker : {JPEG_APP0 + 1, JPEG_APP0 + 2}) {
+  for (const int marker : {JPEG_APP0 + 1, JPEG_APP0 + 2, JPEG_COM}) {
     jpeg_save_markers(&decoder, marker, UINT16_MAX);
   }
   jpeg_read_header(&decoder, TRUE);
@@ -113,17 +162,23 @@ Array read_jpeg(Input& input, const ReadOptions& options) {
     fail("it has ", decoder.num_components, " components; grey, colour and CMYK can be read");
   }
   const bool has_inks = decoder.out_color_space == JCS_CMYK;
-  const int orientation = decoder.orientation();
+  const ExifBlock exif = decoder.exif();
+  const int orientation = exif.orientation;
   const int64_t height = decoder.image_height;
   const int64_t width = decoder.image_width;
   const int64_t colours = std::min(decoder.num_components, 3);
   const bool sideways = is_sideways(orientation);
-  Array image = make_image(HALATION_U8, 1, sideways ? width : height, sideways ? height : width,
-                           {.colours = colours, .profile = has_inks ? "" : decoder.profile()},
-                           Format::jpeg, options);
+  Picture picture{.colours = colours};
+  picture.encoding.jpeg = decoder.encoding();
+  picture.metadata.calibration.resolution = decoder.resolution(exif);
+  if (!has_inks) picture.metadata.colours.profile = decoder.profile();
+  if (options.reads_notes) picture.metadata.notes = decoder.notes(exif);
+  turn(picture, orientation);
+  const PageShape shape{sideways ? width : height, sideways ? height : width, colours, false};
+  Array image = make_image(HALATION_U8, shape.height, shape.width, picture, Format::jpeg, options);
 
   jpeg_start_decompress(&decoder);
-  const View stored = as_stored(page_of(image, 0), orientation);
+  const View stored = as_stored(frame_of(image, 0, shape), orientation);
   const Array band(HALATION_U8, {band_rows, width, decoder.num_components});
   for (int64_t top = 0; top < height; top += band_rows) {
     const View target = stored.slice(0, top, std::min(band_rows, height - top));

@@ -1,8 +1,10 @@
 // Each band is encoded as a JPEG of its own, with the standard tables. Its data is then one restart
 // interval of the whole, which has the first band's header.
 #include <algorithm>
+#include <cmath>
 
 #include "apps/io/bands.h"
+#include "apps/io/exif.h"
 #include "apps/io/jpeg.h"
 #include "apps/io/jpeg_errors.h"
 
@@ -11,6 +13,8 @@ namespace {
 
 // From here up, colour keeps its full resolution, as in libvips and ImageMagick.
 constexpr int quality_with_full_colour = 90;
+constexpr int usual_quality = 90;
+constexpr size_t most_segment_bytes = 65533;
 constexpr int64_t tallest_block = 16;
 constexpr uint8_t start_of_frame = 0xC0, start_of_scan = 0xDA;
 
@@ -30,25 +34,26 @@ class Encoder : jpeg_compress_struct, jpeg_destination_mgr {
   Encoder(const Encoder&) = delete;
   Encoder& operator=(const Encoder&) = delete;
 
-  std::string encode(const Image& image, int quality, int64_t top, int64_t rows) {
+  std::string encode(const Image& image, std::optional<int> quality, int64_t top, int64_t rows) {
     image_width = static_cast<JDIMENSION>(image.width);
     image_height = static_cast<JDIMENSION>(rows);
     input_components = static_cast<int>(image.channels);
     in_color_space = image.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(this);
-    jpeg_set_quality(this, quality, TRUE);
-    jpeg_component_info& luma = comp_info[0];
-    if (quality >= quality_with_full_colour) luma.h_samp_factor = luma.v_samp_factor = 1;
+    const jpeg_component_info& luma = comp_info[0];
+    if (!quality && image.picture.encoding.jpeg) {
+      encode_like(*image.picture.encoding.jpeg);
+    } else {
+      encode_at(quality.value_or(usual_quality));
+    }
+    const Metadata& metadata = image.picture.metadata;
+    if (metadata.calibration.resolution) set_density(*metadata.calibration.resolution);
     const int block_rows = DCTSIZE * luma.v_samp_factor;
     if (rows < image.height) restart_in_rows = static_cast<int>(rows + block_rows - 1) / block_rows;
 
     grow();
     jpeg_start_compress(this, TRUE);
-    const std::string& profile = image.picture.profile;
-    if (top == 0 && !profile.empty()) {
-      jpeg_write_icc_profile(this, reinterpret_cast<const JOCTET*>(profile.data()),
-                             static_cast<unsigned>(profile.size()));
-    }
+    if (top == 0) write_segments(metadata);
     for (int64_t y = top; y < top + rows; ++y) {
       auto* row = reinterpret_cast<JSAMPROW>(const_cast<std::byte*>(image.row(y)));
       jpeg_write_scanlines(this, &row, 1);
@@ -59,6 +64,57 @@ class Encoder : jpeg_compress_struct, jpeg_destination_mgr {
   }
 
  private:
+  void encode_at(int quality) {
+    jpeg_set_quality(this, quality, TRUE);
+    if (quality >= quality_with_full_colour)
+      comp_info[0].h_samp_factor = comp_info[0].v_samp_factor = 1;
+  }
+
+  void encode_like(const Encoding::Jpeg& source) {
+    for (int component = 0; component < num_components; ++component) {
+      const bool is_new = component < 2 || source.tables[2] != source.tables[1];
+      if (is_new) jpeg_add_quant_table(this, component, source.tables[component].data(), 100, TRUE);
+      comp_info[component].quant_tbl_no = is_new ? component : 1;
+    }
+    if (num_components == 1) return;
+    // A band is a whole number of blocks of up to 16 rows.
+    comp_info[0].h_samp_factor = source.across == 4 ? 4 : std::clamp(source.across, 1, 2);
+    comp_info[0].v_samp_factor = std::clamp(source.down, 1, 2);
+  }
+
+  // JFIF's densities are whole numbers, and inches give them more digits.
+  void set_density(const Resolution& resolution) {
+    const bool has_unit = resolution.unit != Resolution::Unit::none;
+    const bool is_whole =
+        resolution.x == std::round(resolution.x) && resolution.y == std::round(resolution.y);
+    if (!has_unit && resolution.x == resolution.y) return;
+    const bool to_inches = resolution.unit == Resolution::Unit::centimetre && !is_whole;
+    const double scale = to_inches              ? 2.54
+                         : has_unit || is_whole ? 1
+                                                : 1e4 / std::max(resolution.x, resolution.y);
+    const double x = std::round(resolution.x * scale), y = std::round(resolution.y * scale);
+    if (std::min(x, y) < 1 || std::max(x, y) > UINT16_MAX) return;
+    density_unit = static_cast<UINT8>(to_inches ? 1 : static_cast<int>(resolution.unit) - 1);
+    X_density = static_cast<UINT16>(x);
+    Y_density = static_cast<UINT16>(y);
+  }
+
+  void write_segments(const Metadata& metadata) {
+    const auto write = [&](int kind, const std::string& bytes) {
+      if (bytes.empty() || bytes.size() > most_segment_bytes) return;
+      jpeg_write_marker(this, kind, reinterpret_cast<const JOCTET*>(bytes.data()),
+                        static_cast<unsigned>(bytes.size()));
+    };
+    const Notes& notes = metadata.notes;
+    write(JPEG_APP0 + 1, exif_bytes(notes.exif));
+    if (!notes.xmp.empty()) write(JPEG_APP0 + 1, std::string(jpeg_xmp_mark) + notes.xmp);
+    if (const std::string& profile = metadata.colours.profile; !profile.empty())
+      jpeg_write_icc_profile(this, reinterpret_cast<const JOCTET*>(profile.data()),
+                             static_cast<unsigned>(profile.size()));
+    for (const Text& text : notes.text)
+      write(JPEG_COM, text.key == "Comment" ? text.value : text.key + ": " + text.value);
+  }
+
   void grow() {
     free_in_buffer = std::max<size_t>(bytes_.size(), 1 << 16);
     bytes_.resize(bytes_.size() + free_in_buffer);

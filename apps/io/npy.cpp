@@ -49,6 +49,7 @@ Array read_npy(Input& input, const ReadOptions& options) {
   options.admit(byte_count(header.record_bytes, header.shape));
   input.require_at_least(byte_count(header.record_bytes, header.shape));
   Array array(type, header.shape);
+  array.is_bool = header.fields[0].code.ends_with("b1");
   input.read(array.bytes());
   to_native_byte_order(header.fields[0], array);
   if (header.fortran_order) {
@@ -58,20 +59,25 @@ Array read_npy(Input& input, const ReadOptions& options) {
   return without_bfloat16(array);
 }
 
-NpyRecords::NpyRecords(Input& input, std::span<const std::string_view> names,
-                       const ReadOptions& options)
-    : input_(&input) {
-  const NpyHeader header = read_npy_header(input);
-  for (const std::string_view name : names) {
-    const auto field = std::ranges::find(header.fields, name, &NpyField::name);
-    if (field == header.fields.end()) fail("it must be a structured array with a field ", name);
-    fields_.push_back(*field);
-  }
-  if (header.shape.size() != 1) fail("its shape is ", shape_text(header.shape), ", not one axis");
-  options.require_within_limit(header.record_bytes);
-  input.require_at_least(byte_count(header.record_bytes, header.shape));
-  record_bytes_ = static_cast<int64_t>(header.record_bytes);
-  left_ = header.shape[0];
+NpyRecords::NpyRecords(Input& input, const ReadOptions& options)
+    : input_(&input), header_(read_npy_header(input)) {
+  if (!header_.structured) fail("it must be a structured array");
+  if (header_.shape.size() != 1) fail("its shape is ", shape_text(header_.shape), ", not one axis");
+  options.require_within_limit(header_.record_bytes);
+  input.require_at_least(byte_count(header_.record_bytes, header_.shape));
+  record_bytes_ = static_cast<int64_t>(header_.record_bytes);
+  left_ = header_.shape[0];
+}
+
+bool NpyRecords::has(std::string_view name) const {
+  return std::ranges::count(header_.fields, name, &NpyField::name) > 0;
+}
+
+void NpyRecords::want(std::string_view name) {
+  const auto field = std::ranges::find(header_.fields, name, &NpyField::name);
+  if (field == header_.fields.end())
+    fail("it has no field ", printable(name), "; --columns names others");
+  fields_.push_back(*field);
 }
 
 std::vector<Array> NpyRecords::next() {

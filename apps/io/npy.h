@@ -11,14 +11,19 @@ Array read_npy(Input& input, const ReadOptions& options);
 // Reads some fields of a structured array of one axis, a batch of records at a time.
 class NpyRecords {
  public:
-  NpyRecords(Input& input, std::span<const std::string_view> names, const ReadOptions& options);
+  NpyRecords(Input& input, const ReadOptions& options);
+
+  [[nodiscard]] bool has(std::string_view name) const;
+  // Adds a field to those that are read.
+  void want(std::string_view name);
 
   [[nodiscard]] bool at_end() const { return left_ == 0; }
-  // An array for each name.
+  // An array for each field that is wanted.
   std::vector<Array> next();
 
  private:
   Input* input_;
+  NpyHeader header_;
   std::vector<NpyField> fields_;
   int64_t record_bytes_, left_;
 };

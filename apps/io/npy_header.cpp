@@ -5,6 +5,7 @@
 #include <charconv>
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "apps/io/error.h"
 
@@ -12,6 +13,7 @@ namespace halation::io {
 namespace {
 
 constexpr uint32_t longest_header = 1 << 20;
+constexpr int deepest_fields = 32;
 
 // NumPy counts bytes where we count bits: f4 is f32.
 std::string code_of(int type) {
@@ -106,15 +108,34 @@ class HeaderParser {
 
   void description() {
     header_.structured = is_next("[");
-    if (!header_.structured) {
+    if (header_.structured) {
+      fields(0);
+    } else {
       add_field("", text(), {});
-      return;
     }
+  }
+
+  // A field may have a title before its name, and fields of its own. Those only take up room.
+  void fields(int depth) {
+    if (depth > deepest_fields) fail("its fields are nested more than ", deepest_fields, " deep");
     list('[', ']', [&] {
       expect('(');
-      const std::string name = text();
+      std::string name;
+      if (is_next("(")) {
+        list('(', ')', [&] { name = text(); });
+      } else {
+        name = text();
+      }
       expect(',');
-      const std::string code = text();
+      const size_t count = header_.fields.size(), start = header_.record_bytes;
+      std::string code;
+      if (is_next("[")) {
+        fields(depth + 1);
+        code = "|V" + std::to_string(std::exchange(header_.record_bytes, start) - start);
+        header_.fields.resize(count);
+      } else {
+        code = text();
+      }
       add_field(name, code, accept(",") ? shape() : Shape{});
       expect(')');
     });

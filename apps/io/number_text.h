@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <complex>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,7 +24,15 @@ std::optional<Number> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   Number number{};
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+  if (end != text.end()) return std::nullopt;
+  if constexpr (std::is_same_v<Number, double>) {
+    // from_chars gives no value for a number that is too small.
+    if (error == std::errc::result_out_of_range) {
+      number = std::strtod(std::string(text).c_str(), nullptr);
+      return std::isfinite(number) ? std::optional(number) : std::nullopt;
+    }
+  }
+  return error == std::errc() ? std::optional(number) : std::nullopt;
 }
 
 // A real number, or a complex one as Python, NumPy or a spreadsheet writes it: 2j, (1-2j), 1+2i.

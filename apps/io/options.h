@@ -12,14 +12,20 @@ namespace halation::io {
 // The widest kind of number that an app takes.
 enum class Domain { real, complex };
 
+// What a row of CSV with no cell filled stands for.
+enum class EmptyRows { skip, nan };
+
 struct ReadOptions {
   Domain domain = Domain::real;
   uint64_t max_bytes = uint64_t{3} << 30;
-  std::optional<int> page;
-  bool plain_alpha = false;
+  std::optional<int> page = {}, series = {};
+  bool plain_alpha = false, plain_nodata = false, palette_indices = false;
+  bool reads_notes = false;  // EXIF, XMP and text
   bool decimal_comma = false;
+  std::optional<EmptyRows> empty_rows = {};
+  std::optional<bool> has_header = {};  // whether a first row of numbers is one
   // Told an array's size before it is made, and may wait for the memory.
-  std::function<void(uint64_t)> reserve;
+  std::function<void(uint64_t)> reserve = {};
 
   void require_within_limit(uint64_t bytes) const {
     if (bytes <= max_bytes) return;
@@ -34,8 +40,9 @@ struct ReadOptions {
 };
 
 struct WriteOptions {
-  int quality = 75;
-  std::optional<int> compression;
+  std::optional<int> quality, compression;
+  bool has_metadata = true;
+  bool is_ome = false;  // as the file's name says
   int threads = 1;
 };
 

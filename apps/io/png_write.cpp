@@ -1,12 +1,14 @@
 // Each band is deflated alone and ends on a byte, so the bands join into one stream.
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
 #include <array>
+#include <cmath>
 
 #include "apps/io/bands.h"
+#include "apps/io/exif.h"
 #include "apps/io/png.h"
+#include "apps/io/png_chunks.h"
 #include "apps/io/png_filter.h"
 
 namespace halation::io {
@@ -14,21 +16,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-std::string big_endian(uint64_t word) {
-  return {static_cast<char>(word >> 24), static_cast<char>(word >> 16),
-          static_cast<char>(word >> 8), static_cast<char>(word)};
-}
-
 uint8_t* bytes_of(std::string& text) {
   return reinterpret_cast<uint8_t*>(text.data());
-}
-
-std::string chunk(std::string_view name, std::string_view data) {
-  std::string bytes = big_endian(data.size());
-  bytes.reserve(data.size() + 12);
-  bytes.append(name).append(data);
-  bytes += big_endian(crc32_gzip_refl(0, bytes_of(bytes) + 4, bytes.size() - 4));
-  return bytes;
 }
 
 std::string room_to_deflate(size_t bytes) {
@@ -83,14 +72,53 @@ std::string profile_chunk(std::string profile) {
   return chunk("iCCP", std::string("ICC profile\0\0"sv) + packed.substr(0, size));
 }
 
+std::string resolution_chunk(const Resolution& resolution) {
+  const bool has_unit = resolution.unit != Resolution::Unit::none;
+  if (!has_unit && resolution.x == resolution.y) return "";
+  // A ratio alone keeps six digits.
+  const double scale = resolution.unit == Resolution::Unit::inch ? 100 / 2.54
+                       : has_unit ? 100
+                                  : 1e6 / std::max(resolution.x, resolution.y);
+  const double x = std::round(resolution.x * scale), y = std::round(resolution.y * scale);
+  if (std::min(x, y) < 1 || std::max(x, y) > INT32_MAX) return "";
+  return chunk("pHYs", big_endian(std::llround(x)) + big_endian(std::llround(y)) +
+                           static_cast<char>(has_unit));
+}
+
+void write_notes(const Notes& notes, const Output& output) {
+  if (const std::string exif = exif_bytes(notes.exif); !exif.empty())
+    output.print(chunk("eXIf", exif.substr(exif_mark.size())));
+  std::vector<Text> all = notes.text;
+  if (!notes.xmp.empty()) all.push_back({std::string(png_xmp_key), notes.xmp});
+  for (const auto& [key, value, is_latin1] : all) {
+    // iTXt also has a flag, a method, a language and a translated key.
+    output.print(chunk(is_latin1 ? "tEXt" : "iTXt", key + std::string(is_latin1 ? 1 : 5, '\0') +
+                                                        value.substr(0, value.find('\0'))));
+  }
+}
+
 void write_header(const Image& image, const Output& output) {
   constexpr std::array<char, 4> colour_types{0, 4, 2, 6};
+  constexpr char indexed = 3;
+  const Metadata& metadata = image.picture.metadata;
+  std::string palette = image.pixel_bytes() == 1 ? metadata.values.palette : "";
   const char depth = image.type == HALATION_U16 ? 16 : 8;
-  output.print("\x89PNG\r\n\x1A\n");
+  const char colour_type = palette.empty() ? colour_types.at(image.channels - 1) : indexed;
+  output.print(png_signature);
   output.print(chunk("IHDR", big_endian(image.width) + big_endian(image.height) +
-                                 std::string{depth, colour_types.at(image.channels - 1), 0, 0, 0}));
-  if (!image.picture.profile.empty()) output.print(profile_chunk(image.picture.profile));
-  for (const auto& [name, data] : image.picture.png_colours) output.print(chunk(name, data));
+                                 std::string{depth, colour_type, 0, 0, 0}));
+  if (!metadata.colours.profile.empty()) output.print(profile_chunk(metadata.colours.profile));
+  for (const auto& [name, data] : metadata.colours.png_chunks) output.print(chunk(name, data));
+  if (!palette.empty()) {
+    // A filter may give an index that the input did not use.
+    palette.resize(size_t{3} * 256);
+    output.print(chunk("PLTE", palette));
+    if (!metadata.values.palette_alphas.empty())
+      output.print(chunk("tRNS", metadata.values.palette_alphas));
+  }
+  if (metadata.calibration.resolution)
+    output.print(resolution_chunk(*metadata.calibration.resolution));
+  write_notes(metadata.notes, output);
 }
 
 struct Band {
@@ -99,26 +127,50 @@ struct Band {
   z_off_t plain_size;
 };
 
+// `emit` takes the pieces of one zlib stream.
+void compress_page(const Image& page, const WriteOptions& options,
+                   const std::function<void(const std::string&)>& emit) {
+  const auto encode = [&](int64_t top, int64_t rows) {
+    std::vector<uint8_t> plain = filtered_rows(page, top, rows);
+    std::string packed =
+        options.compression ? deflate_at(*options.compression, plain) : deflate_quickly(plain);
+    if (top == 0) packed.insert(0, "\x78\x01");  // zlib's header
+    return Band{packed, isal_adler32(1, plain.data(), plain.size()), std::ssize(plain)};
+  };
+  uLong checksum = 1;
+  encode_in_bands(page.height, 1 + (band_bytes / (page.row_bytes() + 1)), options.threads, encode,
+                  [&](const Band& band) {
+                    emit(band.bytes);
+                    checksum = adler32_combine(checksum, band.checksum, band.plain_size);
+                  });
+  constexpr std::string_view empty_last_block = "\x03\x00"sv;
+  emit(std::string(empty_last_block) + big_endian(checksum));
+}
+
 }  // namespace
 
 void write_png(const Image& image, const WriteOptions& options, const Output& output) {
   write_header(image, output);
-  const auto encode = [&](int64_t top, int64_t rows) {
-    std::vector<uint8_t> plain = filtered_rows(image, top, rows);
-    std::string packed =
-        options.compression ? deflate_at(*options.compression, plain) : deflate_quickly(plain);
-    if (top == 0) packed.insert(0, "\x78\x01");  // zlib's header
-    return Band{chunk("IDAT", packed), isal_adler32(1, plain.data(), plain.size()),
-                std::ssize(plain)};
-  };
-  uLong checksum = 1;
-  encode_in_bands(image.height, 1 + (band_bytes / (image.row_bytes() + 1)), options.threads, encode,
-                  [&](const Band& band) {
-                    output.print(band.bytes);
-                    checksum = adler32_combine(checksum, band.checksum, band.plain_size);
-                  });
-  constexpr std::string_view empty_last_block = "\x03\x00"sv;
-  output.print(chunk("IDAT", std::string(empty_last_block) + big_endian(checksum)));
+  const Animation& animation = image.picture.animation;
+  const int64_t first_shown = image.pages == 1 || animation.hides_first ? 1 : 0;
+  if (image.pages > 1)
+    output.print(
+        chunk("acTL", big_endian(image.pages - first_shown) + big_endian(animation.plays)));
+  uint32_t sequence = 0;
+  Image page = image;
+  for (int64_t index = 0; index < image.pages; ++index) {
+    // Each frame replaces the whole canvas.
+    if (index >= first_shown) {
+      output.print(chunk("fcTL", big_endian(sequence++) + big_endian(image.width) +
+                                     big_endian(image.height) + std::string(8, '\0') +
+                                     animation.delays.at(index) + std::string(2, '\0')));
+    }
+    page.samples = image.row(index * image.height);
+    compress_page(page, options, [&](const std::string& piece) {
+      output.print(index == 0 ? chunk("IDAT", piece)
+                              : chunk("fdAT", big_endian(sequence++) + piece));
+    });
+  }
   output.print(chunk("IEND", ""));
 }
 

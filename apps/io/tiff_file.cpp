@@ -1,5 +1,8 @@
 #include "apps/io/tiff_file.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <array>
 #include <cerrno>
 #include <mutex>
@@ -7,6 +10,7 @@
 #include <utility>
 
 #include "apps/io/error.h"
+#include "apps/io/stream.h"
 
 namespace halation::io {
 namespace {
@@ -62,6 +66,23 @@ void TiffFile::check(bool succeeded) const {
     fail(std::generic_category().message(complaints.system_error));
   }
   fail(is_written_ ? "libtiff: " : "bad or cut TIFF: ", printable(complaints.first.data()));
+}
+
+uint64_t TiffFile::size() const {
+  struct stat status{};
+  check_system(fstat(TIFFFileno(*this), &status) == 0);
+  return status.st_size;
+}
+
+void TiffFile::read_at(uint64_t offset, std::span<std::byte> into) const {
+  while (!into.empty()) {
+    const ssize_t count =
+        pread(TIFFFileno(*this), into.data(), into.size(), static_cast<off_t>(offset));
+    check_system(count >= 0);
+    if (count == 0) fail_as_cut();
+    into = into.subspan(count);
+    offset += count;
+  }
 }
 
 bool TiffFile::next_directory() const {

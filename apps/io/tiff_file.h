@@ -4,6 +4,7 @@
 #include <tiffio.h>
 
 #include <memory>
+#include <span>
 
 namespace halation::io {
 
@@ -19,6 +20,10 @@ class TiffFile {
   // Moves to the next directory, and says whether there was one.
   [[nodiscard]] bool next_directory() const;
   void go_to_directory(uint64_t offset) const;
+
+  [[nodiscard]] uint64_t size() const;
+  // Apart from libtiff, whose place in the file stays as it is.
+  void read_at(uint64_t offset, std::span<std::byte> into) const;
 
   // A tag's value, or the standard's default, or else this.
   template <class T>

@@ -74,6 +74,7 @@ class Commands {
     add_assignments(run, "--out", request_.outputs, "NAME=FILE",
                     "Write an output as .png, .jpg, .tif, .npy or .csv, or to - as CSV");
     add_output_flags(run, flags_);
+    add_result_flags(run, flags_, Results::like_inputs);
     run.add_option("--steps", request_.steps, "Run so many times")
         ->type_name("N")
         ->check(CLI::Range(1, INT32_MAX));
@@ -116,6 +117,7 @@ class Commands {
 
   int run() {
     try {
+      io::remove_drafts_on_signals();
       Batch batch("halation-pipe", flags_, std::nullopt);
       command_(request_, batch);
       return 0;

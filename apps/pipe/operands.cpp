@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <regex>
 
+#include "apps/io/nodata.h"
 #include "apps/io/number_text.h"
+#include "apps/pipe/pictures.h"
 #include "runtime/core/copy.h"
 
 namespace halation::apps {
@@ -34,6 +37,54 @@ std::vector<std::string> matches(const std::string& pattern) {
   globfree(&found);
   if (status != 0) fail("no file matches ", pattern);
   return files;
+}
+
+// What tells each file from the others: its path without the start and end that all share, but with
+// whole numbers. So img/a_07.png goes with masks/07_a.tif.
+std::vector<std::string> distinguishing_parts(const std::vector<std::string>& paths) {
+  std::vector<std::string> parts;
+  parts.reserve(paths.size());
+  for (const std::string& path : paths)
+    parts.push_back(std::filesystem::path(path).replace_extension());
+  for (int side = 0; side < 2; ++side) {
+    const std::string first = parts[0];
+    size_t shared = first.size();
+    for (const std::string& part : parts)
+      shared = std::min<size_t>(shared, std::ranges::mismatch(first, part).in1 - first.begin());
+    const auto cuts_a_number = [&](const std::string& part) {
+      return std::isdigit(part[shared]) != 0;
+    };
+    while (shared > 0 && std::isdigit(first[shared - 1]) != 0 &&
+           std::ranges::any_of(parts, cuts_a_number))
+      --shared;
+    for (std::string& part : parts) std::ranges::reverse(part.erase(0, shared));
+  }
+  const std::regex leading_zeros("(^|[^0-9])0+([0-9])");
+  for (std::string& part : parts) part = std::regex_replace(part, leading_zeros, "$1$2");
+  return parts;
+}
+
+// The files of `name`, in the order of their partners.
+std::vector<std::string> paired_with(const std::vector<std::string>& leaders,
+                                     const std::string& name,
+                                     const std::vector<std::string>& files) {
+  if (files.size() != leaders.size()) {
+    fail("--in: ", name, " has ", files.size(), files.size() == 1 ? " file" : " files",
+         " and another input has ", leaders.size(), "; they go in pairs",
+         files.size() == 1 ? ", and one that serves all is named without a pattern" : "");
+  }
+  std::multimap<std::string, std::string> unpaired;
+  for (size_t index = 0; const std::string& part : distinguishing_parts(files))
+    unpaired.emplace(part, files[index++]);
+  std::vector<std::string> partners;
+  for (const std::string& part : distinguishing_parts(leaders)) {
+    const auto partner = unpaired.lower_bound(part);
+    if (partner == unpaired.end() || partner->first != part)
+      fail("--in: no file of ", name, " goes with ", leaders[partners.size()],
+           "; patterns pair up by the part of the name that varies");
+    partners.push_back(unpaired.extract(partner).mapped());
+  }
+  return partners;
 }
 
 uint64_t parsed(const language::Param& param, const std::string& text) {
@@ -66,17 +117,24 @@ std::vector<std::vector<std::string>> input_files(const language::Graph& graph,
                                                   const PipeRequest& request) {
   const std::vector<int> inputs = graph.inputs();
   std::vector<std::vector<std::string>> files(inputs.size());
-  size_t most = 1;
+  std::map<size_t, std::string> patterns;
   for (const auto& [name, pattern] : request.inputs) {
-    std::vector<std::string>& own = files[position_of(graph, inputs, name, "--in")];
-    if (!own.empty())
+    const size_t input = position_of(graph, inputs, name, "--in");
+    if (!files[input].empty())
       fail<UsageError>("--in: ", name, " is given twice; for many files, give a pattern in quotes");
-    own = matches(pattern);
-    if (own.size() > 1 && most > 1 && own.size() != most) {
-      fail("--in: ", name, " has ", own.size(), " files and another input has ", most,
-           "; they go in pairs");
+    files[input] = matches(pattern);
+    const bool is_plain =
+        files[input] == std::vector{pattern} ||
+        (pattern.starts_with('~') && pattern.find_first_of("*?[") == std::string::npos);
+    if (!is_plain) patterns.emplace(input, name);
+  }
+  if (!patterns.empty()) {
+    const size_t most = std::ranges::max_element(patterns, {}, [&](const auto& own) {
+                          return files[own.first].size();
+                        })->first;
+    for (const auto& [input, name] : patterns) {
+      if (input != most) files[input] = paired_with(files[most], name, files[input]);
     }
-    most = std::max(most, own.size());
   }
   for (size_t input = 0; input < inputs.size(); ++input) {
     const std::string& name = graph.arrays[inputs[input]].name;
@@ -86,16 +144,27 @@ std::vector<std::vector<std::string>> input_files(const language::Graph& graph,
   return files;
 }
 
-Array as_declared(const language::Array& declared, const std::string& path, const Array& array) {
+Array as_declared(const language::Graph& graph, int input, const std::string& path,
+                  const Array& file) {
+  const language::Array& declared = graph.arrays[input];
   const int rank = static_cast<int>(declared.axes.size());
+  Array array = file.picture
+                    ? io::about(path, [&] { return with_declared_axes(graph, declared, file); })
+                    : file;
   Shape shape = array.extents();
-  // A grey picture has one channel, and a table's one row or column is a list.
-  if (array.picture && array.picture->channels() == 1 && rank == array.rank + 1) shape.push_back(1);
+  // A table's one row or column is a list.
   if (array.format == Format::csv && rank < array.rank) std::erase(shape, 1);
   if (array.format == Format::csv && shape.empty()) shape.resize(rank, 1);
   if (std::ssize(shape) != rank) {
     fail(path, " has shape ", io::shape_text(array.extents()), ", and ", declared.name, " has ",
          rank, rank == 1 ? " axis" : " axes", array.has_pages() ? "; --page N reads one page" : "");
+  }
+  if (const std::optional<Array> holes = io::holes_of(array)) {
+    if (language::is_integer(declared.type)) {
+      fail(path, " has nodata, which a pipeline sees as NaN; declare ", declared.name,
+           " f32, or add --plain-nodata");
+    }
+    array = io::with_nan_in(array, *holes);
   }
   // Decimal fractions are rounded in any case.
   const bool rounds = array.format == Format::csv && !language::is_integer(declared.type);

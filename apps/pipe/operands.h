@@ -9,12 +9,13 @@ namespace halation::apps {
 size_t position_of(const language::Graph& graph, const std::vector<int>& arrays,
                    const std::string& name, const std::string& flag);
 
-// For each input, its one file or all that its pattern matches. The lists are of one length, or 1.
+// For each input, its one file or all that its pattern matches. Patterns pair up by name.
 std::vector<std::vector<std::string>> input_files(const language::Graph& graph,
                                                   const PipeRequest& request);
 
 // In the declared type and rank, where that loses nothing.
-Array as_declared(const language::Array& declared, const std::string& path, const Array& array);
+Array as_declared(const language::Graph& graph, int input, const std::string& path,
+                  const Array& array);
 
 // Each in the low bytes of a word.
 std::vector<uint64_t> param_values(const language::Graph& graph, const PipeRequest& request);

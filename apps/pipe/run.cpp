@@ -6,6 +6,7 @@
 
 #include "apps/io/csv.h"
 #include "apps/pipe/operands.h"
+#include "apps/pipe/pictures.h"
 #include "apps/pipe/runner.h"
 
 namespace halation::apps {
@@ -68,14 +69,18 @@ class Session {
     if (!printed_.empty())
       paths.emplace_back(declared(*printed_.begin()).name, io::standard_stream);
     io::require_distinct(paths);
-    if (!out_dir_.empty()) require_distinct_stems();
+    if (out_dir_.empty()) return;
+    require_distinct_stems();
+    for (const std::vector<std::string>& own : files_) {
+      for (const std::string& file : own) taken_.emplace(io::resolved(file), "the input " + file);
+    }
   }
 
   void run() {
     for (size_t input = 0; input < files_.size(); ++input) {
       const std::string& path = files_[input][0];
       if (files_[input].size() == 1)
-        constants_.emplace(input, as_input(input, path, batch_.read(path, true)));
+        constants_.emplace(input, as_input(input, path, batch_.read(path, Batch::Operand::input)));
     }
     std::vector<std::string> names(count_);
     for (size_t item = 0; item < count_; ++item) names[item] = leading_file(item);
@@ -99,7 +104,7 @@ class Session {
   }
 
   [[nodiscard]] Array as_input(size_t input, const std::string& path, const Array& file) const {
-    return as_declared(graph_.arrays[graph_.inputs()[input]], path, file);
+    return as_declared(graph_, graph_.inputs()[input], path, file);
   }
 
   [[nodiscard]] std::vector<Array> read_inputs(Job& job) const {
@@ -136,23 +141,23 @@ class Session {
     }
   }
 
+  [[nodiscard]] halation_type written_type(const View& output) const {
+    const Flags& flags = batch_.flags();
+    return flags.type.value_or(flags.normalize ? HALATION_U8 : file_type(output.type));
+  }
+
   // In --out-dir, pictures stay pictures where they can, and lists are CSV.
   [[nodiscard]] Format format_for(const View& output, const io::SharedPicture& picture) const {
     if (const std::optional<Format> asked = batch_.flags().format) return *asked;
-    if (picture && picture->has_pages) return Format::tiff;
-    const bool fits_png = picture && picture->channels() <= language::most_channels &&
-                          (output.type == HALATION_U8 || output.type == HALATION_U16);
-    return fits_png ? Format::png : output.rank == 1 ? Format::csv : Format::npy;
-  }
-
-  // An output is like the first input that is a picture, as far as its shape allows.
-  static io::SharedPicture picture_for(const View& output, const std::vector<Array>& inputs) {
-    const auto source =
-        std::ranges::find_if(inputs, [](const Array& input) { return input.picture != nullptr; });
-    if (source == inputs.end()) return nullptr;
-    const bool has_pages =
-        source->has_pages() && output.rank > 2 && output.shape[0] == source->shape[0];
-    return derived_picture(source->picture, output.extents(), has_pages);
+    if (!picture) return output.rank == 1 ? Format::csv : Format::npy;
+    if (picture->has_pages() || !picture->metadata.georeferencing.empty() || picture->nodata)
+      return Format::tiff;
+    const halation_type type = written_type(output);
+    if (picture->channels() > language::most_channels ||
+        (type != HALATION_U8 && type != HALATION_U16))
+      return Format::npy;
+    return picture->alpha == io::Alpha::none && picture->channels() % 2 == 0 ? Format::tiff
+                                                                             : Format::png;
   }
 
   [[nodiscard]] std::map<size_t, io::Destination> destinations(
@@ -160,16 +165,19 @@ class Session {
     std::map<size_t, io::Destination> all = named_;
     for (size_t output = 0; output < outputs_.size(); ++output) {
       const View& view = runner.output(output);
-      const io::SharedPicture picture = picture_for(view, inputs);
-      if (!out_dir_.empty() && !printed_.contains(output)) {
+      const io::SharedPicture picture = picture_of_output(graph_, declared(output), view, inputs);
+      if (!out_dir_.empty() && !printed_.contains(output) && !named_.contains(output)) {
         const Format format = format_for(view, picture);
-        const std::string name =
-            language::text_of(fs::path(job.input()).stem().string(), '.', declared(output).name,
-                              '.', extension_of(format));
-        all.emplace(output, io::Destination(fs::path(out_dir_) / name, format));
+        const fs::path path = fs::path(out_dir_) /
+                              language::text_of(fs::path(job.input()).stem().string(), '.',
+                                                declared(output).name, '.', extension_of(format));
+        if (const auto other = taken_.find(io::resolved(path)); other != taken_.end())
+          fail<UsageError>("--out-dir: a result would replace ", other->second,
+                           "; choose another folder");
+        all.emplace(output, io::Destination(path, format));
       }
       if (all.contains(output))
-        all.at(output).require_fits(file_type(view.type), view.extents(), picture);
+        job.require_fits(all.at(output), written_type(view), view.extents(), picture);
     }
     return all;
   }
@@ -255,8 +263,8 @@ class Session {
     job.write_other([&] {
       for (const auto& [output, destination] : files) {
         Array array = runner.fetch(output).as(file_type(runner.output(output).type));
-        array.picture = picture_for(array, inputs);
-        results.emplace_back(destination, array);
+        array.picture = picture_of_output(graph_, declared(output), array, inputs);
+        results.emplace_back(destination, job.finished(array, written_type(array), destination));
       }
     });
     return results;
@@ -278,6 +286,7 @@ class Session {
   std::map<size_t, size_t> feeds_;
   std::set<size_t> printed_;
   std::map<size_t, Array> constants_;
+  std::map<fs::path, std::string> taken_;  // what --out-dir must not replace
   std::mutex loading_;
 };
 

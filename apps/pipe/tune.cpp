@@ -8,6 +8,7 @@
 #include "apps/io/stream.h"
 #include "apps/pipe/operands.h"
 #include "apps/pipe/runner.h"
+#include "generators/language/limits.h"
 #include "generators/planner/explain.h"
 
 namespace halation::apps {
@@ -86,7 +87,8 @@ class Tuner {
     const std::vector<std::vector<std::string>> files = input_files(program_.graph, request);
     for (const int input : program_.graph.inputs()) {
       const std::string& path = files[inputs_.size()].front();
-      inputs_.push_back(as_declared(program_.graph.arrays[input], path, batch.read(path, true)));
+      inputs_.push_back(
+          as_declared(program_.graph, input, path, batch.read(path, Batch::Operand::input)));
     }
     for (size_t output = 0; output < program_.graph.outputs().size(); ++output)
       outputs_.insert(output);
@@ -120,8 +122,13 @@ class Tuner {
     }
     const std::filesystem::path path = schedule_path(request_);
     io::about(path.string(), [&] {
+      std::error_code absent;
+      const bool has_text =
+          std::filesystem::exists(path, absent) && !std::filesystem::is_empty(path);
+      const std::string earlier =
+          has_text ? io::Input(path).read_text(language::limits::source_bytes) : "";
       io::Draft draft(path);
-      draft.output().print(schedule_text(program_.schedule));
+      draft.output().print(schedule_text(program_.schedule, earlier));
       draft.close();
       draft.publish();
     });

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <iterator>
+#include <sstream>
 
 #include "generators/language/lexer.h"
 #include "runtime/pipeline/contract.h"
@@ -45,6 +47,22 @@ void place_stage(Tokens& tokens, const Graph& graph, Schedule& schedule) {
   schedule.stages[name.text] = static_cast<Placement>(word - placement_names.begin());
 }
 
+struct Line {
+  std::string choice, value;
+};
+
+std::vector<Line> lines_of(const Schedule& schedule) {
+  std::vector<Line> lines{{"version", std::to_string(format_version)}};
+  for (const auto& [name, placement] : schedule.stages)
+    lines.push_back({"stage " + name, placement_names[static_cast<int>(placement)]});
+  for (const auto& [words, size] :
+       {std::pair("cpu", schedule.cpu), std::pair("cuda registers", schedule.registers),
+        std::pair("cuda shared", schedule.shared)}) {
+    if (size.columns > 0) lines.push_back({words, text_of(size.columns, " by ", size.rows)});
+  }
+  return lines;
+}
+
 }  // namespace
 
 Schedule parse_schedule(std::string_view text, const Graph& graph) {
@@ -75,16 +93,38 @@ Schedule parse_schedule(std::string_view text, const Graph& graph) {
   return schedule;
 }
 
-std::string schedule_text(const Schedule& schedule) {
-  std::string text = text_of("version ", format_version, '\n');
-  for (const auto& [name, placement] : schedule.stages) {
-    text += text_of("stage ", name, ' ', placement_names[static_cast<int>(placement)], '\n');
+std::string schedule_text(const Schedule& schedule, std::string_view earlier) {
+  if (earlier.starts_with("\xEF\xBB\xBF")) earlier.remove_prefix(3);
+  std::vector<Line> unwritten = lines_of(schedule);
+  std::string text;
+  const auto write = [&](std::vector<Line>::iterator line) {
+    text += line->choice + ' ' + line->value;
+    unwritten.erase(line);
+  };
+  std::istringstream lines{std::string(earlier)};
+  for (std::string line; std::getline(lines, line);) {
+    if (line.ends_with('\r')) line.pop_back();
+    const size_t mark = std::min(line.find('#'), line.size());
+    const size_t comment = mark == 0 ? 0 : line.find_last_not_of(" \t", mark - 1) + 1;
+    std::istringstream code(line.substr(0, mark));
+    const std::string words =
+        joined(std::vector(std::istream_iterator<std::string>(code), {}), " ") + ' ';
+    const auto own = [&] {
+      return std::ranges::find_if(
+          unwritten, [&](const Line& known) { return words.starts_with(known.choice + ' '); });
+    };
+    // The version comes before any other choice.
+    if (comment > 0 && !unwritten.empty() && unwritten[0].choice == "version" &&
+        own() != unwritten.begin()) {
+      write(unwritten.begin());
+      text += '\n';
+    }
+    const bool is_kept = own() != unwritten.end();
+    if (is_kept) write(own());
+    if (is_kept || comment == 0 || mark < line.size())
+      text += line.substr(is_kept || comment == 0 ? comment : mark) + '\n';
   }
-  for (const auto& [words, size] :
-       {std::pair("cpu", schedule.cpu), std::pair("cuda registers", schedule.registers),
-        std::pair("cuda shared", schedule.shared)}) {
-    if (size.columns > 0) text += text_of(words, ' ', size.columns, " by ", size.rows, '\n');
-  }
+  for (; !unwritten.empty(); text += '\n') write(unwritten.begin());
   return text;
 }
 

@@ -28,6 +28,8 @@ struct Schedule {
 // Throws a Mistake. The graph has the stages that may be named.
 Schedule parse_schedule(std::string_view text, const Graph& graph);
 
-std::string schedule_text(const Schedule& schedule);
+// The comments and blank lines of an `earlier` text are kept, each beside the choice that it was
+// on.
+std::string schedule_text(const Schedule& schedule, std::string_view earlier = "");
 
 }  // namespace halation::language

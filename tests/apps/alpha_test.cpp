@@ -49,7 +49,6 @@ int inside(int index, int size, const std::string& border) {
 
 TEST_CASE("A blur counts each pixel by its alpha", "[apps]") {
   const std::string border = GENERATE("edge", "wrap", "reflect101", "constant", "interior");
-  // It takes two bands.
   constexpr int height = 1100, width = 500, fill = 40;
   const Pixels8 input = speckled(height, width, 2);
   const Pictures pictures;
@@ -110,17 +109,25 @@ TEST_CASE("Hidden colours reach no visible pixel", "[apps]") {
   CHECK(channel_of(before, 3, 4).find_first_not_of('\0') != std::string::npos);
 }
 
-TEST_CASE("An edge filter leaves alpha as it was", "[apps]") {
-  const std::string flags = GENERATE("--filter sobel", "--filter laplace", "--filter sharpen",
-                                     "--weights=-1,0,1", "--weights 2");
-  const Pixels8 pixels = speckled(9, 11, 4);
+TEST_CASE("An edge filter leaves alpha as it was, and sees no hidden colour", "[apps]") {
+  const auto [flags, flat] =
+      GENERATE(table<std::string, std::string>({{"--filter sobel", "\0\0\0"s},
+                                                {"--filter laplace", "\0\0\0"s},
+                                                {"--filter sharpen", "\x78\x50\x28"},
+                                                {"--weights=-1,0,1", "\0\0\0"s},
+                                                {"--weights 2", "\xF0\xA0\x50"}}));
+  const std::string hidden = GENERATE("\0\0\0"s, "\xFF\xFF\xFF"s);
+  Pixels8 pixels = speckled(9, 11, 4);
+  std::string expected = pixels.samples;
+  for (size_t at = 0; at < expected.size(); at += 4) {
+    const bool is_hidden = expected[at + 3] == 0;
+    pixels.samples.replace(at, 3, is_hidden ? hidden : "\x78\x50\x28");
+    expected.replace(at, 3, is_hidden ? hidden : flat);
+  }
   const Pictures pictures;
   pictures.make(pixels);
-  const std::string result = pictures.filtered(flags);
-  const std::string plain = pictures.filtered(flags, "in.npy");
-  CHECK(channel_of(result, 3, 4) == channel_of(pixels.samples, 3, 4));
-  CHECK(channel_of(result, 0, 4) == channel_of(plain, 0, 4));
-  CHECK(pictures.filtered(flags + " --plain-alpha") == plain);
+  CHECK(pictures.filtered(flags + " --type u8") == expected);
+  CHECK(pictures.filtered(flags + " --plain-alpha") == pictures.filtered(flags, "in.npy"));
 }
 
 TEST_CASE("The identity changes no sample, and an opaque picture stays so", "[apps]") {
@@ -145,8 +152,15 @@ TEST_CASE("The identity changes no sample, and an opaque picture stays so", "[ap
 
 TEST_CASE("Pages with alpha are blurred one by one, or as a volume", "[apps]") {
   const Pictures pictures;
-  pictures.write("in.npy", npy_file("'|u1'", "(3, 1, 1, 2)", "\x0A\x5A\xC8\x00\x28\xB4"s));
-  pictures.succeed("halation-stencil in.npy --weights 1 -o in.tif");
+  with_tiff(pictures.path() / "in.tif", "w", [](TIFF* tiff) {
+    for (const std::string& page : {"\x0A\x5A"s, "\xC8\x00"s, "\x28\xB4"s}) {
+      add_tiff_page(tiff, 1, 1, page, [](TIFF* own) {
+        const uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
+        TIFFSetField(own, TIFFTAG_SAMPLESPERPIXEL, 2);
+        TIFFSetField(own, TIFFTAG_EXTRASAMPLES, 1, &alpha);
+      });
+    }
+  });
   CHECK(pictures.filtered("--filter box:3", "in.tif") == "\x0A\x5A\xC8\x00\x28\xB4"s);
   CHECK(pictures.filtered("--filter box:3 --volume", "in.tif") == "\x0A\x3C\x1E\x5A\x28\x78");
 }

@@ -101,7 +101,7 @@ TEST_CASE("halation-stencil passes on each flag", "[apps]") {
   CHECK(filter(wide + "symmetric") == "3211233,2112332,1123321\n");
   CHECK(filter(wide + "reflect101") == "2321232,3212321,2123212\n");
   CHECK(filter(wide + "wrap") == "1231231,2312312,3123123\n");
-  CHECK(filter("u8.npy --weights -1,2,-1") == "0\n255\n0\n");
+  CHECK(filter("u8.npy --weights -1,2,-1 --type u8") == "0\n255\n0\n");
   CHECK(filter("u8.npy --weights -1,2,-1 --type i16") == "-200\n400\n-200\n");
   CHECK(filter("row.csv --weights 10,1 --anchor 0,0 --border constant --fill -4 --divisor 2") ==
         "6,11.5,13\n");

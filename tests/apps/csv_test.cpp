@@ -23,6 +23,37 @@ TEST_CASE("CSV as it is saved", "[files]") {
   CHECK(shell.output_of(show) == "1,-2.5\n300,4\n");
 }
 
+TEST_CASE("CSV as pandas and NumPy save it", "[files]") {
+  const std::vector<std::array<std::string, 3>> files{
+      {"1,,2\n", "", "1,nan,2\n"},
+      {"a,b,c\n,2,\n4,5,6\n7,,\n", "", "nan,2,nan\n4,5,6\n7,nan,nan\n"},
+      {",\n1,2\n\n3,4\n,\n\"\"\n", "", "1,2\n3,4\n"},
+      {"1,2\n,\n#note\n,\n5,6\n", "--empty-rows nan", "1,2\nnan,nan\nnan,nan\n5,6\n"},
+      {"1,2\n,\n5,6\n", "--empty-rows skip", "1,2\n5,6\n"},
+      {"0,1\n0.5,1.0\n", "--header yes", "0.5,1\n"},
+      // What is written says that its first row is data.
+      {"0,1\n0.5,1.0\n", "--header no", "0.0,1\n0.5,1\n"},
+      {"0,1\n2,3\n", "", "0,1\n2,3\n"},
+      {"0\n0.5\n1\n", "", "0\n0.5\n1\n"},
+      {"Run 5\nvolts\n1\n", "", "1\n"},
+      {"time,volts\ns,V\n1,2\n", "", "1,2\n"},
+      {"#note\n1,2 # note, with 3\n  # 7,8\n3,1e-400#\n", "", "1,2\n3,0\n"},
+      {"1 2 #note\n3 4\n", "", "1,2\n3,4\n"},
+      {"9007199254740993,-1.0\n", "", "9007199254740993,-1\n"},
+      {"18446744073709551615,1\n", "--type u64", "18446744073709551615,1\n"},
+      {"9007199254740993,0.5\n", "", "9007199254740992,0.5\n"}};
+  const Shell shell;
+  for (const auto& [bytes, flags, expected] : files) {
+    shell.write("in", bytes);
+    CHECK(shell.output_of(show + (' ' + flags)) == expected);
+  }
+  shell.write("in", "9007199254740993\n2\n");
+  CHECK(shell.output_of("halation-reduce in") == "9007199254740995\n");
+  shell.write("values", "5\n0\n");
+  CHECK(shell.output_of("halation-count --image values --labels in --threshold 1") ==
+        "attribute,count\n9007199254740993,1\n");
+}
+
 TEST_CASE("A comma that may mean two things", "[files]") {
   const Shell shell;
   shell.write("in", "1,5\n2,25\n");
@@ -41,8 +72,19 @@ TEST_CASE("CSV that cannot be read", "[files]") {
   const std::vector<std::pair<std::string, std::string>> files{
       {"\n\n", "it holds no numbers"},
       {"left,right\n", "it holds no numbers"},
-      {"1,2\n\n3\n", "line 3: this row's length is 1, and the first row's is 2"},
-      {"1,,2\n", "line 1: column 2 is empty"},
+      {"1,2\n\n3\n", "line 3: this row's length is 1, and an earlier row's is 2"},
+      {"1\n2,3\n", "line 2: this row's length is 2, and an earlier row's is 1"},
+      {"1 2 3\n4 5 \n", "line 2: this row's length is 2"},
+      {"1,2\n,\n5,6\n", "line 2: the row is empty"},
+      {"1\n\"\"\n5\n", "add --empty-rows skip or --empty-rows nan"},
+      {"0,1,2\n0.5,1.0,2.0\n", "add --header yes or --header no"},
+      {"0\n0.5\n1.0\n", "add --header yes or --header no"},
+      // A failed first reading is no second header.
+      {"volts\nERR\n1\n", "line 2: column 1, 'ERR'"},
+      {"Volts (V)\nERR\n1\n", "line 2: column 1, 'ERR'"},
+      {"a,b\nERR,2\n3,4\n", "line 2: column 1, 'ERR'"},
+      {"a,b\nERR,ERR\n3,4\n", "line 2: column 1, 'ERR'"},
+      {"a,b\nstalled,\n3,4\n", "line 2: column 1, 'stalled'"},
       {"1\n#N/A\n", "line 2: column 1, '#N/A', is not a number"},
       // None of these first rows is a title.
       {"#N/A\n1\n", "line 1: column 1, '#N/A'"},
@@ -54,7 +96,7 @@ TEST_CASE("CSV that cannot be read", "[files]") {
       // Row labels, as pandas and R write them.
       {",a,b\n0,1,2\n1,3,4\n", "line 1: the header leaves the first column without a name"},
       {"\"a\" \"b\"\n\"1\" 1 2\n", "without a name"},
-      {",0,1\n0,1,2\n", "line 1: column 1 is empty"},
+      {",0,1\n0,1,2\n", "line 1: the header leaves the first column without a name"},
       {"2,5;1.000\n", "'1.000', has a point, and line 1 has a comma"},
       {"\"1,234.5\",1\n", "write no thousands separators"},
       {"1\n\"2\n3\n", "line 2: a quote is never closed"},

@@ -87,10 +87,10 @@ TEST_CASE("halation-stencil's refusals", "[files]") {
        {"grid.csv --weights 1 --border reflect", 2, "symmetric (c b a | a b c) or reflect101"},
        {"grid.csv --weights 1 --border mirror", 2, "symmetric (c b a | a b c) or reflect101"},
        {"grid.csv --weights 1 --layout nchw", 1, "--layout names 4 axes"},
-       {"grid.csv --weights 1 -o out.png", 1, "the result is f64; add --type u8"},
-       {"cube.npy --weights 1 -o out.png", 1, "1 to 4 channels"},
+       {"grid.csv --weights 1 -o out.png", 1, "the result is f64; add --normalize"},
+       {"cube.npy --weights 1 -o out.png", 1, "1 or 3 channels and alpha"},
        {"cube.npy --weights 1 -o out.csv", 1, "CSV holds up to two axes"},
-       {"huge.npy --weights 1", 1, "huge.npy: it holds 64-bit integers that do not fit 32 bits"}});
+       {"huge.npy --weights 2", 1, "huge.npy: it holds 64-bit integers that do not fit 32 bits"}});
 }
 
 TEST_CASE("halation-reduce's refusals", "[files]") {

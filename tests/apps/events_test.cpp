@@ -22,9 +22,9 @@ TEST_CASE("halation-count writes the selected events", "[apps]") {
   CHECK_THAT(
       shell.read("kept.npy"),
       Catch::Contains("[('x', '<i8'), ('y', '<i8'), ('attribute', '<u8'), ('value', '<f8'), ]"));
-  // Onto its own input.
-  CHECK(shell.output_of("halation-count --events kept.npy --threshold 0 --selected kept.npy") ==
+  CHECK(shell.output_of("halation-count --events kept.npy --threshold 0 --selected again.npy") ==
         counts);
+  CHECK(shell.read("again.npy") == shell.read("kept.npy"));
   shell.succeed(
       "halation-count -o counts.csv --events kept.npy --threshold 0 --selected again.csv");
   CHECK(shell.read("again.csv") == kept);
@@ -82,6 +82,45 @@ TEST_CASE("A stream of events may be larger than memory", "[files][memory]") {
   CHECK(shell.output_of("ulimit -v 262144; (cat head; head -c 536870912 /dev/zero) | "
                         "halation-count --events /dev/stdin --threshold -1 --threads 1") ==
         "attribute,count\n0,16777216\n");
+}
+
+TEST_CASE("Events whose columns have other names, or no places", "[apps]") {
+  const Shell shell;
+  const std::string count =
+      "halation-count --threshold 1 --columns value=Energy,attribute=channel --events ";
+  shell.write("in.csv", "colour,channel,energy\n#f00,3,2.5\n,,\n#note\n#0f0,4,\nblue,3,7 # late\n");
+  CHECK(shell.output_of(count + "in.csv --selected kept.csv") == "attribute,count\n3,2\n");
+  CHECK(shell.read("kept.csv") == "attribute,value\n3,2.5\n3,7\n");
+  shell.write("in.npy", npy_file("[('place', [('a', '<f4'), ('b', '|u1', (4,))]), (('In keV', "
+                                 "'Energy'), '<i4'), ('channel', '<i4')]",
+                                 "(2,)", bytes_of<int32_t>({9, 9, 5, 3, 9, 9, 0, 4})));
+  CHECK(shell.output_of(count + "in.npy") == "attribute,count\n3,1\n");
+
+  shell.require_failure("halation-count --threshold 1 --events in.csv", 1, "--columns");
+  shell.require_failure("halation-count --area in.csv --columns size=energy --events in.csv", 2,
+                        "'size=energy'");
+  shell.write("area.csv", "1,1\n");
+  shell.require_failure(
+      "halation-count --area area.csv --columns value=energy,attribute=channel --events in.csv", 1,
+      "no column x");
+  shell.require_failure(count + "in.csv --selected ./in.csv", 2,
+                        "--selected would replace the input");
+  shell.require_failure("halation-count --image area.csv --area area.csv --mask area.csv", 2,
+                        "--mask would replace");
+  shell.require_failure("halation-reduce area.csv --op max --indices area.csv", 2,
+                        "--indices would replace");
+}
+
+TEST_CASE("Selected pixels are written a batch at a time", "[apps]") {
+  constexpr int height = 700, width = 300;
+  std::string samples(size_t{3} * height * width, '\0');
+  samples[4] = samples[samples.size() / 2] = samples.back() = 9;
+  const Shell shell;
+  shell.write("in.npy", npy_file("'|u1'", "(700, 300, 3)", samples));
+  CHECK(shell.output_of(
+            "halation-count --image in.npy --labels in.npy --threshold 1 --selected kept.csv") ==
+        "attribute,count\n9,3\n");
+  CHECK(shell.read("kept.csv") == "x,y,attribute,value\n1,0,9,9\n0,350,9,9\n299,699,9,9\n");
 }
 
 }  // namespace

@@ -116,7 +116,7 @@ TEST_CASE("A malformed event is reported with its line", "[files]") {
   const std::vector<std::pair<std::string, std::string>> files{
       {"x,y,value\n0,0,1\n", "line 1: the header has no column attribute"},
       {"x,y,attribute,value,x\n0,0,1,1,1\n", "more than one column x"},
-      {"Run 5\na,b,c,d\n0,0,1,1\n", "line 2: the header has no column x"},
+      {"Run 5\na,b,c,d\n0,0,1,1\n", "line 2: the header has no column attribute"},
       {"0,0,oops,1\n0,0,1,1\n", "line 1: column 3, 'oops'"},
       {"O,0,1,1\n0,0,1,1\n", "line 1: column 1, 'O'"},
       {"\x89PNG\r\n", "give it as --image"},
@@ -125,7 +125,8 @@ TEST_CASE("A malformed event is reported with its line", "[files]") {
       {"0,0,1,1\n0.5,0,1,1\n", "line 2: column 1, '0.5', is not an exact whole number"},
       {"0,0,9007199254740993.0,1\n", "is not an exact whole number"},
       {"0,0,-1,1\n0,0,9223372036854775808,1\n", "line 2: column 3"},
-      {npy_file("'|u1'", "(1, 4)", "abcd"), "a structured array with a field x"}};
+      {npy_file("'|u1'", "(1, 4)", "abcd"), "it must be a structured array"},
+      {npy_file("[('attribute', '|u1')]", "(1,)", "a"), "no field value"}};
   const Shell shell;
   for (const auto& [bytes, words] : files) {
     shell.write("in", bytes);

@@ -76,13 +76,13 @@ TEST_CASE("libpng reads a PNG of many bands, whose bytes do not depend on the th
 
 TEST_CASE("A JPEG of many bands has the pixels that libjpeg gives it in one", "[files]") {
   const Pixels8 pixels = GENERATE(ramps(1203, 1501, 3), ramps(1203, 901, 1), ramps(1, 1, 3));
-  const int quality = GENERATE(75, 95);
+  const int quality = GENERATE(75, 90);
   const Shell shell;
   shell.write("in.npy", pixels.npy());
   const std::string file =
       shell.output_of("halation-stencil in.npy --weights 1 --format jpg --threads 3" +
-                      (quality == 75 ? ""s : " --quality 95"s));
-  const std::string whole = jpeg_file(pixels, {.quality = quality, .full_colour = quality == 95});
+                      (quality == 90 ? ""s : " --quality 75"s));
+  const std::string whole = jpeg_file(pixels, {.quality = quality, .full_colour = quality == 90});
   CHECK((decode_jpeg(file).npy() == decode_jpeg(whole).npy()));
 }
 

@@ -70,6 +70,76 @@ TEST_CASE("halation-pipe run", "[pipe]") {
   shell.require_failure("halation-pipe check absent.pipe", 1, "absent.pipe");
 }
 
+TEST_CASE("Patterns pair up by name", "[pipe]") {
+  const Shell shell;
+  shell.write("p.pipe", "input a[x]: i64\ninput b[x]: i64\noutput total = sum(x: a[x] + b[x])\n");
+  for (const std::string number : {"1", "2", "10"}) {
+    shell.write("f/frame_" + number + ".csv", number);
+    shell.write("m/" + std::string(3 - number.size(), '0') + number + "_mask.csv", number + "00");
+  }
+  const std::string run = "halation-pipe run p.pipe --in 'a=f/*' ";
+  CHECK(shell.output_of(run + "--in b=m") ==
+        "file,total\nf/frame_1.csv,101\nf/frame_10.csv,1010\nf/frame_2.csv,202\n");
+  shell.require_failure(run + "--in 'b=m/001*'", 1, "b has 1 file and another input has 3");
+  std::filesystem::rename(shell.path() / "m/002_mask.csv", shell.path() / "m/003_mask.csv");
+  shell.require_failure(run + "--in 'b=m/*'", 1, "no file of b goes with f/frame_2.csv");
+  shell.write("long.csv", "9007199254740993");
+  CHECK_THAT(shell.output_of(run + "--in b=long.csv"),
+             Contains("f/frame_2.csv,9007199254740995\n"));
+}
+
+TEST_CASE("halation-pipe replaces only its own files", "[pipe]") {
+  const Shell shell;
+  shell.write("e.pipe", scale);
+  shell.write("e.log", "mine");
+  for (const std::string name : {"e.h", "libe.a", "e.notices.txt"}) {
+    shell.write(name, "mine");
+    shell.require_failure("halation-pipe compile e.pipe", 1, name + " is in the way");
+    std::filesystem::remove(shell.path() / name);
+  }
+  const std::string compile = "halation-pipe compile e.pipe --isa baseline";
+  CHECK(shell.run(compile + " && " + compile).status == 0);
+  CHECK(shell.read("e.log") == "mine");
+
+  shell.write("in/a.csv", "1,2\n");
+  shell.write("in/a.scaled.csv", "3,4\n");
+  const Outcome again = shell.run("halation-pipe run e.pipe --in a=in --out-dir in --format csv");
+  CHECK_THAT(again.err, Contains("would replace the input in/a.scaled.csv"));
+  CHECK(shell.read("in/a.scaled.csv") == "3,4\n");
+}
+
+TEST_CASE("Names that would break a build are refused", "[pipe]") {
+  const Shell shell;
+  for (const std::string name : {"features", "math", "M_PI"}) {
+    shell.write(name + ".pipe", scale);
+    shell.require_failure("halation-pipe compile " + name + ".pipe", 1,
+                          "another name, with --name");
+  }
+  for (const std::string name : {"M_PI", "INT32_MAX", "EDOM"}) {
+    shell.write("p.pipe",
+                "param first: f32 = 1\nparam " + name + ": f32 = 3\noutput o = first * " + name);
+    shell.require_failure("halation-pipe compile p.pipe", 1,
+                          "param " + name + "; rename the param");
+  }
+}
+
+TEST_CASE("Ctrl-C in a compile leaves no folder", "[pipe]") {
+  const Shell shell;
+  shell.write("e.pipe", scale);
+  shell.write("a.csv", "1,2\n");
+  // It comes as the first kernel is done.
+  shell.write("tools/objcopy", "#!/bin/sh\nkill -INT $PPID\nsleep 60\n");
+  for (const std::string command :
+       {"compile e.pipe --out-dir work", "run e.pipe --in a=a.csv", "tune e.pipe --in a=a.csv"}) {
+    const Outcome outcome = shell.run(
+        "chmod +x tools/* && mkdir -p work && PATH=$PWD/tools:$PATH HALATION_CACHE=work "
+        "TMPDIR=work "
+        "env --default-signal=INT halation-pipe " +
+        command + "; echo $?; ls -A work");
+    CHECK(outcome.out == "130\n");
+  }
+}
+
 TEST_CASE("A damaged entry of the cache is compiled again", "[pipe]") {
   const Shell shell;
   shell.write("scale.pipe", scale);
@@ -135,14 +205,15 @@ TEST_CASE("halation-pipe compile makes all that a program needs, whatever the na
 TEST_CASE("halation-pipe tune writes a schedule that run follows", "[pipe]") {
   const Shell shell;
   shell.write("t.pipe", "input a[y, x]: u8\ns[y, x] = a[y, x] + 1\noutput o[y, x] = s[y, x + 1]\n");
-  shell.write("t.schedule", "cuda shared 64 by 8\n");
+  shell.write("t.schedule", "# By hand.\n\ncuda shared 64 by 8  # for the old card\n");
   shell.write("a.csv", "1,2\n");
   const Outcome outcome = shell.run("halation-pipe tune t.pipe --in a=a.csv --seconds 200");
   CHECK(outcome.status == 0);
   CHECK_THAT(outcome.err,
              Contains("stage s store: ") && Contains("ms against") && !Contains("dropped"));
-  CHECK_THAT(shell.read("t.schedule"),
-             Catch::StartsWith("version 1\n") && Contains("cuda shared 64 by 8\n"));
+  CHECK_THAT(
+      shell.read("t.schedule"),
+      Catch::StartsWith("# By hand.\n\nversion 1\ncuda shared 64 by 8  # for the old card\n"));
   CHECK(shell.output_of("halation-pipe run t.pipe --in a=a.csv") == "3,3\n");
 }
 

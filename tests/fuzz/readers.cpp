@@ -6,7 +6,9 @@
 #include "apps/io/csv.h"
 #include "apps/io/events.h"
 #include "apps/io/files.h"
+#include "apps/io/framing.h"
 #include "apps/io/npy.h"
+#include "apps/io/tiff.h"
 
 namespace halation::test {
 namespace {
@@ -50,11 +52,25 @@ void require_round_trips(const Array& array) {
     const TemporaryFile file([&](const Output& output) { write(dense, output); });
     ReadOptions options;
     options.domain = Domain::complex;
-    const Array again = read_array(file.path(), options).parts();
+    const Array read = read_array(file.path(), options);
+    const Array again = (read.is_integer() ? read.as(HALATION_F64) : read).parts();
     if (!std::ranges::equal(parts.elements<double>(), again.elements<double>(), same)) {
       throw std::logic_error("a table changed on being written and read");
     }
   }
+}
+
+// Whatever a file's metadata says, the file that is made of it can be read, and has the same
+// samples.
+void require_pictures_round_trip(const Array& array) {
+  if (!array.picture) return;
+  const Array dense = framed(array, Format::tiff, {});
+  const Image image{frame_in(Format::tiff, *dense.picture, dense.extents()), dense.element_type(),
+                    dense.bytes().data(), dense.extents(), *dense.picture};
+  const TemporaryFile file([&](const Output& output) { write_tiff(image, {}, output); });
+  const Array again = read_array(file.path(), {.palette_indices = true});
+  if (!std::ranges::equal(again.as(again.element_type()).bytes(), dense.bytes()))
+    throw std::logic_error("a picture changed on being written and read");
 }
 
 }  // namespace
@@ -64,16 +80,21 @@ bool check_readers(std::string_view bytes) {
   ReadOptions options;
   options.domain = Domain::complex;
   options.max_bytes = 1 << 18;
+  options.reads_notes = true;
   std::optional<Array> array;
-  if (succeeds([&] { array = read_array(file.path(), options); }) && array)
+  if (succeeds([&] { array = read_array(file.path(), options); }) && array) {
     require_round_trips(*array);
+    require_pictures_round_trip(*array);
+  }
   const auto same_lengths = [](const EventColumns& columns) {
     for (const Array& column : columns) {
       if (column.extents() != columns[0].extents())
         throw std::logic_error("columns of unlike lengths");
     }
   };
-  return succeeds([&] { read_events(file.path(), options, same_lengths); }) || array;
+  return succeeds(
+             [&] { read_events(file.path(), {.needs_places = false}, options, same_lengths); }) ||
+         array;
 }
 
 }  // namespace halation::test

@@ -1,0 +1,145 @@
+#include "apps/pipe/pictures.h"
+
+#include <algorithm>
+
+namespace halation::apps {
+namespace {
+
+using language::Graph;
+using language::Op;
+using language::Value;
+
+// Y, X or Z for an axis with such a name, and ? for any other.
+std::string letters_of(const Graph& graph, const language::Array& declared) {
+  const std::map<std::string, char> known{{"y", 'Y'},   {"row", 'Y'},    {"x", 'X'},
+                                          {"col", 'X'}, {"column", 'X'}, {"z", 'Z'}};
+  std::string letters;
+  for (const int axis : declared.axes) {
+    const auto found = known.find(graph.axes[axis].name);
+    letters += found == known.end() ? '?' : found->second;
+  }
+  return letters;
+}
+
+// Whether an index is its axis's own, give or take a window or a constant.
+bool stays_near(const Graph& graph, Value index, int axis) {
+  const auto is_offset = [&](Value part) {
+    return !part->reads && std::ranges::all_of(part->variables, [&](int variable) {
+      return graph.variables[variable].axis == language::none;
+    });
+  };
+  const auto is_near = [&](int operand) {
+    return stays_near(graph, index->operands[operand], axis);
+  };
+  switch (index->op) {
+    case Op::variable: return graph.variables[index->id].axis == axis;
+    case Op::border:
+    case Op::within: return is_near(0);
+    case Op::subtract: return is_near(0) && is_offset(index->operands[1]);
+    case Op::add:
+      return (is_near(0) && is_offset(index->operands[1])) ||
+             (is_near(1) && is_offset(index->operands[0]));
+    default: return false;
+  }
+}
+
+// Whether no read mirrors, turns or warps these axes.
+bool keeps_places(const Graph& graph, const std::set<int>& axes) {
+  std::vector<Value> unseen;
+  for (const int array : graph.order())
+    unseen.insert(unseen.end(), {graph.arrays[array].body, graph.arrays[array].key});
+  for (std::set<Value> seen{nullptr}; !unseen.empty();) {
+    const Value node = unseen.back();
+    unseen.pop_back();
+    if (!seen.insert(node).second) continue;
+    unseen.insert(unseen.end(), node->operands.begin(), node->operands.end());
+    for (size_t position = 0; node->op == Op::read && position < node->operands.size();
+         ++position) {
+      const int axis = graph.arrays[node->id].axes[position];
+      if (axes.contains(axis) && !stays_near(graph, node->operands[position], axis)) return false;
+    }
+  }
+  return true;
+}
+
+// An axis that the source lacks, such as one of half its size, has the letter of its position.
+std::string output_letters(const std::vector<int>& axes, const std::vector<int>& of_source,
+                           const std::string& known, const Shape& extents) {
+  std::string letters;
+  for (const int axis : axes) {
+    const auto found = std::ranges::find(of_source, axis);
+    letters += found == of_source.end() ? 'Q' : known[found - of_source.begin()];
+  }
+  const auto lacks = [&](char letter) { return letters.find(letter) == std::string::npos; };
+  for (size_t position = 0; position < std::min(letters.size(), known.size()); ++position) {
+    if (letters[position] == 'Q' && lacks(known[position])) letters[position] = known[position];
+  }
+  if (lacks('Y') || lacks('X')) {
+    const std::string last = letters.size() == 2 || io::may_be_pages(extents) ? "YX" : "YXS";
+    return std::string(letters.size() - last.size(), 'Q') + last;
+  }
+  if (letters.ends_with('Q') && lacks('S')) letters.back() = 'S';
+  // A transposed picture has its rows first, as any other.
+  if ((letters.find('X') < letters.find('Y')) != (known.find('X') < known.find('Y')))
+    std::swap(letters[letters.find('X')], letters[letters.find('Y')]);
+  return letters;
+}
+
+}  // namespace
+
+Array with_declared_axes(const Graph& graph, const language::Array& declared, const Array& file) {
+  const std::string wanted = letters_of(graph, declared);
+  const bool names_places =
+      std::ranges::count(wanted, 'Y') == 1 && std::ranges::count(wanted, 'X') == 1;
+  const bool wants_channels_last = !names_places || wanted.back() == '?';
+  Array array = file;
+  if (std::ssize(wanted) == file.rank + 1 && file.picture->axis('S') < 0 && wants_channels_last) {
+    array = file.with_axis(file.rank, 'S');
+  } else if (std::ssize(wanted) == file.rank + 1 && names_places &&
+             wants_channels_last == file.picture->axes.ends_with('S')) {
+    array = file.with_axis(0, 'I');
+  }
+  if (array.rank != std::ssize(wanted)) return array;
+  const int samples = array.picture->axis('S');
+  if (samples >= 0 && wanted.back() == '?') return array.moved(samples, array.rank - 1);
+  if (!names_places) return array;
+
+  const std::string names =
+      declared.name + '[' +
+      language::joined(declared.axes, ", ", [&](int axis) { return graph.axes[axis].name; }) + ']';
+  if (samples >= 0 && wanted[samples] != '?') {
+    fail("it has ", array.shape[samples], " channels, and ", names,
+         " has no axis for them there; declare them last, as in [y, x, c]");
+  }
+  const char last = array.picture->axes.back();
+  if (wants_channels_last && (last == 'X' || last == 'Y')) {
+    fail("it has pages, and ", names,
+         " has channels; --page N reads one page, and an input of [z, y, x] takes all");
+  }
+  return array;
+}
+
+io::SharedPicture picture_of_output(const Graph& graph, const language::Array& declared,
+                                    const View& output, const std::vector<Array>& inputs) {
+  const auto source =
+      std::ranges::find_if(inputs, [](const Array& input) { return input.picture != nullptr; });
+  if (source == inputs.end() || output.rank < 2) return nullptr;
+  const io::Picture& known = *source->picture;
+  const std::vector<int>& axes = graph.arrays[graph.inputs()[source - inputs.begin()]].axes;
+  const std::string letters = output_letters(declared.axes, axes, known.axes, output.extents());
+  io::Picture picture = *with_other_values(
+      derived_picture(source->picture, source->extents(), letters, output.extents()));
+  const auto type = static_cast<halation_type>(output.type);
+  picture.opaque = io::full_scale(type);
+  if (language::is_integer(type)) picture.nodata.reset();
+  const auto is_same = [&](char letter) {
+    return declared.axes[picture.axis(letter)] == axes[known.axis(letter)];
+  };
+  if (!is_same('Y') || !is_same('X')) picture.metadata.calibration = {};
+  if (!is_same('Y') || !is_same('X') ||
+      !keeps_places(graph, {axes[known.axis('Y')], axes[known.axis('X')]}))
+    picture.metadata.georeferencing.clear();
+  return io::shared(picture);
+}
+
+}  // namespace halation::apps
