@@ -7,17 +7,11 @@
 namespace halation::apps {
 namespace {
 
-// A map lies on the first two axes of a plain array, or else on its last two.
-std::string letters_of(const Array& image, const Array& map) {
-  if (image.picture) return image.picture->axes;
-  if (image.rank < 2) return "";
-  const bool is_first = image.rank == 3 && map.rank >= 2 && image.shape[0] == map.shape[0] &&
-                        image.shape[1] == map.shape[1];
-  return is_first ? "YXS" : std::string(image.rank - 2, 'Q') + "YX";
-}
-
 Array fitted(const std::string& path, const Array& map, const Array& image) {
-  const std::string letters = letters_of(image, map);
+  const std::string letters = image.picture     ? image.picture->axes
+                              : image.rank == 3 ? "YXS"
+                              : image.rank == 2 ? "YX"
+                                                : "";
   const size_t samples = letters.find('S');
   if (map.extents() == image.extents()) return map;
   std::string own = map.picture ? map.picture->axes : map.rank == 3 ? "YXS" : "YX";

@@ -49,8 +49,8 @@ FilteredAxes filtered_axes(const Array& file, Layout layout, bool is_volume, boo
   check_layout(layout, file);
   if (!file.picture) return of_plain_array(file, layout, is_volume, is_pointwise);
   const io::Picture& picture = *file.picture;
-  // Weights of three axes may mix the colours of an ordinary picture.
-  if (is_volume && picture.axes == "YXS" && !picture.states_axes)
+  // Weights of three axes may mix the colours of an ordinary picture, but alpha is none.
+  if (is_volume && picture.axes == "YXS" && !picture.states_axes && !file.has_alpha())
     return {in_order(3), false, file.picture};
 
   std::vector<int> last{picture.axis('Y'), picture.axis('X')};

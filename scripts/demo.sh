@@ -21,7 +21,7 @@ step "A blur" blurred.png halation-stencil "$image" --filter gaussian:3
 step "The mean of the channels" grey.png halation-reduce "$image" --op mean
 # A 16-bit PNG says so in byte 24, and its levels are 257 times as large.
 level=$(($(od -An -tu1 -j24 -N1 "$out/grey.png") == 16 ? 257 : 1))
-step "Edges" edges.png halation-stencil "$out/grey.png" --filter sobel
+step "Edges" edges.png halation-stencil "$out/grey.png" --filter sobel --normalize
 step "The pixels brighter than 200 of 255" bright.csv \
   halation-count --image "$out/grey.png" --threshold $((200 * level))
 echo "  $(awk -F, 'NR > 1 { total += $2 } END { print total + 0 }' "$out/bright.csv") pixels"

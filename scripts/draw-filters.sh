@@ -8,5 +8,5 @@ mkdir -p docs/filters
 draw-sample docs/filters/input.png small
 for filter in box:5 binomial:5 gaussian:2 sobel-x sobel-y sobel laplace sharpen laplace4 median:3 \
   erode:5 dilate:5; do
-  halation-stencil docs/filters/input.png --filter "$filter" -o "docs/filters/${filter%:*}.png"
+  halation-stencil docs/filters/input.png --filter "$filter" --type u8 -o "docs/filters/${filter%:*}.png"
 done

@@ -12,11 +12,11 @@ namespace {
 constexpr size_t longest_row_in_mebibytes = 256;
 constexpr const char* how_to_mark_titles = "; if the row is a title, start it with '# '";
 
-// A row that starts with words, above the numbers.
+// A row above the numbers.
 struct Heading {
   size_t first, end;
   std::string place, complaint;  // the second is for where the row turns out to be data
-  bool has_number = false, has_space = false, marks_a_failure = true;
+  bool has_number = false, is_title = false, marks_a_failure = true;
 };
 
 Heading heading_at(const CsvRows& rows) {
@@ -24,7 +24,7 @@ Heading heading_at(const CsvRows& rows) {
   Heading heading{first, rows.cells().size(), rows.complaint(""), rows.why_no_number(first)};
   for (size_t column = first; column < heading.end; ++column) {
     heading.has_number |= rows.is_number(column);
-    heading.has_space |= rows.cell(column).find(' ') != std::string_view::npos;
+    heading.is_title |= rows.cell(column).find_first_of(" =:") != std::string_view::npos;
     heading.marks_a_failure &= may_mark_a_failure(rows.cell(column));
   }
   return heading;
@@ -32,9 +32,11 @@ Heading heading_at(const CsvRows& rows) {
 
 // Whether the last row of words may be a row of failed readings, under the real header.
 bool may_be_data(const Heading& above, const Heading& last, size_t first, size_t end) {
-  // In one column only its several words tell a title from a header.
-  if (end - first == 1)
-    return last.end == end && (last.marks_a_failure || (above.end == end && !above.has_space));
+  // In one column, only being more than a name tells a title from a header.
+  if (end - first == 1) {
+    const bool is_under_a_name = above.end == end && !above.is_title;
+    return last.marks_a_failure || (is_under_a_name && (last.end == end || last.has_number));
+  }
   if (above.first != first || above.end != end || above.has_number) return false;
   return last.marks_a_failure || last.first != first || last.end < end;
 }
@@ -44,9 +46,9 @@ bool may_be_data(const Heading& above, const Heading& last, size_t first, size_t
        "remove that column, or name it if it is data");
 }
 
-// Passes over the rows that start with words, to the first that does not. Says whether the last of
-// them was a header.
-bool pass_headings(CsvRows& rows) {
+// Passes over the rows that start with words, to the first that does not. Returns the last of them,
+// if it is a header.
+std::optional<Heading> pass_headings(CsvRows& rows) {
   std::optional<Heading> above, last;
   std::string first_complaint;
   while (rows.next()) {
@@ -56,7 +58,7 @@ bool pass_headings(CsvRows& rows) {
       if (first_complaint.empty() && last->has_number) first_complaint = last->complaint;
       continue;
     }
-    if (!last) return false;
+    if (!last) return last;
     // Under a header, a first row may start or end with empty cells.
     const size_t first = std::min(rows.first_filled_column(), (above ? *above : *last).first);
     const size_t end = std::max(rows.cells().size(), std::min(rows.width(), last->end));
@@ -67,7 +69,7 @@ bool pass_headings(CsvRows& rows) {
         last->first == rows.first_filled_column() + 1 && last->end == end;
     const bool is_one_short = last->end + 1 == end && end > 2 && rows.starts_with("\"");
     if (is_named_from_second || is_one_short) refuse_row_labels(last->place);
-    return last->end == end;
+    return last->end == end ? last : std::nullopt;
   }
   fail(first_complaint.empty() ? "it holds no numbers" : first_complaint);
 }
@@ -130,15 +132,18 @@ Array read_csv(Input& input, const ReadOptions& options) {
   // Most numbers take about as many bytes as text.
   if (options.reserve) options.reserve(input.known_size());
   CsvRows rows(input, longest_row_in_mebibytes, options);
-  const bool had_header = pass_headings(rows);
-  const bool may_be_header = !had_header && options.has_header != false && counts_from_zero(rows);
-  const std::string place = rows.complaint("");
-  if (may_be_header && rows.first_filled_column() == 1 && rows.cells().size() > 2)
-    refuse_row_labels(place);
-  if (!had_header && options.has_header == true && !rows.next()) fail("it holds only a header");
+  std::optional<Heading> header = pass_headings(rows);
+  const Heading top = heading_at(rows);
+  const bool may_be_header = !header && options.has_header != false && counts_from_zero(rows);
+  if (!header && options.has_header == true) {
+    header = top;
+    if (!rows.next()) fail("it holds only a header");
+  }
   CsvTable table = read_rows(rows, options);
+  if (may_be_header && top.first > table.first_column()) refuse_row_labels(top.place);
+  if (header) table.keep_columns(header->first, header->end);
   if (may_be_header && !options.has_header && table.has_floats_below()) {
-    fail(place,
+    fail(top.place,
          "it counts from 0 above floats, as a header of pandas's does; add --header yes or "
          "--header no");
   }

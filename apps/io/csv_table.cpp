@@ -90,6 +90,11 @@ void CsvTable::add_empty_rows(int64_t count) {
   add_run({count, 0, 0});
 }
 
+void CsvTable::keep_columns(size_t first, size_t end) {
+  first_ = std::min(first_, first);
+  end_ = std::max(end_, std::min(end, narrowest_));
+}
+
 bool CsvTable::has_floats_below() const {
   return has_float_ && (end_ - first_ > 1 || !has_integer_);
 }

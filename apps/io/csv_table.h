@@ -16,6 +16,10 @@ class CsvTable {
 
   void add_row(CsvRows& rows);
   void add_empty_rows(int64_t count);
+  // Those that a header names stay, even where they are empty.
+  void keep_columns(size_t first, size_t end);
+
+  [[nodiscard]] size_t first_column() const { return first_; }
 
   // Whether the cells after the first row are written as a float's would be. In a single column
   // that must be all of them, since 0, 0.5, 1 is no less common.

@@ -85,6 +85,16 @@ std::string output_letters(const std::vector<int>& axes, const std::vector<int>&
   return letters;
 }
 
+// Null where a writer would guess as much, or the names say nothing.
+io::SharedPicture picture_by_names(const std::string& letters, const Shape& extents) {
+  if (letters.size() < 3) return nullptr;
+  const std::string last = io::may_be_pages(extents) ? "YX?" : "YX";
+  if (!letters.ends_with(last)) return nullptr;
+  const std::string axes =
+      std::string(letters.size() - last.size(), 'Q') + (last == "YX" ? last : "YXS");
+  return io::shared(io::plain_picture(axes, extents));
+}
+
 }  // namespace
 
 Array with_declared_axes(const Graph& graph, const language::Array& declared, const Array& file) {
@@ -123,7 +133,9 @@ io::SharedPicture picture_of_output(const Graph& graph, const language::Array& d
                                     const View& output, const std::vector<Array>& inputs) {
   const auto source =
       std::ranges::find_if(inputs, [](const Array& input) { return input.picture != nullptr; });
-  if (source == inputs.end() || output.rank < 2) return nullptr;
+  if (output.rank < 2) return nullptr;
+  if (source == inputs.end())
+    return picture_by_names(letters_of(graph, declared), output.extents());
   const io::Picture& known = *source->picture;
   const std::vector<int>& axes = graph.arrays[graph.inputs()[source - inputs.begin()]].axes;
   const std::string letters = output_letters(declared.axes, axes, known.axes, output.extents());

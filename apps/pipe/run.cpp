@@ -163,11 +163,13 @@ class Session {
   [[nodiscard]] std::map<size_t, io::Destination> destinations(
       const Job& job, const Runner& runner, const std::vector<Array>& inputs) const {
     std::map<size_t, io::Destination> all = named_;
+    const bool has_pictures =
+        std::ranges::any_of(inputs, [](const Array& input) { return input.picture != nullptr; });
     for (size_t output = 0; output < outputs_.size(); ++output) {
       const View& view = runner.output(output);
       const io::SharedPicture picture = picture_of_output(graph_, declared(output), view, inputs);
       if (!out_dir_.empty() && !printed_.contains(output) && !named_.contains(output)) {
-        const Format format = format_for(view, picture);
+        const Format format = format_for(view, has_pictures ? picture : nullptr);
         const fs::path path = fs::path(out_dir_) /
                               language::text_of(fs::path(job.input()).stem().string(), '.',
                                                 declared(output).name, '.', extension_of(format));

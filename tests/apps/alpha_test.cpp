@@ -163,6 +163,8 @@ TEST_CASE("Pages with alpha are blurred one by one, or as a volume", "[apps]") {
   });
   CHECK(pictures.filtered("--filter box:3", "in.tif") == "\x0A\x5A\xC8\x00\x28\xB4"s);
   CHECK(pictures.filtered("--filter box:3 --volume", "in.tif") == "\x0A\x3C\x1E\x5A\x28\x78");
+  pictures.require_failure("halation-stencil in.tif --page 0 --filter box:3 --volume", 1,
+                           "needs an axis of depth");
 }
 
 TEST_CASE("Alpha is no part of a grey or a count", "[apps]") {

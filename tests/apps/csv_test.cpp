@@ -35,6 +35,9 @@ TEST_CASE("CSV as pandas and NumPy save it", "[files]") {
       {"0,1\n0.5,1.0\n", "--header no", "0.0,1\n0.5,1\n"},
       {"0,1\n2,3\n", "", "0,1\n2,3\n"},
       {"0\n0.5\n1\n", "", "0\n0.5\n1\n"},
+      {"a,b,c\n,2,\n,5,\n", "", "nan,2,nan\nnan,5,nan\n"},
+      {",0,1\n,2,3\n", "", "0,1\n2,3\n"},
+      {"sep=,\nvolts\n1\n", "", "1\n"},
       {"Run 5\nvolts\n1\n", "", "1\n"},
       {"time,volts\ns,V\n1,2\n", "", "1,2\n"},
       {"#note\n1,2 # note, with 3\n  # 7,8\n3,1e-400#\n", "", "1,2\n3,0\n"},
@@ -82,6 +85,8 @@ TEST_CASE("CSV that cannot be read", "[files]") {
       // A failed first reading is no second header.
       {"volts\nERR\n1\n", "line 2: column 1, 'ERR'"},
       {"Volts (V)\nERR\n1\n", "line 2: column 1, 'ERR'"},
+      {"volts\nabout 1.5\n1\n", "line 2: column 1, 'about'"},
+      {",0\n0,5\n1,7\n", "without a name"},
       {"a,b\nERR,2\n3,4\n", "line 2: column 1, 'ERR'"},
       {"a,b\nERR,ERR\n3,4\n", "line 2: column 1, 'ERR'"},
       {"a,b\nstalled,\n3,4\n", "line 2: column 1, 'stalled'"},

@@ -205,6 +205,9 @@ def test_a_pipeline_takes_only_the_axes_that_it_declares(sh):
     sh.refuses("halation-pipe run pages.pipe --in a=photo.png --out o=o.tif", "[y, x, c]")
     sh("halation-pipe run pages.pipe --in a=stack.tif --out o=o.tif")
     assert series_of("o.tif")[0] == "ZYX"
+    np.save("stack.npy", stack)
+    sh("halation-pipe run pages.pipe --in a=stack.npy --out o=o.tif")
+    assert series_of("o.tif")[0] == "IYX"
     sh("halation-pipe run pixels.pipe --in a=planes.tif --out o=o.png")
     np.testing.assert_array_equal(Image.open("o.png"), photo)
     sh("halation-pipe run pixels.pipe --in a=photo.png --channels 2 --type u16 --out o=o.png")
