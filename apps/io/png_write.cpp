@@ -34,14 +34,21 @@ std::string deflate_quickly(std::vector<uint8_t>& plain) {
   stream->level = 1;
   stream->level_buf = scratch.data();
   stream->level_buf_size = static_cast<uint32_t>(scratch.size());
-  stream->flush = FULL_FLUSH;
   stream->next_in = plain.data();
-  stream->avail_in = static_cast<uint32_t>(plain.size());
   stream->next_out = bytes_of(packed);
   stream->avail_out = static_cast<uint32_t>(packed.size());
-  if (isal_deflate(stream.get()) != COMP_OK || stream->avail_in != 0 || stream->avail_out == 0) {
-    fail("compressing failed");
-  }
+  const auto take = [&](size_t bytes, uint16_t flush) {
+    stream->avail_in = static_cast<uint32_t>(bytes);
+    stream->flush = flush;
+    if (isal_deflate(stream.get()) != COMP_OK || stream->avail_in != 0 || stream->avail_out == 0) {
+      fail("compressing failed");
+    }
+  };
+  // ISA-L's main loop for x86 starts a stream by hashing the stream's address in place of data, so
+  // one picture would give different files. A piece of 4 to 16 bytes starts it in another loop.
+  const size_t lead = plain.size() > 16 ? 4 : 0;
+  if (lead > 0) take(lead, SYNC_FLUSH);
+  take(plain.size() - lead, FULL_FLUSH);
   packed.resize(stream->total_out);
   return packed;
 }

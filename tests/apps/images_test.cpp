@@ -74,6 +74,18 @@ TEST_CASE("libpng reads a PNG of many bands, whose bytes do not depend on the th
   CHECK((samples == pixels.samples));
 }
 
+// Where the heap's address seeds the compressor, about one run in 64 of this row gives other bytes.
+TEST_CASE("A PNG has the same bytes in every run", "[files]") {
+  const Shell shell;
+  std::string row;
+  for (int period = 0; period < 5; ++period) row += "\x09\x32\x07\x78\x21";
+  shell.write("row.npy", Pixels8{1, 25, 1, row}.npy());
+  const std::string command = "halation-stencil row.npy --weights 1 --format png --device cpu";
+  const std::string file = shell.run(command).out;
+  REQUIRE(file.starts_with("\x89PNG"));
+  for (int run = 0; run < 400; ++run) REQUIRE(shell.run(command).out == file);
+}
+
 TEST_CASE("A JPEG of many bands has the pixels that libjpeg gives it in one", "[files]") {
   const Pixels8 pixels = GENERATE(ramps(1203, 1501, 3), ramps(1203, 901, 1), ramps(1, 1, 3));
   const int quality = GENERATE(75, 90);
