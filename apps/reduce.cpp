@@ -180,7 +180,7 @@ class FileReduction {
            halation_type_name(type_), "; add --normalize to scale them, a wider --type, or --type ",
            halation_type_name(type_), " to clip them");
     }
-    if (holes_ && !request_.is_arg_op()) mark_holes(result);
+    if (holes_ && !request_.is_arg_op()) mark_holes(result, *holes_);
     return result;
   }
 
@@ -230,9 +230,9 @@ class FileReduction {
   }
 
   // A result of nothing but holes is one. Where it is no picture, NaN stands for it.
-  void mark_holes(const Array& result) {
+  void mark_holes(const Array& result, const Array& holes) {
     const Array is_empty(HALATION_U8, shape_);
-    reduce(*holes_, is_empty, ReduceOptions(HALATION_REDUCE_MIN, axes_));
+    reduce(holes, is_empty, ReduceOptions(HALATION_REDUCE_MIN, axes_));
     io::put_nan_in(result, is_empty);
     if (result.picture || job_.flags().type || result.type != HALATION_F64) return;
     if (std::ranges::any_of(result.elements<double>(),

@@ -64,7 +64,7 @@ class FileFilter {
     });
     job_.require_fits(job_.destination(), type_, extents_, picture_);
     io::about(job_.input(), [&] { prepare_input(); });
-    std::optional<Array> result;
+    Array result(HALATION_U8, {0});
     job_.compute([&](const Execution& on) { result = filtered(on); },
                  filtering_.window.cost * static_cast<double>(input_.size()) *
                      static_cast<double>(options_.steps));
@@ -73,7 +73,7 @@ class FileFilter {
                     (clipped_ == 1 ? " sample was" : " samples were") + " clipped to " +
                     halation_type_name(type_) + "; --normalize or a wider --type keeps them";
     }
-    Array shaped = result->seen_as(View(result->data, result->element_type(), extents_));
+    Array shaped = result.seen_as(View(result.data, result.element_type(), extents_));
     shaped.picture = picture_;
     return shaped;
   }

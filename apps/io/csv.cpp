@@ -54,8 +54,10 @@ std::optional<Heading> pass_headings(CsvRows& rows) {
   while (rows.next()) {
     if (rows.is_comment()) continue;
     if (is_words(rows.cell(rows.first_filled_column()))) {
-      above = std::exchange(last, heading_at(rows));
-      if (first_complaint.empty() && last->has_number) first_complaint = last->complaint;
+      const Heading heading = heading_at(rows);
+      if (first_complaint.empty() && heading.has_number) first_complaint = heading.complaint;
+      above = last;
+      last = heading;
       continue;
     }
     if (!last) return last;

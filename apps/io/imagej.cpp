@@ -115,14 +115,15 @@ std::string imagej_description(const Picture& picture, const Shape& extents) {
 // then each item's.
 void read_imagej_fields(const Field& sizes, const Field& data, const ReadOptions& options,
                         Metadata& into) {
-  if (sizes.type != TIFF_LONG || data.bytes.size() < std::max<uint32_t>(word_at(sizes.bytes, 0), 4))
-    return;
-  std::string header = data.bytes.substr(0, word_at(sizes.bytes, 0) / 4 * 4);
+  if (sizes.type != TIFF_LONG || sizes.bytes.empty()) return;
+  const size_t header_bytes = word_at(sizes.bytes, 0);
+  if (data.bytes.size() < std::max<size_t>(header_bytes, 4)) return;
+  std::string header = data.bytes.substr(0, header_bytes / 4 * 4);
   const bool is_big_endian = !header.starts_with(fields_mark);
   for (size_t word = 0; word < header.size() && is_big_endian; word += 4)
     std::ranges::reverse(std::span(header).subspan(word, 4));
   if (!header.starts_with(fields_mark)) return;
-  std::string_view rest = std::string_view(data.bytes).substr(word_at(sizes.bytes, 0));
+  std::string_view rest = std::string_view(data.bytes).substr(header_bytes);
   size_t item = 1;
   for (size_t kind = 4; kind + 8 <= header.size(); kind += 8) {
     for (uint32_t left = word_at(header, kind + 4); left > 0 && item < sizes.count; --left) {

@@ -77,7 +77,7 @@ SharedPicture picture_of_channels(Picture picture, const std::vector<int>& chann
       if (channel < all.imagej_tables.size())
         kept.imagej_tables.push_back(all.imagej_tables[channel]);
     }
-    picture.metadata.colours = kept;
+    picture.metadata.colours = std::move(kept);
     picture.metadata.values = {};
   }
   if (!has_samples) return shared(picture);
