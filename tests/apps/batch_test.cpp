@@ -1,4 +1,5 @@
 // Many inputs with --out-dir, and the standard streams.
+#include <algorithm>
 #include <atomic>
 #include <future>
 

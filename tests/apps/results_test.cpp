@@ -83,7 +83,7 @@ TEST_CASE("--plot draws the counts", "[files]") {
   REQUIRE(bars.size() == 2);
   CHECK(bars[0].first == "-7: 3");
   CHECK(bars[1].first == "9000000000: 1");
-  CHECK(bars[0].second == Approx(3 * bars[1].second));
+  CHECK(std::abs((bars[0].second / bars[1].second) - 3) < 3e-5);
 
   std::string many = "0,0,4000,1\n";
   for (int attribute = 0; attribute < 8000; ++attribute)

@@ -1,4 +1,6 @@
 // The planner's passes, each alone, and its .schedule files.
+#include <algorithm>
+
 #include "generators/planner/explain.h"
 #include "generators/planner/hoist.h"
 #include "generators/planner/separate.h"

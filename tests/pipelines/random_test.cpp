@@ -1,4 +1,6 @@
 // Seeded programs beside the interpreter. HALATION_TEST_SEEDS="FIRST COUNT" chooses others.
+#include <algorithm>
+
 #include "tests/support/pipeline_checks.h"
 #include "tests/support/random_program.h"
 
