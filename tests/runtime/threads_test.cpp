@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cfenv>
+#include <filesystem>
 #include <fstream>
 #include <latch>
 #include <thread>
@@ -38,7 +39,9 @@ TEST_CASE("the default thread count follows the affinity mask", "[threads]") {
   REQUIRE(in_child([] {
             cpu_set_t one{};
             CPU_SET(sched_getcpu(), &one);
-            sched_setaffinity(0, sizeof one, &one);
+            // Every thread counts, and under qemu even a child of fork has a second.
+            for (const auto& task : std::filesystem::directory_iterator("/proc/self/task"))
+              sched_setaffinity(std::stoi(task.path().filename()), sizeof one, &one);
             return halation_default_threads();
           }) == 1);
 }
