@@ -40,6 +40,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR "${HALATION_WARNINGS_AS_ERRORS}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
 
 include(GNUInstallDirs)
+include(cmake/Sources.cmake)
 include(cmake/FindHalideCompiler.cmake)
 include(cmake/Kernels.cmake)
 include(cmake/CudaToolkit.cmake)

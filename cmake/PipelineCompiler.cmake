@@ -1,15 +1,16 @@
 # The pipeline compiler. Only its module links Halide.
 set(here ${PROJECT_SOURCE_DIR}/generators)
 set(support ${PROJECT_BINARY_DIR}/lib/halation)
-file(GLOB language_sources CONFIGURE_DEPENDS ${here}/language/*.cpp ${here}/planner/*.cpp)
+file(GLOB language_sources CONFIGURE_DEPENDS compiler/syntax/*.cpp compiler/check/*.cpp compiler/ir/*.cpp
+     compiler/planner/*.cpp)
 add_library(halation_language STATIC ${language_sources})
 target_link_libraries(halation_language PUBLIC halation_runtime halation_internal)
 
 set(lowering_sources
     ${here}/common/borders.cpp ${here}/common/float_bits.cpp ${here}/common/rounding.cpp
-    ${here}/pipeline/arguments.cpp ${here}/pipeline/folds.cpp ${here}/pipeline/numbers.cpp
+    ${here}/pipeline/arguments.cpp ${here}/common/reduction_ops.cpp ${here}/pipeline/numbers.cpp
     ${here}/pipeline/promises.cpp ${here}/pipeline/results.cpp ${here}/pipeline/tile.cpp
-    ${PROJECT_SOURCE_DIR}/schedules/cpu/channels.cpp ${PROJECT_SOURCE_DIR}/schedules/cpu/read_ahead.cpp
+    ${PROJECT_SOURCE_DIR}/schedules/passes/channels.cpp ${PROJECT_SOURCE_DIR}/schedules/cpu/read_ahead.cpp
     ${PROJECT_SOURCE_DIR}/schedules/passes/device_loads.cpp ${PROJECT_SOURCE_DIR}/schedules/passes/remainder.cpp
     ${PROJECT_SOURCE_DIR}/schedules/passes/shifts.cpp
     ${PROJECT_SOURCE_DIR}/schedules/cpu/pipeline.cpp ${PROJECT_SOURCE_DIR}/schedules/cuda/pipeline.cpp)
@@ -20,7 +21,7 @@ file(REAL_PATH "${Halide_DIR}/../../.." halide_prefix)
 target_compile_options(halation_lowering PUBLIC -O0 -fmacro-prefix-map=${halide_prefix}/=)
 target_precompile_headers(halation_lowering PRIVATE <Halide.h>)
 
-add_library(halation_compiler_module MODULE ${here}/compiler/module.cpp)
+add_library(halation_compiler_module MODULE ${here}/pipeline/worker.cpp)
 add_library(Halation::compiler ALIAS halation_compiler_module)
 target_link_libraries(halation_compiler_module PRIVATE halation_lowering)
 halation_reuse_headers(halation_compiler_module halation_lowering)
@@ -29,9 +30,9 @@ set_target_properties(halation_compiler_module PROPERTIES
                       DEFINE_SYMBOL "" INSTALL_RPATH $ORIGIN)
 
 block()
-  file(GLOB sources CONFIGURE_DEPENDS ${here}/common/* ${here}/compiler/* ${here}/language/*
-       ${here}/pipeline/* ${here}/planner/* ${lowering_sources}
-       ${PROJECT_SOURCE_DIR}/runtime/pipeline/contract.h ${PROJECT_SOURCE_DIR}/runtime/pipeline/program.h)
+  file(GLOB sources CONFIGURE_DEPENDS ${here}/common/* compiler/*/*
+       ${here}/pipeline/* ${lowering_sources}
+       ${PROJECT_SOURCE_DIR}/contract/pipeline.h ${PROJECT_SOURCE_DIR}/contract/program.h)
   foreach(isa baseline avx2 avx512 cuda)
     list(APPEND targets ${HALATION_PLATFORM}${HALATION_FEATURES_${isa}})
   endforeach()
@@ -56,7 +57,7 @@ add_library(halation_whole_runtime STATIC $<TARGET_OBJECTS:halation_runtime>
 add_dependencies(halation_whole_runtime halation_pipeline)
 set_target_properties(halation_whole_runtime PROPERTIES
                       OUTPUT_NAME runtime ARCHIVE_OUTPUT_DIRECTORY ${support} LINKER_LANGUAGE CXX)
-configure_file(runtime/pipeline/program.h ${support}/program.h COPYONLY)
+configure_file(contract/program.h ${support}/program.h COPYONLY)
 configure_file(${HALATION_PIPELINE_NOTICES} ${support}/notices.txt COPYONLY)
 foreach(header core.h core.hpp pipeline.h)
   configure_file(runtime/include/halation/${header} ${support}/include/halation/${header} COPYONLY)
@@ -65,9 +66,9 @@ add_custom_command(TARGET halation_whole_runtime POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E copy ${HALATION_RENAMES} ${support})
 
 add_library(halation_compiler STATIC
-            ${here}/compiler/build.cpp ${here}/compiler/cache.cpp ${here}/compiler/header_text.cpp
-            ${here}/compiler/kernels.cpp ${here}/compiler/processes.cpp
-            ${here}/compiler/program_text.cpp ${HALATION_KERNEL_DIR}/compiler_facts.h)
+            compiler/driver/build.cpp compiler/driver/cache.cpp compiler/driver/header_text.cpp
+            compiler/driver/kernels.cpp compiler/driver/processes.cpp
+            compiler/driver/program_text.cpp ${HALATION_KERNEL_DIR}/compiler_facts.h)
 target_link_libraries(halation_compiler PUBLIC halation_language halation_pipeline ${CMAKE_DL_LIBS})
 # A pipeline that is loaded takes the runtime from the program.
 target_link_options(halation_compiler INTERFACE LINKER:--export-dynamic-symbol=halation_rt_*)

@@ -5,7 +5,7 @@ execute_process(COMMAND ${NM} --extern-only --defined-only --format=posix ${OBJE
                 OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX REPLACE " [^\n]*\n" ";" symbols "${listing}")
 
-# Generated CUDA code calls these too; runtime/core/cuda_launch.cpp defines them.
+# Generated CUDA code calls these too; runtime/platform/cuda_launch.cpp defines them.
 list(APPEND symbols halide_cuda_device_interface halide_cuda_initialize_kernels halide_cuda_run
      halide_cuda_finalize_kernels)
 list(REMOVE_ITEM symbols "")

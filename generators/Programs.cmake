@@ -14,7 +14,7 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 add_library(halation_generator_common STATIC common/borders.cpp common/float_bits.cpp
-            common/rounding.cpp)
+            common/reduction_ops.cpp common/rounding.cpp)
 target_include_directories(halation_generator_common PUBLIC
                            ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
 target_link_libraries(halation_generator_common PUBLIC Halide::Halide)
@@ -36,16 +36,19 @@ function(halation_add_generator family)
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
                         POSITION_INDEPENDENT_CODE OFF)
 endfunction()
-foreach(family transfer stencil reduce addmv gemm count)
+foreach(family transfer stencil reduce count)
   file(GLOB sources CONFIGURE_DEPENDS ${family}/*.cpp)
   halation_add_generator(${family} ${sources} ../schedules/cpu/${family}.cpp ../schedules/cuda/${family}.cpp)
 endforeach()
+halation_add_generator(addmv linalg/addmv.cpp linalg/addmv_generators.cpp linalg/epilogue.cpp
+                       ../schedules/cpu/addmv.cpp ../schedules/cuda/addmv.cpp)
+halation_add_generator(gemm linalg/gemm.cpp linalg/gemm_generators.cpp ../schedules/cpu/gemm.cpp ../schedules/cuda/gemm.cpp)
 foreach(family reduce addmv gemm)
-  target_sources(halation_${family}_generator PRIVATE ../schedules/cpu/prefetch.cpp)
+  target_sources(halation_${family}_generator PRIVATE ../schedules/passes/prefetch.cpp)
 endforeach()
 foreach(family reduce addmv)
-  target_sources(halation_${family}_generator PRIVATE ../schedules/cuda/teams.cpp)
+  target_sources(halation_${family}_generator PRIVATE ../schedules/cuda/groups.cpp)
 endforeach()
-target_sources(halation_gemm_generator PRIVATE ../schedules/cuda/thread_registers.cpp)
-halation_add_generator(pipeline pipeline/folds.cpp pipeline/generators.cpp pipeline/partials.cpp
+target_sources(halation_gemm_generator PRIVATE ../schedules/passes/thread_registers.cpp)
+halation_add_generator(pipeline partials/algorithm.cpp partials/generators.cpp
                        ../schedules/cpu/partials.cpp ../schedules/cuda/partials.cpp)

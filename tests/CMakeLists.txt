@@ -18,23 +18,13 @@ set_target_properties(halation_own_halide PROPERTIES LINKER_LANGUAGE C
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Objects, since the sanitized and the OpenCL programs link them too.
-add_library(halation_test_cases OBJECT main.cpp
-               support/array.cpp support/checks.cpp support/count_checks.cpp
-               support/guarded_memory.cpp support/product_checks.cpp support/random.cpp
-               support/reduce_checks.cpp support/stencil_checks.cpp
-               kernels/addmv_test.cpp kernels/count_attributes_test.cpp
-               kernels/count_cases_test.cpp kernels/count_random_test.cpp
-               kernels/count_limits_test.cpp kernels/count_results_test.cpp kernels/gemm_cases_test.cpp
-               kernels/gemm_pointers_test.cpp kernels/gemm_random_test.cpp
-               kernels/reduce_cases_test.cpp
-               kernels/reduce_large_test.cpp kernels/reduce_shapes_test.cpp
-               kernels/stencil_cases_test.cpp kernels/stencil_cover_test.cpp kernels/stencil_filters_test.cpp
-               kernels/stencil_shapes_test.cpp kernels/stencil_weights_test.cpp
-               kernels/transfer_test.cpp
-               runtime/arguments_test.cpp runtime/cuda_test.cpp runtime/threads_test.cpp
-               support/failing_allocations.cpp support/operations.cpp support/process.cpp
-               runtime/callers_test.cpp runtime/failures_test.cpp runtime/own_halide_test.cpp
-               runtime/unloading_test.cpp)
+halation_sources(sources runtime/*)
+list(FILTER sources EXCLUDE REGEX "adapters|cblas")
+add_library(halation_test_cases OBJECT main.cpp ${sources}
+            support/array.cpp support/checks.cpp support/count_checks.cpp
+            support/failing_allocations.cpp support/guarded_memory.cpp support/operations.cpp
+            support/process.cpp support/product_checks.cpp support/random.cpp
+            support/reduce_checks.cpp support/stencil_checks.cpp)
 target_link_libraries(halation_test_cases PUBLIC halation halation_cblas halation_internal
                       halation_own_halide halation_reference Catch2::Catch2 Halide::Runtime)
 target_compile_options(halation_test_cases PRIVATE -O1)
@@ -46,14 +36,10 @@ target_link_libraries(halation-tests PRIVATE halation_test_cases)
 add_dependencies(halation-tests halation_shared)
 
 if(HALATION_BUILD_APPS)
-  target_sources(halation_test_cases PRIVATE support/shell.cpp apps/cases_test.cpp apps/errors_test.cpp
-                 apps/events_test.cpp apps/formats_test.cpp apps/photos_test.cpp
-                 apps/products_test.cpp)
-  target_sources(halation_test_cases PRIVATE reference/estimate.cpp reference/interpreter.cpp
-                 reference/pipe_reader.cpp support/pipeline_checks.cpp support/random_program.cpp
-                 pipelines/checker_test.cpp pipelines/engines_test.cpp pipelines/numbers_test.cpp
-                 pipelines/compiled_test.cpp pipelines/library_test.cpp pipelines/meaning_test.cpp
-                 pipelines/planner_test.cpp pipelines/random_test.cpp apps/pipe_test.cpp)
+  halation_sources(sources apps compiler fuzz)
+  target_sources(halation_test_cases PRIVATE ${sources} reference/estimate.cpp reference/interpreter.cpp
+                 reference/pipe_reader.cpp support/image_files.cpp support/pipeline_checks.cpp
+                 support/random_program.cpp support/shell.cpp)
   target_link_libraries(halation_test_cases PUBLIC halation_compiler edges harris spots unsharp)
   # Static where it can be, so that a bundle needs no GMP.
   find_path(HALATION_GMP_HEADERS gmpxx.h REQUIRED)
@@ -61,9 +47,6 @@ if(HALATION_BUILD_APPS)
   target_include_directories(halation_test_cases SYSTEM PRIVATE ${HALATION_GMP_HEADERS})
   target_link_libraries(halation_test_cases PUBLIC ${HALATION_GMP})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/pipelines ${PROJECT_BINARY_DIR}/pipelines SYMBOLIC)
-  target_sources(halation_test_cases PRIVATE support/image_files.cpp apps/alpha_test.cpp
-                 apps/batch_test.cpp apps/clipping_test.cpp apps/csv_test.cpp apps/images_test.cpp apps/results_test.cpp
-                 apps/tiff_test.cpp fuzz/readers.cpp fuzz/readers_test.cpp)
   foreach(library JPEG PNG TIFF ZLIB)
     find_package(${library} REQUIRED)
     target_link_libraries(halation_test_cases PUBLIC ${library}::${library})
@@ -104,7 +87,7 @@ set_property(TEST endurance.${any_cpu} endurance.cuda APPEND PROPERTY
 include(CheckIncludeFile)
 check_include_file(cblas.h HALATION_HAS_CBLAS_H)
 if(HALATION_HAS_CBLAS_H)
-  target_sources(halation_test_cases PRIVATE runtime/cblas_test.cpp)
+  target_sources(halation_test_cases PRIVATE runtime/linalg/cblas_test.cpp)
   add_suite(cblas ${any_cpu})
   # Again with the reference BLAS in the process, whose handlers would end it.
   set(reference_blas /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas/libblas.so.3)
@@ -147,7 +130,7 @@ add_suite(gpu cuda)
 find_path(HALATION_DLPACK_HEADERS dlpack/dlpack.h)
 if(TARGET halation_opencv AND HALATION_DLPACK_HEADERS)
   # A program of its own, so that a bundle needs no OpenCV.
-  add_executable(halation-adapter-tests runtime/adapters_test.cpp)
+  add_executable(halation-adapter-tests runtime/core/adapters_test.cpp)
   target_link_libraries(halation-adapter-tests PRIVATE halation_test_cases halation_opencv)
   add_test(NAME adapters COMMAND halation-adapter-tests ${any_cpu} [adapters])
 else()

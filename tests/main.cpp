@@ -20,8 +20,8 @@
 #include "kernels/reduce_table.h"
 #include "kernels/stencil_table.h"
 #include "kernels/transfer_table.h"
-#include "runtime/core/cpu.h"
-#include "runtime/core/cuda_device.h"
+#include "runtime/platform/cpu.h"
+#include "runtime/platform/cuda_device.h"
 #include "tests/support/backend.h"
 #include "tests/support/catch.h"
 

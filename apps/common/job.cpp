@@ -5,7 +5,7 @@
 
 #include "apps/io/files.h"
 #include "apps/io/nodata.h"
-#include "apps/io/retouch.h"
+#include "apps/io/output_conversion.h"
 
 namespace halation::apps {
 namespace {

@@ -7,13 +7,8 @@ find_package(pugixml REQUIRED)
 find_library(HALATION_EXIF_LIBRARY exif REQUIRED)
 find_library(HALATION_ISAL_LIBRARY isal REQUIRED)
 
-add_library(halation_io STATIC
-            apng.cpp array.cpp csv.cpp csv_dialect.cpp csv_rows.cpp csv_table.cpp destination.cpp draft.cpp
-            event_writer.cpp events.cpp exif.cpp files.cpp format.cpp framing.cpp image.cpp imagej.cpp jpeg_read.cpp
-            jpeg_write.cpp nodata.cpp npy.cpp npy_header.cpp number_text.cpp ome.cpp picture.cpp plot.cpp
-            png_chunks.cpp png_filter.cpp png_read.cpp png_write.cpp retouch.cpp stack.cpp stream.cpp
-            tiff_fields.cpp tiff_file.cpp tiff_metadata.cpp tiff_page.cpp tiff_read.cpp tiff_write.cpp
-            tifffile.cpp)
+halation_sources(sources .)
+add_library(halation_io STATIC ${sources})
 target_include_directories(halation_io PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(halation_io PUBLIC halation_runtime
                       PRIVATE JPEG::JPEG PNG::PNG TIFF::TIFF ZLIB::ZLIB ${HALATION_ISAL_LIBRARY}

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "apps/io/draft.h"
 #include "apps/io/image.h"
+#include "apps/io/temporary_file.h"
 
 namespace halation::io {
 

@@ -1,8 +1,8 @@
 // Writes batches of events to a draft of a file, as CSV or a structured .npy.
 #pragma once
 
-#include "apps/io/draft.h"
 #include "apps/io/events.h"
+#include "apps/io/temporary_file.h"
 
 namespace halation::io {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <numeric>
 
-#include "apps/io/retouch.h"
+#include "apps/io/output_conversion.h"
 
 namespace halation::io {
 namespace {

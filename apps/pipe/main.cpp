@@ -3,8 +3,8 @@
 
 #include "apps/common/command_line.h"
 #include "apps/pipe/request.h"
-#include "generators/compiler/header_text.h"
-#include "generators/planner/explain.h"
+#include "compiler/driver/header_text.h"
+#include "compiler/planner/explain.h"
 
 namespace halation::apps {
 namespace {

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "apps/io/stream.h"
-#include "generators/language/limits.h"
+#include "compiler/syntax/limits.h"
 
 namespace halation::apps {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/common/batch.h"
-#include "generators/compiler/cache.h"
+#include "compiler/driver/cache.h"
 
 namespace halation::apps {
 

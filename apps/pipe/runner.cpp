@@ -1,9 +1,9 @@
 #include "apps/pipe/runner.h"
 
-#include "runtime/core/cpu.h"
-#include "runtime/core/cuda_memory.h"
 #include "runtime/core/error.h"
 #include "runtime/core/view.h"
+#include "runtime/platform/cpu.h"
+#include "runtime/platform/cuda_memory.h"
 
 namespace halation::apps {
 namespace {

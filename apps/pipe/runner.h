@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/pipe/request.h"
-#include "runtime/core/cuda_device.h"
+#include "runtime/platform/cuda_device.h"
 
 namespace halation::apps {
 

@@ -8,8 +8,8 @@
 #include "apps/io/stream.h"
 #include "apps/pipe/operands.h"
 #include "apps/pipe/runner.h"
-#include "generators/language/limits.h"
-#include "generators/planner/explain.h"
+#include "compiler/planner/explain.h"
+#include "compiler/syntax/limits.h"
 
 namespace halation::apps {
 namespace {

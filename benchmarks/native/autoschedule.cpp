@@ -7,11 +7,11 @@
 #include <iostream>
 #include <thread>
 
+#include "compiler/check/checker.h"
+#include "compiler/planner/hoist.h"
+#include "compiler/planner/separate.h"
 #include "generators/common/borders.h"
-#include "generators/language/checker.h"
 #include "generators/pipeline/numbers.h"
-#include "generators/planner/hoist.h"
-#include "generators/planner/separate.h"
 
 namespace halation::pipeline {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "edges.h"
 #include "halation/halation.hpp"
-#include "runtime/core/cuda_device.h"
+#include "runtime/platform/cuda_device.h"
 
 namespace halation {
 namespace {

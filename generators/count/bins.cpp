@@ -1,6 +1,6 @@
 #include "generators/count/bins.h"
 
-#include "runtime/count/contract.h"
+#include "contract/count.h"
 
 namespace halation {
 

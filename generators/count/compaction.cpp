@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "runtime/count/contract.h"
+#include "contract/count.h"
 
 namespace halation {
 

@@ -1,5 +1,5 @@
+#include "contract/kernels.h"
 #include "generators/count/with_columns.h"
-#include "runtime/core/kernel_contract.h"
 
 namespace halation {
 namespace {

@@ -1,8 +1,8 @@
 #include "generators/count/selection.h"
 
+#include "contract/count.h"
 #include "generators/common/float_bits.h"
 #include "generators/common/rounding.h"
-#include "runtime/count/contract.h"
 
 namespace halation {
 

@@ -1,5 +1,5 @@
 // Which events are selected: those whose value compares with its threshold in one of the accepted
-// ways (see runtime/count/contract.h), where neither is NaN. Floats are compared by their bits.
+// ways (see contract/count.h), where neither is NaN. Floats are compared by their bits.
 #pragma once
 
 #include "generators/count/tile.h"

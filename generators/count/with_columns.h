@@ -2,7 +2,7 @@
 #pragma once
 
 #include "generators/common/layout.h"
-#include "schedules/count.h"
+#include "generators/count/schedule.h"
 
 namespace halation {
 

@@ -5,8 +5,8 @@
 
 #include "generators/common/borders.h"
 #include "generators/common/float_bits.h"
+#include "generators/common/reduction_ops.h"
 #include "generators/common/rounding.h"
-#include "generators/pipeline/folds.h"
 
 namespace halation::pipeline {
 

@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-#include "generators/planner/plan.h"
+#include "compiler/planner/plan.h"
 
 namespace halation::pipeline {
 

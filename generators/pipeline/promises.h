@@ -4,7 +4,7 @@
 
 #include <Halide.h>
 
-#include "generators/language/range.h"
+#include "compiler/ir/range.h"
 
 namespace halation::pipeline {
 

@@ -2,9 +2,9 @@
 
 #include <span>
 
+#include "compiler/ir/typing.h"
 #include "generators/common/layout.h"
-#include "generators/language/typing.h"
-#include "generators/pipeline/folds.h"
+#include "generators/common/reduction_ops.h"
 #include "generators/pipeline/numbers.h"
 #include "generators/pipeline/promises.h"
 

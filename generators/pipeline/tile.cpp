@@ -1,7 +1,7 @@
 #include "generators/pipeline/tile.h"
 
+#include "generators/common/reduction_ops.h"
 #include "generators/common/state.h"
-#include "generators/pipeline/folds.h"
 #include "generators/pipeline/numbers.h"
 #include "generators/pipeline/promises.h"
 

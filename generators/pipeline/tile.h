@@ -3,15 +3,15 @@
 
 #include <Halide.h>
 
-#include "generators/planner/plan.h"
-#include "runtime/pipeline/contract.h"
-#include "runtime/pipeline/program.h"
+#include "compiler/planner/plan.h"
+#include "contract/pipeline.h"
+#include "contract/program.h"
 
 namespace halation::pipeline {
 
 using language::Variant;
 
-// A kernel's arguments, as runtime/pipeline/contract.h lays them out.
+// A kernel's arguments, as contract/pipeline.h lays them out.
 class Kernel {
  public:
   Kernel(const language::Graph& plan_graph, const language::Step& plan_step, Variant chosen);

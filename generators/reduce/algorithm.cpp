@@ -1,6 +1,6 @@
 #include "generators/reduce/algorithm.h"
 
-#include "runtime/reduce/contract.h"
+#include "contract/reduce.h"
 
 namespace halation {
 

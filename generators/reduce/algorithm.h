@@ -4,7 +4,7 @@
 // defines the output itself, from partial states in an order that depends on the length of r alone.
 #pragma once
 
-#include "generators/reduce/folds.h"
+#include "generators/reduce/accumulators.h"
 
 namespace halation {
 

@@ -1,6 +1,6 @@
+#include "contract/reduce.h"
 #include "generators/common/layout.h"
-#include "runtime/reduce/contract.h"
-#include "schedules/reduce.h"
+#include "generators/reduce/schedule.h"
 
 namespace halation {
 namespace {

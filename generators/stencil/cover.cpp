@@ -1,8 +1,8 @@
 #include "generators/stencil/cover.h"
 
+#include "contract/kernels.h"
 #include "generators/common/float_bits.h"
 #include "generators/common/rounding.h"
-#include "runtime/core/kernel_contract.h"
 
 namespace halation {
 

@@ -1,5 +1,5 @@
 #include "generators/common/layout.h"
-#include "schedules/stencil.h"
+#include "generators/stencil/schedule.h"
 
 namespace halation {
 namespace {

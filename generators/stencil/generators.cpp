@@ -1,6 +1,6 @@
+#include "contract/kernels.h"
 #include "generators/common/layout.h"
-#include "runtime/core/kernel_contract.h"
-#include "schedules/stencil.h"
+#include "generators/stencil/schedule.h"
 
 namespace halation {
 namespace {

@@ -1,8 +1,8 @@
 #include "generators/stencil/pad.h"
 
+#include "contract/kernels.h"
 #include "generators/common/borders.h"
 #include "halation/stencil.h"
-#include "runtime/core/kernel_contract.h"
 
 namespace halation {
 

@@ -1,10 +1,10 @@
 #include "generators/stencil/small_window.h"
 
+#include "contract/kernels.h"
+#include "contract/sorting_network.h"
 #include "generators/common/borders.h"
 #include "generators/common/float_bits.h"
-#include "generators/common/sorting_network.h"
 #include "halation/stencil.h"
-#include "runtime/core/kernel_contract.h"
 
 namespace halation {
 

@@ -2,10 +2,10 @@
 #include "halation/core.h"
 #include "runtime/core/call.h"
 #include "runtime/core/copy.h"
-#include "runtime/core/cpu.h"
-#include "runtime/core/cuda_device.h"
 #include "runtime/core/error.h"
-#include "runtime/core/thread_pool.h"
+#include "runtime/platform/cpu.h"
+#include "runtime/platform/cuda_device.h"
+#include "runtime/platform/thread_pool.h"
 
 namespace halation::detail {
 namespace {

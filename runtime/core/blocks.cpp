@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "runtime/core/thread_pool.h"
+#include "runtime/platform/thread_pool.h"
 
 namespace halation::detail {
 namespace {

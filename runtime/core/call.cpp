@@ -4,14 +4,14 @@
 #include <cstring>
 #include <optional>
 
+#include "contract/kernels.h"
 #include "kernels/transfer_table.h"
 #include "runtime/core/copy.h"
-#include "runtime/core/cpu.h"
-#include "runtime/core/cuda_device.h"
 #include "runtime/core/error.h"
-#include "runtime/core/kernel_contract.h"
 #include "runtime/core/options.h"
-#include "runtime/core/thread_pool.h"
+#include "runtime/platform/cpu.h"
+#include "runtime/platform/cuda_device.h"
+#include "runtime/platform/thread_pool.h"
 
 namespace halation::detail {
 namespace {

@@ -8,8 +8,8 @@
 #include <functional>
 #include <vector>
 
-#include "runtime/core/cuda_memory.h"
 #include "runtime/core/kernel.h"
+#include "runtime/platform/cuda_memory.h"
 
 namespace halation::detail {
 

@@ -8,11 +8,11 @@
 #include <limits>
 #include <optional>
 
-#include "runtime/core/cpu.h"
-#include "runtime/core/cuda_driver.h"
 #include "runtime/core/error.h"
-#include "runtime/core/launch_context.h"
-#include "runtime/core/thread_pool.h"
+#include "runtime/platform/cpu.h"
+#include "runtime/platform/cuda_driver.h"
+#include "runtime/platform/launch_context.h"
+#include "runtime/platform/thread_pool.h"
 
 extern "C" const void* halation_rt_cuda_device_interface();
 

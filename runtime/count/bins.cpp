@@ -4,10 +4,10 @@
 #include <bit>
 #include <limits>
 
+#include "contract/count.h"
 #include "kernels/count_table.h"
 #include "runtime/core/blocks.h"
 #include "runtime/count/byte_total.h"
-#include "runtime/count/contract.h"
 
 namespace halation::detail {
 namespace {

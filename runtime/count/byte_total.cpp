@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "contract/count.h"
+#include "contract/kernels.h"
 #include "kernels/count_table.h"
-#include "runtime/core/kernel_contract.h"
-#include "runtime/count/contract.h"
 
 namespace halation::detail {
 namespace {

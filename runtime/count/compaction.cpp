@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <thread>
 
+#include "contract/count.h"
 #include "kernels/count_table.h"
 #include "runtime/core/blocks.h"
-#include "runtime/count/contract.h"
 
 namespace halation::detail {
 namespace {

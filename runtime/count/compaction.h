@@ -1,7 +1,7 @@
 // Copies the selected events' fields, or their indices, to outputs of one axis, in input order.
 #pragma once
 
-#include "runtime/count/sweep.h"
+#include "runtime/count/pass.h"
 
 namespace halation::detail {
 

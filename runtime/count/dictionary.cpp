@@ -4,9 +4,9 @@
 #include <bit>
 #include <random>
 
+#include "contract/count.h"
 #include "kernels/count_table.h"
 #include "runtime/count/bins.h"
-#include "runtime/count/contract.h"
 #include "runtime/count/key_table.h"
 
 namespace halation::detail {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "contract/count.h"
 #include "kernels/count_table.h"
 #include "runtime/core/copy.h"
-#include "runtime/core/cuda_device.h"
-#include "runtime/count/contract.h"
+#include "runtime/platform/cuda_device.h"
 
 namespace halation::detail {
 namespace {

@@ -1,7 +1,7 @@
 // Tests events against the cells of an area.
 #pragma once
 
-#include "runtime/count/sweep.h"
+#include "runtime/count/pass.h"
 
 namespace halation::detail {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "runtime/core/cuda_driver.h"
 #include "runtime/count/compaction.h"
 #include "runtime/count/key_table.h"
 #include "runtime/count/marker.h"
 #include "runtime/count/sort_keys.h"
+#include "runtime/platform/cuda_driver.h"
 
 namespace halation::detail {
 namespace {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "contract/count.h"
 #include "runtime/core/copy.h"
 #include "runtime/count/bins.h"
-#include "runtime/count/contract.h"
 #include "runtime/count/dictionary.h"
 #include "runtime/count/grouping.h"
 

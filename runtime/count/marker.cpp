@@ -1,8 +1,8 @@
 #include "runtime/count/marker.h"
 
+#include "contract/count.h"
 #include "kernels/count_table.h"
 #include "runtime/core/copy.h"
-#include "runtime/count/contract.h"
 
 namespace halation::detail {
 namespace {

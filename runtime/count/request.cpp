@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <limits>
 
+#include "contract/count.h"
 #include "runtime/core/error.h"
 #include "runtime/core/options.h"
-#include "runtime/count/contract.h"
 
 namespace halation::detail {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "contract/count.h"
 #include "runtime/core/blocks.h"
 #include "runtime/core/copy.h"
-#include "runtime/count/contract.h"
 
 namespace halation::detail {
 namespace {

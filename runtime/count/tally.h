@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "halation/count.h"
-#include "runtime/count/large_pages.h"
+#include "runtime/platform/large_pages.h"
 
 namespace halation::detail {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "contract/pipeline.h"
 #include "halation/pipeline.h"
 #include "runtime/core/error.h"
-#include "runtime/pipeline/contract.h"
 
 namespace halation::detail::pipeline {
 namespace {

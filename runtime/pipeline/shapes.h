@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "contract/program.h"
 #include "runtime/core/call.h"
-#include "runtime/pipeline/program.h"
 
 namespace halation::detail::pipeline {
 

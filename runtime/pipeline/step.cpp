@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "contract/pipeline.h"
 #include "runtime/core/error.h"
-#include "runtime/core/thread_pool.h"
 #include "runtime/pipeline/boxes.h"
-#include "runtime/pipeline/contract.h"
 #include "runtime/pipeline/partials.h"
+#include "runtime/platform/thread_pool.h"
 
 namespace halation::detail::pipeline {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/reduce_table.h"
-#include "runtime/reduce/tuning.h"
+#include "runtime/reduce/partition.h"
 
 namespace halation::detail {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "runtime/core/copy.h"
 #include "runtime/reduce/launch.h"
-#include "runtime/reduce/tuning.h"
+#include "runtime/reduce/partition.h"
 
 namespace halation::detail {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "runtime/core/blocks.h"
 #include "runtime/core/call.h"
-#include "runtime/reduce/method.h"
+#include "runtime/reduce/strategy.h"
 
 namespace halation::detail {
 

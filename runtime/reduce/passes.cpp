@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/reduce/partition.h"
 #include "runtime/reduce/pass.h"
-#include "runtime/reduce/tuning.h"
 
 namespace halation::detail {
 namespace {

@@ -1,7 +1,7 @@
 // Filters that count each element by its cover: its alpha, or whether it is a number.
 #pragma once
 
-#include "runtime/core/kernel_contract.h"
+#include "contract/kernels.h"
 #include "runtime/stencil/arithmetic.h"
 
 namespace halation::detail {

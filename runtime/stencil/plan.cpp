@@ -4,8 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "contract/kernels.h"
 #include "kernels/stencil_table.h"
-#include "runtime/core/kernel_contract.h"
 #include "runtime/stencil/small_window.h"
 
 namespace halation::detail {
@@ -22,7 +22,7 @@ struct ByType {
   }
 };
 
-// The two steps of generators/stencil/fold.h.
+// The two steps of generators/stencil/two_pass.h.
 struct Steps {
   Taps first, row;
 };

@@ -1,6 +1,6 @@
 #include "runtime/stencil/small_window.h"
 
-#include "runtime/core/kernel_contract.h"
+#include "contract/kernels.h"
 #include "runtime/stencil/arithmetic.h"
 
 namespace halation::detail {

@@ -1,9 +1,9 @@
 #include "runtime/stencil/source.h"
 
+#include "contract/kernels.h"
 #include "halation/stencil.h"
 #include "kernels/stencil_table.h"
 #include "runtime/core/copy.h"
-#include "runtime/core/kernel_contract.h"
 
 namespace halation::detail {
 namespace {

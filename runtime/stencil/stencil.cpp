@@ -6,8 +6,8 @@
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 #include "runtime/core/options.h"
-#include "runtime/core/shelf.h"
-#include "runtime/stencil/sweep.h"
+#include "runtime/platform/thread_cache.h"
+#include "runtime/stencil/pass.h"
 
 namespace halation::detail {
 namespace {

@@ -1,10 +1,10 @@
 // Runs a stencil tile by tile. The kernels read and write the caller's memory wherever they can,
 // and otherwise a part passes through scratch.
+#include "contract/kernels.h"
 #include "runtime/core/copy.h"
-#include "runtime/core/kernel_contract.h"
-#include "runtime/core/thread_pool.h"
+#include "runtime/platform/thread_pool.h"
+#include "runtime/stencil/pass.h"
 #include "runtime/stencil/source.h"
-#include "runtime/stencil/sweep.h"
 #include "runtime/stencil/tiling.h"
 
 namespace halation::detail {

@@ -1,6 +1,6 @@
 #include "runtime/stencil/tiling.h"
 
-#include "runtime/core/kernel_contract.h"
+#include "contract/kernels.h"
 
 namespace halation::detail {
 namespace {

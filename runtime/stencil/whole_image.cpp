@@ -1,9 +1,9 @@
 // Small windows in one launch an image, and with no scratch. The CPU has only the volume's star.
+#include "contract/kernels.h"
 #include "kernels/stencil_table.h"
 #include "runtime/core/copy.h"
-#include "runtime/core/kernel_contract.h"
+#include "runtime/stencil/pass.h"
 #include "runtime/stencil/small_window.h"
-#include "runtime/stencil/sweep.h"
 
 namespace halation::detail {
 namespace {

@@ -1,8 +1,8 @@
 // addmv on the CPU. The matrix is read once, so memory sets the pace, and a core reads faster from
 // several streams than from one: both layouts walk several rows or columns side by side.
-#include "schedules/addmv.h"
+#include "generators/linalg/addmv_schedule.h"
 
-#include "schedules/cpu/prefetch.h"
+#include "schedules/passes/prefetch.h"
 
 namespace halation {
 

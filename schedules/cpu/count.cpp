@@ -1,8 +1,8 @@
 // Threshold-count on the CPU. Each kernel runs on one thread, over a piece that the runtime keeps
 // small enough for the cache.
-#include "schedules/count.h"
+#include "generators/count/schedule.h"
 
-#include "runtime/count/contract.h"
+#include "contract/count.h"
 
 namespace halation {
 

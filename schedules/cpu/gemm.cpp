@@ -1,10 +1,10 @@
 // GEMM on the CPU. A tile of sums stays in registers for a whole panel. A task keeps its right
 // panels in the L2 cache, and passes each left panel, in the L1 cache, along them.
 // Prefetches of the panels or the output were no faster.
-#include "schedules/gemm.h"
+#include "generators/linalg/gemm_schedule.h"
 
-#include "runtime/gemm/contract.h"
-#include "schedules/cpu/prefetch.h"
+#include "contract/gemm.h"
+#include "schedules/passes/prefetch.h"
 
 namespace halation {
 

@@ -1,5 +1,5 @@
 // A pipeline's partial results are few beside its elements, so plain loops serve.
-#include "schedules/partials.h"
+#include "generators/partials/schedule.h"
 
 namespace halation::pipeline {
 

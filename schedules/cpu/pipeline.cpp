@@ -1,12 +1,12 @@
 // A pipeline on the CPU. A call computes one tile row by row, and each layer keeps only the rows
-// that are still needed. generators/planner/tiling.cpp has the tiles' sizes.
-#include "schedules/pipeline.h"
+// that are still needed. compiler/planner/tiling.cpp has the tiles' sizes.
+#include "generators/pipeline/schedule.h"
 
+#include "generators/common/reduction_ops.h"
 #include "generators/common/state.h"
-#include "generators/pipeline/folds.h"
 #include "generators/pipeline/numbers.h"
-#include "schedules/cpu/channels.h"
 #include "schedules/cpu/read_ahead.h"
+#include "schedules/passes/channels.h"
 
 namespace halation::pipeline {
 

@@ -1,11 +1,11 @@
 // Reductions on the CPU. Each runs on one thread, because the runtime spreads tiles over threads.
-#include "schedules/reduce.h"
+#include "generators/reduce/schedule.h"
 
 #include <algorithm>
 
+#include "contract/reduce.h"
 #include "generators/common/layout.h"
-#include "runtime/reduce/contract.h"
-#include "schedules/cpu/prefetch.h"
+#include "schedules/passes/prefetch.h"
 
 namespace halation {
 

@@ -1,9 +1,9 @@
 // Stencils on the CPU. Each call but the last kind is one tile on one thread:
 // runtime/stencil/tiles.cpp spreads bands of rows over the threads, so that a band's rim is padded
 // while its rows are still in the cache.
-#include "schedules/stencil.h"
+#include "generators/stencil/schedule.h"
 
-#include "runtime/core/kernel_contract.h"
+#include "contract/kernels.h"
 
 namespace halation {
 

@@ -1,5 +1,5 @@
 // Conversion on the CPU. It runs on one thread, because its callers are already tiled over threads.
-#include "schedules/transfer.h"
+#include "generators/transfer/schedule.h"
 
 namespace halation {
 

@@ -1,9 +1,9 @@
 // addmv on CUDA. Rows count along the grid's first axis, because the other two stop at 65,535.
-#include "schedules/addmv.h"
+#include "generators/linalg/addmv_schedule.h"
 
-#include "runtime/addmv/contract.h"
-#include "runtime/core/kernel_contract.h"
-#include "schedules/cuda/teams.h"
+#include "contract/addmv.h"
+#include "contract/kernels.h"
+#include "schedules/cuda/groups.h"
 
 namespace halation {
 

@@ -1,9 +1,9 @@
 // Threshold-count on CUDA. A block counts a group in shared memory, then adds it to the totals.
 // Both use integer atomics, whose order does not change the result.
-#include "schedules/count.h"
+#include "generators/count/schedule.h"
 
-#include "runtime/core/kernel_contract.h"
-#include "runtime/count/contract.h"
+#include "contract/count.h"
+#include "contract/kernels.h"
 
 namespace halation {
 

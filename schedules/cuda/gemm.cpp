@@ -1,10 +1,10 @@
 // GEMM on CUDA, without tensor cores, which Halide cannot reach. Large products go through shared
 // memory in packed panels. Small ones, which would leave most of such a block idle, do not.
-#include "schedules/gemm.h"
+#include "generators/linalg/gemm_schedule.h"
 
-#include "runtime/core/kernel_contract.h"
-#include "runtime/gemm/contract.h"
-#include "schedules/cuda/thread_registers.h"
+#include "contract/gemm.h"
+#include "contract/kernels.h"
+#include "schedules/passes/thread_registers.h"
 
 namespace halation {
 

@@ -1,5 +1,5 @@
 // A thread for each result, and for each line of running sums.
-#include "schedules/partials.h"
+#include "generators/partials/schedule.h"
 
 namespace halation::pipeline {
 

@@ -1,7 +1,7 @@
 // A pipeline on CUDA. In the core, each thread has a tile of its own, with its layers in registers.
-// Elsewhere a block shares one, with its layers in shared memory. generators/planner/tiling.cpp
+// Elsewhere a block shares one, with its layers in shared memory. compiler/planner/tiling.cpp
 // has the tiles' sizes.
-#include "schedules/pipeline.h"
+#include "generators/pipeline/schedule.h"
 
 #include "generators/common/state.h"
 #include "generators/pipeline/promises.h"

@@ -2,10 +2,10 @@
 //
 // The output is seen as (thread, row, z), which reaches past its end, where nothing is stored. A
 // thread takes several turns and several elements of each at once, to keep enough loads in flight.
-#include "schedules/reduce.h"
+#include "generators/reduce/schedule.h"
 
-#include "runtime/reduce/contract.h"
-#include "schedules/cuda/teams.h"
+#include "contract/reduce.h"
+#include "schedules/cuda/groups.h"
 
 namespace halation {
 

@@ -1,8 +1,8 @@
 // Stencils on CUDA. A thread computes several rows, so that the rows of its window are loaded once.
 // Only a Fold's line goes through shared memory: the L1 cache shares the rest as well.
-#include "schedules/stencil.h"
+#include "generators/stencil/schedule.h"
 
-#include "runtime/core/kernel_contract.h"
+#include "contract/kernels.h"
 
 namespace halation {
 

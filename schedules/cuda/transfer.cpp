@@ -1,6 +1,6 @@
 // Conversion on CUDA. A thread takes a few elements of a long row. Otherwise it takes one, over all
 // three axes at once, since any may be short.
-#include "schedules/transfer.h"
+#include "generators/transfer/schedule.h"
 
 namespace halation {
 

@@ -1,6 +1,6 @@
 // Cards that the stand-in driver plays. CMakeLists.txt names those of each case.
 #include "halation/halation.hpp"
-#include "runtime/core/cuda_device.h"
+#include "runtime/platform/cuda_device.h"
 #include "tests/support/checks.h"
 #include "tests/support/operations.h"
 #include "tests/support/shell.h"

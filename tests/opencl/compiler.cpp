@@ -3,7 +3,7 @@
 
 #include <regex>
 
-#include "generators/compiler/kernels.h"
+#include "compiler/driver/kernels.h"
 
 namespace halation::compiler {
 

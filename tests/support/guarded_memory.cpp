@@ -8,7 +8,7 @@
 #include <map>
 #include <new>
 
-#include "runtime/core/cuda_driver.h"
+#include "runtime/platform/cuda_driver.h"
 
 namespace halation::test {
 namespace {

@@ -1,7 +1,7 @@
 #include "tests/support/operations.h"
 
 #include "halation/halation.hpp"
-#include "runtime/core/cuda_driver.h"
+#include "runtime/platform/cuda_driver.h"
 #include "tests/support/catch.h"
 #include "tests/support/random.h"
 

@@ -1,7 +1,7 @@
 // Holds a compiled pipeline to the interpreter.
 #pragma once
 
-#include "generators/compiler/cache.h"
+#include "compiler/driver/cache.h"
 #include "tests/reference/interpreter.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "runtime/core/cuda_driver.h"
+#include "runtime/platform/cuda_driver.h"
 #include "tests/support/backend.h"
 
 namespace halation::test {

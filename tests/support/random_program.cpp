@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generators/language/source.h"
+#include "compiler/syntax/source.h"
 
 namespace halation::test {
 namespace {

@@ -1,0 +1,15 @@
+#include "compiler/check/precision.h"
+
+namespace halation::language {
+
+bool Precision::spread() {
+  for (std::vector pending(causes_.begin(), causes_.end()); !pending.empty();) {
+    const Syntax* const region = pending.back();
+    pending.pop_back();
+    if (!in_f64_.insert(region).second) continue;
+    pending.insert(pending.end(), followers_[region].begin(), followers_[region].end());
+  }
+  return !in_f64_.empty();
+}
+
+}  // namespace halation::language

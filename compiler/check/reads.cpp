@@ -1,0 +1,133 @@
+// A read of an array: its indices, its border, and what it takes for granted of the extents.
+#include <algorithm>
+
+#include "compiler/check/formulas.h"
+#include "halation/pipeline.h"
+
+namespace halation::language {
+namespace {
+
+std::string with_axes(const Graph& graph, const Array& array) {
+  const auto name = [&](int axis) { return graph.axes[axis].name; };
+  if (array.role == Array::Role::table)
+    return array.name + (array.axes.size() > 1 ? "[j, i]" : "[i]");
+  return array.axes.empty() ? array.name : array.name + "[" + joined(array.axes, ", ", name) + "]";
+}
+
+}  // namespace
+
+Typed Formulas::read(int array, const Syntax& syntax) {
+  const Array& source = graph_->arrays[array];
+  if (syntax.parts.size() != source.axes.size()) {
+    reject(syntax.span, "'", source.name, "' has ", source.axes.size(),
+           source.axes.size() == 1 ? " axis" : " axes", "; write ", with_axes(*graph_, source));
+  }
+  std::vector<Value> indices;
+  Value present = graph_->integer(1);
+  for (size_t position = 0; position < source.axes.size(); ++position) {
+    const Span span = syntax.parts[position].span;
+    const int axis = source.axes[position];
+    const halation_border mode = source.borders[position];
+    Value& index = indices.emplace_back(index_of(syntax.parts[position], axis, mode));
+    if (is_known_index(source, axis, index, span)) continue;
+    if (!index->variables.contains(graph_->axes[axis].variable)) needs_.insert({axis, 1});
+    const Value inside = graph_->make(Op::inside, {index}, axis);
+    inside_.push_back(inside);
+    if (mode == HALATION_BORDER_CONSTANT) present = graph_->make(Op::minimum, {present, inside});
+    if (mode != HALATION_BORDER_EDGE && !inside->equals(1)) warn_of_table(array, axis, index, span);
+    index = graph_->border(index, axis, mode);
+  }
+  Typed element = or_fill(array, present, element_of(array, indices));
+  if (scope_->adaptable_tables.contains(array)) {
+    element = graph_->convert(element.node(), scope_->precision->of(arithmetic_.region()));
+  }
+  if (const auto found = scope_->untyped_floats.find(array);
+      found != scope_->untyped_floats.end()) {
+    scope_->precision->follow(found->second, arithmetic_.region());
+    scope_->precision->follow(arithmetic_.region(), found->second);
+  }
+  if (scope_->typed_arrays.contains(array)) element.type = source.type;
+  return element;
+}
+
+// One past 64 bits becomes one that reads the same, and that is outside where it was.
+Value Formulas::index_of(const Syntax& syntax, int axis, halation_border mode) {
+  const Typed index = value(syntax);
+  if (!index.is_integer()) {
+    reject(syntax.span, "an index is an integer, and this is a float; divide with '//', or round ",
+           "it with i32(a)");
+  }
+  if (index.is_plain()) return index.node();
+  const Value near = arithmetic_.cast(index, HALATION_I64);
+  if (mode == HALATION_BORDER_EDGE || mode == HALATION_BORDER_CONSTANT) return near;
+  const auto apply = [&](Op op, const Typed& a, Wide b) {
+    return arithmetic_.apply(op, a, graph_->integer(b));
+  };
+  Typed period = graph_->make(Op::extent, {}, axis);
+  if (mode == HALATION_BORDER_REFLECT101)
+    period = apply(Op::maximum, apply(Op::add, period, -1), 1);
+  period = apply(Op::multiply, period, 2);
+  const Typed outside =
+      arithmetic_.apply(Op::add, arithmetic_.apply(Op::modulo, index, period), period);
+  return arithmetic_.cast(arithmetic_.select(graph_->make(Op::inside, {near}, axis), near, outside),
+                          HALATION_I64);
+}
+
+// Such an index takes no border.
+bool Formulas::is_known_index(const Array& source, int axis, Value index, Span span) {
+  const bool is_known =
+      index->is_constant() ||
+      (source.role == Array::Role::table && !index->reads && !index->variables.empty() &&
+       std::ranges::all_of(index->variables,
+                           [&](int variable) { return graph_->variables[variable].axis == none; }));
+  if (!is_known) return false;
+  const int64_t fixed = graph_->axes[axis].fixed;
+  const int64_t last = (fixed > 0 ? fixed : HALATION_PIPELINE_MAX_EXTENT) - 1;
+  if (!Range{0, last}.contains(index->range)) {
+    reject(span, "index ", decimal(index->range.low < 0 ? index->range.low : index->range.high),
+           " is outside '", source.name, "'; indices run from 0 to ",
+           fixed > 0 ? std::to_string(last) : "extent(" + graph_->axes[axis].name + ") - 1");
+  }
+  needs_.insert({axis, static_cast<int64_t>(index->range.high) + 1});
+  return true;
+}
+
+// The file's border is meant for the images. A look-up table that it mirrors or wraps gives
+// plausible values, so nothing else would show the mistake.
+void Formulas::warn_of_table(int array, int axis, Value index, Span span) {
+  const Array& table = graph_->arrays[array];
+  const Axis& along = graph_->axes[axis];
+  const bool looks_up = index->reads && !index->variables.contains(along.variable) &&
+                        (along.fixed > 0 || table.axes.size() == 1);
+  if (!looks_up || !scope_->inherited_borders[array].contains(axis)) return;
+  const std::string last =
+      along.fixed > 0 ? std::to_string(along.fixed - 1) : "extent(" + along.name + ") - 1";
+  graph_->warnings.emplace_back(
+      span,
+      text_of("warning: this index is from ", decimal(index->range.low), " to ",
+              decimal(index->range.high), ", so it may pass the table '", table.name,
+              "' and take the file's border; write clamp(index, 0, ", last, ")",
+              table.role == Array::Role::table ? "" : ", or declare the table with 'border edge'"));
+}
+
+Typed Formulas::element_of(int array, const std::vector<Value>& indices) {
+  const std::vector<int>& parts = graph_->arrays[array].parts;
+  if (parts.empty()) return graph_->make(Op::read, indices, array);
+  Typed element = Limbs{};
+  for (const int part : parts) {
+    const Value own = graph_->make(Op::read, indices, part);
+    (own->is_integer() ? element.limbs.emplace_back() : element.estimate) = own;
+  }
+  return element;
+}
+
+Typed Formulas::or_fill(int array, Value present, const Typed& element) {
+  if (present->equals(1)) return element;
+  const Fill& fill = scope_->fills.at(array);
+  if (fill.refusal) throw Mistake(*fill.refusal);
+  if (fill.param != none) graph_->params[fill.param].fills.insert(array);
+  if (element.is_integer()) return arithmetic_.select(present, element, fill.value);
+  return graph_->make(Op::select, {present, element.node(), fill.value.node()});
+}
+
+}  // namespace halation::language

@@ -1,0 +1,18 @@
+// The header of a compiled pipeline: typed functions in C99, and in C++17.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace halation::compiler {
+
+// What a file's name becomes in C.
+std::string identifier(std::string_view text);
+
+std::string header_text(const std::string& name, const language::Graph& graph);
+
+// C that fails to compile where the header could not follow the standard ones. The error then has
+// the mark, and after it "the pipeline" or "param NAME".
+std::string name_probe_text(const std::string& name, const language::Graph& graph);
+inline constexpr std::string_view name_clash_mark = "clash with ";
+
+}  // namespace halation::compiler

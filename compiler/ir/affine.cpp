@@ -1,0 +1,95 @@
+#include "compiler/ir/affine.h"
+
+#include <algorithm>
+
+namespace halation::language {
+namespace {
+
+// With these, the arithmetic of a tile's limits stays far inside 64 bits.
+constexpr Range offsets{-(1 << 20), 1 << 20}, factors{1, 1 << 10};
+
+bool moves(const Graph& graph, Value value, const Domain& domain) {
+  return std::ranges::any_of(value->variables, [&](int variable) {
+    const int axis = graph.variables[variable].axis;
+    return graph.is_index(variable) && (axis == domain.x || axis == domain.y);
+  });
+}
+
+std::optional<Affine> unbounded(const Graph& graph, Value index, const Domain& domain) {
+  if (index->reads || !index->is_integer()) return std::nullopt;
+  if (!moves(graph, index, domain)) return Affine{.offset = index->range};
+  if (index->op == Op::variable) return Affine{graph.variables[index->id].axis, 1, {}};
+
+  Value moving = index->operands.front();
+  Value other = index->operands.back();
+  if (index->op == Op::add && !moves(graph, moving, domain)) std::swap(moving, other);
+  if (index->op != Op::border && moves(graph, other, domain)) return std::nullopt;
+  const std::optional<Affine> inner = affine(graph, moving, domain);
+  if (!inner || !other->is_integer()) return std::nullopt;
+  Affine result = *inner;
+  const Range shift = other->range * Range{result.divisor, result.divisor};
+  const bool is_factor = other->is_constant() && factors.contains(other->range);
+  if (index->op == Op::add) {
+    result.offset = result.offset + shift;
+  } else if (index->op == Op::subtract) {
+    result.offset = result.offset - shift;
+  } else if (index->op == Op::multiply && is_factor && result.divisor == 1) {
+    result = {result.axis, result.scale * other->range.low, result.offset * other->range};
+  } else if (index->op == Op::floor_divide && is_factor) {
+    result.divisor *= other->range.low;
+  } else if (index->op == Op::border && index->mode != HALATION_BORDER_WRAP &&
+             index->id == result.axis && result.scale == 1 && result.divisor == 1) {
+    const Wide most = magnitudes(result.offset).high;
+    result.offset = {-most, most};
+  } else {
+    return std::nullopt;
+  }
+  return result;
+}
+
+}  // namespace
+
+std::optional<Affine> affine(const Graph& graph, Value index, const Domain& domain) {
+  const std::optional<Affine> found = unbounded(graph, index, domain);
+  const bool is_small = found && offsets.contains(found->offset) && found->scale <= factors.high &&
+                        found->divisor <= factors.high;
+  return is_small && found->axis != none ? found : std::nullopt;
+}
+
+Reach operator+(const Reach& first, const Reach& second) {
+  return {first.x + second.x, first.y + second.y};
+}
+
+Reach hull(const Reach& first, const Reach& second) {
+  return {hull(first.x, second.x), hull(first.y, second.y)};
+}
+
+std::optional<Range> near_offsets(const Graph& graph, Value index, int axis, const Domain& domain) {
+  const std::optional<Affine> found = affine(graph, index, domain);
+  if (!found || found->axis != axis || found->scale != 1 || found->divisor != 1 ||
+      magnitudes(found->offset).high > farthest_offset) {
+    return std::nullopt;
+  }
+  return found->offset;
+}
+
+std::optional<Reach> near_reach(const Graph& graph, Value read, const Domain& domain) {
+  const std::vector<int>& axes = graph.arrays[read->id].axes;
+  const auto has = [&](int axis) { return std::ranges::count(axes, axis) == 1; };
+  if (!has(domain.x) || (domain.y != none && !has(domain.y))) return std::nullopt;
+  Reach reach;
+  for (size_t position = 0; position < axes.size(); ++position) {
+    const Value index = read->operands[position];
+    const int axis = axes[position];
+    if (axis != domain.x && axis != domain.y) {
+      if (index->reads || moves(graph, index, domain)) return std::nullopt;
+      continue;
+    }
+    const std::optional<Range> found = near_offsets(graph, index, axis, domain);
+    if (!found) return std::nullopt;
+    (axis == domain.x ? reach.x : reach.y) = *found;
+  }
+  return reach;
+}
+
+}  // namespace halation::language

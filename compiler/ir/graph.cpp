@@ -1,0 +1,176 @@
+#include "compiler/ir/graph.h"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+
+#include "compiler/ir/constant_folding.h"
+#include "compiler/ir/typing.h"
+#include "compiler/syntax/limits.h"
+#include "halation/pipeline.h"
+#include "runtime/core/copy.h"
+
+namespace halation::language {
+
+namespace {
+
+std::vector<int> arrays_where(const Graph& graph, bool (*test)(const Array&)) {
+  std::vector<int> found;
+  for (int array = 0; array < std::ssize(graph.arrays); ++array) {
+    if (test(graph.arrays[array])) found.push_back(array);
+  }
+  return found;
+}
+
+}  // namespace
+
+uint64_t bits_as(halation_type type, Value constant) {
+  return is_integer(type) ? static_cast<uint64_t>(constant->range.low)
+                          : detail::stored_bits(constant->number(), type);
+}
+
+Kind kind_of(halation_type type) {
+  if (is_integer(type)) return Kind::integer;
+  return type == HALATION_F64 ? Kind::f64 : Kind::f32;
+}
+
+halation_type type_of(Value value) {
+  if (value->is_integer()) return narrowest_type(value->range).value_or(HALATION_I64);
+  return value->kind == Kind::f64 ? HALATION_F64 : HALATION_F32;
+}
+
+int Graph::add_axis(const std::string& name, int64_t fixed) {
+  const int axis = static_cast<int>(axes.size());
+  const int64_t most = fixed > 0 ? fixed : HALATION_PIPELINE_MAX_EXTENT;
+  axes.push_back({name, add_variable({axis, {0, most - 1}}), fixed});
+  return axis;
+}
+
+int Graph::add_variable(const Variable& variable) {
+  variables.push_back(variable);
+  return static_cast<int>(variables.size()) - 1;
+}
+
+int Graph::add_array(const Array& array) {
+  arrays.push_back(array);
+  return static_cast<int>(arrays.size()) - 1;
+}
+
+std::vector<int> Graph::order() const {
+  std::vector<int> sorted;
+  std::set<int> seen;
+  const std::function<void(int)> visit = [&](int array) {
+    if (!seen.insert(array).second) return;
+    for (const Value node : nodes_under(arrays[array])) {
+      if (node->op == Op::read) visit(node->id);
+    }
+    sorted.push_back(array);
+  };
+  for (const int array : outputs()) visit(array);
+  return sorted;
+}
+
+bool Graph::is_among(const std::vector<int>& others, int array) const {
+  return std::ranges::count(others, array) > 0 ||
+         std::ranges::find_first_of(others, arrays[array].parts) != others.end();
+}
+
+std::vector<int> Graph::inputs() const {
+  return arrays_where(*this, [](const Array& array) { return array.role == Array::Role::input; });
+}
+
+std::vector<int> Graph::outputs() const {
+  return arrays_where(*this, [](const Array& array) { return array.output; });
+}
+
+int64_t Graph::count(int variable) const {
+  const auto& [axis, range] = variables[variable];
+  return axis == none ? static_cast<int64_t>(range.size()) : axes[axis].fixed;
+}
+
+bool Graph::is_index(int variable) const {
+  const int axis = variables[variable].axis;
+  return axis != none && axes[axis].variable == variable;
+}
+
+Value Graph::make(Node node) {
+  if (const Value simpler = folded(*this, node)) return simpler;
+  infer_type(*this, node);
+  if (node.is_integer() && node.range.size() == 1 && !node.is_constant()) {
+    return integer(node.range.low);
+  }
+  node.variables.clear();
+  node.reads = node.op == Op::read || node.op == Op::tile;
+  if (node.op == Op::variable) node.variables.insert(node.id);
+  for (const Value operand : node.operands) {
+    node.variables.insert(operand->variables.begin(), operand->variables.end());
+    node.reads |= operand->reads;
+  }
+  for (const int variable : node.bound) node.variables.erase(variable);
+
+  auto& kept = nodes_[{node.op, node.operands, node.id, node.kind, node.range.low, node.range.high,
+                       std::bit_cast<uint64_t>(node.real), node.mode, node.bound}];
+  if (!kept) kept = std::make_shared<const Node>(std::move(node));
+  if (nodes_.size() > limits::graph_nodes) {
+    reject({}, "the formulas come to more than ", limits::graph_nodes,
+           " operations, which is the limit; split the file");
+  }
+  return kept.get();
+}
+
+Value Graph::make(Op op, std::vector<Value> operands, int id) {
+  return make({op, std::move(operands), id});
+}
+
+Value Graph::integer(Wide value) {
+  return make({.op = Op::constant, .range = {value, value}});
+}
+
+Value Graph::real(double value, Kind kind) {
+  return make({.op = Op::constant, .kind = kind, .real = value});
+}
+
+std::vector<Value> Graph::indices(const std::vector<int>& along) {
+  std::vector<Value> values;
+  values.reserve(along.size());
+  for (const int axis : along) values.push_back(index(axis));
+  return values;
+}
+
+Value Graph::within(Value value, const Range& known) {
+  const Range both = intersection(value->range, known);
+  if (both == value->range || both.size() < 1) return value;
+  return make({.op = Op::within, .operands = {value}, .range = both});
+}
+
+Value Graph::convert(Value value, Kind kind) {
+  return make({.op = Op::convert, .operands = {value}, .kind = kind});
+}
+
+Value Graph::border(Value index, int axis, halation_border mode) {
+  // A constant border reads the edge, and a select then drops it.
+  if (mode == HALATION_BORDER_CONSTANT) mode = HALATION_BORDER_EDGE;
+  return make({.op = Op::border, .operands = {index}, .id = axis, .mode = mode});
+}
+
+Value Graph::reduce(Op op, const std::vector<int>& bound, Value body) {
+  return make({.op = Op::reduce, .operands = {body}, .id = static_cast<int>(op), .bound = bound});
+}
+
+std::vector<Value> nodes_under(const std::vector<Value>& roots) {
+  std::vector<Value> sorted;
+  std::set<Value> seen;
+  const std::function<void(Value)> visit = [&](Value node) {
+    if (node == nullptr || !seen.insert(node).second) return;
+    for (const Value operand : node->operands) visit(operand);
+    sorted.push_back(node);
+  };
+  for (const Value root : roots) visit(root);
+  return sorted;
+}
+
+std::vector<Value> nodes_under(const Array& array) {
+  return nodes_under({array.body, array.key});
+}
+
+}  // namespace halation::language

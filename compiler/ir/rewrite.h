@@ -1,0 +1,55 @@
+// Makes one formula from another.
+#pragma once
+
+#include <functional>
+
+#include "compiler/ir/graph.h"
+
+namespace halation::language {
+
+using Replacements = std::map<Value, Value>;
+
+// The same operation on other operands.
+Value rebuilt(Graph& graph, Value node, const std::function<Value(Value)>& operand);
+
+// What is put in has no variable that a reduction under `value` binds.
+Value replaced(Graph& graph, Value value, Replacements replacements);
+
+// Replaces each reduction that the outputs need, innermost first. `change` is given it once, with
+// the first array that has it.
+void rewrite_reductions(Graph& graph, const std::function<Value(const Array&, Value)>& change);
+
+// Calls `visit` for every point of some variables whose counts are known, in C order.
+void for_each_point(Graph& graph, const std::vector<int>& variables,
+                    const std::function<void(const Replacements&)>& visit);
+
+// Joins the terms in pairs, which keeps both the depth and a float sum's error small.
+template <class Term, class Join>
+Term in_pairs(std::vector<Term> terms, const Join& join) {
+  while (terms.size() > 1) {
+    std::vector<Term> pairs;
+    for (size_t first = 0; first < terms.size(); first += 2) {
+      const bool alone = first + 1 == terms.size();
+      pairs.push_back(alone ? terms[first] : join(terms[first], terms[first + 1]));
+    }
+    terms = std::move(pairs);
+  }
+  return terms.front();
+}
+
+Value combined(Graph& graph, Op op, std::vector<Value> terms);
+
+// Weights differ from point to point, so the terms' own ranges add up to a narrower one.
+Node reduction_with_range(Graph& graph, Op op, const std::vector<int>& bound, Value term);
+
+// The operations of the formulas as code, and those that run for each element.
+struct Cost {
+  double code = 0, work = 0;
+};
+
+Cost cost_of(const Graph& graph, const std::vector<Value>& roots);
+
+// Whether so many copies of a formula are written out, and not looped over.
+bool is_unrolled(double copies, const Cost& each);
+
+}  // namespace halation::language

@@ -1,0 +1,169 @@
+#include "compiler/ir/typing.h"
+
+#include <algorithm>
+
+#include "compiler/syntax/limits.h"
+#include "halation/pipeline.h"
+
+namespace halation::language {
+namespace {
+
+Range extents(const Graph& graph, int axis) {
+  const int64_t fixed = graph.axes[axis].fixed;
+  return fixed > 0 ? Range{fixed, fixed} : Range{0, HALATION_PIPELINE_MAX_EXTENT};
+}
+
+// Collects the axes of a product of extents, and says whether it is one.
+bool is_size(const Node& node, std::vector<int>& axes) {
+  if (node.op == Op::extent) axes.push_back(node.id);
+  const auto factor_is = [&](Value factor) { return is_size(*factor, axes); };
+  return node.op == Op::extent || (node.op == Op::multiply && axes.size() < limits::rank &&
+                                   std::ranges::all_of(node.operands, factor_is));
+}
+
+bool counts_elements(const Graph& graph, const Node& product) {
+  std::vector<int> axes;
+  if (!is_size(product, axes)) return false;
+  std::ranges::sort(axes);
+  return std::ranges::any_of(graph.arrays, [&](const Array& array) {
+    return std::ranges::includes(std::set(array.axes.begin(), array.axes.end()), axes);
+  });
+}
+
+Range product_range(const Graph& graph, const Node& node) {
+  const Value first = node.operands[0];
+  if (first == node.operands[1]) return magnitudes(first->range) * magnitudes(first->range);
+  Range range = first->range * node.operands[1]->range;
+  if (counts_elements(graph, node)) range.high = std::min<Wide>(range.high, limits::elements);
+  return range;
+}
+
+Range test_range(bool always, bool never) {
+  return {always ? 1 : 0, never ? 0 : 1};
+}
+
+Range integer_range(const Graph& graph, const Node& node) {
+  const Value first = node.operands.empty() ? nullptr : node.operands.front();
+  const bool of_integers = first != nullptr && first->is_integer();
+  const Range a = first != nullptr ? first->range : Range{};
+  const Range b = first != nullptr ? node.operands.back()->range : Range{};
+  switch (node.op) {
+    case Op::variable: return graph.variables[node.id].range;
+    case Op::param: return range_of(graph.params[node.id].type);
+    case Op::extent: return extents(graph, node.id);
+    case Op::read: return graph.arrays[node.id].range;
+    case Op::border: return {0, extents(graph, node.id).high - 1};
+    case Op::inside: return test_range(false, a.high < 0 || a.low >= extents(graph, node.id).high);
+    case Op::add: return a + b;
+    case Op::subtract: return a - b;
+    case Op::multiply: return product_range(graph, node);
+    case Op::floor_divide: return quotients(a, b, floor_divide);
+    case Op::rounded_divide: return quotients(a, b, rounded_divide);
+    case Op::modulo: return remainders(a, b);
+    case Op::minimum: return {std::min(a.low, b.low), std::min(a.high, b.high)};
+    case Op::maximum: return {std::max(a.low, b.low), std::max(a.high, b.high)};
+    case Op::abs: return magnitudes(a);
+    case Op::less: return test_range(of_integers && a.high < b.low, of_integers && a.low >= b.high);
+    case Op::less_equal:
+      return test_range(of_integers && a.high <= b.low, of_integers && a.low > b.high);
+    case Op::equal: return test_range(false, of_integers && (a.high < b.low || a.low > b.high));
+    case Op::select: return hull(node.operands[1]->range, b);
+    case Op::wrap: return wrapped(a);
+    case Op::ranked: {
+      Range all = a;
+      for (const Value operand : node.operands) all = hull(all, operand->range);
+      return all;
+    }
+    case Op::cast: {
+      const Range type = range_of(static_cast<halation_type>(node.id));
+      if (!of_integers) return type;
+      return {std::clamp(a.low, type.low, type.high), std::clamp(a.high, type.low, type.high)};
+    }
+    case Op::reduce: {
+      Range all = folded_range(static_cast<Op>(node.id), a, points(graph, node.bound));
+      // All of i64 is the range of what wraps, which says nothing of the whole value.
+      if (node.range.size() > 1 && node.range != range_of(HALATION_I64)) {
+        all = intersection(all, node.range);
+      }
+      const auto is_axis = [&](int variable) { return graph.variables[variable].axis != none; };
+      const bool picks =
+          node.id == static_cast<int>(Op::minimum) || node.id == static_cast<int>(Op::maximum);
+      if (picks || std::ranges::none_of(node.bound, is_axis)) return all;
+      // The partial results of whole axes are joined in i64.
+      if (wrapped(all) != all && !graph.wraps) throw Overflow();
+      return wrapped(all);
+    }
+    default: return node.range;
+  }
+}
+
+Kind kind_from_operands(const Graph& graph, const Node& node) {
+  switch (node.op) {
+    case Op::constant:
+    case Op::tile:
+    case Op::convert: return node.kind;
+    case Op::param: return kind_of(graph.params[node.id].type);
+    case Op::read: return kind_of(graph.arrays[node.id].type);
+    case Op::cast: return kind_of(static_cast<halation_type>(node.id));
+    case Op::variable:
+    case Op::extent:
+    case Op::less:
+    case Op::less_equal:
+    case Op::equal: return Kind::integer;
+    default: return node.operands.back()->kind;
+  }
+}
+
+// These need lanes that hold their operands and their result at once.
+bool compares_or_divides(Op op) {
+  return op >= Op::floor_divide && op <= Op::equal && op != Op::abs;
+}
+
+}  // namespace
+
+void infer_type(const Graph& graph, Node& node) {
+  node.kind = kind_from_operands(graph, node);
+  node.range = node.is_integer() ? integer_range(graph, node) : Range{};
+  Range lanes = node.range;
+  if (compares_or_divides(node.op) && node.range.size() > 1) {
+    for (const Value operand : node.operands) lanes = hull(lanes, operand->range);
+  }
+  if (narrowest_type(lanes)) return;
+  if (!graph.wraps) throw Overflow();
+  node.range = wrapped(node.range);
+}
+
+Range folded_range(Op fold, const Range& term, const Range& count) {
+  if (fold == Op::add) return term * count;
+  if (fold != Op::multiply) return term;
+  // After so many factors, a product either has its final range or is past 64 bits.
+  constexpr int enough = 66;
+  Range power{1, 1};
+  Range all = power;
+  for (int factors = 0; factors < std::min<Wide>(count.high, enough); ++factors) {
+    power = power * term;
+    all = hull(all, power);
+  }
+  return all;
+}
+
+Range points(const Graph& graph, const std::vector<int>& variables) {
+  Range along_axes{1, 1};
+  Range in_ranges{1, 1};
+  for (const int variable : variables) {
+    const auto& [axis, range] = graph.variables[variable];
+    if (axis == none) {
+      in_ranges = in_ranges * Range{range.size(), range.size()};
+    } else {
+      along_axes = along_axes * extents(graph, axis);
+    }
+  }
+  along_axes.high = std::max(along_axes.low, std::min<Wide>(along_axes.high, limits::elements));
+  return along_axes * in_ranges;
+}
+
+Range wrapped(const Range& range) {
+  return range_of(HALATION_I64).contains(range) ? range : range_of(HALATION_I64);
+}
+
+}  // namespace halation::language

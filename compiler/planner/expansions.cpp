@@ -1,0 +1,41 @@
+#include "compiler/planner/expansions.h"
+
+#include "contract/sorting_network.h"
+
+namespace halation::language {
+namespace {
+
+Value rounded_quotient(Graph& graph, Value dividend, Value divisor) {
+  const auto apply = [&](Op op, Value a, Value b) { return graph.make(op, {a, b}); };
+  const Value quotient = apply(Op::floor_divide, dividend, divisor);
+  const Value odd = apply(Op::modulo, quotient, graph.integer(2));
+  const Wide by = divisor->range.low;
+  if (divisor->is_constant() && by > 0 &&
+      range_of(HALATION_I64).contains(dividend->range + Range{0, by})) {
+    // Just under a half is added, and an odd quotient makes up the rest. An odd divisor has no
+    // ties.
+    const Value raised = apply(Op::add, dividend, graph.integer((by - 1) / 2));
+    return apply(Op::floor_divide, by % 2 == 0 ? apply(Op::add, raised, odd) : raised, divisor);
+  }
+  const Value behind = graph.make(Op::abs, {apply(Op::modulo, dividend, divisor)});
+  const Value ahead =
+      graph.make(Op::abs, {apply(Op::subtract, graph.make(Op::abs, {divisor}), behind)});
+  const Value up = apply(Op::maximum, apply(Op::less, ahead, behind),
+                         apply(Op::minimum, apply(Op::equal, ahead, behind), odd));
+  return apply(Op::add, quotient, up);
+}
+
+}  // namespace
+
+Value expanded(Graph& graph, Value node) {
+  if (node->op == Op::rounded_divide) {
+    return graph.within(rounded_quotient(graph, node->operands[0], node->operands[1]), node->range);
+  }
+  if (node->op != Op::ranked) return node;
+  const auto picking = [&](Op op) {
+    return [&graph, op](Value a, Value b) { return graph.make(op, {a, b}); };
+  };
+  return sorted_by_network(node->operands, picking(Op::minimum), picking(Op::maximum))[node->id];
+}
+
+}  // namespace halation::language

@@ -1,0 +1,11 @@
+// Writes the operations that no device has in terms of those that it has.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace halation::language {
+
+// Op::rounded_divide and Op::ranked. Any other node is returned as it is.
+Value expanded(Graph& graph, Value node);
+
+}  // namespace halation::language

@@ -1,0 +1,272 @@
+#include "compiler/planner/fuse.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "compiler/ir/rewrite.h"
+#include "compiler/planner/expansions.h"
+#include "compiler/syntax/limits.h"
+
+namespace halation::language {
+namespace {
+
+// Keeps the recursion, ours and Halide's, well inside a stack.
+constexpr int deepest = 4 * limits::chain;
+// A longer sum of f32 terms is added up in f64.
+constexpr int64_t longest_f32_sum = 256;
+
+struct TooLarge : std::exception {};
+
+class Fuser {
+ public:
+  Fuser(Graph& graph, const Placements& placements, Domain domain, Part part)
+      : graph_(graph), placements_(placements), domain_(std::move(domain)), part_(part) {}
+
+  Fused fuse(const std::vector<int>& arrays) {
+    Body body;
+    if (part_ == Part::flat_core) domain_.channel = none;
+    for (const int id : arrays) {
+      const Array& array = graph_.arrays[id];
+      fused_.members.insert(id);
+      const int64_t channels = domain_.channel == none ? 1 : graph_.axes[domain_.channel].fixed;
+      for (int64_t channel = 0; channel < channels; ++channel) {
+        Scope scope{body};
+        if (domain_.channel != none) {
+          scope.variables[graph_.axes[domain_.channel].variable] = graph_.integer(channel);
+        }
+        fused_.results.push_back(visit(array.body, scope));
+        if (array.key != nullptr) fused_.results.push_back(visit(array.key, scope));
+      }
+    }
+    arrange_layers(body.limits);
+    return fused_;
+  }
+
+ private:
+  using Element = std::pair<int, std::vector<Value>>;
+
+  // Of a plane, or of the results.
+  struct Body {
+    std::map<Element, Value> inlined;
+    std::vector<Limit> limits;
+  };
+
+  struct Scope {
+    Body& body;
+    std::map<int, Value> variables = {};
+    std::map<Value, Value> done = {};
+  };
+
+  Value visit(Value node, Scope& scope) {
+    if (const auto known = scope.done.find(node); known != scope.done.end()) return known->second;
+    if (++visited_ > 8 * limits::kernel_operations || ++depth_ > deepest) throw TooLarge();
+    const Value result = translate(node, scope);
+    --depth_;
+    return scope.done[node] = result;
+  }
+
+  Value translate(Value node, Scope& scope) {
+    if (node->op == Op::variable && scope.variables.contains(node->id))
+      return scope.variables[node->id];
+    if (node->op == Op::reduce) return reduction(node, 0, scope);
+    Node copy = *node;
+    for (Value& operand : copy.operands) operand = visit(operand, scope);
+    if (part_ != Part::anywhere && (node->op == Op::border || node->op == Op::inside)) {
+      if (const std::optional<Affine> index = affine(graph_, copy.operands[0], domain_)) {
+        scope.body.limits.push_back({*index, node->id});
+        return node->op == Op::border ? copy.operands[0] : graph_.integer(1);
+      }
+    }
+    const Value made = graph_.make(std::move(copy));
+    return node->op == Op::read && made->op == Op::read ? element(made, scope.body)
+                                                        : expanded(graph_, made);
+  }
+
+  // Over the node's variables from this one on: written out where that is short, and else a loop.
+  Value reduction(Value node, size_t position, Scope& scope) {
+    if (position == node->bound.size()) return visit(node->operands[0], scope);
+    const auto op = static_cast<Op>(node->id);
+    const int variable = node->bound[position];
+    const Variable range = graph_.variables[variable];
+    const int64_t count = graph_.count(variable);
+    const auto term_at = [&](Value index) {
+      Scope inner{scope.body, scope.variables};
+      inner.variables[variable] = index;
+      return reduction(node, position + 1, inner);
+    };
+    const auto finished = [&](Value value) {
+      if (!value->is_integer()) return graph_.convert(value, node->kind);
+      const bool wraps = node->range == range_of(HALATION_I64);
+      if (wraps) value = graph_.make(Op::wrap, {value});
+      return position == 0 ? graph_.within(value, node->range) : value;
+    };
+    const Value first = count > 0 ? term_at(graph_.integer(range.range.low)) : nullptr;
+    const auto unrolls = [&](Value term) {
+      return is_unrolled(static_cast<double>(count), {std::max(1.0, cost_of(graph_, {term}).code)});
+    };
+    if (first != nullptr && unrolls(first) &&
+        unrolls(term_at(graph_.integer(range.range.low + (count / 2))))) {
+      std::vector<Value> terms{first};
+      for (int64_t step = 1; step < count; ++step) {
+        terms.push_back(term_at(graph_.integer(range.range.low + step)));
+      }
+      return finished(combined(graph_, op, terms));
+    }
+    const int loop = graph_.add_variable(range);
+    Value term = term_at(graph_.variable(loop));
+    const bool adds_up = op == Op::add || op == Op::multiply;
+    if (term->kind == Kind::f32 && adds_up && (count == 0 || count > longest_f32_sum)) {
+      term = graph_.convert(term, Kind::f64);
+    }
+    return finished(graph_.reduce(op, {loop}, term));
+  }
+
+  Value element(Value read, Body& body) {
+    const Array& array = graph_.arrays[read->id];
+    const Placement placement = placements_.at(read->id);
+    if (placement == Placement::stored || (array.body == nullptr && part_ == Part::flat_core))
+      return read;
+    if (placement == Placement::tiled) {
+      if (const Value tile = from_tile(read)) return tile;
+    }
+    if (array.role == Array::Role::input) return read;
+    const Element key{read->id, read->operands};
+    if (const auto known = body.inlined.find(key); known != body.inlined.end())
+      return known->second;
+    return body.inlined[key] = formula_at(key, body);
+  }
+
+  Value formula_at(const Element& element, Body& body) {
+    const auto& [id, indices] = element;
+    const Array& array = graph_.arrays[id];
+    if (array.role == Array::Role::input) return graph_.make(Op::read, indices, id);
+    fused_.members.insert(id);
+    Scope scope{body};
+    for (size_t position = 0; position < indices.size(); ++position) {
+      scope.variables[graph_.axes[array.axes[position]].variable] = indices[position];
+    }
+    const Value value = visit(array.body, scope);
+    return value->is_integer() ? graph_.within(value, array.range) : value;
+  }
+
+  // Null where the read is not near, or where a loop chooses the plane.
+  Value from_tile(Value read) {
+    if (!near_reach(graph_, read, domain_)) return nullptr;
+    const std::vector<int>& axes = graph_.arrays[read->id].axes;
+    Element key{read->id, read->operands};
+    std::vector<Value> place(2, graph_.integer(0));
+    for (size_t position = 0; position < axes.size(); ++position) {
+      Value& index = key.second[position];
+      if (axes[position] == domain_.x || axes[position] == domain_.y) {
+        place[axes[position] == domain_.x ? 0 : 1] =
+            std::exchange(index, graph_.index(axes[position]));
+      } else if (!std::ranges::all_of(index->variables,
+                                      [&](int each) { return graph_.is_index(each); })) {
+        return nullptr;
+      }
+    }
+    if (!planes_.contains(key)) {
+      Body body;
+      const Value formula = formula_at(key, body);
+      planes_[key] = static_cast<int>(fused_.planes.size());
+      fused_.planes.push_back({read->id, formula});
+      plane_limits_.push_back(std::move(body.limits));
+    }
+    const Value formula = fused_.planes[planes_[key]].body;
+    if (formula->is_constant()) return formula;
+    return graph_.make({Op::tile, place, planes_[key], formula->kind, formula->range});
+  }
+
+  // A plane that nothing reads in the end stays in layer 0, and is no formula of it.
+  void arrange_layers(const std::vector<Limit>& of_results) {
+    const auto lower_those_under = [&](const std::vector<Value>& formulas, int layer) {
+      for (const Value node : nodes_under(formulas)) {
+        if (node->op != Op::tile) continue;
+        fused_.planes[node->id].layer = std::max(fused_.planes[node->id].layer, layer + 1);
+      }
+    };
+    lower_those_under(fused_.results, 0);
+    for (const Plane& plane : std::views::reverse(fused_.planes)) {
+      if (plane.layer > 0) lower_those_under({plane.body}, plane.layer);
+    }
+    std::map<int, Reach> reaches{{0, {}}};
+    for (int layer = 0; reaches.contains(layer); ++layer) {
+      fused_.layers.push_back(reaches[layer]);
+      for (const Value node : nodes_under(fused_.formulas(layer))) {
+        if (node->op != Op::tile) continue;
+        const auto offsets = [&](Value index, int axis) {
+          return near_offsets(graph_, index, axis, domain_).value_or(Range{});
+        };
+        const Reach reach = reaches[layer] + Reach{offsets(node->operands[0], domain_.x),
+                                                   offsets(node->operands[1], domain_.y)};
+        Reach& all = reaches.try_emplace(fused_.planes[node->id].layer, reach).first->second;
+        all = hull(all, reach);
+      }
+    }
+    add_limits(of_results, {});
+    for (size_t plane = 0; plane < fused_.planes.size(); ++plane) {
+      add_limits(plane_limits_[plane], fused_.layers[fused_.planes[plane].layer]);
+    }
+  }
+
+  void add_limits(const std::vector<Limit>& limits, const Reach& reach) {
+    for (Limit limit : limits) {
+      Affine& index = limit.index;
+      index.offset = index.offset + ((index.axis == domain_.x ? reach.x : reach.y) *
+                                     Range{index.scale, index.scale});
+      const auto like = std::ranges::find_if(fused_.limits, [&](const Limit& other) {
+        return other.axis == limit.axis && other.index.axis == index.axis &&
+               other.index.scale == index.scale && other.index.divisor == index.divisor;
+      });
+      if (like == fused_.limits.end()) {
+        fused_.limits.push_back(limit);
+      } else {
+        like->index.offset = hull(like->index.offset, index.offset);
+      }
+    }
+  }
+
+  Graph& graph_;
+  const Placements& placements_;
+  Domain domain_;
+  Part part_;
+  Fused fused_;
+  std::map<Element, int> planes_;
+  std::vector<std::vector<Limit>> plane_limits_;
+  int64_t visited_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+std::vector<Value> Fused::formulas(int layer) const {
+  if (layer == 0) return results;
+  std::vector<Value> found;
+  for (const Plane& plane : planes) {
+    if (plane.layer == layer) found.push_back(plane.body);
+  }
+  return found;
+}
+
+std::vector<Value> Fused::formulas() const {
+  std::vector<Value> all = results;
+  for (const Plane& plane : planes) {
+    if (plane.layer > 0) all.push_back(plane.body);
+  }
+  return all;
+}
+
+std::optional<Fused> fuse(Graph& graph, const Placements& placements,
+                          const std::vector<int>& arrays, Part part) {
+  try {
+    Fused fused =
+        Fuser(graph, placements, domain_of(graph, graph.arrays[arrays[0]]), part).fuse(arrays);
+    if (std::ssize(nodes_under(fused.formulas())) > limits::kernel_operations) return std::nullopt;
+    return fused;
+  } catch (const TooLarge&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace halation::language

@@ -1,0 +1,210 @@
+#include "compiler/planner/placement.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "compiler/ir/affine.h"
+#include "compiler/ir/rewrite.h"
+
+namespace halation::language {
+namespace {
+
+using Role = Array::Role;
+
+// Work is in the units of cost_of(), for one element.
+constexpr struct {
+  double trivial_work = 2;
+  double tile_work = 3;     // of writing a tile, and of its own loops
+  double memory_work = 80;  // of writing an array and reading it back
+  double most_work = 400;   // in one kernel, past which memory costs little beside it
+  int most_layers = 6;
+  int most_reach = 16;
+} tuning;
+
+// How one array reads another.
+struct Use {
+  double taps = 0;  // for one element, along x and y alone where the reads are near
+  bool near = true;
+  bool repeated = false;  // whether many elements read the same one
+  int reach = 0;
+};
+
+// What is computed with a stage, if nothing more is stored.
+struct Cone {
+  std::map<int, double> copies;
+  int layers = 0, reach = 0;
+};
+
+double times_looped(const Graph& graph, const std::set<int>& variables) {
+  double times = 1;
+  for (const int variable : variables) {
+    const int axis = graph.variables[variable].axis;
+    // Each turn of a loop along a whole axis reads another element.
+    if (axis == none) times *= static_cast<double>(graph.count(variable));
+  }
+  return times;
+}
+
+std::map<int, Use> uses_in(const Graph& graph, const Array& reader) {
+  const Domain domain = domain_of(graph, reader);
+  std::map<int, Use> uses;
+  std::set<std::pair<int, std::vector<Value>>> seen;
+  for (const Value node : nodes_under(reader)) {
+    if (node->op != Op::read) continue;
+    const std::vector<int>& axes = graph.arrays[node->id].axes;
+    Use& use = uses[node->id];
+    const std::optional<Reach> reach = near_reach(graph, node, domain);
+    use.near &= reach.has_value();
+    if (reach) {
+      use.reach = std::max(use.reach, static_cast<int>(magnitudes(hull(reach->x, reach->y)).high));
+    }
+    std::vector<Value> place;
+    std::set<int> variables;
+    for (size_t position = 0; position < axes.size(); ++position) {
+      const Value index = node->operands[position];
+      const Axis& axis = graph.axes[axes[position]];
+      const bool is_own = index->op == Op::variable && index->id == axis.variable;
+      if (axis.channel) {
+        use.near &= axis.fixed > 0 || index->is_constant() || is_own;
+        continue;
+      }
+      const bool is_tiled = axes[position] == domain.x || axes[position] == domain.y;
+      use.near &= is_tiled || is_own;
+      const std::optional<Affine> along =
+          affine(graph, index->op == Op::border ? index->operands[0] : index, domain);
+      use.repeated |= index->reads || (along && along->divisor > along->scale);
+      place.push_back(index);
+      variables.insert(index->variables.begin(), index->variables.end());
+    }
+    for (const std::vector<int>* own : {&reader.axes, &reader.reduced}) {
+      for (const int axis : *own) {
+        const bool is_bins = reader.key != nullptr && axis == reader.axes.back();
+        const Axis& along = graph.axes[axis];
+        use.repeated |= !is_bins && !along.channel && !node->variables.contains(along.variable);
+      }
+    }
+    if (seen.emplace(node->id, place).second) use.taps += times_looped(graph, variables);
+  }
+  return uses;
+}
+
+class Placer {
+ public:
+  Placer(const Graph& graph, const Placements& chosen) : graph_(graph), chosen_(chosen) {
+    for (const int array : order_) {
+      reads_[array] = uses_in(graph, graph.arrays[array]);
+      for (const auto& [source, use] : reads_[array]) readers_[source][array] = use;
+    }
+  }
+
+  Placements place() {
+    do {
+      for (const int array : order_) {
+        cones_[array] = cone_of(array);
+        placements_[array] = chosen_.contains(array) ? chosen_.at(array) : choose(array);
+      }
+    } while (store_shared_work());
+    return placements_;
+  }
+
+ private:
+  Cone cone_of(int array) {
+    Cone cone{{{array, 1}}};
+    for (const auto& [source, use] : reads_[array]) {
+      if (placements_[source] == Placement::stored) continue;
+      const bool tiled = placements_[source] == Placement::tiled;
+      const Cone& inner = cones_[source];
+      for (const auto& [member, copies] : inner.copies) {
+        const bool once = tiled || placements_[member] == Placement::tiled;
+        cone.copies[member] = std::max(cone.copies[member], once ? copies : copies * use.taps);
+      }
+      cone.layers = std::max(cone.layers, inner.layers + (tiled ? 1 : 0));
+      cone.reach = std::max(cone.reach, inner.reach + use.reach);
+    }
+    return cone;
+  }
+
+  // With `inlined_alone`, tiles that are computed anyway are left out.
+  double work_of(int array, bool inlined_alone = false) {
+    double work = 0;
+    if (inlined_alone) {
+      for (const auto& [source, use] : reads_[array]) {
+        if (placements_[source] == Placement::inlined) work += use.taps * work_of(source);
+      }
+    }
+    for (const auto& [member, copies] : cones_[array].copies) {
+      if (!inlined_alone || member == array) {
+        work += copies * cost_of(graph_, {graph_.arrays[member].body}).work;
+      }
+    }
+    return work;
+  }
+
+  Placement choose(int id) {
+    const Array& array = graph_.arrays[id];
+    Use all;
+    for (const auto& [reader, use] : readers_[id]) {
+      all = {std::max(all.taps, use.taps), all.near && use.near, all.repeated || use.repeated,
+             std::max(all.reach, use.reach)};
+    }
+    if (array.role == Role::input) {
+      // Taking the channels apart costs enough to do it once.
+      const bool tiled =
+          array.interleaved && all.near && all.taps > 2 && all.reach <= tuning.most_reach;
+      return tiled ? Placement::tiled : Placement::stored;
+    }
+    if (array.role != Role::stage) return Placement::stored;
+    if (readers_[id].empty()) return Placement::inlined;
+    const Cone& cone = cones_[id];
+    const double work = work_of(id);
+    if (work <= tuning.trivial_work && cone.layers == 0) return Placement::inlined;
+    if (work > tuning.most_work || all.repeated) return Placement::stored;
+    if (!all.near) {
+      const bool cheap = (all.taps - 1) * work <= tuning.memory_work / 4;
+      return cheap && cone.layers == 0 ? Placement::inlined : Placement::stored;
+    }
+    if (all.reach == 0) return Placement::inlined;
+    if (cone.layers >= tuning.most_layers ||
+        (cone.layers > 0 && cone.reach + all.reach > tuning.most_reach)) {
+      return Placement::stored;
+    }
+    const bool pays = (all.taps - 1) * (work_of(id, true) - 1) > tuning.tile_work;
+    return pays || cone.layers > 0 ? Placement::tiled : Placement::inlined;
+  }
+
+  // Finds the last costly stage that several kernels would each compute.
+  bool store_shared_work() {
+    std::map<int, std::set<std::vector<int>>> kernels;
+    for (const int id : std::views::reverse(order_)) {
+      const Array& array = graph_.arrays[id];
+      const bool stored = placements_[id] == Placement::stored;
+      // Outputs with the same axes share a kernel.
+      if (stored || array.output) kernels[id].insert(stored ? std::vector{none, id} : array.axes);
+      if (!stored && !chosen_.contains(id) && kernels[id].size() > 1 &&
+          work_of(id) > tuning.memory_work) {
+        chosen_[id] = Placement::stored;
+        return true;
+      }
+      for (const auto& [source, use] : reads_[id]) {
+        if (placements_[source] != Placement::stored) {
+          kernels[source].insert(kernels[id].begin(), kernels[id].end());
+        }
+      }
+    }
+    return false;
+  }
+
+  const Graph& graph_;
+  Placements chosen_, placements_;
+  std::vector<int> order_ = graph_.order();
+  std::map<int, std::map<int, Use>> reads_, readers_;
+  std::map<int, Cone> cones_;
+};
+
+}  // namespace
+
+Placements place_stages(const Graph& graph, const Placements& chosen) {
+  return Placer(graph, chosen).place();
+}
+
+}  // namespace halation::language

@@ -1,0 +1,48 @@
+// A pipeline as kernels: plain data, which `explain` prints and the compiler turns into Halide.
+#pragma once
+
+#include "compiler/planner/fuse.h"
+#include "contract/program.h"
+
+namespace halation::language {
+
+struct Tiling {
+  TileSize cpu;
+  // A CUDA thread's elements in the core, where rows are aligned and where not. Without them, the
+  // kernel with tiles in shared memory does the core as well as the rim.
+  TileSize aligned, unaligned;
+  TileSize shared;
+};
+
+struct Step {
+  std::vector<int> writes;
+  Domain domain;
+  Fused core, anywhere;
+  // The CPU's core, where channels never meet, so that a row is one run of elements.
+  std::optional<Fused> flat;
+  Tiling tiling;
+  // The kernels' arguments.
+  std::set<int> reads, extents, params;
+  // The arrays that the core runs along, and so needs dense rows of.
+  std::set<int> streamed;
+};
+
+// A step has a kernel for each of these that its tiling allows.
+enum class Variant { cpu_core, cpu_anywhere, aligned_core, unaligned_core, cuda_anywhere };
+
+struct Plan {
+  Graph graph;
+  Layout layout;
+  Placements placements;
+  std::vector<Step> steps;
+};
+
+// Throws a Mistake.
+Plan make_plan(const Graph& source, const Layout& layout, const Schedule& schedule);
+
+halation_program_fold fold_of(Op op);
+
+// The position of the axis whose stride the core takes for granted, or none.
+int dense_position(const Graph& graph, const Array& array);
+
+}  // namespace halation::language

@@ -1,0 +1,10 @@
+// Splits a window that is a row times a column into a stage along the rows, and a sum of those.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace halation::language {
+
+void separate_windows(Graph& graph);
+
+}  // namespace halation::language

@@ -1,0 +1,35 @@
+#include "generators/common/reduction_ops.h"
+
+namespace halation::pipeline {
+
+using namespace Halide;
+
+Expr is_no_number(const Expr& value) {
+  return Internal::Call::make(Bool(), value.type() == Float(32) ? "is_nan_f32" : "is_nan_f64",
+                              {value}, Internal::Call::PureExtern);
+}
+
+Expr identity(halation_program_fold fold, Type type) {
+  if (fold == HALATION_PROGRAM_MINIMUM) return type.max();
+  if (fold == HALATION_PROGRAM_MAXIMUM) return type.min();
+  return cast(type, fold == HALATION_PROGRAM_SUM ? 0 : 1);
+}
+
+Expr combine(halation_program_fold fold, const Expr& first, const Expr& second) {
+  const Type type = first.type();
+  if (fold == HALATION_PROGRAM_SUM || fold == HALATION_PROGRAM_PRODUCT) {
+    // Halide takes it that signed integers of 32 and 64 bits never overflow.
+    const Type lanes = type.is_int() ? type.with_code(Type::UInt) : type;
+    const Expr a = reinterpret(lanes, first);
+    const Expr b = reinterpret(lanes, second);
+    return reinterpret(type, fold == HALATION_PROGRAM_SUM ? a + b : a * b);
+  }
+  const bool least = fold == HALATION_PROGRAM_MINIMUM;
+  if (!type.is_float()) return least ? min(first, second) : max(first, second);
+  const Expr second_wins = least ? second < first : first < second;
+  const std::optional<double> constant = Internal::as_const_float(second);
+  const bool is_number = constant && !std::isnan(*constant);
+  return select(is_number ? second_wins : second_wins || is_no_number(second), second, first);
+}
+
+}  // namespace halation::pipeline

@@ -1,0 +1,20 @@
+// Sums, products, minima and maxima, for a pipeline's own kernels and for those that join them.
+#pragma once
+
+#include <Halide.h>
+
+#include "contract/program.h"
+
+namespace halation::pipeline {
+
+// For a target with strict floats. Halide's is_nan() copies its argument as a tree, which takes
+// forever for a formula that uses its parts more than once.
+Halide::Expr is_no_number(const Halide::Expr& value);
+
+Halide::Expr identity(halation_program_fold fold, Halide::Type type);
+
+// Integers wrap, and a NaN is passed on.
+Halide::Expr combine(halation_program_fold fold, const Halide::Expr& first,
+                     const Halide::Expr& second);
+
+}  // namespace halation::pipeline

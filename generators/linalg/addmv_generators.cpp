@@ -1,0 +1,110 @@
+#include "contract/kernels.h"
+#include "generators/common/layout.h"
+#include "generators/linalg/addmv_schedule.h"
+#include "generators/linalg/product_arguments.h"
+
+namespace halation {
+namespace {
+
+using namespace Halide;
+
+class AddmvGenerator : public Generator<AddmvGenerator> {
+ public:
+  GeneratorParam<Type> type{"type", Float(32)};
+  GeneratorParam<MatrixLayout> layout{"layout",
+                                      MatrixLayout::rows,
+                                      {{"rows", MatrixLayout::rows},
+                                       {"aligned_rows", MatrixLayout::aligned_rows},
+                                       {"columns", MatrixLayout::columns}}};
+  // On CUDA, 2 to this many threads share a row.
+  Input<int> team_bits{"team_bits"};
+
+  void configure() {
+    const Type sum = Float(std::max(32, type.value().bits()));
+    arguments_.declare(*this, sum, 2, type, 3, 2);
+    const bool in_teams = get_target().has_gpu_feature() && layout.value() != MatrixLayout::columns;
+    output_ = add_output<Buffer<>>("output", sum, in_teams ? 3 : 2);
+  }
+
+  void generate() {
+    Addmv algorithm{*arguments_.left, *arguments_.right, *arguments_.addend, arguments_.scaling(),
+                    get_target().features_any_of({Target::F16C, Target::CUDA})};
+    require_dense_rows(algorithm.vec);
+    require_dense_rows(algorithm.mat);
+    require_dense_rows(algorithm.addend);
+    if (layout.value() == MatrixLayout::columns) allow_any_strides(algorithm.mat);
+    if (get_target().has_gpu_feature()) allow_any_strides(algorithm.addend);
+    if (layout.value() == MatrixLayout::aligned_rows) {
+      require_aligned_rows(algorithm.vec, contract::quad);
+      require_aligned_rows(algorithm.mat, contract::quad);
+    }
+    schedule(algorithm, get_target(), layout.value(), Expr(team_bits));
+    *output_ = algorithm.output;
+    require_dense_rows(*output_);
+    if (!get_target().has_gpu_feature()) schedule_prefetches(get_pipeline());
+  }
+
+ private:
+  ProductArguments arguments_;
+  Output<Buffer<>>* output_ = nullptr;
+};
+
+class FinishGenerator : public Generator<FinishGenerator> {
+ public:
+  GeneratorParam<Planes> planes{"planes",
+                                Planes::real,
+                                {{"real", Planes::real},
+                                 {"complex", Planes::complex},
+                                 {"integer", Planes::integer},
+                                 {"halves", Planes::halves}}};
+  GeneratorParam<Type> type{"type", Float(32)};  // of the products
+  Input<int> slabs{"slabs"};
+  Input<double[4]> factors{"factors"};
+  Input<bool> alpha_is_stored{"alpha_is_stored"}, beta_is_stored{"beta_is_stored"};
+  Input<bool> has_addend{"has_addend"};
+  Input<bool> conjugate_left{"conjugate_left"}, conjugate_right{"conjugate_right"};
+  Input<Buffer<double, 1>> stored{"stored"};
+
+  void configure() {
+    const bool is_whole = planes.value() == Planes::integer || planes.value() == Planes::halves;
+    const Type result = is_whole ? Int(64) : type.value();
+    const int rank = planes.value() == Planes::complex ? 4 : 3;
+    products_ = add_input<Buffer<>>("products", type, 4);
+    addend_ = add_input<Buffer<>>("addend", result, rank);
+    output_ = add_output<Buffer<>>("output", result, rank);
+  }
+
+  void generate() {
+    Finish algorithm = finish(planes, {*products_,
+                                       slabs,
+                                       *addend_,
+                                       {factors[0], factors[1], factors[2], factors[3]},
+                                       stored,
+                                       alpha_is_stored,
+                                       beta_is_stored,
+                                       has_addend,
+                                       conjugate_left,
+                                       conjugate_right});
+    *output_ = algorithm.output;
+    require_dense_rows(stored);
+    require_dense_rows(*products_);
+    require_dense_rows(*addend_);
+    require_dense_rows(*output_);
+    if (algorithm.is_complex()) {
+      addend_->dim(1).set_stride(2);
+      output_->dim(1).set_stride(2);
+    }
+    schedule(algorithm, get_target());
+  }
+
+ private:
+  Input<Buffer<>>* products_ = nullptr;
+  Input<Buffer<>>* addend_ = nullptr;
+  Output<Buffer<>>* output_ = nullptr;
+};
+
+}  // namespace
+}  // namespace halation
+
+HALIDE_REGISTER_GENERATOR(halation::AddmvGenerator, addmv)
+HALIDE_REGISTER_GENERATOR(halation::FinishGenerator, finish)

@@ -1,0 +1,110 @@
+#include "contract/gemm.h"
+#include "contract/kernels.h"
+#include "generators/common/layout.h"
+#include "generators/linalg/gemm_schedule.h"
+#include "generators/linalg/product_arguments.h"
+
+namespace halation {
+namespace {
+
+using namespace Halide;
+
+contract::gemm::Panels panels_of(const Target& target, Type type) {
+  return target.has_gpu_feature() ? contract::gemm::cuda_panels
+                                  : contract::gemm::cpu_panels(type.bytes());
+}
+
+// The same number, written so that a loop over it needs no tail.
+Expr as_multiple(const Expr& extent, int factor) {
+  return extent / factor * factor;
+}
+
+void require_panels(ImageParam packed, int width, int depth_multiple) {
+  require_dense_rows(packed);
+  packed.dim(0).set_extent(width).dim(1).set_stride(width);
+  require_extent_multiple(packed, 1, depth_multiple);
+  for (const int axis : {2, 3}) require_stride_multiple(packed, axis, width);
+}
+
+class GemmGenerator : public Generator<GemmGenerator> {
+ public:
+  GeneratorParam<Type> type{"type", Float(32)};
+  GeneratorParam<Operands> operands{
+      "operands",
+      Operands::packed,
+      {{"packed", Operands::packed}, {"direct", Operands::direct}, {"aligned", Operands::aligned}}};
+
+  void configure() {
+    const int rank = operands.value() == Operands::packed ? 4 : 3;
+    arguments_.declare(*this, type, rank, type, rank, 3);
+    output_ = add_output<Buffer<>>("output", type, 3);
+  }
+
+  void generate() {
+    Gemm algorithm = operands.value() == Operands::packed ? of_panels() : of_matrices();
+    *output_ = algorithm.output;
+    for (const OutputImageParam& buffer :
+         {OutputImageParam(algorithm.addend), OutputImageParam(*output_)}) {
+      require_dense_rows(buffer);
+      if (operands.value() == Operands::aligned) require_aligned_rows(buffer, contract::quad);
+    }
+    schedule(algorithm, get_target(), operands.value(), get_pipeline());
+  }
+
+ private:
+  Gemm of_panels() {
+    const contract::gemm::Panels panels = panels_of(get_target(), type);
+    require_panels(*arguments_.left, panels.left_width, panels.depth_multiple);
+    require_panels(*arguments_.right, panels.right_width, panels.depth_multiple);
+    return packed_gemm(*arguments_.left, panels.left_width, *arguments_.right, panels.right_width,
+                       as_multiple(arguments_.left->height(), panels.depth_multiple),
+                       *arguments_.addend, arguments_.scaling());
+  }
+
+  Gemm of_matrices() {
+    const ImageParam left = *arguments_.left;
+    const ImageParam right = *arguments_.right;
+    const bool any_strides = get_target().has_gpu_feature() && operands.value() == Operands::direct;
+    require_dense_rows(left);
+    require_dense_rows(right);
+    if (any_strides) allow_any_strides(right);
+    if (operands.value() == Operands::aligned) {
+      require_aligned_rows(left, contract::quad);
+      require_aligned_rows(right, contract::quad);
+    } else {
+      allow_any_strides(left);
+    }
+    return direct_gemm(
+        left, right, any_strides,
+        as_multiple(left.width(), operands.value() == Operands::aligned ? contract::quad : 1),
+        *arguments_.addend, arguments_.scaling());
+  }
+
+  ProductArguments arguments_;
+  Output<Buffer<>>* output_ = nullptr;
+};
+
+class PackGenerator : public Generator<PackGenerator> {
+ public:
+  // The output's first extent, which a schedule can specialise only as an argument.
+  Input<int> width{"width"};
+  Input<Buffer<void, 3>> source{"source"};
+  Output<Buffer<void, 4>> output{"output"};
+
+  void generate() {
+    const contract::gemm::Panels panels = panels_of(get_target(), source.type());
+    Pack algorithm = pack(source, width, panels.depth_multiple > 1);
+    output = algorithm.output;
+    allow_any_strides(source);
+    require_dense_rows(output);
+    output.dim(0).set_extent(width).dim(1).set_stride(width);
+    require_extent_multiple(output, 1, panels.depth_multiple);
+    schedule(algorithm, get_target(), Expr(width));
+  }
+};
+
+}  // namespace
+}  // namespace halation
+
+HALIDE_REGISTER_GENERATOR(halation::GemmGenerator, gemm)
+HALIDE_REGISTER_GENERATOR(halation::PackGenerator, pack)

@@ -1,0 +1,22 @@
+// Defined in cpu/gemm.cpp and cuda/gemm.cpp.
+#pragma once
+
+#include "generators/common/schedule.h"
+#include "generators/linalg/gemm.h"
+
+namespace halation {
+
+enum class Operands {
+  packed,   // in panels
+  direct,   // small matrices, as they lie
+  aligned,  // the same, with rows of whole and aligned fours (CUDA)
+};
+
+void schedule_cpu(Gemm& g, const Halide::Target& target, Operands operands,
+                  const Halide::Pipeline& pipeline);
+void schedule_cpu(Pack& p, const Halide::Target& target, const Halide::Expr& width);
+
+void schedule_cuda(Gemm& g, Operands operands, const Halide::Pipeline& pipeline);
+void schedule_cuda(Pack& p, const Halide::Expr& width);
+
+}  // namespace halation

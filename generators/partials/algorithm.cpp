@@ -1,0 +1,46 @@
+#include "generators/partials/algorithm.h"
+
+#include "generators/common/reduction_ops.h"
+
+namespace halation::pipeline {
+
+using namespace Halide;
+
+Join join(const ImageParam& partials, const Expr& fold, const Expr& slots, const Expr& groups) {
+  Join j;
+  const Expr width = partials.dim(0).extent();
+  const Expr group = j.element / width % groups;
+  j.turn = RDom(0, (slots + groups - 1) / groups, "turn");
+  const Expr slot = group + j.turn * groups;
+  const Expr partial = partials(j.element % width, clamp(slot, 0, partials.dim(1).max()),
+                                clamp(j.element / width / groups, 0, partials.dim(2).max()));
+
+  const auto chosen = [&](const auto& formula) {
+    return mux(fold, {formula(HALATION_PROGRAM_SUM), formula(HALATION_PROGRAM_PRODUCT),
+                      formula(HALATION_PROGRAM_MINIMUM), formula(HALATION_PROGRAM_MAXIMUM)});
+  };
+  j.joined(j.element) =
+      chosen([&](halation_program_fold each) { return identity(each, partials.type()); });
+  const Expr so_far = j.joined(j.element);
+  j.joined(j.element) = select(
+      slot < slots,
+      chosen([&](halation_program_fold each) { return combine(each, so_far, partial); }), so_far);
+  j.output(j.element) = j.joined(j.element);
+  return j;
+}
+
+Scan scan(Type type) {
+  Scan s;
+  const Var across("across"), along("along"), plane("plane");
+  s.output(across, along, plane) = undef(type);
+  const OutputImageParam lines = s.output.output_buffer();
+  const Expr width = lines.dim(0).extent();
+  s.at = RDom(1, lines.dim(1).extent() - 1, 0, width * lines.dim(2).extent(), "at");
+  const auto element = [&](const Expr& index) {
+    return s.output(s.at.y % width, index, s.at.y / width);
+  };
+  element(s.at.x) = combine(HALATION_PROGRAM_SUM, element(s.at.x - 1), element(s.at.x));
+  return s;
+}
+
+}  // namespace halation::pipeline

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "generators/common/schedule.h"
+#include "generators/partials/algorithm.h"
+
+namespace halation::pipeline {
+
+void schedule_cpu(Join& j, const Halide::Target& target);
+void schedule_cpu(Scan& s, const Halide::Target& target);
+void schedule_cuda(Join& j);
+void schedule_cuda(Scan& s);
+
+}  // namespace halation::pipeline

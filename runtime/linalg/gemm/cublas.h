@@ -1,0 +1,17 @@
+// Products through cuBLAS, which alone reaches the tensor cores. It is opened on first use.
+#pragma once
+
+#include "halation/gemm.h"
+#include "runtime/linalg/factors.h"
+#include "runtime/linalg/product.h"
+
+namespace halation::detail {
+
+// Whether cuBLAS is there, and takes these types and layouts. The product is on the GPU.
+bool cublas_takes(const Product& product);
+
+// False, with the output untouched, where no cuBLAS starts on this GPU.
+bool multiply_with_cublas(Call& call, const Product& product, const Factors& factors,
+                          halation_math math);
+
+}  // namespace halation::detail

@@ -1,0 +1,10 @@
+// Halide's kernels for GEMM.
+#pragma once
+
+#include "runtime/linalg/multiply.h"
+
+namespace halation::detail {
+
+extern const Multiplier matrix_multiplier;
+
+}  // namespace halation::detail

@@ -1,0 +1,236 @@
+// The output is cut into tiles, and each one's sum into slabs. Kernels multiply real numbers alone:
+// a complex number is two parts, and so is an i32, whose 16-bit halves multiply exactly in f64.
+// generators/linalg/epilogue.h puts the slabs and the parts together.
+#include "runtime/linalg/multiply.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "runtime/core/blocks.h"
+#include "runtime/core/copy.h"
+#include "runtime/linalg/epilogue.h"
+
+namespace halation::detail {
+namespace {
+
+// So many products of i8 add up to at most 2^24, which f32 holds exactly.
+constexpr int64_t exact_i8_terms = 1024;
+// A tile's sides are cut at multiples of this, which suit every kernel.
+constexpr int64_t tile_multiple = 128;
+
+View part_of(const View& view, int index) {
+  if (view.type == HALATION_I32)
+    return half_of(view, index, index == 0 ? HALATION_U16 : HALATION_I16);
+  return is_complex(view.type) ? complex_part(view, index) : view;
+}
+
+// An axis of extent 1 gets the stride that lets the most kernels take it.
+View with_plain_strides(View view) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (view.shape[axis] == 1) view.strides[axis] = axis == 2 ? 1 : 0;
+  }
+  return view;
+}
+
+// With the output's dense axis last.
+Product oriented(Product product) {
+  const View& output = product.output;
+  if (product.rows() > 1 &&
+      (product.columns() == 1 || std::abs(output.strides[1]) < std::abs(output.strides[2]))) {
+    product = product.transposed();
+  }
+  for (View* view : {&product.left, &product.right, &product.output}) {
+    *view = with_plain_strides(*view);
+  }
+  if (product.addend) product.addend = with_plain_strides(*product.addend);
+  return product;
+}
+
+class Tiles {
+ public:
+  Tiles(Call& call, const Multiplier& multiplier, const Product& whole, const Factors& factors)
+      : call_(&call),
+        multiplier_(&multiplier),
+        factors_(factors),
+        type_(whole.left.type),
+        parts_(part_count(type_)),
+        budget_(call.launcher().on_cuda() ? multiplier.cuda_tile : multiplier.cpu_tile) {
+    const Launcher& launcher = call.launcher();
+    const int64_t longest = type_ == HALATION_I8 ? exact_i8_terms : block_limit;
+    slab_ =
+        std::max<int64_t>(1, std::min({whole.depth(), longest, multiplier.slab(launcher, whole)}));
+    slabs_ = std::max<int64_t>(1, ceil_div(whole.depth(), slab_));
+    // With nothing to add up the result is beta * addend, even where alpha is not finite.
+    if (whole.depth() == 0) factors_.alpha = {};
+    needs_finish_ = !is_float(type_) || whole.depth() != slab_ || factors_.on_device();
+    if (needs_finish_) stored_ = call.scratch(HALATION_C128, {2});
+    if (factors_.on_device()) store_factors(launcher, factors_, stored_);
+
+    const auto is_far = [&](int64_t stride) { return std::abs(stride) > inner_axis_limit / slab_; };
+    const View left = part_of(whole.left, 0);
+    const View right = part_of(whole.right, 0);
+    converts_left_ = !multiplier.takes_left(launcher, left) || is_far(left.strides[2]);
+    converts_right_ = !multiplier.takes_right(launcher, right) || is_far(right.strides[1]);
+  }
+
+  void cover(const Product& product) const {
+    const int axis = axis_to_cut(product);
+    if (axis < 0) {
+      call_->with_reusable_scratch([&] { run_tile(product); });
+      return;
+    }
+    const int64_t extent = product.output.shape[axis];
+    const int64_t half = extent > tile_multiple ? round_up(extent / 2, tile_multiple) : extent / 2;
+    cover(product.part(axis, 0, half));
+    cover(product.part(axis, half, extent - half));
+  }
+
+ private:
+  // The slabs of a tile's operands that fit scratch together, and that 32-bit offsets reach.
+  [[nodiscard]] int64_t slabs_at_once(const Product& tile) const {
+    const auto fitting = [&](bool converts, int64_t lines, int64_t stride) {
+      const int64_t limit = converts ? budget_ : block_limit;
+      const int64_t reach = inner_axis_limit / std::max<int64_t>(1, std::abs(stride));
+      return std::min(limit / tile.batch() / lines, converts ? limit : reach) / slab_;
+    };
+    return std::min(fitting(converts_left_, tile.rows(), tile.left.strides[2]),
+                    fitting(converts_right_, tile.columns(), tile.right.strides[1]));
+  }
+
+  // -1 where the tile is small enough.
+  [[nodiscard]] int axis_to_cut(const Product& tile) const {
+    std::array<int64_t, 3> spans{};
+    const auto reach = [&](const View& view, int summed_axis) {
+      for (int axis = 0; axis < 3; ++axis) {
+        if (axis == summed_axis || view.shape[axis] == 1) continue;
+        spans[axis] = std::max(spans[axis], view.shape[axis] * std::abs(view.strides[axis]));
+      }
+    };
+    if (!converts_left_) reach(tile.left, 2);
+    if (!converts_right_) reach(tile.right, 1);
+    reach(tile.output, -1);
+    if (tile.addend) reach(*tile.addend, -1);
+    if (spans[0] + spans[1] + spans[2] > block_limit / parts_) {
+      return static_cast<int>(std::ranges::max_element(spans) - spans.begin());
+    }
+
+    const int64_t outputs = element_count(tile.output);
+    const bool uses_scratch =
+        needs_finish_ || !suits_kernel(tile.output) || (tile.addend && !suits_kernel(*tile.addend));
+    const bool fits = !uses_scratch || outputs <= budget_ / slabs_ / parts_ / parts_;
+    if (outputs == 1 || (fits && slabs_at_once(tile) > 0)) return -1;
+    if (tile.batch() > 1) return 0;
+    return tile.rows() > tile.columns() ? 1 : 2;
+  }
+
+  [[nodiscard]] bool suits_kernel(const View& view) const {
+    return view.type == result_type(type_) && view.strides[2] == 1;
+  }
+
+  [[nodiscard]] View dense_result(const Product& tile) const {
+    return call_->scratch(result_type(type_), {tile.batch(), tile.rows(), tile.columns()});
+  }
+
+  void run_tile(Product tile) const {
+    const View output = tile.output;
+    if (!suits_kernel(output)) tile.output = dense_result(tile);
+    if (tile.addend && !suits_kernel(*tile.addend)) {
+      const View dense = dense_result(tile);
+      copy(call_->launcher(), *tile.addend, dense);
+      tile.addend = dense;
+    }
+    if (needs_finish_) {
+      finish(call_->launcher(), tile, partial_products(tile), factors_, stored_);
+    } else {
+      tile.left = operand(tile.left, 0, converts_left_);
+      tile.right = operand(tile.right, 0, converts_right_);
+      multiplier_->multiply(*call_, tile, factors_.alpha.value.real(), factors_.beta.value.real());
+    }
+    if (!suits_kernel(output)) copy(call_->launcher(), tile.output, output);
+  }
+
+  [[nodiscard]] View operand(const View& view, int part, bool converts) const {
+    const View real = part_of(view, part);
+    if (!converts) return real;
+    // Each matrix stays stored by rows or by columns, and follows the one before.
+    View model = real;
+    model.strides[0] = INT64_MAX;
+    const View dense = with_plain_strides(call_->scratch_like(model, sum_type(type_)));
+    copy(call_->launcher(), real, dense);
+    return dense;
+  }
+
+  // [plane * slabs + slab, batch, rows, columns].
+  [[nodiscard]] View partial_products(const Product& tile) const {
+    const View products = call_->scratch(
+        sum_type(type_), {slabs_ * parts_ * parts_, tile.batch(), tile.rows(), tile.columns()});
+    if (tile.depth() == 0) call_->zero(products);
+    const int64_t most = slabs_at_once(tile);
+    for (int64_t first = 0; first * slab_ < tile.depth(); first += most) {
+      const int64_t begin = first * slab_;
+      const Product chunk = tile.steps(begin, std::min(most * slab_, tile.depth() - begin));
+      call_->with_reusable_scratch([&] {
+        std::array<View, 2> lefts{};
+        for (int part = 0; part < parts_; ++part) {
+          lefts[part] = operand(chunk.left, part, converts_left_);
+        }
+        for (int right_part = 0; right_part < parts_; ++right_part) {
+          const View right = operand(chunk.right, right_part, converts_right_);
+          for (int part = 0; part < parts_; ++part) {
+            const int64_t plane = (part * parts_) + right_part;
+            View target = tile.output;
+            target.type = products.type;
+            target.data = element_at(products, ((plane * slabs_) + first) * products.strides[0]);
+            std::copy_n(products.strides + 1, 3, target.strides);
+            multiply_slabs({lefts[part], right, std::nullopt, target}, products.strides[0]);
+          }
+        }
+      });
+    }
+    return products;
+  }
+
+  // Each slab's output lies `pitch` after the one before. Whole slabs are a batch of their own
+  // where they outnumber the products.
+  void multiply_slabs(const Product& chunk, int64_t pitch) const {
+    const auto run = [&](const Product& product) {
+      call_->with_reusable_scratch([&] { multiplier_->multiply(*call_, product, 1, 0); });
+    };
+    const int64_t whole = chunk.depth() / slab_;
+    const bool batches_slabs = whole > chunk.batch();
+    for (int64_t index = 0; batches_slabs && index < chunk.batch(); ++index) {
+      Product slabs = chunk.part(0, index, 1).steps(0, slab_);
+      slabs.left.shape[0] = slabs.right.shape[0] = slabs.output.shape[0] = whole;
+      slabs.left.strides[0] = slab_ * chunk.left.strides[2];
+      slabs.right.strides[0] = slab_ * chunk.right.strides[1];
+      slabs.output.strides[0] = pitch;
+      run(slabs);
+    }
+    for (int64_t index = batches_slabs ? whole : 0; index * slab_ < chunk.depth(); ++index) {
+      Product slab = chunk.steps(index * slab_, std::min(slab_, chunk.depth() - (index * slab_)));
+      slab.output.data = element_at(chunk.output, index * pitch);
+      run(slab);
+    }
+  }
+
+  Call* call_;
+  const Multiplier* multiplier_;
+  Factors factors_;
+  View stored_{};
+  int type_, parts_;
+  int64_t budget_, slab_, slabs_;
+  bool needs_finish_, converts_left_, converts_right_;
+};
+
+}  // namespace
+
+void multiply(Call& call, const Multiplier& multiplier, const Product& product,
+              const Factors& factors) {
+  if (element_count(product.output) == 0) return;
+  const Product turned = oriented(product);
+  call.with_reusable_scratch([&] {
+    Tiles(call, turned.rows() == 1 ? vector_multiplier : multiplier, turned, factors).cover(turned);
+  });
+}
+
+}  // namespace halation::detail

@@ -1,0 +1,29 @@
+// The way from a product of any types, strides and sizes to the few that a kernel takes.
+#pragma once
+
+#include "runtime/linalg/factors.h"
+#include "runtime/linalg/product.h"
+
+namespace halation::detail {
+
+// A family's kernels. They are given f32 or f64, or operands that they say they take. The addend
+// and the output have dense rows, and 32-bit offsets reach everything.
+struct Multiplier {
+  // The most terms that it should add up in one go.
+  int64_t (*slab)(const Launcher&, const Product&);
+  bool (*takes_left)(const Launcher&, const View&);
+  bool (*takes_right)(const Launcher&, const View&);
+  void (*multiply)(Call&, const Product&, double alpha, double beta);
+  // Elements of converted operands, and of partial products, that may be in scratch at once.
+  int64_t cpu_tile, cuda_tile;
+};
+
+// For a left operand of one row. A matrix of one column is turned into that.
+extern const Multiplier vector_multiplier;
+
+// The views are where the kernels can reach them, and the output overlaps only an addend that it
+// is.
+void multiply(Call& call, const Multiplier& multiplier, const Product& product,
+              const Factors& factors);
+
+}  // namespace halation::detail

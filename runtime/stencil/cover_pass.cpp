@@ -1,0 +1,221 @@
+// Tile by tile, one kernel makes planes of the weighted values and of the cover, a plain filter
+// runs over those, and a second kernel makes pixels of the result.
+#include <memory>
+
+#include "kernels/stencil_table.h"
+#include "runtime/core/copy.h"
+#include "runtime/platform/thread_pool.h"
+#include "runtime/stencil/pass.h"
+#include "runtime/stencil/source.h"
+
+namespace halation::detail {
+namespace {
+
+using namespace kernels;
+using enum contract::CoverRule;
+
+// In pixels. On the CPU a tile's planes stay in the second cache.
+constexpr int64_t cpu_pixels = 1 << 15, cpu_columns = 512, cuda_elements = 1 << 24,
+                  cuda_columns = 1 << 13;
+// Whole weights up to this are left whole, so that their sums are exact.
+constexpr double most_whole_gain = 1 << 24;
+
+struct Ends {
+  int pixel, plane;
+  const Kernel *weigh, *unweigh;
+};
+
+Ends ends_for(const StencilProblem& problem) {
+  const auto [input, output] = problem.types;
+  const bool sums = problem.window.fold == Fold::sum || problem.window.fold == Fold::gradient;
+  if (input == HALATION_U8 && output == HALATION_U8) {
+    return sums ? Ends{input, HALATION_F32, &stencil_u8_weigh, &stencil_u8_unweigh}
+                : Ends{input, input, &stencil_u8_hide, &stencil_u8_unhide};
+  }
+  const bool is_short = halation_type_size(input) == 1 || is_float(input) || !sums;
+  const bool is_wide = halation_type_size(output) > 2 && output != HALATION_F32;
+  return is_short && fits_in(input, HALATION_F32) && !is_wide
+             ? Ends{HALATION_F32, HALATION_F32, &stencil_f32_weigh, &stencil_f32_unweigh}
+             : Ends{HALATION_F64, HALATION_F64, &stencil_f64_weigh, &stencil_f64_unweigh};
+}
+
+// A side is at least twice the window's, so that little is filtered twice.
+Point tile_for(const Point& shape, const Reach& reach, bool on_cuda) {
+  const int64_t pixels =
+      std::max<int64_t>(on_cuda ? cuda_elements / shape[channel_axis] : cpu_pixels, 1);
+  Point tile = shape;
+  const auto limit = [&](int axis, int64_t wanted) {
+    tile[axis] = std::min({shape[axis], std::max({wanted, 2 * reach.span(axis), int64_t{1}}),
+                           axis == x_axis ? shape[axis] : max_grid_side - reach.span(axis)});
+  };
+  limit(x_axis, std::max(on_cuda ? cuda_columns : cpu_columns, pixels / shape[y_axis]));
+  limit(y_axis, pixels / tile[x_axis]);
+  limit(z_axis, pixels / (tile[x_axis] * tile[y_axis]));
+  return tile;
+}
+
+Buffer pixels_of(const View& image) {
+  const auto along = [&](int axis) -> Buffer::Dimension {
+    return {image.shape[axis], image.shape[axis] > 1 ? image.strides[axis] : 0};
+  };
+  return {
+      image.data, image.type, {along(channel_axis), along(x_axis), along(y_axis), along(z_axis)}};
+}
+
+// An image whose channels are planes.
+Buffer planes_of(const View& image) {
+  const auto along = [&](int axis) -> Buffer::Dimension {
+    return {image.shape[axis], image.strides[axis]};
+  };
+  return {
+      image.data, image.type, {along(x_axis), along(y_axis), along(z_axis), along(channel_axis)}};
+}
+
+View make_planes(Call& call, int type, const Point& shape, int64_t planes) {
+  View image = dense_image(nullptr, type, {shape[z_axis], shape[y_axis], shape[x_axis], 1});
+  image.strides[channel_axis] = element_count(image);
+  image.shape[channel_axis] = planes;
+  image.data = call.scratch(element_count(image) * halation_type_size(type));
+  return image;
+}
+
+Images as_stack(View input, View output) {
+  const Axis planes{input.shape[channel_axis],
+                    {input.strides[channel_axis], output.strides[channel_axis]}};
+  for (View* image : {&input, &output})
+    image->shape[channel_axis] = image->strides[channel_axis] = 1;
+  return {input, output, {planes}};
+}
+
+class CoverSweep {
+ public:
+  CoverSweep(Call& call, const StencilProblem& problem, const Cover& cover, const Images& images)
+      : problem_(&problem), cover_(&cover), images_(images), launcher_(call.launcher()) {
+    const Reach& reach = problem.window.reach;
+    tile_ = tile_for(kept_.shape(), reach, launcher_.on_cuda());
+    for (const int axis : space_axes) tiles_ *= ceil_div(kept_.extent(axis), tile_[axis]);
+    for (Window window :
+         cover.derivatives.empty() ? std::vector{problem.window} : cover.derivatives) {
+      if (window.fold == Fold::sum && !window.is_zero()) {
+        const bool is_whole = window.has_whole_numbers() && window.gain() <= most_whole_gain;
+        const double divisor = std::exchange(window.divisor, is_whole ? 1 : window.gain());
+        sum_ = sum_of(window) / window.divisor;
+        gain_ = cover.rule == difference ? divisor / window.divisor : sum_of(window) / divisor;
+      }
+      if (window.is_zero()) sum_ = 0;
+      plain_.push_back(
+          {window, {ends_.plane, ends_.plane}, HALATION_BORDER_EDGE, 0, reach.before, {}});
+    }
+
+    const Point source = Box{{}, tile_}.grown(reach).shape();
+    const int64_t planes = tile_[channel_axis] * (cover.rule >= mean_of_numbers ? 2 : 1);
+    const size_t bytes = product(source) * halation_type_size(ends_.pixel);
+    const int64_t work =
+        element_count(images.output) * images.count() * std::ssize(problem.window.body);
+    const int64_t threads =
+        std::min<int64_t>(launcher_.for_work(8 * work).threads, tiles_ * images.count());
+    launcher_.threads = 1;
+    call.with_one_thread([&] {
+      while (std::ssize(workers_) < threads) {
+        Worker worker{{call.scratch(bytes), call.scratch(bytes), ends_.pixel},
+                      make_planes(call, ends_.plane, source, planes)};
+        for (StencilProblem& plain : plain_) {
+          worker.filtered.push_back(make_planes(call, ends_.plane, tile_, planes));
+          worker.filters.push_back(
+              tile_sweep(call, plain, as_stack(worker.weighed, worker.filtered.back())));
+        }
+        workers_.push_back(std::move(worker));
+      }
+    });
+  }
+
+  void run() const {
+    parallel_for(images_.count() * tiles_, static_cast<int>(workers_.size()),
+                 [&](int64_t index, int worker) {
+                   Box part = kept_;
+                   for (int64_t rest = index % tiles_; const int axis : {x_axis, y_axis, z_axis}) {
+                     const int64_t count = ceil_div(kept_.extent(axis), tile_[axis]);
+                     part.begin[axis] += rest % count * tile_[axis];
+                     part.end[axis] = std::min(part.end[axis], part.begin[axis] + tile_[axis]);
+                     rest /= count;
+                   }
+                   run_part(images_.at(index / tiles_), part, workers_[worker]);
+                 });
+  }
+
+ private:
+  struct Worker {
+    Spares spares;
+    View weighed;
+    std::vector<View> filtered = {};
+    std::vector<ReadySweep> filters = {};
+  };
+
+  [[nodiscard]] uint64_t number(double value) const {
+    return word_of(value, ends_.plane == HALATION_F64 ? HALATION_F64 : HALATION_F32);
+  }
+
+  void run_part(const Images& image, const Box& part, const Worker& worker) const {
+    // A last tile moves inwards, so that every tile has the shape that the filters were made for.
+    Box tile = part;
+    for (const int axis : space_axes) tile.begin[axis] = part.end[axis] - tile_[axis];
+    const Box wanted = tile.grown(problem_->window.reach);
+    Spares spares = worker.spares;
+    const View source = source_for(launcher_, image.input, wanted, border_, spares);
+    const Box inside = border_.mode == HALATION_BORDER_CONSTANT
+                           ? intersection(wanted, box_of(image.input))
+                           : wanted;
+    const auto start = [&](int axis) { return inside.begin[axis] - wanted.begin[axis]; };
+    const Fold fold = problem_->window.fold;
+    const double missing = fold == Fold::minimum ? INFINITY : fold == Fold::maximum ? -INFINITY : 0;
+    launcher_.run(
+        *ends_.weigh,
+        {rule_, number(cover_->opaque), number(missing), number(missing == 0 ? 1 : 0),
+         start(x_axis), inside.extent(x_axis), start(y_axis), inside.extent(y_axis), start(z_axis),
+         inside.extent(z_axis), pixels_of(source), planes_of(worker.weighed)});
+    for (const ReadySweep& filter : worker.filters) filter();
+
+    Box all_planes = part;
+    all_planes.end[channel_axis] = worker.weighed.shape[channel_axis];
+    const View output = crop(image.output, part, problem_->origin);
+    const bool is_direct = suits_kernel(output, ends_.pixel);
+    const View result = is_direct ? output : spares.take(part.shape());
+    launcher_.run(*ends_.unweigh, {rule_, number(sum_), number(gain_),
+                                   number(cover_->output_opaque / cover_->opaque),
+                                   planes_of(crop(worker.filtered.front(), all_planes, tile.begin)),
+                                   planes_of(crop(worker.filtered.back(), all_planes, tile.begin)),
+                                   pixels_of(crop(source, part, wanted.begin)), pixels_of(result)});
+    if (!is_direct) copy(launcher_, result, output);
+  }
+
+  const StencilProblem* problem_;
+  const Cover* cover_;
+  Images images_;
+  Launcher launcher_;
+  Ends ends_ = ends_for(*problem_);
+  Border border_{problem_->border, stored_bits(problem_->fill, ends_.pixel)};
+  int32_t rule_ = static_cast<int32_t>(cover_->rule);
+  Box kept_ = problem_->kept(images_);
+  Point tile_{};
+  int64_t tiles_ = 1;
+  double sum_ = 1, gain_ = 1;
+  std::vector<StencilProblem> plain_;
+  std::vector<Worker> workers_;
+};
+
+}  // namespace
+
+ReadySweep cover_sweep(Call& call, const StencilProblem& problem, const Cover& cover,
+                       const Images& images) {
+  const Box kept = problem.kept(images);
+  std::array frame = split_around(box_of(images.output, problem.origin), kept);
+  fill_outputs(call, problem, images, std::span(frame).subspan(1), problem.fill);
+  if (cover.rule < mean_of_numbers) {
+    for (Box& part : frame) part.begin[channel_axis] = part.end[channel_axis] - 1;
+    fill_outputs(call, problem, images, std::span(frame).subspan(1), cover.output_opaque);
+  }
+  if (kept.empty()) return [] {};
+  return [sweep = std::make_shared<CoverSweep>(call, problem, cover, images)] { sweep->run(); };
+}
+
+}  // namespace halation::detail

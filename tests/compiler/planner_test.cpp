@@ -1,0 +1,149 @@
+// The planner's passes, each alone, and its .schedule files.
+#include <algorithm>
+
+#include "compiler/planner/explain.h"
+#include "compiler/planner/hoist.h"
+#include "compiler/planner/separate.h"
+#include "tests/support/pipeline_checks.h"
+
+namespace halation::test {
+namespace {
+
+using Catch::Contains;
+using language::Graph;
+using language::Placement;
+
+std::string with_image(const std::string& rest) {
+  return "input a[y, x]: u8\n" + rest;
+}
+
+std::string with_costly(const std::string& rest) {
+  return "s[y, x] = sqrt(a[y, x] * 3 + 1)\n" + rest;
+}
+
+Graph graph_of(const std::string& text) {
+  return compiler::Program({"t.pipe", text}).graph;
+}
+
+int id_of(const Graph& graph, const std::string& name) {
+  const auto found = std::ranges::find(graph.arrays, name, &language::Array::name);
+  return found == graph.arrays.end() ? language::none
+                                     : static_cast<int>(found - graph.arrays.begin());
+}
+
+std::string plan_of(const compiler::Program& program) {
+  return describe_plan(program.plan(library_layouts(program.graph)[0]));
+}
+
+TEST_CASE("A window is split where it is a row times a column", "[language]") {
+  const std::vector<std::pair<std::string, bool>> windows{
+      {"const k = [[2, 4], [-3, -6]]\noutput o[y, x] = sum(j in 0..1, i in 0..1: k[j, i] * a[y + "
+       "j, x - i])",
+       true},
+      {"const k = [[2, 4], [-3, -5]]\noutput o[y, x] = sum(j in 0..1, i in 0..1: k[j, i] * a[y + "
+       "j, x - i])",
+       false},
+      {"border constant(9)\noutput o[y, x] = max(i in -2..2, j in -1..1: a[y + j, x + i])", true},
+      {"output o[y, x] = sum(j in -1..1, i in -1..1: abs(a[y + j, x + i] - a[y, x]))", false}};
+  for (const auto& [text, splits] : windows) {
+    INFO(text);
+    Graph split = graph_of(with_image(text));
+    separate_windows(split);
+    CHECK((id_of(split, "o.rows") != language::none) == splits);
+  }
+}
+
+TEST_CASE("A reduction along the rows becomes a fold, and one across them a stage", "[language]") {
+  using Role = language::Array::Role;
+  Graph graph =
+      graph_of(with_image("output o[y, x] = a[y, x] - max(x: a[y, x]) + min(y: a[y, x])"));
+  hoist_reductions(graph);
+  CHECK(graph.arrays.at(id_of(graph, "o.max")).role == Role::fold);
+  CHECK(graph.arrays.at(id_of(graph, "o.min")).role == Role::stage);
+}
+
+TEST_CASE("The limbs of a sum are added up in one pass", "[language]") {
+  for (const char* formula : {"o = sum(y, x, c: a[y, x, c])", "o[c] = sum(y, x: a[y, x, c])"}) {
+    const compiler::Program program(
+        {"t.pipe", std::string("input a[y, x, c = 3]: i64\noutput ") + formula});
+    const language::Plan plan = program.plan({});
+    CHECK(std::ranges::count_if(
+              plan.steps, [](const language::Step& step) { return step.reads.contains(0); }) == 1);
+  }
+}
+
+TEST_CASE("A stage is placed by its reach and its cost", "[language]") {
+  const std::vector<std::pair<std::string, Placement>> cases{
+      {with_costly("output o[y, x] = s[y, x] * s[y, x]"), Placement::inlined},
+      {"s[y, x] = a[y, x] + 1\noutput o[y, x] = s[y, x - 1] + s[y, x + 1]", Placement::inlined},
+      {with_costly("output o[y, x] = s[y, x - 1] + s[y + 1, x]"), Placement::tiled},
+      {with_costly("output o[y, x] = s[y // 4, x // 4]"), Placement::stored},
+      {with_costly("output o[y, x] = s[0, x] + a[y, x]"), Placement::stored}};
+  for (const auto& [text, placement] : cases) {
+    INFO(text);
+    const Graph graph = graph_of(with_image(text));
+    CHECK(place_stages(graph, {}).at(id_of(graph, "s")) == placement);
+  }
+}
+
+TEST_CASE("The core has no borders, and its limits add up the reach of its tiles", "[language]") {
+  Graph graph = graph_of(
+      with_image("s[y, x] = a[y, x - 1] + a[y, x + 2]\noutput o[y, x] = s[y, x - 3] + s[y, x]"));
+  const language::Placements placements =
+      place_stages(graph, {{id_of(graph, "s"), Placement::tiled}});
+  const language::Fused core = fuse(graph, placements, {id_of(graph, "o")}, language::Part::core)
+                                   .value_or(language::Fused{});
+  REQUIRE(core.limits.size() == 1);
+  CHECK((core.limits[0].index.offset == language::Range{-4, 2}));
+  CHECK(std::ranges::count(nodes_under(core.formulas()), language::Op::border,
+                           &language::Node::op) == 0);
+}
+
+TEST_CASE("Only a short last axis that is never shifted is taken for channels", "[language]") {
+  CHECK(library_layouts(example("unsharp").graph).size() == 4);
+  CHECK(library_layouts(example("edges").graph).size() == 3);
+  CHECK(library_layouts(example("wave3d").graph).size() == 1);
+}
+
+TEST_CASE("A row is one run of elements only where channels never meet", "[language]") {
+  for (const auto& [formula, is_flat] : {std::pair("a[y, x + 1, c] + a[y - 1, x, c]", true),
+                                         {"a[y, x, c] + a[y, x, 0]", false},
+                                         {"a[y, x, c] + c", false},
+                                         {"a[y, x, c] + x", false},
+                                         {"a[y, 2 * x, c]", false}}) {
+    const compiler::Program program(
+        {"t.pipe", std::string("input a[y, x, c = 3]: u8\noutput o[y, x, c] = ") + formula});
+    CHECK(program.plan({}).steps[0].flat.has_value() == is_flat);
+  }
+}
+
+TEST_CASE("The examples that can be fused store nothing", "[language]") {
+  for (const char* name :
+       {"edges", "spots", "mix", "wave", "unsharp", "harris", "bayer", "bilateral", "wave3d"}) {
+    CHECK_THAT(plan_of(example(name)), !Contains("store") && Contains("output"));
+  }
+}
+
+TEST_CASE("A schedule of version 1 overrides the plan", "[language]") {
+  const std::string text =
+      "version 1\nstage gx inline\nstage grey store\nstage gy tile\ncpu 512 by 32\ncuda registers "
+      "8 by 2\ncuda shared 64 by 8\n";
+  const compiler::Program program(example("edges").source, {"t.schedule", text});
+  CHECK_THAT(plan_of(program), Contains("store   grey") && Contains("tile    gy[") &&
+                                   Contains("cpu 512 by 32, cuda registers 8 by 2"));
+  const compiler::Program again(program.source, {"t.schedule", schedule_text(program.schedule)});
+  CHECK(plan_of(again) == plan_of(program));
+
+  for (const auto& [wrong, words] :
+       {std::pair("stage gray tile",
+                  "t.schedule:1:7: the pipeline has no stage 'gray'; did you mean 'grey'?"),
+        {"stage gx fuse", "inline, tile or store"},
+        {"cpu 100 by 8", "a multiple of 64"},
+        {"cuda shared 32 by 0", "a multiple of 4"},
+        {"version 2", "use a later one"}}) {
+    CHECK_THROWS_WITH(compiler::Program(program.source, {"t.schedule", wrong}), Contains(words));
+  }
+}
+
+}  // namespace
+}  // namespace halation::test
