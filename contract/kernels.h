@@ -16,11 +16,11 @@ inline constexpr int cuda_min_planes = 4;
 // Taps reach the kernels in vertical runs of these lengths, in this order.
 inline constexpr std::array run_lengths{7, 5, 3, 1};
 // In elements. A longer row takes a pass of its own.
-inline constexpr int cuda_max_row_reach = 128;
+inline constexpr int cuda_max_row_halo = 128;
 
 // The kernels for small windows take their weights as scalars: this many a side.
 inline constexpr int small_window = 5;
-inline constexpr int small_reach = small_window / 2;
+inline constexpr int small_halo = small_window / 2;
 inline constexpr int small_weights = small_window * small_window;
 
 // What the planes of generators/stencil/cover.h hold. With alpha there is one for each channel.
@@ -43,7 +43,7 @@ inline constexpr int pad_chunk = 16;
 // kernel with its channels built in takes rows of at least so many elements.
 inline constexpr int aligned_bytes = 16;
 // Elements of 32 bits in such an access.
-inline constexpr int quad = 4;
+inline constexpr int vec4 = 4;
 
 // 64-bit words that one launch of the constants kernel stores.
 inline constexpr int constant_words = 64;

@@ -7,12 +7,12 @@
 
 namespace halation::contract::pipeline {
 
-inline constexpr int cpu_columns = 64;      // the core's kernel takes no narrower box
+inline constexpr int cpu_columns = 64;      // the interior's kernel takes no narrower box
 inline constexpr int aligned_elements = 4;  // in one access of an aligned CUDA kernel
 // A block is a single row of threads where the kernel has no y.
 inline constexpr int threads_x = 32, threads_y = 4, block_threads = threads_x * threads_y;
-inline constexpr size_t most_arrays = 40;
-inline constexpr int64_t most_elements = int64_t{1} << 40;  // of an array, and terms of a fold
+inline constexpr size_t max_arrays = 40;
+inline constexpr int64_t max_elements = int64_t{1} << 40;  // of an array, and terms of a fold
 
 // A rectangle of x and y. On CUDA, its blocks are numbered row by row.
 template <class Int>
@@ -30,7 +30,7 @@ template <class Int>
 struct Launch {
   Int z, depth;  // the outer axes, counted as one
   Int slot, blocks;
-  std::array<Box<Int>, 4> boxes;  // only the CUDA kernel for the rim has more than one
+  std::array<Box<Int>, 4> boxes;  // only the CUDA kernel for the border has more than one
 
   template <class Visit>
   void each(const Visit& visit) {

@@ -18,18 +18,18 @@
 typedef enum halation_program_role {
   HALATION_PROGRAM_INPUT,
   HALATION_PROGRAM_TABLE,
-  HALATION_PROGRAM_STAGE,
-  HALATION_PROGRAM_FOLD,
-  HALATION_PROGRAM_HISTOGRAM,
+  HALATION_PROGRAM_MAP,
+  HALATION_PROGRAM_REDUCE,
+  HALATION_PROGRAM_SCATTER,
   HALATION_PROGRAM_SCAN
 } halation_program_role;
 
-typedef enum halation_program_fold {
+typedef enum halation_program_op {
   HALATION_PROGRAM_SUM,
   HALATION_PROGRAM_PRODUCT,
   HALATION_PROGRAM_MINIMUM,
   HALATION_PROGRAM_MAXIMUM
-} halation_program_fold;
+} halation_program_op;
 
 /* '#' pushes the value, and 'e' the extent of that axis. '+', '-', '*', '/', '%', and '<' and '>'
  * for the smaller and the larger, replace two numbers by one. */
@@ -60,14 +60,14 @@ typedef struct halation_program_array {
   HALATION_LIST(uint64_t) entries; /* a table's bytes */
 } halation_program_array;
 
-/* The core is where (scale * v + offset) // divisor lies inside `axis`, for every offset. */
+/* The interior is where (scale * v + offset) // divisor lies inside `axis`, for every offset. */
 typedef struct halation_program_limit {
   int32_t along_y, axis;
   int64_t scale, lowest_offset, highest_offset, divisor;
 } halation_program_limit;
 
-/* A kernel for the core, or for anywhere. Its tile is a CPU task's, and on CUDA a thread's in the
- * core and a block's elsewhere. */
+/* A kernel for the interior, or for anywhere. Its tile is a CPU task's, and on CUDA a thread's in
+ * the interior and a block's elsewhere. */
 typedef struct halation_program_kernel {
   int32_t columns, rows;
   int (*entry_points[4])(void**);
@@ -76,11 +76,12 @@ typedef struct halation_program_kernel {
 typedef struct halation_program_step {
   int32_t x, y, channel; /* axes, or -1 */
   int32_t kept;          /* how many of the outer axes a fold keeps */
-  int32_t fold;
+  int32_t op;
   int32_t scanned_position;
   HALATION_LIST(int32_t) outer, extents, params, reads, writes, streamed;
   HALATION_LIST(halation_program_limit) limits;
-  halation_program_kernel cpu_core, cpu_anywhere, aligned_core, unaligned_core, cuda_anywhere;
+  halation_program_kernel cpu_interior, cpu_general, aligned_interior, unaligned_interior,
+      cuda_general;
 } halation_program_step;
 
 typedef struct halation_program_plan {

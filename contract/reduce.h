@@ -14,8 +14,8 @@ inline constexpr int continued = 64;  // the elements are states of an earlier p
 inline constexpr int root = 128;
 inline constexpr int counted = 256;  // the divisor is the number of values that are not NaN
 
-// A state has at most this many words.
-inline constexpr int max_words = 3;
+// A state has at most this many fields.
+inline constexpr int max_fields = 3;
 
 // What the finishing kernel reads, and what it writes.
 enum class LastState { real, scaled_sum, product, integer, unsigned_integer, wide_integer };
@@ -32,15 +32,15 @@ constexpr int row_lanes(int element_bytes) {
 // The CPU's kernel across shuffles so many interleaved channels of f32 apart.
 inline constexpr int shuffled_channels = 7;
 // The CPU's kernel for short rows takes those of a quad or more, in multiples of a group.
-inline constexpr int quad = 4;
-inline constexpr int row_group = 16;
+inline constexpr int vec4 = 4;
+inline constexpr int row_batch = 16;
 
 // A CUDA block has this many threads, and each folds several outputs or parts of them.
 inline constexpr int threads = 256;
-inline constexpr int turns = 4;
-inline constexpr int slots = threads * turns;
+inline constexpr int items = 4;
+inline constexpr int slots = threads * items;
 // Threads that share an output: a power of two from this up to the whole block.
-inline constexpr int min_team = slots / threads;
+inline constexpr int min_group = slots / threads;
 
 // The kernel for the mean of u8 pixels reads and writes words, and at least `slots` of them.
 inline constexpr int grey_channels = 3;

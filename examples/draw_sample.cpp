@@ -52,7 +52,7 @@ void draw(const char* path, bool small) {
       next = std::ranges::copy(speck ? Colour{255, 255, 255} : pixel(x, y), next).out;
     }
   }
-  halation::io::Destination(path).draft(picture.as(HALATION_U8), {})();
+  halation::io::Destination(path).write_unpublished(picture.as(HALATION_U8), {})();
 }
 
 }  // namespace

@@ -139,9 +139,10 @@ void Job::write_other(const std::function<void()>& work) {
   timed(times_.write, work);
 }
 
-std::function<void()> Job::draft(const io::Destination& destination, const Array& array) {
+std::function<void()> Job::write_unpublished(const io::Destination& destination,
+                                             const Array& array) {
   std::function<void()> publish;
-  write_other([&] { publish = destination.draft(array, writing()); });
+  write_other([&] { publish = destination.write_unpublished(array, writing()); });
   return publish;
 }
 
@@ -168,7 +169,7 @@ void Job::write(Array result, halation_type type, std::string_view csv_header) {
     result = finished(std::move(result), type, destination());
     const io::WriteOptions options = writing();
     free_input();
-    destination().draft(result, options, csv_header)();
+    destination().write_unpublished(result, options, csv_header)();
   });
 }
 

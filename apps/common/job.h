@@ -61,7 +61,7 @@ class Job {
   // Another output, or a part of one, before the result. Steps may repeat, and their times add up.
   void write_other(const std::function<void()>& work);
   // The returned function makes the file appear.
-  std::function<void()> draft(const io::Destination& destination, const Array& array);
+  std::function<void()> write_unpublished(const io::Destination& destination, const Array& array);
   // Says that the input's array is gone, so that the next may be read. write() starts with this.
   void free_input() { queue_->free_input(index_); }
   // A result as the flags want it: in `type` unless under --normalize, and with its nodata back.

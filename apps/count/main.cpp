@@ -108,7 +108,7 @@ class Counter {
     const std::optional<Array> result = table.exactly_as(type);
     if (!result) fail("--type: the attributes and counts do not fit ", halation_type_name(type));
     if (selected_) job_->write_other([&] { selected_->close(); });
-    if (!request_->plot.empty()) job_->write_other([&] { draft_plot(table); });
+    if (!request_->plot.empty()) job_->write_other([&] { write_plot(table); });
     job_->write(*result, type, "attribute,count\n");
     if (plot_) io::about(io::output_name(request_->plot), [&] { plot_->publish(); });
     if (selected_) selected_->publish();
@@ -202,13 +202,13 @@ class Counter {
     outputs.mask = mask;
     select_into(pixels, threshold(maps_.area, image), outputs);
     mask.is_bool = true;
-    publish_mask_ = job_->draft(destination, mask);
+    publish_mask_ = job_->write_unpublished(destination, mask);
   }
 
-  void draft_plot(const Array& table) {
+  void write_plot(const Array& table) {
     const std::string source = std::filesystem::path(io::input_name(job_->input())).filename();
     io::about(io::output_name(request_->plot), [&] {
-      io::Draft& file = plot_.emplace(request_->plot);
+      io::TemporaryFile& file = plot_.emplace(request_->plot);
       file.output().print(io::plot_counts(table, "Selected in " + source));
       file.close();
     });
@@ -221,7 +221,7 @@ class Counter {
   bool has_unsigned_attributes_ = false;
   std::optional<io::EventWriter> selected_;
   std::function<void()> publish_mask_;
-  std::optional<io::Draft> plot_;
+  std::optional<io::TemporaryFile> plot_;
 };
 
 void name_columns(const std::string& list, io::EventNames& names) {

@@ -16,9 +16,9 @@ template <class Encode, class Emit>
 void encode_in_bands(int64_t height, int64_t band_rows, int threads, const Encode& encode,
                      const Emit& emit) {
   // More would cost memory, and the disk could not keep up.
-  constexpr int most_threads = 16;
+  constexpr int max_threads = 16;
   // One more band than threads keeps them busy during a write.
-  const int under_way = threads > 1 ? std::min(threads, most_threads) + 1 : 1;
+  const int under_way = threads > 1 ? std::min(threads, max_threads) + 1 : 1;
   const std::launch policy = threads > 1 ? std::launch::async : std::launch::deferred;
   std::deque<std::future<decltype(encode(height, height))>> bands;
   for (int64_t top = 0; top < height || !bands.empty(); bands.pop_front()) {

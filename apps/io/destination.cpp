@@ -130,14 +130,15 @@ void Destination::write(const Array& result, WriteOptions options, const Output&
                              : write_tiff)(image, options, output);
 }
 
-std::function<void()> Destination::draft(const Array& result, const WriteOptions& options,
-                                         std::string_view csv_header) const {
+std::function<void()> Destination::write_unpublished(const Array& result,
+                                                     const WriteOptions& options,
+                                                     std::string_view csv_header) const {
   require_fits(result.element_type(), result.extents(), result.picture);
   const std::string name = output_name(path_);
   // TIFF seeks, which a pipe cannot.
   const bool is_direct = path_ == standard_stream && format_ != Format::tiff;
-  const std::shared_ptr<Draft> file = about(name, [&] {
-    auto made = is_direct ? nullptr : std::make_shared<Draft>(path_);
+  const std::shared_ptr<TemporaryFile> file = about(name, [&] {
+    auto made = is_direct ? nullptr : std::make_shared<TemporaryFile>(path_);
     const Output output = made ? made->output() : Output(stdout);
     if (format_ == Format::csv) output.print(csv_header);
     write(result, options, output);

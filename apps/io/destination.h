@@ -29,8 +29,9 @@ class Destination {
 
   // A file appears only when the returned function is called, so that several can appear together.
   // `csv_header` is a first line, for that format alone.
-  [[nodiscard]] std::function<void()> draft(const Array& result, const WriteOptions& options,
-                                            std::string_view csv_header = "") const;
+  [[nodiscard]] std::function<void()> write_unpublished(const Array& result,
+                                                        const WriteOptions& options,
+                                                        std::string_view csv_header = "") const;
 
  private:
   void require_frame(const Shape& extents, const SharedPicture& known) const;

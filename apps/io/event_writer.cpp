@@ -25,18 +25,18 @@ void write_rows(const EventColumns& columns, const Output& output) {
 EventWriter::EventWriter(const std::string& path, Format format)
     : name_(output_name(path)),
       format_(format),
-      draft_(about(name_, [&] { return Draft(path); })) {}
+      file_(about(name_, [&] { return TemporaryFile(path); })) {}
 
 void EventWriter::write_header() {
   const std::span names = std::span(event_column_names).last(last_.size());
   if (format_ == Format::npy) {
-    write_npy_header(names, last_, count_, draft_.output());
+    write_npy_header(names, last_, count_, file_.output());
     return;
   }
   std::string header;
   for (const std::string_view name : names) (header += name) += ',';
   header.back() = '\n';
-  draft_.output().print(header);
+  file_.output().print(header);
 }
 
 void EventWriter::add(const EventColumns& columns) {
@@ -46,23 +46,23 @@ void EventWriter::add(const EventColumns& columns) {
   about(name_, [&] {
     if (is_first) write_header();
     if (format_ == Format::csv) {
-      write_rows(columns, draft_.output());
+      write_rows(columns, file_.output());
     } else {
-      write_npy_records(columns, draft_.output());
+      write_npy_records(columns, file_.output());
     }
   });
 }
 
 void EventWriter::close() {
   about(name_, [&] {
-    draft_.output().rewind();
+    file_.output().rewind();
     write_header();
-    draft_.close();
+    file_.close();
   });
 }
 
 void EventWriter::publish() {
-  about(name_, [&] { draft_.publish(); });
+  about(name_, [&] { file_.publish(); });
 }
 
 }  // namespace halation::io

@@ -1,4 +1,4 @@
-// Writes batches of events to a draft of a file, as CSV or a structured .npy.
+// Writes batches of events to a temporary file of a file, as CSV or a structured .npy.
 #pragma once
 
 #include "apps/io/events.h"
@@ -20,7 +20,7 @@ class EventWriter {
 
   std::string name_;
   Format format_;
-  Draft draft_;
+  TemporaryFile file_;
   EventColumns last_;
   int64_t count_ = 0;
 };

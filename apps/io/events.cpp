@@ -14,7 +14,7 @@ namespace halation::io {
 namespace {
 
 constexpr size_t csv_batch_events = 1 << 18;
-constexpr int most_title_rows = 1000;
+constexpr int max_title_rows = 1000;
 constexpr size_t attribute = 2;  // the first column after x and y
 
 template <class T>
@@ -94,7 +94,7 @@ class CsvEvents {
   // Anything may lie above a header. Above a first event, only what is surely a title may.
   void find_first_row() {
     std::string doubt;
-    for (int row = 0; row < most_title_rows && rows_.next();) {
+    for (int row = 0; row < max_title_rows && rows_.next();) {
       if (read_header()) return;
       if (rows_.is_comment()) continue;
       ++row;

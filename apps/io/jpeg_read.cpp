@@ -10,7 +10,7 @@ namespace halation::io {
 namespace {
 
 // Real files have about ten, and each costs a pass over the image.
-constexpr int most_scans = 500;
+constexpr int max_scans = 500;
 constexpr int64_t band_rows = 32;
 
 // libjpeg's own source pads a file that is cut short.
@@ -53,8 +53,8 @@ class Decoder : public jpeg_decompress_struct {
     src = &source_;
     progress = &monitor_;
     monitor_.progress_monitor = [](j_common_ptr codec) {
-      if (reinterpret_cast<j_decompress_ptr>(codec)->input_scan_number <= most_scans) return;
-      fail("it has more than ", most_scans, " scans, which is the limit");
+      if (reinterpret_cast<j_decompress_ptr>(codec)->input_scan_number <= max_scans) return;
+      fail("it has more than ", max_scans, " scans, which is the limit");
     };
   }
   ~Decoder() { jpeg_destroy_decompress(this); }

@@ -14,7 +14,7 @@ namespace {
 // From here up, colour keeps its full resolution, as in libvips and ImageMagick.
 constexpr int quality_with_full_colour = 90;
 constexpr int usual_quality = 90;
-constexpr size_t most_segment_bytes = 65533;
+constexpr size_t max_segment_bytes = 65533;
 constexpr int64_t tallest_block = 16;
 constexpr uint8_t start_of_frame = 0xC0, start_of_scan = 0xDA;
 
@@ -101,7 +101,7 @@ class Encoder : jpeg_compress_struct, jpeg_destination_mgr {
 
   void write_segments(const Metadata& metadata) {
     const auto write = [&](int kind, const std::string& bytes) {
-      if (bytes.empty() || bytes.size() > most_segment_bytes) return;
+      if (bytes.empty() || bytes.size() > max_segment_bytes) return;
       jpeg_write_marker(this, kind, reinterpret_cast<const JOCTET*>(bytes.data()),
                         static_cast<unsigned>(bytes.size()));
     };

@@ -8,7 +8,7 @@
 namespace halation::io {
 namespace {
 
-constexpr int64_t most_bars = 400;
+constexpr int64_t max_bars = 400;
 constexpr double width = 960, height = 480, top = 60, bottom = 420, right = 930;
 constexpr double digit_width = 7.7;
 
@@ -59,7 +59,7 @@ class Chart {
   explicit Chart(const Array& table)
       : table_(table),
         rows_(table.shape[0]),
-        rows_a_bar_(std::max<int64_t>(1, (rows_ + most_bars - 1) / most_bars)),
+        rows_a_bar_(std::max<int64_t>(1, (rows_ + max_bars - 1) / max_bars)),
         bars_((rows_ + rows_a_bar_ - 1) / rows_a_bar_),
         step_(tick_step(largest(0, rows_))),
         highest_(step_ * std::max<int64_t>(1, (largest(0, rows_) + step_ - 1) / step_)),

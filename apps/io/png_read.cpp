@@ -16,7 +16,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr uint64_t best_compression = 1032;
 
 // libpng holds each to 8 MB.
-constexpr int most_kept_chunks = 128;
+constexpr int max_kept_chunks = 128;
 
 // Kept as they are stored. Each name ends with a zero, as libpng wants.
 constexpr std::string_view colour_chunks{"gAMA\0cHRM\0sRGB\0cICP\0", 20};
@@ -42,7 +42,7 @@ struct Decoder {
     for (const char* name : {"tEXt", "zTXt", "iTXt"}) {
       if (reads_text) keep(name, PNG_HANDLE_CHUNK_AS_DEFAULT);
     }
-    png_set_chunk_cache_max(png, most_kept_chunks);
+    png_set_chunk_cache_max(png, max_kept_chunks);
     for (size_t name = 0; name < colour_chunks.size(); name += 5) {
       keep(&colour_chunks[name], PNG_HANDLE_CHUNK_ALWAYS);
     }

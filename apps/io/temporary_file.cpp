@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::array stopping_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
 
-extern "C" void remove_drafts_and_stop(int signal);
+extern "C" void remove_temporary_files_and_stop(int signal);
 
 std::atomic<pid_t> owner;
 
@@ -27,7 +27,7 @@ struct Ledger {
     umask(creation_mask);
     owner = getpid();
     struct sigaction action{};
-    action.sa_handler = remove_drafts_and_stop;
+    action.sa_handler = remove_temporary_files_and_stop;
     sigfillset(&action.sa_mask);
     for (const int signal : stopping_signals) {
       struct sigaction before{};
@@ -40,7 +40,7 @@ struct Ledger {
   }
 
   const mode_t creation_mask = umask(0);
-  std::set<const char*> drafts;
+  std::set<const char*> publishers;
   std::set<std::pair<dev_t, ino_t>> published;
 };
 
@@ -67,11 +67,12 @@ auto with_ledger(const Body& body) {
   return body(*ledger);
 }
 
-extern "C" void remove_drafts_and_stop(int signal) {
-  // A child of fork has no drafts of its own. The lock is kept, so that no thread makes another.
+extern "C" void remove_temporary_files_and_stop(int signal) {
+  // A child of fork has no temporary files of its own. The lock is kept, so that no thread makes
+  // another.
   if (getpid() == owner) {
     while (is_locked.test_and_set(std::memory_order_acquire)) continue;
-    for (const char* path : ledger->drafts) unlink(path);
+    for (const char* path : ledger->publishers) unlink(path);
   }
   static_cast<void>(std::signal(signal, SIG_DFL));
   static_cast<void>(std::raise(signal));
@@ -108,11 +109,11 @@ std::filesystem::path resolved(const std::filesystem::path& path) {
   return error ? path : target;
 }
 
-void remove_drafts_on_signals() {
+void remove_temporary_files_on_signals() {
   with_ledger([](const Ledger& /*written*/) {});
 }
 
-Draft::Draft(const std::filesystem::path& path) {
+TemporaryFile::TemporaryFile(const std::filesystem::path& path) {
   if (path == standard_stream) {
     file_ = temporary_file();
     return;
@@ -123,25 +124,25 @@ Draft::Draft(const std::filesystem::path& path) {
     mode_ = permissions_for(target_, written.creation_mask);
     const int descriptor = mkstemp(path_.data());
     check_system(descriptor >= 0);
-    written.drafts.insert(path_.c_str());
+    written.publishers.insert(path_.c_str());
     file_.reset(fdopen(descriptor, "wb"));
   });
 }
 
-Draft::~Draft() {
+TemporaryFile::~TemporaryFile() {
   if (path_.empty()) return;
   with_ledger([&](Ledger& written) {
     unlink(path_.c_str());
-    written.drafts.erase(path_.c_str());
+    written.publishers.erase(path_.c_str());
   });
 }
 
-Output Draft::output() const {
+Output TemporaryFile::output() const {
   check_system(file_ != nullptr);
   return Output(file_.get());
 }
 
-void Draft::close() {
+void TemporaryFile::close() {
   output().flush();
   if (target_.empty()) return;
   // Some file systems have no permissions to set.
@@ -149,7 +150,7 @@ void Draft::close() {
   check_system(std::fclose(file_.release()) == 0);
 }
 
-void Draft::publish() {
+void TemporaryFile::publish() {
   if (target_.empty()) {
     copy_to_standard_output(file_.get());
     return;
@@ -162,7 +163,7 @@ void Draft::publish() {
       fail("another result has just been written to it");
     }
     check_system(std::rename(path_.c_str(), target_.c_str()) == 0);
-    written.drafts.erase(path_.c_str());
+    written.publishers.erase(path_.c_str());
     path_.clear();
     if (stat(target_.c_str(), &file) == 0) written.published.emplace(file.st_dev, file.st_ino);
   });

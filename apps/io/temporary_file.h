@@ -12,17 +12,19 @@ inline std::string output_name(const std::string& path) {
 // Where a path leads, through any links. It is the path itself where that cannot be told.
 std::filesystem::path resolved(const std::filesystem::path& path);
 
-// A first Draft does this too. It is for a program that sets other handlers of signals for a while.
-void remove_drafts_on_signals();
+// A first Temporary file does this too. It is for a program that sets other handlers of signals for
+// a while.
+void remove_temporary_files_on_signals();
 
 // A new file beside `path`, which a failure or a signal removes. It appears, whole, only on
-// publish(). Until then an older one stays as it was. A draft of standard output can seek too.
-class Draft {
+// publish(). Until then an older one stays as it was. A temporary file of standard output can seek
+// too.
+class TemporaryFile {
  public:
-  explicit Draft(const std::filesystem::path& path);
-  ~Draft();
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
+  explicit TemporaryFile(const std::filesystem::path& path);
+  ~TemporaryFile();
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
 
   [[nodiscard]] Output output() const;
   void close();

@@ -64,9 +64,9 @@ std::vector<Field> read_fields(const TiffFile& file, uint64_t offset,
     const uint64_t count = number_of(file, entries.substr(at + 4, widths.word));
     if (!is_wanted(tag) || type < TIFF_BYTE || type > TIFF_DOUBLE || count == 0) continue;
     const auto size = static_cast<size_t>(TIFFDataWidth(static_cast<TIFFDataType>(type)));
-    total += std::min(count, most_field_bytes + 1) * size;
-    if (total > most_field_bytes)
-      fail("its tags pass ", most_field_bytes >> 20, " MiB, which is the limit");
+    total += std::min(count, max_field_bytes + 1) * size;
+    if (total > max_field_bytes)
+      fail("its tags pass ", max_field_bytes >> 20, " MiB, which is the limit");
     const std::string value = entries.substr(at + 4 + widths.word, widths.word);
     std::string bytes = count * size <= widths.word
                             ? value.substr(0, count * size)

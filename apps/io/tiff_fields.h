@@ -10,7 +10,7 @@
 namespace halation::io {
 
 // Of one field, or of a description.
-inline constexpr uint64_t most_field_bytes = 64 << 20;
+inline constexpr uint64_t max_field_bytes = 64 << 20;
 
 // Refuses a directory that the file's end has cut, of which libtiff would read a part in silence.
 void require_whole_directory(const TiffFile& file);

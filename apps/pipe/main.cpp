@@ -31,7 +31,7 @@ void print(const std::string& text) {
 
 void check_pipeline(const PipeRequest& request, Batch& /*batch*/) {
   const compiler::Program program = read_program(request);
-  for (const language::Layout& layout : library_layouts(program.graph))
+  for (const compiler::Layout& layout : library_layouts(program.graph))
     static_cast<void>(program.plan(layout));
   print(describe_types(program.graph));
 }
@@ -117,11 +117,11 @@ class Commands {
 
   int run() {
     try {
-      io::remove_drafts_on_signals();
+      io::remove_temporary_files_on_signals();
       Batch batch("halation-pipe", flags_, std::nullopt);
       command_(request_, batch);
       return 0;
-    } catch (const language::SourceError& error) {
+    } catch (const compiler::SourceError& error) {
       // It starts with its place, which editors look for.
       std::cerr << error.what() << '\n';
       return 1;

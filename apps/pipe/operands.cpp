@@ -14,7 +14,7 @@
 namespace halation::apps {
 namespace {
 
-using language::joined;
+using compiler::joined;
 
 size_t position_among(const std::vector<std::string>& names, const std::string& name,
                       const std::string& flag) {
@@ -22,7 +22,7 @@ size_t position_among(const std::vector<std::string>& names, const std::string& 
   if (found == names.end()) {
     fail<UsageError>(
         flag, ": ", io::excerpt(name), " is not among the pipeline's",
-        language::suggestion(name, names,
+        compiler::suggestion(name, names,
                              names.empty() ? "; it has none" : "; it has " + joined(names)));
   }
   return found - names.begin();
@@ -87,25 +87,25 @@ std::vector<std::string> paired_with(const std::vector<std::string>& leaders,
   return partners;
 }
 
-uint64_t parsed(const language::Param& param, const std::string& text) {
-  if (!language::is_integer(param.type)) {
+uint64_t parsed(const compiler::Param& param, const std::string& text) {
+  if (!compiler::is_integer(param.type)) {
     const std::optional<double> real = io::parse_number<double>(text);
     if (!real) fail<UsageError>("--set ", param.name, ": ", io::excerpt(text), " is not a number");
     return detail::stored_bits(*real, param.type);
   }
-  const language::Range range = language::range_of(param.type);
-  std::optional<language::Wide> whole = io::parse_number<int64_t>(text);
+  const compiler::Range range = compiler::range_of(param.type);
+  std::optional<compiler::Wide> whole = io::parse_number<int64_t>(text);
   if (!whole) whole = io::parse_number<uint64_t>(text);
   if (!whole || !range.contains({*whole, *whole})) {
     fail<UsageError>("--set ", param.name, ": ", io::excerpt(text), " is not a whole number from ",
-                     language::decimal(range.low), " to ", language::decimal(range.high));
+                     compiler::decimal(range.low), " to ", compiler::decimal(range.high));
   }
   return static_cast<uint64_t>(*whole);
 }
 
 }  // namespace
 
-size_t position_of(const language::Graph& graph, const std::vector<int>& arrays,
+size_t position_of(const compiler::Graph& graph, const std::vector<int>& arrays,
                    const std::string& name, const std::string& flag) {
   std::vector<std::string> names;
   names.reserve(arrays.size());
@@ -113,7 +113,7 @@ size_t position_of(const language::Graph& graph, const std::vector<int>& arrays,
   return position_among(names, name, flag);
 }
 
-std::vector<std::vector<std::string>> input_files(const language::Graph& graph,
+std::vector<std::vector<std::string>> input_files(const compiler::Graph& graph,
                                                   const PipeRequest& request) {
   const std::vector<int> inputs = graph.inputs();
   std::vector<std::vector<std::string>> files(inputs.size());
@@ -144,9 +144,9 @@ std::vector<std::vector<std::string>> input_files(const language::Graph& graph,
   return files;
 }
 
-Array as_declared(const language::Graph& graph, int input, const std::string& path,
+Array as_declared(const compiler::Graph& graph, int input, const std::string& path,
                   const Array& file) {
-  const language::Array& declared = graph.arrays[input];
+  const compiler::Array& declared = graph.arrays[input];
   const int rank = static_cast<int>(declared.axes.size());
   Array array = file.picture
                     ? io::about(path, [&] { return with_declared_axes(graph, declared, file); })
@@ -160,14 +160,14 @@ Array as_declared(const language::Graph& graph, int input, const std::string& pa
          rank, rank == 1 ? " axis" : " axes", array.has_pages() ? "; --page N reads one page" : "");
   }
   if (const std::optional<Array> holes = io::holes_of(array)) {
-    if (language::is_integer(declared.type)) {
+    if (compiler::is_integer(declared.type)) {
       fail(path, " has nodata, which a pipeline sees as NaN; declare ", declared.name,
            " f32, or add --plain-nodata");
     }
     array = io::with_nan_in(array, *holes);
   }
   // Decimal fractions are rounded in any case.
-  const bool rounds = array.format == Format::csv && !language::is_integer(declared.type);
+  const bool rounds = array.format == Format::csv && !compiler::is_integer(declared.type);
   const std::optional<Array> converted =
       rounds ? array.as(declared.type) : array.exactly_as(declared.type);
   if (!converted) {
@@ -179,15 +179,15 @@ Array as_declared(const language::Graph& graph, int input, const std::string& pa
   return dense.seen_as(View(dense.data, declared.type, shape));
 }
 
-std::vector<uint64_t> param_values(const language::Graph& graph, const PipeRequest& request) {
+std::vector<uint64_t> param_values(const compiler::Graph& graph, const PipeRequest& request) {
   std::vector<std::string> names;
   names.reserve(graph.params.size());
-  for (const language::Param& param : graph.params) names.push_back(param.name);
+  for (const compiler::Param& param : graph.params) names.push_back(param.name);
   std::map<size_t, std::string> given;
   for (const auto& [name, text] : request.params)
     given[position_among(names, name, "--set")] = text;
   std::vector<uint64_t> values;
-  for (const language::Param& param : graph.params) {
+  for (const compiler::Param& param : graph.params) {
     const auto text = given.find(values.size());
     if (text == given.end() && param.initial == nullptr) {
       fail<UsageError>("the param ", param.name, " has no default; add --set ", param.name,
@@ -199,7 +199,7 @@ std::vector<uint64_t> param_values(const language::Graph& graph, const PipeReque
   return values;
 }
 
-language::Layout layout_of(const language::Graph& graph, const std::vector<Array>& inputs) {
+compiler::Layout layout_of(const compiler::Graph& graph, const std::vector<Array>& inputs) {
   std::vector<int64_t> extents(graph.axes.size());
   for (size_t input = 0; const int id : graph.inputs()) {
     const std::vector<int>& axes = graph.arrays[id].axes;

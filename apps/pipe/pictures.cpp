@@ -5,12 +5,12 @@
 namespace halation::apps {
 namespace {
 
-using language::Graph;
-using language::Op;
-using language::Value;
+using compiler::Graph;
+using compiler::Op;
+using compiler::Value;
 
 // Y, X or Z for an axis with such a name, and ? for any other.
-std::string letters_of(const Graph& graph, const language::Array& declared) {
+std::string letters_of(const Graph& graph, const compiler::Array& declared) {
   const std::map<std::string, char> known{{"y", 'Y'},   {"row", 'Y'},    {"x", 'X'},
                                           {"col", 'X'}, {"column", 'X'}, {"z", 'Z'}};
   std::string letters;
@@ -25,7 +25,7 @@ std::string letters_of(const Graph& graph, const language::Array& declared) {
 bool stays_near(const Graph& graph, Value index, int axis) {
   const auto is_offset = [&](Value part) {
     return !part->reads && std::ranges::all_of(part->variables, [&](int variable) {
-      return graph.variables[variable].axis == language::none;
+      return graph.variables[variable].axis == compiler::none;
     });
   };
   const auto is_near = [&](int operand) {
@@ -97,7 +97,7 @@ io::SharedPicture picture_by_names(const std::string& letters, const Shape& exte
 
 }  // namespace
 
-Array with_declared_axes(const Graph& graph, const language::Array& declared, const Array& file) {
+Array with_declared_axes(const Graph& graph, const compiler::Array& declared, const Array& file) {
   const std::string wanted = letters_of(graph, declared);
   const bool names_places =
       std::ranges::count(wanted, 'Y') == 1 && std::ranges::count(wanted, 'X') == 1;
@@ -116,7 +116,7 @@ Array with_declared_axes(const Graph& graph, const language::Array& declared, co
 
   const std::string names =
       declared.name + '[' +
-      language::joined(declared.axes, ", ", [&](int axis) { return graph.axes[axis].name; }) + ']';
+      compiler::joined(declared.axes, ", ", [&](int axis) { return graph.axes[axis].name; }) + ']';
   if (samples >= 0 && wanted[samples] != '?') {
     fail("it has ", array.shape[samples], " channels, and ", names,
          " has no axis for them there; declare them last, as in [y, x, c]");
@@ -129,7 +129,7 @@ Array with_declared_axes(const Graph& graph, const language::Array& declared, co
   return array;
 }
 
-io::SharedPicture picture_of_output(const Graph& graph, const language::Array& declared,
+io::SharedPicture picture_of_output(const Graph& graph, const compiler::Array& declared,
                                     const View& output, const std::vector<Array>& inputs) {
   const auto source =
       std::ranges::find_if(inputs, [](const Array& input) { return input.picture != nullptr; });
@@ -143,7 +143,7 @@ io::SharedPicture picture_of_output(const Graph& graph, const language::Array& d
       derived_picture(source->picture, source->extents(), letters, output.extents()));
   const auto type = static_cast<halation_type>(output.type);
   picture.opaque = io::full_scale(type);
-  if (language::is_integer(type)) picture.nodata.reset();
+  if (compiler::is_integer(type)) picture.nodata.reset();
   const auto is_same = [&](char letter) {
     return declared.axes[picture.axis(letter)] == axes[known.axis(letter)];
   };

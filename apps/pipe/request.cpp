@@ -9,9 +9,9 @@ namespace halation::apps {
 namespace {
 
 // One byte past the limit is enough for the lexer to refuse it.
-language::Source read_source(const std::string& path) {
+compiler::Source read_source(const std::string& path) {
   return {path, io::about(path, [&] {
-            return io::Input(path).read_text(language::limits::source_bytes + 1);
+            return io::Input(path).read_text(compiler::limits::source_bytes + 1);
           })};
 }
 
@@ -23,15 +23,15 @@ std::filesystem::path schedule_path(const PipeRequest& request) {
 }
 
 compiler::Program read_program(const PipeRequest& request) {
-  const language::Source source = read_source(request.source);
+  const compiler::Source source = read_source(request.source);
   const std::filesystem::path schedule = schedule_path(request);
   std::error_code absent;
   const bool is_empty = std::filesystem::file_size(schedule, absent) == 0;
   const bool has_schedule =
       !is_empty && (!request.schedule.empty() || std::filesystem::exists(schedule));
-  compiler::Program program(source, has_schedule ? read_source(schedule) : language::Source{});
-  for (const language::Mistake& warning : program.graph.warnings)
-    std::cerr << language::SourceError(source, warning).what() << '\n';
+  compiler::Program program(source, has_schedule ? read_source(schedule) : compiler::Source{});
+  for (const compiler::CompileError& warning : program.graph.warnings)
+    std::cerr << compiler::SourceError(source, warning).what() << '\n';
   return program;
 }
 

@@ -30,7 +30,7 @@ std::string path_cell(const std::string& path) {
   std::string plain =
       std::string_view("=+-@\t\r").find(path[0]) == std::string_view::npos ? path : "./" + path;
   if (plain.find_first_of(",\"\r\n") == std::string::npos) return plain;
-  return language::text_of(std::quoted(plain, '"', '"'));
+  return compiler::text_of(std::quoted(plain, '"', '"'));
 }
 
 class Session {
@@ -88,18 +88,18 @@ class Session {
     batch_.for_each(names, [this](Job& job) {
       const Results results = run_item(job);
       job.free_input();
-      std::vector<std::function<void()>> drafts;
-      drafts.reserve(results.size());
+      std::vector<std::function<void()>> publishers;
+      publishers.reserve(results.size());
       for (const auto& [destination, array] : results)
-        drafts.push_back(job.draft(destination, array));
-      for (const auto& publish : drafts) publish();
+        publishers.push_back(job.write_unpublished(destination, array));
+      for (const auto& publish : publishers) publish();
     });
   }
 
  private:
   using Results = std::vector<std::pair<io::Destination, Array>>;
 
-  [[nodiscard]] const language::Array& declared(size_t output) const {
+  [[nodiscard]] const compiler::Array& declared(size_t output) const {
     return graph_.arrays[outputs_[output]];
   }
 
@@ -153,7 +153,7 @@ class Session {
     if (picture->has_pages() || !picture->metadata.georeferencing.empty() || picture->nodata)
       return Format::tiff;
     const halation_type type = written_type(output);
-    if (picture->channels() > language::most_channels ||
+    if (picture->channels() > compiler::max_channels ||
         (type != HALATION_U8 && type != HALATION_U16))
       return Format::npy;
     return picture->alpha == io::Alpha::none && picture->channels() % 2 == 0 ? Format::tiff
@@ -171,7 +171,7 @@ class Session {
       if (!out_dir_.empty() && !printed_.contains(output) && !named_.contains(output)) {
         const Format format = format_for(view, has_pictures ? picture : nullptr);
         const fs::path path = fs::path(out_dir_) /
-                              language::text_of(fs::path(job.input()).stem().string(), '.',
+                              compiler::text_of(fs::path(job.input()).stem().string(), '.',
                                                 declared(output).name, '.', extension_of(format));
         if (const auto other = taken_.find(io::resolved(path)); other != taken_.end())
           fail<UsageError>("--out-dir: a result would replace ", other->second,
@@ -189,7 +189,7 @@ class Session {
                                 const Cell& cell) const {
     if (printed_.empty()) return "";
     return (count_ > 1 ? file + ',' : "") + (request_.steps > 0 ? step + ',' : "") +
-           language::joined(printed_, ",", cell) + '\n';
+           compiler::joined(printed_, ",", cell) + '\n';
   }
 
   [[nodiscard]] std::string header() const {
@@ -277,7 +277,7 @@ class Session {
   const int64_t steps_ = std::max<int64_t>(request_.steps, 1);
   const std::string& out_dir_ = batch_.flags().out_dir;
   const compiler::Program program_ = read_program(request_);
-  const language::Graph& graph_ = program_.graph;
+  const compiler::Graph& graph_ = program_.graph;
   const std::vector<int> outputs_ = graph_.outputs();
   const std::vector<uint64_t> params_ = param_values(graph_, request_);
   const std::vector<std::vector<std::string>> files_ = input_files(graph_, request_);

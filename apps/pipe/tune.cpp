@@ -15,12 +15,12 @@ namespace halation::apps {
 namespace {
 
 using compiler::Clock;
-using language::Schedule;
-using language::TileSize;
+using compiler::Schedule;
+using compiler::TileSize;
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
 // A smaller gain may be noise.
-constexpr double least_gain = 1.03;
+constexpr double min_gain = 1.03;
 // Of a float output's largest magnitude. Plans add in different orders.
 constexpr double float_tolerance = 1e-5;
 
@@ -29,13 +29,13 @@ struct Change {
   std::function<void(Schedule&)> apply;
 };
 
-std::vector<Change> changes_for(const language::Graph& graph, bool on_cuda) {
+std::vector<Change> changes_for(const compiler::Graph& graph, bool on_cuda) {
   std::vector<Change> changes;
   const auto add_sizes = [&](const char* words, TileSize Schedule::* member,
                              const std::vector<TileSize>& sizes) {
     for (const TileSize size : sizes) {
       changes.push_back(
-          {language::text_of(words, ' ', size.columns, " by ", size.rows), [=](Schedule& schedule) {
+          {compiler::text_of(words, ' ', size.columns, " by ", size.rows), [=](Schedule& schedule) {
              if (member == &Schedule::shared) schedule.registers = {};
              schedule.*member = size;
            }});
@@ -50,13 +50,13 @@ std::vector<Change> changes_for(const language::Graph& graph, bool on_cuda) {
   }
   const std::vector<int> used = graph.order();
   for (int id = 0; id < std::ssize(graph.arrays); ++id) {
-    const language::Array& array = graph.arrays[id];
-    if (array.role != language::Array::Role::stage || array.is_part || !graph.is_among(used, id))
+    const compiler::Array& array = graph.arrays[id];
+    if (array.role != compiler::Array::Role::stage || array.is_part || !graph.is_among(used, id))
       continue;
-    for (int choice = 0; choice < std::ssize(language::placement_names); ++choice) {
-      changes.push_back({"stage " + array.name + ' ' + language::placement_names[choice],
+    for (int choice = 0; choice < std::ssize(compiler::placement_names); ++choice) {
+      changes.push_back({"stage " + array.name + ' ' + compiler::placement_names[choice],
                          [choice, name = array.name](Schedule& schedule) {
-                           schedule.stages[name] = static_cast<language::Placement>(choice);
+                           schedule.stages[name] = static_cast<compiler::Placement>(choice);
                          }});
     }
   }
@@ -64,7 +64,7 @@ std::vector<Change> changes_for(const language::Graph& graph, bool on_cuda) {
 }
 
 bool agree(const Array& result, const Array& expected) {
-  if (language::is_integer(result.element_type()))
+  if (compiler::is_integer(result.element_type()))
     return std::ranges::equal(result.bytes(), expected.bytes());
   const Array first = result.as(HALATION_F64);
   const Array second = expected.as(HALATION_F64);
@@ -108,7 +108,7 @@ class Tuner {
         compiler::Program trial = program_;
         change.apply(trial.schedule);
         const std::string progress =
-            language::text_of('[', number++, '/', changes.size(), "] ", change.line, ": ");
+            compiler::text_of('[', number++, '/', changes.size(), "] ", change.line, ": ");
         if (!seen_.insert(describe_plan(trial.plan(layout_))).second) continue;
         if (std::unique_ptr<Runner> better =
                 if_better(trial, best ? *best : *first, *first, progress)) {
@@ -126,11 +126,11 @@ class Tuner {
       const bool has_text =
           std::filesystem::exists(path, absent) && !std::filesystem::is_empty(path);
       const std::string earlier =
-          has_text ? io::Input(path).read_text(language::limits::source_bytes) : "";
-      io::Draft draft(path);
-      draft.output().print(schedule_text(program_.schedule, earlier));
-      draft.close();
-      draft.publish();
+          has_text ? io::Input(path).read_text(compiler::limits::source_bytes) : "";
+      io::TemporaryFile write_unpublished(path);
+      write_unpublished.output().print(schedule_text(program_.schedule, earlier));
+      write_unpublished.close();
+      write_unpublished.publish();
     });
     std::cout << "Wrote " << path.string()
               << (best ? "" : "; no plan was faster than the present one") << '\n';
@@ -147,10 +147,10 @@ class Tuner {
 
   // The two take turns, so that a busy machine slows both.
   std::pair<double, double> median_time(Runner& first, Runner& second) const {
-    constexpr size_t least_rounds = 5;
+    constexpr size_t min_rounds = 5;
     const Clock::time_point enough = Clock::now() + std::chrono::milliseconds(400);
     std::array<std::vector<double>, 2> times;
-    while (times[0].size() < least_rounds || Clock::now() < enough) {
+    while (times[0].size() < min_rounds || Clock::now() < enough) {
       for (size_t turn = 0; Runner* runner : {&first, &second}) {
         const Clock::time_point start = Clock::now();
         if (start > deadline_) throw compiler::OutOfTime();
@@ -179,7 +179,7 @@ class Tuner {
       return nullptr;
     }
     const auto [own, to_beat] = median_time(*runner, best);
-    const bool is_better = own * least_gain < to_beat;
+    const bool is_better = own * min_gain < to_beat;
     std::cerr << progress << own << " ms against " << to_beat << (is_better ? ", kept\n" : "\n");
     return is_better ? std::move(runner) : nullptr;
   }
@@ -193,7 +193,7 @@ class Tuner {
   compiler::TemporaryFolder cache_;
   std::vector<Array> inputs_;
   std::set<size_t> outputs_;
-  language::Layout layout_;
+  compiler::Layout layout_;
   std::set<std::string> seen_;
 };
 

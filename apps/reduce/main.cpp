@@ -226,7 +226,8 @@ class FileReduction {
       if (source.type == HALATION_U64) source = io::without_64_bit_integers(source, HALATION_I64);
       job_.compute([&](const Execution& on) { reduce(source, result, options, on); });
     });
-    if (indices) publish_indices = job_.draft(io::Destination::second(request_.indices), *indices);
+    if (indices)
+      publish_indices = job_.write_unpublished(io::Destination::second(request_.indices), *indices);
   }
 
   // A result of nothing but holes is one. Where it is no picture, NaN stands for it.

@@ -83,9 +83,8 @@ class FileFilter {
  private:
   void choose_axes() {
     const Window& window = filtering_.window;
-    const bool is_volume = filtering_.is_volume || window.fewest_axes == 3;
-    if ((input_.format == Format::csv || input_.rank == 0) && window.fewest_axes == 1 &&
-        !is_volume) {
+    const bool is_volume = filtering_.is_volume || window.min_axes == 3;
+    if ((input_.format == Format::csv || input_.rank == 0) && window.min_axes == 1 && !is_volume) {
       check_layout(filtering_.layout, input_);
       input_ = input_.as_vector().value_or(input_);
     }

@@ -12,7 +12,7 @@ namespace {
 struct Spelling {
   std::string_view usage;
   halation_filter_kind kind;
-  int fewest_axes = 1;
+  int min_axes = 1;
 };
 
 constexpr std::array<Spelling, 12> spellings{{{"box:SIZE", HALATION_FILTER_BOX},
@@ -59,7 +59,7 @@ Window parse_filter(std::string_view text) {
     }
   }
   const double cost = found->kind == HALATION_FILTER_MEDIAN ? 8 * side * side : 2 * side;
-  return {Filter{found->kind, parameter}, cost, found->fewest_axes};
+  return {Filter{found->kind, parameter}, cost, found->min_axes};
 }
 
 std::string filter_names() {

@@ -11,7 +11,7 @@ namespace halation::apps {
 struct Window {
   std::variant<Filter, Array> form;  // weights are dense f64
   double cost;                       // roughly, in multiply-adds an element
-  int fewest_axes;
+  int min_axes;
 };
 
 Window window_of(const Array& weights);

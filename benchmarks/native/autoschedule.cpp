@@ -13,27 +13,27 @@
 #include "generators/common/borders.h"
 #include "generators/pipeline/numbers.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 namespace {
 
 using namespace Halide;
-using language::Op;
-using language::Value;
+using compiler::Op;
+using compiler::Value;
 
 class PlainStages {
  public:
   PlainStages(const std::string& text, int side, bool on_cuda)
-      : graph_(language::check(text)), side_(side), on_cuda_(on_cuda) {
-    assume_axes(graph_, {language::Layout::Channels::planar});
+      : graph_(compiler::check(text)), side_(side), on_cuda_(on_cuda) {
+    assume_axes(graph_, {compiler::Layout::Channels::planar});
     hoist_reductions(graph_);
     separate_windows(graph_);
-    language::Placements placements;
-    for (const int id : graph_.order()) placements[id] = language::Placement::stored;
+    compiler::Placements placements;
+    for (const int id : graph_.order()) placements[id] = compiler::Placement::stored;
     for (const int id : graph_.order()) {
-      if (graph_.arrays[id].role == language::Array::Role::input) {
+      if (graph_.arrays[id].role == compiler::Array::Role::input) {
         declare_input(id);
       } else if (const auto fused = graph_.arrays[id].body != nullptr
-                                        ? fuse(graph_, placements, {id}, language::Part::anywhere)
+                                        ? fuse(graph_, placements, {id}, compiler::Part::general)
                                         : std::nullopt) {
         define_stage(id, fused->results);
       }
@@ -41,7 +41,7 @@ class PlainStages {
   }
 
   Func output(const std::string& name) {
-    const auto found = std::ranges::find(graph_.arrays, name, &language::Array::name);
+    const auto found = std::ranges::find(graph_.arrays, name, &compiler::Array::name);
     Func func = funcs_.at(static_cast<int>(found - graph_.arrays.begin()));
     lay_out(func.output_buffer(), *found);
     func.set_estimates(region_of(*found));
@@ -56,17 +56,17 @@ class PlainStages {
 
  private:
   [[nodiscard]] int extent(int axis) const {
-    const language::Axis& own = graph_.axes[axis];
+    const compiler::Axis& own = graph_.axes[axis];
     return own.fixed > 0 ? static_cast<int>(own.fixed) : own.channel ? 3 : side_;
   }
 
-  [[nodiscard]] Region region_of(const language::Array& array) const {
+  [[nodiscard]] Region region_of(const compiler::Array& array) const {
     Region region;
     for (const int axis : array.axes) region.insert(region.begin(), {0, extent(axis)});
     return region;
   }
 
-  void lay_out(OutputImageParam buffer, const language::Array& array) const {
+  void lay_out(OutputImageParam buffer, const compiler::Array& array) const {
     Expr stride = 1;
     for (int axis = 0; const Range& range : region_of(array)) {
       buffer.dim(axis++).set_bounds(0, range.extent).set_stride(stride);
@@ -75,7 +75,7 @@ class PlainStages {
   }
 
   void declare_input(int id) {
-    const language::Array& array = graph_.arrays[id];
+    const compiler::Array& array = graph_.arrays[id];
     ImageParam input(memory_type(array.type), static_cast<int>(array.axes.size()), array.name);
     lay_out(input, array);
     input.set_estimates(region_of(array));
@@ -84,7 +84,7 @@ class PlainStages {
   }
 
   void define_stage(int id, const std::vector<Value>& formulas) {
-    const language::Array& array = graph_.arrays[id];
+    const compiler::Array& array = graph_.arrays[id];
     const Type type = memory_type(array.type);
     std::vector<Expr> place;
     done_.clear();
@@ -120,7 +120,7 @@ class PlainStages {
     return done_[node] = funcs_.at(node->id)(std::vector<Expr>(operands.rbegin(), operands.rend()));
   }
 
-  language::Graph graph_;
+  compiler::Graph graph_;
   int side_;
   bool on_cuda_;
   std::map<int, ImageParam> inputs_;
@@ -130,7 +130,7 @@ class PlainStages {
 
 void autoschedule(const std::vector<std::string>& words) {
   const Target target(words.at(4));
-  PlainStages stages(language::text_of(std::ifstream(words.at(1)).rdbuf()), std::stoi(words.at(5)),
+  PlainStages stages(compiler::text_of(std::ifstream(words.at(1)).rdbuf()), std::stoi(words.at(5)),
                      target.has_gpu_feature());
   Pipeline pipeline(stages.output(words.at(2)));
   std::string plugin = words.at(3);
@@ -146,10 +146,10 @@ void autoschedule(const std::vector<std::string>& words) {
 }
 
 }  // namespace
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline
 
 int main(int argc, char** argv) try {
-  halation::pipeline::autoschedule({argv, argv + argc});
+  halation::generators::pipeline::autoschedule({argv, argv + argc});
   return 0;
 } catch (const Halide::Error& error) {
   std::cerr << error.what() << '\n';

@@ -6,7 +6,7 @@
 #include "compiler/check/growth.h"
 #include "compiler/ir/rewrite.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 // Each function's arguments. min and max take more than two as well.
@@ -259,4 +259,4 @@ std::optional<halation_type> type_named(const std::string& name) {
   return std::nullopt;
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

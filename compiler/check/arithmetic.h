@@ -4,7 +4,7 @@
 #include "compiler/check/precision.h"
 #include "compiler/check/products.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 class Arithmetic {
  public:
@@ -54,4 +54,4 @@ std::vector<std::string> function_names();
 std::vector<std::string> type_names();
 std::optional<halation_type> type_named(const std::string& name);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

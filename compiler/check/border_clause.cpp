@@ -4,7 +4,7 @@
 
 #include "halation/pipeline.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 // In the order of halation_border.
@@ -64,11 +64,11 @@ Fill fill_for(Scope& scope, const Array& array, bool is_declared, const Syntax& 
   const std::string mend = is_declared ? text_of("write one from ", decimal(range_of(type).low),
                                                  " to ", decimal(range_of(type).high))
                                        : "write a whole number";
-  return {stored,
-          Mistake(mode.parts[0].span,
-                  text_of("a constant border of '", array.name, "' needs a value of its type, ",
-                          halation_type_name(array.type), "; ", mend, ", or give '", array.name,
-                          "' another type or a border of its own"))};
+  return {stored, CompileError(
+                      mode.parts[0].span,
+                      text_of("a constant border of '", array.name, "' needs a value of its type, ",
+                              halation_type_name(array.type), "; ", mend, ", or give '", array.name,
+                              "' another type or a border of its own"))};
 }
 
 }  // namespace
@@ -154,4 +154,4 @@ std::optional<Interior> interior_of(Scope& scope, const Region& region, const Ar
   return interior;
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

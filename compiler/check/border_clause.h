@@ -3,7 +3,7 @@
 
 #include "compiler/check/formulas.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // Sets an array's borders and fill value, from the file's clause and then its own.
 void apply_borders(Scope& scope, int array, const std::vector<Syntax>& of_file,
@@ -17,4 +17,4 @@ struct Interior {
 std::optional<Interior> interior_of(Scope& scope, const Region& region, const Array& stage,
                                     const std::vector<Syntax>& clause);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -6,7 +6,7 @@
 #include "compiler/check/stages.h"
 #include "halation/pipeline.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 using Form = Declaration::Form;
@@ -256,4 +256,4 @@ Graph check(std::string_view text) {
   return precision.spread() ? Checker(precision).check(declarations) : std::move(graph);
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -3,9 +3,9 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // Throws a Mistake.
 Graph check(std::string_view text);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -7,7 +7,7 @@
 
 #include "compiler/ir/rewrite.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 const std::map<std::string, double>& built_in() {
@@ -186,4 +186,4 @@ Typed Formulas::cast(const Syntax& syntax, halation_type type) {
   return {stored, type};
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

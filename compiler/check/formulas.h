@@ -5,7 +5,7 @@
 #include "compiler/syntax/limits.h"
 #include "compiler/syntax/syntax.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 struct Symbol {
   enum class Form { axis, array, value, later };
@@ -19,7 +19,7 @@ struct Symbol {
 struct Fill {
   Typed value;
   // The file's border is that of every array, so these wait for a read that may take it.
-  std::optional<Mistake> refusal = {};
+  std::optional<CompileError> refusal = {};
   int param = none;  // that only a call can show the array's type to hold
 };
 
@@ -115,4 +115,4 @@ auto within_limits(Span span, const Body& body) {
   }
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

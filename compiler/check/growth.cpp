@@ -7,10 +7,10 @@
 #include "compiler/syntax/limits.h"
 #include "halation/pipeline.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
-constexpr Wide most_channels = 1 << 16;
+constexpr Wide max_channels = 1 << 16;
 
 bool is_on_an_input(const Graph& graph, const std::function<bool(const std::vector<int>&)>& test) {
   return std::ranges::any_of(graph.inputs(), [&](int id) { return test(graph.arrays[id].axes); });
@@ -134,7 +134,7 @@ bool fits_f32(const Graph& graph, Value integer) {
     return static_cast<Wide>(static_cast<float>(integer->range.low)) == integer->range.low;
   }
   return exact.contains(integer->range) ||
-         exact.contains(range_from(graph, growth_of(graph, integer), most_channels));
+         exact.contains(range_from(graph, growth_of(graph, integer), max_channels));
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

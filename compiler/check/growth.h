@@ -6,7 +6,7 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 Growth growth_of(const Graph& graph, Value integer);
 
@@ -23,4 +23,4 @@ Value sum_with_range(Graph& graph, const std::vector<int>& bound, Value term);
 // 65,536 channels, so that a mean of bytes over them needs no f64.
 bool fits_f32(const Graph& graph, Value integer);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -6,7 +6,7 @@
 
 #include "compiler/syntax/limits.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 constexpr Range top_limb{-radix, radix - 1};
@@ -243,4 +243,4 @@ Limbs Integers::extreme(Op op, const std::vector<int>& bound, const Limbs& term)
   return best;
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

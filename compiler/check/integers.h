@@ -8,7 +8,7 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // One node of any range, or digits from the least significant. Those are from 0 to 2^23 - 1, but
 // for the last, which has the sign. So a limb of each of an array's 2^40 elements adds up in i64.
@@ -77,4 +77,4 @@ class Integers {
 // What `make` returns, or null if a range in it would pass 64 bits.
 Value if_it_fits(const std::function<Value()>& make);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -3,7 +3,7 @@
 
 #include "compiler/check/integers.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // By a positive divisor that leaves room in i64 for one limb more.
 Integers::Division Integers::divided_by_short(const Limbs& a, Value divisor) const {
@@ -64,4 +64,4 @@ Limbs Integers::division(Op op, const Limbs& a, const Limbs& b) const {
   return narrowed(quotient, is_natural ? Range{0, dividends.high} : dividends * Range{-1, 1});
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -1,6 +1,6 @@
 #include "compiler/check/precision.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 bool Precision::spread() {
   for (std::vector pending(causes_.begin(), causes_.end()); !pending.empty();) {
@@ -12,4 +12,4 @@ bool Precision::spread() {
   return !in_f64_.empty();
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -10,7 +10,7 @@
 #include "compiler/ir/graph.h"
 #include "compiler/syntax/syntax.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // What has one precision: a stage's formula, or what is inside f32(...).
 struct Region {
@@ -41,4 +41,4 @@ class Precision {
   std::map<const Syntax*, std::set<const Syntax*>> followers_;
 };
 
-}  // namespace halation::language
+}  // namespace halation::compiler

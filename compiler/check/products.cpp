@@ -7,14 +7,14 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/ir/typing.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 constexpr Wide exact_below = Wide{1} << 96;
 constexpr auto exact_below_real = static_cast<double>(exact_below);
 constexpr size_t exact_limbs = 5;
 // A product of a known number of factors is written out, where it has no more bits than this.
-constexpr double most_bits_written_out = 256;
+constexpr double max_bits_written_out = 256;
 
 double bits_of(const Typed& term) {
   const Wide most = magnitudes(bounds(term.limbs)).high;
@@ -150,7 +150,7 @@ Typed Products::product(const std::vector<int>& bound, const Typed& term) const 
   }
   const Range factors = points(*graph_, bound);
   if (term.estimate != nullptr || factors.size() > 1 ||
-      static_cast<double>(factors.high) * bits_of(term) > most_bits_written_out) {
+      static_cast<double>(factors.high) * bits_of(term) > max_bits_written_out) {
     return unbounded_product(bound, term);
   }
   Limbs all = integers_.constant(1);
@@ -187,4 +187,4 @@ Typed Products::unbounded_product(const std::vector<int>& bound, const Typed& te
   return with_estimate(exact, estimate);
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -7,7 +7,7 @@
 
 #include "compiler/check/typed.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // An operation would need every digit of such an integer.
 struct TooFewDigits : std::exception {};
@@ -43,4 +43,4 @@ class Products {
   Integers integers_;
 };
 
-}  // namespace halation::language
+}  // namespace halation::compiler

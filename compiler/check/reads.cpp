@@ -4,7 +4,7 @@
 #include "compiler/check/formulas.h"
 #include "halation/pipeline.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 std::string with_axes(const Graph& graph, const Array& array) {
@@ -124,10 +124,10 @@ Typed Formulas::element_of(int array, const std::vector<Value>& indices) {
 Typed Formulas::or_fill(int array, Value present, const Typed& element) {
   if (present->equals(1)) return element;
   const Fill& fill = scope_->fills.at(array);
-  if (fill.refusal) throw Mistake(*fill.refusal);
+  if (fill.refusal) throw CompileError(*fill.refusal);
   if (fill.param != none) graph_->params[fill.param].fills.insert(array);
   if (element.is_integer()) return arithmetic_.select(present, element, fill.value);
   return graph_->make(Op::select, {present, element.node(), fill.value.node()});
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

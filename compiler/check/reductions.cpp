@@ -8,7 +8,7 @@
 #include "compiler/ir/typing.h"
 #include "contract/sorting_network.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 const std::vector<std::string>& reduction_names() {
   static const std::vector<std::string> all{"sum",    "prod",   "mean",  "min",    "max",
@@ -244,4 +244,4 @@ std::pair<Limbs, Typed> Formulas::histogram(const Syntax& reduction, const Synta
   return {term.limbs, typed};
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

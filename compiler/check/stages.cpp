@@ -6,7 +6,7 @@
 #include "compiler/check/growth.h"
 #include "compiler/ir/rewrite.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 using Role = Array::Role;
@@ -154,4 +154,4 @@ int define_stage(Scope& scope, const Declaration& declaration, std::optional<hal
                        [&] { return StageDefiner(scope, declaration, type).define(bin_axis); });
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -3,7 +3,7 @@
 
 #include "compiler/check/formulas.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // Gives the axis that a histogram's bins lie along, for their number.
 using BinAxis = std::function<int(int64_t)>;
@@ -12,4 +12,4 @@ using BinAxis = std::function<int(int64_t)>;
 int define_stage(Scope& scope, const Declaration& declaration, std::optional<halation_type> type,
                  const BinAxis& bin_axis);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

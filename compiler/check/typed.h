@@ -5,7 +5,7 @@
 
 #include "compiler/check/integers.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 struct Typed {
   Typed(Value of, std::optional<halation_type> named = std::nullopt) : limbs{of}, type(named) {}
@@ -43,4 +43,4 @@ struct Typed {
   }
 };
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -15,7 +15,6 @@ namespace halation::compiler {
 namespace {
 
 namespace fs = std::filesystem;
-using language::Plan;
 
 // Beside the programs, in the build tree and once installed.
 fs::path support(const std::string& file) {
@@ -32,7 +31,7 @@ void write_text(const fs::path& file, const std::string& text) {
 decltype(&halation_compile_kernel) open_halide() {
   void* const module = dlopen(support("libcompiler.so").c_str(), RTLD_LAZY);
   if (module == nullptr) {
-    throw std::runtime_error(language::text_of("compiling a pipeline needs Halide: ", dlerror()));
+    throw std::runtime_error(text_of("compiling a pipeline needs Halide: ", dlerror()));
   }
   return reinterpret_cast<decltype(&halation_compile_kernel)>(
       dlsym(module, "halation_compile_kernel"));
@@ -40,12 +39,12 @@ decltype(&halation_compile_kernel) open_halide() {
 
 // Returns the objects, with the plans' own.
 std::vector<std::string> compile_objects(const Program& program, const std::string& name,
-                                         const std::vector<language::Layout>& layouts,
+                                         const std::vector<Layout>& layouts,
                                          const std::vector<Isa>& isas, const fs::path& folder,
                                          bool listings, Clock::time_point deadline) {
   std::vector<Plan> plans;
   plans.reserve(layouts.size());
-  for (const language::Layout& layout : layouts) plans.push_back(program.plan(layout));
+  for (const Layout& layout : layouts) plans.push_back(program.plan(layout));
   const std::vector<KernelJob> jobs = kernel_jobs(name, plans, isas);
   const auto compile = open_halide();
 
@@ -84,7 +83,7 @@ void explaining_failure(const Program& program, const std::function<void()>& wor
     std::string log = fs::temp_directory_path() / "halation-XXXXXX.log";
     close(mkstemps(log.data(), 4));
     write_text(log, printed + '\n');
-    throw std::runtime_error(language::text_of(
+    throw std::runtime_error(text_of(
         program.source.path,
         " is valid, but could not be compiled. Unless the disk or the memory is full, ",
         "that is a fault in Halation; storing a stage, in a .schedule file, may get round it. ",
@@ -105,8 +104,7 @@ void require_own(const fs::path& file, const std::string& words) {
 }
 
 // Only the system's compiler knows which headers and macros its library has.
-void require_usable_names(const std::string& name, const language::Graph& graph,
-                          const fs::path& folder) {
+void require_usable_names(const std::string& name, const Graph& graph, const fs::path& folder) {
   const fs::path probe = folder / "probe";
   fs::create_directory(probe);
   write_text(probe / (name + ".h"), "#error " + std::string(name_clash_mark) + "the pipeline\n");
@@ -130,12 +128,12 @@ void require_usable_names(const std::string& name, const language::Graph& graph,
 
 }  // namespace
 
-Program::Program(const language::Source& text, const language::Source& schedule_text)
+Program::Program(const Source& text, const Source& schedule_text)
     : source(text),
-      graph(located(text, [&] { return language::check(text.text); })),
+      graph(located(text, [&] { return check(text.text); })),
       schedule(located(schedule_text, [&] { return parse_schedule(schedule_text.text, graph); })) {}
 
-Plan Program::plan(const language::Layout& layout) const {
+Plan Program::plan(const Layout& layout) const {
   return located(source, [&] { return make_plan(graph, layout, schedule); });
 }
 
@@ -173,7 +171,7 @@ void write_library(const Program& program, const LibraryOptions& options) {
   }
 }
 
-void write_shared_object(const Program& program, const language::Layout& layout, Isa isa,
+void write_shared_object(const Program& program, const Layout& layout, Isa isa,
                          const fs::path& file, void (*finish)(const fs::path&),
                          Clock::time_point deadline) {
   const TemporaryFolder work(file.parent_path());

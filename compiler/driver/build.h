@@ -8,14 +8,14 @@ namespace halation::compiler {
 
 // A source that has passed its checks, and the choices of its .schedule file.
 struct Program {
-  explicit Program(const language::Source& text, const language::Source& schedule_text = {});
+  explicit Program(const Source& text, const Source& schedule_text = {});
 
   // Throws a SourceError.
-  [[nodiscard]] language::Plan plan(const language::Layout& layout) const;
+  [[nodiscard]] Plan plan(const Layout& layout) const;
 
-  language::Source source;
-  language::Graph graph;
-  language::Schedule schedule;
+  Source source;
+  Graph graph;
+  Schedule schedule;
 };
 
 // Those that this Halation was built with.
@@ -34,7 +34,7 @@ void write_library(const Program& program, const LibraryOptions& options);
 
 // A shared object for one layout and instruction set, whose pipeline is named "loaded". It takes
 // the runtime from the program that loads it. `finish` is given the draft, before that appears.
-void write_shared_object(const Program& program, const language::Layout& layout, Isa isa,
+void write_shared_object(const Program& program, const Layout& layout, Isa isa,
                          const std::filesystem::path& file,
                          void (*finish)(const std::filesystem::path&), Clock::time_point deadline);
 

@@ -10,7 +10,6 @@
 namespace halation::compiler {
 
 namespace fs = std::filesystem;
-using language::text_of;
 
 namespace {
 
@@ -54,12 +53,12 @@ fs::path cache_folder() {
       "there is no home folder to keep compiled pipelines in; set HALATION_CACHE");
 }
 
-const halation_pipeline* load(const Program& program, const language::Layout& layout, Isa isa,
+const halation_pipeline* load(const Program& program, const Layout& layout, Isa isa,
                               const fs::path& folder, Clock::time_point deadline) {
   const std::string key = text_of(
       facts::digest, facts::targets[static_cast<int>(isa)], static_cast<int>(layout.channels),
-      language::joined(layout.extents, "",
-                       [](const auto& axis) { return text_of(' ', axis.first, '=', axis.second); }),
+      joined(layout.extents, "",
+             [](const auto& axis) { return text_of(' ', axis.first, '=', axis.second); }),
       '\n', schedule_text(program.schedule), '\n', program.source.text);
   const fs::path file =
       fs::absolute(folder) / text_of(std::hex, std::hash<std::string>()(key), ".so");

@@ -10,7 +10,7 @@ namespace halation::compiler {
 std::filesystem::path cache_folder();
 
 // Compiles what the folder lacks. The result stays loaded.
-const halation_pipeline* load(const Program& program, const language::Layout& layout, Isa isa,
+const halation_pipeline* load(const Program& program, const Layout& layout, Isa isa,
                               const std::filesystem::path& folder = cache_folder(),
                               Clock::time_point deadline = Clock::time_point::max());
 

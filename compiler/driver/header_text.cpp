@@ -8,8 +8,6 @@
 namespace halation::compiler {
 namespace {
 
-using namespace language;
-
 // C's and C++'s keywords, and the macros that are not in capitals.
 constexpr std::string_view reserved =
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t"

@@ -8,11 +8,11 @@ namespace halation::compiler {
 // What a file's name becomes in C.
 std::string identifier(std::string_view text);
 
-std::string header_text(const std::string& name, const language::Graph& graph);
+std::string header_text(const std::string& name, const Graph& graph);
 
 // C that fails to compile where the header could not follow the standard ones. The error then has
 // the mark, and after it "the pipeline" or "param NAME".
-std::string name_probe_text(const std::string& name, const language::Graph& graph);
+std::string name_probe_text(const std::string& name, const Graph& graph);
 inline constexpr std::string_view name_clash_mark = "clash with ";
 
 }  // namespace halation::compiler

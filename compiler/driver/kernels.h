@@ -11,16 +11,15 @@ namespace halation::compiler {
 using detail::Isa;
 
 struct KernelJob {
-  const language::Plan* plan;
-  const language::Step* step;
-  language::Variant variant;
+  const Plan* plan;
+  const Step* step;
+  Variant variant;
   Isa isa;
   std::string symbol;
 };
 
 // The CPU levels are in rising order.
-std::vector<KernelJob> kernel_jobs(const std::string& name,
-                                   const std::vector<language::Plan>& plans,
+std::vector<KernelJob> kernel_jobs(const std::string& name, const std::vector<Plan>& plans,
                                    const std::vector<Isa>& isas);
 
 // Writes STEM.o, and with `listings` the lowered statement and the assembly or PTX. It is in a

@@ -8,7 +8,6 @@
 namespace halation::compiler {
 namespace {
 
-using namespace language;
 using Role = Array::Role;
 
 // The language's names are letters, digits, underscores and the planner's dots.
@@ -56,9 +55,9 @@ int role_of(const Array& array) {
   switch (array.role) {
     case Role::input: return HALATION_PROGRAM_INPUT;
     case Role::table: return HALATION_PROGRAM_TABLE;
-    case Role::stage: return HALATION_PROGRAM_STAGE;
+    case Role::stage: return HALATION_PROGRAM_MAP;
     case Role::scan: return HALATION_PROGRAM_SCAN;
-    default: return array.key != nullptr ? HALATION_PROGRAM_HISTOGRAM : HALATION_PROGRAM_FOLD;
+    default: return array.key != nullptr ? HALATION_PROGRAM_SCATTER : HALATION_PROGRAM_REDUCE;
   }
 }
 
@@ -96,14 +95,14 @@ std::string step_text(const Graph& graph, const Step& step, const std::vector<Ke
                            : 0;
   const Domain& domain = step.domain;
   const Tiling& tiling = step.tiling;
-  return braced(domain.x, domain.y, domain.channel, domain.kept, fold_of(result.fold), scanned,
+  return braced(domain.x, domain.y, domain.channel, domain.kept, reduction_op(result.fold), scanned,
                 numbers(domain.outer), numbers(step.extents), numbers(step.params),
                 numbers(step.reads), numbers(step.writes), numbers(step.streamed),
-                list("halation_program_limit", step.core.limits, limit_text),
-                kernel(Variant::cpu_core, tiling.cpu), kernel(Variant::cpu_anywhere, tiling.cpu),
-                kernel(Variant::aligned_core, tiling.aligned),
-                kernel(Variant::unaligned_core, tiling.unaligned),
-                kernel(Variant::cuda_anywhere, tiling.shared));
+                list("halation_program_limit", step.interior.limits, limit_text),
+                kernel(Variant::cpu_interior, tiling.cpu), kernel(Variant::cpu_general, tiling.cpu),
+                kernel(Variant::aligned_interior, tiling.aligned),
+                kernel(Variant::unaligned_interior, tiling.unaligned),
+                kernel(Variant::cuda_general, tiling.shared));
 }
 
 std::string plan_text(const Plan& plan, const std::vector<KernelJob>& jobs) {

@@ -6,8 +6,7 @@
 namespace halation::compiler {
 
 // It defines halation_pipeline_NAME_program.
-std::string program_text(const std::string& name, const language::Graph& source,
-                         const std::vector<language::Plan>& plans,
-                         const std::vector<KernelJob>& jobs);
+std::string program_text(const std::string& name, const Graph& source,
+                         const std::vector<Plan>& plans, const std::vector<KernelJob>& jobs);
 
 }  // namespace halation::compiler

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 // With these, the arithmetic of a tile's limits stays far inside 64 bits.
@@ -56,11 +56,11 @@ std::optional<Affine> affine(const Graph& graph, Value index, const Domain& doma
   return is_small && found->axis != none ? found : std::nullopt;
 }
 
-Reach operator+(const Reach& first, const Reach& second) {
+Halo operator+(const Halo& first, const Halo& second) {
   return {first.x + second.x, first.y + second.y};
 }
 
-Reach hull(const Reach& first, const Reach& second) {
+Halo hull(const Halo& first, const Halo& second) {
   return {hull(first.x, second.x), hull(first.y, second.y)};
 }
 
@@ -73,11 +73,11 @@ std::optional<Range> near_offsets(const Graph& graph, Value index, int axis, con
   return found->offset;
 }
 
-std::optional<Reach> near_reach(const Graph& graph, Value read, const Domain& domain) {
+std::optional<Halo> near_halo(const Graph& graph, Value read, const Domain& domain) {
   const std::vector<int>& axes = graph.arrays[read->id].axes;
   const auto has = [&](int axis) { return std::ranges::count(axes, axis) == 1; };
   if (!has(domain.x) || (domain.y != none && !has(domain.y))) return std::nullopt;
-  Reach reach;
+  Halo halo;
   for (size_t position = 0; position < axes.size(); ++position) {
     const Value index = read->operands[position];
     const int axis = axes[position];
@@ -87,9 +87,9 @@ std::optional<Reach> near_reach(const Graph& graph, Value read, const Domain& do
     }
     const std::optional<Range> found = near_offsets(graph, index, axis, domain);
     if (!found) return std::nullopt;
-    (axis == domain.x ? reach.x : reach.y) = *found;
+    (axis == domain.x ? halo.x : halo.y) = *found;
   }
-  return reach;
+  return halo;
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -3,7 +3,7 @@
 
 #include "compiler/planner/layout.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // The index is (scale * v + an offset) // divisor, where v runs along `axis`.
 struct Affine {
@@ -19,17 +19,17 @@ std::optional<Affine> affine(const Graph& graph, Value index, const Domain& doma
 // No tile is read further from an element's own place.
 inline constexpr int farthest_offset = 32;
 
-struct Reach {
+struct Halo {
   Range x, y;
 };
 
-Reach operator+(const Reach& first, const Reach& second);
-Reach hull(const Reach& first, const Reach& second);
+Halo operator+(const Halo& first, const Halo& second);
+Halo hull(const Halo& first, const Halo& second);
 
 // The offsets of an index that stays near the element's own along this axis.
 std::optional<Range> near_offsets(const Graph& graph, Value index, int axis, const Domain& domain);
 
 // The same for a read whose array has x and y, and whose other indices depend on neither.
-std::optional<Reach> near_reach(const Graph& graph, Value read, const Domain& domain);
+std::optional<Halo> near_halo(const Graph& graph, Value read, const Domain& domain);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

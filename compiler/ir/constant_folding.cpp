@@ -5,7 +5,7 @@
 
 #include "runtime/core/copy.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 double real_result(Op op, double a, double b) {
@@ -162,4 +162,4 @@ Value folded(Graph& graph, const Node& node) {
   return nullptr;
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

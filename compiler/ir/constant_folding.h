@@ -3,9 +3,9 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // A simpler formula with the same value, or null.
 Value folded(Graph& graph, const Node& node);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -10,7 +10,7 @@
 #include "halation/pipeline.h"
 #include "runtime/core/copy.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 namespace {
 
@@ -173,4 +173,4 @@ std::vector<Value> nodes_under(const Array& array) {
   return nodes_under({array.body, array.key});
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -12,7 +12,7 @@
 #include "compiler/syntax/source.h"
 #include "halation/stencil.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 enum class Kind { integer, f32, f64 };
 
@@ -164,7 +164,7 @@ class Graph {
   std::deque<Axis> axes;
   std::vector<Variable> variables;
   std::vector<Param> params;
-  std::vector<Mistake> warnings;
+  std::vector<CompileError> warnings;
   // Whether a range past 64 bits keeps its low bits. A part of a sum may leave the range that the
   // checker found for the whole, and comes back.
   bool wraps = false;
@@ -208,4 +208,4 @@ class Graph {
 std::vector<Value> nodes_under(const std::vector<Value>& roots);
 std::vector<Value> nodes_under(const Array& array);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

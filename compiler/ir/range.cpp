@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 Wide product(Wide first, Wide second) {
@@ -110,4 +110,4 @@ std::string decimal(Wide value) {
   return (value > 9 ? decimal(value / 10) : "") + static_cast<char>('0' + (value % 10));
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -6,7 +6,7 @@
 
 #include "halation/core.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 __extension__ using Wide = __int128;
 
@@ -49,4 +49,4 @@ std::optional<halation_type> narrowest_type(const Range& range);
 
 std::string decimal(Wide value);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

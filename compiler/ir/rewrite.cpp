@@ -5,12 +5,12 @@
 
 #include "compiler/ir/typing.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
-constexpr double most_unrolled = 400;
+constexpr double max_unrolled = 400;
 // A range's terms are looked at one by one where that makes no more nodes than this.
-constexpr Wide most_nodes_examined = 2000;
+constexpr Wide max_nodes_examined = 2000;
 // Of an axis whose extent is not known.
 constexpr double likely_extent = 16;
 
@@ -147,7 +147,7 @@ Node reduction_with_range(Graph& graph, Op op, const std::vector<int>& bound, Va
   const bool whole =
       std::ranges::any_of(bound, [&](int each) { return graph.variables[each].axis != none; });
   if (whole || !term->is_integer() || (op != Op::add && op != Op::multiply) ||
-      points(graph, bound).high * std::ssize(nodes_under({term})) > most_nodes_examined) {
+      points(graph, bound).high * std::ssize(nodes_under({term})) > max_nodes_examined) {
     return node;
   }
   node.range = op == Op::add ? Range{0, 0} : Range{1, 1};
@@ -164,7 +164,7 @@ Cost cost_of(const Graph& graph, const std::vector<Value>& roots) {
 }
 
 bool is_unrolled(double copies, const Cost& each) {
-  return copies == 1 || (copies > 0 && copies * each.code <= most_unrolled);
+  return copies == 1 || (copies > 0 && copies * each.code <= max_unrolled);
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -5,7 +5,7 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 using Replacements = std::map<Value, Value>;
 
@@ -52,4 +52,4 @@ Cost cost_of(const Graph& graph, const std::vector<Value>& roots);
 // Whether so many copies of a formula are written out, and not looped over.
 bool is_unrolled(double copies, const Cost& each);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

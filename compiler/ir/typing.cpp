@@ -5,7 +5,7 @@
 #include "compiler/syntax/limits.h"
 #include "halation/pipeline.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 Range extents(const Graph& graph, int axis) {
@@ -80,7 +80,7 @@ Range integer_range(const Graph& graph, const Node& node) {
       return {std::clamp(a.low, type.low, type.high), std::clamp(a.high, type.low, type.high)};
     }
     case Op::reduce: {
-      Range all = folded_range(static_cast<Op>(node.id), a, points(graph, node.bound));
+      Range all = reduced_range(static_cast<Op>(node.id), a, points(graph, node.bound));
       // All of i64 is the range of what wraps, which says nothing of the whole value.
       if (node.range.size() > 1 && node.range != range_of(HALATION_I64)) {
         all = intersection(all, node.range);
@@ -133,9 +133,9 @@ void infer_type(const Graph& graph, Node& node) {
   node.range = wrapped(node.range);
 }
 
-Range folded_range(Op fold, const Range& term, const Range& count) {
-  if (fold == Op::add) return term * count;
-  if (fold != Op::multiply) return term;
+Range reduced_range(Op op, const Range& term, const Range& count) {
+  if (op == Op::add) return term * count;
+  if (op != Op::multiply) return term;
   // After so many factors, a product either has its final range or is past 64 bits.
   constexpr int enough = 66;
   Range power{1, 1};
@@ -166,4 +166,4 @@ Range wrapped(const Range& range) {
   return range_of(HALATION_I64).contains(range) ? range : range_of(HALATION_I64);
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

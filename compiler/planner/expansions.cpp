@@ -2,7 +2,7 @@
 
 #include "contract/sorting_network.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 Value rounded_quotient(Graph& graph, Value dividend, Value divisor) {
@@ -38,4 +38,4 @@ Value expanded(Graph& graph, Value node) {
   return sorted_by_network(node->operands, picking(Op::minimum), picking(Op::maximum))[node->id];
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -3,9 +3,9 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // Op::rounded_divide and Op::ranked. Any other node is returned as it is.
 Value expanded(Graph& graph, Value node);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

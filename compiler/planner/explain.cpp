@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 using Role = Array::Role;
@@ -26,24 +26,24 @@ std::string typed(const Graph& graph, const Array& array) {
   return signature(graph, array) + (is_narrower ? " in " + range_text(array.range) : "");
 }
 
-std::string reach_text(const Graph& graph, const Domain& domain, const Reach& reach) {
+std::string halo_text(const Graph& graph, const Domain& domain, const Halo& halo) {
   std::vector<std::string> parts;
-  for (const auto& [axis, range] : {std::pair(domain.y, reach.y), std::pair(domain.x, reach.x)}) {
+  for (const auto& [axis, range] : {std::pair(domain.y, halo.y), std::pair(domain.x, halo.x)}) {
     if (axis != none && range != Range{})
       parts.push_back(graph.axes[axis].name + ' ' + range_text(range));
   }
   return parts.empty() ? "" : ", reach " + joined(parts, " and ");
 }
 
-// Of the reads of an array in the core, where all are near.
-std::optional<Reach> reach_of(const Graph& graph, const Step& step, int array) {
-  Reach all;
-  for (int layer = 0; layer < std::ssize(step.core.layers); ++layer) {
-    for (const Value node : nodes_under(step.core.formulas(layer))) {
+// Of the reads of an array in the interior, where all are near.
+std::optional<Halo> halo_of(const Graph& graph, const Step& step, int array) {
+  Halo all;
+  for (int buffer = 0; buffer < std::ssize(step.interior.buffers); ++buffer) {
+    for (const Value node : nodes_under(step.interior.formulas(buffer))) {
       if (node->op != Op::read || node->id != array) continue;
-      const std::optional<Reach> reach = near_reach(graph, node, step.domain);
-      if (!reach) return std::nullopt;
-      all = hull(all, step.core.layers[layer] + *reach);
+      const std::optional<Halo> halo = near_halo(graph, node, step.domain);
+      if (!halo) return std::nullopt;
+      all = hull(all, step.interior.buffers[buffer] + *halo);
     }
   }
   return all;
@@ -76,15 +76,15 @@ std::string size_text(const TileSize& size) {
 void describe_step(std::ostream& out, const Graph& graph, const Step& step) {
   for (const int id : step.reads) {
     out << "  reads   " << signature(graph, graph.arrays[id]);
-    if (const auto reach = reach_of(graph, step, id)) out << reach_text(graph, step.domain, *reach);
+    if (const auto halo = halo_of(graph, step, id)) out << halo_text(graph, step.domain, *halo);
     out << '\n';
   }
   for (const int id : graph.order()) {
-    if (!step.core.members.contains(id) || std::ranges::count(step.writes, id) > 0) continue;
-    const auto plane = std::ranges::find(step.core.planes, id, &Plane::array);
-    const bool tiled = plane != step.core.planes.end();
+    if (!step.interior.members.contains(id) || std::ranges::count(step.writes, id) > 0) continue;
+    const auto plane = std::ranges::find(step.interior.planes, id, &Plane::array);
+    const bool tiled = plane != step.interior.planes.end();
     out << (tiled ? "  tile    " : "  inline  ") << typed(graph, graph.arrays[id]);
-    if (tiled) out << reach_text(graph, step.domain, step.core.layers[plane->layer]);
+    if (tiled) out << halo_text(graph, step.domain, step.interior.buffers[plane->buffer]);
     out << '\n';
   }
   for (const int id : step.writes) {
@@ -137,4 +137,4 @@ std::string describe_plan(const Plan& plan) {
   return out.str();
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

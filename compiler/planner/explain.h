@@ -3,7 +3,7 @@
 
 #include "compiler/planner/plan.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // The inputs, params, stages and outputs, with their types and ranges.
 std::string describe_types(const Graph& graph);
@@ -11,4 +11,4 @@ std::string describe_types(const Graph& graph);
 // Each kernel: what is fused into it, its reach, its tiles and the bytes that it moves.
 std::string describe_plan(const Plan& plan);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

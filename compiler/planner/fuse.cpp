@@ -8,7 +8,7 @@
 #include "compiler/planner/expansions.h"
 #include "compiler/syntax/limits.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 // Keeps the recursion, ours and Halide's, well inside a stack.
@@ -25,7 +25,7 @@ class Fuser {
 
   Fused fuse(const std::vector<int>& arrays) {
     Body body;
-    if (part_ == Part::flat_core) domain_.channel = none;
+    if (part_ == Part::flat_interior) domain_.channel = none;
     for (const int id : arrays) {
       const Array& array = graph_.arrays[id];
       fused_.members.insert(id);
@@ -72,7 +72,7 @@ class Fuser {
     if (node->op == Op::reduce) return reduction(node, 0, scope);
     Node copy = *node;
     for (Value& operand : copy.operands) operand = visit(operand, scope);
-    if (part_ != Part::anywhere && (node->op == Op::border || node->op == Op::inside)) {
+    if (part_ != Part::general && (node->op == Op::border || node->op == Op::inside)) {
       if (const std::optional<Affine> index = affine(graph_, copy.operands[0], domain_)) {
         scope.body.limits.push_back({*index, node->id});
         return node->op == Op::border ? copy.operands[0] : graph_.integer(1);
@@ -125,7 +125,7 @@ class Fuser {
   Value element(Value read, Body& body) {
     const Array& array = graph_.arrays[read->id];
     const Placement placement = placements_.at(read->id);
-    if (placement == Placement::stored || (array.body == nullptr && part_ == Part::flat_core))
+    if (placement == Placement::stored || (array.body == nullptr && part_ == Part::flat_interior))
       return read;
     if (placement == Placement::tiled) {
       if (const Value tile = from_tile(read)) return tile;
@@ -152,7 +152,7 @@ class Fuser {
 
   // Null where the read is not near, or where a loop chooses the plane.
   Value from_tile(Value read) {
-    if (!near_reach(graph_, read, domain_)) return nullptr;
+    if (!near_halo(graph_, read, domain_)) return nullptr;
     const std::vector<int>& axes = graph_.arrays[read->id].axes;
     Element key{read->id, read->operands};
     std::vector<Value> place(2, graph_.integer(0));
@@ -178,42 +178,42 @@ class Fuser {
     return graph_.make({Op::tile, place, planes_[key], formula->kind, formula->range});
   }
 
-  // A plane that nothing reads in the end stays in layer 0, and is no formula of it.
+  // A plane that nothing reads in the end stays in tile buffer 0, and is no formula of it.
   void arrange_layers(const std::vector<Limit>& of_results) {
-    const auto lower_those_under = [&](const std::vector<Value>& formulas, int layer) {
+    const auto push_down_under = [&](const std::vector<Value>& formulas, int buffer) {
       for (const Value node : nodes_under(formulas)) {
         if (node->op != Op::tile) continue;
-        fused_.planes[node->id].layer = std::max(fused_.planes[node->id].layer, layer + 1);
+        fused_.planes[node->id].buffer = std::max(fused_.planes[node->id].buffer, buffer + 1);
       }
     };
-    lower_those_under(fused_.results, 0);
+    push_down_under(fused_.results, 0);
     for (const Plane& plane : std::views::reverse(fused_.planes)) {
-      if (plane.layer > 0) lower_those_under({plane.body}, plane.layer);
+      if (plane.buffer > 0) push_down_under({plane.body}, plane.buffer);
     }
-    std::map<int, Reach> reaches{{0, {}}};
-    for (int layer = 0; reaches.contains(layer); ++layer) {
-      fused_.layers.push_back(reaches[layer]);
-      for (const Value node : nodes_under(fused_.formulas(layer))) {
+    std::map<int, Halo> halos{{0, {}}};
+    for (int buffer = 0; halos.contains(buffer); ++buffer) {
+      fused_.buffers.push_back(halos[buffer]);
+      for (const Value node : nodes_under(fused_.formulas(buffer))) {
         if (node->op != Op::tile) continue;
         const auto offsets = [&](Value index, int axis) {
           return near_offsets(graph_, index, axis, domain_).value_or(Range{});
         };
-        const Reach reach = reaches[layer] + Reach{offsets(node->operands[0], domain_.x),
-                                                   offsets(node->operands[1], domain_.y)};
-        Reach& all = reaches.try_emplace(fused_.planes[node->id].layer, reach).first->second;
-        all = hull(all, reach);
+        const Halo halo = halos[buffer] + Halo{offsets(node->operands[0], domain_.x),
+                                               offsets(node->operands[1], domain_.y)};
+        Halo& all = halos.try_emplace(fused_.planes[node->id].buffer, halo).first->second;
+        all = hull(all, halo);
       }
     }
     add_limits(of_results, {});
     for (size_t plane = 0; plane < fused_.planes.size(); ++plane) {
-      add_limits(plane_limits_[plane], fused_.layers[fused_.planes[plane].layer]);
+      add_limits(plane_limits_[plane], fused_.buffers[fused_.planes[plane].buffer]);
     }
   }
 
-  void add_limits(const std::vector<Limit>& limits, const Reach& reach) {
+  void add_limits(const std::vector<Limit>& limits, const Halo& halo) {
     for (Limit limit : limits) {
       Affine& index = limit.index;
-      index.offset = index.offset + ((index.axis == domain_.x ? reach.x : reach.y) *
+      index.offset = index.offset + ((index.axis == domain_.x ? halo.x : halo.y) *
                                      Range{index.scale, index.scale});
       const auto like = std::ranges::find_if(fused_.limits, [&](const Limit& other) {
         return other.axis == limit.axis && other.index.axis == index.axis &&
@@ -240,11 +240,11 @@ class Fuser {
 
 }  // namespace
 
-std::vector<Value> Fused::formulas(int layer) const {
-  if (layer == 0) return results;
+std::vector<Value> Fused::formulas(int buffer) const {
+  if (buffer == 0) return results;
   std::vector<Value> found;
   for (const Plane& plane : planes) {
-    if (plane.layer == layer) found.push_back(plane.body);
+    if (plane.buffer == buffer) found.push_back(plane.body);
   }
   return found;
 }
@@ -252,7 +252,7 @@ std::vector<Value> Fused::formulas(int layer) const {
 std::vector<Value> Fused::formulas() const {
   std::vector<Value> all = results;
   for (const Plane& plane : planes) {
-    if (plane.layer > 0) all.push_back(plane.body);
+    if (plane.buffer > 0) all.push_back(plane.body);
   }
   return all;
 }
@@ -269,4 +269,4 @@ std::optional<Fused> fuse(Graph& graph, const Placements& placements,
   }
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

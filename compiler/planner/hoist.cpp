@@ -5,7 +5,7 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/syntax/limits.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 using Role = Array::Role;
@@ -100,7 +100,7 @@ class Hoister {
 };
 
 // An output that only repeats a fold is that fold, which saves a kernel.
-void promote_folds(Graph& graph) {
+void promote_reductions(Graph& graph) {
   std::map<int, std::set<int>> readers;
   for (const int array : graph.order()) {
     for (const Value node : nodes_under(graph.arrays[array])) {
@@ -135,7 +135,7 @@ void hoist_reductions(Graph& graph) {
       array.body = graph.convert(array.body, Kind::f64);
     }
   }
-  promote_folds(graph);
+  promote_reductions(graph);
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -3,10 +3,10 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // One that runs along the rows in memory becomes a fold, whose work threads share. Any other stays
 // a loop, in a stage of its own.
 void hoist_reductions(Graph& graph);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

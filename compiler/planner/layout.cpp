@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 bool is_argument(const Array& array) {
@@ -39,7 +39,7 @@ std::set<int> channel_axes(const Graph& graph) {
     const Axis& axis = graph.axes[last];
     const bool may_be_short =
         array.axes.size() >= 3 && axis.derived == nullptr && !shifted.contains(last);
-    if (axis.fixed > 0 ? axis.fixed <= most_channels : may_be_short) channels.insert(last);
+    if (axis.fixed > 0 ? axis.fixed <= max_channels : may_be_short) channels.insert(last);
   }
   return channels;
 }
@@ -74,7 +74,7 @@ Layout dense_layout(const Graph& graph, const std::vector<int64_t>& extents) {
   bool has_long = false;
   for (const int axis : channel_axes(graph)) {
     if (graph.axes[axis].fixed > 0) continue;
-    if (extents[axis] >= 1 && extents[axis] <= most_channels) {
+    if (extents[axis] >= 1 && extents[axis] <= max_channels) {
       layout.extents[axis] = extents[axis];
     } else {
       has_long |= std::ranges::any_of(graph.arrays, [&](const Array& array) {
@@ -130,4 +130,4 @@ Domain domain_of(const Graph& graph, const Array& array) {
   return domain;
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -3,9 +3,9 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
-inline constexpr int64_t most_channels = 4;
+inline constexpr int64_t max_channels = 4;
 
 struct Layout {
   enum class Channels { interleaved, planar, absent };
@@ -37,4 +37,4 @@ struct Domain {
 
 Domain domain_of(const Graph& graph, const Array& array);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -5,13 +5,13 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/syntax/limits.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 using Role = Array::Role;
 
 // Each takes registers, and on CUDA a kilobyte of shared memory.
-constexpr int64_t most_sums = 12;
+constexpr int64_t max_sums = 12;
 
 // The extent of the last axis, where a kernel takes all of it at once, and else 0.
 int64_t channels_of(const Graph& graph, const Array& fold) {
@@ -77,7 +77,7 @@ void merge_sums(Graph& graph) {
     }
     auto& batches = groups[{fold.span.begin, depth, fold.axes, fold.reduced}];
     if (batches.empty() ||
-        (std::ssize(batches.back()) + 1) * std::max<int64_t>(channels, 1) > most_sums) {
+        (std::ssize(batches.back()) + 1) * std::max<int64_t>(channels, 1) > max_sums) {
       batches.emplace_back();
     }
     batches.back().push_back(id);
@@ -89,4 +89,4 @@ void merge_sums(Graph& graph) {
   }
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

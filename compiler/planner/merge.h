@@ -4,9 +4,9 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // After hoist_reductions(). The sums become the channels of one fold.
 void merge_sums(Graph& graph);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

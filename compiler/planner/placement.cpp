@@ -6,7 +6,7 @@
 #include "compiler/ir/affine.h"
 #include "compiler/ir/rewrite.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 using Role = Array::Role;
@@ -16,9 +16,9 @@ constexpr struct {
   double trivial_work = 2;
   double tile_work = 3;     // of writing a tile, and of its own loops
   double memory_work = 80;  // of writing an array and reading it back
-  double most_work = 400;   // in one kernel, past which memory costs little beside it
-  int most_layers = 6;
-  int most_reach = 16;
+  double max_work = 400;    // in one kernel, past which memory costs little beside it
+  int max_buffers = 6;
+  int max_halo = 16;
 } tuning;
 
 // How one array reads another.
@@ -26,13 +26,13 @@ struct Use {
   double taps = 0;  // for one element, along x and y alone where the reads are near
   bool near = true;
   bool repeated = false;  // whether many elements read the same one
-  int reach = 0;
+  int halo = 0;
 };
 
 // What is computed with a stage, if nothing more is stored.
-struct Cone {
+struct Producers {
   std::map<int, double> copies;
-  int layers = 0, reach = 0;
+  int buffers = 0, halo = 0;
 };
 
 double times_looped(const Graph& graph, const std::set<int>& variables) {
@@ -53,10 +53,10 @@ std::map<int, Use> uses_in(const Graph& graph, const Array& reader) {
     if (node->op != Op::read) continue;
     const std::vector<int>& axes = graph.arrays[node->id].axes;
     Use& use = uses[node->id];
-    const std::optional<Reach> reach = near_reach(graph, node, domain);
-    use.near &= reach.has_value();
-    if (reach) {
-      use.reach = std::max(use.reach, static_cast<int>(magnitudes(hull(reach->x, reach->y)).high));
+    const std::optional<Halo> halo = near_halo(graph, node, domain);
+    use.near &= halo.has_value();
+    if (halo) {
+      use.halo = std::max(use.halo, static_cast<int>(magnitudes(hull(halo->x, halo->y)).high));
     }
     std::vector<Value> place;
     std::set<int> variables;
@@ -100,7 +100,7 @@ class Placer {
   Placements place() {
     do {
       for (const int array : order_) {
-        cones_[array] = cone_of(array);
+        producers_[array] = producers_of(array);
         placements_[array] = chosen_.contains(array) ? chosen_.at(array) : choose(array);
       }
     } while (store_shared_work());
@@ -108,20 +108,21 @@ class Placer {
   }
 
  private:
-  Cone cone_of(int array) {
-    Cone cone{{{array, 1}}};
+  Producers producers_of(int array) {
+    Producers producers{{{array, 1}}};
     for (const auto& [source, use] : reads_[array]) {
       if (placements_[source] == Placement::stored) continue;
       const bool tiled = placements_[source] == Placement::tiled;
-      const Cone& inner = cones_[source];
+      const Producers& inner = producers_[source];
       for (const auto& [member, copies] : inner.copies) {
         const bool once = tiled || placements_[member] == Placement::tiled;
-        cone.copies[member] = std::max(cone.copies[member], once ? copies : copies * use.taps);
+        producers.copies[member] =
+            std::max(producers.copies[member], once ? copies : copies * use.taps);
       }
-      cone.layers = std::max(cone.layers, inner.layers + (tiled ? 1 : 0));
-      cone.reach = std::max(cone.reach, inner.reach + use.reach);
+      producers.buffers = std::max(producers.buffers, inner.buffers + (tiled ? 1 : 0));
+      producers.halo = std::max(producers.halo, inner.halo + use.halo);
     }
-    return cone;
+    return producers;
   }
 
   // With `inlined_alone`, tiles that are computed anyway are left out.
@@ -132,7 +133,7 @@ class Placer {
         if (placements_[source] == Placement::inlined) work += use.taps * work_of(source);
       }
     }
-    for (const auto& [member, copies] : cones_[array].copies) {
+    for (const auto& [member, copies] : producers_[array].copies) {
       if (!inlined_alone || member == array) {
         work += copies * cost_of(graph_, {graph_.arrays[member].body}).work;
       }
@@ -145,31 +146,31 @@ class Placer {
     Use all;
     for (const auto& [reader, use] : readers_[id]) {
       all = {std::max(all.taps, use.taps), all.near && use.near, all.repeated || use.repeated,
-             std::max(all.reach, use.reach)};
+             std::max(all.halo, use.halo)};
     }
     if (array.role == Role::input) {
       // Taking the channels apart costs enough to do it once.
       const bool tiled =
-          array.interleaved && all.near && all.taps > 2 && all.reach <= tuning.most_reach;
+          array.interleaved && all.near && all.taps > 2 && all.halo <= tuning.max_halo;
       return tiled ? Placement::tiled : Placement::stored;
     }
     if (array.role != Role::stage) return Placement::stored;
     if (readers_[id].empty()) return Placement::inlined;
-    const Cone& cone = cones_[id];
+    const Producers& producers = producers_[id];
     const double work = work_of(id);
-    if (work <= tuning.trivial_work && cone.layers == 0) return Placement::inlined;
-    if (work > tuning.most_work || all.repeated) return Placement::stored;
+    if (work <= tuning.trivial_work && producers.buffers == 0) return Placement::inlined;
+    if (work > tuning.max_work || all.repeated) return Placement::stored;
     if (!all.near) {
       const bool cheap = (all.taps - 1) * work <= tuning.memory_work / 4;
-      return cheap && cone.layers == 0 ? Placement::inlined : Placement::stored;
+      return cheap && producers.buffers == 0 ? Placement::inlined : Placement::stored;
     }
-    if (all.reach == 0) return Placement::inlined;
-    if (cone.layers >= tuning.most_layers ||
-        (cone.layers > 0 && cone.reach + all.reach > tuning.most_reach)) {
+    if (all.halo == 0) return Placement::inlined;
+    if (producers.buffers >= tuning.max_buffers ||
+        (producers.buffers > 0 && producers.halo + all.halo > tuning.max_halo)) {
       return Placement::stored;
     }
     const bool pays = (all.taps - 1) * (work_of(id, true) - 1) > tuning.tile_work;
-    return pays || cone.layers > 0 ? Placement::tiled : Placement::inlined;
+    return pays || producers.buffers > 0 ? Placement::tiled : Placement::inlined;
   }
 
   // Finds the last costly stage that several kernels would each compute.
@@ -198,7 +199,7 @@ class Placer {
   Placements chosen_, placements_;
   std::vector<int> order_ = graph_.order();
   std::map<int, std::map<int, Use>> reads_, readers_;
-  std::map<int, Cone> cones_;
+  std::map<int, Producers> producers_;
 };
 
 }  // namespace
@@ -207,4 +208,4 @@ Placements place_stages(const Graph& graph, const Placements& chosen) {
   return Placer(graph, chosen).place();
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -3,11 +3,11 @@
 
 #include "compiler/planner/schedule_file.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // By array. An output is written in any case: this says where its readers find it.
 using Placements = std::map<int, Placement>;
 
 Placements place_stages(const Graph& graph, const Placements& chosen);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

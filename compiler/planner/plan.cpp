@@ -10,7 +10,7 @@
 #include "compiler/syntax/limits.h"
 #include "contract/pipeline.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 using Role = Array::Role;
@@ -41,8 +41,8 @@ void list_arguments(const Graph& graph, Step& step) {
   step.extents = {step.domain.outer.begin(), step.domain.outer.end()};
   step.extents.insert({step.domain.x, step.domain.y});
   step.extents.erase(none);
-  const Fused* const on_cpu = step.flat ? &*step.flat : &step.core;
-  for (const Fused* fused : std::array<const Fused*, 3>{&step.core, &step.anywhere, on_cpu}) {
+  const Fused* const on_cpu = step.flat ? &*step.flat : &step.interior;
+  for (const Fused* fused : std::array<const Fused*, 3>{&step.interior, &step.general, on_cpu}) {
     for (const Value node : nodes_under(fused->formulas())) {
       if (node->op == Op::read) step.reads.insert(node->id);
       if (node->op == Op::param) step.params.insert(node->id);
@@ -55,7 +55,7 @@ void list_arguments(const Graph& graph, Step& step) {
     }
   }
   std::vector<Value> formulas = on_cpu->formulas();
-  for (const Value formula : step.core.formulas()) formulas.push_back(formula);
+  for (const Value formula : step.interior.formulas()) formulas.push_back(formula);
   for (const Value node : nodes_under(formulas)) {
     const int position =
         node->op == Op::read ? dense_position(graph, graph.arrays[node->id]) : none;
@@ -83,7 +83,7 @@ bool is_flat(Graph& graph, const Domain& domain, const Fused& fused) {
       if (array.interleaved && array.axes.back() == domain.channel &&
           node->operands.back() == channel &&
           std::ranges::count_if(node->operands, has_channel) == 1 &&
-          array.axes[dense_position(graph, array)] == domain.x && near_reach(graph, node, domain)) {
+          array.axes[dense_position(graph, array)] == domain.x && near_halo(graph, node, domain)) {
         continue;
       }
     }
@@ -92,39 +92,39 @@ bool is_flat(Graph& graph, const Domain& domain, const Fused& fused) {
   return true;
 }
 
-std::optional<Fused> flat_core(Plan& plan, const std::vector<int>& arrays) {
+std::optional<Fused> flat_interior(Plan& plan, const std::vector<int>& arrays) {
   const Array& result = plan.graph.arrays[arrays[0]];
   const Domain domain = domain_of(plan.graph, result);
   if (!result.interleaved || result.role == Role::fold ||
       plan.graph.axes[domain.channel].fixed == 1)
     return std::nullopt;
-  std::optional<Fused> fused = fuse(plan.graph, plan.placements, arrays, Part::flat_core);
+  std::optional<Fused> fused = fuse(plan.graph, plan.placements, arrays, Part::flat_interior);
   return fused && is_flat(plan.graph, domain, *fused) ? fused : std::nullopt;
 }
 
 std::optional<Step> make_step(Plan& plan, const std::vector<int>& arrays,
                               const Schedule& schedule) {
   Graph& graph = plan.graph;
-  const std::optional<Fused> anywhere = fuse(graph, plan.placements, arrays, Part::anywhere);
-  if (!anywhere) return std::nullopt;
-  const std::optional<Fused> core = fuse(graph, plan.placements, arrays, Part::core);
-  if (!core) return std::nullopt;
+  const std::optional<Fused> general = fuse(graph, plan.placements, arrays, Part::general);
+  if (!general) return std::nullopt;
+  const std::optional<Fused> interior = fuse(graph, plan.placements, arrays, Part::interior);
+  if (!interior) return std::nullopt;
   Step step{arrays,
             domain_of(graph, graph.arrays[arrays[0]]),
-            *core,
-            *anywhere,
-            flat_core(plan, arrays),
+            *interior,
+            *general,
+            flat_interior(plan, arrays),
             {},
             {},
             {},
             {},
             {}};
   if (step.flat)
-    step.core.limits.insert(step.core.limits.end(), step.flat->limits.begin(),
-                            step.flat->limits.end());
+    step.interior.limits.insert(step.interior.limits.end(), step.flat->limits.begin(),
+                                step.flat->limits.end());
   list_arguments(graph, step);
   const std::optional<Tiling> tiling = choose_tiling(graph, step, schedule);
-  if (!tiling || step.reads.size() + arrays.size() > contract::pipeline::most_arrays)
+  if (!tiling || step.reads.size() + arrays.size() > contract::pipeline::max_arrays)
     return std::nullopt;
   step.tiling = *tiling;
   return step;
@@ -150,7 +150,7 @@ std::vector<int> fused_into(const Plan& plan, int id) {
 
 }  // namespace
 
-halation_program_fold fold_of(Op op) {
+halation_program_op reduction_op(Op op) {
   switch (op) {
     case Op::add: return HALATION_PROGRAM_SUM;
     case Op::multiply: return HALATION_PROGRAM_PRODUCT;
@@ -203,11 +203,11 @@ Plan make_plan(const Graph& source, const Layout& layout, const Schedule& schedu
     if (members.empty()) {
       const Array& array = prepared.arrays[too_large[0]];
       reject(array.span, "'", array.name, "' needs more than ", limits::kernel_operations,
-             " operations or ", contract::pipeline::most_arrays,
+             " operations or ", contract::pipeline::max_arrays,
              " arrays, which are the limits of a kernel; make parts of it stages");
     }
     chosen[members[members.size() / 2]] = Placement::stored;
   }
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -8,7 +8,7 @@
 #include "compiler/syntax/lexer.h"
 #include "contract/pipeline.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 constexpr int format_version = 1;
@@ -128,4 +128,4 @@ std::string schedule_text(const Schedule& schedule, std::string_view earlier) {
   return text;
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

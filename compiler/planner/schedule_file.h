@@ -5,7 +5,7 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // Where a stage's readers find it: in their own formulas, in a tile, or in memory.
 enum class Placement { inlined, tiled, stored };
@@ -32,4 +32,4 @@ Schedule parse_schedule(std::string_view text, const Graph& graph);
 // on.
 std::string schedule_text(const Schedule& schedule, std::string_view earlier = "");
 
-}  // namespace halation::language
+}  // namespace halation::compiler

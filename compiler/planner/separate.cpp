@@ -7,11 +7,11 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/syntax/limits.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 // Larger tables of weights are not examined.
-constexpr int64_t most_weights = int64_t{65} * 65;
+constexpr int64_t max_weights = int64_t{65} * 65;
 
 struct Factors {
   std::vector<double> column, row;
@@ -107,7 +107,7 @@ class Separator {
 
   std::optional<Factors> split_weights(const std::vector<Value>& weights, int down, int across) {
     if (weights.empty()) return Factors{};
-    if (graph_.count(down) * graph_.count(across) > most_weights) return std::nullopt;
+    if (graph_.count(down) * graph_.count(across) > max_weights) return std::nullopt;
     const Value weight = combined(graph_, Op::multiply, weights);
     std::vector<double> all;
     for_each_point(graph_, {down, across}, [&](const Replacements& point) {
@@ -198,4 +198,4 @@ void separate_windows(Graph& graph) {
   });
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

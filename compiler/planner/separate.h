@@ -3,8 +3,8 @@
 
 #include "compiler/ir/graph.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 void separate_windows(Graph& graph);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -3,9 +3,9 @@
 
 #include "compiler/planner/plan.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 // Nothing, where its planes would not fit a CUDA block's shared memory.
 std::optional<Tiling> choose_tiling(const Graph& graph, const Step& step, const Schedule& schedule);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -5,7 +5,7 @@
 
 #include "compiler/syntax/limits.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 using Form = Token::Form;
@@ -143,4 +143,4 @@ void Tokens::unexpected(std::string_view wanted) const {
   reject(peek().span, "expected ", wanted, ", not '", peek().text, "'");
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -3,7 +3,7 @@
 
 #include "compiler/syntax/source.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 struct Token {
   enum class Form { name, number, symbol, end };
@@ -36,4 +36,4 @@ class Tokens {
   size_t next_ = 0;
 };
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -6,7 +6,7 @@
 
 #include "contract/pipeline.h"
 
-namespace halation::language::limits {
+namespace halation::compiler::limits {
 
 inline constexpr size_t source_bytes = 256 << 10;
 inline constexpr size_t name_bytes = 64;
@@ -23,6 +23,6 @@ inline constexpr int64_t bins = 1 << 24;
 inline constexpr int64_t stage_operations = 10'000, kernel_operations = 40'000;
 inline constexpr size_t graph_nodes = 1 << 19;
 
-inline constexpr int64_t elements = contract::pipeline::most_elements;
+inline constexpr int64_t elements = contract::pipeline::max_elements;
 
-}  // namespace halation::language::limits
+}  // namespace halation::compiler::limits

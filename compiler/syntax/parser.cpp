@@ -5,7 +5,7 @@
 #include "compiler/syntax/limits.h"
 #include "compiler/syntax/syntax.h"
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 using enum Syntax::Form;
@@ -258,4 +258,4 @@ std::vector<Declaration> parse(std::string_view text) {
   return Parser(text).file();
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

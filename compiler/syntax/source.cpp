@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-namespace halation::language {
+namespace halation::compiler {
 namespace {
 
 constexpr size_t shown_each_side = 70;
@@ -24,9 +24,9 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::string describe(const Source& source, const Mistake& mistake) {
+std::string describe(const Source& source, const CompileError& error) {
   const std::string_view text = source.text;
-  const size_t at = std::min(mistake.span.begin, text.size());
+  const size_t at = std::min(error.span.begin, text.size());
   size_t line = 1;
   size_t start = text.starts_with("\xef\xbb\xbf") ? std::min<size_t>(3, at) : 0;
   for (size_t index = 0; index < at; ++index) {
@@ -40,8 +40,8 @@ std::string describe(const Source& source, const Mistake& mistake) {
   const std::string after = printable(text.substr(at, std::min(end - at, shown_each_side)));
   const size_t column = before.size() + 1;
   if (before.size() > shown_each_side) before = "..." + before.substr(column - shown_each_side);
-  const size_t marked = std::min(mistake.span.end - mistake.span.begin, after.size());
-  return text_of(source.path, ':', line, ':', column, ": ", mistake.what(), "\n  ", before, after,
+  const size_t marked = std::min(error.span.end - error.span.begin, after.size());
+  return text_of(source.path, ':', line, ':', column, ": ", error.what(), "\n  ", before, after,
                  "\n  ", std::string(before.size(), ' '), '^',
                  std::string(std::max<size_t>(marked, 1) - 1, '~'));
 }
@@ -62,8 +62,8 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-SourceError::SourceError(const Source& source, const Mistake& mistake)
-    : std::runtime_error(describe(source, mistake)) {}
+SourceError::SourceError(const Source& source, const CompileError& error)
+    : std::runtime_error(describe(source, error)) {}
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates,
                        const std::string& otherwise) {
@@ -90,4 +90,4 @@ std::string same_function(std::string_view word, const std::vector<std::string>&
   return found == candidates.end() ? otherwise : "; did you mean '" + *found + "'?";
 }
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace halation::language {
+namespace halation::compiler {
 
 struct Span {
   size_t begin = 0, end = 0;
@@ -18,15 +18,15 @@ struct Source {
 };
 
 // What a pass throws. located() adds the file and the line.
-struct Mistake : std::runtime_error {
-  Mistake(Span place, const std::string& message) : std::runtime_error(message), span(place) {}
+struct CompileError : std::runtime_error {
+  CompileError(Span place, const std::string& message) : std::runtime_error(message), span(place) {}
 
   Span span;
 };
 
 // Its message is complete: the place, the cause, the mend, and the line with a caret.
 struct SourceError : std::runtime_error {
-  SourceError(const Source& source, const Mistake& mistake);
+  SourceError(const Source& source, const CompileError& error);
 };
 
 template <class... Parts>
@@ -38,15 +38,15 @@ std::string text_of(const Parts&... parts) {
 
 template <class... Parts>
 [[noreturn]] void reject(Span span, const Parts&... parts) {
-  throw Mistake(span, text_of(parts...));
+  throw CompileError(span, text_of(parts...));
 }
 
 template <class Body>
 auto located(const Source& source, const Body& body) {
   try {
     return body();
-  } catch (const Mistake& mistake) {
-    throw SourceError(source, mistake);
+  } catch (const CompileError& error) {
+    throw SourceError(source, error);
   }
 }
 
@@ -74,4 +74,4 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
 std::string same_function(std::string_view word, const std::vector<std::string>& candidates,
                           const std::string& otherwise);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

@@ -5,7 +5,7 @@
 
 #include "compiler/syntax/source.h"
 
-namespace halation::language {
+namespace halation::compiler {
 
 struct Syntax {
   enum class Form {
@@ -40,4 +40,4 @@ struct Declaration {
 
 std::vector<Declaration> parse(std::string_view text);
 
-}  // namespace halation::language
+}  // namespace halation::compiler

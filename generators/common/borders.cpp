@@ -2,7 +2,7 @@
 
 #include "halation/stencil.h"
 
-namespace halation {
+namespace halation::generators {
 
 using namespace Halide;
 namespace bc = BoundaryConditions;
@@ -24,17 +24,17 @@ Expr source_index(const Expr& index, const Expr& extent, const Expr& border) {
   return clamp(source, 0, extent - 1);
 }
 
-Expr nearby_source_index(const Expr& index, const Expr& extent, const Expr& step, int reach,
+Expr nearby_source_index(const Expr& index, const Expr& extent, const Expr& pixel_stride, int halo,
                          const Expr& border) {
-  const Expr pixels = extent / step;
+  const Expr pixels = extent / pixel_stride;
   const auto shift_of = [&](const Expr& pixel) {
-    return (source_index(pixel, pixels, border) - pixel) * step;
+    return (source_index(pixel, pixels, border) - pixel) * pixel_stride;
   };
   Expr before = shift_of(-1);
   Expr after = shift_of(pixels);
-  for (int distance = 1; distance < reach; ++distance) {
-    before = select(index < -distance * step, shift_of(-distance - 1), before);
-    after = select(index >= extent + distance * step, shift_of(pixels + distance), after);
+  for (int distance = 1; distance < halo; ++distance) {
+    before = select(index < -distance * pixel_stride, shift_of(-distance - 1), before);
+    after = select(index >= extent + distance * pixel_stride, shift_of(pixels + distance), after);
   }
   return clamp(index + select(index < 0, before, after), 0, extent - 1);
 }
@@ -46,4 +46,4 @@ Expr inside(const Expr& index, const Range& range) {
   return bc::constant_exterior(present, cast<bool>(0), {range})(index);
 }
 
-}  // namespace halation
+}  // namespace halation::generators

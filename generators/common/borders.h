@@ -3,19 +3,20 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators {
 
 // The index in [0, extent) that `index` reads under `border`, a halation_border. The constant and
 // interior modes read the edge; inside() tells where they take the fill value instead.
 Halide::Expr source_index(const Halide::Expr& index, const Halide::Expr& extent,
                           const Halide::Expr& border);
 
-// As source_index(), for an index outside the range by at most `reach` pixels of `step` elements.
-// The modes' divisions then depend on no loop, so a GPU thread is handed their results.
+// As source_index(), for an index outside the range by at most `halo` pixels of `pixel_stride`
+// elements. The modes' divisions then depend on no loop, so a GPU thread is handed their results.
 Halide::Expr nearby_source_index(const Halide::Expr& index, const Halide::Expr& extent,
-                                 const Halide::Expr& step, int reach, const Halide::Expr& border);
+                                 const Halide::Expr& pixel_stride, int halo,
+                                 const Halide::Expr& border);
 
 // Whether `index` lies in the range.
 Halide::Expr inside(const Halide::Expr& index, const Halide::Range& range);
 
-}  // namespace halation
+}  // namespace halation::generators

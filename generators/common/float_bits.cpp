@@ -1,6 +1,6 @@
 #include "generators/common/float_bits.h"
 
-namespace halation {
+namespace halation::generators {
 
 using namespace Halide;
 
@@ -93,4 +93,4 @@ Expr from_half(const Expr& value) {
   return reinterpret<float>(cast<uint32_t>(result) | (cast<uint32_t>(bits & half_sign) << 16));
 }
 
-}  // namespace halation
+}  // namespace halation::generators

@@ -4,7 +4,7 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators {
 
 // These are signed, and as wide as the float.
 Halide::Expr bits_of(const Halide::Expr& value);
@@ -25,4 +25,4 @@ Halide::Expr from_order_key(Halide::Type type, const Halide::Expr& key);
 Halide::Expr to_half(Halide::Type half, const Halide::Expr& value);
 Halide::Expr from_half(const Halide::Expr& value);
 
-}  // namespace halation
+}  // namespace halation::generators

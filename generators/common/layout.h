@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators {
 
 // Every axis starts at 0, and the first is dense.
 inline void require_dense_rows(Halide::OutputImageParam buffer) {
@@ -34,4 +34,4 @@ inline void require_aligned_rows(Halide::OutputImageParam buffer, int elements) 
   }
 }
 
-}  // namespace halation
+}  // namespace halation::generators

@@ -1,6 +1,6 @@
 #include "generators/common/reduction_ops.h"
 
-namespace halation::pipeline {
+namespace halation::generators {
 
 using namespace Halide;
 
@@ -9,22 +9,22 @@ Expr is_no_number(const Expr& value) {
                               {value}, Internal::Call::PureExtern);
 }
 
-Expr identity(halation_program_fold fold, Type type) {
-  if (fold == HALATION_PROGRAM_MINIMUM) return type.max();
-  if (fold == HALATION_PROGRAM_MAXIMUM) return type.min();
-  return cast(type, fold == HALATION_PROGRAM_SUM ? 0 : 1);
+Expr identity(halation_program_op op, Type type) {
+  if (op == HALATION_PROGRAM_MINIMUM) return type.max();
+  if (op == HALATION_PROGRAM_MAXIMUM) return type.min();
+  return cast(type, op == HALATION_PROGRAM_SUM ? 0 : 1);
 }
 
-Expr combine(halation_program_fold fold, const Expr& first, const Expr& second) {
+Expr combine(halation_program_op op, const Expr& first, const Expr& second) {
   const Type type = first.type();
-  if (fold == HALATION_PROGRAM_SUM || fold == HALATION_PROGRAM_PRODUCT) {
+  if (op == HALATION_PROGRAM_SUM || op == HALATION_PROGRAM_PRODUCT) {
     // Halide takes it that signed integers of 32 and 64 bits never overflow.
     const Type lanes = type.is_int() ? type.with_code(Type::UInt) : type;
     const Expr a = reinterpret(lanes, first);
     const Expr b = reinterpret(lanes, second);
-    return reinterpret(type, fold == HALATION_PROGRAM_SUM ? a + b : a * b);
+    return reinterpret(type, op == HALATION_PROGRAM_SUM ? a + b : a * b);
   }
-  const bool least = fold == HALATION_PROGRAM_MINIMUM;
+  const bool least = op == HALATION_PROGRAM_MINIMUM;
   if (!type.is_float()) return least ? min(first, second) : max(first, second);
   const Expr second_wins = least ? second < first : first < second;
   const std::optional<double> constant = Internal::as_const_float(second);
@@ -32,4 +32,4 @@ Expr combine(halation_program_fold fold, const Expr& first, const Expr& second) 
   return select(is_number ? second_wins : second_wins || is_no_number(second), second, first);
 }
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators

@@ -5,16 +5,15 @@
 
 #include "contract/program.h"
 
-namespace halation::pipeline {
+namespace halation::generators {
 
 // For a target with strict floats. Halide's is_nan() copies its argument as a tree, which takes
 // forever for a formula that uses its parts more than once.
 Halide::Expr is_no_number(const Halide::Expr& value);
 
-Halide::Expr identity(halation_program_fold fold, Halide::Type type);
+Halide::Expr identity(halation_program_op op, Halide::Type type);
 
 // Integers wrap, and a NaN is passed on.
-Halide::Expr combine(halation_program_fold fold, const Halide::Expr& first,
-                     const Halide::Expr& second);
+Halide::Expr combine(halation_program_op op, const Halide::Expr& first, const Halide::Expr& second);
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators

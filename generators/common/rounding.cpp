@@ -4,7 +4,7 @@
 
 #include "generators/common/float_bits.h"
 
-namespace halation {
+namespace halation::generators {
 
 using namespace Halide;
 
@@ -84,4 +84,4 @@ Expr divide_and_store(Type type, const Expr& sum, const Reciprocal& by) {
   return saturating_cast(type, select(half_up * by.even_divisor == raised, even, half_up));
 }
 
-}  // namespace halation
+}  // namespace halation::generators

@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators {
 
 Halide::Expr store_as(Halide::Type type, const Halide::Expr& value);
 
@@ -25,4 +25,4 @@ struct Reciprocal {
 // `sum` has the Reciprocal's type, which is unsigned.
 Halide::Expr divide_and_store(Halide::Type type, const Halide::Expr& sum, const Reciprocal& by);
 
-}  // namespace halation
+}  // namespace halation::generators

@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators {
 
 template <class Algorithm, class... Layout>
 void schedule(Algorithm& algorithm, const Halide::Target& target, const Layout&... layout) {
@@ -14,4 +14,4 @@ void schedule(Algorithm& algorithm, const Halide::Target& target, const Layout&.
   }
 }
 
-}  // namespace halation
+}  // namespace halation::generators

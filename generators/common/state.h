@@ -3,10 +3,10 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators {
 
 inline Halide::Tuple state_of(const Halide::FuncRef& words) {
   return words.size() == 1 ? Halide::Tuple(Halide::Expr(words)) : Halide::Tuple(words);
 }
 
-}  // namespace halation
+}  // namespace halation::generators

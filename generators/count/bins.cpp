@@ -2,12 +2,12 @@
 
 #include "contract/count.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 using namespace Halide;
 using namespace contract::count;
 
-Binning bin_by_range(const Typed& attribute, const Expr& lowest, const Expr& reach,
+Binning bin_by_range(const Typed& attribute, const Expr& lowest, const Expr& length,
                      const Expr& skipped, const Expr& count) {
   Binning b{.count = count, .attribute = attribute};
   b.bin(b.event) = attribute.chosen([&](int type) {
@@ -15,7 +15,7 @@ Binning bin_by_range(const Typed& attribute, const Expr& lowest, const Expr& rea
     const Type wide = UInt(std::max(32, bits.type().bits()));
     const Expr offset = cast(wide, bits - cast(bits.type(), lowest));
     const Expr bin = cast<uint32_t>(offset) + cast<uint32_t>(skipped);
-    return select(offset < cast(wide, reach), cast<int32_t>(bin), count);
+    return select(offset < cast(wide, length), cast<int32_t>(bin), count);
   });
   return b;
 }
@@ -42,18 +42,18 @@ SerialBins count_serially(const Func& selected, const Expr& size, const Binning&
   b.fills_a_batch = size >= batch_size;
   const Tiling whole({batch_size, 1}, size, true);
   const Tiling part({batch_size, 1}, size, false);
-  b.turn = whole.turn;
+  b.item = whole.item;
   const Expr event =
       unsafe_promise_clamped(select(b.fills_a_batch, whole.event, part.event), 0, size - 1);
   const Expr counted = select(b.fills_a_batch, whole.is_new, part.is_new) && selected(event) != 0;
   // Unsigned, since Halide would take a vector apart to find a signed remainder.
-  const auto one_of = [&](int count) { return cast<int32_t>(cast<uint32_t>(b.turn) % count); };
+  const auto one_of = [&](int count) { return cast<int32_t>(cast<uint32_t>(b.item) % count); };
   b.slot(whole.vars()) =
-      select(counted, binning.bin(event), binning.count + 1 + one_of(spare_slots)) +
+      select(counted, binning.bin(event), binning.count + 1 + one_of(dummy_slots)) +
       one_of(bin_copies) * copy_stride;
 
   b.events = RDom(0, batch_size, 0, (size + batch_size - 1) / batch_size, "events");
-  const Expr last_slot = binning.count + spare_slots + (bin_copies - 1) * copy_stride;
+  const Expr last_slot = binning.count + dummy_slots + (bin_copies - 1) * copy_stride;
   b.totals(Var("any_slot")) = undef<int64_t>();
   b.totals(unsafe_promise_clamped(b.slot(b.events.x, 0, b.events.y), 0, last_slot)) +=
       cast<int64_t>(1);
@@ -64,7 +64,7 @@ GroupedBins count_in_groups(const Tiling& tiling, const Expr& selected, const Bi
                             const Expr& group_size, const std::optional<Func>& mask) {
   GroupedBins b;
   b.binning = binning;
-  b.turn = tiling.turn;
+  b.item = tiling.item;
   const bool any_count = mask.has_value();
   const Expr& size = tiling.size;
   const Expr& count = binning.count;
@@ -86,14 +86,14 @@ GroupedBins count_in_groups(const Tiling& tiling, const Expr& selected, const Bi
     counted = counted && (bin == count || is_own(bin, b.group));
     own_bin = select(bin == count, own_count, bin - first_own(b.group));
   }
-  b.slot(tiling.turn, tiling.thread, tiling.number, b.group) =
-      select(counted, own_bin, own_count + 1 + tiling.thread % spare_slots);
+  b.slot(tiling.item, tiling.thread, tiling.number, b.group) =
+      select(counted, own_bin, own_count + 1 + tiling.thread % dummy_slots);
 
   const Expr tiles = group_size / tiling.tile.size();
-  b.member = RDom(0, tiling.tile.turns, 0, tiles, 0, tiling.tile.threads, "member");
+  b.member = RDom(0, tiling.tile.items, 0, tiles, 0, tiling.tile.threads, "member");
   const Expr slot = b.slot(b.member.x, b.member.z, b.group * tiles + b.member.y, b.group);
   b.group_counts(b.own_bin, b.group) = 0;
-  b.group_counts(unsafe_promise_clamped(slot, 0, own_count + spare_slots), b.group) += 1;
+  b.group_counts(unsafe_promise_clamped(slot, 0, own_count + dummy_slots), b.group) += 1;
 
   b.cell = RDom(0, own_count + 1, 0, (size + group_size - 1) / group_size, "cell");
   const Expr events = b.group_counts(b.cell.x, b.cell.y);
@@ -114,4 +114,4 @@ GroupedBins count_in_groups(const Tiling& tiling, const Expr& selected, const Bi
   return b;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::count

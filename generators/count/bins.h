@@ -5,7 +5,7 @@
 #include "generators/count/tile.h"
 #include "generators/count/typed.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 // bin(event) is from 0 to `count`, which means none. Attributes are unsigned.
 struct Binning {
@@ -15,8 +15,9 @@ struct Binning {
   Typed attribute;
 };
 
-// `reach` attributes from `lowest`, wrapping in the attribute's type, have the bins from `skipped`.
-Binning bin_by_range(const Typed& attribute, const Halide::Expr& lowest, const Halide::Expr& reach,
+// `length` attributes from `lowest`, wrapping in the attribute's type, have the bins from
+// `skipped`.
+Binning bin_by_range(const Typed& attribute, const Halide::Expr& lowest, const Halide::Expr& length,
                      const Halide::Expr& skipped, const Halide::Expr& count);
 
 // An attribute's bin is where it stands in `keys`, a cuckoo table: at the top `bits` of its product
@@ -28,7 +29,7 @@ Binning bin_by_list(const Typed& attribute, const Halide::ImageParam& keys,
 struct SerialBins {
   Binning binning;
   Halide::Expr fills_a_batch;
-  Halide::Var turn;
+  Halide::Var item;
   Halide::RDom events;  // x is the turn in a batch, and y the batch
   Halide::Func slot{"slot"}, totals{"totals"};
 };
@@ -41,7 +42,7 @@ SerialBins count_serially(const Halide::Func& selected, const Halide::Expr& size
 // event's, where repeats are likeliest, and a second update adds the other events one by one.
 struct GroupedBins {
   Binning binning;
-  Halide::Var own_bin{"own_bin"}, group{"group"}, turn;
+  Halide::Var own_bin{"own_bin"}, group{"group"}, item;
   Halide::RDom member;  // of a group: x is the turn, y the tile, and z the thread
   Halide::RDom cell;    // x is a group's own bin, and y the group
   Halide::RDom events;  // defined with a `mask`
@@ -55,4 +56,4 @@ GroupedBins count_in_groups(const Tiling& tiling, const Halide::Expr& selected,
                             const Binning& binning, const Halide::Expr& group_size,
                             const std::optional<Halide::Func>& mask = {});
 
-}  // namespace halation
+}  // namespace halation::generators::count

@@ -4,7 +4,7 @@
 
 #include "contract/count.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 using namespace Halide;
 using namespace contract::count;
@@ -15,7 +15,7 @@ constexpr int word_events = 8;
 constexpr int run_events = 32;
 constexpr int runs_per_group = position_group / run_events;
 constexpr int runs_per_part = 16;
-static_assert(position_step == word_events && runs_per_part * runs_per_part == runs_per_group);
+static_assert(position_batch == word_events && runs_per_part * runs_per_part == runs_per_group);
 
 // Each product moves the eight bytes, which are 0 or 1, into the top one: as its bits, or summed.
 Expr bits_in(const Expr& word) {
@@ -139,7 +139,7 @@ Placed place_at_span(const Take& take, const Expr& most, const ImageParam& span,
   const Expr target = cast<int32_t>(min(begin - skipped, capacity));
 
   const Tiling tiling(tile, min(most, capacity) * fields, false);
-  const Expr element = tiling.number * tile.size() + tiling.turn * tile.threads + tiling.thread;
+  const Expr element = tiling.number * tile.size() + tiling.item * tile.threads + tiling.thread;
   const Expr step = cast<int32_t>(cast<uint32_t>(element) / cast<uint32_t>(fields));
   Func place("place");
   place(tiling.vars()) = {unsafe_promise_clamped(element - step * fields, 0, fields - 1), step};
@@ -147,7 +147,7 @@ Placed place_at_span(const Take& take, const Expr& most, const ImageParam& span,
   p.taken(tiling.vars()) =
       take.taken(place(tiling.vars())[0], unsafe_promise_clamped(position, 0, most - 1));
 
-  p.elements = RDom(0, tile.turns, 0, tile.threads, 0,
+  p.elements = RDom(0, tile.items, 0, tile.threads, 0,
                     (tiling.size + tile.size() - 1) / tile.size(), "elements");
   const std::vector<Expr> at{p.elements.x, p.elements.y, p.elements.z};
   p.elements.where(place(at)[1] < count);
@@ -157,4 +157,4 @@ Placed place_at_span(const Take& take, const Expr& most, const ImageParam& span,
   return p;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::count

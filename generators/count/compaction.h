@@ -6,7 +6,7 @@
 
 #include "generators/count/tile.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 // For one thread. Each word's eight positions come from a table, and the next word's overwrite
 // those that are not selected. starts(word) is the number before a word, so its last is the count.
@@ -57,4 +57,4 @@ Placed place_at_span(const Take& take, const Halide::Expr& most, const Halide::I
                      const Halide::Expr& skipped, const Halide::Expr& fields,
                      const Halide::Expr& capacity, Tile tile);
 
-}  // namespace halation
+}  // namespace halation::generators::count

@@ -1,7 +1,7 @@
 #include "contract/kernels.h"
 #include "generators/count/with_columns.h"
 
-namespace halation {
+namespace halation::generators::count {
 namespace {
 
 using namespace Halide;
@@ -24,21 +24,21 @@ class WithEvents : public WithColumns<Derived> {
     events.accepted = this->template add_scalar<int>("accepted");
   }
 
-  void add_sketched_events() {
+  void add_bitmap_events() {
     add_events(true);
-    sketch_ = this->add_dense("sketch", UInt(32));
+    bitmap_ = this->add_dense("sketch", UInt(32));
     group_size = this->template add_scalar<int>("group_size");
   }
 
-  SketchedSelection select_sketched() const {
-    return select_events(events, sketch_, cuda_sketched_tile());
+  BitmapSelection select_with_bitmap() const {
+    return select_events(events, bitmap_, cuda_bitmap_tile());
   }
 
   EventInputs events;
-  Expr group_size;  // the events of a block, which reads the whole sketch
+  Expr group_size;  // the events of a block, which reads the whole threshold bitmap
 
  private:
-  ImageParam sketch_;
+  ImageParam bitmap_;
 };
 
 class MarkEventsGenerator : public WithEvents<MarkEventsGenerator> {
@@ -56,15 +56,15 @@ class MarkEventsGenerator : public WithEvents<MarkEventsGenerator> {
   }
 };
 
-class MarkSketchedGenerator : public WithEvents<MarkSketchedGenerator> {
+class MarkBitmapGenerator : public WithEvents<MarkBitmapGenerator> {
  public:
   Output<Buffer<uint8_t, 1>> mask{"mask"};
 
-  void declare() { add_sketched_events(); }
+  void declare() { add_bitmap_events(); }
 
   void define() {
-    SketchedSelection s = select_sketched();
-    SketchedMask algorithm = mask_of(s, group_size);
+    BitmapSelection s = select_with_bitmap();
+    BitmapMask algorithm = mask_of(s, group_size);
     mask = algorithm.mask;
     require_dense_rows(mask);
     schedule_cuda(algorithm, s);
@@ -72,17 +72,17 @@ class MarkSketchedGenerator : public WithEvents<MarkSketchedGenerator> {
 };
 
 // Tests and counts in one pass, with no mask between.
-class BinSketchedGenerator : public WithEvents<BinSketchedGenerator> {
+class BinBitmapGenerator : public WithEvents<BinBitmapGenerator> {
  public:
   Output<Buffer<int64_t, 1>> totals{"totals"};
 
   void declare() {
-    add_sketched_events();
+    add_bitmap_events();
     binning_ = add_range(add_typed("attribute", {UInt(32)}, false));
   }
 
   void define() {
-    SketchedSelection s = select_sketched();
+    BitmapSelection s = select_with_bitmap();
     GroupedBins algorithm =
         count_in_groups(s.tiling, s.selected(s.tiling.vars()), binning_, group_size);
     totals = algorithm.totals;
@@ -94,14 +94,14 @@ class BinSketchedGenerator : public WithEvents<BinSketchedGenerator> {
   Binning binning_;
 };
 
-class SketchGenerator : public Generator<SketchGenerator> {
+class BitmapGenerator : public Generator<BitmapGenerator> {
  public:
   Input<Buffer<float, 1>> area{"area"};
   Input<int> accepted{"accepted"};
   Output<Buffer<uint32_t, 1>> output{"output"};
 
   void generate() {
-    Sketch algorithm = sketch(area, accepted);
+    Bitmap algorithm = bitmap(area, accepted);
     output = algorithm.output;
     require_dense_rows(area);
     require_dense_rows(output);
@@ -183,7 +183,7 @@ class TotalGenerator : public Generator<TotalGenerator> {
   void generate() {
     Total algorithm = total(input, low, high, outside);
     require_dense_rows(algorithm.input);
-    if (input.type() == UInt(32)) require_aligned_rows(algorithm.input, contract::quad);
+    if (input.type() == UInt(32)) require_aligned_rows(algorithm.input, contract::vec4);
     schedule(algorithm, get_target());
     output = algorithm.total;
     require_dense_rows(output);
@@ -264,14 +264,14 @@ class TakeGenerator : public WithColumns<TakeGenerator> {
 };
 
 }  // namespace
-}  // namespace halation
+}  // namespace halation::generators::count
 
-HALIDE_REGISTER_GENERATOR(halation::MarkEventsGenerator, mark_events)
-HALIDE_REGISTER_GENERATOR(halation::MarkSketchedGenerator, mark_sketched)
-HALIDE_REGISTER_GENERATOR(halation::BinSketchedGenerator, bin_sketched)
-HALIDE_REGISTER_GENERATOR(halation::SketchGenerator, sketch)
-HALIDE_REGISTER_GENERATOR(halation::MarkValuesGenerator, mark_values)
-HALIDE_REGISTER_GENERATOR(halation::BinMarkedGenerator, bin_marked)
-HALIDE_REGISTER_GENERATOR(halation::TotalGenerator, total)
-HALIDE_REGISTER_GENERATOR(halation::PositionsGenerator, positions)
-HALIDE_REGISTER_GENERATOR(halation::TakeGenerator, take)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::MarkEventsGenerator, mark_events)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::MarkBitmapGenerator, mark_bitmap)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::BinBitmapGenerator, bin_bitmap)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::BitmapGenerator, bitmap)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::MarkValuesGenerator, mark_values)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::BinMarkedGenerator, bin_marked)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::TotalGenerator, total)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::PositionsGenerator, positions)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::TakeGenerator, take)

@@ -7,7 +7,7 @@
 #include "generators/count/selection.h"
 #include "generators/count/total.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 int cpu_batch_size();
 void schedule_cpu(EventSelection& s, const Halide::Target& target);
@@ -27,11 +27,11 @@ void schedule_cuda(GroupedPositions& p);
 Tile cuda_placed_tile();
 void schedule_cuda(Placed& p);
 
-// For events with a sketch.
-void schedule_cuda(Sketch& s);
-Tile cuda_sketched_tile();
-void schedule_cuda(SketchedMask& m, SketchedSelection& s);
-void schedule_cuda(GroupedBins& b, SketchedSelection& s);
+// For events with a threshold bitmap.
+void schedule_cuda(Bitmap& s);
+Tile cuda_bitmap_tile();
+void schedule_cuda(BitmapMask& m, BitmapSelection& s);
+void schedule_cuda(GroupedBins& b, BitmapSelection& s);
 
 // Every combination of these inputs' types, as specialisations that keep the stage's schedule.
 inline void specialize_types(Halide::Stage stage, std::vector<Typed> inputs) {
@@ -45,4 +45,4 @@ inline void specialize_types(Halide::Stage stage, std::vector<Typed> inputs) {
   stage.specialize_fail("no such type");
 }
 
-}  // namespace halation
+}  // namespace halation::generators::count

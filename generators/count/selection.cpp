@@ -4,7 +4,7 @@
 #include "generators/common/float_bits.h"
 #include "generators/common/rounding.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 using namespace Halide;
 using namespace contract::count;
@@ -83,8 +83,8 @@ EventSelection select_events(const EventInputs& inputs) {
   return s;
 }
 
-Sketch sketch(const ImageParam& area, const Expr& accepted) {
-  Sketch s;
+Bitmap bitmap(const ImageParam& area, const Expr& accepted) {
+  Bitmap s;
   const Expr last = area.width() - 1;
   s.key(s.sample) = sort_key(area(clamp(s.sample * (last / (pivot_samples - 1)), 0, last)));
   s.others = RDom(0, pivot_samples, "others");
@@ -94,8 +94,8 @@ Sketch sketch(const ImageParam& area, const Expr& accepted) {
   s.samples = RDom(0, pivot_samples, "samples");
   s.pivot() += select(s.rank(s.samples) == pivot_samples / 2, s.key(s.samples), 0);
 
-  s.bit = RDom(0, sketch_word_cells, "bit");
-  const Expr cell = area(clamp((s.word - 1) * sketch_word_cells + s.bit, 0, last));
+  s.bit = RDom(0, bitmap_word_cells, "bit");
+  const Expr cell = area(clamp((s.word - 1) * bitmap_word_cells + s.bit, 0, last));
   const Expr above =
       select(has_nan_bits(cell), accepts(accepted, accept_greater), sort_key(cell) > s.pivot());
   s.sides(s.word) += cast<uint32_t>(above) << cast<uint32_t>(s.bit);
@@ -103,8 +103,8 @@ Sketch sketch(const ImageParam& area, const Expr& accepted) {
   return s;
 }
 
-SketchedSelection select_events(EventInputs inputs, const ImageParam& sketch, Tile tile) {
-  SketchedSelection s{{tile, inputs.x.candidates[0].width(), true}};
+BitmapSelection select_events(EventInputs inputs, const ImageParam& bitmap, Tile tile) {
+  BitmapSelection s{{tile, inputs.x.candidates[0].width(), true}};
   const std::vector<Var> at = s.tiling.vars();
   const Expr event = unsafe_promise_clamped(s.tiling.event, 0, s.tiling.size - 1);
   s.fields(at) = {inputs.x.candidates[0](event), inputs.y.candidates[0](event),
@@ -116,21 +116,21 @@ SketchedSelection select_events(EventInputs inputs, const ImageParam& sketch, Ti
   // NVIDIA's assembler would wait for one event's fields before it asks for the next's. So every
   // cell is made to depend on all of a thread's fields, through a 0 that it cannot see to be one.
   Expr all_fields = cast<uint32_t>(0);
-  for (int turn = 0; turn < tile.turns; ++turn) {
-    const Tuple fields = s.fields(turn, s.tiling.thread, s.tiling.number);
+  for (int item = 0; item < tile.items; ++item) {
+    const Tuple fields = s.fields(item, s.tiling.thread, s.tiling.number);
     for (const Expr& field : fields.as_vector()) {
       all_fields = all_fields | reinterpret<uint32_t>(field);
     }
   }
   inputs.width += cast<int32_t>(all_fields) & (inputs.accepted / (2 * accept_greater));
 
-  const Expr words = sketch.width() - 1;
-  s.sides(s.word) = sketch(s.word + 1);
+  const Expr words = bitmap.width() - 1;
+  s.sides(s.word) = bitmap(s.word + 1);
   const Expr cell = cell_of(inputs, x, y);
-  const Expr word = cell / sketch_word_cells;
+  const Expr word = cell / bitmap_word_cells;
   const Expr sides = s.sides(unsafe_promise_clamped(min(word, words - 1), 0, words - 1));
-  const Expr cell_is_above = ((sides >> cast<uint32_t>(cell % sketch_word_cells)) & 1) != 0;
-  const Expr value_is_above = sort_key(value) > reinterpret<int32_t>(sketch(0));
+  const Expr cell_is_above = ((sides >> cast<uint32_t>(cell % bitmap_word_cells)) & 1) != 0;
+  const Expr value_is_above = sort_key(value) > reinterpret<int32_t>(bitmap(0));
   const Expr decided = word < words && cell_is_above != value_is_above;
 
   // The decided events all read one cell, which stays in the cache. Their threshold's key is then
@@ -144,11 +144,11 @@ SketchedSelection select_events(EventInputs inputs, const ImageParam& sketch, Ti
   return s;
 }
 
-SketchedMask mask_of(const SketchedSelection& selection, const Expr& group_size) {
-  SketchedMask m;
+BitmapMask mask_of(const BitmapSelection& selection, const Expr& group_size) {
+  BitmapMask m;
   const Tiling& tiling = selection.tiling;
   const Expr tiles = group_size / tiling.tile.size();
-  m.events = RDom(0, tiling.tile.turns, 0, tiles, 0, tiling.tile.threads, 0,
+  m.events = RDom(0, tiling.tile.items, 0, tiles, 0, tiling.tile.threads, 0,
                   (tiling.size + group_size - 1) / group_size, "events");
   const std::vector<Expr> at{m.events.x, m.events.z, m.events.w * tiles + m.events.y};
   Func event("event");
@@ -159,4 +159,4 @@ SketchedMask mask_of(const SketchedSelection& selection, const Expr& group_size)
   return m;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::count

@@ -5,7 +5,7 @@
 #include "generators/count/tile.h"
 #include "generators/count/typed.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 // selected(event) is 1 or 0, as a u8.
 struct Selection {
@@ -39,35 +39,35 @@ struct EventSelection : Selection {
 
 EventSelection select_events(const EventInputs& inputs);
 
-// A sketch has a bit for each of an area's first cells: whether it is above a pivot. An event whose
-// value is on the other side is decided without reading its cell. Any pivot gives the same
-// selection; the median of some cells decides about half of the events.
+// A threshold bitmap has a bit for each of an area's first cells: whether it is above a pivot. An
+// event whose value is on the other side is decided without reading its cell. Any pivot gives the
+// same selection; the median of some cells decides about half of the events.
 //
 // Word 0 is the pivot's sort key. A NaN goes to the side from which no event is accepted, so a
-// comparison that accepts both sides cannot use a sketch.
-struct Sketch {
+// comparison that accepts both sides cannot use a threshold bitmap.
+struct Bitmap {
   Halide::Var word{"word"}, sample{"sample"};
   Halide::RDom others, samples, bit;
   Halide::Func key{"sample_key"}, rank{"rank"}, pivot{"pivot"}, sides{"sides"}, output{"sketch"};
 };
 
-Sketch sketch(const Halide::ImageParam& area, const Halide::Expr& accepted);
+Bitmap bitmap(const Halide::ImageParam& area, const Halide::Expr& accepted);
 
 // The same selection, over a Tiling's variables. Each input has one type, of 32 bits.
-struct SketchedSelection {
+struct BitmapSelection {
   Tiling tiling;
   Halide::Var word{"word"};
   Halide::Func sides{"sides"}, fields{"fields"}, threshold{"threshold"}, selected{"selected"};
 };
 
-SketchedSelection select_events(EventInputs inputs, const Halide::ImageParam& sketch, Tile tile);
+BitmapSelection select_events(EventInputs inputs, const Halide::ImageParam& bitmap, Tile tile);
 
 // Its mask. A group's size is a multiple of the tile's.
-struct SketchedMask {
+struct BitmapMask {
   Halide::RDom events;  // x is the turn, y the tile, z the thread and w the group
   Halide::Func mask{"sketched_mask"};
 };
 
-SketchedMask mask_of(const SketchedSelection& selection, const Halide::Expr& group_size);
+BitmapMask mask_of(const BitmapSelection& selection, const Halide::Expr& group_size);
 
-}  // namespace halation
+}  // namespace halation::generators::count

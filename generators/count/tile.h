@@ -6,12 +6,12 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators::count {
 
 struct Tile {
-  int turns, threads;
+  int items, threads;
 
-  [[nodiscard]] constexpr int size() const { return turns * threads; }
+  [[nodiscard]] constexpr int size() const { return items * threads; }
 };
 
 // Numbers `size` events by turn, thread and tile.
@@ -19,7 +19,7 @@ struct Tiling {
   // With `fills_a_tile`, there are enough events for the last tile to move inwards.
   Tiling(Tile shape, const Halide::Expr& events, bool fills_a_tile) : tile(shape), size(events) {
     const Halide::Expr start = number * tile.size();
-    const Halide::Expr offset = turn * tile.threads + thread;
+    const Halide::Expr offset = item * tile.threads + thread;
     if (fills_a_tile) {
       const Halide::Expr moved = min(start, size - tile.size());
       event = moved + offset;
@@ -30,13 +30,13 @@ struct Tiling {
     }
   }
 
-  [[nodiscard]] std::vector<Halide::Var> vars() const { return {turn, thread, number}; }
+  [[nodiscard]] std::vector<Halide::Var> vars() const { return {item, thread, number}; }
 
   Tile tile;
   Halide::Expr size;
-  Halide::Var turn{"turn"}, thread{"thread"}, number{"tile"};
+  Halide::Var item{"turn"}, thread{"thread"}, number{"tile"};
   Halide::Expr event;   // always one of them
   Halide::Expr is_new;  // false where it is repeated to fill a tile
 };
 
-}  // namespace halation
+}  // namespace halation::generators::count

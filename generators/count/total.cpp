@@ -1,6 +1,6 @@
 #include "generators/count/total.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 using namespace Halide;
 
@@ -32,4 +32,4 @@ Total total(const ImageParam& input, const Expr& low, const Expr& high, const Ex
   return t;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::count

@@ -4,7 +4,7 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators::count {
 
 // The input is bytes, or u32 words of four. hits(x, y) has the input's type. For a word it holds
 // two counts of up to 2, from bits 8 and 24, so that 127 of them can be added. A schedule adds them
@@ -22,4 +22,4 @@ struct Total {
 Total total(const Halide::ImageParam& input, const Halide::Expr& low, const Halide::Expr& high,
             const Halide::Expr& outside);
 
-}  // namespace halation
+}  // namespace halation::generators::count

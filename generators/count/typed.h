@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators::count {
 
 // The same memory is passed as each candidate, so a schedule must specialise on `choice`: that is
 // what keeps the other candidates, which are the wrong size, from being read.
@@ -21,4 +21,4 @@ struct Typed {
   }
 };
 
-}  // namespace halation
+}  // namespace halation::generators::count

@@ -4,7 +4,7 @@
 #include "generators/common/layout.h"
 #include "generators/count/schedule.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 // Adds arguments in the order of the calls in Derived::declare(). A Typed of several types is its
 // choice and then a column of each type.
@@ -68,4 +68,4 @@ class WithColumns : public Halide::Generator<Derived> {
   std::map<std::string, Halide::GeneratorInput<Halide::Buffer<>>*> buffers_;
 };
 
-}  // namespace halation
+}  // namespace halation::generators::count

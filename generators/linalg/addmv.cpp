@@ -2,7 +2,7 @@
 
 #include "generators/common/float_bits.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 using namespace Halide;
 
@@ -17,4 +17,4 @@ Expr Addmv::result(const Expr& sum, const Expr& row, const Expr& batch) const {
   return scaling(sum, addend(row, batch));
 }
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

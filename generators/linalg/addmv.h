@@ -5,7 +5,7 @@
 
 #include "generators/linalg/scaling.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 struct Addmv {
   Halide::ImageParam vec;     // (column, batch)
@@ -25,4 +25,4 @@ struct Addmv {
                                     const Halide::Expr& batch) const;
 };
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

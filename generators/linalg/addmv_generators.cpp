@@ -3,7 +3,7 @@
 #include "generators/linalg/addmv_schedule.h"
 #include "generators/linalg/product_arguments.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 namespace {
 
 using namespace Halide;
@@ -17,13 +17,14 @@ class AddmvGenerator : public Generator<AddmvGenerator> {
                                        {"aligned_rows", MatrixLayout::aligned_rows},
                                        {"columns", MatrixLayout::columns}}};
   // On CUDA, 2 to this many threads share a row.
-  Input<int> team_bits{"team_bits"};
+  Input<int> group_bits{"team_bits"};
 
   void configure() {
     const Type sum = Float(std::max(32, type.value().bits()));
     arguments_.declare(*this, sum, 2, type, 3, 2);
-    const bool in_teams = get_target().has_gpu_feature() && layout.value() != MatrixLayout::columns;
-    output_ = add_output<Buffer<>>("output", sum, in_teams ? 3 : 2);
+    const bool in_groups =
+        get_target().has_gpu_feature() && layout.value() != MatrixLayout::columns;
+    output_ = add_output<Buffer<>>("output", sum, in_groups ? 3 : 2);
   }
 
   void generate() {
@@ -35,10 +36,10 @@ class AddmvGenerator : public Generator<AddmvGenerator> {
     if (layout.value() == MatrixLayout::columns) allow_any_strides(algorithm.mat);
     if (get_target().has_gpu_feature()) allow_any_strides(algorithm.addend);
     if (layout.value() == MatrixLayout::aligned_rows) {
-      require_aligned_rows(algorithm.vec, contract::quad);
-      require_aligned_rows(algorithm.mat, contract::quad);
+      require_aligned_rows(algorithm.vec, contract::vec4);
+      require_aligned_rows(algorithm.mat, contract::vec4);
     }
-    schedule(algorithm, get_target(), layout.value(), Expr(team_bits));
+    schedule(algorithm, get_target(), layout.value(), Expr(group_bits));
     *output_ = algorithm.output;
     require_dense_rows(*output_);
     if (!get_target().has_gpu_feature()) schedule_prefetches(get_pipeline());
@@ -49,7 +50,7 @@ class AddmvGenerator : public Generator<AddmvGenerator> {
   Output<Buffer<>>* output_ = nullptr;
 };
 
-class FinishGenerator : public Generator<FinishGenerator> {
+class EpilogueGenerator : public Generator<EpilogueGenerator> {
  public:
   GeneratorParam<Planes> planes{"planes",
                                 Planes::real,
@@ -58,7 +59,7 @@ class FinishGenerator : public Generator<FinishGenerator> {
                                  {"integer", Planes::integer},
                                  {"halves", Planes::halves}}};
   GeneratorParam<Type> type{"type", Float(32)};  // of the products
-  Input<int> slabs{"slabs"};
+  Input<int> k_blocks{"slabs"};
   Input<double[4]> factors{"factors"};
   Input<bool> alpha_is_stored{"alpha_is_stored"}, beta_is_stored{"beta_is_stored"};
   Input<bool> has_addend{"has_addend"};
@@ -75,16 +76,16 @@ class FinishGenerator : public Generator<FinishGenerator> {
   }
 
   void generate() {
-    Finish algorithm = finish(planes, {*products_,
-                                       slabs,
-                                       *addend_,
-                                       {factors[0], factors[1], factors[2], factors[3]},
-                                       stored,
-                                       alpha_is_stored,
-                                       beta_is_stored,
-                                       has_addend,
-                                       conjugate_left,
-                                       conjugate_right});
+    Epilogue algorithm = epilogue(planes, {*products_,
+                                           k_blocks,
+                                           *addend_,
+                                           {factors[0], factors[1], factors[2], factors[3]},
+                                           stored,
+                                           alpha_is_stored,
+                                           beta_is_stored,
+                                           has_addend,
+                                           conjugate_left,
+                                           conjugate_right});
     *output_ = algorithm.output;
     require_dense_rows(stored);
     require_dense_rows(*products_);
@@ -104,7 +105,7 @@ class FinishGenerator : public Generator<FinishGenerator> {
 };
 
 }  // namespace
-}  // namespace halation
+}  // namespace halation::generators::linalg
 
-HALIDE_REGISTER_GENERATOR(halation::AddmvGenerator, addmv)
-HALIDE_REGISTER_GENERATOR(halation::FinishGenerator, finish)
+HALIDE_REGISTER_GENERATOR(halation::generators::linalg::AddmvGenerator, addmv)
+HALIDE_REGISTER_GENERATOR(halation::generators::linalg::EpilogueGenerator, epilogue)

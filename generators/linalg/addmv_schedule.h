@@ -5,7 +5,7 @@
 #include "generators/linalg/addmv.h"
 #include "generators/linalg/epilogue.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 enum class MatrixLayout {
   rows,          // dense rows
@@ -14,12 +14,12 @@ enum class MatrixLayout {
 };
 
 void schedule_cpu(Addmv& m, const Halide::Target& target, MatrixLayout layout,
-                  const Halide::Expr& team_bits);
-void schedule_cpu(Finish& f, const Halide::Target& target);
+                  const Halide::Expr& group_bits);
+void schedule_cpu(Epilogue& f, const Halide::Target& target);
 // Once the pipeline has its output.
 void schedule_prefetches(const Halide::Pipeline& pipeline);
 
-void schedule_cuda(Addmv& m, MatrixLayout layout, const Halide::Expr& team_bits);
-void schedule_cuda(Finish& f);
+void schedule_cuda(Addmv& m, MatrixLayout layout, const Halide::Expr& group_bits);
+void schedule_cuda(Epilogue& f);
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

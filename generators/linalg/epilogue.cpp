@@ -3,7 +3,7 @@
 #include "generators/common/float_bits.h"
 #include "generators/common/rounding.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 using namespace Halide;
 
@@ -62,20 +62,21 @@ Expr scaled_integer(const Expr& alpha, const Wide& product, const Expr& beta, co
 
 }  // namespace
 
-Finish finish(Planes planes, const FinishInputs& in) {
-  Finish f;
+Epilogue epilogue(Planes planes, const EpilogueInputs& in) {
+  Epilogue f;
   const std::vector<Var> at{f.x, f.y, f.batch};
   const Type type = in.addend.type();
   const int count = planes == Planes::complex || planes == Planes::halves ? 4 : 1;
   const Type wide = type.with_bits(64);
 
   const Expr pitch = in.products.dim(3).extent() / count;
-  f.slab = RDom(0, in.slabs, "slab");
+  f.k_block = RDom(0, in.k_blocks, "slab");
   f.total(at) = Tuple(std::vector<Expr>(count, cast(wide, 0)));
   const auto total = [&](int plane) { return count == 1 ? Expr(f.total(at)) : f.total(at)[plane]; };
   std::vector<Expr> sums(count);
   for (int plane = 0; plane < count; ++plane) {
-    sums[plane] = total(plane) + cast(wide, in.products(f.x, f.y, f.batch, plane * pitch + f.slab));
+    sums[plane] =
+        total(plane) + cast(wide, in.products(f.x, f.y, f.batch, plane * pitch + f.k_block));
   }
   f.total(at) = Tuple(sums);
 
@@ -119,4 +120,4 @@ Finish finish(Planes planes, const FinishInputs& in) {
   return f;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

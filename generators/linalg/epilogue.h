@@ -1,15 +1,15 @@
 // Turns partial products into alpha * product + beta * addend, for addmv and GEMM alike.
 //
-// The multiplying kernels know only f32 and f64. A long sum reaches this as slabs, which add up in
-// f64 or i64. A complex number or an i32 is two parts, and so their product is four planes of
-// slabs.
+// The multiplying kernels know only f32 and f64. A long sum reaches this as K blocks, which add up
+// in f64 or i64. A complex number or an i32 is two parts, and so their product is four planes of K
+// blocks.
 #pragma once
 
 #include <Halide.h>
 
 #include <array>
 
-namespace halation {
+namespace halation::generators::linalg {
 
 enum class Planes {
   real,     // one
@@ -18,10 +18,11 @@ enum class Planes {
   halves,   // low x low, low x high, high x low, high x high, of 16 bits each
 };
 
-struct FinishInputs {
-  Halide::ImageParam products;  // (x, y, batch, slab), with each plane as many slabs as the next
-  Halide::Expr slabs;           // that are used, of each plane
-  Halide::ImageParam addend;    // as the output: (x, y, batch), after the part where it is complex
+struct EpilogueInputs {
+  Halide::ImageParam
+      products;           // (x, y, batch, K block), with each plane as many K blocks as the next
+  Halide::Expr k_blocks;  // that are used, of each plane
+  Halide::ImageParam addend;  // as the output: (x, y, batch), after the part where it is complex
   // Alpha's real and imaginary parts, then beta's. Each pair is in `stored` where its flag is set.
   std::array<Halide::Expr, 4> factors;
   Halide::ImageParam stored;
@@ -31,14 +32,14 @@ struct FinishInputs {
 };
 
 // The output may be the addend, so a schedule computes both parts of `value` before it stores one.
-struct Finish {
+struct Epilogue {
   Halide::Var part{"part"}, x{"x"}, y{"y"}, batch{"batch"};
-  Halide::RDom slab;
+  Halide::RDom k_block;
   Halide::Func factor{"factor"}, total{"total"}, value{"value"}, output{"output"};
 
   [[nodiscard]] bool is_complex() const { return output.dimensions() == 4; }
 };
 
-Finish finish(Planes planes, const FinishInputs& in);
+Epilogue epilogue(Planes planes, const EpilogueInputs& in);
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

@@ -1,6 +1,6 @@
 #include "generators/linalg/gemm.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 using namespace Halide;
 
@@ -24,10 +24,10 @@ Gemm packed_gemm(const ImageParam& left, int left_width, const ImageParam& right
   const auto unpacked = [&](const ImageParam& panels, int width, const Var& line) {
     // Halide cannot see that tasks stop at the last tile.
     const Expr panel = unsafe_promise_clamped(line / width, 0, panels.dim(2).max());
-    return panels(line % width, g.step, panel, g.batch);
+    return panels(line % width, g.k, panel, g.batch);
   };
-  g.left(g.row, g.step, g.batch) = unpacked(left, left_width, g.row);
-  g.right(g.column, g.step, g.batch) = unpacked(right, right_width, g.column);
+  g.left(g.row, g.k, g.batch) = unpacked(left, left_width, g.row);
+  g.right(g.column, g.k, g.batch) = unpacked(right, right_width, g.column);
   define_product(g, depth, scaling);
   return g;
 }
@@ -35,21 +35,21 @@ Gemm packed_gemm(const ImageParam& left, int left_width, const ImageParam& right
 Gemm direct_gemm(const ImageParam& left, const ImageParam& right, bool repeats_last_column,
                  const Expr& depth, const ImageParam& addend, const Scaling& scaling) {
   Gemm g{.term = {}, .left_input = left, .right_input = right, .addend = addend};
-  g.left(g.row, g.step, g.batch) = left(g.step, min(g.row, left.height() - 1), g.batch);
-  g.right(g.column, g.step, g.batch) =
-      right(repeats_last_column ? min(g.column, right.width() - 1) : g.column, g.step, g.batch);
+  g.left(g.row, g.k, g.batch) = left(g.k, min(g.row, left.height() - 1), g.batch);
+  g.right(g.column, g.k, g.batch) =
+      right(repeats_last_column ? min(g.column, right.width() - 1) : g.column, g.k, g.batch);
   define_product(g, depth, scaling);
   return g;
 }
 
-Pack pack(const ImageParam& source, const Expr& width, bool pads_steps) {
+Pack pack(const ImageParam& source, const Expr& width, bool pads_k) {
   Pack p{.source = source};
   const Region lines{{0, source.width()}};
-  const Region steps{{Expr(), Expr()}, {0, source.height()}};
+  const Region k_range{{Expr(), Expr()}, {0, source.height()}};
   Func padded = BoundaryConditions::repeat_edge(source, lines);
-  if (pads_steps) padded = BoundaryConditions::constant_exterior(padded, 0, steps);
-  p.output(p.lane, p.step, p.panel, p.batch) = padded(p.panel * width + p.lane, p.step, p.batch);
+  if (pads_k) padded = BoundaryConditions::constant_exterior(padded, 0, k_range);
+  p.output(p.lane, p.k, p.panel, p.batch) = padded(p.panel * width + p.lane, p.k, p.batch);
   return p;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

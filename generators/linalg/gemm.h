@@ -3,12 +3,12 @@
 
 #include "generators/linalg/scaling.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 // output(column, row, batch) = scaling(sum, addend(column, row, batch)), where `sum` is that of
 // left(row, step, batch) * right(column, step, batch) over `depth` steps, in the operands' type.
 struct Gemm {
-  Halide::Var column{"column"}, row{"row"}, batch{"batch"}, step{"step"};
+  Halide::Var column{"column"}, row{"row"}, batch{"batch"}, k{"step"};
   Halide::RDom term;
   Halide::ImageParam left_input, right_input, addend;
   Halide::Expr has_addend{};
@@ -28,13 +28,13 @@ Gemm direct_gemm(const Halide::ImageParam& left, const Halide::ImageParam& right
                  const Halide::ImageParam& addend, const Scaling& scaling);
 
 // output(lane, step, panel, batch) = source(panel * width + lane, step, batch). Past the source's
-// last line that one is repeated, and with `pads_steps` there are zeros past its last step.
+// last line that one is repeated, and with `pads_k` there are zeros past its last step.
 struct Pack {
-  Halide::Var lane{"lane"}, step{"step"}, panel{"panel"}, batch{"batch"};
+  Halide::Var lane{"lane"}, k{"step"}, panel{"panel"}, batch{"batch"};
   Halide::ImageParam source;
   Halide::Func output{"packed"};
 };
 
-Pack pack(const Halide::ImageParam& source, const Halide::Expr& width, bool pads_steps);
+Pack pack(const Halide::ImageParam& source, const Halide::Expr& width, bool pads_k);
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

@@ -4,7 +4,7 @@
 #include "generators/linalg/gemm_schedule.h"
 #include "generators/linalg/product_arguments.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 namespace {
 
 using namespace Halide;
@@ -46,7 +46,7 @@ class GemmGenerator : public Generator<GemmGenerator> {
     for (const OutputImageParam& buffer :
          {OutputImageParam(algorithm.addend), OutputImageParam(*output_)}) {
       require_dense_rows(buffer);
-      if (operands.value() == Operands::aligned) require_aligned_rows(buffer, contract::quad);
+      if (operands.value() == Operands::aligned) require_aligned_rows(buffer, contract::vec4);
     }
     schedule(algorithm, get_target(), operands.value(), get_pipeline());
   }
@@ -69,14 +69,14 @@ class GemmGenerator : public Generator<GemmGenerator> {
     require_dense_rows(right);
     if (any_strides) allow_any_strides(right);
     if (operands.value() == Operands::aligned) {
-      require_aligned_rows(left, contract::quad);
-      require_aligned_rows(right, contract::quad);
+      require_aligned_rows(left, contract::vec4);
+      require_aligned_rows(right, contract::vec4);
     } else {
       allow_any_strides(left);
     }
     return direct_gemm(
         left, right, any_strides,
-        as_multiple(left.width(), operands.value() == Operands::aligned ? contract::quad : 1),
+        as_multiple(left.width(), operands.value() == Operands::aligned ? contract::vec4 : 1),
         *arguments_.addend, arguments_.scaling());
   }
 
@@ -104,7 +104,7 @@ class PackGenerator : public Generator<PackGenerator> {
 };
 
 }  // namespace
-}  // namespace halation
+}  // namespace halation::generators::linalg
 
-HALIDE_REGISTER_GENERATOR(halation::GemmGenerator, gemm)
-HALIDE_REGISTER_GENERATOR(halation::PackGenerator, pack)
+HALIDE_REGISTER_GENERATOR(halation::generators::linalg::GemmGenerator, gemm)
+HALIDE_REGISTER_GENERATOR(halation::generators::linalg::PackGenerator, pack)

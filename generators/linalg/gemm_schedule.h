@@ -4,7 +4,7 @@
 #include "generators/common/schedule.h"
 #include "generators/linalg/gemm.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 enum class Operands {
   packed,   // in panels
@@ -19,4 +19,4 @@ void schedule_cpu(Pack& p, const Halide::Target& target, const Halide::Expr& wid
 void schedule_cuda(Gemm& g, Operands operands, const Halide::Pipeline& pipeline);
 void schedule_cuda(Pack& p, const Halide::Expr& width);
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

@@ -3,7 +3,7 @@
 
 #include "generators/linalg/scaling.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 struct ProductArguments {
   template <class Generator>
@@ -27,4 +27,4 @@ struct ProductArguments {
   Halide::GeneratorInput<Halide::Buffer<>>*left = nullptr, *right = nullptr, *addend = nullptr;
 };
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators::linalg {
 
 // alpha * sum + beta * addend. Without `has_addend` the second term is absent, whatever it holds.
 struct Scaling {
@@ -15,4 +15,4 @@ struct Scaling {
   }
 };
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

@@ -3,17 +3,17 @@
 
 #include <Halide.h>
 
-namespace halation::pipeline {
+namespace halation::generators::partials {
 
 // From [planes, slots, width] to [planes, groups, width], whose elements are counted as one axis.
 struct Join {
   Halide::Var element{"element"};
-  Halide::RDom turn;
+  Halide::RDom item;
   Halide::Func joined{"joined"}, output{"output"};
 };
 
-// `fold` is a halation_program_fold. With no `slots`, each result is its identity.
-Join join(const Halide::ImageParam& partials, const Halide::Expr& fold, const Halide::Expr& slots,
+// `op` is a halation_program_op. With no `slots`, each result is its identity.
+Join join(const Halide::ImageParam& partials, const Halide::Expr& op, const Halide::Expr& slots,
           const Halide::Expr& groups);
 
 // Running sums along the middle axis of three, in place.
@@ -24,4 +24,4 @@ struct Scan {
 
 Scan scan(Halide::Type type);
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::partials

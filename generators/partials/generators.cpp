@@ -1,20 +1,20 @@
 #include "generators/common/layout.h"
 #include "generators/partials/schedule.h"
 
-namespace halation::pipeline {
+namespace halation::generators::partials {
 namespace {
 
 using namespace Halide;
 
 class JoinGenerator : public Generator<JoinGenerator> {
  public:
-  Input<int> fold{"fold"}, slots{"slots"}, groups{"groups"};
+  Input<int> op{"fold"}, slots{"slots"}, groups{"groups"};
   Input<Buffer<void, 3>> partials{"partials"};
   Output<Buffer<void, 1>> output{"output"};
 
   void generate() {
     allow_any_strides(partials);
-    Join algorithm = join(partials, fold, slots, groups);
+    Join algorithm = join(partials, op, slots, groups);
     output = algorithm.output;
     require_dense_rows(output);
     schedule(algorithm, get_target());
@@ -34,7 +34,7 @@ class ScanGenerator : public Generator<ScanGenerator> {
 };
 
 }  // namespace
-}  // namespace halation::pipeline
+}  // namespace halation::generators::partials
 
-HALIDE_REGISTER_GENERATOR(halation::pipeline::JoinGenerator, join)
-HALIDE_REGISTER_GENERATOR(halation::pipeline::ScanGenerator, scan)
+HALIDE_REGISTER_GENERATOR(halation::generators::partials::JoinGenerator, join)
+HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanGenerator, scan)

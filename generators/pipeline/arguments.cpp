@@ -2,11 +2,11 @@
 #include "generators/pipeline/numbers.h"
 #include "generators/pipeline/tile.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 
 using namespace Halide;
 
-Kernel::Kernel(const language::Graph& plan_graph, const language::Step& plan_step, Variant chosen)
+Kernel::Kernel(const compiler::Graph& plan_graph, const compiler::Step& plan_step, Variant chosen)
     : graph(plan_graph), step(plan_step), variant(chosen) {
   const auto scalar = [&](Type type, const std::string& name) {
     const Param<> param(type, name + std::to_string(arguments.size()));
@@ -21,7 +21,7 @@ Kernel::Kernel(const language::Graph& plan_graph, const language::Step& plan_ste
   for (const int param : step.params)
     params[param] = scalar(memory_type(graph.params[param].type), "param");
   for (const int id : step.reads) {
-    const language::Array& array = graph.arrays[id];
+    const compiler::Array& array = graph.arrays[id];
     const ImageParam buffer(memory_type(array.type), static_cast<int>(array.axes.size()),
                             "array" + std::to_string(id));
     constrain(id, buffer);
@@ -30,34 +30,35 @@ Kernel::Kernel(const language::Graph& plan_graph, const language::Step& plan_ste
   }
 }
 
-const language::Fused& Kernel::fused() const {
-  if (variant == Variant::cpu_core && step.flat) return *step.flat;
-  return is_core() ? step.core : step.anywhere;
+const compiler::Fused& Kernel::fused() const {
+  if (variant == Variant::cpu_interior && step.flat) return *step.flat;
+  return is_interior() ? step.interior : step.general;
 }
 
 int Kernel::flat_channels() const {
-  return variant == Variant::cpu_core && step.flat
+  return variant == Variant::cpu_interior && step.flat
              ? static_cast<int>(graph.axes[step.domain.channel].fixed)
              : 1;
 }
 
 int Kernel::channels() const {
   if (flat_channels() > 1) return 1;
-  return step.domain.channel == language::none
+  return step.domain.channel == compiler::none
              ? 1
              : static_cast<int>(graph.axes[step.domain.channel].fixed);
 }
 
-int Kernel::row_step(int array) const {
+int Kernel::pixel_stride(int array) const {
   if (flat_channels() > 1) return 1;
-  const language::Array& source = graph.arrays[array];
-  const bool is_flat = is_core() && step.streamed.contains(array) && source.interleaved;
+  const compiler::Array& source = graph.arrays[array];
+  const bool is_flat = is_interior() && step.streamed.contains(array) && source.interleaved;
   return is_flat ? static_cast<int>(graph.axes[source.axes.back()].fixed) : 1;
 }
 
 std::vector<Expr> Kernel::coordinates(int array, std::vector<Expr> indices) const {
   std::ranges::reverse(indices);
-  if (row_step(array) > 1) indices[1] = indices[1] * row_step(array) + std::exchange(indices[0], 0);
+  if (pixel_stride(array) > 1)
+    indices[1] = indices[1] * pixel_stride(array) + std::exchange(indices[0], 0);
   return indices;
 }
 
@@ -65,10 +66,10 @@ void Kernel::constrain(int array, OutputImageParam buffer, bool follows) const {
   if (buffer.dimensions() == 0) return;
   if (!follows) require_dense_rows(buffer);
   buffer.dim(0).set_stride(Expr());
-  if (!is_core() || !step.streamed.contains(array)) return;
+  if (!is_interior() || !step.streamed.contains(array)) return;
   const int along = buffer.dimensions() - 1 - dense_position(graph, graph.arrays[array]);
   buffer.dim(along).set_stride(1);
-  if (variant != Variant::aligned_core) return;
+  if (variant != Variant::aligned_interior) return;
   constexpr int elements = contract::pipeline::aligned_elements;
   buffer.set_host_alignment(elements * buffer.type().bytes());
   for (int axis = 0; axis < buffer.dimensions(); ++axis) {
@@ -76,4 +77,4 @@ void Kernel::constrain(int array, OutputImageParam buffer, bool follows) const {
   }
 }
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline

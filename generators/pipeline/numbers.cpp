@@ -8,14 +8,14 @@
 #include "generators/common/reduction_ops.h"
 #include "generators/common/rounding.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 
 using namespace Halide;
-using language::Kind;
-using language::Op;
-using language::Value;
-using language::Wide;
-using Span = language::Range;
+using compiler::Kind;
+using compiler::Op;
+using compiler::Value;
+using compiler::Wide;
+using Span = compiler::Range;
 
 namespace {
 
@@ -88,7 +88,7 @@ Expr real_result(Value node, const Expr& a, const Expr& b) {
     case Op::floor: return floor(a);
     case Op::remainder: return float_remainder(a, b);
     case Op::atan2: return atan2(a, b);
-    default: return combine(fold_of(node->op), a, b);
+    default: return combine(reduction_op(node->op), a, b);
   }
 }
 
@@ -105,7 +105,7 @@ Expr quotient_or_remainder(Value node, const Expr& a, const Expr& b) {
   return is_remainder ? select(overshoots, a % b + b, a % b) : select(overshoots, a / b - 1, a / b);
 }
 
-Expr integer_result(Value node, Expr a, Expr b, int least_bits) {
+Expr integer_result(Value node, Expr a, Expr b, int min_bits) {
   const Op op = node->op;
   Span first = node->operands.front()->range;
   Span second = node->operands.back()->range;
@@ -125,7 +125,7 @@ Expr integer_result(Value node, Expr a, Expr b, int least_bits) {
   }
   const bool is_modular = op == Op::add || op == Op::subtract || op == Op::multiply;
   Type lanes = lanes_for(hull(node->range, hull(first, second)),
-                         std::max(least_bits, op == Op::multiply ? 16 : 8));
+                         std::max(min_bits, op == Op::multiply ? 16 : 8));
   if (is_modular && lanes.bits() == 64) lanes = UInt(64);
   a = cast(lanes, a);
   b = cast(lanes, b);
@@ -187,14 +187,14 @@ Expr to_memory(halation_type type, const Expr& value) {
                      }));
 }
 
-Type lanes_for(const Span& range, int least_bits) {
-  const Type narrowest = element_type(language::narrowest_type(range).value_or(HALATION_I64));
-  if (narrowest.bits() >= least_bits) return narrowest;
-  return least_bits < 32 ? narrowest.with_bits(least_bits) : Int(least_bits);
+Type lanes_for(const Span& range, int min_bits) {
+  const Type narrowest = element_type(compiler::narrowest_type(range).value_or(HALATION_I64));
+  if (narrowest.bits() >= min_bits) return narrowest;
+  return min_bits < 32 ? narrowest.with_bits(min_bits) : Int(min_bits);
 }
 
-Type lanes_for(Value value, int least_bits) {
-  if (value->is_integer()) return lanes_for(value->range, least_bits);
+Type lanes_for(Value value, int min_bits) {
+  if (value->is_integer()) return lanes_for(value->range, min_bits);
   return Float(value->kind == Kind::f64 ? 64 : 32);
 }
 
@@ -205,14 +205,14 @@ Expr integer(Type type, Wide value) {
 
 Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
   // Indices are worked out in 32 bits, where Halide can reason about them.
-  int least_bits = on_cuda || (!node->reads && !node->variables.empty()) ? 32 : 8;
+  int min_bits = on_cuda || (!node->reads && !node->variables.empty()) ? 32 : 8;
   // Narrowing to bytes costs more than a few steps on them save.
   for (size_t operand = 0; operand < operands.size(); ++operand) {
     if (node->operands[operand]->reads && operands[operand].type().bits() > 8 &&
         node->op != Op::select)
-      least_bits = std::max(least_bits, 16);
+      min_bits = std::max(min_bits, 16);
   }
-  const Type own = lanes_for(node, least_bits);
+  const Type own = lanes_for(node, min_bits);
   if (node->is_constant()) {
     return node->is_integer() ? integer(own, node->range.low)
                               : Internal::make_const(own, node->real);
@@ -220,7 +220,7 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
   const Expr& a = operands.front();
   const Expr& b = operands.back();
   const Value first = node->operands.front();
-  const Expr number = a.type().is_bool() ? cast(lanes_for(first, least_bits), a) : a;
+  const Expr number = a.type().is_bool() ? cast(lanes_for(first, min_bits), a) : a;
   Expr result;
   if (node->op == Op::select) {
     result = select(a.type().is_bool() ? a : a != 0, cast(own, operands[1]), cast(own, b));
@@ -236,7 +236,7 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
   } else if (node->op == Op::abs) {
     result = magnitude(first, number, on_cuda);
   } else {
-    result = integer_result(node, a, b, least_bits);
+    result = integer_result(node, a, b, min_bits);
   }
   return result.type().is_bool() ? result : cast(own, result);
 }
@@ -260,4 +260,4 @@ Expr bordered(Value node, const Expr& index, const Expr& extent) {
   });
 }
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline

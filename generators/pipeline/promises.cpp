@@ -2,7 +2,7 @@
 
 #include "halation/pipeline.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 
 using namespace Halide;
 using Internal::Call;
@@ -22,9 +22,9 @@ class Uncover : public Internal::IRMutator {
 
 }  // namespace
 
-Expr promised(const Expr& value, const language::Range& range) {
-  const auto end = [](language::Wide number) {
-    return static_cast<int>(std::clamp<language::Wide>(number, -HALATION_PIPELINE_MAX_EXTENT,
+Expr promised(const Expr& value, const compiler::Range& range) {
+  const auto end = [](compiler::Wide number) {
+    return static_cast<int>(std::clamp<compiler::Wide>(number, -HALATION_PIPELINE_MAX_EXTENT,
                                                        HALATION_PIPELINE_MAX_EXTENT));
   };
   const Expr hidden = Call::make(Int(32), cover, {cast<int32_t>(value)}, Call::PureExtern);
@@ -35,4 +35,4 @@ void keep_promises(Pipeline pipeline) {
   pipeline.add_custom_lowering_pass(new Uncover);
 }
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline

@@ -6,12 +6,12 @@
 
 #include "compiler/ir/range.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 
 // An integer as an i32, of which Halide knows the range alone.
-Halide::Expr promised(const Halide::Expr& value, const language::Range& range);
+Halide::Expr promised(const Halide::Expr& value, const compiler::Range& range);
 
 // A pipeline with such values needs this, which uncovers them once its loops are laid out.
 void keep_promises(Halide::Pipeline pipeline);
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline

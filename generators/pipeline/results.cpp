@@ -8,7 +8,7 @@
 #include "generators/pipeline/numbers.h"
 #include "generators/pipeline/promises.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 
 using namespace Halide;
 
@@ -46,7 +46,7 @@ Tuple elements(const Kernel& kernel, const Tuple& results, const Expr& channel) 
 
 std::vector<Expr> output_coordinates(const Kernel& kernel, const Expr& x, const Expr& y,
                                      const Expr& z, const Expr& channel) {
-  const language::Domain& domain = kernel.step.domain;
+  const compiler::Domain& domain = kernel.step.domain;
   std::map<int, Expr> along = outer_indices(kernel, z);
   along.insert({{domain.x, x}, {domain.y, y}, {domain.channel, channel}});
   std::vector<Expr> indices;
@@ -55,15 +55,16 @@ std::vector<Expr> output_coordinates(const Kernel& kernel, const Expr& x, const 
   return kernel.coordinates(kernel.step.writes[0], indices);
 }
 
-Folding::Folding(const Kernel& kernel) : fold(fold_of(kernel.result().fold)), kernel_(kernel) {}
+Accumulators::Accumulators(const Kernel& kernel)
+    : fold(reduction_op(kernel.result().fold)), kernel_(kernel) {}
 
-Tuple Folding::start(int64_t terms) const {
+Tuple Accumulators::start(int64_t terms) const {
   const bool picks = fold == HALATION_PROGRAM_MINIMUM || fold == HALATION_PROGRAM_MAXIMUM;
   std::vector<Expr> states;
-  for (const language::Value term : kernel_.fused().results) {
+  for (const compiler::Value term : kernel_.fused().results) {
     Type type = picks ? lanes_for(term, 8) : Float(64);
     if (term->is_integer()) {
-      const language::Range all = folded_range(kernel_.result().fold, term->range, {0, terms});
+      const compiler::Range all = reduced_range(kernel_.result().fold, term->range, {0, terms});
       type = lanes_for(wrapped(all), kernel_.on_cuda() ? 32 : 8);
     }
     states.push_back(identity(fold, type));
@@ -71,7 +72,7 @@ Tuple Folding::start(int64_t terms) const {
   return Tuple(states);
 }
 
-Tuple Folding::joined(const Tuple& states, const Tuple& others, const Expr& counts) const {
+Tuple Accumulators::joined(const Tuple& states, const Tuple& others, const Expr& counts) const {
   std::vector<Expr> all;
   all.reserve(states.size());
   for (size_t channel = 0; channel < states.size(); ++channel) {
@@ -82,14 +83,14 @@ Tuple Folding::joined(const Tuple& states, const Tuple& others, const Expr& coun
   return Tuple(all);
 }
 
-Expr Folding::partial(const Tuple& states, const Expr& channel) const {
+Expr Accumulators::partial(const Tuple& states, const Expr& channel) const {
   std::vector<Expr> all = states.as_vector();
   for (Expr& state : all) state = cast(memory_type(kernel_.result().type), state);
   return all.size() == 1 ? all[0] : mux(channel, all);
 }
 
 Expr kept_part(const Kernel& kernel, const Expr& z) {
-  const language::Domain& domain = kernel.step.domain;
+  const compiler::Domain& domain = kernel.step.domain;
   Expr reduced = 1;
   for (const int axis : std::span(domain.outer).subspan(domain.kept))
     reduced *= kernel.extents.at(axis);
@@ -101,8 +102,8 @@ int bins_of(const Kernel& kernel) {
 }
 
 Binned binned(const Kernel& kernel, const Tuple& results) {
-  const language::Range bins{0, bins_of(kernel) - 1};
-  const language::Range keys = kernel.fused().results[1]->range;
+  const compiler::Range bins{0, bins_of(kernel) - 1};
+  const compiler::Range keys = kernel.fused().results[1]->range;
   const Expr key = cast(lanes_for(keys, 32), results[1]);
   const Expr term = results[0];
   return {bins.contains(keys)
@@ -111,4 +112,4 @@ Binned binned(const Kernel& kernel, const Tuple& results) {
           promised(clamp(key, 0, bins_of(kernel) - 1), bins)};
 }
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline

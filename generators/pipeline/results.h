@@ -3,7 +3,7 @@
 
 #include "generators/pipeline/tile.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 
 // A Func whose buffers are the step's arrays. Its one update writes them.
 Halide::Func declare_output(const Kernel& kernel);
@@ -18,9 +18,9 @@ std::vector<Halide::Expr> output_coordinates(const Kernel& kernel, const Halide:
                                              const Halide::Expr& channel);
 
 // A fold's states: one for each channel.
-class Folding {
+class Accumulators {
  public:
-  explicit Folding(const Kernel& kernel);
+  explicit Accumulators(const Kernel& kernel);
 
   // As narrow as so many terms allow.
   [[nodiscard]] Halide::Tuple start(int64_t terms) const;
@@ -31,7 +31,7 @@ class Folding {
   [[nodiscard]] Halide::Expr partial(const Halide::Tuple& states,
                                      const Halide::Expr& channel) const;
 
-  halation_program_fold fold;
+  halation_program_op fold;
 
  private:
   const Kernel& kernel_;
@@ -48,4 +48,4 @@ struct Binned {
 int bins_of(const Kernel& kernel);
 Binned binned(const Kernel& kernel, const Halide::Tuple& results);
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline

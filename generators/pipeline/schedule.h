@@ -3,9 +3,9 @@
 
 #include "generators/pipeline/results.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 
 Halide::Pipeline schedule_cpu(const Kernel& kernel, const Halide::Target& target);
 Halide::Pipeline schedule_cuda(const Kernel& kernel);
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline

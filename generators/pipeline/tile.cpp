@@ -5,12 +5,12 @@
 #include "generators/pipeline/numbers.h"
 #include "generators/pipeline/promises.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 
 using namespace Halide;
-using language::none;
-using language::Op;
-using language::Value;
+using compiler::none;
+using compiler::Op;
+using compiler::Value;
 
 namespace {
 
@@ -19,18 +19,18 @@ class TileBuilder {
   TileBuilder(const Kernel& kernel, const Frame& frame) : kernel_(kernel), tile_{frame, {}, {}} {}
 
   Tile build() {
-    const language::Fused& fused = kernel_.fused();
-    tile_.layers.resize(fused.layers.size());
-    for (int layer = static_cast<int>(fused.layers.size()) - 1; layer >= 0; --layer) {
-      enter(layer);
+    const compiler::Fused& fused = kernel_.fused();
+    tile_.buffers.resize(fused.buffers.size());
+    for (int buffer = static_cast<int>(fused.buffers.size()) - 1; buffer >= 0; --buffer) {
+      enter(buffer);
       Scope scope{indices_};
       std::vector<Expr> values;
-      for (const Value formula : fused.formulas(layer)) {
-        const bool in_registers = kernel_.on_cuda() && (kernel_.is_core() || layer == 0);
+      for (const Value formula : fused.formulas(buffer)) {
+        const bool in_registers = kernel_.on_cuda() && (kernel_.is_interior() || buffer == 0);
         values.push_back(cast(lanes_for(formula, in_registers ? 32 : 8), visit(formula, scope)));
       }
-      tile_.layers[layer] = Func("layer" + std::to_string(layer));
-      tile_.layers[layer](own_place_) = Tuple(values);
+      tile_.buffers[buffer] = Func("layer" + std::to_string(buffer));
+      tile_.buffers[buffer](own_place_) = Tuple(values);
     }
     return tile_;
   }
@@ -41,28 +41,28 @@ class TileBuilder {
     std::map<Value, Expr> done = {};
   };
 
-  void enter(int layer) {
+  void enter(int buffer) {
     const Frame& frame = tile_.frame;
     own_place_ = frame.at(frame.x, frame.y);
     x_ = frame.x;
     y_ = frame.y;
-    if (layer == 0 && frame.sharing) {
+    if (buffer == 0 && frame.sharing) {
       own_place_.insert(own_place_.begin() + 2, frame.sharing->thread);
       x_ = frame.sharing->x;
       y_ = frame.sharing->y;
     }
     Expr row = y_;
     if (frame.sliding_rows.defined()) {
-      const language::Range& reach = kernel_.fused().layers[layer].y;
-      row = clamp(row, static_cast<int>(reach.low),
-                  frame.sliding_rows + static_cast<int>(reach.high - 1));
+      const compiler::Range& halo = kernel_.fused().buffers[buffer].y;
+      row = clamp(row, static_cast<int>(halo.low),
+                  frame.sliding_rows + static_cast<int>(halo.high - 1));
     }
     std::map<int, Expr> along = outer_indices(kernel_, frame.z);
     for (const auto& [axis, index] :
          {std::pair(domain_.x, frame.left + x_), std::pair(domain_.y, frame.top + row)}) {
       if (axis == none) continue;
       // A tile's elements past an edge are never used, and must only read nothing there.
-      along[axis] = kernel_.is_core() ? index : clamp(index, 0, kernel_.extents.at(axis) - 1);
+      along[axis] = kernel_.is_interior() ? index : clamp(index, 0, kernel_.extents.at(axis) - 1);
     }
     if (kernel_.flat_channels() > 1) along[domain_.channel] = 0;
     for (const auto& [axis, index] : along) indices_[graph_.axes[axis].variable] = index;
@@ -95,7 +95,7 @@ class TileBuilder {
     const Expr place = visit(node->operands[0], scope);
     const Expr extent = kernel_.extents.at(node->id);
     Expr mapped = bordered(node, place, extent);
-    if (kernel_.is_core() || node->mode == HALATION_BORDER_EDGE || place.type() != Int(32))
+    if (kernel_.is_interior() || node->mode == HALATION_BORDER_EDGE || place.type() != Int(32))
       return mapped;
     // The other modes divide, which an index that is inside is spared.
     const Expr chosen = Internal::Call::make(Int(32), Internal::Call::if_then_else,
@@ -104,12 +104,12 @@ class TileBuilder {
     return promised(chosen, node->range);
   }
 
-  // In 32 bits throughout where the core's limits allow, so that Halide sees how it moves.
+  // In 32 bits throughout where the interior's limits allow, so that Halide sees how it moves.
   Expr index(Value node, Scope& scope) {
     if (node->op == Op::variable || node->is_constant()) return cast<int32_t>(visit(node, scope));
-    if (!kernel_.is_core() || node->op == Op::border || !affine(graph_, node, domain_)) {
-      return kernel_.is_core() && is_linear(node) ? cast<int32_t>(visit(node, scope))
-                                                  : promised(visit(node, scope), node->range);
+    if (!kernel_.is_interior() || node->op == Op::border || !affine(graph_, node, domain_)) {
+      return kernel_.is_interior() && is_linear(node) ? cast<int32_t>(visit(node, scope))
+                                                      : promised(visit(node, scope), node->range);
     }
     const Expr a = index(node->operands[0], scope);
     const Expr b = index(node->operands[1], scope);
@@ -129,29 +129,29 @@ class TileBuilder {
   // From the tile's corner.
   Expr local(Value place, int axis, const Expr& own, Scope& scope) {
     if (axis == none) return own;
-    const language::Range offsets =
-        near_offsets(graph_, place, axis, domain_).value_or(language::Range{});
+    const compiler::Range offsets =
+        near_offsets(graph_, place, axis, domain_).value_or(compiler::Range{});
     const int step = axis == domain_.x ? kernel_.flat_channels() : 1;
     if (offsets.size() == 1) return own + static_cast<int>(offsets.low) * step;
     const Expr offset = index(place, scope) - indices_.at(graph_.axes[axis].variable);
-    return own + step * (kernel_.is_core() && is_linear(place) ? Internal::simplify(offset)
-                                                               : promised(offset, offsets));
+    return own + step * (kernel_.is_interior() && is_linear(place) ? Internal::simplify(offset)
+                                                                   : promised(offset, offsets));
   }
 
   Expr from_tile(Value node, Scope& scope) {
-    const std::vector<language::Plane>& planes = kernel_.fused().planes;
-    const int layer = planes[node->id].layer;
+    const std::vector<compiler::Plane>& planes = kernel_.fused().planes;
+    const int buffer = planes[node->id].buffer;
     const auto position =
         std::count_if(planes.begin(), planes.begin() + node->id,
-                      [&](const language::Plane& plane) { return plane.layer == layer; });
+                      [&](const compiler::Plane& plane) { return plane.buffer == buffer; });
     const Frame& frame = tile_.frame;
     return state_of(
-        tile_.layers[layer](frame.at(local(node->operands[0], domain_.x, x_, scope),
-                                     local(node->operands[1], domain_.y, y_, scope))))[position];
+        tile_.buffers[buffer](frame.at(local(node->operands[0], domain_.x, x_, scope),
+                                       local(node->operands[1], domain_.y, y_, scope))))[position];
   }
 
   Expr element(Value read, Scope& scope) {
-    if (kernel_.variant == Variant::aligned_core) {
+    if (kernel_.variant == Variant::aligned_interior) {
       if (Expr staged = from_rows(read, scope); staged.defined()) return staged;
     }
     std::vector<Expr> indices;
@@ -169,11 +169,11 @@ class TileBuilder {
 
   // Undefined, unless the read is at constant offsets in the array's rows.
   Expr from_rows(Value read, Scope& scope) {
-    const language::Array& array = graph_.arrays[read->id];
-    const std::optional<language::Reach> reach = near_reach(graph_, read, domain_);
-    const int step = kernel_.row_step(read->id);
-    if (!kernel_.step.streamed.contains(read->id) || !reach || reach->x.size() > 1 ||
-        reach->y.size() > 1 || array.axes[dense_position(graph_, array)] != domain_.x ||
+    const compiler::Array& array = graph_.arrays[read->id];
+    const std::optional<compiler::Halo> halo = near_halo(graph_, read, domain_);
+    const int step = kernel_.pixel_stride(read->id);
+    if (!kernel_.step.streamed.contains(read->id) || !halo || halo->x.size() > 1 ||
+        halo->y.size() > 1 || array.axes[dense_position(graph_, array)] != domain_.x ||
         (step > 1 && !read->operands.back()->is_constant())) {
       return {};
     }
@@ -197,16 +197,16 @@ class TileBuilder {
       tile_.rows.push_back(found->second);
     }
     const int channel = step > 1 ? static_cast<int>(read->operands.back()->range.low) : 0;
-    return found->second(frame.at((frame.x + static_cast<int>(reach->x.low)) * step + channel,
-                                  frame.y + static_cast<int>(reach->y.low)));
+    return found->second(frame.at((frame.x + static_cast<int>(halo->x.low)) * step + channel,
+                                  frame.y + static_cast<int>(halo->y.low)));
   }
 
   Expr loop(Value node, Scope& scope) {
     const auto& [axis, range] = graph_.variables[node->bound[0]];
-    const RDom turn(axis == none ? static_cast<int>(range.low) : 0,
+    const RDom item(axis == none ? static_cast<int>(range.low) : 0,
                     axis == none ? static_cast<int>(range.size()) : kernel_.extents.at(axis));
     Scope inner{indices_};
-    inner.variables[node->bound[0]] = turn;
+    inner.variables[node->bound[0]] = item;
     std::vector<Expr> own = own_place_;
     std::vector<Expr> given = own;
     for (const int variable : node->variables) {
@@ -214,7 +214,7 @@ class TileBuilder {
       own.push_back(inner.variables[variable] = Var());
       given.push_back(scope.variables.at(variable));
     }
-    const halation_program_fold fold = fold_of(static_cast<Op>(node->id));
+    const halation_program_op fold = reduction_op(static_cast<Op>(node->id));
     const Type type = lanes_for(node, kernel_.on_cuda() ? 32 : 8);
     // A partial sum may leave the range that the whole one has, and comes back as it wraps.
     Func total("total");
@@ -222,16 +222,16 @@ class TileBuilder {
     const Expr term = cast(type, visit(node->operands[0], inner));
     // The turn is named, since a term need not depend on it.
     total(own) =
-        combine(fold, total(own), select(turn >= turn.x.min(), term, identity(fold, type)));
+        combine(fold, total(own), select(item >= item.x.min(), term, identity(fold, type)));
     total.never_partition_all().update().never_partition_all();
     return total(given);
   }
 
   const Kernel& kernel_;
-  const language::Graph& graph_ = kernel_.graph;
-  const language::Domain& domain_ = kernel_.step.domain;
+  const compiler::Graph& graph_ = kernel_.graph;
+  const compiler::Domain& domain_ = kernel_.step.domain;
   Tile tile_;
-  // Of the layer that is being defined.
+  // Of the tile buffer that is being defined.
   std::vector<Expr> own_place_;
   Expr x_, y_;
   std::map<int, Expr> indices_;  // by the variables of the step's axes
@@ -262,4 +262,4 @@ std::map<int, Expr> outer_indices(const Kernel& kernel, const Expr& z) {
   return indices;
 }
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline

@@ -7,26 +7,26 @@
 #include "contract/pipeline.h"
 #include "contract/program.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 
-using language::Variant;
+using compiler::Variant;
 
 // A kernel's arguments, as contract/pipeline.h lays them out.
 class Kernel {
  public:
-  Kernel(const language::Graph& plan_graph, const language::Step& plan_step, Variant chosen);
+  Kernel(const compiler::Graph& plan_graph, const compiler::Step& plan_step, Variant chosen);
 
-  [[nodiscard]] bool on_cuda() const { return variant >= Variant::aligned_core; }
-  [[nodiscard]] bool is_core() const {
-    return variant != Variant::cpu_anywhere && variant != Variant::cuda_anywhere;
+  [[nodiscard]] bool on_cuda() const { return variant >= Variant::aligned_interior; }
+  [[nodiscard]] bool is_interior() const {
+    return variant != Variant::cpu_general && variant != Variant::cuda_general;
   }
-  [[nodiscard]] const language::Fused& fused() const;
-  // Those that a flat core takes as neighbours along x, and 1 in any other kernel.
+  [[nodiscard]] const compiler::Fused& fused() const;
+  // Those that a flat interior takes as neighbours along x, and 1 in any other kernel.
   [[nodiscard]] int flat_channels() const;
-  [[nodiscard]] const language::Array& result() const { return graph.arrays[step.writes[0]]; }
+  [[nodiscard]] const compiler::Array& result() const { return graph.arrays[step.writes[0]]; }
   [[nodiscard]] int channels() const;
-  // Elements to a pixel in the rows of an array, which the core reads as one axis.
-  [[nodiscard]] int row_step(int array) const;
+  // Elements to a pixel in the rows of an array, which the interior reads as one axis.
+  [[nodiscard]] int pixel_stride(int array) const;
   // Halide's coordinates for these indices.
   [[nodiscard]] std::vector<Halide::Expr> coordinates(int array,
                                                       std::vector<Halide::Expr> indices) const;
@@ -34,8 +34,8 @@ class Kernel {
   // their bounds from the first.
   void constrain(int array, Halide::OutputImageParam buffer, bool follows = false) const;
 
-  const language::Graph& graph;
-  const language::Step& step;
+  const compiler::Graph& graph;
+  const compiler::Step& step;
   Variant variant;
   std::vector<Halide::Argument> arguments;
   contract::pipeline::Launch<Halide::Expr> launch;
@@ -48,7 +48,7 @@ struct Frame {
   Halide::Var x{"x"}, y{"y"};
   std::vector<Halide::Var> tile;
   Halide::Expr left, top, z;  // in terms of `tile`
-  // Given where layers slide. If one feeds two others, Halide starts it too many rows early.
+  // Given where tile buffers slide. If one feeds two others, Halide starts it too many rows early.
   Halide::Expr sliding_rows;
 
   // Given where threads share the tile. The results then take a thread's turns along x and y, and
@@ -65,7 +65,7 @@ struct Frame {
 
 struct Tile {
   Frame frame;
-  std::vector<Halide::Func> layers;  // the results are the first
+  std::vector<Halide::Func> buffers;  // the results are the first
   std::vector<Halide::Func> rows;  // in an aligned kernel, the arrays' own, to be loaded as vectors
   // The Funcs of loops, each inside the Func that uses it, need no schedule.
 };
@@ -75,4 +75,4 @@ Tile define_tile(const Kernel& kernel, const Frame& frame);
 // The index along each outer axis.
 std::map<int, Halide::Expr> outer_indices(const Kernel& kernel, const Halide::Expr& z);
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline

@@ -21,24 +21,26 @@ Halide::Module with_allocations_checked(const Halide::Module& module) {
 void halation_compile_kernel(const KernelJob& job, const std::string& target,
                              const std::filesystem::path& stem, bool listings) try {
   using Halide::OutputFileType;
-  const pipeline::Kernel kernel(job.plan->graph, *job.step, job.variant);
+  const generators::pipeline::Kernel kernel(job.plan->graph, *job.step, job.variant);
   // The runtime has checked all that Halide would. 64-bit offsets cost CUDA its 16-byte accesses,
   // and the CPU its interleaving stores.
   Halide::Target features(target +
                           "-strict_float-no_asserts-no_runtime-no_bounds_query-user_context");
-  features.set_feature(Halide::Target::LargeBuffers,
-                       !kernel.is_core() || (!kernel.on_cuda() && !kernel.result().interleaved));
+  features.set_feature(
+      Halide::Target::LargeBuffers,
+      !kernel.is_interior() || (!kernel.on_cuda() && !kernel.result().interleaved));
   std::map<OutputFileType, std::string> files{{OutputFileType::object, stem.string() + ".o"}};
   if (listings) {
     files[OutputFileType::stmt] = stem.string() + ".stmt";
     files[kernel.on_cuda() ? OutputFileType::device_code : OutputFileType::assembly] =
         stem.string() + (kernel.on_cuda() ? ".ptx" : ".s");
   }
-  Halide::Pipeline scheduled =
-      kernel.on_cuda() ? pipeline::schedule_cuda(kernel) : pipeline::schedule_cpu(kernel, features);
-  pipeline::keep_promises(scheduled);
-  lower_remainders(scheduled, features);
-  bound_shifts(scheduled);
+  Halide::Pipeline scheduled = kernel.on_cuda()
+                                   ? generators::pipeline::schedule_cuda(kernel)
+                                   : generators::pipeline::schedule_cpu(kernel, features);
+  generators::pipeline::keep_promises(scheduled);
+  generators::lower_remainders(scheduled, features);
+  generators::bound_shifts(scheduled);
   const Halide::Module module = scheduled.compile_to_module(kernel.arguments, job.symbol, features);
   (kernel.on_cuda() ? module : with_allocations_checked(module)).compile(files);
   // Halide does these without a word where a schedule fails it, and our runtime could do neither.

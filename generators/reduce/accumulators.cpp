@@ -5,14 +5,14 @@
 #include "contract/reduce.h"
 #include "generators/common/float_bits.h"
 
-namespace halation {
+namespace halation::generators::reduce {
 
 using namespace Halide;
 using namespace contract::reduce;
 
 namespace {
 
-using State = Fold::State;
+using State = Accumulator::State;
 
 Expr zero() {
   return Expr(0.0);
@@ -24,7 +24,7 @@ Expr one() {
 
 State add(const State& a, const State& b) {
   State sum = a;
-  for (size_t word = 0; word < a.size(); ++word) sum[word] = a[word] + b[word];
+  for (size_t field = 0; field < a.size(); ++field) sum[field] = a[field] + b[field];
   return sum;
 }
 
@@ -33,25 +33,25 @@ State highest(const State& a, const State& b) {
 }
 
 // All ones where the flag is set. Masks cost the inner loops less than choices do.
-Expr mask_of(const FoldSettings& s, int flag, Type type) {
+Expr mask_of(const Settings& s, int flag, Type type) {
   return select(s.has(flag), ~cast(type, 0), cast(type, 0));
 }
 
 // A float's bits, without the sign where magnitudes are wanted.
-Expr taken_bits(const Expr& value, const FoldSettings& s) {
+Expr taken_bits(const Expr& value, const Settings& s) {
   const Type type = bits_of(value).type();
   return bits_of(value) & select(s.has(magnitudes), type.max(), cast(type, -1));
 }
 
 // A float, or 0 in place of a NaN that is skipped.
-Expr addend(const Expr& value, const FoldSettings& s) {
+Expr addend(const Expr& value, const Settings& s) {
   const Expr last_kept =
       select(s.has(skip_nan), infinity_bits(value.type()), bits_of(value).type().max());
   return reinterpret(value.type(),
                      select(magnitude_bits(value) > last_kept, 0, taken_bits(value, s)));
 }
 
-Fold sum(Type element, Type result, const FoldSettings& s) {
+Accumulator sum(Type element, Type result, const Settings& s) {
   const Type integer = result == UInt(8) ? UInt(16) : Int(32);
   const auto term = [=](const Element& e) {
     if (element == UInt(8)) return State(cast(integer, e.value));
@@ -74,7 +74,7 @@ Fold sum(Type element, Type result, const FoldSettings& s) {
           .is_plain_without_flags = element.is_float()};
 }
 
-Fold scaled_sum(const FoldSettings& s) {
+Accumulator scaled_sum(const Settings& s) {
   const auto term = [=](const Element& e) {
     const Expr value = select(s.has(skip_nan) && is_nan(e.value), zero(),
                               reinterpret<double>(taken_bits(e.value, s)));
@@ -99,8 +99,8 @@ Fold scaled_sum(const FoldSettings& s) {
           .is_plain_without_flags = true};
 }
 
-// Moves a value's exponent into the other word. Zero, infinity and NaN stay as they are.
-// The exponent comes first: Halide misses that it reads the mantissa, and updates words in order.
+// Moves a value's exponent into the other field. Zero, infinity and NaN stay as they are.
+// The exponent comes first: Halide misses that it reads the mantissa, and updates fields in order.
 State normalised(const Expr& value, const Expr& exponent) {
   constexpr int fraction = 52;
   const Expr field = magnitude_bits(value) >> fraction;
@@ -109,7 +109,7 @@ State normalised(const Expr& value, const Expr& exponent) {
                                                 (cast<uint64_t>(moved) << fraction))};
 }
 
-Fold product(Type input, const FoldSettings& s) {
+Accumulator product(Type input, const Settings& s) {
   const Expr none = cast<int64_t>(0);
   const auto term = [=](const Element& e) {
     const Expr skipped =
@@ -134,7 +134,7 @@ Expr magnitude_of(const Expr& integer) {
 }
 
 // Signed overflow is undefined, so these wrap as u64.
-Fold integer_fold(bool multiplies, const FoldSettings& s) {
+Accumulator integer_accumulator(bool multiplies, const Settings& s) {
   const auto term = [=](const Element& e) {
     const Expr value = select(s.has(skip_zero) && e.value == 0, 1, e.value);
     const Expr estimate = cast<double>(value);
@@ -158,11 +158,11 @@ Fold integer_fold(bool multiplies, const FoldSettings& s) {
 
 // Keys are integers, and the highest wins. A NaN that propagates beats all, and a skipped one no
 // number, though it leaves room below it for a state with no element.
-Expr nan_key(Type key, const FoldSettings& s) {
+Expr nan_key(Type key, const Settings& s) {
   return select(s.has(skip_nan), key.min() + 2, key.max());
 }
 
-Fold extreme(Type element, const FoldSettings& s) {
+Accumulator extreme(Type element, const Settings& s) {
   const Type key = element.is_float() ? Int(element.bits()) : element;
   const Expr flip = mask_of(s, least, key);
   const auto term = [=](const Element& e) {
@@ -183,7 +183,7 @@ Fold extreme(Type element, const FoldSettings& s) {
 }
 
 // The state is the key, a rank that breaks ties, and the value's bits.
-Fold pick(Type element, bool by_index, const FoldSettings& s) {
+Accumulator argmax(Type element, bool by_index, const Settings& s) {
   const Type key = Int(element.bits());
   const Type rank = Int(by_index ? 64 : 32);
   const Expr flip = mask_of(s, least, key);
@@ -215,22 +215,22 @@ Fold pick(Type element, bool by_index, const FoldSettings& s) {
     const Expr order = state[1] ^ reverse;
     return Tuple(reinterpret(element, state[2]), by_index ? order : index_at(order));
   };
-  Fold fold{.identity = State(key.min(), rank.min(), cast(key, 0)),
-            .term = term,
-            .combine = combine,
-            .result = finish,
-            .ignores_repeats = true};
-  if (by_index) return fold;
-  fold.identity[0] += 1;
-  fold.combine_in_order = [=](const State& a, const State& b) {
+  Accumulator accumulator{.identity = State(key.min(), rank.min(), cast(key, 0)),
+                          .term = term,
+                          .combine = combine,
+                          .result = finish,
+                          .ignores_repeats = true};
+  if (by_index) return accumulator;
+  accumulator.identity[0] += 1;
+  accumulator.combine_in_order = [=](const State& a, const State& b) {
     return winner(a, b, b[0] > a[0] + mask_of(s, later, key));
   };
-  return fold;
+  return accumulator;
 }
 
-// The key and the rank of a pick by position, as one number.
-Fold locate(Type element, const FoldSettings& s) {
-  const Fold parts = pick(element, false, s);
+// The key and the rank of an argmax by position, as one number.
+Accumulator locate(Type element, const Settings& s) {
+  const Accumulator parts = argmax(element, false, s);
   const auto term = [=](const Element& e) {
     const State state = parts.term(e);
     return State(cast<int64_t>(concat_bits({cast<uint32_t>(state[1]), cast<uint32_t>(state[0])})));
@@ -247,23 +247,24 @@ Fold locate(Type element, const FoldSettings& s) {
 
 }  // namespace
 
-Type element_type(FoldKind kind, Type input) {
-  if (kind == FoldKind::product) return Float(64);
+Type element_type(AccumulatorKind kind, Type input) {
+  if (kind == AccumulatorKind::product) return Float(64);
   return input.is_float() && input.bits() == 16 ? Float(32) : input;
 }
 
-Fold make_fold(FoldKind kind, Type input, Type result, const FoldSettings& settings) {
+Accumulator make_accumulator(AccumulatorKind kind, Type input, Type result,
+                             const Settings& settings) {
   const Type element = element_type(kind, input);
   switch (kind) {
-    case FoldKind::sum: return sum(element, result, settings);
-    case FoldKind::scaled_sum: return scaled_sum(settings);
-    case FoldKind::product: return product(input, settings);
-    case FoldKind::integer_sum: return integer_fold(false, settings);
-    case FoldKind::integer_product: return integer_fold(true, settings);
-    case FoldKind::extreme: return extreme(element, settings);
-    case FoldKind::locate: return locate(element, settings);
-    default: return pick(element, kind == FoldKind::pick_by_index, settings);
+    case AccumulatorKind::sum: return sum(element, result, settings);
+    case AccumulatorKind::scaled_sum: return scaled_sum(settings);
+    case AccumulatorKind::product: return product(input, settings);
+    case AccumulatorKind::integer_sum: return integer_accumulator(false, settings);
+    case AccumulatorKind::integer_product: return integer_accumulator(true, settings);
+    case AccumulatorKind::extreme: return extreme(element, settings);
+    case AccumulatorKind::locate: return locate(element, settings);
+    default: return argmax(element, kind == AccumulatorKind::argmax_by_index, settings);
   }
 }
 
-}  // namespace halation
+}  // namespace halation::generators::reduce

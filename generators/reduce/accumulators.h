@@ -1,8 +1,8 @@
 // The arithmetic of a reduction, apart from the order in which its elements are met.
 //
-// A fold's state is a few words. Each element makes a state of its own, and any two states combine
-// into one, in any order. A fold with states of several words can go on from those of an earlier
-// pass: the first word then comes as the element, and the rest are carried beside it.
+// A fold's state is a few fields. Each element makes a state of its own, and any two states combine
+// into one, in any order. A fold with states of several fields can go on from those of an earlier
+// pass: the first field then comes as the element, and the rest are carried beside it.
 #pragma once
 
 #include <Halide.h>
@@ -14,9 +14,9 @@
 
 #include "generators/common/rounding.h"
 
-namespace halation {
+namespace halation::generators::reduce {
 
-enum class FoldKind {
+enum class AccumulatorKind {
   // f64, or an integer for u8. It has range and digits to spare for any sum of f32 or its squares.
   sum,
   // For f64, three sums: of middling terms, of large ones scaled down, and of either small squares
@@ -30,9 +30,9 @@ enum class FoldKind {
   // The largest or the least.
   extreme,
   // The same, and its index. A tie goes by the position in this pass, or by the whole index.
-  pick_by_position,
-  pick_by_index,
-  // The index alone, of a pick by position.
+  argmax_by_position,
+  argmax_by_index,
+  // The index alone, of an argmax by position.
   locate,
 };
 
@@ -41,7 +41,7 @@ inline constexpr double large_term = 0x1p480;
 inline constexpr int scale_exponent = 600;
 
 // The run-time arguments of a fold.
-struct FoldSettings {
+struct Settings {
   Halide::Expr flags;
   Halide::Expr divisor, alpha;  // of a plain sum
   Reciprocal reciprocal;        // the divisor, for a result in u8
@@ -57,7 +57,7 @@ struct Element {
   Halide::Expr position;
 };
 
-struct Fold {
+struct Accumulator {
   using State = Halide::Tuple;
 
   State identity;
@@ -76,10 +76,10 @@ struct Fold {
 };
 
 // The type as which a fold takes an input of this one.
-Halide::Type element_type(FoldKind kind, Halide::Type input);
+Halide::Type element_type(AccumulatorKind kind, Halide::Type input);
 
-// `result` is the type of the first word that is stored.
-Fold make_fold(FoldKind kind, Halide::Type input, Halide::Type result,
-               const FoldSettings& settings);
+// `result` is the type of the first field that is stored.
+Accumulator make_accumulator(AccumulatorKind kind, Halide::Type input, Halide::Type result,
+                             const Settings& settings);
 
-}  // namespace halation
+}  // namespace halation::generators::reduce

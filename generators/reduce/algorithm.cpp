@@ -2,7 +2,7 @@
 
 #include "contract/reduce.h"
 
-namespace halation {
+namespace halation::generators::reduce {
 
 using namespace Halide;
 
@@ -11,10 +11,10 @@ void define_terms(Reduction& pass, Type type, const std::vector<ImageParam>& car
   const Expr offset = pass.offset(x, y, z, r);
   Element element{store_as(type, pass.input(offset)), {}, r};
   // An input that has to be widened is no state.
-  for (const ImageParam& words : carried) {
-    element.carried.push_back(type == pass.input.type() ? words(offset) : cast<int64_t>(0));
+  for (const ImageParam& fields : carried) {
+    element.carried.push_back(type == pass.input.type() ? fields(offset) : cast<int64_t>(0));
   }
-  pass.term(x, y, z, r) = pass.fold.term(element);
+  pass.term(x, y, z, r) = pass.accumulator.term(element);
 }
 
 Grey grey(const ImageParam& words) {
@@ -36,4 +36,4 @@ Grey grey(const ImageParam& words) {
   return g;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::reduce

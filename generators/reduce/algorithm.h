@@ -6,7 +6,7 @@
 
 #include "generators/reduce/accumulators.h"
 
-namespace halation {
+namespace halation::generators::reduce {
 
 // An axis of the input, whose memory is seen as one row so that a schedule can prefetch ranges of
 // it.
@@ -18,8 +18,8 @@ struct Reduction {
   Halide::ImageParam input;
   InputAxis x, y, z, r;
   Halide::Expr flags;
-  Halide::Expr team_bits;  // where the runtime chooses: 2 to this many partial states an output
-  Fold fold;
+  Halide::Expr group_bits;  // where the runtime chooses: 2 to this many partial states an output
+  Accumulator accumulator;
   Halide::Func term{"term"};  // the state of the one element at (x, y, z, r)
   Halide::Func output{"reduced"};
 
@@ -29,7 +29,7 @@ struct Reduction {
   }
 };
 
-// `type` is the fold's element. `carried` holds the states' other words, where the pass goes on
+// `type` is the fold's element. `carried` holds the states' other fields, where the pass goes on
 // from an earlier one.
 void define_terms(Reduction& pass, Halide::Type type,
                   const std::vector<Halide::ImageParam>& carried);
@@ -44,4 +44,4 @@ struct Grey {
 
 Grey grey(const Halide::ImageParam& words);
 
-}  // namespace halation
+}  // namespace halation::generators::reduce

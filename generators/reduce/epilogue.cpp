@@ -5,7 +5,7 @@
 #include "contract/reduce.h"
 #include "generators/common/float_bits.h"
 
-namespace halation {
+namespace halation::generators::reduce {
 
 using namespace Halide;
 using namespace contract::reduce;
@@ -84,18 +84,18 @@ Expr times_power_of_two(const Expr& value, const Expr& exponent) {
 
 }  // namespace
 
-FinishReduction finish_reduction(const std::vector<ImageParam>& words, const ImageParam& previous,
-                                 const FinishSettings& settings) {
-  FinishReduction f{.settings = settings};
+Epilogue epilogue(const std::vector<ImageParam>& fields, const ImageParam& previous,
+                  const EpilogueSettings& settings) {
+  Epilogue f{.settings = settings};
   const auto& [state, result, flags, divisor, alpha, beta] = settings;
   const auto has = [&](int flag) { return (settings.flags & flag) != 0; };
-  const auto real = [&](int word) { return reinterpret<double>(words[word](f.i)); };
-  const Expr bits = cast<uint64_t>(words[0](f.i));
+  const auto real = [&](int field) { return reinterpret<double>(fields[field](f.i)); };
+  const Expr bits = cast<uint64_t>(fields[0](f.i));
 
   const WideInteger integer{
       select(is(state, LastState::real), whole(real(0)), bits),
       select(is(state, LastState::real), real(0), is(state, LastState::wide_integer), real(1),
-             is(state, LastState::integer), cast<double>(words[0](f.i)), cast<double>(bits))};
+             is(state, LastState::integer), cast<double>(fields[0](f.i)), cast<double>(bits))};
   const Expr is_unsigned = is(result, Result::unsigned_integer);
   const Expr earlier = cast<uint64_t>(previous(f.i));
   const Expr earlier_real = select(is_unsigned, cast<double>(earlier), cast<double>(previous(f.i)));
@@ -108,7 +108,7 @@ FinishReduction finish_reduction(const std::vector<ImageParam>& words, const Ima
                                is(state, LastState::real) || is(state, LastState::product), real(0),
                                integer.as_real());
   const Expr exponent = select(is(state, LastState::scaled_sum), sums.exponent,
-                               is(state, LastState::product), words[1](f.i), 0);
+                               is(state, LastState::product), fields[1](f.i), 0);
   const Expr value =
       select(has(root), sqrt(mantissa), mantissa / select(has(counted), real(2), divisor));
   const Expr scaled = times_power_of_two(alpha * value, exponent);
@@ -119,4 +119,4 @@ FinishReduction finish_reduction(const std::vector<ImageParam>& words, const Ima
   return f;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::reduce

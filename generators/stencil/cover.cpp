@@ -4,7 +4,7 @@
 #include "generators/common/float_bits.h"
 #include "generators/common/rounding.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 using namespace Halide;
 using enum contract::CoverRule;
@@ -94,4 +94,4 @@ Cover unweigh(const ImageParam& first, const ImageParam& second, const ImagePara
   return u;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

@@ -5,7 +5,7 @@
 
 #include "generators/stencil/image.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 // Pixels are (channel, x, y, z), and planes (x, y, z, plane).
 struct Cover : ImageVars {
@@ -33,4 +33,4 @@ struct Unweighing {
 Cover unweigh(const Halide::ImageParam& first, const Halide::ImageParam& second,
               const Halide::ImageParam& own, const Unweighing& how);
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

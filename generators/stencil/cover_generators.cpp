@@ -1,7 +1,7 @@
 #include "generators/common/layout.h"
 #include "generators/stencil/schedule.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 namespace {
 
 using namespace Halide;
@@ -46,7 +46,7 @@ class UnweighGenerator : public Generator<UnweighGenerator> {
 };
 
 }  // namespace
-}  // namespace halation
+}  // namespace halation::generators::stencil
 
-HALIDE_REGISTER_GENERATOR(halation::WeighGenerator, weigh)
-HALIDE_REGISTER_GENERATOR(halation::UnweighGenerator, unweigh)
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::WeighGenerator, weigh)
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::UnweighGenerator, unweigh)

@@ -2,7 +2,7 @@
 #include "generators/common/layout.h"
 #include "generators/stencil/schedule.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 namespace {
 
 using namespace Halide;
@@ -81,12 +81,12 @@ class PadGenerator : public StencilGenerator<PadGenerator> {
     border_ = border();
     origin_ = {scalar("left"), scalar("top"), scalar("front")};
     plain_ = {scalar("first_plain"), scalar("plain_columns")};
-    step_ = scalar("step");
+    pixel_stride_ = scalar("step");
     add_images();
   }
 
   void define() {
-    Pad algorithm = pad(input(), border_, origin_, step_, plain_);
+    Pad algorithm = pad(input(), border_, origin_, pixel_stride_, plain_);
     set_output(algorithm.output);
     schedule(algorithm, get_target());
   }
@@ -95,24 +95,24 @@ class PadGenerator : public StencilGenerator<PadGenerator> {
   Border border_;
   std::array<Expr, 3> origin_;
   Range plain_;
-  Expr step_;
+  Expr pixel_stride_;
 };
 
 template <class Derived>
-class FoldGenerator : public StencilGenerator<Derived> {
+class TwoPassGenerator : public StencilGenerator<Derived> {
  protected:
   TapTable tap_table() {
     return {this->scalars("runs", contract::run_lengths.size()), this->scalar("row_taps"),
             this->scalar("row_reach"), this->scalar("step"), this->buffer("offsets", Int(32), 1)};
   }
 
-  void finish(Fold algorithm) {
+  void finish(TwoPass algorithm) {
     this->set_output(algorithm.output);
     schedule(algorithm, this->get_target());
   }
 };
 
-class SumGenerator : public FoldGenerator<SumGenerator> {
+class SumGenerator : public TwoPassGenerator<SumGenerator> {
  public:
   GeneratorParam<Type> sum{"sum", Float(32)};
 
@@ -135,7 +135,7 @@ class SumGenerator : public FoldGenerator<SumGenerator> {
   ImageParam weights_;
 };
 
-class ExtremeGenerator : public FoldGenerator<ExtremeGenerator> {
+class ExtremeGenerator : public TwoPassGenerator<ExtremeGenerator> {
  public:
   void declare() {
     smallest_ = scalar("smallest", Bool());
@@ -162,19 +162,19 @@ class MedianGenerator : public StencilGenerator<MedianGenerator> {
 
   void declare() {
     size_ = {scalar("width"), scalar("height"), scalar("depth")};
-    step_ = scalar("step");
+    pixel_stride_ = scalar("step");
     add_images();
   }
 
   void define() {
-    Median algorithm = median(input(), size_, step_, skips_nan);
+    Median algorithm = median(input(), size_, pixel_stride_, skips_nan);
     set_output(algorithm.output);
     schedule(algorithm, get_target());
   }
 
  private:
   std::array<Expr, 3> size_;
-  Expr step_;
+  Expr pixel_stride_;
 };
 
 template <class Derived>
@@ -211,7 +211,7 @@ class SmallWindowGenerator : public StencilGenerator<Derived> {
         weights.divisor = this->reciprocal(UInt(32));
       }
     }
-    weights.step = this->scalar("step");
+    weights.pixel_stride = this->scalar("step");
     return weights;
   }
 };
@@ -249,7 +249,7 @@ class SmallImageGenerator : public SmallWindowGenerator<SmallImageGenerator> {
     }
     weights_ = small_weights();
     weights_.none_zero |= shape.value() == WindowShape::star7;
-    if (channels > 0) weights_.step = channels;
+    if (channels > 0) weights_.pixel_stride = channels;
     add_images();
   }
 
@@ -280,11 +280,11 @@ class SmallImageGenerator : public SmallWindowGenerator<SmallImageGenerator> {
 };
 
 }  // namespace
-}  // namespace halation
+}  // namespace halation::generators::stencil
 
-HALIDE_REGISTER_GENERATOR(halation::PadGenerator, pad)
-HALIDE_REGISTER_GENERATOR(halation::SumGenerator, sum)
-HALIDE_REGISTER_GENERATOR(halation::ExtremeGenerator, extreme)
-HALIDE_REGISTER_GENERATOR(halation::MedianGenerator, median)
-HALIDE_REGISTER_GENERATOR(halation::SmallTileGenerator, small_tile)
-HALIDE_REGISTER_GENERATOR(halation::SmallImageGenerator, small_image)
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::PadGenerator, pad)
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::SumGenerator, sum)
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::ExtremeGenerator, extreme)
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::MedianGenerator, median)
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::SmallTileGenerator, small_tile)
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::SmallImageGenerator, small_image)

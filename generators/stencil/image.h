@@ -5,7 +5,7 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators::stencil {
 
 struct ImageVars {
   Halide::Var x{"x"}, y{"y"}, z{"z"};
@@ -24,4 +24,4 @@ inline Halide::Expr read_in_range(const Halide::ImageParam& image, std::vector<H
   return image(at);
 }
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

@@ -2,11 +2,11 @@
 
 #include "generators/common/float_bits.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 using namespace Halide;
 
-Median median(const ImageParam& input, const std::array<Expr, 3>& size, const Expr& step,
+Median median(const ImageParam& input, const std::array<Expr, 3>& size, const Expr& pixel_stride,
               bool skips_nan) {
   Median m;
   const Type type = input.type();
@@ -16,7 +16,7 @@ Median median(const ImageParam& input, const std::array<Expr, 3>& size, const Ex
   m.across = RDom(0, size[0], "across");
   m.down = RDom(0, size[1], 0, size[2], "down");
   const Var dy("dy"), dz("dz");
-  const Expr element = read_in_range(input, {m.x + m.across * step, m.y + dy, m.z + dz});
+  const Expr element = read_in_range(input, {m.x + m.across * pixel_stride, m.y + dy, m.z + dz});
 
   // A row is counted in lanes as narrow as the elements, which its 255 at most allow.
   const auto count_where = [&](const Expr& condition) -> Expr {
@@ -61,4 +61,4 @@ Median median(const ImageParam& input, const std::array<Expr, 3>& size, const Ex
   return m;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

@@ -5,7 +5,7 @@
 
 #include "generators/stencil/image.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 struct Median : ImageVars {
   Halide::RDom across, down;
@@ -17,6 +17,6 @@ struct Median : ImageVars {
 
 // A u8 box holds under 2^16 elements. A NaN gives NaN, unless it is skipped.
 Median median(const Halide::ImageParam& input, const std::array<Halide::Expr, 3>& size,
-              const Halide::Expr& step, bool skips_nan);
+              const Halide::Expr& pixel_stride, bool skips_nan);
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

@@ -4,12 +4,12 @@
 #include "generators/common/borders.h"
 #include "halation/stencil.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 using namespace Halide;
 
 Pad pad(const ImageParam& input, const Border& border, const std::array<Expr, 3>& origin,
-        const Expr& step, const Range& plain) {
+        const Expr& pixel_stride, const Range& plain) {
   Pad p;
   p.output(p.x, p.y, p.z) = undef(input.type());
   const Expr width = p.output.output_buffer().width();
@@ -25,7 +25,8 @@ Pad pad(const ImageParam& input, const Border& border, const std::array<Expr, 3>
   };
   const Expr element = skip_plain(p.x);
   p.source[0](p.x) =
-      source(origin[0] + element / step, input.width() / step) * step + element % step;
+      source(origin[0] + element / pixel_stride, input.width() / pixel_stride) * pixel_stride +
+      element % pixel_stride;
   p.source[1](p.y) = source(origin[1] + p.y, input.dim(1).extent());
   p.source[2](p.z) = source(origin[2] + p.z, input.dim(2).extent());
 
@@ -42,8 +43,8 @@ Pad pad(const ImageParam& input, const Border& border, const std::array<Expr, 3>
   constexpr int chunk = contract::pad_chunk;
   p.chunk = RDom(0, chunk, 0, (plain.extent + chunk - 1) / chunk, "chunk");
   const Expr column = plain.min + min(p.chunk.y * chunk, plain.extent - chunk) + p.chunk.x;
-  write(column, origin[0] * step + column, min(y, z) < 0);
+  write(column, origin[0] * pixel_stride + column, min(y, z) < 0);
   return p;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

@@ -3,7 +3,7 @@
 
 #include "generators/stencil/image.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 struct Pad : ImageVars {
   // The output's two updates. The first takes an element at a time through `source`, in every
@@ -13,10 +13,10 @@ struct Pad : ImageVars {
   Halide::Func output{"padded"};
 };
 
-// `origin` counts pixels of `step` elements. `plain` is a range of the output's columns that lie in
-// the input, and is empty or at least a chunk wide.
+// `origin` counts pixels of `pixel_stride` elements. `plain` is a range of the output's columns
+// that lie in the input, and is empty or at least a chunk wide.
 Pad pad(const Halide::ImageParam& input, const Border& border,
-        const std::array<Halide::Expr, 3>& origin, const Halide::Expr& step,
+        const std::array<Halide::Expr, 3>& origin, const Halide::Expr& pixel_stride,
         const Halide::Range& plain);
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

@@ -8,7 +8,7 @@
 #include "generators/stencil/small_window.h"
 #include "generators/stencil/two_pass.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 struct CoverBuffers {
   std::vector<Halide::OutputImageParam> pixels;
@@ -17,16 +17,16 @@ struct CoverBuffers {
 
 void schedule_cpu(Cover& c, const Halide::Target& target, const CoverBuffers& buffers);
 void schedule_cpu(Pad& p, const Halide::Target& target);
-void schedule_cpu(Fold& f, const Halide::Target& target);
+void schedule_cpu(TwoPass& f, const Halide::Target& target);
 void schedule_cpu(Median& m, const Halide::Target& target);
 void schedule_cpu(SmallWindow& w, const Halide::Target& target);
 void schedule_cpu_with_border(SmallWindow& w, const Halide::Target& target);
 
 void schedule_cuda(Cover& c, const CoverBuffers& buffers);
 void schedule_cuda(Pad& p);
-void schedule_cuda(Fold& f);
+void schedule_cuda(TwoPass& f);
 void schedule_cuda(Median& m);
 void schedule_cuda(SmallWindow& w);
 void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_step);
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

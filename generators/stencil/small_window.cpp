@@ -6,7 +6,7 @@
 #include "generators/common/float_bits.h"
 #include "halation/stencil.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 using namespace Halide;
 
@@ -15,13 +15,13 @@ namespace {
 using enum WindowShape;
 using Offset = std::array<int, 3>;
 
-int reach_of(WindowShape shape) {
+int halo_of(WindowShape shape) {
   return shape == box3 || shape == star7 || shape == median3 || shape == gradient ? 1 : 2;
 }
 
-Expr neighbour(const SmallWindow& w, const Expr& step, const Offset& offset) {
+Expr neighbour(const SmallWindow& w, const Expr& pixel_stride, const Offset& offset) {
   const Func& source = offset[0] == 0 && w.column.defined() ? w.column : w.image;
-  return source(w.x + offset[0] * step, w.y + offset[1], w.z + offset[2]);
+  return source(w.x + offset[0] * pixel_stride, w.y + offset[1], w.z + offset[2]);
 }
 
 Expr weigh(const SmallWeights& weights, size_t index, const Expr& element) {
@@ -39,9 +39,9 @@ void add(Expr& sum, const Expr& term) {
 
 Expr weighted_sum(SmallWindow& w, const SmallWeights& weights) {
   constexpr int side = contract::small_window;
-  constexpr int centre = contract::small_reach;
+  constexpr int centre = contract::small_halo;
   const auto term = [&](size_t index, const Offset& offset) {
-    return weigh(weights, index, neighbour(w, weights.step, offset));
+    return weigh(weights, index, neighbour(w, weights.pixel_stride, offset));
   };
   Expr sum;
   if (w.shape == star7) {
@@ -58,9 +58,9 @@ Expr weighted_sum(SmallWindow& w, const SmallWeights& weights) {
       add(sum, weigh(weights, index, w.along_row(w.x, w.y + (index - centre), w.z)));
     }
   } else {
-    const int reach = reach_of(w.shape);
-    for (int dy = -reach; dy <= reach; ++dy) {
-      for (int dx = -reach; dx <= reach; ++dx) {
+    const int halo = halo_of(w.shape);
+    for (int dy = -halo; dy <= halo; ++dy) {
+      for (int dx = -halo; dx <= halo; ++dx) {
         if (w.shape == cross5 && dx != 0 && dy != 0) continue;
         add(sum, term(((dy + centre) * side) + dx + centre, {dx, dy}));
       }
@@ -77,13 +77,13 @@ std::vector<Expr> sorted(const std::vector<Expr>& values) {
 
 // With its rows and then its columns sorted, an element of a square is above all that lie before it
 // both ways. That rules out all but a band around the other diagonal, as many below as above.
-Expr median(SmallWindow& w, const Expr& step) {
-  const int reach = reach_of(w.shape);
-  const int side = (2 * reach) + 1;
+Expr median(SmallWindow& w, const Expr& pixel_stride) {
+  const int halo = halo_of(w.shape);
+  const int side = (2 * halo) + 1;
   const Type type = w.image.type();
   std::vector<Expr> row;
-  for (int dx = -reach; dx <= reach; ++dx) {
-    const Expr element = neighbour(w, step, {dx});
+  for (int dx = -halo; dx <= halo; ++dx) {
+    const Expr element = neighbour(w, pixel_stride, {dx});
     const Expr key = order_key(element);
     row.push_back(type.is_float() ? select(has_nan_bits(element), key.type().max(), key) : key);
   }
@@ -93,7 +93,7 @@ Expr median(SmallWindow& w, const Expr& step) {
   std::vector<Expr> band, column;
   for (int x = 0; x < side; ++x) {
     column.clear();
-    for (int dy = -reach; dy <= reach; ++dy) column.push_back(w.along_row(w.x, w.y + dy, w.z)[x]);
+    for (int dy = -halo; dy <= halo; ++dy) column.push_back(w.along_row(w.x, w.y + dy, w.z)[x]);
     column = sorted(column);
     for (int y = 0; y < side; ++y) {
       if (std::max((x + 1) * (y + 1), (side - x) * (side - y)) <= half) band.push_back(column[y]);
@@ -105,7 +105,7 @@ Expr median(SmallWindow& w, const Expr& step) {
   return from_order_key(type, select(column.back() == nan, nan, middle));
 }
 
-Expr gradient_length(const SmallWindow& w, const Expr& step) {
+Expr gradient_length(const SmallWindow& w, const Expr& pixel_stride) {
   const auto sobel = [&](int axis) {
     Expr sum;
     for (const int side : {-1, 0, 1}) {
@@ -113,7 +113,8 @@ Expr gradient_length(const SmallWindow& w, const Expr& step) {
       Offset before = after;
       after[axis] = 1;
       before[axis] = -1;
-      add(sum, (neighbour(w, step, after) - neighbour(w, step, before)) * (2 - std::abs(side)));
+      add(sum, (neighbour(w, pixel_stride, after) - neighbour(w, pixel_stride, before)) *
+                   (2 - std::abs(side)));
     }
     return sum;
   };
@@ -137,8 +138,8 @@ Expr gradient_length(const SmallWindow& w, const Expr& step) {
 // Defines w.value from w.image, and returns what is stored.
 Expr filter(SmallWindow& w, const SmallWeights& weights) {
   if (w.shape == median3 || w.shape == median5 || w.shape == gradient) {
-    w.value(w.x, w.y, w.z) =
-        w.shape == gradient ? gradient_length(w, weights.step) : median(w, weights.step);
+    w.value(w.x, w.y, w.z) = w.shape == gradient ? gradient_length(w, weights.pixel_stride)
+                                                 : median(w, weights.pixel_stride);
     return w.value(w.x, w.y, w.z);
   }
   w.value(w.x, w.y, w.z) = weighted_sum(w, weights);
@@ -161,8 +162,9 @@ Expr within(const Expr& index, const Range& range, const Expr& usual, const Expr
 
 SmallWindow small_window(const ImageParam& input, const SmallWeights& weights) {
   SmallWindow w{{}, weights.shape, input};
-  const int reach = reach_of(w.shape);
-  w.image(w.x, w.y, w.z) = read_in_range(input, {w.x + reach * weights.step, w.y + reach, w.z});
+  const int halo = halo_of(w.shape);
+  w.image(w.x, w.y, w.z) =
+      read_in_range(input, {w.x + halo * weights.pixel_stride, w.y + halo, w.z});
   w.output(w.x, w.y, w.z) = filter(w, weights);
   return w;
 }
@@ -184,10 +186,10 @@ SmallWindow small_window(const ImageParam& input, const SmallWeights& weights, c
   const auto continued = [&](int first_axis) {
     std::vector<Expr> source = index;
     for (int axis = first_axis; axis < axes; ++axis) {
-      source[axis] =
-          within(index[axis], image[axis], index[axis],
-                 nearby_source_index(index[axis], image[axis].extent, axis == 0 ? weights.step : 1,
-                                     reach_of(w.shape), border.mode));
+      source[axis] = within(
+          index[axis], image[axis], index[axis],
+          nearby_source_index(index[axis], image[axis].extent, axis == 0 ? weights.pixel_stride : 1,
+                              halo_of(w.shape), border.mode));
     }
     const Expr element = read_in_range(input, source);
     return or_fill(image, first_axis, element,
@@ -199,4 +201,4 @@ SmallWindow small_window(const ImageParam& input, const SmallWeights& weights, c
   return w;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

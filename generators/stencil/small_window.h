@@ -7,7 +7,7 @@
 #include "generators/common/rounding.h"
 #include "generators/stencil/image.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 enum class WindowShape {
   cross5,      // weights for 5x5, row by row; those off the axes are taken as zero
@@ -24,7 +24,7 @@ struct SmallWeights {
   WindowShape shape;
   std::vector<Halide::Expr> values;  // by default, i32 for u8 and otherwise of the image's type
   std::variant<Halide::Expr, Reciprocal> divisor;
-  Halide::Expr step;
+  Halide::Expr pixel_stride;
   bool none_zero = false;  // within the shape, or there is no NaN: either saves masking
 };
 
@@ -46,4 +46,4 @@ SmallWindow small_window(const Halide::ImageParam& input, const SmallWeights& we
 SmallWindow small_window(const Halide::ImageParam& input, const SmallWeights& weights,
                          const Border& border, const Halide::Region& kept);
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

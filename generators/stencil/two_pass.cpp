@@ -3,7 +3,7 @@
 #include "contract/kernels.h"
 #include "generators/common/float_bits.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 using namespace Halide;
 
@@ -16,10 +16,10 @@ struct Operation {
 };
 
 // Defines all but the output.
-Fold fold(const ImageParam& input, const TapTable& table, const Operation& operation) {
-  Fold f;
+TwoPass two_pass(const ImageParam& input, const TapTable& table, const Operation& operation) {
+  TwoPass f;
   f.input = input;
-  f.row_reach = table.row_reach * table.step;
+  f.row_halo = table.row_halo * table.pixel_stride;
   const auto offset = [&](const Expr& index) { return read_in_range(table.offsets, {index}); };
   Expr runs_before = 0;
   Expr taps_before = 0;
@@ -32,8 +32,8 @@ Fold fold(const ImageParam& input, const TapTable& table, const Operation& opera
     Expr value = f.first(f.x, f.y, f.z);
     for (int down = 0; down < length; ++down) {
       const Expr element =
-          read_in_range(input, {f.x + offset(entry) * table.step, f.y + offset(entry + 1) + down,
-                                f.z + offset(entry + 2)});
+          read_in_range(input, {f.x + offset(entry) * table.pixel_stride,
+                                f.y + offset(entry + 1) + down, f.z + offset(entry + 2)});
       value = operation.add(value, operation.load(element), taps_before + run * length + down);
     }
     f.first(f.x, f.y, f.z) = value;
@@ -44,7 +44,7 @@ Fold fold(const ImageParam& input, const TapTable& table, const Operation& opera
 
   const RDom tap = f.row.emplace_back(0, table.row_taps, "tap");
   const Expr dx =
-      unsafe_promise_clamped(offset(3 * runs_before + tap) * table.step, 0, f.row_reach);
+      unsafe_promise_clamped(offset(3 * runs_before + tap) * table.pixel_stride, 0, f.row_halo);
   f.second(f.x, f.y, f.z) = operation.start;
   f.second(f.x, f.y, f.z) =
       operation.add(f.second(f.x, f.y, f.z), f.line(f.x + dx, f.y, f.z), taps_before + tap);
@@ -53,14 +53,14 @@ Fold fold(const ImageParam& input, const TapTable& table, const Operation& opera
 
 }  // namespace
 
-Fold weighted_sum(const ImageParam& input, const TapTable& table, const ImageParam& weights,
-                  const std::variant<Expr, NarrowDivisor>& divisor) {
+TwoPass weighted_sum(const ImageParam& input, const TapTable& table, const ImageParam& weights,
+                     const std::variant<Expr, NarrowDivisor>& divisor) {
   const Type type = weights.type();
-  Fold f = fold(input, table,
-                {cast(type, 0), [&](const Expr& element) { return cast(type, element); },
-                 [&](const Expr& sum, const Expr& value, const Expr& tap) {
-                   return sum + read_in_range(weights, {tap}) * value;
-                 }});
+  TwoPass f = two_pass(input, table,
+                       {cast(type, 0), [&](const Expr& element) { return cast(type, element); },
+                        [&](const Expr& sum, const Expr& value, const Expr& tap) {
+                          return sum + read_in_range(weights, {tap}) * value;
+                        }});
   const Expr sum = f.second(f.x, f.y, f.z);
   if (const auto* narrow = std::get_if<NarrowDivisor>(&divisor)) {
     const Expr positive = saturating_sub(sum + narrow->bias, narrow->bias);
@@ -75,7 +75,7 @@ Fold weighted_sum(const ImageParam& input, const TapTable& table, const ImagePar
   return f;
 }
 
-Fold extreme(const ImageParam& input, const TapTable& table, const Expr& smallest, Type key) {
+TwoPass extreme(const ImageParam& input, const TapTable& table, const Expr& smallest, Type key) {
   // Complementing the keys reverses their order.
   const Expr flip = cast(key, select(smallest, -1, 0));
   const auto load = [&](const Expr& element) {
@@ -83,12 +83,12 @@ Fold extreme(const ImageParam& input, const TapTable& table, const Expr& smalles
     // The largest key is a NaN's, complemented or not.
     return element.type().is_float() ? select(has_nan_bits(element), key.max(), flipped) : flipped;
   };
-  Fold f =
-      fold(input, table, {key.min(), load, [](const Expr& best, const Expr& value, const Expr&) {
-                            return max(best, value);
-                          }});
+  TwoPass f = two_pass(input, table,
+                       {key.min(), load, [](const Expr& best, const Expr& value, const Expr&) {
+                          return max(best, value);
+                        }});
   f.output(f.x, f.y, f.z) = from_order_key(input.type(), f.second(f.x, f.y, f.z) ^ flip);
   return f;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

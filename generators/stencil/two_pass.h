@@ -8,20 +8,20 @@
 #include "generators/common/rounding.h"
 #include "generators/stencil/image.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 // The first step's taps come in vertical runs, so that neighbouring rows can share their loads.
 struct TapTable {
   std::vector<Halide::Expr> run_counts;  // for each of contract::run_lengths
   Halide::Expr row_taps;
-  Halide::Expr row_reach;  // the second step's largest offset, in pixels
-  Halide::Expr step;
+  Halide::Expr row_halo;  // the second step's largest offset, in pixels
+  Halide::Expr pixel_stride;
   Halide::ImageParam offsets;  // x, y and z for each run, and then x for each tap of the row
 };
 
-struct Fold : ImageVars {
+struct TwoPass : ImageVars {
   Halide::ImageParam input;
-  Halide::Expr row_reach;          // in elements
+  Halide::Expr row_halo;           // in elements
   std::vector<Halide::RDom> runs;  // one for each update of `first`
   std::vector<Halide::RDom> row;   // one for each update of `second`
   Halide::Func first{"first"}, line{"line"}, second{"second"}, output{"filtered"};
@@ -34,13 +34,13 @@ struct NarrowDivisor {
 };
 
 // `weights` has one for each tap, in the table's order, and its type is the sum's.
-Fold weighted_sum(const Halide::ImageParam& input, const TapTable& table,
-                  const Halide::ImageParam& weights,
-                  const std::variant<Halide::Expr, NarrowDivisor>& divisor);
+TwoPass weighted_sum(const Halide::ImageParam& input, const TapTable& table,
+                     const Halide::ImageParam& weights,
+                     const std::variant<Halide::Expr, NarrowDivisor>& divisor);
 
 // The largest, or with `smallest` the smallest. A NaN gives NaN. `key` is the integer type that is
 // compared: signed and as wide for a float, and at least as wide for an integer.
-Fold extreme(const Halide::ImageParam& input, const TapTable& table, const Halide::Expr& smallest,
-             Halide::Type key);
+TwoPass extreme(const Halide::ImageParam& input, const TapTable& table,
+                const Halide::Expr& smallest, Halide::Type key);
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

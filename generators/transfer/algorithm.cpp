@@ -2,7 +2,7 @@
 
 #include "generators/common/rounding.h"
 
-namespace halation {
+namespace halation::generators::transfer {
 
 using namespace Halide;
 
@@ -24,4 +24,4 @@ Constants constants(const std::vector<Expr>& words) {
   return c;
 }
 
-}  // namespace halation
+}  // namespace halation::generators::transfer

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-namespace halation {
+namespace halation::generators::transfer {
 
 // output(x, y, z) = sources[source](x, y, z), stored as the output's type. The sources are one
 // array under every type, so that a single kernel serves them all.
@@ -28,4 +28,4 @@ struct Constants {
 
 Constants constants(const std::vector<Halide::Expr>& words);
 
-}  // namespace halation
+}  // namespace halation::generators::transfer

@@ -2,7 +2,7 @@
 #include "generators/common/layout.h"
 #include "generators/transfer/schedule.h"
 
-namespace halation {
+namespace halation::generators::transfer {
 namespace {
 
 using namespace Halide;
@@ -47,7 +47,7 @@ class ConstantsGenerator : public Generator<ConstantsGenerator> {
 };
 
 }  // namespace
-}  // namespace halation
+}  // namespace halation::generators::transfer
 
-HALIDE_REGISTER_GENERATOR(halation::ConvertGenerator, convert)
-HALIDE_REGISTER_GENERATOR(halation::ConstantsGenerator, constants)
+HALIDE_REGISTER_GENERATOR(halation::generators::transfer::ConvertGenerator, convert)
+HALIDE_REGISTER_GENERATOR(halation::generators::transfer::ConstantsGenerator, constants)

@@ -33,26 +33,26 @@ void advance(Block& block, const Axis& axis, int64_t steps) {
   }
 }
 
-void visit_pieces(Block block, int64_t max_size, const std::function<void(const Block&)>& visit) {
+void visit_chunks(Block block, int64_t max_size, const std::function<void(const Block&)>& visit) {
   const int cut = axis_to_cut(block, max_size);
   if (cut < 0) {
     visit(block);
     return;
   }
   const Axis whole = block.axes[cut];
-  // A round half keeps the second piece as aligned as the first.
+  // A round half keeps the second chunk as aligned as the first.
   const int64_t half = whole.extent > 256 ? round_up(whole.extent / 2, 64) : whole.extent / 2;
   block.axes[cut].extent = half;
-  visit_pieces(block, max_size, visit);
+  visit_chunks(block, max_size, visit);
   advance(block, whole, half);
   block.axes[cut].extent = whole.extent - half;
-  visit_pieces(block, max_size, visit);
+  visit_chunks(block, max_size, visit);
 }
 
 void visit_outer(Block block, std::span<const Axis> outer, int64_t max_size,
                  const std::function<void(const Block&)>& visit) {
   if (outer.empty()) {
-    visit_pieces(block, max_size, visit);
+    visit_chunks(block, max_size, visit);
     return;
   }
   for (int64_t index = 0; index < outer.back().extent; ++index) {

@@ -95,14 +95,14 @@ Call::Call(const Launcher& launcher, bool staged, bool allocates, void* workspac
 void* Call::scratch(size_t bytes) {
   if (bytes == 0) return nullptr;
   if (rare_) {
-    if (launcher_.measuring) return nullptr;
+    if (launcher_.dry_run) return nullptr;
     return rare_memory_.emplace_back(allocate(launcher_, bytes)).get();
   }
   // The same amount is taken wherever the workspace starts, so the dry run's total holds.
   const size_t start = reinterpret_cast<uintptr_t>(workspace_) + used_;
   const auto offset = static_cast<int64_t>(used_ + (-start % scratch_alignment));
   used_ += bytes + scratch_alignment;
-  most_used_ = std::max(most_used_, used_);
+  max_used_ = std::max(max_used_, used_);
   return element_at(dense_view(workspace_, HALATION_U8, {}), offset);
 }
 
@@ -142,7 +142,7 @@ View Call::input(const View& view) {
     return view;
   }
   const View on_device = scratch_like(view, view.type);
-  if (launcher_.measuring || element_count(view) == 0) return on_device;
+  if (launcher_.dry_run || element_count(view) == 0) return on_device;
   std::vector<std::byte> packed;
   if (!is_dense(view)) {
     packed.resize(byte_count(view));
@@ -175,7 +175,7 @@ View Call::updated_output(const View& view) {
 }
 
 void Call::finish() {
-  if (launcher_.measuring) return;
+  if (launcher_.dry_run) return;
   for (const auto& [result, output] : deliveries_) {
     if (!staged_) {
       copy(launcher_, result, output);
@@ -215,7 +215,7 @@ void Call::zero(const View& target) const {
 }
 
 void Call::send(const void* host, const View& target) const {
-  if (launcher_.measuring) return;
+  if (launcher_.dry_run) return;
   if (launcher_.on_cuda()) {
     // The driver has taken its own copy of pageable memory by the time this returns.
     cuda::driver().upload(target.data, host, byte_count(target), launcher_.stream);
@@ -225,7 +225,7 @@ void Call::send(const void* host, const View& target) const {
 }
 
 void Call::fetch(const View& source, void* host) const {
-  if (launcher_.measuring || element_count(source) == 0) return;
+  if (launcher_.dry_run || element_count(source) == 0) return;
   if (launcher_.on_cuda()) {
     cuda::driver().download(host, source.data, byte_count(source), launcher_.stream);
     cuda::driver().wait_for_stream(launcher_.stream);
@@ -242,7 +242,7 @@ void run_call(const halation_execution* execution, const std::vector<Operand>& o
   const bool staged = launcher.on_cuda() && views_device == HALATION_CPU;
 
   Launcher dry = launcher;
-  dry.measuring = true;
+  dry.dry_run = true;
   const bool allocates = workspace_query == nullptr && settings.workspace == nullptr;
   Call rehearsal(dry, staged, allocates, nullptr);
   body(rehearsal);

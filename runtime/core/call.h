@@ -20,7 +20,7 @@ class Call {
   Call(const Launcher& launcher, bool staged, bool allocates, void* workspace);
 
   [[nodiscard]] const Launcher& launcher() const { return launcher_; }
-  [[nodiscard]] size_t workspace_used() const { return most_used_; }
+  [[nodiscard]] size_t workspace_used() const { return max_used_; }
 
   // The caller's view, where kernels can read it.
   View input(const View& view);
@@ -66,7 +66,7 @@ class Call {
   bool staged_, allocates_;
   bool rare_ = false;
   void* workspace_;
-  size_t used_ = 0, most_used_ = 0;
+  size_t used_ = 0, max_used_ = 0;
   std::vector<View> inputs_;
   std::vector<Delivery> deliveries_;
   std::vector<OwnedMemory> rare_memory_;

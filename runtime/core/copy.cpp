@@ -53,7 +53,7 @@ void copy_to_complex(const Launcher& launcher, const View& from, const View& to)
 }  // namespace
 
 void copy(const Launcher& launcher, const View& from, const View& to) {
-  if (launcher.measuring) return;
+  if (launcher.dry_run) return;
   if (is_complex(to.type)) {
     copy_to_complex(launcher, from, to);
     return;

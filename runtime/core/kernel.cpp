@@ -112,7 +112,7 @@ bool has_aligned_rows(const Buffer& buffer, int elements) {
 }
 
 void Launcher::zero(void* memory, size_t bytes) const {
-  if (measuring) return;
+  if (dry_run) return;
   if (on_cuda()) {
     cuda::driver().set_bytes(memory, 0, bytes, stream);
   } else {
@@ -129,7 +129,7 @@ Launcher Launcher::for_work(int64_t operations) const {
 
 void Launcher::run(const Kernel& kernel, std::span<const Argument> arguments) const {
   const Isa row = choose_row(kernel, isa);
-  if (measuring) return;
+  if (dry_run) return;
   if (auto* observer = launch_observer.load(std::memory_order_relaxed)) observer(kernel, row);
 
   LaunchContext context(*this, kernel);

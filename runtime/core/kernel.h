@@ -67,7 +67,7 @@ struct Launcher {
   Isa isa = Isa::baseline;  // on the CPU, the highest level allowed
   int threads = 1;
   void* stream = nullptr;
-  bool measuring = false;  // a dry run: nothing is launched
+  bool dry_run = false;  // a dry run: nothing is launched
 
   [[nodiscard]] bool on_cuda() const { return isa == Isa::cuda; }
 

@@ -9,13 +9,13 @@
 #include "runtime/core/blocks.h"
 #include "runtime/count/byte_total.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 using namespace contract::count;
 
 // The copies of so many bins fit the CPU's first cache.
-constexpr int64_t most_copied_bins = 1024;
+constexpr int64_t max_copied_bins = 1024;
 constexpr int64_t events_per_own_bin = 2;
 constexpr int64_t many_cuda_events = 1 << 26;
 constexpr int64_t cpu_task_bytes = 1 << 20;
@@ -30,7 +30,7 @@ std::pair<int64_t, int64_t> integer_limits(int type) {
 
 }  // namespace
 
-BinRange stated_range(const CountSource& source, int64_t first, int64_t count) {
+BinRange stated_range(const Source& source, int64_t first, int64_t count) {
   auto [lowest, highest] =
       source.attribute ? integer_limits(source.attribute->type) : std::pair<int64_t, int64_t>{};
   BinRange range{.count = static_cast<int32_t>(count)};
@@ -39,14 +39,14 @@ BinRange stated_range(const CountSource& source, int64_t first, int64_t count) {
   highest = std::min(highest, first + (count - 1));
   if (lowest > highest) return range;
   range.lowest = static_cast<uint64_t>(lowest);
-  range.reach = static_cast<int32_t>(highest - lowest + 1);
+  range.length = static_cast<int32_t>(highest - lowest + 1);
   range.skipped = static_cast<int32_t>(lowest - first);
   return range;
 }
 
-SweepLimits bin_limits(const CountSource& source, int64_t bins) {
+PassLimits bin_limits(const Source& source, int64_t bins) {
   // Each CPU worker has bins of its own, which it must have enough events to pay for.
-  SweepLimits limits{.workers = source.events() / ((bins * events_per_own_bin) + 1)};
+  PassLimits limits{.workers = source.events() / ((bins * events_per_own_bin) + 1)};
   // Narrower events may pass through scratch.
   const auto is_wide = [](const View& view) { return halation_type_size(view.type) >= 4; };
   if (source.x && source.y && is_wide(*source.x) && is_wide(*source.y) && is_wide(source.value)) {
@@ -55,29 +55,29 @@ SweepLimits bin_limits(const CountSource& source, int64_t bins) {
   return limits;
 }
 
-void run_on_attributes(const Kernel& kernel, const Piece& piece, Buffer mask,
+void run_on_attributes(const Kernel& kernel, const Chunk& chunk, Buffer mask,
                        const Column& attributes, std::initializer_list<Argument> rest) {
-  mask.dimensions[0].extent = piece.size;
-  const Buffer own = attributes.read(piece);
+  mask.dimensions[0].extent = chunk.size;
+  const Buffer own = attributes.read(chunk);
   const int32_t choice = std::countr_zero(halation_type_size(own.type));
   const std::array candidates{retyped(own, HALATION_U8), retyped(own, HALATION_U16),
                               retyped(own, HALATION_U32), retyped(own, HALATION_U64)};
   std::vector<Argument> arguments{mask,          choice,        candidates[0],
                                   candidates[1], candidates[2], candidates[3]};
   arguments.insert(arguments.end(), rest);
-  piece.launcher.run(kernel, arguments);
+  chunk.launcher.run(kernel, arguments);
 }
 
-BinCounter::BinCounter(Sweep& sweep, const std::optional<View>& attribute, const BinRange& range)
-    : sweep_(&sweep),
+BinCounter::BinCounter(Pass& pass, const std::optional<View>& attribute, const BinRange& range)
+    : pass_(&pass),
       range_(range),
-      copies_(attribute && !sweep.on_cuda() && range.count <= most_copied_bins ? bin_copies : 1),
-      copy_length_(range.count + 1 + spare_slots),
-      slots_(sweep.scratch(HALATION_I64, copies_ * copy_length_)) {
-  if (attribute && range.reach > 0) {
-    attributes_.emplace(sweep, *attribute, attribute->type, Column::Strides::any);
+      copies_(attribute && !pass.on_cuda() && range.count <= max_copied_bins ? bin_copies : 1),
+      copy_length_(range.count + 1 + dummy_slots),
+      slots_(pass.scratch(HALATION_I64, copies_ * copy_length_)) {
+  if (attribute && range.length > 0) {
+    attributes_.emplace(pass, *attribute, attribute->type, Column::Strides::any);
   }
-  sweep.call().zero(slots_);
+  pass.call().zero(slots_);
 }
 
 View BinCounter::totals() const {
@@ -85,39 +85,39 @@ View BinCounter::totals() const {
 }
 
 void* BinCounter::slot_of_zero(int worker) const {
-  const int64_t bin = range_.reach > 0 ? range_.skipped : range_.count;
+  const int64_t bin = range_.length > 0 ? range_.skipped : range_.count;
   return element_at(slots_, (worker * slots_.strides[0]) + bin);
 }
 
-void BinCounter::add(const Piece& piece, const Buffer& mask) const {
+void BinCounter::add(const Chunk& chunk, const Buffer& mask) const {
   if (!attributes_) {
-    add_bytes(piece.launcher, {mask.data, mask.dimensions[0].extent}, {1, 2},
-              slot_of_zero(piece.worker));
+    add_bytes(chunk.launcher, {mask.data, mask.dimensions[0].extent}, {1, 2},
+              slot_of_zero(chunk.worker));
     return;
   }
-  const auto& [lowest, reach, skipped, count] = range_;
-  const Buffer slots = own_row(slots_, piece, copies_ * copy_length_);
-  if (sweep_->on_cuda()) {
-    run_on_attributes(kernels::count_bin_marked, piece, mask, *attributes_,
-                      {lowest, reach, skipped, count, slots});
+  const auto& [lowest, length, skipped, count] = range_;
+  const Buffer slots = own_row(slots_, chunk, copies_ * copy_length_);
+  if (pass_->on_cuda()) {
+    run_on_attributes(kernels::count_bin_marked, chunk, mask, *attributes_,
+                      {lowest, length, skipped, count, slots});
   } else {
-    run_on_attributes(kernels::count_bin_marked, piece, mask, *attributes_,
-                      {lowest, reach, skipped, count, copies_ > 1 ? copy_length_ : 0, slots});
+    run_on_attributes(kernels::count_bin_marked, chunk, mask, *attributes_,
+                      {lowest, length, skipped, count, copies_ > 1 ? copy_length_ : 0, slots});
   }
 }
 
 bool BinCounter::reads_plain_bytes() const {
-  const CountSource& source = sweep_->source();
+  const Source& source = pass_->source();
   const int last = source.value.rank - 1;
   return !attributes_ && !source.area && !source.thresholds && source.value.type == HALATION_U8 &&
          source.value.strides[last] == 1 && source.value.shape[last] >= mask_padding;
 }
 
 void BinCounter::add_plain_bytes() const {
-  const Launcher& launcher = sweep_->call().launcher();
-  if (launcher.measuring) return;
-  const View& image = sweep_->source().value;
-  const ByteRange range = selected_bytes(level_as(HALATION_U8, sweep_->source()));
+  const Launcher& launcher = pass_->call().launcher();
+  if (launcher.dry_run) return;
+  const View& image = pass_->source().value;
+  const ByteRange range = selected_bytes(level_as(HALATION_U8, pass_->source()));
   std::vector<Axis> axes = axes_of(std::array{image});
   std::ranges::reverse(axes);
   const auto add_block = [&](const Block& block, int worker) {
@@ -128,7 +128,7 @@ void BinCounter::add_plain_bytes() const {
                 slot_of_zero(worker));
     }
   };
-  const int workers = sweep_->workers();
+  const int workers = pass_->workers();
   for_each_block_in_parallel(axes, workers == 1 ? block_limit : cpu_task_bytes, workers, add_block);
 }
 
@@ -137,38 +137,38 @@ void BinCounter::add_all() const {
     add_plain_bytes();
     return;
   }
-  const Marker marker(*sweep_);
+  const Marker marker(*pass_);
   const std::optional<EventTest>& test = marker.event_test();
   const bool may_fuse = attributes_ && attributes_->stride() == 1 && range_.count <= block_bins &&
                         halation_type_size(attributes_->type()) == sizeof(uint32_t);
-  sweep_->run([&](const Piece& piece) {
-    if (may_fuse && test && test->is_sketched(piece)) {
-      test->run_sketched(
-          kernels::count_bin_sketched_events, piece,
-          {retyped(attributes_->read(piece), HALATION_U32), range_.lowest, range_.reach,
-           range_.skipped, range_.count, own_row(slots_, piece, copy_length_)});
+  pass_->run([&](const Chunk& chunk) {
+    if (may_fuse && test && test->uses_bitmap(chunk)) {
+      test->run_with_bitmap(
+          kernels::count_bin_sketched_events, chunk,
+          {retyped(attributes_->read(chunk), HALATION_U32), range_.lowest, range_.length,
+           range_.skipped, range_.count, own_row(slots_, chunk, copy_length_)});
     } else {
-      add(piece, marker.mark(piece));
+      add(chunk, marker.mark(chunk));
     }
   });
 }
 
 void BinCounter::finish() const {
-  if (sweep_->call().launcher().measuring) return;
+  if (pass_->call().launcher().dry_run) return;
   auto* totals = static_cast<int64_t*>(slots_.data);
-  for (int64_t other = 1; other < sweep_->workers() * copies_; ++other) {
+  for (int64_t other = 1; other < pass_->workers() * copies_; ++other) {
     const int64_t* own =
         totals + (other / copies_ * slots_.strides[0]) + (other % copies_ * copy_length_);
     std::transform(own, own + range_.count + 1, totals, totals, std::plus());
   }
 }
 
-View count_in_bins(Call& call, const CountSource& source, const BinRange& range) {
-  Sweep sweep(call, source, bin_limits(source, range.count));
-  const BinCounter counter(sweep, source.attribute, range);
+View count_in_bins(Call& call, const Source& source, const BinRange& range) {
+  Pass pass(call, source, bin_limits(source, range.count));
+  const BinCounter counter(pass, source.attribute, range);
   counter.add_all();
   counter.finish();
   return counter.totals();
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

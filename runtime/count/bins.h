@@ -3,36 +3,36 @@
 
 #include "runtime/count/marker.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
-// There are `count` bins. `reach` attributes from the bits `lowest`, wrapping in their type, have
+// There are `count` bins. `length` attributes from the bits `lowest`, wrapping in their type, have
 // those from `skipped`.
 struct BinRange {
   uint64_t lowest = 0;
-  int32_t reach = 0, skipped = 0, count = 0;
+  int32_t length = 0, skipped = 0, count = 0;
 };
 
 // Bins for the numbers from `first`, some of which the source's attributes may be unable to hold.
-BinRange stated_range(const CountSource& source, int64_t first, int64_t count);
+BinRange stated_range(const Source& source, int64_t first, int64_t count);
 
 // For a pass that counts into so many bins, and compacts nothing.
-SweepLimits bin_limits(const CountSource& source, int64_t bins);
+PassLimits bin_limits(const Source& source, int64_t bins);
 
 // Runs a kernel whose arguments are a mask, attributes of any width, and `rest`.
-void run_on_attributes(const Kernel& kernel, const Piece& piece, Buffer mask,
+void run_on_attributes(const Kernel& kernel, const Chunk& chunk, Buffer mask,
                        const Column& attributes, std::initializer_list<Argument> rest);
 
 class BinCounter {
  public:
   // Without `attribute`, each event's is 0.
-  BinCounter(Sweep& sweep, const std::optional<View>& attribute, const BinRange& range);
+  BinCounter(Pass& pass, const std::optional<View>& attribute, const BinRange& range);
 
   // i64: the bins, and then the events that have none. They start as zeros, which the caller may
   // replace, and hold the result after finish().
   [[nodiscard]] View totals() const;
 
-  void add(const Piece& piece, const Buffer& mask) const;
-  // The whole sweep, for a caller that has no other use for masks.
+  void add(const Chunk& chunk, const Buffer& mask) const;
+  // The whole pass, for a caller that has no other use for masks.
   void add_all() const;
   void finish() const;
 
@@ -41,7 +41,7 @@ class BinCounter {
   [[nodiscard]] bool reads_plain_bytes() const;
   void add_plain_bytes() const;
 
-  Sweep* sweep_;
+  Pass* pass_;
   BinRange range_;
   std::optional<Column> attributes_;
   int64_t copies_, copy_length_;
@@ -49,6 +49,6 @@ class BinCounter {
 };
 
 // The totals of a whole pass.
-View count_in_bins(Call& call, const CountSource& source, const BinRange& range);
+View count_in_bins(Call& call, const Source& source, const BinRange& range);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

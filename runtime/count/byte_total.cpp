@@ -6,7 +6,7 @@
 #include "contract/kernels.h"
 #include "kernels/count_table.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 using contract::aligned_bytes;
@@ -59,4 +59,4 @@ void add_bytes(const Launcher& launcher, const ByteRows& rows, const ByteRange& 
   add(columns_of(rows, end, rows.width), HALATION_U8);
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

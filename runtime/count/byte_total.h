@@ -4,7 +4,7 @@
 #include "runtime/core/kernel.h"
 #include "runtime/count/source.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 // The bytes in [low, high), or with `outside`, the others.
 struct ByteRange {
@@ -24,4 +24,4 @@ struct ByteRows {
 // Adds to the i64 at `total`.
 void add_bytes(const Launcher& launcher, const ByteRows& rows, const ByteRange& range, void* total);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -8,7 +8,7 @@
 #include "kernels/count_table.h"
 #include "runtime/core/blocks.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 using namespace contract::count;
@@ -29,32 +29,32 @@ bool follows(const View& next, const View& view, int64_t bytes) {
 
 }  // namespace
 
-Positions::Positions(const Sweep& sweep)
-    : counts_(sweep.scratch(
-          HALATION_I32, (sweep.room() / (sweep.on_cuda() ? position_group : position_step)) + 1)),
-      positions_(sweep.scratch(HALATION_I32, sweep.room() + position_step)),
-      span_(sweep.call().scratch(HALATION_I64, {2})) {
-  sweep.call().zero(span_);
+Positions::Positions(const Pass& pass)
+    : counts_(pass.scratch(HALATION_I32,
+                           (pass.room() / (pass.on_cuda() ? position_group : position_batch)) + 1)),
+      positions_(pass.scratch(HALATION_I32, pass.room() + position_batch)),
+      span_(pass.call().scratch(HALATION_I64, {2})) {
+  pass.call().zero(span_);
 }
 
-Buffer Positions::find(const Piece& piece, const Buffer& mask) const {
+Buffer Positions::find(const Chunk& chunk, const Buffer& mask) const {
   const int64_t padded = mask.dimensions[0].extent;
-  const int64_t words = padded / position_step;
+  const int64_t words = padded / position_batch;
   const Buffer packed(mask.data, HALATION_U64, {{words}});
-  const Buffer positions = own_row(positions_, piece, padded + position_step);
-  if (piece.launcher.on_cuda()) {
-    piece.launcher.run(kernels::count_positions,
-                       {packed, own_row(counts_, piece, ceil_div(padded, position_group)),
+  const Buffer positions = own_row(positions_, chunk, padded + position_batch);
+  if (chunk.launcher.on_cuda()) {
+    chunk.launcher.run(kernels::count_positions,
+                       {packed, own_row(counts_, chunk, ceil_div(padded, position_group)),
                         Buffer(span_.data, HALATION_I64, {{2}}), positions});
-    return own_row(positions_, piece, piece.size);
+    return own_row(positions_, chunk, chunk.size);
   }
-  const Buffer starts = own_row(counts_, piece, words + 1);
-  piece.launcher.run(kernels::count_positions, {packed, starts, positions});
-  return own_row(positions_, piece, static_cast<const int32_t*>(starts.data)[words]);
+  const Buffer starts = own_row(counts_, chunk, words + 1);
+  chunk.launcher.run(kernels::count_positions, {packed, starts, positions});
+  return own_row(positions_, chunk, static_cast<const int32_t*>(starts.data)[words]);
 }
 
 void Compaction::add_field(const View& from, const View& to) {
-  const Column column(*sweep_, from, to.type, Column::Strides::any);
+  const Column column(*pass_, from, to.type, Column::Strides::any);
   Transfer added{column, from, to, bytes_of(to.type)};
   const auto precedes = [](const Transfer& first, const Transfer& second) {
     return first.column && second.column && !first.column->is_staged() &&
@@ -78,26 +78,26 @@ void Compaction::add_indices(const View& to) {
   transfers_.push_back({std::nullopt, {}, to, bytes_of(to.type)});
 }
 
-std::optional<int64_t> Compaction::claim_places(const Piece& piece, int64_t count) {
-  while (next_piece_ != piece.number) {
-    if (sweep_->failed()) return std::nullopt;
+std::optional<int64_t> Compaction::claim_places(const Chunk& chunk, int64_t count) {
+  while (next_chunk_ != chunk.number) {
+    if (pass_->failed()) return std::nullopt;
     std::this_thread::yield();
   }
   const int64_t start = claimed_;
   claimed_ += count;
-  ++next_piece_;
+  ++next_chunk_;
   return start;
 }
 
-void Compaction::add(const Piece& piece, const Buffer& mask) {
-  const Buffer positions = positions_.find(piece, mask);
+void Compaction::add(const Chunk& chunk, const Buffer& mask) {
+  const Buffer positions = positions_.find(chunk, mask);
   const std::optional<int64_t> start =
-      sweep_->on_cuda() ? 0 : claim_places(piece, positions.dimensions[0].extent);
+      pass_->on_cuda() ? 0 : claim_places(chunk, positions.dimensions[0].extent);
   if (!start) return;
-  for (const Transfer& transfer : transfers_) take(transfer, piece, positions, *start);
+  for (const Transfer& transfer : transfers_) take(transfer, chunk, positions, *start);
 }
 
-void Compaction::take(const Transfer& transfer, const Piece& piece, const Buffer& positions,
+void Compaction::take(const Transfer& transfer, const Chunk& chunk, const Buffer& positions,
                       int64_t start) const {
   const View& to = transfer.to;
   // A record moves in words where its first field is made of them, and it ends on one.
@@ -113,39 +113,39 @@ void Compaction::take(const Transfer& transfer, const Piece& piece, const Buffer
   const Kernel* kernel = &kernels::count_take_indices;
   std::optional<Buffer> from;
   if (transfer.column) {
-    const Buffer column = transfer.column->read(piece);
+    const Buffer column = transfer.column->read(chunk);
     from = records(column.data, column.dimensions[0]);
     kernel = in_words ? &kernels::count_take_u32 : &kernels::count_take_u8;
   }
-  const Argument origin = from ? Argument(*from) : Argument(piece.first);
+  const Argument origin = from ? Argument(*from) : Argument(chunk.first);
 
   // The output is cut into windows that 32-bit offsets reach. The host of a CUDA call does not know
-  // which of them the piece falls in, and tries each that it might.
+  // which of them the chunk falls in, and tries each that it might.
   const int64_t window = std::max<int64_t>(1, block_limit / (std::abs(to.strides[0] * scale) + 1));
   const int64_t end = std::min(
-      to.shape[0], (sweep_->on_cuda() ? piece.first : start) + positions.dimensions[0].extent);
+      to.shape[0], (pass_->on_cuda() ? chunk.first : start) + positions.dimensions[0].extent);
   for (int64_t begin = start; begin < end; begin += window) {
     const int64_t size = std::min(window, end - begin);
     const Buffer output = records(element_at(to, begin * to.strides[0]), {size, to.strides[0]});
-    if (sweep_->on_cuda()) {
+    if (pass_->on_cuda()) {
       const Buffer span(positions_.span().data, HALATION_I64, {{2}});
-      piece.launcher.run(*kernel, {positions, origin, span, begin, fields, size, output});
+      chunk.launcher.run(*kernel, {positions, origin, span, begin, fields, size, output});
     } else {
       const Buffer part(static_cast<const int32_t*>(positions.data) + (begin - start), HALATION_I32,
                         {{size}});
-      piece.launcher.run(*kernel, {part, origin, output});
+      chunk.launcher.run(*kernel, {part, origin, output});
     }
   }
 }
 
 View Compaction::total() const {
-  return sweep_->on_cuda() ? slice(positions_.span(), 0, 1, 1)
-                           : dense_view(&claimed_, HALATION_I64, {1});
+  return pass_->on_cuda() ? slice(positions_.span(), 0, 1, 1)
+                          : dense_view(&claimed_, HALATION_I64, {1});
 }
 
 void Compaction::restart() {
   claimed_ = 0;
-  sweep_->call().zero(positions_.span());
+  pass_->call().zero(positions_.span());
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -3,18 +3,18 @@
 
 #include "runtime/count/pass.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
-// Where a piece's selected events are in it.
+// Where a chunk's selected events are in it.
 class Positions {
  public:
-  explicit Positions(const Sweep& sweep);
+  explicit Positions(const Pass& pass);
 
-  // The result is i32. On the CPU its extent is their number. On CUDA it is the piece's size, and
+  // The result is i32. On the CPU its extent is their number. On CUDA it is the chunk's size, and
   // span() says how many are meant.
-  [[nodiscard]] Buffer find(const Piece& piece, const Buffer& mask) const;
+  [[nodiscard]] Buffer find(const Chunk& chunk, const Buffer& mask) const;
 
-  // On CUDA, two i64: the events selected before the last piece, and up to its end.
+  // On CUDA, two i64: the events selected before the last chunk, and up to its end.
   [[nodiscard]] const View& span() const { return span_; }
 
  private:
@@ -23,17 +23,17 @@ class Positions {
 
 class Compaction {
  public:
-  explicit Compaction(const Sweep& sweep) : sweep_(&sweep), positions_(sweep) {}
+  explicit Compaction(const Pass& pass) : pass_(&pass), positions_(pass) {}
 
   // `from` is one of the source's views. What `to` has no room for is dropped.
   void add_field(const View& from, const View& to);
   void add_indices(const View& to);
 
-  void add(const Piece& piece, const Buffer& mask);
+  void add(const Chunk& chunk, const Buffer& mask);
 
   // One i64 on the kernels' device: the events selected so far.
   [[nodiscard]] View total() const;
-  // The next piece goes to the start of the outputs. Only for a sweep with one worker.
+  // The next chunk goes to the start of the outputs. Only for a pass with one worker.
   void restart();
 
  private:
@@ -44,16 +44,16 @@ class Compaction {
     int64_t bytes = 0;
   };
 
-  [[nodiscard]] std::optional<int64_t> claim_places(const Piece& piece, int64_t count);
-  void take(const Transfer& transfer, const Piece& piece, const Buffer& positions,
+  [[nodiscard]] std::optional<int64_t> claim_places(const Chunk& chunk, int64_t count);
+  void take(const Transfer& transfer, const Chunk& chunk, const Buffer& positions,
             int64_t start) const;
 
-  const Sweep* sweep_;
+  const Pass* pass_;
   Positions positions_;
   std::vector<Transfer> transfers_;
-  // On the CPU, pieces claim their places in turn.
-  std::atomic<int64_t> next_piece_ = 0;
+  // On the CPU, chunks claim their places in turn.
+  std::atomic<int64_t> next_chunk_ = 0;
   int64_t claimed_ = 0;
 };
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

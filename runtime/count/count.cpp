@@ -10,12 +10,12 @@
 #include "runtime/count/list.h"
 #include "runtime/count/request.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 class Delivery {
  public:
-  Delivery(Call& call, const CountRequest& request)
+  Delivery(Call& call, const Request& request)
       : call_(&call), request_(&request), source_(request.source) {
     source_.value = call.input(source_.value);
     for (std::optional<View>* view :
@@ -29,7 +29,7 @@ class Delivery {
   void run() {
     const halation_count_results& results = request_->results;
     const bool is_unsigned = source_.attribute && source_.attribute->type == HALATION_U64;
-    const CountSource in_any_order = simplified(source_, false);
+    const Source in_any_order = simplified(source_, false);
     CountList list;
     if (results.found != nullptr || results.tally != nullptr) {
       list = count_any_attributes(*call_, in_any_order);
@@ -52,7 +52,7 @@ class Delivery {
   }
 
  private:
-  [[nodiscard]] bool is_dry() const { return call_->launcher().measuring; }
+  [[nodiscard]] bool is_dry() const { return call_->launcher().dry_run; }
 
   [[nodiscard]] int64_t fetched(const View& count) const {
     int64_t value = 0;
@@ -74,7 +74,7 @@ class Delivery {
     }
   }
 
-  void add_outputs(Compaction& compaction, const CountSource& source) const {
+  void add_outputs(Compaction& compaction, const Source& source) const {
     const auto add = [&](const std::optional<View>& from, const std::optional<View>& to) {
       if (from && to) compaction.add_field(*from, call_->updated_output(*to));
     };
@@ -101,24 +101,23 @@ class Delivery {
 
   // One pass makes them all.
   void write_views(bool reports_selected) {
-    const CountRequest& request = *request_;
+    const Request& request = *request_;
     const bool needs_total = request.total || reports_selected;
     if (!request.bins && !request.source.mask && !request.capacity && !needs_total) return;
     if (request.source.mask) source_.mask = call_->output(*request.source.mask);
-    const CountSource source = simplified(source_, request.capacity.has_value());
+    const Source source = simplified(source_, request.capacity.has_value());
     const int64_t bins = request.bins ? request.bins->shape[0] : 0;
-    SweepLimits limits = bin_limits(source, bins);
-    if (request.capacity) limits.cuda_events = SweepLimits().cuda_events;
-    Sweep sweep(*call_, source, limits);
+    PassLimits limits = bin_limits(source, bins);
+    if (request.capacity) limits.cuda_events = PassLimits().cuda_events;
+    Pass pass(*call_, source, limits);
 
     std::optional<Compaction> compaction;
     std::optional<BinCounter> binned, all;
-    if (request.capacity) add_outputs(compaction.emplace(sweep), source);
-    if (needs_total && !compaction) all.emplace(sweep, std::nullopt, BinRange{});
+    if (request.capacity) add_outputs(compaction.emplace(pass), source);
+    if (needs_total && !compaction) all.emplace(pass, std::nullopt, BinRange{});
     std::vector<std::pair<View, View>> outputs;
     if (request.bins) {
-      binned.emplace(sweep, source.attribute,
-                     stated_range(source, request.results.first_bin, bins));
+      binned.emplace(pass, source.attribute, stated_range(source, request.results.first_bin, bins));
       outputs = bin_outputs(binned->totals());
     }
     if (request.results.accumulate != 0) {
@@ -131,12 +130,12 @@ class Delivery {
     } else if (only_counts && all && !binned) {
       all->add_all();
     } else {
-      const Marker marker(sweep);
-      sweep.run([&](const Piece& piece) {
-        const Buffer mask = marker.mark(piece);
-        if (compaction) compaction->add(piece, mask);
-        if (binned) binned->add(piece, mask);
-        if (all) all->add(piece, mask);
+      const Marker marker(pass);
+      pass.run([&](const Chunk& chunk) {
+        const Buffer mask = marker.mark(chunk);
+        if (compaction) compaction->add(chunk, mask);
+        if (binned) binned->add(chunk, mask);
+        if (all) all->add(chunk, mask);
       });
     }
 
@@ -150,20 +149,21 @@ class Delivery {
   }
 
   Call* call_;
-  const CountRequest* request_;
-  CountSource source_;
+  const Request* request_;
+  Source source_;
 };
 
-void run_count(const CountRequest& request, const halation_execution* execution,
+void run_count(const Request& request, const halation_execution* execution,
                size_t* workspace_query) {
   run_call(execution, request.operands, workspace_query,
            [&](Call& call) { Delivery(call, request).run(); });
 }
 
 }  // namespace
-}  // namespace halation::detail
+}  // namespace halation::detail::count
 
 using namespace halation::detail;
+using namespace halation::detail::count;
 
 halation_status halation_count_events(const halation_events* events,
                                       const halation_count_options* options,

@@ -9,16 +9,16 @@
 #include "runtime/count/bins.h"
 #include "runtime/count/key_table.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 using contract::count::block_bins;
 
 // A cuckoo table can seldom be filled past a half.
-constexpr size_t most_attributes = block_bins * 7 / 16;
+constexpr size_t max_attributes = block_bins * 7 / 16;
 constexpr size_t places_per_attribute = 3;
 constexpr int attempts = 32;
-constexpr int most_evictions = 100;
+constexpr int max_evictions = 100;
 
 // As bin_by_list() in generators/count/bins.h reads it.
 struct Cuckoo {
@@ -33,7 +33,7 @@ struct Cuckoo {
   bool insert(uint64_t key) {
     std::optional<uint64_t> homeless = key;
     size_t place = place_of(key, 0);
-    for (int eviction = 0; eviction < most_evictions; ++eviction) {
+    for (int eviction = 0; eviction < max_evictions; ++eviction) {
       std::swap(homeless, places[place]);
       if (!homeless) return true;
       place = place_of(*homeless, place_of(*homeless, 0) == place ? 1 : 0);
@@ -60,7 +60,7 @@ Cuckoo arrange(const std::vector<uint64_t>& keys) {
 CountList expected_attributes(const View& attribute, std::span<const int64_t> sample) {
   KeyTable table(attribute.type == HALATION_U64);
   table.add(sample);
-  if (table.hashed_keys() > most_attributes) return {};
+  if (table.hashed_keys() > max_attributes) return {};
   CountList seen = table.take_list();
   // The share of a sample that is seen once is about that of the events which it has not seen.
   const auto once = std::ranges::count(seen, 1, &halation_attribute_count::count);
@@ -108,21 +108,21 @@ class Dictionary {
 
 }  // namespace
 
-std::optional<CountList> count_sampled(Call& call, const CountSource& source, const View& attribute,
+std::optional<CountList> count_sampled(Call& call, const Source& source, const View& attribute,
                                        std::span<const int64_t> sample) {
-  Sweep sweep(call, source, bin_limits(source, block_bins));
-  const Marker marker(sweep);
-  const Column attributes(sweep, attribute, attribute.type, Column::Strides::any);
+  Pass pass(call, source, bin_limits(source, block_bins));
+  const Marker marker(pass);
+  const Column attributes(pass, attribute, attribute.type, Column::Strides::any);
   const View listed = call.scratch(HALATION_U64, {block_bins});
   const View totals = call.scratch(HALATION_I64, {block_bins + 1});
   call.zero(totals);
 
   std::optional<Dictionary> dictionary;
   int64_t size = 0;
-  sweep.run([&](const Piece& piece) {
+  pass.run([&](const Chunk& chunk) {
     if (dictionary && size == 0) return;
-    const Buffer mask = marker.mark(piece);
-    // The host makes it while the GPU marks the first piece.
+    const Buffer mask = marker.mark(chunk);
+    // The host makes it while the GPU marks the first chunk.
     if (!dictionary) {
       size = std::ssize(dictionary.emplace(attribute, sample).places());
       if (size == 0) return;
@@ -130,7 +130,7 @@ std::optional<CountList> count_sampled(Call& call, const CountSource& source, co
     }
     const Cuckoo& table = dictionary->table();
     run_on_attributes(
-        kernels::count_bin_listed, piece, mask, attributes,
+        kernels::count_bin_listed, chunk, mask, attributes,
         {Buffer(listed.data, HALATION_U64, {{size}}), table.multipliers[0], table.multipliers[1],
          table.bits, Buffer(totals.data, HALATION_I64, {{size + 1}})});
   });
@@ -141,4 +141,4 @@ std::optional<CountList> count_sampled(Call& call, const CountSource& source, co
   return dictionary->list_of(counts);
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

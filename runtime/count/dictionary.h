@@ -9,11 +9,11 @@
 #include "runtime/count/source.h"
 #include "runtime/count/tally.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 // The counts, if every selected event has an attribute that is in the sample, and there are few
 // enough of those. Waits for the device.
-std::optional<CountList> count_sampled(Call& call, const CountSource& source, const View& attribute,
+std::optional<CountList> count_sampled(Call& call, const Source& source, const View& attribute,
                                        std::span<const int64_t> sample);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -3,22 +3,23 @@
 
 #include "runtime/count/pass.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 class EventTest {
  public:
-  EventTest(const Sweep& sweep, const View& x, const View& y, const View& area);
+  EventTest(const Pass& pass, const View& x, const View& y, const View& area);
 
-  void mark(const Piece& piece, const Buffer& mask) const;
+  void mark(const Chunk& chunk, const Buffer& mask) const;
 
-  // Whether the piece goes to a kernel that reads a sketch; see generators/count/selection.h.
-  [[nodiscard]] bool is_sketched(const Piece& piece) const;
+  // Whether the chunk goes to a kernel that reads a threshold bitmap; see
+  // generators/count/selection.h.
+  [[nodiscard]] bool uses_bitmap(const Chunk& chunk) const;
   // Runs such a kernel, with `rest` after the events' own arguments.
-  void run_sketched(const Kernel& kernel, const Piece& piece,
-                    std::initializer_list<Argument> rest) const;
+  void run_with_bitmap(const Kernel& kernel, const Chunk& chunk,
+                       std::initializer_list<Argument> rest) const;
 
  private:
-  void make_sketch(const Sweep& sweep);
+  void make_bitmap(const Pass& pass);
 
   Column x_, y_, value_;
   View area_;  // in rows of f32 or f64
@@ -26,8 +27,8 @@ class EventTest {
   int64_t row_stride_;
   int32_t accepted_;
   bool is_narrow_;
-  Buffer sketch_{nullptr, HALATION_U32, {{0}}};
+  Buffer bitmap_{nullptr, HALATION_U32, {{0}}};
   int multiprocessors_ = 1;
 };
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

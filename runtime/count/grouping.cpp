@@ -8,12 +8,12 @@
 #include "runtime/count/sort_keys.h"
 #include "runtime/platform/cuda_driver.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 // Fewer go to the host, which is done with them before a sort's launches would be.
-constexpr int64_t fewest_sorted_keys = 1 << 13;
-constexpr int64_t most_sorted_keys = 1 << 26;
+constexpr int64_t min_sorted_keys = 1 << 13;
+constexpr int64_t max_sorted_keys = 1 << 26;
 constexpr int64_t fetched_part = 1 << 18;
 
 // On its own cache lines, since its worker keeps writing to it.
@@ -23,24 +23,24 @@ struct alignas(128) Worker {
   CountList list;
 };
 
-CountList group_on_cpu(Sweep& sweep, const View& attribute) {
+CountList group_on_cpu(Pass& pass, const View& attribute) {
   const bool is_unsigned = attribute.type == HALATION_U64;
-  const Marker marker(sweep);
-  const Positions positions(sweep);
-  const Column attributes(sweep, attribute, key_type(attribute), Column::Strides::any);
-  if (sweep.call().launcher().measuring) return {};
+  const Marker marker(pass);
+  const Positions positions(pass);
+  const Column attributes(pass, attribute, key_type(attribute), Column::Strides::any);
+  if (pass.call().launcher().dry_run) return {};
 
-  std::vector<Worker> workers(sweep.workers(), {KeyTable(is_unsigned), {}, {}});
-  sweep.run([&](const Piece& piece) {
-    const Buffer selected = positions.find(piece, marker.mark(piece));
+  std::vector<Worker> workers(pass.workers(), {KeyTable(is_unsigned), {}, {}});
+  pass.run([&](const Chunk& chunk) {
+    const Buffer selected = positions.find(chunk, marker.mark(chunk));
     const auto* places = static_cast<const int32_t*>(selected.data);
-    const auto* column = static_cast<const int64_t*>(attributes.read(piece).data);
-    Worker& worker = workers[piece.worker];
+    const auto* column = static_cast<const int64_t*>(attributes.read(chunk).data);
+    Worker& worker = workers[chunk.worker];
     worker.keys.resize(selected.dimensions[0].extent);
     for (int64_t& key : worker.keys) key = column[*places++ * attributes.stride()];
     worker.table.add(worker.keys);
   });
-  parallel_for(sweep.workers(), sweep.workers(), [&](int64_t index, int /*worker*/) {
+  parallel_for(pass.workers(), pass.workers(), [&](int64_t index, int /*worker*/) {
     workers[index].list = workers[index].table.take_list();
   });
   Tally tally;
@@ -80,14 +80,14 @@ CountList list_of(const Call& call, const KeyRuns& runs, bool is_unsigned) {
   return list;
 }
 
-// The selected attributes of several pieces are sorted together, which saves merging on the host.
-CountList group_on_cuda(Sweep& sweep, const View& attribute) {
-  Call& call = sweep.call();
+// The selected attributes of several chunks are sorted together, which saves merging on the host.
+CountList group_on_cuda(Pass& pass, const View& attribute) {
+  Call& call = pass.call();
   const bool is_unsigned = attribute.type == HALATION_U64;
-  const Marker marker(sweep);
-  const int64_t room = std::min(element_count(attribute), most_sorted_keys);
+  const Marker marker(pass);
+  const int64_t room = std::min(element_count(attribute), max_sorted_keys);
   const View keys = call.scratch(key_type(attribute), {room});
-  Compaction compaction(sweep);
+  Compaction compaction(pass);
   compaction.add_field(attribute, keys);
   void* sort_space = call.scratch(sort_space_bytes(room));
 
@@ -96,7 +96,7 @@ CountList group_on_cuda(Sweep& sweep, const View& attribute) {
   int64_t held = 0;
   const auto group_held = [&] {
     KeyRuns runs{};
-    if (held >= fewest_sorted_keys) {
+    if (held >= min_sorted_keys) {
       cuda::check(halation_sort_keys(keys.data, held, sort_space, call.launcher().stream, &runs),
                   "CUB's sort");
     }
@@ -107,9 +107,9 @@ CountList group_on_cuda(Sweep& sweep, const View& attribute) {
     }
     compaction.restart();
   };
-  sweep.run([&](const Piece& piece) {
-    if (held + piece.size > room) group_held();
-    compaction.add(piece, marker.mark(piece));
+  pass.run([&](const Chunk& chunk) {
+    if (held + chunk.size > room) group_held();
+    compaction.add(chunk, marker.mark(chunk));
     call.fetch(compaction.total(), &held);
   });
   group_held();
@@ -119,9 +119,9 @@ CountList group_on_cuda(Sweep& sweep, const View& attribute) {
 
 }  // namespace
 
-CountList group_attributes(Call& call, const CountSource& source, const View& attribute) {
-  Sweep sweep(call, source);
-  return sweep.on_cuda() ? group_on_cuda(sweep, attribute) : group_on_cpu(sweep, attribute);
+CountList group_attributes(Call& call, const Source& source, const View& attribute) {
+  Pass pass(call, source);
+  return pass.on_cuda() ? group_on_cuda(pass, attribute) : group_on_cpu(pass, attribute);
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

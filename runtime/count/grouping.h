@@ -5,7 +5,7 @@
 #include "runtime/count/source.h"
 #include "runtime/count/tally.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 // The type of 64 bits that holds these attributes.
 inline int key_type(const View& attribute) {
@@ -13,6 +13,6 @@ inline int key_type(const View& attribute) {
 }
 
 // Waits for the device.
-CountList group_attributes(Call& call, const CountSource& source, const View& attribute);
+CountList group_attributes(Call& call, const Source& source, const View& attribute);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

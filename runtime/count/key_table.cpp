@@ -5,7 +5,7 @@
 #include <bit>
 #include <utility>
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 // The slots of so many keys are fetched together.
@@ -14,8 +14,8 @@ constexpr size_t batch = 64;
 // larger one is up to half full.
 constexpr size_t cached_slots = 1 << 16;
 constexpr size_t cached_slots_per_key = 8;
-constexpr size_t most_hashed_keys = (1 << 19) - batch;
-constexpr size_t most_unsorted_keys = 1 << 22;
+constexpr size_t max_hashed_keys = (1 << 19) - batch;
+constexpr size_t max_unsorted_keys = 1 << 22;
 
 }  // namespace
 
@@ -65,15 +65,15 @@ void KeyTable::add_to_sorted(CountList entries) {
 }
 
 void KeyTable::add(std::span<const int64_t> keys) {
-  while (!keys.empty() && size_ <= most_hashed_keys) {
+  while (!keys.empty() && size_ <= max_hashed_keys) {
     const size_t some = std::min(batch, keys.size());
     hash(keys.first(some));
     keys = keys.subspan(some);
   }
   for (const int64_t key : keys) {
-    if (unsorted_.empty()) unsorted_.reserve(most_unsorted_keys);
+    if (unsorted_.empty()) unsorted_.reserve(max_unsorted_keys);
     unsorted_.push_back({key, 1});
-    if (unsorted_.size() == most_unsorted_keys) add_to_sorted(std::exchange(unsorted_, {}));
+    if (unsorted_.size() == max_unsorted_keys) add_to_sorted(std::exchange(unsorted_, {}));
   }
 }
 
@@ -84,4 +84,4 @@ CountList KeyTable::take_list() {
   return std::move(sorted_.counts());
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -5,7 +5,7 @@
 
 #include "runtime/count/tally.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 class KeyTable {
  public:
@@ -33,4 +33,4 @@ class KeyTable {
   Tally sorted_;
 };
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -11,13 +11,13 @@
 #include "runtime/count/dictionary.h"
 #include "runtime/count/grouping.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 using contract::count::block_bins;
 
 constexpr int64_t range_samples = 1024;
-constexpr int64_t fewest_guessed_bins = 1024;
+constexpr int64_t min_guessed_bins = 1024;
 // Enough to meet each of the attributes that a dictionary holds about ten times.
 constexpr int64_t dictionary_samples = 1 << 15;
 
@@ -35,7 +35,7 @@ std::vector<int64_t> sample(Call& call, View attribute, int64_t most) {
     attribute.strides[axis] *= step;
     most /= attribute.shape[axis];
   }
-  std::vector<int64_t> keys(call.launcher().measuring ? 1 : element_count(attribute));
+  std::vector<int64_t> keys(call.launcher().dry_run ? 1 : element_count(attribute));
   call.with_reusable_scratch([&] {
     const View packed = call.scratch_like(attribute, key_type(attribute));
     copy(call.launcher(), attribute, packed);
@@ -45,30 +45,30 @@ std::vector<int64_t> sample(Call& call, View attribute, int64_t most) {
 }
 
 // Bins around the sampled attributes, if those are close together.
-std::optional<BinRange> guess_range(Call& call, const CountSource& source) {
+std::optional<BinRange> guess_range(Call& call, const Source& source) {
   if (!source.attribute) return stated_range(source, 0, 1);
   if (halation_type_size(source.attribute->type) == 1) return stated_range(source, -128, 384);
   const auto [lowest, highest] =
       std::ranges::minmax(sample(call, *source.attribute, range_samples));
-  if (call.launcher().measuring) return stated_range(source, 0, block_bins);
+  if (call.launcher().dry_run) return stated_range(source, 0, block_bins);
 
   constexpr int64_t furthest = int64_t{1} << 62;  // so that nothing here overflows
   if (lowest <= -furthest || highest >= furthest || highest - lowest >= block_bins) return {};
   const int64_t spread = highest - lowest + 1;
-  const int64_t bins = std::clamp<int64_t>(2 * spread, fewest_guessed_bins, block_bins);
+  const int64_t bins = std::clamp<int64_t>(2 * spread, min_guessed_bins, block_bins);
   const int64_t first = lowest - ((bins - spread) / 2);
   // Attributes that were not seen below 0 seldom go there.
   return stated_range(source, lowest >= 0 ? std::max<int64_t>(0, first) : first, bins);
 }
 
-std::optional<CountList> count_in_range(Call& call, const CountSource& source) {
+std::optional<CountList> count_in_range(Call& call, const Source& source) {
   const std::optional<BinRange> range = guess_range(call, source);
   if (!range) return std::nullopt;
   std::vector<int64_t> totals(range->count + 1);
   call.fetch(count_in_bins(call, source, *range), totals.data());
   if (totals.back() > 0) return std::nullopt;
   CountList list;
-  for (int64_t offset = 0; offset < range->reach; ++offset) {
+  for (int64_t offset = 0; offset < range->length; ++offset) {
     const int64_t count = totals[range->skipped + offset];
     if (count > 0) list.push_back({static_cast<int64_t>(range->lowest) + offset, count});
   }
@@ -77,14 +77,14 @@ std::optional<CountList> count_in_range(Call& call, const CountSource& source) {
 
 }  // namespace
 
-CountList count_any_attributes(Call& call, const CountSource& source) {
+CountList count_any_attributes(Call& call, const Source& source) {
   if (source.events() == 0) return {};
   std::optional<CountList> list;
   call.with_reusable_scratch([&] { list = count_in_range(call, source); });
   if (source.attribute && halation_type_size(source.attribute->type) > 1) {
     const View& attribute = *source.attribute;
     // A dry run takes the scratch of every way that the real one might.
-    const auto is_needed = [&] { return !list || call.launcher().measuring; };
+    const auto is_needed = [&] { return !list || call.launcher().dry_run; };
     if (call.launcher().on_cuda() && is_needed()) {
       call.with_reusable_scratch([&] {
         list = count_sampled(call, source, attribute, sample(call, attribute, dictionary_samples));
@@ -96,4 +96,4 @@ CountList count_any_attributes(Call& call, const CountSource& source) {
   return std::move(list).value_or(CountList());
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -5,9 +5,9 @@
 #include "runtime/count/source.h"
 #include "runtime/count/tally.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 // Waits for the device.
-CountList count_any_attributes(Call& call, const CountSource& source);
+CountList count_any_attributes(Call& call, const Source& source);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -1,4 +1,4 @@
-// One pass over the events, in pieces that are numbered in input order. On the CPU a piece fits the
+// One pass over the events, in chunks that are numbered in input order. On the CPU a chunk fits the
 // cache, and goes through all of its kernels on one thread.
 #pragma once
 
@@ -8,10 +8,10 @@
 #include "runtime/count/source.h"
 #include "runtime/platform/thread_pool.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 // A range along one axis, at one index of the axes outside it.
-struct Piece {
+struct Chunk {
   Launcher launcher;
   int worker = 0;
   int64_t number = 0;
@@ -23,21 +23,21 @@ struct Piece {
   [[nodiscard]] View of(View whole) const;
 };
 
-struct SweepLimits {
+struct PassLimits {
   int64_t workers = max_threads;
-  // Enough to hide a piece's launches, and few enough to bound its scratch.
+  // Enough to hide a chunk's launches, and few enough to bound its scratch.
   int64_t cuda_events = 1 << 24;
 };
 
-class Sweep {
+class Pass {
  public:
-  Sweep(Call& call, const CountSource& source, const SweepLimits& limits = {});
+  Pass(Call& call, const Source& source, const PassLimits& limits = {});
 
   [[nodiscard]] Call& call() const { return *call_; }
-  [[nodiscard]] const CountSource& source() const { return *source_; }
+  [[nodiscard]] const Source& source() const { return *source_; }
   [[nodiscard]] bool on_cuda() const { return call_->launcher().on_cuda(); }
   [[nodiscard]] int workers() const { return workers_; }
-  // No piece is larger. It is a multiple of a mask's padding.
+  // No chunk is larger. It is a multiple of a mask's padding.
   [[nodiscard]] int64_t room() const { return room_; }
   // Whether a visit has thrown, so that no other should wait for it.
   [[nodiscard]] bool failed() const { return failed_; }
@@ -45,34 +45,34 @@ class Sweep {
   // A row for each worker, of at least this length.
   [[nodiscard]] View scratch(int type, int64_t length) const;
 
-  // Pieces start in order, and no two that run at once share a worker.
-  void run(const std::function<void(const Piece&)>& visit);
+  // Chunks start in order, and no two that run at once share a worker.
+  void run(const std::function<void(const Chunk&)>& visit);
 
  private:
   Call* call_;
-  const CountSource* source_;
+  const Source* source_;
   int axis_ = 0;
-  int64_t step_ = 1;   // along that axis
-  int64_t inner_ = 1;  // the events at one index of it
-  int64_t pieces_ = 0, room_ = 0;
+  int64_t chunk_extent_ = 1;  // along that axis
+  int64_t inner_ = 1;         // the events at one index of it
+  int64_t chunks_ = 0, room_ = 0;
   int workers_ = 1;
   std::atomic<bool> failed_ = false;
 };
 
-// The piece's worker's row of a Sweep's scratch.
-Buffer own_row(const View& scratch, const Piece& piece, int64_t length);
+// The chunk's worker's row of a Pass's scratch.
+Buffer own_row(const View& scratch, const Chunk& chunk, int64_t length);
 
 // The stride that steps through all of a view in C order, if there is one.
 std::optional<int64_t> flat_stride(const View& view);
 
-// Hands kernels the pieces of a view along one axis, through scratch where it is not fit for them.
+// Hands kernels the chunks of a view along one axis, through scratch where it is not fit for them.
 class Column {
  public:
   enum class Strides { any, dense };
 
-  Column(const Sweep& sweep, const View& view, int type, Strides strides);
+  Column(const Pass& pass, const View& view, int type, Strides strides);
 
-  [[nodiscard]] Buffer read(const Piece& piece) const;
+  [[nodiscard]] Buffer read(const Chunk& chunk) const;
   [[nodiscard]] int type() const { return type_; }
   [[nodiscard]] int64_t stride() const { return stride_; }
   [[nodiscard]] bool is_staged() const { return staging_.has_value(); }
@@ -93,4 +93,4 @@ inline Buffer retyped(Buffer buffer, int type) {
 // In C order, with the model's shape.
 View packed_like(const View& model, const void* data, int type);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -7,7 +7,7 @@
 #include "runtime/core/error.h"
 #include "runtime/core/options.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 int32_t accepted_outcomes(int64_t comparison) {
@@ -47,8 +47,8 @@ class RequestReader {
     request_.source.accepted = accepted_outcomes(options_.comparison);
   }
 
-  CountRequest events(const halation_events& events) && {
-    CountSource& source = request_.source;
+  Request events(const halation_events& events) && {
+    Source& source = request_.source;
     source.value = reals(&events.value, "events.value");
     require_rank(source.value, 1, "events.value");
     source.attribute = integers(&events.attribute, "events.attribute");
@@ -65,8 +65,8 @@ class RequestReader {
     return std::move(*this).with_results();
   }
 
-  CountRequest image(const halation_view* image, const halation_view* labels) && {
-    CountSource& source = request_.source;
+  Request image(const halation_view* image, const halation_view* labels) && {
+    Source& source = request_.source;
     source.value = reals(image, "image");
     if (labels != nullptr) source.attribute = integers(labels, "labels");
     if (options_.area != nullptr) {
@@ -163,9 +163,9 @@ class RequestReader {
     request_.outside = single_count(results.outside, "results.outside");
   }
 
-  CountRequest with_results() && {
+  Request with_results() && {
     const halation_count_results& results = request_.results;
-    CountSource& source = request_.source;
+    Source& source = request_.source;
     if (results.counts != nullptr) required(results.found, "results.found");
     if (results.capacity > 0) required(results.counts, "results.counts");
     read_bins();
@@ -192,21 +192,21 @@ class RequestReader {
   }
 
   halation_count_options options_;
-  CountRequest request_;
+  Request request_;
   std::vector<Operand> outputs_;
 };
 
 }  // namespace
 
-CountRequest request_events(const halation_events* events, const halation_count_options* options,
-                            const halation_count_results* results) {
+Request request_events(const halation_events* events, const halation_count_options* options,
+                       const halation_count_results* results) {
   return RequestReader(options, results).events(required(events, "events"));
 }
 
-CountRequest request_image(const halation_view* image, const halation_view* labels,
-                           const halation_count_options* options,
-                           const halation_count_results* results) {
+Request request_image(const halation_view* image, const halation_view* labels,
+                      const halation_count_options* options,
+                      const halation_count_results* results) {
   return RequestReader(options, results).image(image, labels);
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -5,11 +5,11 @@
 #include "runtime/core/call.h"
 #include "runtime/count/source.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 // The views are still the caller's.
-struct CountRequest {
-  CountSource source;
+struct Request {
+  Source source;
   halation_count_results results{};  // for what is not a view
   std::optional<View> bins, outside, total, indices;
   std::optional<View> selected_x, selected_y, selected_attribute, selected_value;
@@ -17,11 +17,10 @@ struct CountRequest {
   std::vector<Operand> operands;
 };
 
-CountRequest request_events(const halation_events* events, const halation_count_options* options,
-                            const halation_count_results* results);
+Request request_events(const halation_events* events, const halation_count_options* options,
+                       const halation_count_results* results);
 
-CountRequest request_image(const halation_view* image, const halation_view* labels,
-                           const halation_count_options* options,
-                           const halation_count_results* results);
+Request request_image(const halation_view* image, const halation_view* labels,
+                      const halation_count_options* options, const halation_count_results* results);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

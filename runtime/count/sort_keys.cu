@@ -3,7 +3,7 @@
 
 #include "runtime/count/sort_keys.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 int halation_sort_keys(void* keys, int64_t size, void* space, void* stream, KeyRuns* runs) {
   const auto count = static_cast<int32_t>(size);
@@ -34,4 +34,4 @@ int halation_sort_keys(void* keys, int64_t size, void* space, void* stream, KeyR
   return error;
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

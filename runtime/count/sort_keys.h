@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 // On the device, once the stream gets there. The distinct keys ascend as u64.
 struct KeyRuns {
@@ -24,4 +24,4 @@ constexpr size_t sort_space_bytes(int64_t keys) {
 extern "C" int halation_sort_keys(void* keys, int64_t size, void* space, void* stream,
                                   KeyRuns* runs);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -1,10 +1,10 @@
 #include "runtime/count/sort_keys.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 int halation_sort_keys(void* /*keys*/, int64_t /*size*/, void* /*space*/, void* /*stream*/,
                        KeyRuns* /*runs*/) {
   return 0;
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

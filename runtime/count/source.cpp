@@ -7,7 +7,7 @@
 #include "runtime/core/blocks.h"
 #include "runtime/core/copy.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 void join_axes(const std::vector<View*>& views, bool in_order) {
@@ -32,7 +32,7 @@ void join_axes(const std::vector<View*>& views, bool in_order) {
 
 }  // namespace
 
-CountSource simplified(CountSource source, bool in_order) {
+Source simplified(Source source, bool in_order) {
   if (source.area ? element_count(*source.area) == 0
                   : !source.thresholds && std::isnan(source.level)) {
     source.area.reset();
@@ -51,7 +51,7 @@ CountSource simplified(CountSource source, bool in_order) {
 
 // A level that the type cannot hold gives way to the nearest that it can. No value lies between the
 // two, so one that equals the stand-in counts as being on its side of the level.
-TypedLevel level_as(int type, const CountSource& source) {
+TypedLevel level_as(int type, const Source& source) {
   using namespace contract::count;
   const uint64_t bits = stored_bits(source.level, type);
   const double stand_in = stored_value(bits, type);
@@ -61,4 +61,4 @@ TypedLevel level_as(int type, const CountSource& source) {
   return {bits, (source.accepted & side) != 0 ? unequal | accept_equal : unequal};
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -5,10 +5,10 @@
 
 #include "runtime/core/view.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 // Views on the kernels' device. All but `area` have one shape, and an element is an event.
-struct CountSource {
+struct Source {
   View value{};
   std::optional<View> attribute;  // 0 where absent
   std::optional<View> x, y;
@@ -23,7 +23,7 @@ struct CountSource {
 
 // The same events along as few axes as may be, and at least one. Without `in_order`, they may be
 // put in the order of their memory. A test that nothing can pass becomes a plain one.
-CountSource simplified(CountSource source, bool in_order);
+Source simplified(Source source, bool in_order);
 
 // The level as the bits of a type, with the outcomes that select the same values of that type.
 struct TypedLevel {
@@ -31,6 +31,6 @@ struct TypedLevel {
   int32_t accepted;
 };
 
-TypedLevel level_as(int type, const CountSource& source);
+TypedLevel level_as(int type, const Source& source);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count

@@ -8,13 +8,13 @@
 
 #include "runtime/core/error.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 namespace {
 
 using Entries = std::span<halation_attribute_count>;
 
 constexpr int digit_bits = 8;
-constexpr size_t fewest_radix_entries = 48;
+constexpr size_t min_radix_entries = 48;
 
 // Maps attributes to u64 in the same order.
 struct Rank {
@@ -29,8 +29,8 @@ struct Rank {
 
 // A radix sort from the top digit that varies. Millions of distinct attributes spend most of their
 // time here, and several times as long in std::sort.
-void sort_entries(Entries entries, Entries spare, const Rank& rank) {
-  if (entries.size() < fewest_radix_entries) {
+void sort_entries(Entries entries, Entries scratch, const Rank& rank) {
+  if (entries.size() < min_radix_entries) {
     std::ranges::sort(entries, {}, rank);
     return;
   }
@@ -42,11 +42,11 @@ void sort_entries(Entries entries, Entries spare, const Rank& rank) {
   std::array<size_t, 1 << digit_bits> ends{};
   for (const auto& entry : entries) ++ends[digit(entry)];
   std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), size_t{0});
-  for (const auto& entry : entries) spare[ends[digit(entry)]++] = entry;
-  std::ranges::copy(spare.first(entries.size()), entries.begin());
+  for (const auto& entry : entries) scratch[ends[digit(entry)]++] = entry;
+  std::ranges::copy(scratch.first(entries.size()), entries.begin());
   if (shift == 0) return;
   for (size_t begin = 0; const size_t end : ends) {
-    if (end - begin > 1) sort_entries(entries.subspan(begin, end - begin), spare, rank);
+    if (end - begin > 1) sort_entries(entries.subspan(begin, end - begin), scratch, rank);
     begin = end;
   }
 }
@@ -58,8 +58,8 @@ bool has_top_bit(const CountList& list) {
 }  // namespace
 
 void sort_and_join(CountList& list, bool is_unsigned) {
-  CountList spare(list.size());
-  sort_entries(list, spare, Rank(is_unsigned));
+  CountList scratch(list.size());
+  sort_entries(list, scratch, Rank(is_unsigned));
   size_t size = 0;
   for (const halation_attribute_count& entry : list) {
     if (size > 0 && list[size - 1].attribute == entry.attribute) {
@@ -116,9 +116,10 @@ void Tally::merge_last_runs() {
   runs_.pop_back();
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count
 
 using namespace halation::detail;
+using namespace halation::detail::count;
 
 halation_status halation_tally_create(halation_tally** tally) {
   return guarded([&] {

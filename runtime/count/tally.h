@@ -6,7 +6,7 @@
 #include "halation/count.h"
 #include "runtime/platform/large_pages.h"
 
-namespace halation::detail {
+namespace halation::detail::count {
 
 // Ascending, and without zero counts or repeats.
 using CountList = std::vector<halation_attribute_count, LargePages<halation_attribute_count>>;
@@ -33,6 +33,6 @@ class Tally {
   bool has_past_i64_ = false;
 };
 
-}  // namespace halation::detail
+}  // namespace halation::detail::count
 
-struct halation_tally : halation::detail::Tally {};
+struct halation_tally : halation::detail::count::Tally {};

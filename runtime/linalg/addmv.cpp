@@ -5,7 +5,7 @@
 #include "runtime/core/options.h"
 #include "runtime/linalg/multiply.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 namespace {
 
 void check_shapes(const View& mat, const View& vec, const View& output) {
@@ -65,9 +65,10 @@ void addmv(const halation_view* self_view, const halation_view* mat_view,
 }
 
 }  // namespace
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg
 
 using namespace halation::detail;
+using namespace halation::detail::linalg;
 
 halation_status halation_addmv(const halation_view* self, const halation_view* mat,
                                const halation_view* vec, const halation_view* output,

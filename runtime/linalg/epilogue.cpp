@@ -2,12 +2,12 @@
 
 #include "kernels/addmv_table.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 namespace {
 
-// One lane adds up an output's slabs, so many are first folded in groups of this size.
-constexpr int64_t slabs_a_group = 32;
-constexpr int64_t most_unfolded_slabs = 64;
+// One lane adds up an output's K blocks, so many are first folded in groups of this size.
+constexpr int64_t k_blocks_per_group = 32;
+constexpr int64_t max_unsummed_k_blocks = 64;
 
 const Kernel& finishing_kernel(int type) {
   switch (type) {
@@ -33,13 +33,13 @@ Buffer buffer_of_parts(const View& view) {
 
 }  // namespace
 
-void finish(const Launcher& launcher, const Product& tile, const View& products,
-            const Factors& factors, const View& stored) {
-  const auto run = [&](int type, int64_t slabs, const Factors& by, const Buffer& partial,
+void epilogue(const Launcher& launcher, const Product& tile, const View& products,
+              const Factors& factors, const View& stored) {
+  const auto run = [&](int type, int64_t k_blocks, const Factors& by, const Buffer& partial,
                        const Product& product) {
-    launcher.for_work(element_count(product.output) * slabs)
+    launcher.for_work(element_count(product.output) * k_blocks)
         .run(finishing_kernel(type),
-             {slabs, by.alpha.value.real(), by.alpha.value.imag(), by.beta.value.real(),
+             {k_blocks, by.alpha.value.real(), by.alpha.value.imag(), by.beta.value.real(),
               by.beta.value.imag(), by.alpha.on_device.has_value(), by.beta.on_device.has_value(),
               product.addend.has_value(), product.conjugate_left, product.conjugate_right,
               Buffer(stored.data, HALATION_F64, {{4}}), partial,
@@ -48,29 +48,29 @@ void finish(const Launcher& launcher, const Product& tile, const View& products,
   const int type = tile.left.type;
   const int64_t planes = int64_t{part_count(type)} * part_count(type);
   const int64_t outputs = products.strides[0];
-  int64_t slabs = products.shape[0] / planes;
-  const int64_t plane_pitch = slabs * outputs;
+  int64_t k_blocks = products.shape[0] / planes;
+  const int64_t plane_pitch = k_blocks * outputs;
 
-  // Each group's sum replaces its first slab. Those of integers would pass what a float holds.
-  while (slabs > most_unfolded_slabs && result_type(type) != HALATION_I64) {
-    const int64_t groups = slabs / slabs_a_group;
-    const int64_t rest = slabs % slabs_a_group;
+  // Each group's sum replaces its first K block. Those of integers would pass what a float holds.
+  while (k_blocks > max_unsummed_k_blocks && result_type(type) != HALATION_I64) {
+    const int64_t groups = k_blocks / k_blocks_per_group;
+    const int64_t rest = k_blocks % k_blocks_per_group;
     const int64_t width = groups * outputs;
-    Product folded{};
-    folded.output =
+    Product summed{};
+    summed.output =
         dense_view(element_at(products, rest * outputs), products.type, {1, planes, width});
-    folded.output.strides[1] = plane_pitch;
-    run(products.type, slabs_a_group, {{1.0, std::nullopt}, {}},
-        Buffer(folded.output.data, products.type,
-               {{width}, {planes, plane_pitch}, {1}, {slabs_a_group, width}}),
-        folded);
-    slabs = rest + groups;
+    summed.output.strides[1] = plane_pitch;
+    run(products.type, k_blocks_per_group, {{1.0, std::nullopt}, {}},
+        Buffer(summed.output.data, products.type,
+               {{width}, {planes, plane_pitch}, {1}, {k_blocks_per_group, width}}),
+        summed);
+    k_blocks = rest + groups;
   }
   const auto axis = [&](int index) {
     return Buffer::Dimension{products.shape[index], products.strides[index]};
   };
-  run(type, slabs, factors,
+  run(type, k_blocks, factors,
       Buffer(products.data, products.type, {axis(3), axis(2), axis(1), axis(0)}), tile);
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

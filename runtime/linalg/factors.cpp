@@ -3,7 +3,7 @@
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 
 Factor read_factor(const char* name, std::complex<double> value, const halation_view* view,
                    const Operand& first) {
@@ -38,4 +38,4 @@ void store_factors(const Launcher& launcher, const Factors& factors, const View&
   }
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

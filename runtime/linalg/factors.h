@@ -7,7 +7,7 @@
 
 #include "runtime/linalg/product.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 
 struct Factor {
   std::complex<double> value;
@@ -46,4 +46,4 @@ Factors checked_factors(const Options& options, const char* addend_name,
 // Copies those that are on the device to their places in [alpha, beta].
 void store_factors(const Launcher& launcher, const Factors& factors, const View& stored);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

@@ -1,6 +1,6 @@
-// The output is cut into tiles, and each one's sum into slabs. Kernels multiply real numbers alone:
-// a complex number is two parts, and so is an i32, whose 16-bit halves multiply exactly in f64.
-// generators/linalg/epilogue.h puts the slabs and the parts together.
+// The output is cut into tiles, and each one's sum into K blocks. Kernels multiply real numbers
+// alone: a complex number is two parts, and so is an i32, whose 16-bit halves multiply exactly in
+// f64. generators/linalg/epilogue.h puts the K blocks and the parts together.
 #include "runtime/linalg/multiply.h"
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 #include "runtime/core/copy.h"
 #include "runtime/linalg/epilogue.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 namespace {
 
 // So many products of i8 add up to at most 2^24, which f32 holds exactly.
@@ -57,16 +57,18 @@ class Tiles {
         budget_(call.launcher().on_cuda() ? multiplier.cuda_tile : multiplier.cpu_tile) {
     const Launcher& launcher = call.launcher();
     const int64_t longest = type_ == HALATION_I8 ? exact_i8_terms : block_limit;
-    slab_ =
-        std::max<int64_t>(1, std::min({whole.depth(), longest, multiplier.slab(launcher, whole)}));
-    slabs_ = std::max<int64_t>(1, ceil_div(whole.depth(), slab_));
+    k_block_ = std::max<int64_t>(
+        1, std::min({whole.depth(), longest, multiplier.k_block(launcher, whole)}));
+    k_blocks_ = std::max<int64_t>(1, ceil_div(whole.depth(), k_block_));
     // With nothing to add up the result is beta * addend, even where alpha is not finite.
     if (whole.depth() == 0) factors_.alpha = {};
-    needs_finish_ = !is_float(type_) || whole.depth() != slab_ || factors_.on_device();
-    if (needs_finish_) stored_ = call.scratch(HALATION_C128, {2});
+    needs_epilogue_ = !is_float(type_) || whole.depth() != k_block_ || factors_.on_device();
+    if (needs_epilogue_) stored_ = call.scratch(HALATION_C128, {2});
     if (factors_.on_device()) store_factors(launcher, factors_, stored_);
 
-    const auto is_far = [&](int64_t stride) { return std::abs(stride) > inner_axis_limit / slab_; };
+    const auto is_far = [&](int64_t stride) {
+      return std::abs(stride) > inner_axis_limit / k_block_;
+    };
     const View left = part_of(whole.left, 0);
     const View right = part_of(whole.right, 0);
     converts_left_ = !multiplier.takes_left(launcher, left) || is_far(left.strides[2]);
@@ -86,12 +88,12 @@ class Tiles {
   }
 
  private:
-  // The slabs of a tile's operands that fit scratch together, and that 32-bit offsets reach.
-  [[nodiscard]] int64_t slabs_at_once(const Product& tile) const {
+  // The K blocks of a tile's operands that fit scratch together, and that 32-bit offsets reach.
+  [[nodiscard]] int64_t k_blocks_at_once(const Product& tile) const {
     const auto fitting = [&](bool converts, int64_t lines, int64_t stride) {
       const int64_t limit = converts ? budget_ : block_limit;
       const int64_t reach = inner_axis_limit / std::max<int64_t>(1, std::abs(stride));
-      return std::min(limit / tile.batch() / lines, converts ? limit : reach) / slab_;
+      return std::min(limit / tile.batch() / lines, converts ? limit : reach) / k_block_;
     };
     return std::min(fitting(converts_left_, tile.rows(), tile.left.strides[2]),
                     fitting(converts_right_, tile.columns(), tile.right.strides[1]));
@@ -115,10 +117,10 @@ class Tiles {
     }
 
     const int64_t outputs = element_count(tile.output);
-    const bool uses_scratch =
-        needs_finish_ || !suits_kernel(tile.output) || (tile.addend && !suits_kernel(*tile.addend));
-    const bool fits = !uses_scratch || outputs <= budget_ / slabs_ / parts_ / parts_;
-    if (outputs == 1 || (fits && slabs_at_once(tile) > 0)) return -1;
+    const bool uses_scratch = needs_epilogue_ || !suits_kernel(tile.output) ||
+                              (tile.addend && !suits_kernel(*tile.addend));
+    const bool fits = !uses_scratch || outputs <= budget_ / k_blocks_ / parts_ / parts_;
+    if (outputs == 1 || (fits && k_blocks_at_once(tile) > 0)) return -1;
     if (tile.batch() > 1) return 0;
     return tile.rows() > tile.columns() ? 1 : 2;
   }
@@ -139,8 +141,8 @@ class Tiles {
       copy(call_->launcher(), *tile.addend, dense);
       tile.addend = dense;
     }
-    if (needs_finish_) {
-      finish(call_->launcher(), tile, partial_products(tile), factors_, stored_);
+    if (needs_epilogue_) {
+      epilogue(call_->launcher(), tile, partial_products(tile), factors_, stored_);
     } else {
       tile.left = operand(tile.left, 0, converts_left_);
       tile.right = operand(tile.right, 0, converts_right_);
@@ -160,15 +162,15 @@ class Tiles {
     return dense;
   }
 
-  // [plane * slabs + slab, batch, rows, columns].
+  // [plane * K blocks + K block, batch, rows, columns].
   [[nodiscard]] View partial_products(const Product& tile) const {
     const View products = call_->scratch(
-        sum_type(type_), {slabs_ * parts_ * parts_, tile.batch(), tile.rows(), tile.columns()});
+        sum_type(type_), {k_blocks_ * parts_ * parts_, tile.batch(), tile.rows(), tile.columns()});
     if (tile.depth() == 0) call_->zero(products);
-    const int64_t most = slabs_at_once(tile);
-    for (int64_t first = 0; first * slab_ < tile.depth(); first += most) {
-      const int64_t begin = first * slab_;
-      const Product chunk = tile.steps(begin, std::min(most * slab_, tile.depth() - begin));
+    const int64_t most = k_blocks_at_once(tile);
+    for (int64_t first = 0; first * k_block_ < tile.depth(); first += most) {
+      const int64_t begin = first * k_block_;
+      const Product chunk = tile.k_range(begin, std::min(most * k_block_, tile.depth() - begin));
       call_->with_reusable_scratch([&] {
         std::array<View, 2> lefts{};
         for (int part = 0; part < parts_; ++part) {
@@ -180,9 +182,9 @@ class Tiles {
             const int64_t plane = (part * parts_) + right_part;
             View target = tile.output;
             target.type = products.type;
-            target.data = element_at(products, ((plane * slabs_) + first) * products.strides[0]);
+            target.data = element_at(products, ((plane * k_blocks_) + first) * products.strides[0]);
             std::copy_n(products.strides + 1, 3, target.strides);
-            multiply_slabs({lefts[part], right, std::nullopt, target}, products.strides[0]);
+            multiply_k_blocks({lefts[part], right, std::nullopt, target}, products.strides[0]);
           }
         }
       });
@@ -190,26 +192,27 @@ class Tiles {
     return products;
   }
 
-  // Each slab's output lies `pitch` after the one before. Whole slabs are a batch of their own
-  // where they outnumber the products.
-  void multiply_slabs(const Product& chunk, int64_t pitch) const {
+  // Each K block's output lies `pitch` after the one before. Whole K blocks are a batch of their
+  // own where they outnumber the products.
+  void multiply_k_blocks(const Product& chunk, int64_t pitch) const {
     const auto run = [&](const Product& product) {
       call_->with_reusable_scratch([&] { multiplier_->multiply(*call_, product, 1, 0); });
     };
-    const int64_t whole = chunk.depth() / slab_;
-    const bool batches_slabs = whole > chunk.batch();
-    for (int64_t index = 0; batches_slabs && index < chunk.batch(); ++index) {
-      Product slabs = chunk.part(0, index, 1).steps(0, slab_);
-      slabs.left.shape[0] = slabs.right.shape[0] = slabs.output.shape[0] = whole;
-      slabs.left.strides[0] = slab_ * chunk.left.strides[2];
-      slabs.right.strides[0] = slab_ * chunk.right.strides[1];
-      slabs.output.strides[0] = pitch;
-      run(slabs);
+    const int64_t whole = chunk.depth() / k_block_;
+    const bool batches_k_blocks = whole > chunk.batch();
+    for (int64_t index = 0; batches_k_blocks && index < chunk.batch(); ++index) {
+      Product k_blocks = chunk.part(0, index, 1).k_range(0, k_block_);
+      k_blocks.left.shape[0] = k_blocks.right.shape[0] = k_blocks.output.shape[0] = whole;
+      k_blocks.left.strides[0] = k_block_ * chunk.left.strides[2];
+      k_blocks.right.strides[0] = k_block_ * chunk.right.strides[1];
+      k_blocks.output.strides[0] = pitch;
+      run(k_blocks);
     }
-    for (int64_t index = batches_slabs ? whole : 0; index * slab_ < chunk.depth(); ++index) {
-      Product slab = chunk.steps(index * slab_, std::min(slab_, chunk.depth() - (index * slab_)));
-      slab.output.data = element_at(chunk.output, index * pitch);
-      run(slab);
+    for (int64_t index = batches_k_blocks ? whole : 0; index * k_block_ < chunk.depth(); ++index) {
+      Product k_block =
+          chunk.k_range(index * k_block_, std::min(k_block_, chunk.depth() - (index * k_block_)));
+      k_block.output.data = element_at(chunk.output, index * pitch);
+      run(k_block);
     }
   }
 
@@ -218,8 +221,8 @@ class Tiles {
   Factors factors_;
   View stored_{};
   int type_, parts_;
-  int64_t budget_, slab_, slabs_;
-  bool needs_finish_, converts_left_, converts_right_;
+  int64_t budget_, k_block_, k_blocks_;
+  bool needs_epilogue_, converts_left_, converts_right_;
 };
 
 }  // namespace
@@ -233,4 +236,4 @@ void multiply(Call& call, const Multiplier& multiplier, const Product& product,
   });
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

@@ -4,13 +4,13 @@
 #include "runtime/linalg/factors.h"
 #include "runtime/linalg/product.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 
 // A family's kernels. They are given f32 or f64, or operands that they say they take. The addend
 // and the output have dense rows, and 32-bit offsets reach everything.
 struct Multiplier {
   // The most terms that it should add up in one go.
-  int64_t (*slab)(const Launcher&, const Product&);
+  int64_t (*k_block)(const Launcher&, const Product&);
   bool (*takes_left)(const Launcher&, const View&);
   bool (*takes_right)(const Launcher&, const View&);
   void (*multiply)(Call&, const Product&, double alpha, double beta);
@@ -26,4 +26,4 @@ extern const Multiplier vector_multiplier;
 void multiply(Call& call, const Multiplier& multiplier, const Product& product,
               const Factors& factors);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

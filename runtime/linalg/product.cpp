@@ -6,7 +6,7 @@
 
 #include "runtime/core/error.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 namespace {
 
 // From the type itself up to its result_type(). It is empty for a type that is not multiplied.
@@ -29,28 +29,28 @@ View Product::addend_or_stand_in() const {
 }
 
 Product Product::transposed() const {
-  return {detail::transposed(right),
-          detail::transposed(left),
-          addend ? std::optional(detail::transposed(*addend)) : std::nullopt,
-          detail::transposed(output),
+  return {linalg::transposed(right),
+          linalg::transposed(left),
+          addend ? std::optional(linalg::transposed(*addend)) : std::nullopt,
+          linalg::transposed(output),
           conjugate_right,
           conjugate_left};
 }
 
 Product Product::part(int axis, int64_t begin, int64_t count) const {
-  Product piece = *this;
-  if (axis != 2) piece.left = slice(left, axis, begin, count);
-  if (axis != 1) piece.right = slice(right, axis, begin, count);
-  if (addend) piece.addend = slice(*addend, axis, begin, count);
-  piece.output = slice(output, axis, begin, count);
-  return piece;
+  Product chunk = *this;
+  if (axis != 2) chunk.left = slice(left, axis, begin, count);
+  if (axis != 1) chunk.right = slice(right, axis, begin, count);
+  if (addend) chunk.addend = slice(*addend, axis, begin, count);
+  chunk.output = slice(output, axis, begin, count);
+  return chunk;
 }
 
-Product Product::steps(int64_t begin, int64_t count) const {
-  Product piece = *this;
-  piece.left = slice(left, 2, begin, count);
-  piece.right = slice(right, 1, begin, count);
-  return piece;
+Product Product::k_range(int64_t begin, int64_t count) const {
+  Product chunk = *this;
+  chunk.left = slice(left, 2, begin, count);
+  chunk.right = slice(right, 1, begin, count);
+  return chunk;
 }
 
 void check_types(std::span<const Operand> operands) {
@@ -119,4 +119,4 @@ std::optional<View> broadcast_to(const View& view, const View& model) {
   return repeated;
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

@@ -6,7 +6,7 @@
 
 #include "runtime/core/call.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 
 // output = alpha * (left @ right) + beta * addend. Every view is [batch, rows, columns].
 struct Product {
@@ -27,7 +27,7 @@ struct Product {
   [[nodiscard]] Product transposed() const;
   // A range along one of the output's axes, or along the sum.
   [[nodiscard]] Product part(int axis, int64_t begin, int64_t count) const;
-  [[nodiscard]] Product steps(int64_t begin, int64_t count) const;
+  [[nodiscard]] Product k_range(int64_t begin, int64_t count) const;
 };
 
 // Refuses types that no product has. `operands` are the two factors, the output and any addend.
@@ -51,4 +51,4 @@ View as_batch(const View& view);
 // `view` repeated over the model's shape by NumPy's rules, or nothing where they forbid it.
 std::optional<View> broadcast_to(const View& view, const View& model);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

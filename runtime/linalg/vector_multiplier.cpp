@@ -9,20 +9,20 @@
 #include "kernels/addmv_table.h"
 #include "runtime/linalg/multiply.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 namespace {
 
 namespace schedule = contract::addmv;
 
 struct Tuning {
-  int64_t row_slab, column_slab;
+  int64_t row_k_block, column_k_block;
   int64_t shortest_row_bytes;  // below this, lanes are better spent on rows than along one
 };
 
 constexpr Tuning cpu_tuning{16384, 256, schedule::cpu_shortest_row_bytes};
 constexpr Tuning cuda_tuning{32768, 256, 32};
 // Threads share a row until each has no more words of it than this.
-constexpr int64_t words_per_thread = 2;
+constexpr int64_t vec4s_per_thread = 2;
 
 const Tuning& tuning_of(const Launcher& launcher) {
   return launcher.on_cuda() ? cuda_tuning : cpu_tuning;
@@ -35,9 +35,9 @@ bool goes_by_rows(const Launcher& launcher, const View& right) {
   return lies_by_rows && right.shape[1] * bytes >= tuning_of(launcher).shortest_row_bytes;
 }
 
-int64_t slab(const Launcher& launcher, const Product& product) {
+int64_t k_block(const Launcher& launcher, const Product& product) {
   const Tuning& tuning = tuning_of(launcher);
-  return goes_by_rows(launcher, product.right) ? tuning.row_slab : tuning.column_slab;
+  return goes_by_rows(launcher, product.right) ? tuning.row_k_block : tuning.column_k_block;
 }
 
 bool takes_left(const Launcher& /*launcher*/, const View& vec) {
@@ -78,15 +78,15 @@ void launch(const Launcher& launcher, const Product& product, double alpha, doub
   if (launcher.on_cuda() && !product.addend) addend.dimensions[0].stride = 0;
 
   const bool by_rows = product.right.strides[1] == 1 && goes_by_rows(launcher, product.right);
-  const bool in_teams = by_rows && launcher.on_cuda();
+  const bool in_groups = by_rows && launcher.on_cuda();
   const bool aligned =
-      in_teams && has_aligned_rows(mat, contract::quad) && has_aligned_rows(vec, contract::quad);
-  const int64_t team = std::clamp<int64_t>(
+      in_groups && has_aligned_rows(mat, contract::vec4) && has_aligned_rows(vec, contract::vec4);
+  const int64_t group = std::clamp<int64_t>(
       static_cast<int64_t>(
-          std::bit_floor<uint64_t>(product.depth() / contract::quad / words_per_thread)),
-      schedule::min_team, schedule::threads);
-  if (in_teams) {
-    const int64_t rows_per_block = int64_t{schedule::threads} * schedule::turns / team;
+          std::bit_floor<uint64_t>(product.depth() / contract::vec4 / vec4s_per_thread)),
+      schedule::min_group, schedule::threads);
+  if (in_groups) {
+    const int64_t rows_per_block = int64_t{schedule::threads} * schedule::items / group;
     output = Buffer(output.data, output.type,
                     {{schedule::threads},
                      {ceil_div(rows, rows_per_block), rows_per_block},
@@ -94,7 +94,7 @@ void launch(const Launcher& launcher, const Product& product, double alpha, doub
   }
   launcher.for_work(element_count(product.right))
       .run(kernel_for(mat.type, by_rows, aligned),
-           {std::countr_zero<uint64_t>(team), alpha, beta, product.addend.has_value(), vec, mat,
+           {std::countr_zero<uint64_t>(group), alpha, beta, product.addend.has_value(), vec, mat,
             addend, output});
 }
 
@@ -108,7 +108,7 @@ void multiply_vectors(Call& call, const Product& product, double alpha, double b
 }  // namespace
 
 // On the CPU a converted tile stays in the last cache. One as small would leave a GPU half idle.
-constexpr Multiplier vector_multiplier{slab,    takes_left, takes_right, multiply_vectors,
-                                       1 << 21, 1 << 25};
+constexpr Multiplier vector_multiplier{k_block,          takes_left, takes_right,
+                                       multiply_vectors, 1 << 21,    1 << 25};
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

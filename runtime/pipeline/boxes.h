@@ -1,4 +1,4 @@
-// Cuts x and y into a core, where no read meets a border, and the rim around it.
+// Cuts x and y into an interior, where no read meets a border, and the border around it.
 #pragma once
 
 #include "runtime/pipeline/shapes.h"
@@ -20,11 +20,11 @@ struct Rectangle {
 Rectangle whole_of(const Step& step, const Extents& extents);
 
 // Reads along x may then be widened to multiples of `alignment`.
-Rectangle core_of(const Step& step, const Extents& extents, int alignment);
+Rectangle interior_of(const Step& step, const Extents& extents, int alignment);
 
 Rectangle intersection(const Rectangle& first, const Rectangle& second);
 
 // Some may be empty.
-std::array<Rectangle, 4> rim_of(const Rectangle& whole, const Rectangle& core);
+std::array<Rectangle, 4> border_of(const Rectangle& whole, const Rectangle& interior);
 
 }  // namespace halation::detail::pipeline

@@ -9,24 +9,24 @@ namespace {
 constexpr int64_t slots_per_thread = 32;
 
 // `from` is [planes, slots, width], and `to` is [planes, groups, width].
-void join(const Launcher& launcher, int fold, const View& from, const View& to) {
+void join(const Launcher& launcher, int op, const View& from, const View& to) {
   // A Buffer is never empty, even where nothing is read.
   const View source = from.shape[1] > 0 ? from : dense_view(to.data, to.type, {1, 1, 1});
   launcher.run(to.type == HALATION_I64 ? kernels::pipeline_join_i64 : kernels::pipeline_join_f64,
-               {fold, static_cast<int32_t>(from.shape[1]), static_cast<int32_t>(to.shape[1]),
+               {op, static_cast<int32_t>(from.shape[1]), static_cast<int32_t>(to.shape[1]),
                 buffer_of(source), Buffer(to.data, to.type, {{element_count(to)}})});
 }
 
 }  // namespace
 
-void clear_partials(Call& call, int fold, const View& partials) {
+void clear_partials(Call& call, int op, const View& partials) {
   const int64_t count = element_count(partials);
   if (count == 0) return;
-  join(call.launcher(), fold, dense_view(partials.data, partials.type, {1, 0, 1}),
+  join(call.launcher(), op, dense_view(partials.data, partials.type, {1, 0, 1}),
        dense_view(partials.data, partials.type, {1, count, 1}));
 }
 
-void join_partials(Call& call, int fold, const View& partials, const View& result) {
+void join_partials(Call& call, int op, const View& partials, const View& result) {
   const int64_t width = partials.shape[2];
   const int64_t planes = element_count(result) / width;
   View from = dense_view(partials.data, partials.type,
@@ -34,10 +34,10 @@ void join_partials(Call& call, int fold, const View& partials, const View& resul
   while (call.launcher().on_cuda() && from.shape[1] > slots_per_thread) {
     const View to =
         call.scratch(from.type, {planes, ceil_div(from.shape[1], slots_per_thread), width});
-    join(call.launcher(), fold, from, to);
+    join(call.launcher(), op, from, to);
     from = to;
   }
-  join(call.launcher(), fold, from, dense_view(result.data, result.type, {planes, 1, width}));
+  join(call.launcher(), op, from, dense_view(result.data, result.type, {planes, 1, width}));
 }
 
 void scan(const Launcher& launcher, const View& view, int position) {

@@ -5,12 +5,12 @@
 
 namespace halation::detail::pipeline {
 
-// Fills them with the value that changes no result. `fold` is a halation_program_fold.
-void clear_partials(Call& call, int fold, const View& partials);
+// Fills them with the value that changes no result. `op` is a halation_program_op.
+void clear_partials(Call& call, int op, const View& partials);
 
 // The partials are [the result's leading part, slots, the rest of the result], where the first two
 // may be cut anywhere.
-void join_partials(Call& call, int fold, const View& partials, const View& result);
+void join_partials(Call& call, int op, const View& partials, const View& result);
 
 // Replaces the elements by their running sums.
 void scan(const Launcher& launcher, const View& view, int position);

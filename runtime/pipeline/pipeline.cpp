@@ -92,7 +92,7 @@ class Request {
     for (size_t operand = 0; operand < given.size(); ++operand) {
       const int id = arrays_[operand];
       const View& view = given[operand];
-      const bool is_fold = plan.arrays.items[id].role > HALATION_PROGRAM_STAGE;
+      const bool is_fold = plan.arrays.items[id].role > HALATION_PROGRAM_MAP;
       View dense = shape_of(plan.arrays.items[id], extents);
       dense.data = view.data;
       if (!is_fold || same_elements(view, dense)) views[id] = view;

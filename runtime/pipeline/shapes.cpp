@@ -51,7 +51,7 @@ int64_t derived_extent(const halation_program_axis& axis, const Extents& extents
   return std::max<int64_t>(stack.back(), 0);
 }
 
-int64_t row_step(const Array& array, const View& view) {
+int64_t pixel_stride(const Array& array, const View& view) {
   return array.interleaved != 0 ? view.shape[view.rank - 1] : 1;
 }
 
@@ -95,7 +95,7 @@ View shape_of(const Array& array, const Extents& extents) {
   for (size_t position = 0; position < array.axes.count; ++position) {
     shape[position] = extents[array.axes.items[position]];
     if (__builtin_mul_overflow(elements, shape[position], &elements) ||
-        elements > contract::pipeline::most_elements) {
+        elements > contract::pipeline::max_elements) {
       fail(HALATION_UNSUPPORTED, array.name,
            " would have more than 2^40 elements, which is the limit");
     }
@@ -122,7 +122,7 @@ void require_needs(const Plan& plan, const Array& array, const Extents& extents)
 View scratch_for(Call& call, const Plan& plan, const Array& array, const Extents& extents) {
   View view = shape_of(array, extents);
   int64_t elements = element_count(view);
-  if (array.role == HALATION_PROGRAM_STAGE && array.interleaved == 0) {
+  if (array.role == HALATION_PROGRAM_MAP && array.interleaved == 0) {
     elements = 1;
     for (const bool channels : {false, true}) {
       for (int position = view.rank - 1; position >= 0; --position) {
@@ -143,7 +143,7 @@ bool has_dense_rows(const Array& array, const View& view) {
   const auto steps_by = [&](int position, int64_t step) {
     return view.shape[position] <= 1 || view.strides[position] == step;
   };
-  return steps_by(array.dense_position, row_step(array, view)) &&
+  return steps_by(array.dense_position, pixel_stride(array, view)) &&
          (array.interleaved == 0 || steps_by(view.rank - 1, 1));
 }
 

@@ -32,7 +32,7 @@ void require_fit(const Plan& plan, const Array& array, const Extents& extents,
 // Refuses an axis that is too short for an index that the array's formula has.
 void require_needs(const Plan& plan, const Array& array, const Extents& extents);
 
-// With rows as the core's kernels want them.
+// With rows as the interior's kernels want them.
 View scratch_for(Call& call, const Plan& plan, const Array& array, const Extents& extents);
 
 bool has_dense_rows(const Array& array, const View& view);

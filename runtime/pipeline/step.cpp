@@ -26,7 +26,7 @@ int32_t narrowed(int64_t value) {
   return static_cast<int32_t>(value);
 }
 
-// Kernels have 64-bit offsets, but for the core's on CUDA or with an interleaved result.
+// Kernels have 64-bit offsets, but for the interior's on CUDA or with an interleaved result.
 Buffer reversed_buffer(const View& view) {
   Buffer buffer(view.data, view.type, {});
   buffer.rank = view.rank;
@@ -72,13 +72,13 @@ class StepRunner {
   void run() {
     if (element_count(result_) == 0) return;
     // The compiler counts on this, to keep sums inside their types.
-    if (whole_.x.end * whole_.y.end > most_elements / std::max<int64_t>(depth_ / kept_, 1)) {
+    if (whole_.x.end * whole_.y.end > max_elements / std::max<int64_t>(depth_ / kept_, 1)) {
       fail(HALATION_UNSUPPORTED, array_.name, " has more than 2^40 terms, which is the limit");
     }
     call_.launcher().on_cuda() ? run_on_cuda() : run_on_cpu();
     if (array_.role == HALATION_PROGRAM_SCAN)
       scan(call_.launcher(), result_, step_.scanned_position);
-    if (joins_) join_partials(call_, step_.fold, partials_, result_);
+    if (joins_) join_partials(call_, step_.op, partials_, result_);
   }
 
  private:
@@ -118,27 +118,27 @@ class StepRunner {
   }
 
   void run_on_cpu() {
-    const Rectangle core = is_compiled(step_.cpu_core) && all_streamed(has_dense_rows) &&
-                                   (array_.interleaved == 0 || all_short())
-                               ? core_of(step_, bindings_.extents, 1)
-                               : Rectangle{};
+    const Rectangle interior = is_compiled(step_.cpu_interior) && all_streamed(has_dense_rows) &&
+                                       (array_.interleaved == 0 || all_short())
+                                   ? interior_of(step_, bindings_.extents, 1)
+                                   : Rectangle{};
     // The tiles depend on the shape alone, so that floats add up alike on any number of threads.
-    const int64_t across = ceil_div(whole_.x.end, step_.cpu_anywhere.columns);
-    const int64_t rows = step_.cpu_anywhere.rows;
+    const int64_t across = ceil_div(whole_.x.end, step_.cpu_general.columns);
+    const int64_t rows = step_.cpu_general.rows;
     const int64_t tiles = across * ceil_div(whole_.y.end, rows);
     const int64_t elements = depth_ * whole_.x.end * whole_.y.end;
     int threads = call_.launcher().for_work(elements * work_per_element).threads;
-    const bool has_bins = array_.role == HALATION_PROGRAM_HISTOGRAM;
+    const bool has_bins = array_.role == HALATION_PROGRAM_SCATTER;
     if (has_bins) {
       threads =
           static_cast<int>(std::clamp<int64_t>(elements / element_count(result_), 1, threads));
       make_partials(kept_, threads, threads == 1);
       call_.zero(partials_);
-    } else if (array_.role == HALATION_PROGRAM_FOLD) {
+    } else if (array_.role == HALATION_PROGRAM_REDUCE) {
       make_partials(depth_, tiles);
-      clear_partials(call_, step_.fold, partials_);
+      clear_partials(call_, step_.op, partials_);
     }
-    if (call_.launcher().measuring) return launch(step_.cpu_anywhere, {});
+    if (call_.launcher().dry_run) return launch(step_.cpu_general, {});
 
     const auto column_start = [&](int64_t column) {
       return column == across ? whole_.x.end
@@ -157,74 +157,79 @@ class StepRunner {
                         1,
                         {box_of(part)}});
       };
-      Rectangle inner = intersection(tile, core);
+      Rectangle inner = intersection(tile, interior);
       if (inner.x.size() < cpu_columns) inner = {};
-      run_part(step_.cpu_core, inner);
-      for (const Rectangle& part : rim_of(tile, inner)) run_part(step_.cpu_anywhere, part);
+      run_part(step_.cpu_interior, inner);
+      for (const Rectangle& part : border_of(tile, inner)) run_part(step_.cpu_general, part);
     });
   }
 
   // Null where none suits the views.
-  [[nodiscard]] const halation_program_kernel* cuda_core() const {
+  [[nodiscard]] const halation_program_kernel* cuda_interior() const {
     if (!all_streamed(has_dense_rows) || !all_short()) return nullptr;
-    if (is_compiled(step_.aligned_core) && all_streamed(has_aligned_rows))
-      return &step_.aligned_core;
-    return is_compiled(step_.unaligned_core) ? &step_.unaligned_core : nullptr;
+    if (is_compiled(step_.aligned_interior) && all_streamed(has_aligned_rows))
+      return &step_.aligned_interior;
+    return is_compiled(step_.unaligned_interior) ? &step_.unaligned_interior : nullptr;
   }
 
   // Whole tiles of threads. The blocks start at x = 0, so that a warp's rows are aligned.
-  [[nodiscard]] Launch core_launch(const halation_program_kernel& kernel, Rectangle& core) const {
-    core = core_of(step_, bindings_.extents, &kernel == &step_.aligned_core ? aligned_elements : 1);
-    core.x = {round_up(core.x.begin, kernel.columns), core.x.end - (core.x.end % kernel.columns)};
-    core.y.end -= core.y.size() % kernel.rows;
-    if (core.empty()) return {};
+  [[nodiscard]] Launch interior_launch(const halation_program_kernel& kernel,
+                                       Rectangle& interior) const {
+    interior = interior_of(step_, bindings_.extents,
+                           &kernel == &step_.aligned_interior ? aligned_elements : 1);
+    interior.x = {round_up(interior.x.begin, kernel.columns),
+                  interior.x.end - (interior.x.end % kernel.columns)};
+    interior.y.end -= interior.y.size() % kernel.rows;
+    if (interior.empty()) return {};
     const int64_t across =
-        ceil_div(core.x.end / kernel.columns, step_.y < 0 ? block_threads : threads_x);
-    const int64_t down = ceil_div(core.y.size() / kernel.rows, step_.y < 0 ? 1 : threads_y);
-    return {0, 0, 0, narrowed(across * down), {box_of(core, 0, across)}};
+        ceil_div(interior.x.end / kernel.columns, step_.y < 0 ? block_threads : threads_x);
+    const int64_t down = ceil_div(interior.y.size() / kernel.rows, step_.y < 0 ? 1 : threads_y);
+    return {0, 0, 0, narrowed(across * down), {box_of(interior, 0, across)}};
   }
 
-  [[nodiscard]] Launch rim_launch(const Rectangle& core, int32_t slot) const {
-    Launch rim{0, 0, slot, 0, {}};
-    for (size_t side = 0; const Rectangle& part : rim_of(whole_, core)) {
-      const int64_t across = ceil_div(part.x.size(), step_.cuda_anywhere.columns);
-      rim.boxes[side++] = box_of(part, rim.blocks, across);
-      rim.blocks =
-          narrowed(rim.blocks + (across * ceil_div(part.y.size(), step_.cuda_anywhere.rows)));
+  [[nodiscard]] Launch border_launch(const Rectangle& interior, int32_t slot) const {
+    Launch border{0, 0, slot, 0, {}};
+    for (size_t side = 0; const Rectangle& part : border_of(whole_, interior)) {
+      const int64_t across = ceil_div(part.x.size(), step_.cuda_general.columns);
+      border.boxes[side++] = box_of(part, border.blocks, across);
+      border.blocks =
+          narrowed(border.blocks + (across * ceil_div(part.y.size(), step_.cuda_general.rows)));
     }
-    return rim;
+    return border;
   }
 
   // Whichever kernels run: a workspace is asked for without the pointers that choose them.
-  [[nodiscard]] int64_t most_blocks() const {
-    int64_t most = rim_launch({}, 0).blocks;
-    for (const halation_program_kernel* kernel : {&step_.aligned_core, &step_.unaligned_core}) {
+  [[nodiscard]] int64_t max_blocks() const {
+    int64_t most = border_launch({}, 0).blocks;
+    for (const halation_program_kernel* kernel :
+         {&step_.aligned_interior, &step_.unaligned_interior}) {
       if (!is_compiled(*kernel)) continue;
-      Rectangle core;
-      const int64_t blocks = core_launch(*kernel, core).blocks;
-      most = std::max(most, blocks + rim_launch(core, 0).blocks);
+      Rectangle interior;
+      const int64_t blocks = interior_launch(*kernel, interior).blocks;
+      most = std::max(most, blocks + border_launch(interior, 0).blocks);
     }
     return most;
   }
 
   void run_on_cuda() {
-    const bool adds = array_.role == HALATION_PROGRAM_HISTOGRAM ||
-                      (array_.role == HALATION_PROGRAM_FOLD && step_.fold == HALATION_PROGRAM_SUM &&
+    const bool adds = array_.role == HALATION_PROGRAM_SCATTER ||
+                      (array_.role == HALATION_PROGRAM_REDUCE && step_.op == HALATION_PROGRAM_SUM &&
                        result_.type == HALATION_I64);
-    const halation_program_kernel* const core_kernel = cuda_core();
-    Rectangle core;
-    const Launch inner = core_kernel != nullptr ? core_launch(*core_kernel, core) : Launch{};
-    const Launch rim = rim_launch(core, adds ? 0 : inner.blocks);
+    const halation_program_kernel* const interior_kernel = cuda_interior();
+    Rectangle interior;
+    const Launch inner =
+        interior_kernel != nullptr ? interior_launch(*interior_kernel, interior) : Launch{};
+    const Launch border = border_launch(interior, adds ? 0 : inner.blocks);
     if (adds) {
       make_partials(kept_, 1, true);
       call_.zero(partials_);
-    } else if (array_.role == HALATION_PROGRAM_FOLD) {
-      make_partials(depth_, most_blocks());
-      clear_partials(call_, step_.fold, partials_);
+    } else if (array_.role == HALATION_PROGRAM_REDUCE) {
+      make_partials(depth_, max_blocks());
+      clear_partials(call_, step_.op, partials_);
     }
     for (int64_t z = 0; z < depth_; z += max_grid_side) {
       for (auto [kernel, where] :
-           {std::pair(&step_.cuda_anywhere, rim), std::pair(core_kernel, inner)}) {
+           {std::pair(&step_.cuda_general, border), std::pair(interior_kernel, inner)}) {
         where.z = narrowed(z);
         where.depth = narrowed(std::min(depth_ - z, max_grid_side));
         if (where.blocks > 0) launch(*kernel, where);

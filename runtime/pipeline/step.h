@@ -1,4 +1,5 @@
-// Runs one step of a plan: its kernels over the core and the rim, and what finishes their results.
+// Runs one step of a plan: its kernels over the interior and the border, and what finishes their
+// results.
 #pragma once
 
 #include "runtime/pipeline/shapes.h"

@@ -22,7 +22,7 @@ enum DeviceAttribute {
   multiprocessors = 16,
   capability_major = 75,
   capability_minor = 76,
-  most_shared_bytes = 97,
+  max_shared_bytes = 97,
   has_pools = 115
 };
 enum PointerAttribute { memory_type = 2, device_pointer = 3, is_managed = 8, device_ordinal = 9 };
@@ -42,7 +42,7 @@ Device describe(int ordinal) {
           handle,
           (10 * attribute(capability_major)) + attribute(capability_minor),
           attribute(multiprocessors),
-          attribute(most_shared_bytes),
+          attribute(max_shared_bytes),
           attribute(has_pools) != 0};
 }
 

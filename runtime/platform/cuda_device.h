@@ -19,8 +19,8 @@ struct Device {
   int ordinal = 0, handle = 0;
   int capability = 0;  // 90 for 9.0
   int multiprocessors = 0;
-  int most_shared_bytes = 0;  // of a block
-  bool has_pools = false;     // of memory that is ordered in streams, which a vGPU may lack
+  int max_shared_bytes = 0;  // of a block
+  bool has_pools = false;    // of memory that is ordered in streams, which a vGPU may lack
 };
 
 // Fails with HALATION_NO_DEVICE where every GPU is too old.

@@ -65,7 +65,7 @@ HALATION_API int halation_rt_cuda_run(void* user_context, void* module, const ch
         static_cast<cuda::Module*>(module)->entry_point(context->kernel(), name, device);
     if (shared_bytes > default_shared_bytes) {
       // Always the same value, so that callers on other threads cannot lower it.
-      cuda::driver().set_kernel_attribute(shared_bytes_attribute, device.most_shared_bytes, kernel,
+      cuda::driver().set_kernel_attribute(shared_bytes_attribute, device.max_shared_bytes, kernel,
                                           device.handle);
     }
     cuda::driver().launch(kernel, blocks_x, blocks_y, blocks_z, threads_x, threads_y, threads_z,

@@ -11,7 +11,7 @@ namespace halation::detail::cuda {
 namespace {
 
 // What a pool keeps between calls is at most this share of the GPU's memory, and these bytes.
-constexpr size_t kept_share = 16, most_kept_bytes = size_t{1} << 30;
+constexpr size_t kept_share = 16, max_kept_bytes = size_t{1} << 30;
 
 // From cuda.h.
 constexpr int release_threshold = 4;
@@ -32,7 +32,7 @@ void* pool_of(const Device& device) {
 
   size_t total = 0;
   driver().total_memory(&total, device.handle);
-  uint64_t kept = std::min(total / kept_share, most_kept_bytes);
+  uint64_t kept = std::min(total / kept_share, max_kept_bytes);
   // A first call may come while a graph is captured, which by default forbids this.
   int mode = relaxed_capture;
   driver().exchange_capture_mode(&mode);

@@ -9,13 +9,13 @@
 namespace halation::detail {
 
 template <class T>
-class Shelf {
+class ThreadCache {
  public:
   // What this thread put last, or a thread that shares its slot, or nothing.
   static std::unique_ptr<T> take() { return std::unique_ptr<T>(own_slot().exchange(nullptr)); }
 
   static void put(std::unique_ptr<T> object) {
-    static_cast<void>(&sweeper);
+    static_cast<void>(&cleaner);
     delete own_slot().exchange(object.release());
   }
 
@@ -26,8 +26,8 @@ class Shelf {
   };
 
   // The slots outlive this, since calls may still come while the process exits.
-  struct Sweeper {
-    ~Sweeper() {
+  struct Cleaner {
+    ~Cleaner() {
       for (Slot& slot : slots) delete slot.object.exchange(nullptr);
     }
   };
@@ -39,7 +39,7 @@ class Shelf {
   }
 
   static inline std::array<Slot, 64> slots;
-  static inline Sweeper sweeper;
+  static inline Cleaner cleaner;
 };
 
 }  // namespace halation::detail

@@ -7,89 +7,90 @@
 #include "kernels/reduce_table.h"
 #include "runtime/reduce/partition.h"
 
-namespace halation::detail {
+namespace halation::detail::reduce {
 namespace {
 
 using namespace contract::reduce;
 
 constexpr int z_axis = 0, y_axis = 1, x_axis = 2, r_axis = 3;
 
-// `describe` makes the kernel's view of one word of the target.
+// `describe` makes the kernel's view of one field of the target.
 template <class Describe>
 void run_kernel(const Launcher& launcher, const Kernel& kernel, const Pass& pass,
-                const Words& source, const Words& target, int team_bits, const Describe& describe) {
-  const Method& method = pass.method;
-  const FoldKernels& fold = *method.kernels;
-  const int64_t index_step = pass.folded.strides[in_index];
-  const int flags = method.flags ^ (fold.ranks_by_position && index_step < 0 ? later : 0);
+                const Fields& source, const Fields& target, int group_bits,
+                const Describe& describe) {
+  const Strategy& strategy = pass.strategy;
+  const Accumulator& accumulator = *strategy.kernels;
+  const int64_t index_step = pass.reduced_axis.strides[in_index];
+  const int flags = strategy.flags ^ (accumulator.ranks_by_position && index_step < 0 ? later : 0);
 
-  // An absent word is read and ignored, so the first stands in.
-  const auto word = [](const Words& words, int index) {
-    return words[index].type != 0 ? words[index] : words[0];
+  // An absent field is read and ignored, so the first stands in.
+  const auto field = [](const Fields& fields, int index) {
+    return fields[index].type != 0 ? fields[index] : fields[0];
   };
   const View& from = source[0];
   int64_t span = 1;
   for (int axis = 0; axis < from.rank; ++axis) span += (from.shape[axis] - 1) * from.strides[axis];
-  const std::array inputs{Buffer(from.data, fold.input, {{span}}),
-                          Buffer(word(source, 1).data, HALATION_I64, {{span}}),
-                          Buffer(word(source, 2).data, HALATION_I64, {{span}})};
-  const std::array<Buffer, max_words> outputs{describe(target[0]), describe(word(target, 1)),
-                                              describe(word(target, 2))};
+  const std::array inputs{Buffer(from.data, accumulator.input, {{span}}),
+                          Buffer(field(source, 1).data, HALATION_I64, {{span}}),
+                          Buffer(field(source, 2).data, HALATION_I64, {{span}})};
+  const std::array<Buffer, max_fields> outputs{describe(target[0]), describe(field(target, 1)),
+                                               describe(field(target, 2))};
   const int64_t* extents = from.shape;
   const int64_t* strides = from.strides;
-  const std::array<Argument, 18 + max_words> arguments{
-      flags,           method.divisor,  method.alpha,    method.reciprocal, pass.first_index,
-      index_step,      team_bits,       extents[x_axis], extents[y_axis],   extents[z_axis],
-      extents[r_axis], strides[x_axis], strides[y_axis], strides[z_axis],   strides[r_axis],
-      inputs[0],       inputs[1],       inputs[2],       outputs[0],        outputs[1],
+  const std::array<Argument, 18 + max_fields> arguments{
+      flags,           strategy.divisor, strategy.alpha,  strategy.reciprocal, pass.first_index,
+      index_step,      group_bits,       extents[x_axis], extents[y_axis],     extents[z_axis],
+      extents[r_axis], strides[x_axis],  strides[y_axis], strides[z_axis],     strides[r_axis],
+      inputs[0],       inputs[1],        inputs[2],       outputs[0],          outputs[1],
       outputs[2]};
-  launcher.run(kernel,
-               std::span(arguments).first(arguments.size() - max_words + fold.word_count()));
+  launcher.run(kernel, std::span(arguments).first(arguments.size() - max_fields +
+                                                  accumulator.field_count()));
 }
 
 const Kernel& usual_kernel(const Pass& pass) {
-  return pass.along ? *pass.method.kernels->along : *pass.method.kernels->across;
+  return pass.is_inner ? *pass.strategy.kernels->inner : *pass.strategy.kernels->outer;
 }
 
-Words sliced(Words words, int axis, int64_t begin, int64_t count) {
-  for (View& word : words) word = slice(word, axis, begin, count);
-  return words;
+Fields sliced(Fields fields, int axis, int64_t begin, int64_t count) {
+  for (View& field : fields) field = slice(field, axis, begin, count);
+  return fields;
 }
 
-void fold_on_cpu(const Launcher& launcher, const Pass& pass, const Words& source,
-                 const Words& target) {
+void reduce_on_cpu(const Launcher& launcher, const Pass& pass, const Fields& source,
+                   const Fields& target) {
   const auto run = [&](const Kernel& kernel, int64_t first, int64_t count) {
     run_kernel(launcher, kernel, pass, sliced(source, x_axis, first, count),
-               sliced(target, x_axis, first, count), 0, [](View word) {
-                 word.strides[x_axis] = 1;  // whatever it is for a width of 1
-                 return buffer_of(word);
+               sliced(target, x_axis, first, count), 0, [](View field) {
+                 field.strides[x_axis] = 1;  // whatever it is for a width of 1
+                 return buffer_of(field);
                });
   };
   const View& from = source[0];
   const int64_t width = from.shape[x_axis];
-  const Kernel* short_rows = pass.method.kernels->short_rows;
-  if (short_rows == nullptr || width < row_group || from.strides[r_axis] != 1 ||
+  const Kernel* short_rows = pass.strategy.kernels->short_rows;
+  if (short_rows == nullptr || width < row_batch || from.strides[r_axis] != 1 ||
       !are_short_rows(from.shape[r_axis], from.strides[x_axis])) {
     run(usual_kernel(pass), 0, width);
     return;
   }
-  run(*short_rows, 0, width / row_group * row_group);
-  if (width % row_group != 0) run(*short_rows, width - row_group, row_group);
+  run(*short_rows, 0, width / row_batch * row_batch);
+  if (width % row_batch != 0) run(*short_rows, width - row_batch, row_batch);
 }
 
-Words with_y_as_z(Words words) {
-  for (View& word : words) {
-    word.shape[z_axis] = std::exchange(word.shape[y_axis], 1);
-    word.strides[z_axis] = word.strides[y_axis];
+Fields with_y_as_z(Fields fields) {
+  for (View& field : fields) {
+    field.shape[z_axis] = std::exchange(field.shape[y_axis], 1);
+    field.strides[z_axis] = field.strides[y_axis];
   }
-  return words;
+  return fields;
 }
 
 // Does the whole words of a row of dense RGB pixels, and returns how many pixels that was.
 int64_t make_grey(const Launcher& launcher, const Pass& pass, const View& from, const View& to) {
   const int64_t channels = from.shape[r_axis];
   const int64_t words = to.shape[x_axis] / word_bytes;
-  if (!is_mean_of_bytes(pass.method) || channels != grey_channels || words < slots ||
+  if (!is_mean_of_bytes(pass.strategy) || channels != grey_channels || words < slots ||
       element_count(to) != to.shape[x_axis] || from.strides[r_axis] != 1 ||
       from.strides[x_axis] != channels || !is_aligned(from.data, word_bytes) ||
       !is_aligned(to.data, word_bytes)) {
@@ -100,63 +101,65 @@ int64_t make_grey(const Launcher& launcher, const Pass& pass, const View& from, 
   return words * word_bytes;
 }
 
-void fold_on_cuda(const Launcher& launcher, const Pass& pass, const Words& source,
-                  const Words& target) {
+void reduce_on_cuda(const Launcher& launcher, const Pass& pass, const Fields& source,
+                    const Fields& target) {
   const int64_t width = target[0].shape[x_axis];
   const int64_t height = target[0].shape[y_axis];
   const int64_t depth = target[0].shape[z_axis];
-  const int64_t team = pass.along ? team_size(pass.folded.extent, element_count(target[0])) : 1;
-  const auto has_gaps = [&](const View& word) {
-    return word.type != 0 && height > 1 && word.strides[y_axis] != width;
+  const int64_t group =
+      pass.is_inner ? group_size(pass.reduced_axis.extent, element_count(target[0])) : 1;
+  const auto has_gaps = [&](const View& field) {
+    return field.type != 0 && height > 1 && field.strides[y_axis] != width;
   };
-  // Three channels in a block of four teams leave one idle. For a light fold, that beats two blocks
-  // reading the same pixels.
-  const bool straddles = slots / team == width + 1 && height > 1 && depth == 1 &&
-                         pass.method.kernels->word_count() == 1;
+  // Three channels in a block of four thread groups leave one idle. For a light fold, that beats
+  // two blocks reading the same pixels.
+  const bool straddles = slots / group == width + 1 && height > 1 && depth == 1 &&
+                         pass.strategy.kernels->field_count() == 1;
   if (straddles || std::ranges::any_of(target, has_gaps)) {
     for (int64_t z = 0; z < depth; ++z) {
-      fold_on_cuda(launcher, pass, with_y_as_z(sliced(source, z_axis, z, 1)),
-                   with_y_as_z(sliced(target, z_axis, z, 1)));
+      reduce_on_cuda(launcher, pass, with_y_as_z(sliced(source, z_axis, z, 1)),
+                     with_y_as_z(sliced(target, z_axis, z, 1)));
     }
     return;
   }
 
-  const int64_t blocks = ceil_div(width * height, slots / team);
-  const Buffer::Dimension rows = pass.along ? Buffer::Dimension{blocks, slots / team}
-                                            : Buffer::Dimension{blocks * turns, threads};
-  const int team_bits = std::countr_zero(static_cast<uint64_t>(team));
+  const int64_t blocks = ceil_div(width * height, slots / group);
+  const Buffer::Dimension rows = pass.is_inner ? Buffer::Dimension{blocks, slots / group}
+                                               : Buffer::Dimension{blocks * items, threads};
+  const int group_bits = std::countr_zero(static_cast<uint64_t>(group));
   for (int64_t z = 0; z < depth; z += max_grid_side) {
     const int64_t count = std::min(max_grid_side, depth - z);
     run_kernel(launcher, usual_kernel(pass), pass, sliced(source, z_axis, z, count),
-               sliced(target, z_axis, z, count), team_bits, [&](const View& word) {
-                 return Buffer(word.data, word.type,
-                               {{threads}, rows, {count, word.strides[z_axis]}});
+               sliced(target, z_axis, z, count), group_bits, [&](const View& field) {
+                 return Buffer(field.data, field.type,
+                               {{threads}, rows, {count, field.strides[z_axis]}});
                });
   }
 }
 
 }  // namespace
 
-void launch_fold(const Launcher& launcher, const Pass& pass, const Words& source,
-                 const Words& target) {
+void launch_reduction(const Launcher& launcher, const Pass& pass, const Fields& source,
+                      const Fields& target) {
   const int64_t done = make_grey(launcher, pass, source[0], target[0]);
   const int64_t rest = target[0].shape[x_axis] - done;
   if (rest == 0) return;
-  const auto fold = launcher.on_cuda() ? fold_on_cuda : fold_on_cpu;
-  fold(launcher, pass, sliced(source, x_axis, done, rest), sliced(target, x_axis, done, rest));
+  const auto accumulator = launcher.on_cuda() ? reduce_on_cuda : reduce_on_cpu;
+  accumulator(launcher, pass, sliced(source, x_axis, done, rest),
+              sliced(target, x_axis, done, rest));
 }
 
-void launch_ending(const Launcher& launcher, const Ending& ending, const Words& state,
-                   const View& previous, const View& result) {
-  // An absent word is read and ignored, so the first stands in.
-  const auto bits = [&](const View& word) {
-    return Buffer(word.type != 0 ? word.data : state[0].data, HALATION_I64,
+void launch_epilogue(const Launcher& launcher, const Epilogue& epilogue, const Fields& state,
+                     const View& previous, const View& result) {
+  // An absent field is read and ignored, so the first stands in.
+  const auto bits = [&](const View& field) {
+    return Buffer(field.type != 0 ? field.data : state[0].data, HALATION_I64,
                   {{element_count(result)}});
   };
   launcher.run(kernels::reduce_finish,
-               {static_cast<int>(ending.state), static_cast<int>(ending.result), ending.flags,
-                ending.divisor, ending.alpha, ending.beta, bits(state[0]), bits(state[1]),
+               {static_cast<int>(epilogue.state), static_cast<int>(epilogue.result), epilogue.flags,
+                epilogue.divisor, epilogue.alpha, epilogue.beta, bits(state[0]), bits(state[1]),
                 bits(state[2]), bits(previous), bits(result)});
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::reduce

@@ -3,15 +3,15 @@
 
 #include "runtime/reduce/pass.h"
 
-namespace halation::detail {
+namespace halation::detail::reduce {
 
-// The source's words are [z, y, x, r]. The target's are [z, y, x], of the kernel's own types, and
+// The source's fields are [z, y, x, r]. The target's are [z, y, x], of the kernel's own types, and
 // dense along x.
-void launch_fold(const Launcher& launcher, const Pass& pass, const Words& source,
-                 const Words& target);
+void launch_reduction(const Launcher& launcher, const Pass& pass, const Fields& source,
+                      const Fields& target);
 
-// The words are dense and have one shape. `previous` is read where beta is not 0.
-void launch_ending(const Launcher& launcher, const Ending& ending, const Words& state,
-                   const View& previous, const View& result);
+// The fields are dense and have one shape. `previous` is read where beta is not 0.
+void launch_epilogue(const Launcher& launcher, const Epilogue& epilogue, const Fields& state,
+                     const View& previous, const View& result);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::reduce

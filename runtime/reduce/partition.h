@@ -4,10 +4,10 @@
 
 #include "runtime/reduce/pass.h"
 
-namespace halation::detail {
+namespace halation::detail::reduce {
 
 // Whether lanes or threads share an output. This and the next take `others` in any order.
-bool should_run_along(const Launcher& launcher, const Pass& pass);
+bool should_run_inner(const Launcher& launcher, const Pass& pass);
 // Into how many partial states the folded axis is cut. With 1 the pass folds it whole.
 int64_t partial_count(const Launcher& launcher, const Pass& pass);
 // Outputs that one launch takes.
@@ -20,6 +20,6 @@ int64_t max_partials(const Launcher& launcher);
 bool are_short_rows(int64_t length, int64_t step);
 
 // CUDA threads that share an output.
-int64_t team_size(int64_t length, int64_t outputs);
+int64_t group_size(int64_t length, int64_t outputs);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::reduce

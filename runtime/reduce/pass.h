@@ -8,24 +8,24 @@
 #include "runtime/core/call.h"
 #include "runtime/reduce/strategy.h"
 
-namespace halation::detail {
+namespace halation::detail::reduce {
 
 // What the strides of an Axis step through, in a reduction.
-enum ReduceOperand : int {
+enum StrideIndex : int {
   in_source,
-  in_values,   // the first word of the target
-  in_indices,  // its other words
+  in_values,   // the first field of the target
+  in_indices,  // its other fields
   in_index,    // the index that an arg op reports
 };
 
 // Only their data and type matter. One that is not wanted has type 0.
-using Words = std::array<View, contract::reduce::max_words>;
+using Fields = std::array<View, contract::reduce::max_fields>;
 
 struct Pass {
-  Method method;
-  bool along;
-  Words source, target;
-  Axis folded;
+  Strategy strategy;
+  bool is_inner;
+  Fields source, target;
+  Axis reduced_axis;
   std::vector<Axis> others;  // as merged() leaves them. No stride through the source is negative
   int64_t first_index;
   // The source passes through scratch, for its type or for strides that no kernel reaches.
@@ -36,4 +36,4 @@ struct Pass {
 
 void run_pass(Call& call, const Pass& pass);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::reduce

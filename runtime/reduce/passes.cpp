@@ -6,22 +6,22 @@
 #include "runtime/reduce/partition.h"
 #include "runtime/reduce/pass.h"
 
-namespace halation::detail {
+namespace halation::detail::reduce {
 namespace {
 
 // A kernel that can reach fewer elements of an axis than this reads them from scratch.
-constexpr int64_t least_reach = 64;
-constexpr int64_t least_halved_width = 1 << 14;
+constexpr int64_t min_reach = 64;
+constexpr int64_t min_halved_width = 1 << 14;
 
 // What is still to be reduced: the input, or the states that a pass has left.
 struct Remainder {
-  Method method;
-  Words source, target;
+  Strategy strategy;
+  Fields source, target;
   std::vector<Axis> kept, reduced;
   int64_t first_index = 0;
 
   void advance(const Axis& axis, int64_t steps) {
-    for (View& word : source) word.data = element_at(word, steps * axis.strides[in_source]);
+    for (View& field : source) field.data = element_at(field, steps * axis.strides[in_source]);
     target[0].data = element_at(target[0], steps * axis.strides[in_values]);
     target[1].data = element_at(target[1], steps * axis.strides[in_indices]);
     first_index += steps * axis.strides[in_index];
@@ -29,7 +29,7 @@ struct Remainder {
 };
 
 // Elements of the folded axis that make consecutive partial states, `steps` for each.
-struct Piece {
+struct Chunk {
   int64_t first, partials, steps;
 };
 
@@ -47,56 +47,58 @@ int64_t even_steps(int64_t length, int64_t partials) {
   return best;
 }
 
-std::vector<Piece> pieces_of(int64_t length, int64_t partials, int64_t reach) {
+std::vector<Chunk> chunks_of(int64_t length, int64_t partials, int64_t reach) {
   const int64_t steps = std::min(even_steps(length, partials), reach);
-  std::vector<Piece> pieces;
+  std::vector<Chunk> chunks;
   for (int64_t first = 0; first < length;) {
     const int64_t whole = std::min(length - first, reach) / steps;
-    pieces.push_back(whole > 0 ? Piece{first, whole, steps} : Piece{first, 1, length - first});
-    first += pieces.back().partials * pieces.back().steps;
+    chunks.push_back(whole > 0 ? Chunk{first, whole, steps} : Chunk{first, 1, length - first});
+    first += chunks.back().partials * chunks.back().steps;
   }
-  return pieces;
+  return chunks;
 }
 
 class Passes {
  public:
-  Passes(Call& call, const ReduceProblem& problem) : call_(&call), problem_(&problem) {}
+  Passes(Call& call, const Problem& problem) : call_(&call), problem_(&problem) {}
 
   void run(Remainder rest) const {
     // The longest axis first, because that leaves the fewest states.
     rest.reduced = merged(std::move(rest.reduced));
     if (rest.reduced.empty()) rest.reduced.emplace_back();
     std::swap(*std::ranges::max_element(rest.reduced, {}, &Axis::extent), rest.reduced.back());
-    const Axis folded = rest.reduced.back();
+    const Axis reduced_axis = rest.reduced.back();
     std::vector<Axis> axes = rest.kept;
     axes.insert(axes.end(), rest.reduced.begin(), rest.reduced.end() - 1);
 
-    Pass pass{rest.method, false, rest.source, rest.target, folded, axes, rest.first_index, false};
-    int64_t reach = block_limit / std::max<int64_t>(folded.strides[in_source], 1);
-    pass.converts = rest.source[0].type != rest.method.kernels->input ||
-                    reach < std::min(folded.extent, least_reach);
-    if (pass.converts) reach = folded.extent;
-    pass.along = should_run_along(call_->launcher(), pass);
-    const auto pieces = pieces_of(folded.extent, partial_count(call_->launcher(), pass), reach);
+    Pass pass{rest.strategy, false, rest.source,      rest.target,
+              reduced_axis,  axes,  rest.first_index, false};
+    int64_t reach = block_limit / std::max<int64_t>(reduced_axis.strides[in_source], 1);
+    pass.converts = rest.source[0].type != rest.strategy.kernels->input ||
+                    reach < std::min(reduced_axis.extent, min_reach);
+    if (pass.converts) reach = reduced_axis.extent;
+    pass.is_inner = should_run_inner(call_->launcher(), pass);
+    const auto chunks =
+        chunks_of(reduced_axis.extent, partial_count(call_->launcher(), pass), reach);
 
-    if (rest.reduced.size() == 1 && pieces[0].steps == folded.extent) {
-      pass.method = as_last(call_->launcher(), *problem_, pass.method, pass.along);
-      if (problem_->wants_indices && pass.method.kernels->word_count() == 1) {
-        // The kernel's one word is the index.
+    if (rest.reduced.size() == 1 && chunks[0].steps == reduced_axis.extent) {
+      pass.strategy = as_last(call_->launcher(), *problem_, pass.strategy, pass.is_inner);
+      if (problem_->wants_indices && pass.strategy.kernels->field_count() == 1) {
+        // The kernel's one field is the index.
         pass.target = {rest.target[1]};
         for (Axis& axis : pass.others) axis.strides[in_values] = axis.strides[in_indices];
       }
       pass.others = merged(std::move(pass.others));
       run_pass(*call_, pass);
-    } else if (!run_in_halves(rest, pass.output_count() * partials_of(pieces))) {
-      call_->with_reusable_scratch([&] { run(fold_into_states(rest, pass, pieces)); });
+    } else if (!run_in_halves(rest, pass.output_count() * partials_of(chunks))) {
+      call_->with_reusable_scratch([&] { run(reduce_into_states(rest, pass, chunks)); });
     }
   }
 
  private:
-  static int64_t partials_of(const std::vector<Piece>& pieces) {
+  static int64_t partials_of(const std::vector<Chunk>& chunks) {
     int64_t count = 0;
-    for (const Piece& piece : pieces) count += piece.partials;
+    for (const Chunk& chunk : chunks) count += chunk.partials;
     return count;
   }
 
@@ -108,7 +110,7 @@ class Passes {
     const Axis whole = rest.kept.back();
     // Halves of a few channels would each read all the memory.
     if (whole.strides[in_source] < rest.reduced.back().strides[in_source] &&
-        whole.extent < least_halved_width) {
+        whole.extent < min_halved_width) {
       return false;
     }
     rest.kept.back().extent = whole.extent / 2;
@@ -121,12 +123,12 @@ class Passes {
 
   // Along a row, a partial state takes elements that follow one another. Across, it takes every so
   // many, so that neighbouring states read neighbouring memory.
-  [[nodiscard]] Remainder fold_into_states(Remainder rest, const Pass& whole,
-                                           const std::vector<Piece>& pieces) const {
-    const Axis& folded = whole.folded;
+  [[nodiscard]] Remainder reduce_into_states(Remainder rest, const Pass& whole,
+                                             const std::vector<Chunk>& chunks) const {
+    const Axis& reduced_axis = whole.reduced_axis;
     Axis& partial = rest.reduced.back();
-    partial.extent = partials_of(pieces);
-    for (int64_t& stride : partial.strides) stride *= whole.along ? pieces[0].steps : 1;
+    partial.extent = partials_of(chunks);
+    for (int64_t& stride : partial.strides) stride *= whole.is_inner ? chunks[0].steps : 1;
 
     // The states lie densely, in the order of their elements.
     std::vector<Axis*> axes;
@@ -135,7 +137,7 @@ class Passes {
     for (Axis& axis : rest.reduced) axes.push_back(&axis);
     std::ranges::stable_sort(axes, {}, [](const Axis* axis) { return axis->strides[in_source]; });
     Pass pass = whole;
-    pass.method.is_unsigned = false;
+    pass.strategy.is_unsigned = false;
     pass.others.clear();
     int64_t count = 1;
     for (Axis* axis : axes) {
@@ -144,43 +146,44 @@ class Passes {
       count *= axis->extent;
     }
     rest.source = {};
-    for (int word = 0; word < pass.method.kernels->word_count(); ++word) {
-      rest.source[word] = call_->scratch(pass.method.kernels->words[word], {count});
+    for (int field = 0; field < pass.strategy.kernels->field_count(); ++field) {
+      rest.source[field] = call_->scratch(pass.strategy.kernels->fields[field], {count});
     }
 
-    for (int64_t done = 0; const Piece& piece : pieces) {
+    for (int64_t done = 0; const Chunk& chunk : chunks) {
       Pass part = pass;
-      part.others[0].extent = piece.partials;
+      part.others[0].extent = chunk.partials;
       part.others = merged(std::move(part.others));
-      part.folded.extent = piece.steps;
-      for (int64_t& stride : part.folded.strides) stride *= whole.along ? 1 : piece.partials;
-      for (size_t word = 0; word < part.source.size(); ++word) {
-        part.source[word].data =
-            element_at(whole.source[word], piece.first * folded.strides[in_source]);
-        part.target[word] = rest.source[word];
-        part.target[word].data = element_at(rest.source[word], done * partial.strides[in_source]);
+      part.reduced_axis.extent = chunk.steps;
+      for (int64_t& stride : part.reduced_axis.strides)
+        stride *= whole.is_inner ? 1 : chunk.partials;
+      for (size_t field = 0; field < part.source.size(); ++field) {
+        part.source[field].data =
+            element_at(whole.source[field], chunk.first * reduced_axis.strides[in_source]);
+        part.target[field] = rest.source[field];
+        part.target[field].data = element_at(rest.source[field], done * partial.strides[in_source]);
       }
       // The next pass adds each state's own place along the partial axis.
       part.first_index +=
-          (piece.first * folded.strides[in_index]) - (done * partial.strides[in_index]);
-      if (piece.steps < pieces[0].steps) part.along = should_run_along(call_->launcher(), part);
+          (chunk.first * reduced_axis.strides[in_index]) - (done * partial.strides[in_index]);
+      if (chunk.steps < chunks[0].steps) part.is_inner = should_run_inner(call_->launcher(), part);
       run_pass(*call_, part);
-      done += piece.partials;
+      done += chunk.partials;
     }
     rest.first_index = 0;
-    rest.method = next_method(*problem_, rest.method);
+    rest.strategy = next_strategy(*problem_, rest.strategy);
     return rest;
   }
 
   Call* call_;
-  const ReduceProblem* problem_;
+  const Problem* problem_;
 };
 
 }  // namespace
 
-void run_passes(Call& call, const ReduceProblem& problem, const View& input, const View& values,
+void run_passes(Call& call, const Problem& problem, const View& input, const View& values,
                 const View& indices, const AxisSet& reduced) {
-  Remainder rest{first_method(call.launcher(), problem), {input}, {values, indices}, {}, {}};
+  Remainder rest{first_strategy(call.launcher(), problem), {input}, {values, indices}, {}, {}};
   int64_t index_step = problem.wants_indices ? 1 : 0;
   for (int index = input.rank - 1; index >= 0; --index) {
     Axis axis{input.shape[index], {input.strides[index]}};
@@ -201,4 +204,4 @@ void run_passes(Call& call, const ReduceProblem& problem, const View& input, con
   Passes(call, problem).run(std::move(rest));
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::reduce

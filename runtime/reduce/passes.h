@@ -7,13 +7,13 @@
 #include "runtime/core/call.h"
 #include "runtime/reduce/problem.h"
 
-namespace halation::detail {
+namespace halation::detail::reduce {
 
 using AxisSet = std::array<bool, HALATION_MAX_RANK>;
 
 // The values and indices have the input's rank, with extent 1 along `reduced`. One of them may be
 // absent, with type 0. No view is empty.
-void run_passes(Call& call, const ReduceProblem& problem, const View& input, const View& values,
+void run_passes(Call& call, const Problem& problem, const View& input, const View& values,
                 const View& indices, const AxisSet& reduced);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::reduce

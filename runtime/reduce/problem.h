@@ -5,13 +5,13 @@
 
 #include "halation/reduce.h"
 
-namespace halation::detail {
+namespace halation::detail::reduce {
 
 inline bool is_extreme_op(int op) {
   return op == HALATION_REDUCE_MIN || op == HALATION_REDUCE_MAX || op == HALATION_REDUCE_ABSMAX;
 }
 
-struct ReduceProblem {
+struct Problem {
   halation_reduce_op op;  // the arg ops come as min and max, with indices and no values
   int input_type;
   int value_type;  // 0 where no values are wanted
@@ -26,4 +26,4 @@ struct ReduceProblem {
   [[nodiscard]] bool is_extreme() const { return is_extreme_op(op); }
 };
 
-}  // namespace halation::detail
+}  // namespace halation::detail::reduce

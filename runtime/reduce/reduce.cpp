@@ -10,7 +10,7 @@
 #include "runtime/core/options.h"
 #include "runtime/reduce/passes.h"
 
-namespace halation::detail {
+namespace halation::detail::reduce {
 namespace {
 
 using Options = halation_reduce_options;
@@ -62,7 +62,7 @@ View with_kept_dimensions(const View& input, const View& output, const AxisSet& 
   return full;
 }
 
-ReduceProblem problem_of(const View& input, const View& output, const Options& options) {
+Problem problem_of(const View& input, const View& output, const Options& options) {
   if (options.op < HALATION_REDUCE_SUM || options.op > HALATION_REDUCE_ARGMAX) {
     refuse("options.op is ", options.op, ", which is no halation_reduce_op");
   }
@@ -72,16 +72,15 @@ ReduceProblem problem_of(const View& input, const View& output, const Options& o
   if (input.type == HALATION_U64) {
     fail(HALATION_UNSUPPORTED, "input is u64; a reduction takes any other type");
   }
-  ReduceProblem problem{
-      .op = static_cast<halation_reduce_op>(options.op),
-      .input_type = input.type,
-      .value_type = output.type,
-      .wants_indices = options.indices != nullptr,
-      .skips_nan = options.nan_rule == HALATION_NAN_SKIP,
-      .wants_last = options.last_index != 0,
-      .alpha = options.alpha,
-      .beta = options.beta,
-      .length = element_count(input) / std::max<int64_t>(element_count(output), 1)};
+  Problem problem{.op = static_cast<halation_reduce_op>(options.op),
+                  .input_type = input.type,
+                  .value_type = output.type,
+                  .wants_indices = options.indices != nullptr,
+                  .skips_nan = options.nan_rule == HALATION_NAN_SKIP,
+                  .wants_last = options.last_index != 0,
+                  .alpha = options.alpha,
+                  .beta = options.beta,
+                  .length = element_count(input) / std::max<int64_t>(element_count(output), 1)};
   if (problem.wants_indices && !problem.is_extreme()) {
     refuse("options.indices is set, but only min, max and absmax have indices beside their output");
   }
@@ -102,7 +101,7 @@ ReduceProblem problem_of(const View& input, const View& output, const Options& o
 }
 
 // An empty run reduces as one element does: the op's identity, or NaN for a mean.
-void run_empty(Call& call, ReduceProblem problem, const View& values, const AxisSet& reduced) {
+void run_empty(Call& call, Problem problem, const View& values, const AxisSet& reduced) {
   const double identity = problem.op == HALATION_REDUCE_MEAN
                               ? std::numeric_limits<double>::quiet_NaN()
                               : static_cast<double>(problem.is_product());
@@ -113,15 +112,15 @@ void run_empty(Call& call, ReduceProblem problem, const View& values, const Axis
   run_passes(call, problem, broadcast_like(values, element), values, {}, reduced);
 }
 
-void reduce(const halation_view* input_view, const halation_view* output_view,
-            const Options* given_options, const halation_execution* execution,
-            size_t* workspace_query) {
+void checked_reduce(const halation_view* input_view, const halation_view* output_view,
+                    const Options* given_options, const halation_execution* execution,
+                    size_t* workspace_query) {
   const View input = checked_input(input_view, "input");
   const View given_output = checked_output(output_view, "output");
   const auto options = read_options(given_options, halation_reduce_defaults(), "options");
   const AxisSet reduced = find_axes(input, given_output, options);
   const View output = with_kept_dimensions(input, given_output, reduced);
-  const ReduceProblem problem = problem_of(input, given_output, options);
+  const Problem problem = problem_of(input, given_output, options);
 
   std::vector<Operand> operands{{"input", input}, {"output", output}};
   if (options.indices != nullptr) {
@@ -147,20 +146,22 @@ void reduce(const halation_view* input_view, const halation_view* output_view,
 }
 
 }  // namespace
-}  // namespace halation::detail
+}  // namespace halation::detail::reduce
 
 using namespace halation::detail;
+using namespace halation::detail::reduce;
 
 halation_status halation_reduce(const halation_view* input, const halation_view* output,
                                 const halation_reduce_options* options,
                                 const halation_execution* execution) {
-  return guarded([&] { reduce(input, output, options, execution, nullptr); });
+  return guarded([&] { checked_reduce(input, output, options, execution, nullptr); });
 }
 
 halation_status halation_reduce_workspace(const halation_view* input, const halation_view* output,
                                           const halation_reduce_options* options,
                                           const halation_execution* execution, size_t* bytes) {
-  return guarded([&] { reduce(input, output, options, execution, &required(bytes, "bytes")); });
+  return guarded(
+      [&] { checked_reduce(input, output, options, execution, &required(bytes, "bytes")); });
 }
 
 halation_type halation_reduce_type(halation_reduce_op op, halation_type input) {

@@ -7,7 +7,7 @@
 #include "kernels/reduce_table.h"
 #include "runtime/core/reciprocal.h"
 
-namespace halation::detail {
+namespace halation::detail::reduce {
 namespace {
 
 using namespace contract::reduce;
@@ -16,63 +16,63 @@ using namespace kernels;
 constexpr int u8 = HALATION_U8, i64 = HALATION_I64, f32 = HALATION_F32, f64 = HALATION_F64;
 constexpr int f16 = HALATION_F16, bf16 = HALATION_BF16;
 
-constexpr FoldKernels f64_sum{f64, {f64}, &reduce_f64_sum_across, &reduce_f64_sum_along};
-constexpr FoldKernels f32_sum{f32,     {f64},   &reduce_f32_sum_across, &reduce_f32_sum_along,
+constexpr Accumulator f64_sum{f64, {f64}, &reduce_f64_sum_across, &reduce_f64_sum_along};
+constexpr Accumulator f32_sum{f32,     {f64},   &reduce_f32_sum_across, &reduce_f32_sum_along,
                               nullptr, &f64_sum};
-constexpr FoldKernels u8_sum{u8,      {f64},   &reduce_u8_sum_across, &reduce_u8_sum_along,
+constexpr Accumulator u8_sum{u8,      {f64},   &reduce_u8_sum_across, &reduce_u8_sum_along,
                              nullptr, &f64_sum};
-constexpr FoldKernels f32_sum_to_f32{f32,
+constexpr Accumulator f32_sum_to_f32{f32,
                                      {f32},
                                      &reduce_f32_sum_to_f32_across,
                                      &reduce_f32_sum_to_f32_along,
                                      &reduce_f32_sum_to_f32_short_rows};
-constexpr FoldKernels u8_sum_to_u8{u8, {u8}, &reduce_u8_sum_to_u8_across};
-constexpr FoldKernels u8_sum_to_i64{u8, {i64}, &reduce_u8_sum_to_i64_across};
-constexpr FoldKernels scaled_sum{
+constexpr Accumulator u8_sum_to_u8{u8, {u8}, &reduce_u8_sum_to_u8_across};
+constexpr Accumulator u8_sum_to_i64{u8, {i64}, &reduce_u8_sum_to_i64_across};
+constexpr Accumulator scaled_sum{
     f64, {f64, f64, f64}, &reduce_f64_scaled_sum_across, &reduce_f64_scaled_sum_along};
-constexpr FoldKernels integer_sum{i64, {i64, f64}, &reduce_i64_sum_across, &reduce_i64_sum_along};
-constexpr FoldKernels product{
+constexpr Accumulator integer_sum{i64, {i64, f64}, &reduce_i64_sum_across, &reduce_i64_sum_along};
+constexpr Accumulator product{
     f64, {f64, i64}, &reduce_f64_product_across, &reduce_f64_product_along};
-constexpr FoldKernels integer_product{i64, {i64, f64}, &reduce_i64_product_across};
-constexpr FoldKernels u8_extreme{u8, {u8}, &reduce_u8_extreme_across, &reduce_u8_extreme_along};
-constexpr FoldKernels f32_extreme{f32,
+constexpr Accumulator integer_product{i64, {i64, f64}, &reduce_i64_product_across};
+constexpr Accumulator u8_extreme{u8, {u8}, &reduce_u8_extreme_across, &reduce_u8_extreme_along};
+constexpr Accumulator f32_extreme{f32,
                                   {f32},
                                   &reduce_f32_extreme_across,
                                   &reduce_f32_extreme_along,
                                   &reduce_f32_extreme_short_rows};
-constexpr FoldKernels f64_extreme{
+constexpr Accumulator f64_extreme{
     f64, {f64}, &reduce_f64_extreme_across, &reduce_f64_extreme_along};
-constexpr FoldKernels f32_pick{f32, {f32, i64}, &reduce_f32_pick_across, &reduce_f32_pick_along};
-constexpr FoldKernels f64_pick{f64, {f64, i64}, &reduce_f64_pick_across, &reduce_f64_pick_along};
-constexpr FoldKernels i64_pick{i64, {i64, i64}, &reduce_i64_pick_across, &reduce_i64_pick_along};
-constexpr FoldKernels f32_first_pick{f32,
-                                     {f32, i64},
-                                     &reduce_f32_first_pick_across,
-                                     &reduce_f32_first_pick_along,
-                                     &reduce_f32_first_pick_short_rows,
-                                     &f32_pick,
-                                     true};
+constexpr Accumulator f32_argmax{f32, {f32, i64}, &reduce_f32_pick_across, &reduce_f32_pick_along};
+constexpr Accumulator f64_argmax{f64, {f64, i64}, &reduce_f64_pick_across, &reduce_f64_pick_along};
+constexpr Accumulator i64_argmax{i64, {i64, i64}, &reduce_i64_pick_across, &reduce_i64_pick_along};
+constexpr Accumulator f32_first_argmax{f32,
+                                       {f32, i64},
+                                       &reduce_f32_first_pick_across,
+                                       &reduce_f32_first_pick_along,
+                                       &reduce_f32_first_pick_short_rows,
+                                       &f32_argmax,
+                                       true};
 
 // On CUDA alone, where it saves a launch.
-constexpr FoldKernels f64_sum_to_f32{f64, {f32}, nullptr, &reduce_f64_sum_to_f32_along};
-// On CUDA alone, where a pick's unwanted values would go to memory.
-constexpr FoldKernels f32_locate{.input = f32,
-                                 .words = {i64},
-                                 .across = &reduce_f32_locate_across,
-                                 .along = &reduce_f32_locate_along,
+constexpr Accumulator f64_sum_to_f32{f64, {f32}, nullptr, &reduce_f64_sum_to_f32_along};
+// On CUDA alone, where an argmax's unwanted values would go to memory.
+constexpr Accumulator f32_locate{.input = f32,
+                                 .fields = {i64},
+                                 .outer = &reduce_f32_locate_across,
+                                 .inner = &reduce_f32_locate_along,
                                  .ranks_by_position = true};
 
 // CUDA's own kernels for a narrower input than a fold's.
-constexpr FoldKernels narrower(const FoldKernels& fold, int input, const Kernel& across,
-                               const Kernel& along) {
+constexpr Accumulator narrower(const Accumulator& accumulator, int input, const Kernel& outer,
+                               const Kernel& inner) {
   return {input,
-          fold.words,
-          &across,
-          &along,
+          accumulator.fields,
+          &outer,
+          &inner,
           nullptr,
-          fold.next != nullptr ? fold.next : &fold,
-          fold.ranks_by_position,
-          &fold};
+          accumulator.next != nullptr ? accumulator.next : &accumulator,
+          accumulator.ranks_by_position,
+          &accumulator};
 }
 
 constexpr std::array narrower_on_cuda{
@@ -80,15 +80,15 @@ constexpr std::array narrower_on_cuda{
     narrower(f32_sum, bf16, reduce_bf16_sum_across, reduce_bf16_sum_along),
     narrower(f32_extreme, f16, reduce_f16_extreme_across, reduce_f16_extreme_along),
     narrower(f32_extreme, bf16, reduce_bf16_extreme_across, reduce_bf16_extreme_along),
-    narrower(f32_first_pick, f16, reduce_f16_first_pick_across, reduce_f16_first_pick_along),
-    narrower(f32_first_pick, bf16, reduce_bf16_first_pick_across, reduce_bf16_first_pick_along),
+    narrower(f32_first_argmax, f16, reduce_f16_first_pick_across, reduce_f16_first_pick_along),
+    narrower(f32_first_argmax, bf16, reduce_bf16_first_pick_across, reduce_bf16_first_pick_along),
     narrower(product, f32, reduce_f32_product_across, reduce_f32_product_along)};
 
 // Larger factors would leave the estimate of an exact integer too rough.
 constexpr double largest_whole_factor = 0x1p24;
 
 // Whether the result is integer arithmetic from end to end.
-bool is_exact(const ReduceProblem& p) {
+bool is_exact(const Problem& p) {
   const auto is_whole = [](double factor) {
     return std::abs(factor) <= largest_whole_factor && factor == std::trunc(factor);
   };
@@ -97,23 +97,23 @@ bool is_exact(const ReduceProblem& p) {
 }
 
 // With two bits to spare, a mean in f64 also rounds to an integer as the exact one does.
-bool f64_sums_exactly(const ReduceProblem& p) {
+bool f64_sums_exactly(const Problem& p) {
   return (8 * halation_type_size(p.input_type)) + std::bit_width(static_cast<uint64_t>(p.length)) <=
          51;
 }
 
-bool counts_values(const ReduceProblem& p) {
+bool counts_values(const Problem& p) {
   return p.op == HALATION_REDUCE_MEAN && p.skips_nan && is_float(p.input_type);
 }
 
-const FoldKernels& extreme_fold(const ReduceProblem& p) {
+const Accumulator& extreme_fold(const Problem& p) {
   if (p.input_type == u8 && !p.wants_indices) return u8_extreme;
-  if (fits_in(p.input_type, f32)) return p.wants_indices ? f32_first_pick : f32_extreme;
-  if (fits_in(p.input_type, f64)) return p.wants_indices ? f64_pick : f64_extreme;
-  return i64_pick;
+  if (fits_in(p.input_type, f32)) return p.wants_indices ? f32_first_argmax : f32_extreme;
+  if (fits_in(p.input_type, f64)) return p.wants_indices ? f64_argmax : f64_extreme;
+  return i64_argmax;
 }
 
-const FoldKernels& sum_fold(const ReduceProblem& p) {
+const Accumulator& sum_fold(const Problem& p) {
   if (p.input_type == f64 || counts_values(p)) return scaled_sum;
   if (!is_float(p.input_type) && p.op != HALATION_REDUCE_NORM2) {
     if (!f64_sums_exactly(p)) return integer_sum;
@@ -127,105 +127,108 @@ int flag_if(bool condition, int flag) {
 }
 
 // A kernel that stores the output's own type, where there is one.
-Method fused(const Launcher& launcher, const ReduceProblem& p, Method method, bool along) {
+Strategy fused(const Launcher& launcher, const Problem& p, Strategy strategy, bool is_inner) {
   // These multiply in place of dividing, and a mean of integers has one right answer.
-  if (p.value_type == f32 && (is_float(p.input_type) || method.divisor == 1)) {
-    if (method.kernels == &f32_sum) method.kernels = &f32_sum_to_f32;
-    if (method.kernels == &f64_sum && along && launcher.on_cuda()) method.kernels = &f64_sum_to_f32;
+  if (p.value_type == f32 && (is_float(p.input_type) || strategy.divisor == 1)) {
+    if (strategy.kernels == &f32_sum) strategy.kernels = &f32_sum_to_f32;
+    if (strategy.kernels == &f64_sum && is_inner && launcher.on_cuda())
+      strategy.kernels = &f64_sum_to_f32;
   }
-  if (method.kernels != &u8_sum || along || p.alpha != 1) return method;
-  if (p.value_type == i64 && method.divisor == 1) method.kernels = &u8_sum_to_i64;
-  const auto reciprocal = reciprocal_for(255.0 * static_cast<double>(p.length), method.divisor, 16);
+  if (strategy.kernels != &u8_sum || is_inner || p.alpha != 1) return strategy;
+  if (p.value_type == i64 && strategy.divisor == 1) strategy.kernels = &u8_sum_to_i64;
+  const auto reciprocal =
+      reciprocal_for(255.0 * static_cast<double>(p.length), strategy.divisor, 16);
   if (p.value_type == u8 && reciprocal) {
-    method.kernels = &u8_sum_to_u8;
+    strategy.kernels = &u8_sum_to_u8;
     for (int shift = 0; const uint64_t scalar : *reciprocal) {
-      method.reciprocal |= (scalar & 0xffff) << shift;
+      strategy.reciprocal |= (scalar & 0xffff) << shift;
       shift += 16;
     }
   }
-  return method;
+  return strategy;
 }
 
-LastState last_state(const Method& method) {
-  const FoldKernels* fold =
-      method.kernels->wider != nullptr ? method.kernels->wider : method.kernels;
-  if (fold == &scaled_sum) return LastState::scaled_sum;
-  if (fold == &product) return LastState::product;
-  if (fold == &integer_sum || fold == &integer_product) return LastState::wide_integer;
-  if (fold != &i64_pick) return LastState::real;
-  return method.is_unsigned ? LastState::unsigned_integer : LastState::integer;
+LastState last_state(const Strategy& strategy) {
+  const Accumulator* accumulator =
+      strategy.kernels->wider != nullptr ? strategy.kernels->wider : strategy.kernels;
+  if (accumulator == &scaled_sum) return LastState::scaled_sum;
+  if (accumulator == &product) return LastState::product;
+  if (accumulator == &integer_sum || accumulator == &integer_product)
+    return LastState::wide_integer;
+  if (accumulator != &i64_argmax) return LastState::real;
+  return strategy.is_unsigned ? LastState::unsigned_integer : LastState::integer;
 }
 
 }  // namespace
 
-int FoldKernels::word_count() const {
-  return static_cast<int>(std::ranges::find(words, 0) - words.begin());
+int Accumulator::field_count() const {
+  return static_cast<int>(std::ranges::find(fields, 0) - fields.begin());
 }
 
-bool FoldKernels::runs_along(const Launcher& launcher) const {
-  if (along == nullptr) return false;
+bool Accumulator::has_inner(const Launcher& launcher) const {
+  if (inner == nullptr) return false;
   // A kernel for the CPU is compiled for its lowest level at least.
-  const auto rows = std::span(along->entry_points).first(static_cast<int>(Isa::cuda));
+  const auto rows = std::span(inner->entry_points).first(static_cast<int>(Isa::cuda));
   return launcher.on_cuda() ||
          std::ranges::any_of(rows, [](const auto entry) { return entry != nullptr; });
 }
 
-Method first_method(const Launcher& launcher, const ReduceProblem& p) {
-  const FoldKernels& product_fold = is_exact(p) ? integer_product : product;
-  const FoldKernels& fold = p.is_extreme()   ? extreme_fold(p)
-                            : p.is_product() ? product_fold
-                                             : sum_fold(p);
+Strategy first_strategy(const Launcher& launcher, const Problem& p) {
+  const Accumulator& product_fold = is_exact(p) ? integer_product : product;
+  const Accumulator& accumulator = p.is_extreme()   ? extreme_fold(p)
+                                   : p.is_product() ? product_fold
+                                                    : sum_fold(p);
   const bool of_magnitudes = p.op == HALATION_REDUCE_ABSMAX || p.op == HALATION_REDUCE_NORM1;
-  const auto* direct = std::ranges::find_if(narrower_on_cuda, [&](const FoldKernels& other) {
-    return launcher.on_cuda() && other.wider == &fold && other.input == p.input_type;
+  const auto* direct = std::ranges::find_if(narrower_on_cuda, [&](const Accumulator& other) {
+    return launcher.on_cuda() && other.wider == &accumulator && other.input == p.input_type;
   });
-  return {.kernels = direct != narrower_on_cuda.end() ? direct : &fold,
+  return {.kernels = direct != narrower_on_cuda.end() ? direct : &accumulator,
           .flags = flag_if(of_magnitudes, magnitudes) |
                    flag_if(p.op == HALATION_REDUCE_NORM2, squares) |
                    flag_if(p.skips_nan && is_float(p.input_type), skip_nan) |
                    flag_if(p.op == HALATION_REDUCE_PROD_NONZERO, skip_zero) |
                    flag_if(p.op == HALATION_REDUCE_MIN, least) |
                    flag_if(p.wants_indices && p.wants_last, later),
-          .is_unsigned = &fold == &i64_pick && of_magnitudes};
+          .is_unsigned = &accumulator == &i64_argmax && of_magnitudes};
 }
 
-Method next_method(const ReduceProblem& problem, const Method& earlier) {
-  Method method = earlier;
-  if (earlier.kernels->next != nullptr) method.kernels = earlier.kernels->next;
+Strategy next_strategy(const Problem& problem, const Strategy& earlier) {
+  Strategy strategy = earlier;
+  if (earlier.kernels->next != nullptr) strategy.kernels = earlier.kernels->next;
   // An extreme of extremes follows the same rules. A sum's states are plain numbers, and a NaN
   // among them, as from infinities of both signs, is no element to skip.
-  method.flags = (problem.is_extreme() ? earlier.flags : 0) |
-                 flag_if(earlier.kernels->word_count() > 1, continued);
-  return method;
+  strategy.flags = (problem.is_extreme() ? earlier.flags : 0) |
+                   flag_if(earlier.kernels->field_count() > 1, continued);
+  return strategy;
 }
 
-Method as_last(const Launcher& launcher, const ReduceProblem& p, Method method, bool along) {
-  if (launcher.on_cuda() && method.kernels == &f32_first_pick && p.value_type == 0) {
-    method.kernels = &f32_locate;
+Strategy as_last(const Launcher& launcher, const Problem& p, Strategy strategy, bool is_inner) {
+  if (launcher.on_cuda() && strategy.kernels == &f32_first_argmax && p.value_type == 0) {
+    strategy.kernels = &f32_locate;
   }
   const double divisor = p.op == HALATION_REDUCE_MEAN ? static_cast<double>(p.length) : 1;
   const bool is_norm2 = p.op == HALATION_REDUCE_NORM2;
-  const LastState state = last_state(method);
-  if (p.is_extreme() && p.alpha == 1 && p.beta == 0) return method;
+  const LastState state = last_state(strategy);
+  if (p.is_extreme() && p.alpha == 1 && p.beta == 0) return strategy;
   if (!p.is_extreme() && state == LastState::real && p.beta == 0 &&
       (p.alpha == 1 || !is_exact(p))) {
-    method.flags |= flag_if(is_norm2, root);
-    method.divisor = divisor;
-    method.alpha = p.alpha;
-    return fused(launcher, p, method, along);
+    strategy.flags |= flag_if(is_norm2, root);
+    strategy.divisor = divisor;
+    strategy.alpha = p.alpha;
+    return fused(launcher, p, strategy, is_inner);
   }
   const Result whole = p.value_type == HALATION_U64 ? Result::unsigned_integer : Result::integer;
-  method.ending = {state,
-                   is_exact(p) ? whole : Result::real,
-                   flag_if(is_norm2, squares | root) | flag_if(counts_values(p), counted),
-                   divisor,
-                   p.alpha,
-                   p.beta};
-  return method;
+  strategy.epilogue = {state,
+                       is_exact(p) ? whole : Result::real,
+                       flag_if(is_norm2, squares | root) | flag_if(counts_values(p), counted),
+                       divisor,
+                       p.alpha,
+                       p.beta};
+  return strategy;
 }
 
-bool is_mean_of_bytes(const Method& method) {
-  return method.kernels == &u8_sum_to_u8 && method.divisor > 1;
+bool is_mean_of_bytes(const Strategy& strategy) {
+  return strategy.kernels == &u8_sum_to_u8 && strategy.divisor > 1;
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::reduce

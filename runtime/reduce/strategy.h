@@ -9,25 +9,25 @@
 #include "runtime/core/kernel.h"
 #include "runtime/reduce/problem.h"
 
-namespace halation::detail {
+namespace halation::detail::reduce {
 
 // The kernels of one fold between given types.
-struct FoldKernels {
+struct Accumulator {
   int input;
-  std::array<int, contract::reduce::max_words> words;  // their types, and then zeros
-  const Kernel* across;
-  const Kernel* along = nullptr;
+  std::array<int, contract::reduce::max_fields> fields;  // their types, and then zeros
+  const Kernel* outer;
+  const Kernel* inner = nullptr;
   const Kernel* short_rows = nullptr;
-  const FoldKernels* next = nullptr;   // what goes on from its states, where that is not itself
+  const Accumulator* next = nullptr;   // what goes on from its states, where that is not itself
   bool ranks_by_position = false;      // which runs against the index where that falls
-  const FoldKernels* wider = nullptr;  // the fold that it stands in for, without a conversion
+  const Accumulator* wider = nullptr;  // the fold that it stands in for, without a conversion
 
-  [[nodiscard]] int word_count() const;
-  [[nodiscard]] bool runs_along(const Launcher& launcher) const;
+  [[nodiscard]] int field_count() const;
+  [[nodiscard]] bool has_inner(const Launcher& launcher) const;
 };
 
 // The arguments of the finishing kernel.
-struct Ending {
+struct Epilogue {
   contract::reduce::LastState state;
   contract::reduce::Result result;
   int flags;
@@ -35,25 +35,26 @@ struct Ending {
 };
 
 // What a pass computes.
-struct Method {
-  const FoldKernels* kernels;
+struct Strategy {
+  const Accumulator* kernels;
   int flags;
   double divisor = 1, alpha = 1;
   uint64_t reciprocal = 0;
-  // The first word is a magnitude, so its i64 stands for a u64.
+  // The first field is a magnitude, so its i64 stands for a u64.
   bool is_unsigned = false;
-  std::optional<Ending> ending = std::nullopt;
+  std::optional<Epilogue> epilogue = std::nullopt;
 };
 
-Method first_method(const Launcher& launcher, const ReduceProblem& problem);
+Strategy first_strategy(const Launcher& launcher, const Problem& problem);
 
 // For the states that a pass by `earlier` leaves.
-Method next_method(const ReduceProblem& problem, const Method& earlier);
+Strategy next_strategy(const Problem& problem, const Strategy& earlier);
 
-// The same fold as the last pass, whose first word, or else whose ending's, is the result.
-Method as_last(const Launcher& launcher, const ReduceProblem& problem, Method method, bool along);
+// The same fold as the last pass, whose first field, or else whose ending's, is the result.
+Strategy as_last(const Launcher& launcher, const Problem& problem, Strategy strategy,
+                 bool is_inner);
 
 // Whether it is a mean of u8, into u8.
-bool is_mean_of_bytes(const Method& method);
+bool is_mean_of_bytes(const Strategy& strategy);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::reduce

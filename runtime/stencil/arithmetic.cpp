@@ -6,7 +6,7 @@
 #include "runtime/core/error.h"
 #include "runtime/core/reciprocal.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 // Longer f32 sums would drift.
@@ -49,7 +49,7 @@ bool numbers_fit_f32(const Window& window) {
 
 int exact_type(const Window& window, Types types) {
   const double bound = window.gain() * range_of(types.input);
-  // A rounded quotient cannot cross a half while the sum leaves the float one bit to spare.
+  // A rounded quotient cannot cross a half while the sum leaves the float one bit to scratch area.
   const double needed = is_power_of_two(window.divisor) ? bound : 2 * bound;
   if (std::max(needed, window.divisor) < 0x1p24 ||
       (needed < 0x1p24 && is_power_of_two(window.divisor) && numbers_fit_f32(window))) {
@@ -79,14 +79,14 @@ double separation_tolerance(const Window& window, Types types) {
 }
 
 int working_type(const Window& window, Types types) {
-  if (window.fold == Fold::gradient) {
+  if (window.op == WindowOp::gradient) {
     // Past a byte's gradients, f32 rounds some roots of integers across a half.
     const bool is_delicate = !is_float(types.output) && halation_type_size(types.input) > 1 &&
                              halation_type_size(types.output) > 1;
     return !is_delicate && f32_serves(window, types, other_roundings / 4) ? HALATION_F32
                                                                           : HALATION_F64;
   }
-  if (window.fold != Fold::sum) {
+  if (window.op != WindowOp::sum) {
     if (types.input == HALATION_U8) return HALATION_U8;
     return fits_in(types.input, HALATION_F32) ? HALATION_F32 : HALATION_F64;
   }
@@ -115,7 +115,7 @@ Window scaled_for_floats(Window window) {
 }
 
 std::optional<std::array<uint64_t, 4>> reciprocal_for(const Window& window, int bits) {
-  return reciprocal_for(window.gain() * range_of(HALATION_U8), window.divisor, bits);
+  return detail::reciprocal_for(window.gain() * range_of(HALATION_U8), window.divisor, bits);
 }
 
 bool f32_reciprocal_is_exact(const Window& window) {
@@ -132,4 +132,4 @@ uint64_t word_of(double value, int type) {
   return static_cast<uint64_t>(static_cast<int64_t>(value));
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

@@ -5,7 +5,7 @@
 
 #include "runtime/stencil/window.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 struct Types {
   int input, output;
@@ -36,4 +36,4 @@ bool f32_reciprocal_is_exact(const Window& window);
 // A number as a kernel's scalar: in the low bytes of a word. Integers wrap.
 uint64_t word_of(double value, int type);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

@@ -3,13 +3,13 @@
 #include <cstdlib>
 #include <limits>
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
-Box Box::moved(const Reach& reach, int outwards) const {
+Box Box::moved(const Halo& halo, int outwards) const {
   Box box = *this;
   for (const int axis : box_axes) {
-    box.begin[axis] -= outwards * reach.before[axis];
-    box.end[axis] += outwards * reach.after[axis];
+    box.begin[axis] -= outwards * halo.before[axis];
+    box.end[axis] += outwards * halo.after[axis];
   }
   return box;
 }
@@ -24,15 +24,15 @@ Box intersection(const Box& a, const Box& b) {
 }
 
 std::array<Box, 7> split_around(const Box& outer, const Box& inner) {
-  const Box core = intersection(outer, inner);
-  if (core.empty()) return {Box{}, outer};
-  std::array<Box, 7> parts{core};
+  const Box interior = intersection(outer, inner);
+  if (interior.empty()) return {Box{}, outer};
+  std::array<Box, 7> parts{interior};
   Box rest = outer;
   for (const int axis : space_axes) {
     Box& before = parts[(2 * axis) + 1] = rest;
     Box& after = parts[(2 * axis) + 2] = rest;
-    rest.begin[axis] = before.end[axis] = core.begin[axis];
-    rest.end[axis] = after.begin[axis] = core.end[axis];
+    rest.begin[axis] = before.end[axis] = interior.begin[axis];
+    rest.end[axis] = after.begin[axis] = interior.end[axis];
   }
   return parts;
 }
@@ -83,4 +83,4 @@ Buffer rows_of(const View& image) {
       {{image.shape[x_axis] * image.shape[channel_axis]}, dimension(y_axis), dimension(z_axis)}};
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

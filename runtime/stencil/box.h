@@ -7,7 +7,7 @@
 
 #include "runtime/core/kernel.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 inline constexpr int z_axis = 0;
 inline constexpr int y_axis = 1;
@@ -23,7 +23,7 @@ inline int64_t product(const Point& shape) {
 }
 
 // Distances on both sides of an output. None is negative.
-struct Reach {
+struct Halo {
   Point before{}, after{};
 
   [[nodiscard]] int64_t span(int axis) const { return before[axis] + after[axis]; }
@@ -39,17 +39,18 @@ struct Box {
   [[nodiscard]] int64_t extent(int axis) const { return end[axis] - begin[axis]; }
   [[nodiscard]] Point shape() const { return {extent(0), extent(1), extent(2), extent(3)}; }
   [[nodiscard]] bool empty() const { return std::ranges::min(shape()) <= 0; }
-  [[nodiscard]] Box grown(const Reach& reach) const { return moved(reach, 1); }
-  [[nodiscard]] Box shrunk(const Reach& reach) const { return moved(reach, -1); }
+  [[nodiscard]] Box grown(const Halo& halo) const { return moved(halo, 1); }
+  [[nodiscard]] Box shrunk(const Halo& halo) const { return moved(halo, -1); }
   bool operator==(const Box&) const = default;
 
  private:
-  [[nodiscard]] Box moved(const Reach& reach, int outwards) const;
+  [[nodiscard]] Box moved(const Halo& halo, int outwards) const;
 };
 
 Box intersection(const Box& a, const Box& b);
 
-// `outer` as the part that it shares with `inner`, and six slabs around that. Any may be empty.
+// `outer` as the part that it shares with `inner`, and six border strips around that. Any may be
+// empty.
 std::array<Box, 7> split_around(const Box& outer, const Box& inner);
 
 // An image whose first element is at `origin`.
@@ -65,4 +66,4 @@ bool suits_kernel(const View& image, int element);
 // Such an image as planes of rows of elements.
 Buffer rows_of(const View& image);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

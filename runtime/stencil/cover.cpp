@@ -3,13 +3,13 @@
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 using Options = halation_stencil_options;
 
 bool has_one_sign(const Window& window) {
-  return window.fold != Fold::gradient &&
+  return window.op != WindowOp::gradient &&
          std::ranges::all_of(window.factors(), [](const Taps* factor) {
            return std::ranges::all_of(*factor, [&](const Tap& tap) {
              return (tap.weight < 0) == (factor->front().weight < 0);
@@ -31,16 +31,16 @@ std::optional<Cover> cover_of_alpha(const Window& window, Types types, const Ima
               full_scale(options.output_opaque, types.output, "options.output_opaque")};
   const bool is_straight = options.alpha == HALATION_ALPHA_STRAIGHT;
   const bool is_single = window.tap_count() == window.factors().size() && !window.is_zero();
-  if (window.fold == Fold::gradient) {
+  if (window.op == WindowOp::gradient) {
     cover.rule = gradient;
     for (const int kind : {HALATION_FILTER_SOBEL_X, HALATION_FILTER_SOBEL_Y})
       cover.derivatives.push_back(make_window(filter_weights(kind, 0, 2), options, layout));
   } else if (is_single && sum_of(window) == window.divisor) {
     const bool fills = options.border == HALATION_BORDER_INTERIOR ||
-                       (options.border == HALATION_BORDER_CONSTANT && window.reach.furthest() > 0);
+                       (options.border == HALATION_BORDER_CONSTANT && window.halo.furthest() > 0);
     if (!fills && cover.opaque == cover.output_opaque) return std::nullopt;
     cover.rule = move;
-  } else if (window.fold != Fold::sum) {
+  } else if (window.op != WindowOp::sum) {
     cover.rule = is_straight ? straight_order : premultiplied;
   } else if (!is_single && !window.is_zero() && has_one_sign(window)) {
     cover.rule = is_straight ? straight_blur : premultiplied;
@@ -74,9 +74,9 @@ std::optional<Cover> cover_for(Window& window, Types types, const ImageLayout& l
   if (skips && !has_one_sign(window))
     refuse("weights of both signs cannot skip NaN, since what is left of them would not cancel");
   if (!skips || !is_float(types.input) || window.is_zero()) return std::nullopt;
-  window.skips_nan = window.fold == Fold::median;
+  window.skips_nan = window.op == WindowOp::median;
   if (window.skips_nan) return std::nullopt;
-  return Cover{window.fold == Fold::sum ? mean_of_numbers : extreme_of_numbers};
+  return Cover{window.op == WindowOp::sum ? mean_of_numbers : extreme_of_numbers};
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

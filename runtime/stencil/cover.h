@@ -4,7 +4,7 @@
 #include "contract/kernels.h"
 #include "runtime/stencil/arithmetic.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 struct Cover {
   contract::CoverRule rule;
@@ -19,4 +19,4 @@ std::optional<Cover> cover_for(Window& window, Types types, const ImageLayout& l
 // Of the weights.
 double sum_of(const Window& window);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

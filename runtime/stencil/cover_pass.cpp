@@ -8,7 +8,7 @@
 #include "runtime/stencil/pass.h"
 #include "runtime/stencil/source.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 using namespace kernels;
@@ -18,16 +18,16 @@ using enum contract::CoverRule;
 constexpr int64_t cpu_pixels = 1 << 15, cpu_columns = 512, cuda_elements = 1 << 24,
                   cuda_columns = 1 << 13;
 // Whole weights up to this are left whole, so that their sums are exact.
-constexpr double most_whole_gain = 1 << 24;
+constexpr double max_whole_gain = 1 << 24;
 
 struct Ends {
   int pixel, plane;
   const Kernel *weigh, *unweigh;
 };
 
-Ends ends_for(const StencilProblem& problem) {
+Ends ends_for(const Problem& problem) {
   const auto [input, output] = problem.types;
-  const bool sums = problem.window.fold == Fold::sum || problem.window.fold == Fold::gradient;
+  const bool sums = problem.window.op == WindowOp::sum || problem.window.op == WindowOp::gradient;
   if (input == HALATION_U8 && output == HALATION_U8) {
     return sums ? Ends{input, HALATION_F32, &stencil_u8_weigh, &stencil_u8_unweigh}
                 : Ends{input, input, &stencil_u8_hide, &stencil_u8_unhide};
@@ -40,13 +40,13 @@ Ends ends_for(const StencilProblem& problem) {
 }
 
 // A side is at least twice the window's, so that little is filtered twice.
-Point tile_for(const Point& shape, const Reach& reach, bool on_cuda) {
+Point tile_for(const Point& shape, const Halo& halo, bool on_cuda) {
   const int64_t pixels =
       std::max<int64_t>(on_cuda ? cuda_elements / shape[channel_axis] : cpu_pixels, 1);
   Point tile = shape;
   const auto limit = [&](int axis, int64_t wanted) {
-    tile[axis] = std::min({shape[axis], std::max({wanted, 2 * reach.span(axis), int64_t{1}}),
-                           axis == x_axis ? shape[axis] : max_grid_side - reach.span(axis)});
+    tile[axis] = std::min({shape[axis], std::max({wanted, 2 * halo.span(axis), int64_t{1}}),
+                           axis == x_axis ? shape[axis] : max_grid_side - halo.span(axis)});
   };
   limit(x_axis, std::max(on_cuda ? cuda_columns : cpu_columns, pixels / shape[y_axis]));
   limit(y_axis, pixels / tile[x_axis]);
@@ -87,27 +87,27 @@ Images as_stack(View input, View output) {
   return {input, output, {planes}};
 }
 
-class CoverSweep {
+class CoverPass {
  public:
-  CoverSweep(Call& call, const StencilProblem& problem, const Cover& cover, const Images& images)
+  CoverPass(Call& call, const Problem& problem, const Cover& cover, const Images& images)
       : problem_(&problem), cover_(&cover), images_(images), launcher_(call.launcher()) {
-    const Reach& reach = problem.window.reach;
-    tile_ = tile_for(kept_.shape(), reach, launcher_.on_cuda());
+    const Halo& halo = problem.window.halo;
+    tile_ = tile_for(kept_.shape(), halo, launcher_.on_cuda());
     for (const int axis : space_axes) tiles_ *= ceil_div(kept_.extent(axis), tile_[axis]);
     for (Window window :
          cover.derivatives.empty() ? std::vector{problem.window} : cover.derivatives) {
-      if (window.fold == Fold::sum && !window.is_zero()) {
-        const bool is_whole = window.has_whole_numbers() && window.gain() <= most_whole_gain;
+      if (window.op == WindowOp::sum && !window.is_zero()) {
+        const bool is_whole = window.has_whole_numbers() && window.gain() <= max_whole_gain;
         const double divisor = std::exchange(window.divisor, is_whole ? 1 : window.gain());
         sum_ = sum_of(window) / window.divisor;
         gain_ = cover.rule == difference ? divisor / window.divisor : sum_of(window) / divisor;
       }
       if (window.is_zero()) sum_ = 0;
       plain_.push_back(
-          {window, {ends_.plane, ends_.plane}, HALATION_BORDER_EDGE, 0, reach.before, {}});
+          {window, {ends_.plane, ends_.plane}, HALATION_BORDER_EDGE, 0, halo.before, {}});
     }
 
-    const Point source = Box{{}, tile_}.grown(reach).shape();
+    const Point source = Box{{}, tile_}.grown(halo).shape();
     const int64_t planes = tile_[channel_axis] * (cover.rule >= mean_of_numbers ? 2 : 1);
     const size_t bytes = product(source) * halation_type_size(ends_.pixel);
     const int64_t work =
@@ -119,10 +119,10 @@ class CoverSweep {
       while (std::ssize(workers_) < threads) {
         Worker worker{{call.scratch(bytes), call.scratch(bytes), ends_.pixel},
                       make_planes(call, ends_.plane, source, planes)};
-        for (StencilProblem& plain : plain_) {
+        for (Problem& plain : plain_) {
           worker.filtered.push_back(make_planes(call, ends_.plane, tile_, planes));
           worker.filters.push_back(
-              tile_sweep(call, plain, as_stack(worker.weighed, worker.filtered.back())));
+              tiled_pass(call, plain, as_stack(worker.weighed, worker.filtered.back())));
         }
         workers_.push_back(std::move(worker));
       }
@@ -145,10 +145,10 @@ class CoverSweep {
 
  private:
   struct Worker {
-    Spares spares;
+    Scratch scratch;
     View weighed;
     std::vector<View> filtered = {};
-    std::vector<ReadySweep> filters = {};
+    std::vector<ReadyPass> filters = {};
   };
 
   [[nodiscard]] uint64_t number(double value) const {
@@ -159,27 +159,29 @@ class CoverSweep {
     // A last tile moves inwards, so that every tile has the shape that the filters were made for.
     Box tile = part;
     for (const int axis : space_axes) tile.begin[axis] = part.end[axis] - tile_[axis];
-    const Box wanted = tile.grown(problem_->window.reach);
-    Spares spares = worker.spares;
-    const View source = source_for(launcher_, image.input, wanted, border_, spares);
+    const Box wanted = tile.grown(problem_->window.halo);
+    Scratch scratch = worker.scratch;
+    const View source = source_for(launcher_, image.input, wanted, border_, scratch);
     const Box inside = border_.mode == HALATION_BORDER_CONSTANT
                            ? intersection(wanted, box_of(image.input))
                            : wanted;
     const auto start = [&](int axis) { return inside.begin[axis] - wanted.begin[axis]; };
-    const Fold fold = problem_->window.fold;
-    const double missing = fold == Fold::minimum ? INFINITY : fold == Fold::maximum ? -INFINITY : 0;
+    const WindowOp op = problem_->window.op;
+    const double missing = op == WindowOp::minimum   ? INFINITY
+                           : op == WindowOp::maximum ? -INFINITY
+                                                     : 0;
     launcher_.run(
         *ends_.weigh,
         {rule_, number(cover_->opaque), number(missing), number(missing == 0 ? 1 : 0),
          start(x_axis), inside.extent(x_axis), start(y_axis), inside.extent(y_axis), start(z_axis),
          inside.extent(z_axis), pixels_of(source), planes_of(worker.weighed)});
-    for (const ReadySweep& filter : worker.filters) filter();
+    for (const ReadyPass& filter : worker.filters) filter();
 
     Box all_planes = part;
     all_planes.end[channel_axis] = worker.weighed.shape[channel_axis];
     const View output = crop(image.output, part, problem_->origin);
     const bool is_direct = suits_kernel(output, ends_.pixel);
-    const View result = is_direct ? output : spares.take(part.shape());
+    const View result = is_direct ? output : scratch.take(part.shape());
     launcher_.run(*ends_.unweigh, {rule_, number(sum_), number(gain_),
                                    number(cover_->output_opaque / cover_->opaque),
                                    planes_of(crop(worker.filtered.front(), all_planes, tile.begin)),
@@ -188,7 +190,7 @@ class CoverSweep {
     if (!is_direct) copy(launcher_, result, output);
   }
 
-  const StencilProblem* problem_;
+  const Problem* problem_;
   const Cover* cover_;
   Images images_;
   Launcher launcher_;
@@ -199,14 +201,13 @@ class CoverSweep {
   Point tile_{};
   int64_t tiles_ = 1;
   double sum_ = 1, gain_ = 1;
-  std::vector<StencilProblem> plain_;
+  std::vector<Problem> plain_;
   std::vector<Worker> workers_;
 };
 
 }  // namespace
 
-ReadySweep cover_sweep(Call& call, const StencilProblem& problem, const Cover& cover,
-                       const Images& images) {
+ReadyPass cover_pass(Call& call, const Problem& problem, const Cover& cover, const Images& images) {
   const Box kept = problem.kept(images);
   std::array frame = split_around(box_of(images.output, problem.origin), kept);
   fill_outputs(call, problem, images, std::span(frame).subspan(1), problem.fill);
@@ -215,7 +216,7 @@ ReadySweep cover_sweep(Call& call, const StencilProblem& problem, const Cover& c
     fill_outputs(call, problem, images, std::span(frame).subspan(1), cover.output_opaque);
   }
   if (kept.empty()) return [] {};
-  return [sweep = std::make_shared<CoverSweep>(call, problem, cover, images)] { sweep->run(); };
+  return [pass = std::make_shared<CoverPass>(call, problem, cover, images)] { pass->run(); };
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

@@ -6,7 +6,7 @@
 
 #include "runtime/core/error.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 int64_t Images::count() const {
   int64_t images = 1;
@@ -35,16 +35,16 @@ ImageLayout::ImageLayout(const View& input, int axes, int channels, bool has_alp
   const bool has_channels = input.rank > axes && channels == HALATION_CHANNELS_LAST;
   first_ = input.rank - axes - (has_channels ? 1 : 0);
 
-  const auto step = [&](int axis) {
+  const auto spacing = [&](int axis) {
     const int64_t stride = std::abs(input.strides[first_ + axis]);
     return input.shape[first_ + axis] > 1 && stride > 0 ? stride
                                                         : std::numeric_limits<int64_t>::max();
   };
   const std::span places = std::span(order_).last(axes);
   std::iota(places.begin(), places.end(), 0);
-  std::ranges::sort(places, {}, [&](int axis) { return std::pair(-step(axis), axis); });
+  std::ranges::sort(places, {}, [&](int axis) { return std::pair(-spacing(axis), axis); });
   // Channels that are not interleaved are images of their own.
-  if (has_channels && std::abs(input.strides[input.rank - 1]) <= step(places.back())) {
+  if (has_channels && std::abs(input.strides[input.rank - 1]) <= spacing(places.back())) {
     channel_ = input.rank - 1;
   }
   if (!has_alpha) return;
@@ -90,4 +90,4 @@ Images ImageLayout::images(const View& input, const View& output) const {
   return images;
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

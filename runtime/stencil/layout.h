@@ -7,7 +7,7 @@
 #include "runtime/core/blocks.h"
 #include "runtime/stencil/box.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 // A stack of images of one shape. The views are those of the first.
 struct Images {
@@ -44,4 +44,4 @@ class ImageLayout {
   int channel_ = -1;                      // a view's axis, where the channels stay together
 };
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

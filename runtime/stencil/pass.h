@@ -8,7 +8,7 @@
 #include "runtime/stencil/cover.h"
 #include "runtime/stencil/tiling.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 // The kernels that can take a whole image, the fastest first, and their window's scalars.
 struct WholeImagePlan {
@@ -25,7 +25,7 @@ struct WholeImagePlan {
 struct TilePlan {
   Plan plan;
   Tiling tiling;
-  int64_t spare_elements = 0;
+  int64_t scratch_elements = 0;
 };
 
 // How a problem runs on one device, on images of one shape and strides. Each is made on first use.
@@ -37,13 +37,13 @@ struct Plans {
 };
 
 // A checked call, from one type to another. Its points are 0 along all but the image's axes.
-struct StencilProblem {
+struct Problem {
   Window window;
   Types types;
   int32_t border;
   double fill;
   Point origin;  // of the output, in the input
-  Reach frame;   // outputs this near the input's edges get the fill value
+  Halo frame;    // outputs this near the input's edges get the fill value
   std::optional<Cover> cover = std::nullopt;
   Plans plans{};
 
@@ -54,19 +54,18 @@ struct StencilProblem {
 };
 
 // It has its scratch and constants already, so that a time step only launches kernels.
-using ReadySweep = std::function<void()>;
+using ReadyPass = std::function<void()>;
 
-void fill_outputs(Call& call, const StencilProblem& problem, const Images& images,
+void fill_outputs(Call& call, const Problem& problem, const Images& images,
                   std::span<const Box> parts, double value);
 
 // A problem that has a cover. The frame is filled at once.
-ReadySweep cover_sweep(Call& call, const StencilProblem& problem, const Cover& cover,
-                       const Images& images);
+ReadyPass cover_pass(Call& call, const Problem& problem, const Cover& cover, const Images& images);
 
-// Any other, on either device. The frame is filled at once, since no sweep changes it.
-ReadySweep tile_sweep(Call& call, StencilProblem& problem, const Images& images);
+// Any other, on either device. The frame is filled at once, since no pass changes it.
+ReadyPass tiled_pass(Call& call, Problem& problem, const Images& images);
 
 // A faster way for small windows. It is empty for any other problem.
-ReadySweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images);
+ReadyPass whole_image_pass(const Call& call, Problem& problem, const Images& images);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

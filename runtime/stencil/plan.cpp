@@ -8,7 +8,7 @@
 #include "kernels/stencil_table.h"
 #include "runtime/stencil/small_window.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 using namespace kernels;
@@ -23,16 +23,17 @@ struct ByType {
 };
 
 // The two steps of generators/stencil/two_pass.h.
-struct Steps {
+struct TapSets {
   Taps first, row;
 };
 
-std::vector<Steps> steps_for(const Window& window, bool split_row) {
-  std::vector<Steps> steps;
-  if (!is_identity(window.depth)) steps.push_back({window.depth, {identity_tap}});
-  if (split_row && !is_identity(window.body)) steps.push_back({window.body, {identity_tap}});
-  steps.push_back(split_row ? Steps{window.row, {identity_tap}} : Steps{window.body, window.row});
-  return steps;
+std::vector<TapSets> tap_sets_for(const Window& window, bool split_row) {
+  std::vector<TapSets> taps;
+  if (!is_identity(window.depth)) taps.push_back({window.depth, {identity_tap}});
+  if (split_row && !is_identity(window.body)) taps.push_back({window.body, {identity_tap}});
+  taps.push_back(split_row ? TapSets{window.row, {identity_tap}}
+                           : TapSets{window.body, window.row});
+  return taps;
 }
 
 struct Run {
@@ -61,28 +62,28 @@ std::vector<Run> runs_of(Taps& taps) {
 }
 
 // A weight_type of 0 leaves the weights out.
-FilterPass fold_pass(const Kernel* kernel, std::vector<uint64_t> scalars, Steps steps,
+Stage two_pass_stage(const Kernel* kernel, std::vector<uint64_t> scalars, TapSets taps,
                      int weight_type) {
-  const std::vector<Run> runs = runs_of(steps.first);
-  const Reach first = reach_of(steps.first);
-  const Reach row = reach_of(steps.row);
-  FilterPass pass{.kernel = kernel, .reach = first, .scalars = std::move(scalars)};
-  pass.reach.before[x_axis] += row.before[x_axis];
-  pass.reach.after[x_axis] += row.after[x_axis];
+  const std::vector<Run> runs = runs_of(taps.first);
+  const Halo first = halo_of(taps.first);
+  const Halo row = halo_of(taps.row);
+  Stage stage{.kernel = kernel, .halo = first, .scalars = std::move(scalars)};
+  stage.halo.before[x_axis] += row.before[x_axis];
+  stage.halo.after[x_axis] += row.after[x_axis];
   for (size_t kind = 0; kind < contract::run_lengths.size(); ++kind) {
-    pass.scalars.push_back(std::ranges::count(runs, kind, &Run::kind));
+    stage.scalars.push_back(std::ranges::count(runs, kind, &Run::kind));
   }
-  pass.scalars.insert(pass.scalars.end(),
-                      {steps.row.size(), static_cast<uint64_t>(row.span(x_axis))});
+  stage.scalars.insert(stage.scalars.end(),
+                       {taps.row.size(), static_cast<uint64_t>(row.span(x_axis))});
 
   const auto weight_size = static_cast<int64_t>(halation_type_size(weight_type));
-  pass.weight_type = weight_type;
-  pass.offsets = (3 * std::ssize(runs)) + std::ssize(steps.row);
-  pass.weights = weight_type == 0 ? 0 : std::ssize(steps.first) + std::ssize(steps.row);
-  const int64_t offset_words = ceil_div(pass.offsets, 2);
-  pass.tables.resize(offset_words + ceil_div(pass.weights * weight_size, sizeof(uint64_t)));
-  auto* next_offset = reinterpret_cast<std::byte*>(pass.tables.data());
-  auto* next_weight = reinterpret_cast<std::byte*>(pass.tables.data() + offset_words);
+  stage.weight_type = weight_type;
+  stage.offsets = (3 * std::ssize(runs)) + std::ssize(taps.row);
+  stage.weights = weight_type == 0 ? 0 : std::ssize(taps.first) + std::ssize(taps.row);
+  const int64_t offset_words = ceil_div(stage.offsets, 2);
+  stage.tables.resize(offset_words + ceil_div(stage.weights * weight_size, sizeof(uint64_t)));
+  auto* next_offset = reinterpret_cast<std::byte*>(stage.tables.data());
+  auto* next_weight = reinterpret_cast<std::byte*>(stage.tables.data() + offset_words);
   const auto append = [](std::byte*& next, uint64_t word, int64_t size) {
     std::memcpy(next, &word, size);
     next += size;
@@ -95,29 +96,29 @@ FilterPass fold_pass(const Kernel* kernel, std::vector<uint64_t> scalars, Steps 
       append(next_weight, word_of(tap.weight, weight_type), weight_size);
     }
   }
-  for (const Tap& tap : steps.row) {
+  for (const Tap& tap : taps.row) {
     append(next_offset, tap.offset[x_axis] + row.before[x_axis], sizeof(int32_t));
     append(next_weight, word_of(tap.weight, weight_type), weight_size);
   }
-  return pass;
+  return stage;
 }
 
-Plan fold_plan(const Window& window, int element) {
+Plan two_pass_plan(const Window& window, int element) {
   return {element, {}, static_cast<int64_t>(window.tap_count()), contract::cpu_min_columns};
 }
 
 Plan small_plan(const Kernel* kernel, const Window& window, int element,
                 std::vector<uint64_t> scalars = {}) {
   return {element,
-          {{.kernel = kernel, .reach = window.reach, .scalars = std::move(scalars)}},
+          {{.kernel = kernel, .halo = window.halo, .scalars = std::move(scalars)}},
           static_cast<int64_t>(window.tap_count()),
           contract::cpu_vector_bytes / static_cast<int64_t>(halation_type_size(element))};
 }
 
 // The CPU has a kernel with these nine offsets built in, which needs no line.
 std::optional<Plan> cross_plan(const Window& scaled) {
-  constexpr Point arms{0, contract::small_reach, contract::small_reach};
-  if (scaled.reach.before != arms || scaled.reach.after != arms || scaled.body.size() != 9 ||
+  constexpr Point arms{0, contract::small_halo, contract::small_halo};
+  if (scaled.halo.before != arms || scaled.halo.after != arms || scaled.body.size() != 9 ||
       !is_star(scaled.body)) {
     return std::nullopt;
   }
@@ -137,8 +138,8 @@ std::optional<Plan> narrow_plan(const Window& window) {
   }
   const double negative_weights = (window.gain() - sum) / 2;
   const auto [addend, multiplier, shift, even_divisor] = *reciprocal;
-  Plan plan = fold_plan(window, HALATION_U8);
-  plan.passes.push_back(fold_pass(
+  Plan plan = two_pass_plan(window, HALATION_U8);
+  plan.stages.push_back(two_pass_stage(
       &stencil_u8_narrow_sum,
       {word_of(255 * negative_weights, HALATION_U16), addend, multiplier, shift, even_divisor},
       {window.body, window.row}, HALATION_U16));
@@ -156,29 +157,29 @@ Plan sum_plan(const Window& window, Types types, bool on_cuda, bool split_row) {
   if (!on_cuda && !bytes && sum == HALATION_F32) {
     if (auto plan = cross_plan(scaled)) return *std::move(plan);
   }
-  Plan plan = fold_plan(window, bytes ? HALATION_U8 : sum);
+  Plan plan = two_pass_plan(window, bytes ? HALATION_U8 : sum);
   const Kernel* kernel = sum == HALATION_I64 ? &stencil_i64_sum
                                              : ByType{&stencil_u8_sum, &stencil_f32_sum,
                                                       &stencil_f64_sum}(plan.element);
-  for (Steps& steps : steps_for(scaled, split_row)) {
-    plan.passes.push_back(fold_pass(kernel, {word_of(1, sum)}, std::move(steps), sum));
+  for (TapSets& taps : tap_sets_for(scaled, split_row)) {
+    plan.stages.push_back(two_pass_stage(kernel, {word_of(1, sum)}, std::move(taps), sum));
   }
-  plan.passes.back().scalars[0] = word_of(scaled.divisor, sum);
+  plan.stages.back().scalars[0] = word_of(scaled.divisor, sum);
   return plan;
 }
 
 Plan extreme_plan(const Window& window, int element, bool split_row) {
   const ByType kernel{&stencil_u8_extreme, &stencil_f32_extreme, &stencil_f64_extreme};
-  Plan plan = fold_plan(window, element);
-  for (Steps& steps : steps_for(window, split_row)) {
-    plan.passes.push_back(
-        fold_pass(kernel(element), {window.fold == Fold::minimum ? 1U : 0U}, std::move(steps), 0));
+  Plan plan = two_pass_plan(window, element);
+  for (TapSets& taps : tap_sets_for(window, split_row)) {
+    plan.stages.push_back(two_pass_stage(
+        kernel(element), {window.op == WindowOp::minimum ? 1U : 0U}, std::move(taps), 0));
   }
   return plan;
 }
 
 Plan median_plan(const Window& window, int element) {
-  const auto side = [&](int axis) { return static_cast<uint64_t>(window.reach.span(axis) + 1); };
+  const auto side = [&](int axis) { return static_cast<uint64_t>(window.halo.span(axis) + 1); };
   const auto is_square = [&](uint64_t size) {
     return element != HALATION_F64 && !window.skips_nan && side(z_axis) == 1 &&
            side(y_axis) == size && side(x_axis) == size;
@@ -207,13 +208,13 @@ Plan median_plan(const Window& window, int element) {
 
 Plan make_plan(const Window& window, Types types, bool on_cuda, int64_t channels) {
   const bool split_row =
-      on_cuda && reach_of(window.row).span(x_axis) * channels > contract::cuda_max_row_reach;
-  if (window.fold == Fold::sum) return sum_plan(window, types, on_cuda, split_row);
+      on_cuda && halo_of(window.row).span(x_axis) * channels > contract::cuda_max_row_halo;
+  if (window.op == WindowOp::sum) return sum_plan(window, types, on_cuda, split_row);
   const int element = working_type(window, types);
-  if (window.fold == Fold::median) return median_plan(window, element);
-  if (window.fold != Fold::gradient) return extreme_plan(window, element, split_row);
+  if (window.op == WindowOp::median) return median_plan(window, element);
+  if (window.op != WindowOp::gradient) return extreme_plan(window, element, split_row);
   return small_plan(element == HALATION_F32 ? &stencil_f32_gradient : &stencil_f64_gradient, window,
                     element);
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

@@ -3,7 +3,7 @@
 
 #include "runtime/stencil/window.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 // Whether no tap leaves the centre along two axes.
 bool is_star(const Taps& taps);
@@ -13,4 +13,4 @@ std::vector<uint64_t> square_weights(const Taps& taps, int type);
 std::vector<uint64_t> star_weights(const Taps& taps, int type);
 std::vector<uint64_t> separable_weights(const Taps& column, const Taps& row);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

@@ -5,7 +5,7 @@
 #include "kernels/stencil_table.h"
 #include "runtime/core/copy.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 // A small image that gives the same source as the whole one. Along each axis it is `head`, and then
@@ -40,10 +40,10 @@ Excerpt excerpt_for(const View& image, const Box& wanted, int border) {
   return excerpt;
 }
 
-View gather(const Launcher& launcher, const View& image, const Excerpt& excerpt, Spares& spares) {
+View gather(const Launcher& launcher, const View& image, const Excerpt& excerpt, Scratch& scratch) {
   Point shape = excerpt.head.shape();
   for (const int axis : space_axes) shape[axis] += excerpt.tail[axis];
-  const View gathered = spares.take(shape);
+  const View gathered = scratch.take(shape);
   // A bit for each axis, set where the piece is from its tail.
   for (unsigned tails = 0; tails < 8; ++tails) {
     Box from = excerpt.head;
@@ -70,32 +70,33 @@ std::pair<const Kernel*, int> pad_kernel_and_type(int type) {
 
 void pad(const Launcher& launcher, const View& image, const Point& origin, const Border& border,
          const View& padded) {
-  const int64_t step = image.shape[channel_axis];
+  const int64_t pixel_stride = image.shape[channel_axis];
   const Box shared = intersection(box_of(image), box_of(padded, origin));
-  const int64_t plain = shared.extent(x_axis) * step;
-  const int64_t first_plain = (shared.begin[x_axis] - origin[x_axis]) * step;
+  const int64_t plain = shared.extent(x_axis) * pixel_stride;
+  const int64_t first_plain = (shared.begin[x_axis] - origin[x_axis]) * pixel_stride;
   const bool in_chunks = !launcher.on_cuda() && plain >= contract::pad_chunk;
   const auto [kernel, type] = pad_kernel_and_type(image.type);
   Buffer from = rows_of(image);
   Buffer to = rows_of(padded);
   from.type = to.type = type;
-  launcher.run(*kernel, {border.mode, border.fill_bits, origin[x_axis], origin[y_axis],
-                         origin[z_axis], first_plain, in_chunks ? plain : 0, step, from, to});
+  launcher.run(*kernel,
+               {border.mode, border.fill_bits, origin[x_axis], origin[y_axis], origin[z_axis],
+                first_plain, in_chunks ? plain : 0, pixel_stride, from, to});
 }
 
 }  // namespace
 
 View source_for(const Launcher& launcher, const View& image, const Box& wanted,
-                const Border& border, Spares& spares) {
+                const Border& border, Scratch& scratch) {
   const Excerpt excerpt = excerpt_for(image, wanted, border.mode);
   View source = crop(image, excerpt.head);
-  if (excerpt.tail != Point{} || !suits_kernel(source, spares.element())) {
-    source = gather(launcher, image, excerpt, spares);
+  if (excerpt.tail != Point{} || !suits_kernel(source, scratch.element())) {
+    source = gather(launcher, image, excerpt, scratch);
   }
   if (excerpt.origin == Point{} && box_of(source).shape() == wanted.shape()) return source;
-  const View padded = spares.take(wanted.shape());
+  const View padded = scratch.take(wanted.shape());
   pad(launcher, source, excerpt.origin, border, padded);
   return padded;
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

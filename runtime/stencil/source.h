@@ -5,12 +5,13 @@
 
 #include "runtime/stencil/box.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 // Two areas of scratch, handed out in turn, so that each step can read what the last one wrote.
-class Spares {
+class Scratch {
  public:
-  Spares(void* first, void* second, int element) : next_(first), last_(second), element_(element) {}
+  Scratch(void* first, void* second, int element)
+      : next_(first), last_(second), element_(element) {}
 
   [[nodiscard]] int element() const { return element_; }
   View take(const Point& shape) {
@@ -25,12 +26,13 @@ class Spares {
 
 struct Border {
   int32_t mode;
-  uint64_t fill_bits;  // of the spares' type
+  uint64_t fill_bits;  // of the scratch' type
 };
 
 // The caller's own memory where that serves. Otherwise it is converted where its type or strides
-// are not the kernel's, and padded where `wanted` leaves the image. No spare is larger than that.
+// are not the kernel's, and padded where `wanted` leaves the image. No scratch area is larger than
+// that.
 View source_for(const Launcher& launcher, const View& image, const Box& wanted,
-                const Border& border, Spares& spares);
+                const Border& border, Scratch& scratch);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

@@ -1,4 +1,4 @@
-// The stencil's entry points: check the arguments, and sweep as many times as they ask.
+// The stencil's entry points: check the arguments, and pass as many times as they ask.
 #include "halation/stencil.h"
 
 #include <bit>
@@ -9,7 +9,7 @@
 #include "runtime/platform/thread_cache.h"
 #include "runtime/stencil/pass.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 using Options = halation_stencil_options;
@@ -62,14 +62,14 @@ Point find_origin(const View& input, const View& output, const ImageLayout& layo
   return origin;
 }
 
-Reach find_frame(const Point& shape, const Window& window, const ImageLayout& layout,
-                 const Options& options) {
+Halo find_frame(const Point& shape, const Window& window, const ImageLayout& layout,
+                const Options& options) {
   if (options.border != HALATION_BORDER_INTERIOR) return {};
   const Point margin = layout.reordered(options.margin);
   if (std::ranges::min(margin) < 0) {
     refuse("the margin is ", list_text(options.margin, layout.axes()), "; it cannot be negative");
   }
-  Reach frame = window.reach;
+  Halo frame = window.halo;
   for (const int axis : space_axes) {
     const int64_t least = std::min(margin[axis], shape[axis]);
     frame.before[axis] = std::max(frame.before[axis], least);
@@ -99,8 +99,8 @@ void check_input_type(int type, const char* name) {
        "; a stencil reads floats, and integers of up to 32 bits");
 }
 
-ReadySweep prepare(Call& call, StencilProblem& problem, const Images& images) {
-  if (problem.cover) return cover_sweep(call, problem, *problem.cover, images);
+ReadyPass prepare(Call& call, Problem& problem, const Images& images) {
+  if (problem.cover) return cover_pass(call, problem, *problem.cover, images);
   const auto strides_of = [](const View& view) {
     return Point{view.strides[0], view.strides[1], view.strides[2], view.strides[3]};
   };
@@ -111,24 +111,24 @@ ReadySweep prepare(Call& call, StencilProblem& problem, const Images& images) {
       problem.plans.shapes_and_strides != fresh.shapes_and_strides) {
     problem.plans = fresh;
   }
-  ReadySweep sweep = whole_image_sweep(call, problem, images);
-  return sweep ? sweep : tile_sweep(call, problem, images);
+  ReadyPass pass = whole_image_pass(call, problem, images);
+  return pass ? pass : tiled_pass(call, problem, images);
 }
 
 // Steps write the output and a copy of it in turn, so that the last one writes the output. After
 // the first, they have a problem for each of those two targets.
 void run_steps(Call& call, const View& input, const View& output, const ImageLayout& layout,
-               int64_t steps, StencilProblem& first, std::span<StencilProblem> later) {
+               int64_t steps, Problem& first, std::span<Problem> later) {
   const std::array targets{output, steps > 1 ? call.scratch_like(output, output.type) : output};
-  const ReadySweep start = prepare(call, first, layout.images(input, targets[(steps - 1) % 2]));
-  std::array<ReadySweep, 2> sweeps;
+  const ReadyPass start = prepare(call, first, layout.images(input, targets[(steps - 1) % 2]));
+  std::array<ReadyPass, 2> passes;
   for (size_t target = 0; target < later.size(); ++target) {
-    sweeps[target] =
+    passes[target] =
         prepare(call, later[target], layout.images(targets[1 - target], targets[target]));
   }
-  if (call.launcher().measuring) return;
+  if (call.launcher().dry_run) return;
   start();
-  for (int64_t left = steps - 2; left >= 0; --left) sweeps[left % 2]();
+  for (int64_t left = steps - 2; left >= 0; --left) passes[left % 2]();
 }
 
 // All that a problem is made from.
@@ -142,11 +142,11 @@ struct Request {
   bool operator==(const Request&) const = default;
 };
 
-StencilProblem make_problem(const Request& request) {
+Problem make_problem(const Request& request) {
   const auto options = std::bit_cast<Options>(request.option_bits);
   Window window = make_window(request.weights, options, request.layout);
   if (!window.is_zero()) separate(window, separation_tolerance(window, request.types));
-  const Reach frame = find_frame(request.shape, window, request.layout, options);
+  const Halo frame = find_frame(request.shape, window, request.layout, options);
   std::optional<Cover> cover = cover_for(window, request.types, request.layout, options);
   return {
       std::move(window), request.types, options.border,  checked_fill(options, request.types.input),
@@ -159,7 +159,7 @@ struct Recent {
   explicit Recent(const Request& asked) : request(asked), problem(make_problem(asked)) {}
 
   Request request;
-  StencilProblem problem;
+  Problem problem;
 };
 
 // `window_axes` is how many axes the weights give the image, or 0 where they leave that open.
@@ -178,13 +178,13 @@ void stencil(const Arguments& given, int window_axes,
   Request request{weights(layout.axes()),    std::bit_cast<decltype(Request::option_bits)>(options),
                   {input.type, output.type}, layout,
                   layout.shape_of(input),    origin};
-  std::unique_ptr<Recent> recent = Shelf<Recent>::take();
+  std::unique_ptr<Recent> recent = ThreadCache<Recent>::take();
   if (!recent || recent->request != request) recent = std::make_unique<Recent>(request);
   request.types.input = output.type;
   Options of_later = options;
   of_later.opaque = options.output_opaque;
   request.option_bits = std::bit_cast<decltype(Request::option_bits)>(of_later);
-  std::vector<StencilProblem> later;
+  std::vector<Problem> later;
   if (options.steps > 1)
     later.assign(std::min<int64_t>(options.steps - 1, 2), make_problem(request));
 
@@ -199,7 +199,8 @@ void stencil(const Arguments& given, int window_axes,
                run_steps(call, source, target, layout, options.steps, recent->problem, later);
              }
            });
-  if (request.weights.values.size() <= max_kept_weights) Shelf<Recent>::put(std::move(recent));
+  if (request.weights.values.size() <= max_kept_weights)
+    ThreadCache<Recent>::put(std::move(recent));
 }
 
 void with_weights(const Arguments& given, const halation_view* weights) {
@@ -220,9 +221,10 @@ void with_filter(const Arguments& given, int32_t kind, double parameter) {
 }
 
 }  // namespace
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil
 
 using namespace halation::detail;
+using namespace halation::detail::stencil;
 
 halation_status halation_stencil(const halation_view* input, const halation_view* weights,
                                  const halation_view* output,

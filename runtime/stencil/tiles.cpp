@@ -7,21 +7,21 @@
 #include "runtime/stencil/source.h"
 #include "runtime/stencil/tiling.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 // One row as several, of which the last reach a little into the next.
-void fold_row(View& input, View& output, int64_t rows) {
-  const int64_t step = output.shape[x_axis] / rows;
+void wrap_row(View& input, View& output, int64_t rows) {
+  const int64_t spacing = output.shape[x_axis] / rows;
   for (View* image : {&input, &output}) {
     image->shape[y_axis] = rows;
-    image->strides[y_axis] = step * image->shape[channel_axis];
-    image->shape[x_axis] -= (rows - 1) * step;
+    image->strides[y_axis] = spacing * image->shape[channel_axis];
+    image->shape[x_axis] -= (rows - 1) * spacing;
   }
 }
 
-Box source_of(const StencilProblem& problem, const Tiling& tiling, const Box& part) {
-  return tiling.enlarged(part).grown(problem.window.reach);
+Box source_of(const Problem& problem, const Tiling& tiling, const Box& part) {
+  return tiling.enlarged(part).grown(problem.window.halo);
 }
 
 // Judged by a row, since a tile may be within reach where the image is not.
@@ -30,7 +30,7 @@ std::optional<Point> direct_strides(const Plan& plan, const Images& images) {
     image.shape[z_axis] = image.shape[y_axis] = 1;
     return suits_kernel(image, plan.element);
   };
-  if (plan.passes.size() > 1 || !suits(images.input) || !suits(images.output)) return {};
+  if (plan.stages.size() > 1 || !suits(images.input) || !suits(images.output)) return {};
   Point strides{};
   for (const int axis : box_axes) {
     strides[axis] =
@@ -39,33 +39,33 @@ std::optional<Point> direct_strides(const Plan& plan, const Images& images) {
   return strides;
 }
 
-TilePlan plan_tiles(const StencilProblem& problem, const Images& images, bool on_cuda) {
-  const Reach& reach = problem.window.reach;
+TilePlan plan_tiles(const Problem& problem, const Images& images, bool on_cuda) {
+  const Halo& halo = problem.window.halo;
   Plan plan = make_plan(problem.window, problem.types, on_cuda,
-                        tile_channels(images.input.shape[channel_axis], reach));
-  const Tiling tiling(box_of(images.input), problem.kept(images), reach, plan, on_cuda,
+                        tile_channels(images.input.shape[channel_axis], halo));
+  const Tiling tiling(box_of(images.input), problem.kept(images), halo, plan, on_cuda,
                       direct_strides(plan, images));
-  const auto needs_spares = [&](const Box& part, const Box& source) {
-    return plan.passes.size() > 1 || tiling.enlarged(part) != part ||
+  const auto needs_scratch = [&](const Box& part, const Box& source) {
+    return plan.stages.size() > 1 || tiling.enlarged(part) != part ||
            intersection(source, box_of(images.input)) != source ||
            !suits_kernel(crop(images.input, source), plan.element) ||
            !suits_kernel(crop(images.output, part, problem.origin), plan.element);
   };
   // The CPU's tiles are many and small, and CUDA's are few and large.
-  int64_t spare = on_cuda ? 0 : product(source_of(problem, tiling, tiling.largest()).shape());
+  int64_t scratch = on_cuda ? 0 : product(source_of(problem, tiling, tiling.largest()).shape());
   for (int64_t tile = 0; on_cuda && tile < tiling.count(); ++tile) {
     for (const Box& part : tiling.parts(tile)) {
       if (part.empty()) continue;
       const Box source = source_of(problem, tiling, part);
-      if (needs_spares(part, source)) spare = std::max(spare, product(source.shape()));
+      if (needs_scratch(part, source)) scratch = std::max(scratch, product(source.shape()));
     }
   }
-  return {std::move(plan), tiling, spare};
+  return {std::move(plan), tiling, scratch};
 }
 
-class TileSweep {
+class TiledPass {
  public:
-  TileSweep(Call& call, const StencilProblem& problem, const TilePlan& tiles, const Images& images)
+  TiledPass(Call& call, const Problem& problem, const TilePlan& tiles, const Images& images)
       : problem_(&problem),
         plan_(&tiles.plan),
         tiling_(&tiles.tiling),
@@ -79,75 +79,75 @@ class TileSweep {
         launcher_.for_work(static_cast<int64_t>(std::min(operations, 1e18))).threads,
         tiling_->count() * images.count());
     launcher_.threads = 1;
-    const size_t bytes = tiles.spare_elements * halation_type_size(plan.element);
-    while (std::ssize(spares_) < threads) {
-      spares_.push_back({call.scratch(bytes), call.scratch(bytes), plan.element});
+    const size_t bytes = tiles.scratch_elements * halation_type_size(plan.element);
+    while (std::ssize(scratch_) < threads) {
+      scratch_.push_back({call.scratch(bytes), call.scratch(bytes), plan.element});
     }
-    for (const FilterPass& pass : plan.passes) {
-      const View tables = dense_view(pass.tables.data(), HALATION_U64, {std::ssize(pass.tables)});
-      tables_.push_back(pass.tables.empty() ? tables : call.constants(tables));
+    for (const Stage& stage : plan.stages) {
+      const View tables = dense_view(stage.tables.data(), HALATION_U64, {std::ssize(stage.tables)});
+      tables_.push_back(stage.tables.empty() ? tables : call.constants(tables));
     }
   }
 
   void operator()() const {
     const int64_t tiles = tiling_->count();
-    const int threads = static_cast<int>(spares_.size());
+    const int threads = static_cast<int>(scratch_.size());
     parallel_for(images_.count() * tiles, threads, [&](int64_t index, int worker) {
       const Images image = images_.at(index / tiles);
       for (const Box& part : tiling_->parts(index % tiles)) {
-        if (!part.empty()) run_part(image, part, spares_[worker]);
+        if (!part.empty()) run_part(image, part, scratch_[worker]);
       }
     });
   }
 
  private:
-  void launch(const FilterPass& pass, const View& tables, View input, View output) const {
-    if (output.shape[y_axis] == 1) fold_row(input, output, tiling_->min_rows());
-    const Buffer offsets(tables.data, HALATION_I32, {{pass.offsets}});
-    const Buffer weights(element_at(tables, ceil_div(pass.offsets, 2)), pass.weight_type,
-                         {{pass.weights}});
+  void launch(const Stage& stage, const View& tables, View input, View output) const {
+    if (output.shape[y_axis] == 1) wrap_row(input, output, tiling_->min_rows());
+    const Buffer offsets(tables.data, HALATION_I32, {{stage.offsets}});
+    const Buffer weights(element_at(tables, ceil_div(stage.offsets, 2)), stage.weight_type,
+                         {{stage.weights}});
     const Buffer from = rows_of(input);
     const Buffer to = rows_of(output);
 
     std::array<Argument, contract::small_weights + 8> arguments;
-    Argument* next = std::ranges::copy(pass.scalars, arguments.begin()).out;
+    Argument* next = std::ranges::copy(stage.scalars, arguments.begin()).out;
     *next++ = input.shape[channel_axis];
-    if (pass.offsets > 0) *next++ = offsets;
-    if (pass.weights > 0) *next++ = weights;
+    if (stage.offsets > 0) *next++ = offsets;
+    if (stage.weights > 0) *next++ = weights;
     *next++ = from;
     *next++ = to;
-    launcher_.run(*pass.kernel, std::span(arguments.data(), next));
+    launcher_.run(*stage.kernel, std::span(arguments.data(), next));
   }
 
-  void run_part(const Images& image, const Box& part, Spares spares) const {
+  void run_part(const Images& image, const Box& part, Scratch scratch) const {
     const View output = crop(image.output, part, problem_->origin);
     Box box = source_of(*problem_, *tiling_, part);
-    View result = source_for(launcher_, image.input, box, border_, spares);
-    for (size_t index = 0; index < plan_->passes.size(); ++index) {
-      const FilterPass& pass = plan_->passes[index];
-      box = box.shrunk(pass.reach);
+    View result = source_for(launcher_, image.input, box, border_, scratch);
+    for (size_t index = 0; index < plan_->stages.size(); ++index) {
+      const Stage& stage = plan_->stages[index];
+      box = box.shrunk(stage.halo);
       const bool to_output =
-          index + 1 == plan_->passes.size() && box == part && suits_kernel(output, plan_->element);
-      const View input = std::exchange(result, to_output ? output : spares.take(box.shape()));
-      launch(pass, tables_[index], input, result);
+          index + 1 == plan_->stages.size() && box == part && suits_kernel(output, plan_->element);
+      const View input = std::exchange(result, to_output ? output : scratch.take(box.shape()));
+      launch(stage, tables_[index], input, result);
       if (to_output) return;
     }
     copy(launcher_, crop(result, part, box.begin), output);
   }
 
-  const StencilProblem* problem_;
+  const Problem* problem_;
   const Plan* plan_;
   const Tiling* tiling_;
   Images images_;
   Launcher launcher_;
   Border border_;
-  std::vector<Spares> spares_;  // for each thread
-  std::vector<View> tables_;    // for each pass
+  std::vector<Scratch> scratch_;  // for each thread
+  std::vector<View> tables_;      // for each pass
 };
 
 }  // namespace
 
-void fill_outputs(Call& call, const StencilProblem& problem, const Images& images,
+void fill_outputs(Call& call, const Problem& problem, const Images& images,
                   std::span<const Box> parts, double value) {
   if (std::ranges::all_of(parts, &Box::empty)) return;
   const uint64_t bits = stored_bits(value, images.output.type);
@@ -161,7 +161,7 @@ void fill_outputs(Call& call, const StencilProblem& problem, const Images& image
   }
 }
 
-ReadySweep tile_sweep(Call& call, StencilProblem& problem, const Images& images) {
+ReadyPass tiled_pass(Call& call, Problem& problem, const Images& images) {
   const Box outputs = box_of(images.output, problem.origin);
   const Box kept = problem.kept(images);
   if (kept != outputs) {
@@ -173,7 +173,7 @@ ReadySweep tile_sweep(Call& call, StencilProblem& problem, const Images& images)
 
   auto& tiles = problem.plans.tiles;
   if (!tiles) tiles = plan_tiles(problem, images, call.launcher().on_cuda());
-  return TileSweep(call, problem, *tiles, images);
+  return TiledPass(call, problem, *tiles, images);
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

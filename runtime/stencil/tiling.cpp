@@ -2,7 +2,7 @@
 
 #include "contract/kernels.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 // A CPU tile stays in the L2 cache with its scratch, and so do the rows that one row of it reads.
@@ -12,7 +12,8 @@ constexpr int64_t cpu_row_elements = 1 << 14;
 // Smaller images are cut into about so many tiles, for the threads, where each has enough to do.
 constexpr int64_t cpu_tiles = 64;
 constexpr int64_t cpu_tile_operations = 1 << 19;
-// A CUDA tile pays for its launches. It is larger where only its slabs pass through scratch.
+// A CUDA tile pays for its launches. It is larger where only its border strips pass through
+// scratch.
 constexpr int64_t cuda_tile_elements = 1 << 24;
 constexpr int64_t cuda_direct_elements = 1 << 29;
 constexpr int64_t cuda_row_elements = 1 << 16;
@@ -29,34 +30,34 @@ constexpr int64_t max_window_elements = 1 << 22;
 
 }  // namespace
 
-int64_t tile_channels(int64_t channels, const Reach& reach) {
-  const int64_t pixels = product(Box{{}, {1, contract::cuda_min_rows, 1, 1}}.grown(reach).shape());
+int64_t tile_channels(int64_t channels, const Halo& halo) {
+  const int64_t pixels = product(Box{{}, {1, contract::cuda_min_rows, 1, 1}}.grown(halo).shape());
   return std::min(channels, std::clamp<int64_t>(max_window_elements / pixels, 1, max_channels));
 }
 
-Tiling::Tiling(const Box& image, const Box& outputs, const Reach& reach, const Plan& plan,
+Tiling::Tiling(const Box& image, const Box& outputs, const Halo& halo, const Plan& plan,
                bool on_cuda, const std::optional<Point>& strides)
     : outputs_(outputs),
-      unpadded_(image.shrunk(reach)),
-      has_depth_(reach.span(z_axis) > 0),
+      unpadded_(image.shrunk(halo)),
+      has_depth_(halo.span(z_axis) > 0),
       min_rows_(on_cuda ? contract::cuda_min_rows : contract::cpu_min_rows),
       min_columns_(on_cuda ? warp : plan.min_columns),
-      folds_row_(outputs.extent(y_axis) == 1 && reach.span(y_axis) == 0) {
+      wraps_row_(outputs.extent(y_axis) == 1 && halo.span(y_axis) == 0) {
   const Point shape = outputs.shape();
-  const int64_t channels = tile_channels(shape[channel_axis], reach);
-  unit_[y_axis] = folds_row_ ? 1 : min_rows_;
-  unit_[x_axis] = ceil_div(min_columns_, channels) * (folds_row_ ? min_rows_ : 1);
+  const int64_t channels = tile_channels(shape[channel_axis], halo);
+  unit_[y_axis] = wraps_row_ ? 1 : min_rows_;
+  unit_[x_axis] = ceil_div(min_columns_, channels) * (wraps_row_ ? min_rows_ : 1);
 
   int64_t elements = cuda_tile_elements;
   int64_t row_elements = cuda_row_elements;
   if (!on_cuda) {
     const auto size = static_cast<int64_t>(halation_type_size(plan.element));
-    const int64_t window_rows = (reach.span(z_axis) + 1) * (reach.span(y_axis) + min_rows_);
+    const int64_t window_rows = (halo.span(z_axis) + 1) * (halo.span(y_axis) + min_rows_);
     elements = std::min(std::max(product(shape) / cpu_tiles, cpu_tile_operations / plan.cost),
                         cpu_tile_bytes / size);
     row_elements = std::min({cpu_row_elements, cpu_window_bytes / size / window_rows, elements});
-  } else if (const Box core = intersection(outputs, unpadded_);
-             strides && !core.empty() && 2 * product(core.shape()) > product(shape)) {
+  } else if (const Box interior = intersection(outputs, unpadded_);
+             strides && !interior.empty() && 2 * product(interior.shape()) > product(shape)) {
     elements = cuda_direct_elements;
   }
 
@@ -71,11 +72,11 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Reach& reach, const P
     size[axis] = std::max(ceil_div(shape[axis], counts_[axis]), unit_[axis]);
   };
   choose(channel_axis, channels, 1);
-  choose(x_axis, (folds_row_ ? elements : row_elements) / channels, 4 * reach.span(x_axis));
+  choose(x_axis, (wraps_row_ ? elements : row_elements) / channels, 4 * halo.span(x_axis));
   const int64_t planes = has_depth_ ? std::min(min_planes, shape[z_axis]) : 1;
   const auto within_reach = [&](int axis) {
     if (!strides || (*strides)[axis] == 0) return max_rows;
-    return std::min(max_rows, (max_span / (*strides)[axis]) - reach.span(axis));
+    return std::min(max_rows, (max_span / (*strides)[axis]) - halo.span(axis));
   };
   choose(y_axis, std::min(elements / (product(size) * planes), within_reach(y_axis)), 1);
   choose(z_axis, std::min(std::max(elements / product(size), planes), within_reach(z_axis)), 1);
@@ -98,24 +99,24 @@ std::array<Box, 7> Tiling::parts(int64_t tile) const {
     whole.end[axis] = edge(axis, (tile % counts_[axis]) + 1);
     tile /= counts_[axis];
   }
-  Box core = whole;
+  Box interior = whole;
   for (const int axis : space_axes) {
-    const auto slab = [&](int64_t padded) {
+    const auto strip = [&](int64_t padded) {
       return round_up(std::max<int64_t>(padded, 0), unit_[axis]);
     };
-    core.begin[axis] += slab(unpadded_.begin[axis] - whole.begin[axis]);
-    core.end[axis] -= slab(whole.end[axis] - unpadded_.end[axis]);
-    if (core.extent(axis) < unit_[axis]) return {whole};
+    interior.begin[axis] += strip(unpadded_.begin[axis] - whole.begin[axis]);
+    interior.end[axis] -= strip(whole.end[axis] - unpadded_.end[axis]);
+    if (interior.extent(axis) < unit_[axis]) return {whole};
   }
-  // A small core does not pay for the slabs' launches.
-  if (2 * product(core.shape()) < product(whole.shape())) return {whole};
-  return split_around(whole, core);
+  // A small interior does not pay for the border strips' launches.
+  if (2 * product(interior.shape()) < product(whole.shape())) return {whole};
+  return split_around(whole, interior);
 }
 
 Box Tiling::enlarged(Box part) const {
   const int64_t columns = ceil_div(min_columns_, part.extent(channel_axis));
   part.end[x_axis] =
-      std::max(part.end[x_axis], part.begin[x_axis] + (columns * (folds_row_ ? min_rows_ : 1)));
+      std::max(part.end[x_axis], part.begin[x_axis] + (columns * (wraps_row_ ? min_rows_ : 1)));
   part.end[y_axis] = std::max(part.end[y_axis], part.begin[y_axis] + unit_[y_axis]);
   return part;
 }
@@ -135,4 +136,4 @@ Box Tiling::largest() const {
   return narrow;
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

@@ -1,19 +1,20 @@
-// Cuts the outputs into tiles, and each tile into a core that reads only the image and the slabs
-// around it. The cuts depend on the shape alone, so the result does not depend on the threads.
+// Cuts the outputs into tiles, and each tile into an interior that reads only the image and the
+// border strips around it. The cuts depend on the shape alone, so the result does not depend on the
+// threads.
 #pragma once
 
 #include "runtime/stencil/plan.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 // The most channels that a tile has.
-int64_t tile_channels(int64_t channels, const Reach& reach);
+int64_t tile_channels(int64_t channels, const Halo& halo);
 
 class Tiling {
  public:
   // `strides` are the larger of the input's and the output's, where the kernels can take both as
   // they lie.
-  Tiling(const Box& image, const Box& outputs, const Reach& reach, const Plan& plan, bool on_cuda,
+  Tiling(const Box& image, const Box& outputs, const Halo& halo, const Plan& plan, bool on_cuda,
          const std::optional<Point>& strides);
 
   [[nodiscard]] int64_t count() const { return product(counts_); }
@@ -33,9 +34,9 @@ class Tiling {
   Box unpadded_;  // outputs here read only the image
   bool has_depth_;
   int64_t min_rows_, min_columns_;
-  bool folds_row_;
+  bool wraps_row_;
   Point unit_{1, 1, 1, 1};  // the least that a part should have, and a factor of its start
   Point counts_{1, 1, 1, 1};
 };
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

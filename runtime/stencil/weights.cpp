@@ -8,7 +8,7 @@
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 using Line = std::vector<double>;
@@ -39,8 +39,8 @@ int checked_size(double parameter) {
   return static_cast<int>(parameter);
 }
 
-Weights along_each_axis(const Line& line, int axes, Fold fold = Fold::sum) {
-  Weights weights{.fold = fold};
+Weights along_each_axis(const Line& line, int axes, WindowOp op = WindowOp::sum) {
+  Weights weights{.op = op};
   std::fill_n(weights.size.begin(), axes, std::ssize(line));
   std::fill_n(weights.lines.begin(), axes, line);
   return weights;
@@ -142,15 +142,15 @@ Weights filter_weights(int kind, double parameter, int axes) {
     case HALATION_FILTER_SOBEL_Y: return sobel(axes - 2, axes);
     case HALATION_FILTER_SOBEL:
       if (axes != 2) refuse("the sobel filter needs an image of two axes, not ", axes);
-      return along_each_axis({1, 1, 1}, axes, Fold::gradient);
+      return along_each_axis({1, 1, 1}, axes, WindowOp::gradient);
     case HALATION_FILTER_LAPLACE: return star({1, -2, 1}, axes);
     case HALATION_FILTER_SHARPEN: return star({-1, 2, -1}, axes, 1);
     case HALATION_FILTER_LAPLACE4: return star({-1, 16, -30, 16, -1}, axes, 0, 12);
-    case HALATION_FILTER_MEDIAN: return along_each_axis(ones(), axes, Fold::median);
-    case HALATION_FILTER_ERODE: return along_each_axis(ones(), axes, Fold::minimum);
-    case HALATION_FILTER_DILATE: return along_each_axis(ones(), axes, Fold::maximum);
+    case HALATION_FILTER_MEDIAN: return along_each_axis(ones(), axes, WindowOp::median);
+    case HALATION_FILTER_ERODE: return along_each_axis(ones(), axes, WindowOp::minimum);
+    case HALATION_FILTER_DILATE: return along_each_axis(ones(), axes, WindowOp::maximum);
     default: refuse("the filter's kind is ", kind, ", which is no halation_filter_kind");
   }
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

@@ -6,14 +6,14 @@
 
 #include "runtime/core/view.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 // What is made of the elements in a window.
-enum class Fold { sum, minimum, maximum, median, gradient };
+enum class WindowOp { sum, minimum, maximum, median, gradient };
 
 // The arrays have an entry for each of the image's axes, in the caller's order.
 struct Weights {
-  Fold fold = Fold::sum;
+  WindowOp op = WindowOp::sum;
   std::array<int64_t, 3> size{1, 1, 1};
   // Either every weight in C order, or a line for each axis whose outer product they are.
   std::vector<double> values{};
@@ -29,4 +29,4 @@ Weights read_weights(const halation_view* weights, int axes);
 Weights read_lines(const halation_view* lines, int axes);
 Weights filter_weights(int kind, double parameter, int axes);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

@@ -5,7 +5,7 @@
 #include "runtime/stencil/pass.h"
 #include "runtime/stencil/small_window.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 using namespace kernels;
@@ -18,8 +18,8 @@ using Choice = WholeImagePlan;
 std::optional<Choice> choose_for_f32(const Window& window, bool on_cuda) {
   const Window scaled = scaled_for_floats(window);
   const Taps taps = scaled.all_taps();
-  const bool near = window.reach.furthest() <= 1;
-  const bool has_depth = window.reach.span(z_axis) > 0;
+  const bool near = window.halo.furthest() <= 1;
+  const bool has_depth = window.halo.span(z_axis) > 0;
   if (has_depth && !(near && is_star(taps) && taps.size() == 7)) return std::nullopt;
   std::vector<uint64_t> scalars = (has_depth ? star_weights : square_weights)(taps, HALATION_F32);
   scalars.push_back(word_of(scaled.divisor, HALATION_F32));
@@ -34,8 +34,8 @@ std::optional<Choice> choose_for_f32(const Window& window, bool on_cuda) {
 }
 
 std::optional<Choice> choose_for_u8(const Window& window, int64_t elements) {
-  if (window.reach.span(z_axis) > 0) return std::nullopt;
-  if (elements >= few_elements && reach_of(window.body).span(x_axis) == 0 &&
+  if (window.halo.span(z_axis) > 0) return std::nullopt;
+  if (elements >= few_elements && halo_of(window.body).span(x_axis) == 0 &&
       f32_reciprocal_is_exact(window)) {
     std::vector<uint64_t> scalars = separable_weights(window.body, window.row);
     scalars.push_back(word_of(1 / window.divisor, HALATION_F32));
@@ -51,20 +51,20 @@ std::optional<Choice> choose_for_u8(const Window& window, int64_t elements) {
   std::vector<uint64_t> scalars = square_weights(window.all_taps(), HALATION_I32);
   scalars.insert(scalars.end(), reciprocal->begin(), reciprocal->end());
   return Choice{std::move(scalars),
-                {{window.reach.furthest() <= 1 ? &stencil_u8_box3_image : &stencil_u8_box5_image}}};
+                {{window.halo.furthest() <= 1 ? &stencil_u8_box3_image : &stencil_u8_box5_image}}};
 }
 
 std::optional<Choice> choose(const Window& window, Types types, int64_t elements, bool on_cuda) {
-  if (window.is_zero() || window.reach.furthest() > contract::small_reach) return std::nullopt;
+  if (window.is_zero() || window.halo.furthest() > contract::small_halo) return std::nullopt;
   const bool bytes = types.input == HALATION_U8;
-  if (window.fold == Fold::sum) {
+  if (window.op == WindowOp::sum) {
     if (bytes) return is_exact(window, types) ? choose_for_u8(window, elements) : std::nullopt;
     return working_type(window, types) == HALATION_F32 ? choose_for_f32(window, on_cuda)
                                                        : std::nullopt;
   }
   constexpr Point one{0, 1, 1};
-  if (bytes && window.fold == Fold::median && window.reach.before == one &&
-      window.reach.after == one) {
+  if (bytes && window.op == WindowOp::median && window.halo.before == one &&
+      window.halo.after == one) {
     return Choice{{},
                   {{&stencil_u8_median3_aligned1, 1, true},
                    {&stencil_u8_median3_image1, 1},
@@ -73,10 +73,10 @@ std::optional<Choice> choose(const Window& window, Types types, int64_t elements
   return std::nullopt;
 }
 
-bool suits_one_launch(const StencilProblem& problem, const Images& images) {
+bool suits_one_launch(const Problem& problem, const Images& images) {
   const int type = images.input.type;
   const Box image = box_of(images.input);
-  const bool has_depth = problem.window.reach.span(z_axis) > 0;
+  const bool has_depth = problem.window.halo.span(z_axis) > 0;
   return (type == HALATION_U8 || type == HALATION_F32) && suits_kernel(images.input, type) &&
          suits_kernel(images.output, type) && box_of(images.output) == image &&
          image.extent(y_axis) >= contract::cuda_min_rows &&
@@ -85,7 +85,7 @@ bool suits_one_launch(const StencilProblem& problem, const Images& images) {
                     : problem.frame.span(z_axis) == 0);
 }
 
-void launch(const Launcher& launcher, const StencilProblem& problem, const Choice& choice,
+void launch(const Launcher& launcher, const Problem& problem, const Choice& choice,
             const Images& image) {
   const int64_t channels = image.input.shape[channel_axis];
   const Buffer input = rows_of(image.input);
@@ -117,17 +117,17 @@ void launch(const Launcher& launcher, const StencilProblem& problem, const Choic
 
 }  // namespace
 
-ReadySweep whole_image_sweep(const Call& call, StencilProblem& problem, const Images& images) {
+ReadyPass whole_image_pass(const Call& call, Problem& problem, const Images& images) {
   const bool on_cuda = call.launcher().on_cuda();
   const bool suits_cpu = problem.types.input == HALATION_F32 &&
-                         problem.window.reach.span(z_axis) > 0 &&
+                         problem.window.halo.span(z_axis) > 0 &&
                          images.input.shape[x_axis] * images.input.shape[channel_axis] >=
                              contract::cpu_vector_bytes / static_cast<int>(sizeof(float));
   if (!(on_cuda || suits_cpu) || !suits_one_launch(problem, images)) return {};
   auto& plan = problem.plans.whole_image;
   if (!plan) plan = choose(problem.window, problem.types, element_count(images.input), on_cuda);
   if (!plan) return {};
-  if (call.launcher().measuring) return [] {};
+  if (call.launcher().dry_run) return [] {};
   const auto taps = static_cast<int64_t>(problem.window.tap_count());
   return [launcher = call.launcher().for_work(element_count(images.input) * taps), images, &problem,
           &chosen = *plan] {
@@ -137,4 +137,4 @@ ReadySweep whole_image_sweep(const Call& call, StencilProblem& problem, const Im
   };
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

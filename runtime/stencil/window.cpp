@@ -6,7 +6,7 @@
 
 #include "runtime/core/error.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 namespace {
 
 // A pass of its own costs about as much as this many more taps in another.
@@ -72,15 +72,15 @@ void peel(Taps& taps, Taps& line, int axis, double tolerance) {
 
 }  // namespace
 
-Reach reach_of(const Taps& taps) {
-  Reach reach;
+Halo halo_of(const Taps& taps) {
+  Halo halo;
   for (const Tap& tap : taps) {
     for (const int axis : space_axes) {
-      reach.before[axis] = std::max<int64_t>(reach.before[axis], -tap.offset[axis]);
-      reach.after[axis] = std::max<int64_t>(reach.after[axis], tap.offset[axis]);
+      halo.before[axis] = std::max<int64_t>(halo.before[axis], -tap.offset[axis]);
+      halo.after[axis] = std::max<int64_t>(halo.after[axis], tap.offset[axis]);
     }
   }
-  return reach;
+  return halo;
 }
 
 double gain_of(const Taps& taps) {
@@ -113,7 +113,7 @@ Window make_window(const Weights& weights, const halation_stencil_options& optio
   if (divisor == 0 || !std::isfinite(divisor)) {
     refuse("the divisor is ", divisor, "; it must be a finite number other than 0");
   }
-  if (weights.fold != Fold::sum && divisor != 1) {
+  if (weights.op != WindowOp::sum && divisor != 1) {
     refuse("the divisor is ", divisor, "; only a weighted sum takes one, and this filter is none");
   }
   const int axes = layout.axes();
@@ -148,16 +148,16 @@ Window make_window(const Weights& weights, const halation_stencil_options& optio
     return taps_of(weights.lines[axis], axis, axis);
   };
 
-  Window window{weights.fold,      factor_at(z_axis), factor_at(y_axis),
+  Window window{weights.op,        factor_at(z_axis), factor_at(y_axis),
                 factor_at(x_axis), std::abs(divisor), weights.may_round};
   if (window.is_zero()) return window;
   for (Tap& tap : window.body) tap.weight = divisor < 0 ? -tap.weight : tap.weight;
   // No two factors leave the centre along the same axis.
   for (const Taps* factor : window.factors()) {
-    const Reach reach = reach_of(*factor);
+    const Halo halo = halo_of(*factor);
     for (const int axis : space_axes) {
-      window.reach.before[axis] += reach.before[axis];
-      window.reach.after[axis] += reach.after[axis];
+      window.halo.before[axis] += halo.before[axis];
+      window.halo.after[axis] += halo.after[axis];
     }
   }
   return window;
@@ -166,7 +166,7 @@ Window make_window(const Weights& weights, const halation_stencil_options& optio
 void separate(Window& window, double tolerance) {
   // Each of the two may use half of it.
   if (is_identity(window.row)) peel(window.body, window.row, x_axis, tolerance / 2);
-  if (is_identity(window.depth) && window.reach.span(z_axis) > 0) {
+  if (is_identity(window.depth) && window.halo.span(z_axis) > 0) {
     peel(window.body, window.depth, z_axis, tolerance / 2);
   }
   if (!is_identity(window.depth) && window.depth.size() * window.body.size() <=
@@ -175,4 +175,4 @@ void separate(Window& window, double tolerance) {
   }
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

@@ -7,7 +7,7 @@
 #include "runtime/stencil/layout.h"
 #include "runtime/stencil/weights.h"
 
-namespace halation::detail {
+namespace halation::detail::stencil {
 
 inline bool is_whole(double value) {
   return value == std::floor(value);
@@ -28,7 +28,7 @@ inline bool is_identity(const Taps& taps) {
   return taps.size() == 1 && taps[0] == identity_tap;
 }
 
-Reach reach_of(const Taps& taps);
+Halo halo_of(const Taps& taps);
 // The sum of the weights' magnitudes.
 double gain_of(const Taps& taps);
 // One after the other, as a single set of taps.
@@ -36,13 +36,13 @@ Taps combined(const Taps& first, const Taps& second);
 
 // Filtering by the three factors in turn is filtering by the window.
 struct Window {
-  Fold fold = Fold::sum;
+  WindowOp op = WindowOp::sum;
   Taps depth;          // along z alone
   Taps body;           // what is left
   Taps row;            // along x alone
   double divisor = 1;  // positive
   bool may_round = false;
-  Reach reach{};
+  Halo halo{};
   bool skips_nan = false;  // of a median
 
   [[nodiscard]] std::array<const Taps*, 3> factors() const { return {&depth, &body, &row}; }
@@ -63,4 +63,4 @@ Window make_window(const Weights& weights, const halation_stencil_options& optio
 // within this share of themselves.
 void separate(Window& window, double tolerance);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::stencil

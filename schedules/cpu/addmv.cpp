@@ -4,7 +4,7 @@
 
 #include "schedules/passes/prefetch.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 using namespace Halide;
 
@@ -17,7 +17,7 @@ constexpr struct {
   int longest_prefetched_row = 256;  // the hardware follows longer ones better by itself
   int columns_at_once = 8;
   // By rows. Streams need long tasks, and a small matrix short ones to share.
-  int fewest_elements_per_task = 1 << 16, most_elements_per_task = 1 << 18, tasks = 32;
+  int min_elements_per_task = 1 << 16, max_elements_per_task = 1 << 18, tasks = 32;
   int bytes_per_task = 32 << 10;  // of one column, by columns
   int finished_per_task = 1024;
 } tuning;
@@ -38,8 +38,8 @@ void schedule_rows(Addmv& m, int lanes) {
   total(row, batch) += partial(share, row, batch);
   m.output(row, batch) = m.result(total(row, batch), row, batch);
 
-  const Expr elements = clamp(m.rows() / tuning.tasks * m.columns(),
-                              tuning.fewest_elements_per_task, tuning.most_elements_per_task);
+  const Expr elements = clamp(m.rows() / tuning.tasks * m.columns(), tuning.min_elements_per_task,
+                              tuning.max_elements_per_task);
   const Expr groups = max(1, elements / rows / m.columns());
   m.output.split(row, group, row, rows, TailStrategy::GuardWithIf)
       .vectorize(row)
@@ -95,7 +95,7 @@ void schedule_columns(Addmv& m, int lanes) {
 }  // namespace
 
 // The output may be the addend, so no row may be stored twice: every tail is guarded.
-void schedule_cpu(Addmv& m, const Target& target, MatrixLayout layout, const Expr& /*team_bits*/) {
+void schedule_cpu(Addmv& m, const Target& target, MatrixLayout layout, const Expr& /*group_bits*/) {
   const int lanes = target.natural_vector_size(m.vec.type());
   if (layout == MatrixLayout::columns) {
     schedule_columns(m, lanes);
@@ -108,7 +108,7 @@ void schedule_prefetches(const Pipeline& pipeline) {
   prefetch_into_cache(pipeline, tuning.bytes_ahead);
 }
 
-void schedule_cpu(Finish& f, const Target& target) {
+void schedule_cpu(Epilogue& f, const Target& target) {
   const Var task("task");
   const int strip = tuning.finished_per_task;
   const int lanes = target.natural_vector_size<float>();
@@ -125,7 +125,7 @@ void schedule_cpu(Finish& f, const Target& target) {
   for (Func stage : {f.total, f.value}) {
     stage.compute_at(f.output, task).bound_storage(f.x, strip).store_in(MemoryType::Stack);
   }
-  f.total.update().reorder(f.x, f.slab);
+  f.total.update().reorder(f.x, f.k_block);
   // No vector unit of the lowest level converts or multiplies i64.
   if (f.output.type().is_float()) {
     for (Stage stage : {Stage(f.total), f.total.update(), Stage(f.value), Stage(f.output)}) {
@@ -134,4 +134,4 @@ void schedule_cpu(Finish& f, const Target& target) {
   }
 }
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

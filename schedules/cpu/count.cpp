@@ -1,10 +1,10 @@
-// Threshold-count on the CPU. Each kernel runs on one thread, over a piece that the runtime keeps
+// Threshold-count on the CPU. Each kernel runs on one thread, over a chunk that the runtime keeps
 // small enough for the cache.
 #include "generators/count/schedule.h"
 
 #include "contract/count.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 using namespace Halide;
 
@@ -66,7 +66,7 @@ void schedule_cpu(SerialBins& b, const Target& target) {
   for (int type = 0; const ImageParam& column : attribute.candidates) {
     b.slot.specialize(attribute.choice == type++)
         .specialize(b.fills_a_batch)
-        .vectorize(b.turn, target.natural_vector_size<int32_t>())
+        .vectorize(b.item, target.natural_vector_size<int32_t>())
         .specialize(column.dim(0).stride() == 1);
   }
   b.slot.specialize_fail("no such type");
@@ -132,4 +132,4 @@ void schedule_cpu(Take& t) {
   }
 }
 
-}  // namespace halation
+}  // namespace halation::generators::count

@@ -6,7 +6,7 @@
 #include "contract/gemm.h"
 #include "schedules/passes/prefetch.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 using namespace Halide;
 
@@ -20,7 +20,7 @@ constexpr struct {
   int direct_work_per_task = 1 << 20;  // multiply-adds
   int direct_streams = 4;  // distant runs of products, since a core reads several faster than one
   int direct_bytes_ahead = 1024;
-  int packed_steps = 16;  // rows that packing reads side by side
+  int packed_depth = 16;  // rows that packing reads side by side
 } tuning;
 
 void schedule_packed(Gemm& g, const Target& target) {
@@ -107,13 +107,13 @@ void schedule_cpu(Pack& p, const Target& target, const Expr& width) {
     Stage stage = p.output.specialize(width == known_width);
     stage.specialize(p.source.dim(0).stride() == 1)
         .vectorize(p.lane, known_width, TailStrategy::RoundUp)
-        .split(p.step, task, p.step, tuning.packed_steps, TailStrategy::GuardWithIf)
-        .reorder(p.lane, p.step, p.panel, task)
+        .split(p.k, task, p.k, tuning.packed_depth, TailStrategy::GuardWithIf)
+        .reorder(p.lane, p.k, p.panel, task)
         .fuse(task, p.batch, task)
         .parallel(task);
     stage.specialize(p.source.dim(1).stride() == 1 && p.output.output_buffer().height() >= lanes)
         .unroll(p.lane)
-        .vectorize(p.step, lanes, TailStrategy::ShiftInwards)
+        .vectorize(p.k, lanes, TailStrategy::ShiftInwards)
         .fuse(p.panel, p.batch, task)
         .parallel(task)
         .never_partition_all();
@@ -122,4 +122,4 @@ void schedule_cpu(Pack& p, const Target& target, const Expr& width) {
   p.output.specialize_fail("unknown width of panel");
 }
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

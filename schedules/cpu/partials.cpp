@@ -1,7 +1,7 @@
 // A pipeline's partial results are few beside its elements, so plain loops serve.
 #include "generators/partials/schedule.h"
 
-namespace halation::pipeline {
+namespace halation::generators::partials {
 
 using namespace Halide;
 
@@ -13,4 +13,4 @@ void schedule_cpu(Scan& s, const Target& /*target*/) {
   s.output.update().never_partition_all();
 }
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::partials

@@ -1,5 +1,5 @@
-// A pipeline on the CPU. A call computes one tile row by row, and each layer keeps only the rows
-// that are still needed. compiler/planner/tiling.cpp has the tiles' sizes.
+// A pipeline on the CPU. A call computes one tile row by row, and each tile buffer keeps only the
+// rows that are still needed. compiler/planner/tiling.cpp has the tiles' sizes.
 #include "generators/pipeline/schedule.h"
 
 #include "generators/common/reduction_ops.h"
@@ -8,34 +8,35 @@
 #include "schedules/cpu/read_ahead.h"
 #include "schedules/passes/channels.h"
 
-namespace halation::pipeline {
+namespace halation::generators::pipeline {
 
 using namespace Halide;
 
 namespace {
 
 constexpr struct {
-  int most_vectors = 2;  // that the widest value of a step takes
+  int max_vectors = 2;  // that the widest value of a step takes
   int bytes_ahead = 4096;
-  int plain_rows = 4;  // that a kernel with no layers takes at once, as memory serves several best
+  int plain_rows =
+      4;  // that a kernel with no tile buffers takes at once, as memory serves several best
 } tuning;
 
-int lanes_of(const Kernel& kernel, const Target& target, int layer) {
-  if (!kernel.is_core()) return 1;
+int lanes_of(const Kernel& kernel, const Target& target, int buffer) {
+  if (!kernel.is_interior()) return 1;
   int narrowest = 8;
   int widest = 1;
-  for (const language::Value node : nodes_under(kernel.fused().formulas(layer))) {
+  for (const compiler::Value node : nodes_under(kernel.fused().formulas(buffer))) {
     if (!node->reads && node->is_integer()) continue;
     const int bytes = lanes_for(node, 8).bytes();
-    if (node->op == language::Op::read || node->op == language::Op::tile)
+    if (node->op == compiler::Op::read || node->op == compiler::Op::tile)
       narrowest = std::min(narrowest, bytes);
     widest = std::max(widest, bytes);
   }
-  for (const language::Value result : kernel.fused().formulas(layer)) {
+  for (const compiler::Value result : kernel.fused().formulas(buffer)) {
     narrowest = std::min(narrowest, lanes_for(result, 8).bytes());
   }
   const int vector_bytes = target.natural_vector_size<uint8_t>();
-  return std::min(vector_bytes / std::max({narrowest, widest / tuning.most_vectors, 1}),
+  return std::min(vector_bytes / std::max({narrowest, widest / tuning.max_vectors, 1}),
                   contract::pipeline::cpu_columns);
 }
 
@@ -47,14 +48,14 @@ class CpuKernel {
     frame.left = box_.x;
     frame.top = box_.y;
     frame.z = kernel.launch.z;
-    if (kernel.is_core()) frame.sliding_rows = box_.height;
+    if (kernel.is_interior()) frame.sliding_rows = box_.height;
     tile_ = define_tile(kernel, frame);
   }
 
   Func store() {
     Func output = declare_output(kernel_);
-    const bool is_plain =
-        kernel_.is_core() && tile_.layers.size() == 1 && kernel_.step.domain.y != language::none;
+    const bool is_plain = kernel_.is_interior() && tile_.buffers.size() == 1 &&
+                          kernel_.step.domain.y != compiler::none;
     const int rows = is_plain ? tuning.plain_rows : 1;
     const RDom at({{0, kernel_.channels()},
                    {0, lanes_},
@@ -68,32 +69,32 @@ class CpuKernel {
     output(output_coordinates(kernel_, left_ + x, box_.y + y, kernel_.launch.z, channel)) =
         elements(kernel_, state_of(results()(x, y)), channel);
     vectorize(output.update().allow_race_conditions().unroll(channel).never_partition_all(), lane);
-    schedule_layers({output, row}, {output, group});
+    schedule_buffers({output, row}, {output, group});
     return output;
   }
 
   // Down the columns first, in lanes as narrow as the tile's rows allow.
   Func fold() {
-    const Folding folding(kernel_);
+    const Accumulators accumulators(kernel_);
     const Var lane("lane"), step("step");
-    const language::TileSize& size = kernel_.step.tiling.cpu;
+    const compiler::TileSize& size = kernel_.step.tiling.cpu;
     const RDom row(0, box_.height, "row"), steps(0, steps_, "steps"), lanes(0, lanes_, "lanes");
     Func columns("columns"), vector("vector"), total("total");
-    columns(lane, step) = folding.start(size.rows);
-    columns(lane, step) =
-        folding.joined(state_of(columns(lane, step)), state_of(results()(column(lane, step), row)));
+    columns(lane, step) = accumulators.start(size.rows);
+    columns(lane, step) = accumulators.joined(state_of(columns(lane, step)),
+                                              state_of(results()(column(lane, step), row)));
     const int64_t elements = int64_t{size.columns + contract::pipeline::cpu_columns} * size.rows;
-    vector(lane) = folding.start(elements);
-    vector(lane) =
-        folding.joined(state_of(vector(lane)), state_of(columns(lane, steps)), is_own(lane, steps));
-    total() = folding.start(elements);
-    total() = folding.joined(state_of(total()), state_of(vector(lanes)));
+    vector(lane) = accumulators.start(elements);
+    vector(lane) = accumulators.joined(state_of(vector(lane)), state_of(columns(lane, steps)),
+                                       is_own(lane, steps));
+    total() = accumulators.start(elements);
+    total() = accumulators.joined(state_of(total()), state_of(vector(lanes)));
 
     Func partials = declare_partials(kernel_);
     const RDom channel(0, kernel_.channels(), "channel");
     const std::vector<Expr> place{channel, kernel_.launch.slot, kernel_.launch.z};
-    partials(place) =
-        combine(folding.fold, partials(place), folding.partial(state_of(total()), channel));
+    partials(place) = combine(accumulators.fold, partials(place),
+                              accumulators.partial(state_of(total()), channel));
     total.compute_root();
     for (Func states : {columns, vector}) {
       vectorize(states.compute_root().bound(lane, 0, lanes_), lane);
@@ -101,7 +102,7 @@ class CpuKernel {
     }
     columns.update().reorder(lane, step, row);
     vector.update().reorder(lane, steps);
-    schedule_layers({columns, step}, {columns, row});
+    schedule_buffers({columns, step}, {columns, row});
     return partials;
   }
 
@@ -124,12 +125,12 @@ class CpuKernel {
     partials(place) = combine(HALATION_PROGRAM_SUM, partials(place), term);
     partials.update().never_partition_all();
     vectorize(any.compute_at(partials, at.y).update().atomic(true), lanes);
-    schedule_layers({partials, at.y}, {partials, at.z});
+    schedule_buffers({partials, at.y}, {partials, at.z});
     return partials;
   }
 
  private:
-  Func& results() { return tile_.layers[0]; }
+  Func& results() { return tile_.buffers[0]; }
 
   // The vectors lie at multiples of their length, but the first and the last move inwards.
   [[nodiscard]] Expr column(const Expr& lane, const Expr& step) const {
@@ -146,13 +147,13 @@ class CpuKernel {
     if (lanes_ > 1) stage.vectorize(lane);
   }
 
-  void schedule_layers(const LoopLevel& of_results, const LoopLevel& row) {
+  void schedule_buffers(const LoopLevel& of_results, const LoopLevel& row) {
     results().compute_at(of_results);
-    for (size_t layer = 0; layer < tile_.layers.size(); ++layer) {
-      Func& func = tile_.layers[layer];
-      if (layer > 0) func.store_root().compute_at(kernel_.is_core() ? row : LoopLevel::root());
-      const int lanes = lanes_of(kernel_, target_, static_cast<int>(layer));
-      if (lanes > 1 && layer > 0) func.align_storage(tile_.frame.x, lanes);
+    for (size_t buffer = 0; buffer < tile_.buffers.size(); ++buffer) {
+      Func& func = tile_.buffers[buffer];
+      if (buffer > 0) func.store_root().compute_at(kernel_.is_interior() ? row : LoopLevel::root());
+      const int lanes = lanes_of(kernel_, target_, static_cast<int>(buffer));
+      if (lanes > 1 && buffer > 0) func.align_storage(tile_.frame.x, lanes);
       if (lanes > 1) func.vectorize(tile_.frame.x, lanes, TailStrategy::ShiftInwards);
       func.never_partition_all();
     }
@@ -164,9 +165,9 @@ class CpuKernel {
   int lanes_;
   Expr left_ = box_.x * kernel_.flat_channels();
   Expr width_ = max(box_.width * kernel_.flat_channels(),
-                    kernel_.is_core() ? contract::pipeline::cpu_columns : 1);
-  // Vectors line up with the layers where there are some, and else with the caller's rows.
-  Expr phase_ = kernel_.fused().layers.size() > 1 ? 0 : left_ % lanes_;
+                    kernel_.is_interior() ? contract::pipeline::cpu_columns : 1);
+  // Vectors line up with the tile buffers where there are some, and else with the caller's rows.
+  Expr phase_ = kernel_.fused().buffers.size() > 1 ? 0 : left_ % lanes_;
   Expr steps_ = (width_ + phase_ + lanes_ - 1) / lanes_;
   Tile tile_;
 };
@@ -175,17 +176,17 @@ class CpuKernel {
 
 Pipeline schedule_cpu(const Kernel& kernel, const Target& target) {
   CpuKernel scheduled(kernel, target);
-  Pipeline pipeline = kernel.result().role != language::Array::Role::fold ? scheduled.store()
+  Pipeline pipeline = kernel.result().role != compiler::Array::Role::fold ? scheduled.store()
                       : kernel.result().key != nullptr                    ? scheduled.count()
                                                                           : scheduled.fold();
   shuffle_channels_as_words(pipeline);
   std::set<std::string> streamed;
   for (const auto& [array, buffer] : kernel.reads) {
-    if (kernel.fused().layers.size() > 1 && kernel.step.streamed.contains(array))
+    if (kernel.fused().buffers.size() > 1 && kernel.step.streamed.contains(array))
       streamed.insert(buffer.name());
   }
   read_ahead(pipeline, streamed, tuning.bytes_ahead);
   return pipeline;
 }
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::pipeline

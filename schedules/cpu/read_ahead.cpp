@@ -1,6 +1,6 @@
 #include "schedules/cpu/read_ahead.h"
 
-namespace halation {
+namespace halation::generators {
 namespace {
 
 using namespace Halide;
@@ -50,4 +50,4 @@ void read_ahead(Pipeline pipeline, const std::set<std::string>& buffers, int byt
   pipeline.add_custom_lowering_pass(new ReadAhead(buffers, bytes));
 }
 
-}  // namespace halation
+}  // namespace halation::generators

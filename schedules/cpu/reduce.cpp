@@ -7,7 +7,7 @@
 #include "generators/common/layout.h"
 #include "schedules/passes/prefetch.h"
 
-namespace halation {
+namespace halation::generators::reduce {
 
 using namespace Halide;
 
@@ -18,27 +18,28 @@ constexpr struct {
   int widest_strip = 8192;  // in elements, whose states are on the stack
   int planes = 8;           // read side by side: the prefetcher follows only so many streams
   // How far ahead to prefetch. Without it, the steps for each vector leave few loads in flight.
-  int along_bytes_ahead = 4096;
-  int across_bytes_ahead = 2048;
+  int inner_bytes_ahead = 4096;
+  int outer_bytes_ahead = 2048;
   int strip_bytes_ahead = 384;
   int widest_prefetched_step = 64;  // in elements: beyond it, most of what lies between is unused
 } tuning;
 
 // Each turn of `at` prefetches what it reads, which schedule_prefetches() moves ahead.
 void prefetch(Stage stage, const Reduction& pass, const VarOrRVar& at, const VarOrRVar& from,
-              int turns_ahead = 0) {
-  stage.prefetch(pass.input, at, from, turns_ahead, PrefetchBoundStrategy::NonFaulting);
+              int items_ahead = 0) {
+  stage.prefetch(pass.input, at, from, items_ahead, PrefetchBoundStrategy::NonFaulting);
 }
 
 // A vector holds neighbouring outputs, and takes their whole runs. Only many dense planes are taken
 // a few at a time, by a strip of vectors.
-void schedule_across(Reduction& pass, const Target& target) {
+void schedule_outer(Reduction& pass, const Target& target) {
   const Var x("x"), y("y"), z("z"), strip("strip"), vector("vector"), lane("lane");
   const RDom r(0, pass.r.extent, "r");
   Func total("total");
-  total(x, y, z) = pass.fold.identity;
-  total(x, y, z) = pass.fold.append(state_of(total(x, y, z)), state_of(pass.term(x, y, z, r)));
-  pass.output(x, y, z) = pass.fold.result(state_of(total(x, y, z)));
+  total(x, y, z) = pass.accumulator.identity;
+  total(x, y, z) =
+      pass.accumulator.append(state_of(total(x, y, z)), state_of(pass.term(x, y, z, r)));
+  pass.output(x, y, z) = pass.accumulator.result(state_of(total(x, y, z)));
 
   // The lowest level compares no vectors of i64.
   const bool is_scalar =
@@ -57,27 +58,26 @@ void schedule_across(Reduction& pass, const Target& target) {
 
   total.compute_at(pass.output, strip).bound_storage(x, widest).store_in(MemoryType::Stack);
   Stage(total).specialize(vectors_fit).vectorize(x, lanes, TailStrategy::RoundUp);
-  Stage fold = total.update().specialize(vectors_fit);
-  fold.split(x, vector, lane, lanes, TailStrategy::RoundUp)
+  Stage accumulator = total.update().specialize(vectors_fit);
+  accumulator.split(x, vector, lane, lanes, TailStrategy::RoundUp)
       .vectorize(lane)
       .reorder(lane, r, vector);
-  Stage planes = fold.specialize(dense);
+  Stage planes = accumulator.specialize(dense);
   const RVar group("group"), plane("plane");
   Stage strips = planes.specialize(many);
   strips.split(r, group, plane, tuning.planes, TailStrategy::GuardWithIf)
       .reorder(lane, plane, vector, group)
       .unroll(plane);
   prefetch(strips, pass, plane, vector,
-           (tuning.strip_bytes_ahead - tuning.across_bytes_ahead) / vector_bytes);
+           (tuning.strip_bytes_ahead - tuning.outer_bytes_ahead) / vector_bytes);
   prefetch(planes, pass, r, vector);
-  Stage rows = fold.specialize(close);
+  Stage rows = accumulator.specialize(close);
   prefetch(rows, pass, vector, vector);
 
   // A few interleaved channels load whole vectors and shuffle them.
   std::vector<Expr> interleaved;
-  const int most_channels =
-      pass.input.type() == Float(32) ? contract::reduce::shuffled_channels : 4;
-  for (int channels = 2; channels <= std::min(most_channels, lanes) && lanes >= 4; ++channels) {
+  const int max_channels = pass.input.type() == Float(32) ? contract::reduce::shuffled_channels : 4;
+  for (int channels = 2; channels <= std::min(max_channels, lanes) && lanes >= 4; ++channels) {
     interleaved.push_back(pass.x.stride == channels && pass.r.extent == channels &&
                           pass.r.stride == 1);
     rows.specialize(interleaved.back()).unroll(r);
@@ -99,16 +99,16 @@ void schedule_across(Reduction& pass, const Target& target) {
     for (const Expr& channels : interleaved) near.specialize(channels);
   };
   Stage wide = pass.output.specialize(vectors_fit);
-  if (pass.fold.is_plain_without_flags) specialize_layouts(wide.specialize(pass.flags == 0));
+  if (pass.accumulator.is_plain_without_flags) specialize_layouts(wide.specialize(pass.flags == 0));
   specialize_layouts(wide);
   pass.output.split(x, strip, x, 1);
 }
 
 // A vector holds partial states of one dense row, and is then folded in halves. The row's odd
 // elements come first, so that every load is whole.
-void schedule_along(Reduction& pass) {
+void schedule_inner(Reduction& pass) {
   const Var x("x"), y("y"), z("z"), lane("lane");
-  const Fold& fold = pass.fold;
+  const Accumulator& accumulator = pass.accumulator;
   const int lanes = contract::reduce::row_lanes(pass.input.type().bytes());
 
   const Expr head = (pass.r.extent - 1) % lanes + 1;
@@ -116,9 +116,10 @@ void schedule_along(Reduction& pass) {
   Func partial("partial");
   const auto term = [&](const Expr& r) { return state_of(pass.term(x, y, z, r)); };
   const auto at = [&](const Expr& index) { return state_of(partial(index, x, y, z)); };
-  const Fold::State first = term(lane);
-  partial(lane, x, y, z) = fold.ignores_repeats ? first : select(lane < head, first, fold.identity);
-  partial(lane, x, y, z) = fold.append(at(lane), term(head + step * lanes + lane));
+  const Accumulator::State first = term(lane);
+  partial(lane, x, y, z) =
+      accumulator.ignores_repeats ? first : select(lane < head, first, accumulator.identity);
+  partial(lane, x, y, z) = accumulator.append(at(lane), term(head + step * lanes + lane));
   const Var vector("vector");
   partial.compute_at(pass.output, x)
       .split(lane, vector, lane, lanes, TailStrategy::RoundUp)
@@ -128,24 +129,24 @@ void schedule_along(Reduction& pass) {
 
   for (int half = lanes / 2; half > 0; half /= 2) {
     Func halved("halved" + std::to_string(half));
-    halved(lane, x, y, z) = fold.combine(at(lane), at(lane + half));
+    halved(lane, x, y, z) = accumulator.combine(at(lane), at(lane + half));
     halved.compute_at(pass.output, x).vectorize(lane);
     partial = halved;
   }
-  pass.output(x, y, z) = fold.result(at(0));
+  pass.output(x, y, z) = accumulator.result(at(0));
   Stage dense = pass.output.specialize(pass.r.stride == 1);
-  if (fold.is_plain_without_flags) dense.specialize(pass.flags == 0);
+  if (accumulator.is_plain_without_flags) dense.specialize(pass.flags == 0);
   pass.output.specialize_fail("the rows are not dense");
 }
 
 // A vector holds neighbouring outputs whose rows are short and dense. A few elements of each are
 // loaded at once and transposed, which takes far fewer steps than gathering them.
 void schedule_short_rows(Reduction& pass, const Target& target) {
-  using contract::reduce::quad;
+  using contract::reduce::vec4;
   const Var x("x"), y("y"), z("z"), element("element"), part("part"), vector("vector");
-  const Fold& fold = pass.fold;
+  const Accumulator& accumulator = pass.accumulator;
   // The last part moves inwards.
-  const auto start = [&](const Expr& index) { return min(index * quad, pass.r.extent - quad); };
+  const auto start = [&](const Expr& index) { return min(index * vec4, pass.r.extent - vec4); };
   Func parts("parts"), total("total");
   // The max() keeps a row's offset in its vector apart, so that it is worked out only once.
   const int lanes = target.natural_vector_size(pass.input.type());
@@ -153,17 +154,19 @@ void schedule_short_rows(Reduction& pass, const Target& target) {
   parts(element, x, y, z, part) = pass.input(row + start(part) + element);
 
   // One step takes a whole part, so that Halide shuffles all its elements out of the same loads.
-  const RDom step(0, (pass.r.extent + quad - 1) / quad, "step");
-  total(x, y, z) = fold.identity;
-  Fold::State state = state_of(total(x, y, z));
-  for (int index = 0; index < quad; ++index) {
+  const RDom step(0, (pass.r.extent + vec4 - 1) / vec4, "step");
+  total(x, y, z) = accumulator.identity;
+  Accumulator::State state = state_of(total(x, y, z));
+  for (int index = 0; index < vec4; ++index) {
     const Expr position = start(step) + index;
-    const Fold::State term = fold.term({parts(index, x, y, z, step), {}, position});
-    state = fold.append(
-        state, fold.ignores_repeats ? term : select(position >= step * quad, term, fold.identity));
+    const Accumulator::State term = accumulator.term({parts(index, x, y, z, step), {}, position});
+    state = accumulator.append(state,
+                               accumulator.ignores_repeats
+                                   ? term
+                                   : select(position >= step * vec4, term, accumulator.identity));
   }
   total(x, y, z) = state;
-  pass.output(x, y, z) = fold.result(state_of(total(x, y, z)));
+  pass.output(x, y, z) = accumulator.result(state_of(total(x, y, z)));
 
   require_extent_multiple(pass.output.output_buffers()[0], 0, lanes);
   pass.output.split(x, vector, x, lanes, TailStrategy::RoundUp).vectorize(x).never_partition_all();
@@ -177,19 +180,19 @@ void schedule_short_rows(Reduction& pass, const Target& target) {
 
 }  // namespace
 
-void schedule_cpu(Reduction& pass, const Target& target, FoldLayout layout) {
-  if (layout == FoldLayout::across) {
-    schedule_across(pass, target);
-  } else if (layout == FoldLayout::short_rows) {
+void schedule_cpu(Reduction& pass, const Target& target, Layout layout) {
+  if (layout == Layout::outer) {
+    schedule_outer(pass, target);
+  } else if (layout == Layout::short_rows) {
     schedule_short_rows(pass, target);
   } else {
-    schedule_along(pass);
+    schedule_inner(pass);
   }
 }
 
-void schedule_prefetches(const Pipeline& pipeline, FoldLayout layout) {
-  prefetch_into_cache(pipeline, layout == FoldLayout::across ? tuning.across_bytes_ahead
-                                                             : tuning.along_bytes_ahead);
+void schedule_prefetches(const Pipeline& pipeline, Layout layout) {
+  prefetch_into_cache(
+      pipeline, layout == Layout::outer ? tuning.outer_bytes_ahead : tuning.inner_bytes_ahead);
 }
 
 void schedule_cpu(Grey& g, const Target& target) {
@@ -201,7 +204,7 @@ void schedule_cpu(Grey& g, const Target& target) {
       .prefetch(g.input, vector, vector, 0, PrefetchBoundStrategy::NonFaulting);
 }
 
-void schedule_cpu(FinishReduction& f, const Target& /*target*/) {
+void schedule_cpu(Epilogue& f, const Target& /*target*/) {
   using contract::reduce::LastState;
   Stage real =
       f.output.specialize(f.settings.result == static_cast<int>(contract::reduce::Result::real));
@@ -212,4 +215,4 @@ void schedule_cpu(FinishReduction& f, const Target& /*target*/) {
       .specialize(f.settings.state == static_cast<int>(LastState::wide_integer));
 }
 
-}  // namespace halation
+}  // namespace halation::generators::reduce

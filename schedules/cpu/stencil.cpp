@@ -1,11 +1,11 @@
 // Stencils on the CPU. Each call but the last kind is one tile on one thread:
-// runtime/stencil/tiles.cpp spreads bands of rows over the threads, so that a band's rim is padded
-// while its rows are still in the cache.
+// runtime/stencil/tiles.cpp spreads bands of rows over the threads, so that a band's border is
+// padded while its rows are still in the cache.
 #include "generators/stencil/schedule.h"
 
 #include "contract/kernels.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 using namespace Halide;
 
@@ -46,7 +46,8 @@ void keep_in_registers(Stage stage, const ImageVars& at, int lanes) {
       .unroll(at.x);
 }
 
-void fold_in_registers(Func func, const ImageVars& at, const std::vector<RDom>& taps, int lanes) {
+void accumulate_in_registers(Func func, const ImageVars& at, const std::vector<RDom>& taps,
+                             int lanes) {
   keep_in_registers(func, at, lanes);
   for (int update = 0; update < std::ssize(taps); ++update) {
     // A count's second variable is the outer one.
@@ -87,15 +88,15 @@ void schedule_cpu(Pad& p, const Target& /*target*/) {
   p.output.update(1).allow_race_conditions().vectorize(p.chunk.x).never_partition_all();
 }
 
-void schedule_cpu(Fold& f, const Target& target) {
+void schedule_cpu(TwoPass& f, const Target& target) {
   const int lanes = target.natural_vector_size(f.first.type());
   const int vectors = target.has_feature(Target::AVX512) ? tuning.avx512_vectors : tuning.vectors;
   const int columns = std::min(vectors * lanes, contract::cpu_min_columns);
   tile(f.output, f, columns, tuning.rows, lanes);
   tile(f.line, f, columns, tuning.rows, lanes);
   f.line.compute_at(f.output, f.y).hoist_storage_root().align_storage(f.x, lanes);
-  fold_in_registers(f.first.compute_at(f.line, f.x), f, f.runs, lanes);
-  fold_in_registers(f.second.compute_at(f.output, f.x), f, f.row, lanes);
+  accumulate_in_registers(f.first.compute_at(f.line, f.x), f, f.runs, lanes);
+  accumulate_in_registers(f.second.compute_at(f.output, f.x), f, f.row, lanes);
 }
 
 void schedule_cpu(Median& m, const Target& target) {
@@ -103,9 +104,9 @@ void schedule_cpu(Median& m, const Target& target) {
   tile(m.output, m, lanes, tuning.rows, lanes);
   for (size_t bit = 0; bit < m.found.size(); ++bit) {
     keep_in_registers(m.found[bit].compute_at(m.output, m.x), m, lanes);
-    fold_in_registers(m.over_rows[bit].compute_at(m.output, m.x), m, {m.down}, lanes);
-    fold_in_registers(m.along_rows[bit].compute_at(m.over_rows[bit], m.down.x), m, {m.across},
-                      lanes);
+    accumulate_in_registers(m.over_rows[bit].compute_at(m.output, m.x), m, {m.down}, lanes);
+    accumulate_in_registers(m.along_rows[bit].compute_at(m.over_rows[bit], m.down.x), m, {m.across},
+                            lanes);
   }
 }
 
@@ -117,8 +118,8 @@ void schedule_cpu(SmallWindow& w, const Target& target) {
   }
 }
 
-// A volume's rows are short, so slabs at their ends would be much of the work: the border is
-// compiled into a row's first and last vectors instead. It goes a row at a time, because several
+// A volume's rows are short, so border strips at their ends would be much of the work: the border
+// is compiled into a row's first and last vectors instead. It goes a row at a time, because several
 // rows of three planes are more streams than the CPU prefetches.
 void schedule_cpu_with_border(SmallWindow& w, const Target& target) {
   const Var lane("lane"), row("row"), plane("plane"), task("task");
@@ -132,4 +133,4 @@ void schedule_cpu_with_border(SmallWindow& w, const Target& target) {
   w.value.compute_at(w.output, w.x).vectorize(w.x);
 }
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

@@ -1,7 +1,7 @@
 // Conversion on the CPU. It runs on one thread, because its callers are already tiled over threads.
 #include "generators/transfer/schedule.h"
 
-namespace halation {
+namespace halation::generators::transfer {
 
 using namespace Halide;
 
@@ -18,4 +18,4 @@ void schedule_cpu(Convert& c, const Target& target) {
   c.output.specialize_fail("unknown source type");
 }
 
-}  // namespace halation
+}  // namespace halation::generators::transfer

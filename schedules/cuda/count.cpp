@@ -5,7 +5,7 @@
 #include "contract/count.h"
 #include "contract/kernels.h"
 
-namespace halation {
+namespace halation::generators::count {
 
 using namespace Halide;
 using namespace contract::count;
@@ -14,18 +14,19 @@ namespace {
 
 constexpr struct {
   int threads = 256;
-  int turns = 8;  // events that a thread has in flight
+  int items = 8;  // events that a thread has in flight
   int smallest_group = 1 << 14;
   int events_per_bin = 16;  // a group grows with the bins, which it must zero and add up
-  // A sketch fills most of a multiprocessor's shared memory, so one block must keep it busy.
-  int sketched_threads = 1024;
-  int sketching_threads = 64;
+  // A threshold bitmap fills most of a multiprocessor's shared memory, so one block must keep it
+  // busy.
+  int bitmap_threads = 1024;
+  int bitmap_making_threads = 64;
   int total_rows = 8;  // that a thread adds up; at most 31
-  int taken_turns = 8;
+  int taken_items = 8;
 } tuning;
 
 constexpr int warp = 32;
-static_assert(sketched_step % tuning.sketched_threads == 0);
+static_assert(bitmap_tile % tuning.bitmap_threads == 0);
 
 // The block's threads take the elements in turn.
 Stage share_out(Stage stage, const VarOrRVar& elements, int threads) {
@@ -49,29 +50,29 @@ LoopLevel schedule_groups(GroupedBins& b, int threads) {
   share_out(in_shared_memory(b.group_counts, block), b.own_bin, threads);
   b.group_counts.update().atomic().unroll(b.member.x).gpu_threads(b.member.z).never_partition_all();
   // All of a tile's loads come before its first atomic.
-  b.slot.compute_at(b.group_counts, b.member.y).unroll(b.turn);
+  b.slot.compute_at(b.group_counts, b.member.y).unroll(b.item);
   return block;
 }
 
 // Left to itself, NVIDIA's assembler waits for one event's fields before it asks for the next's.
-void stage_sketched(SketchedSelection& s, const LoopLevel& block, const LoopLevel& tile) {
-  share_out(in_shared_memory(s.sides, block), s.word, tuning.sketched_threads);
-  s.fields.compute_at(tile).unroll(s.tiling.turn);
-  s.threshold.compute_at(tile).unroll(s.tiling.turn);
+void stage_bitmap(BitmapSelection& s, const LoopLevel& block, const LoopLevel& tile) {
+  share_out(in_shared_memory(s.sides, block), s.word, tuning.bitmap_threads);
+  s.fields.compute_at(tile).unroll(s.tiling.item);
+  s.threshold.compute_at(tile).unroll(s.tiling.item);
 }
 
 }  // namespace
 
 Tile cuda_marked_tile() {
-  return {tuning.turns, tuning.threads};
+  return {tuning.items, tuning.threads};
 }
 
-Tile cuda_sketched_tile() {
-  return {sketched_step / tuning.sketched_threads, tuning.sketched_threads};
+Tile cuda_bitmap_tile() {
+  return {bitmap_tile / tuning.bitmap_threads, tuning.bitmap_threads};
 }
 
 Expr cuda_group_size(const Expr& events, const Expr& bins) {
-  const int round = tuning.threads * tuning.turns;
+  const int round = tuning.threads * tuning.items;
   const Expr wanted =
       min(events, max(tuning.smallest_group, min(bins, block_bins) * tuning.events_per_bin));
   return (wanted + round - 1) / round * round;
@@ -86,13 +87,13 @@ void schedule_cuda(EventSelection& s) {
 }
 
 void schedule_cuda(ValueSelection& s) {
-  const Var block("block"), thread("thread"), turn("turn");
-  const int span = tuning.threads * tuning.turns * (s.type.bytes() == 1 ? 2 : 1);
+  const Var block("block"), thread("thread"), item("turn");
+  const int span = tuning.threads * tuning.items * (s.type.bytes() == 1 ? 2 : 1);
   s.selected.specialize(s.selected.output_buffer().width() >= span)
       .split(s.event, block, s.event, span, TailStrategy::ShiftInwards)
-      .split(s.event, turn, thread, tuning.threads)
-      .reorder(turn, thread)
-      .unroll(turn)
+      .split(s.event, item, thread, tuning.threads)
+      .reorder(item, thread)
+      .unroll(item)
       .gpu_threads(thread)
       .gpu_blocks(block)
       .never_partition_all()
@@ -117,9 +118,9 @@ void schedule_cuda(GroupedBins& b) {
 }
 
 // Each block finds the pivot for itself.
-void schedule_cuda(Sketch& s) {
+void schedule_cuda(Bitmap& s) {
   const Var block("block"), thread("thread");
-  s.output.gpu_tile(s.word, block, thread, tuning.sketching_threads, TailStrategy::GuardWithIf)
+  s.output.gpu_tile(s.word, block, thread, tuning.bitmap_making_threads, TailStrategy::GuardWithIf)
       .never_partition_all();
   const LoopLevel at(s.output, block);
   in_shared_memory(s.key, at).gpu_threads(s.sample);
@@ -130,25 +131,25 @@ void schedule_cuda(Sketch& s) {
 }
 
 // Where the last tile moves inwards, two threads store the same byte.
-void schedule_cuda(SketchedMask& m, SketchedSelection& s) {
+void schedule_cuda(BitmapMask& m, BitmapSelection& s) {
   m.mask.update()
       .allow_race_conditions()
       .unroll(m.events.x)
       .gpu_threads(m.events.z)
       .gpu_blocks(m.events.w)
       .never_partition_all();
-  stage_sketched(s, {m.mask, m.events.w}, {m.mask, m.events.y});
+  stage_bitmap(s, {m.mask, m.events.w}, {m.mask, m.events.y});
 }
 
-void schedule_cuda(GroupedBins& b, SketchedSelection& s) {
-  stage_sketched(s, schedule_groups(b, tuning.sketched_threads), {b.group_counts, b.member.y});
+void schedule_cuda(GroupedBins& b, BitmapSelection& s) {
+  stage_bitmap(s, schedule_groups(b, tuning.bitmap_threads), {b.group_counts, b.member.y});
 }
 
 // A block takes a tile as wide as a warp's loads. A thread adds up a few rows of its column.
 void schedule_cuda(Total& t) {
   const Var lane("lane"), thread("thread"), tile("tile"), only("only");
   const RVar block("block"), one("one");
-  const int lanes = t.input.type() == UInt(32) ? contract::quad : 1;
+  const int lanes = t.input.type() == UInt(32) ? contract::vec4 : 1;
   const int tile_rows = tuning.threads / warp * tuning.total_rows;
   const Expr columns = t.input.width() / lanes;
   const Expr rows = t.input.height();
@@ -181,7 +182,7 @@ void schedule_cuda(Total& t) {
 // A thread packs a run into bits, and then a warp stores the positions of one run at a time.
 void schedule_cuda(GroupedPositions& p) {
   const Var block("block"), one("one");
-  const RVar first("first"), owner("owner"), turn("turn");
+  const RVar first("first"), owner("owner"), item("turn");
   constexpr int runs = position_group / warp;
   p.group_counts.compute_root().split(p.group, block, one, 1).gpu_blocks(block).gpu_threads(one);
   in_shared_memory(p.group_sum, {p.group_counts, block}).gpu_threads(p.part);
@@ -192,7 +193,7 @@ void schedule_cuda(GroupedPositions& p) {
 
   p.positions.update()
       .allow_race_conditions()
-      .unroll(p.events.x, tuning.turns)
+      .unroll(p.events.x, tuning.items)
       .gpu_threads(p.events.y)
       .gpu_blocks(p.events.z);
   const LoopLevel group(p.positions, p.events.z);
@@ -204,7 +205,7 @@ void schedule_cuda(GroupedPositions& p) {
 
   const Var thread("thread");
   Func shares = p.group_start.update()
-                    .split(p.earlier_groups, turn, owner, runs, TailStrategy::GuardWithIf)
+                    .split(p.earlier_groups, item, owner, runs, TailStrategy::GuardWithIf)
                     .rfactor(owner, thread);
   in_shared_memory(p.group_start, group).gpu_threads(p.part);
   p.group_start.update().atomic().reorder(p.part, owner).gpu_threads(owner);
@@ -212,7 +213,7 @@ void schedule_cuda(GroupedPositions& p) {
 }
 
 Tile cuda_placed_tile() {
-  return {tuning.taken_turns, tuning.threads};
+  return {tuning.taken_items, tuning.threads};
 }
 
 void schedule_cuda(Placed& p) {
@@ -228,4 +229,4 @@ void schedule_cuda(Placed& p) {
   for (const int fields : {1, 2}) stage.specialize(p.fields == fields);
 }
 
-}  // namespace halation
+}  // namespace halation::generators::count

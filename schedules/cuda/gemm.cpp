@@ -6,15 +6,15 @@
 #include "contract/kernels.h"
 #include "schedules/passes/thread_registers.h"
 
-namespace halation {
+namespace halation::generators::linalg {
 
 using namespace Halide;
-using contract::quad;
+using contract::vec4;
 
 namespace {
 
 constexpr struct {
-  int stage_steps = 32;  // of the sum, between barriers
+  int stage_depth = 32;  // of the sum, between barriers
   int unroll = 32;
   int direct_threads = 64;
 } tuning;
@@ -25,18 +25,18 @@ constexpr struct {
 // pairs of threads want the same word.
 void schedule_packed(Gemm& g) {
   const Var block_x("block_x"), block_y("block_y"), far_x("far_x"), far_y("far_y");
-  const Var pair("pair"), thread_x("thread_x"), thread_y("thread_y"), lane("lane"), turn("turn");
-  const RVar stage_steps("stage_steps"), within("within");
+  const Var pair("pair"), thread_x("thread_x"), thread_y("thread_y"), lane("lane"), item("turn");
+  const RVar stage_depth("stage_steps"), within("within");
   constexpr int side = contract::gemm::cuda_panels.left_width;
   constexpr int threads_a_side = 16;
   constexpr TailStrategy whole = TailStrategy::RoundUp;
-  const int word = contract::aligned_bytes / g.addend.type().bytes();
+  const int vector_width = contract::aligned_bytes / g.addend.type().bytes();
 
   const auto spread = [&](Stage stage) {
-    return stage.split(g.column, far_x, g.column, threads_a_side * word)
-        .split(g.column, thread_x, g.column, word)
-        .split(g.row, far_y, g.row, threads_a_side * word)
-        .split(g.row, thread_y, g.row, word)
+    return stage.split(g.column, far_x, g.column, threads_a_side * vector_width)
+        .split(g.column, thread_x, g.column, vector_width)
+        .split(g.row, far_y, g.row, threads_a_side * vector_width)
+        .split(g.row, thread_y, g.row, vector_width)
         .split(thread_y, thread_y, pair, 2)
         .reorder(g.column, g.row, far_x, far_y, pair, thread_x, thread_y)
         .unroll(g.column)
@@ -54,7 +54,7 @@ void schedule_packed(Gemm& g) {
   // Between guarded stores, each of these loads would wait for the one before.
   g.added.compute_at(g.output, far_x).store_in(MemoryType::Stack);
   for (const Var& axis : {g.column, g.row}) {
-    g.added.bound_storage(axis, word).unroll(axis, word, TailStrategy::GuardWithIf);
+    g.added.bound_storage(axis, vector_width).unroll(axis, vector_width, TailStrategy::GuardWithIf);
   }
   g.added.never_partition_all();
 
@@ -64,21 +64,21 @@ void schedule_packed(Gemm& g) {
       .bound_extent(g.row, side);
   spread(g.sum);
   spread(g.sum.update())
-      .split(g.term, stage_steps, within, tuning.stage_steps)
-      .reorder(g.column, g.row, far_x, far_y, within, pair, thread_x, thread_y, stage_steps)
+      .split(g.term, stage_depth, within, tuning.stage_depth)
+      .reorder(g.column, g.row, far_x, far_y, within, pair, thread_x, thread_y, stage_depth)
       .unroll(within, tuning.unroll);
 
   for (auto [operand, line] : {std::pair(g.left, g.row), std::pair(g.right, g.column)}) {
-    operand.compute_at(g.sum, stage_steps)
+    operand.compute_at(g.sum, stage_depth)
         .store_in(MemoryType::GPUShared)
-        .split(line, line, lane, word, whole)
+        .split(line, line, lane, vector_width, whole)
         .split(line, far_x, line, 2 * threads_a_side, whole)
         .split(line, thread_x, pair, 2, whole)
-        .split(g.step, turn, thread_y, threads_a_side / 2, whole)
-        .reorder(lane, far_x, turn, pair, thread_x, thread_y)
+        .split(g.k, item, thread_y, threads_a_side / 2, whole)
+        .reorder(lane, far_x, item, pair, thread_x, thread_y)
         .vectorize(lane)
         .unroll(far_x)
-        .unroll(turn)
+        .unroll(item)
         .gpu_threads(pair, thread_x, thread_y);
   }
 }
@@ -86,26 +86,26 @@ void schedule_packed(Gemm& g) {
 // A thread takes a square of quads by itself, and neighbours share their loads in the L1 cache.
 void schedule_direct(Gemm& g, bool aligned) {
   const Var tile_x("tile_x"), tile_y("tile_y"), block("block"), thread("thread");
-  const RVar steps("steps"), within("within");
+  const RVar k_range("steps"), within("within");
   g.output
-      .split(g.column, tile_x, g.column, quad,
+      .split(g.column, tile_x, g.column, vec4,
              aligned ? TailStrategy::RoundUp : TailStrategy::GuardWithIf)
-      .split(g.row, tile_y, g.row, quad, TailStrategy::GuardWithIf)
+      .split(g.row, tile_y, g.row, vec4, TailStrategy::GuardWithIf)
       .reorder(g.column, g.row, tile_x, tile_y)
       .unroll(g.row)
       .fuse(tile_x, tile_y, block)
       .fuse(block, g.batch, block)
       .gpu_tile(block, block, thread, tuning.direct_threads, TailStrategy::GuardWithIf)
       .never_partition_all();
-  g.sum.compute_at(g.output, thread).bound_extent(g.column, quad).bound_extent(g.row, quad);
+  g.sum.compute_at(g.output, thread).bound_extent(g.column, vec4).bound_extent(g.row, vec4);
   g.sum.update()
-      .split(g.term, steps, within, quad, TailStrategy::GuardWithIf)
-      .reorder(g.column, g.row, within, steps)
+      .split(g.term, k_range, within, vec4, TailStrategy::GuardWithIf)
+      .reorder(g.column, g.row, within, k_range)
       .unroll(within);
   for (Stage stage : {Stage(g.sum), g.sum.update()}) stage.vectorize(g.column).unroll(g.row);
   if (aligned) {
     g.output.vectorize(g.column);
-    g.left.compute_at(g.sum, steps).reorder_storage(g.step, g.row).vectorize(g.step).unroll(g.row);
+    g.left.compute_at(g.sum, k_range).reorder_storage(g.k, g.row).vectorize(g.k).unroll(g.row);
   } else {
     g.output.unroll(g.column);
   }
@@ -126,14 +126,14 @@ void schedule_cuda(Gemm& g, Operands operands, const Pipeline& pipeline) {
 // A warp takes 8 lanes of 4 steps, and then the next 4. So it reads and writes whole sectors of
 // memory, whichever way the source lies.
 void schedule_cuda(Pack& p, const Expr& width) {
-  const Var block("block"), turn("turn"), eights("eights"), near("near");
+  const Var block("block"), item("turn"), eights("eights"), near("near");
   constexpr contract::gemm::Panels panels = contract::gemm::cuda_panels;
   p.output.specialize(width == panels.left_width)
       .split(p.lane, eights, p.lane, 8)
-      .split(p.step, block, p.step, panels.depth_multiple)
-      .split(p.step, turn, near, 4)
-      .reorder(turn, p.lane, near, eights, block, p.panel)
-      .unroll(turn)
+      .split(p.k, block, p.k, panels.depth_multiple)
+      .split(p.k, item, near, 4)
+      .reorder(item, p.lane, near, eights, block, p.panel)
+      .unroll(item)
       .fuse(block, p.panel, block)
       .gpu_threads(p.lane, near, eights)
       .gpu_blocks(block, p.batch)
@@ -141,4 +141,4 @@ void schedule_cuda(Pack& p, const Expr& width) {
   p.output.specialize_fail("unknown width of panel");
 }
 
-}  // namespace halation
+}  // namespace halation::generators::linalg

@@ -5,17 +5,17 @@
 
 #include <functional>
 
-namespace halation {
+namespace halation::generators {
 
-// A block's threads form teams, and each team takes several outputs in turns.
-struct Teams {
-  Halide::Var thread, turn, block, z;
-  int threads, turns;  // no team is smaller than `turns`
-  Halide::Expr size;   // of a team
+// A block's threads form thread groups, and each thread group takes several outputs in turns.
+struct Groups {
+  Halide::Var thread, item, block, z;
+  int threads, items;  // no thread group is smaller than `items`
+  Halide::Expr size;   // of a thread group
   Halide::Expr count;  // of a block's outputs
 };
 
-struct JoinedTeams {
+struct JoinedGroups {
   Halide::Func shared;  // a thread's own state is computed at its `thread`
   Halide::Tuple total;  // in the first `count` threads, one output's each
 };
@@ -23,8 +23,9 @@ struct JoinedTeams {
 using Combine = std::function<Halide::Tuple(const Halide::Tuple&, const Halide::Tuple&)>;
 
 // The states meet in shared memory, in two steps. `own` is a function of all four Vars. `output`,
-// which the caller then defines, is one of all but `turn`.
-JoinedTeams join_teams(const Teams& teams, const Halide::Tuple& own, const Halide::Tuple& identity,
-                       const Combine& combine, const Halide::Func& output);
+// which the caller then defines, is one of all but `item`.
+JoinedGroups join_groups(const Groups& groups, const Halide::Tuple& own,
+                         const Halide::Tuple& identity, const Combine& combine,
+                         const Halide::Func& output);
 
-}  // namespace halation
+}  // namespace halation::generators

@@ -1,7 +1,7 @@
 // A thread for each result, and for each line of running sums.
 #include "generators/partials/schedule.h"
 
-namespace halation::pipeline {
+namespace halation::generators::partials {
 
 using namespace Halide;
 
@@ -26,4 +26,4 @@ void schedule_cuda(Scan& s) {
       .never_partition_all();
 }
 
-}  // namespace halation::pipeline
+}  // namespace halation::generators::partials

@@ -1,23 +1,23 @@
 // Reductions on CUDA. Outputs count through x and y as one, since either may be short.
 //
 // The output is seen as (thread, row, z), which reaches past its end, where nothing is stored. A
-// thread takes several turns and several elements of each at once, to keep enough loads in flight.
+// thread takes several items and several elements of each at once, to keep enough loads in flight.
 #include "generators/reduce/schedule.h"
 
 #include "contract/reduce.h"
 #include "schedules/cuda/groups.h"
 
-namespace halation {
+namespace halation::generators::reduce {
 
 using namespace Halide;
+using contract::reduce::items;
 using contract::reduce::threads;
-using contract::reduce::turns;
 
 namespace {
 
 constexpr struct {
-  int across_unroll = 2;
-  int along_unroll = 2;
+  int outer_unroll = 2;
+  int inner_unroll = 2;
 } tuning;
 
 Expr output_count(const Reduction& pass) {
@@ -42,65 +42,67 @@ void fold_lane(const Reduction& pass, Func& states, const std::vector<Var>& at, 
   const Expr y = unsafe_promise_clamped(row, 0, pass.y.extent - 1);
 
   // Past the end, the last element is read again: a branch would keep the loads apart.
-  const Fold& fold = pass.fold;
+  const Accumulator& accumulator = pass.accumulator;
   const Expr last = pass.r.extent - 1;
   const RDom step(0, unroll, 0, last / (lanes * unroll) + 1, "step");
   const Expr r = (step.y * unroll + step.x) * lanes + lane;
-  const Fold::State term =
+  const Accumulator::State term =
       state_of(pass.term(x, y, at.back(), unsafe_promise_clamped(min(r, last), 0, last)));
-  states(at) = fold.identity;
-  states(at) = fold.combine(state_of(states(at)),
-                            fold.ignores_repeats ? term : select(r <= last, term, fold.identity));
+  states(at) = accumulator.identity;
+  states(at) = accumulator.combine(
+      state_of(states(at)),
+      accumulator.ignores_repeats ? term : select(r <= last, term, accumulator.identity));
   states.store_in(MemoryType::Register).unroll(at[1]);
   states.update().reorder(at[1], step.x, step.y).unroll(at[1]).unroll(step.x).never_partition_all();
 }
 
-Tuple stored_if(const Expr& condition, Tuple words) {
-  for (size_t word = 0; word < words.size(); ++word) {
-    words[word] = select(condition, words[word], undef(words[word].type()));
+Tuple stored_if(const Expr& condition, Tuple fields) {
+  for (size_t field = 0; field < fields.size(); ++field) {
+    fields[field] = select(condition, fields[field], undef(fields[field].type()));
   }
-  return words;
+  return fields;
 }
 
 // An output a thread and turn, so that a warp reads neighbouring addresses whether planes or a few
 // interleaved channels are folded.
-void schedule_across(Reduction& pass) {
-  const Var thread("thread"), row("row"), z("z"), block("block"), turn("turn");
+void schedule_outer(Reduction& pass) {
+  const Var thread("thread"), row("row"), z("z"), block("block"), item("turn");
   const Expr output = row * threads + thread;
   Func total("total");
-  fold_lane(pass, total, {thread, row, z}, output, 0, 1, tuning.across_unroll);
-  // Unsigned, or Halide narrows the thread's turns by it, and their states leave the registers.
+  fold_lane(pass, total, {thread, row, z}, output, 0, 1, tuning.outer_unroll);
+  // Unsigned, or Halide narrows the thread's items by it, and their states leave the registers.
   const Expr exists = cast<uint32_t>(output) < cast<uint32_t>(output_count(pass));
   pass.output(thread, row, z) =
-      stored_if(exists, pass.fold.result(state_of(total(thread, row, z))));
+      stored_if(exists, pass.accumulator.result(state_of(total(thread, row, z))));
 
   pass.output.bound(thread, 0, threads)
-      .split(row, block, turn, turns, TailStrategy::RoundUp)
-      .reorder(turn, thread, block)
-      .unroll(turn)
+      .split(row, block, item, items, TailStrategy::RoundUp)
+      .reorder(item, thread, block)
+      .unroll(item)
       .gpu_threads(thread)
       .gpu_blocks(block, z)
       .never_partition_all();
-  total.compute_at(pass.output, thread).bound_extent(row, turns);
+  total.compute_at(pass.output, thread).bound_extent(row, items);
 }
 
-// A team of threads an output and turn. A row of the output is a block's, and starts where the one
-// before ends.
-void schedule_along(Reduction& pass) {
-  const Var thread("thread"), turn("turn"), block("block"), z("z");
-  const Fold& fold = pass.fold;
-  const Expr team_bits = cast<uint32_t>(pass.team_bits);
-  const Expr team = 1 << team_bits;
-  const Expr teams = (threads * turns) >> team_bits;
+// A thread group of threads an output and turn. A row of the output is a block's, and starts where
+// the one before ends.
+void schedule_inner(Reduction& pass) {
+  const Var thread("thread"), item("turn"), block("block"), z("z");
+  const Accumulator& accumulator = pass.accumulator;
+  const Expr group_bits = cast<uint32_t>(pass.group_bits);
+  const Expr group = 1 << group_bits;
+  const Expr groups = (threads * items) >> group_bits;
   Func lane_states("lane_states");
-  fold_lane(pass, lane_states, {thread, turn, block, z},
-            block * teams + ((turn * threads + thread) >> team_bits), thread & (team - 1), team,
-            tuning.along_unroll);
-  const JoinedTeams joined = join_teams({thread, turn, block, z, threads, turns, team, teams},
-                                        state_of(lane_states(thread, turn, block, z)),
-                                        fold.identity, fold.combine, pass.output);
-  pass.output(thread, block, z) = stored_if(
-      thread < teams && block * teams + thread < output_count(pass), fold.result(joined.total));
+  fold_lane(pass, lane_states, {thread, item, block, z},
+            block * groups + ((item * threads + thread) >> group_bits), thread & (group - 1), group,
+            tuning.inner_unroll);
+  const JoinedGroups joined = join_groups({thread, item, block, z, threads, items, group, groups},
+                                          state_of(lane_states(thread, item, block, z)),
+                                          accumulator.identity, accumulator.combine, pass.output);
+  pass.output(thread, block, z) =
+      stored_if(thread < groups && block * groups + thread < output_count(pass),
+                accumulator.result(joined.total));
 
   pass.output.bound(thread, 0, threads)
       .gpu_threads(thread)
@@ -111,30 +113,30 @@ void schedule_along(Reduction& pass) {
 
 }  // namespace
 
-void schedule_cuda(Reduction& pass, FoldLayout layout) {
-  if (layout == FoldLayout::across) {
-    schedule_across(pass);
+void schedule_cuda(Reduction& pass, Layout layout) {
+  if (layout == Layout::outer) {
+    schedule_outer(pass);
   } else {
-    schedule_along(pass);
+    schedule_inner(pass);
   }
-  if (pass.fold.is_plain_without_flags) pass.output.specialize(pass.flags == 0);
+  if (pass.accumulator.is_plain_without_flags) pass.output.specialize(pass.flags == 0);
 }
 
 // The output has at least a block's words.
 void schedule_cuda(Grey& g) {
-  const Var block("block"), turn("turn"), thread("thread");
-  g.output.split(g.word, block, g.word, threads * turns, TailStrategy::ShiftInwards)
-      .split(g.word, turn, thread, threads)
-      .reorder(turn, thread)
-      .unroll(turn)
+  const Var block("block"), item("turn"), thread("thread");
+  g.output.split(g.word, block, g.word, threads * items, TailStrategy::ShiftInwards)
+      .split(g.word, item, thread, threads)
+      .reorder(item, thread)
+      .unroll(item)
       .gpu_threads(thread)
       .gpu_blocks(block)
       .never_partition_all();
 }
 
-void schedule_cuda(FinishReduction& f) {
+void schedule_cuda(Epilogue& f) {
   const Var block("block"), thread("thread");
   f.output.gpu_tile(f.i, block, thread, threads, TailStrategy::GuardWithIf).never_partition_all();
 }
 
-}  // namespace halation
+}  // namespace halation::generators::reduce

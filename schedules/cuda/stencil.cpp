@@ -4,7 +4,7 @@
 
 #include "contract/kernels.h"
 
-namespace halation {
+namespace halation::generators::stencil {
 
 using namespace Halide;
 
@@ -34,7 +34,7 @@ constexpr struct {
 
 constexpr int warp = 32;
 
-static_assert(tuning.line_threads >= contract::cuda_max_row_reach + warp);
+static_assert(tuning.line_threads >= contract::cuda_max_row_halo + warp);
 static_assert(std::max({tuning.line_rows, tuning.unaligned_u8.rows, tuning.fixed_step_u8.rows,
                         tuning.aligned_u8.rows}) <= contract::cuda_min_rows);
 static_assert(std::max(tuning.aligned_volume.planes, tuning.unaligned_volume.planes) <=
@@ -83,7 +83,7 @@ void tile_small_window(SmallWindow& w, const Tile& tile, const Loops& loops, boo
   }
 }
 
-void fold_in_registers(Func func, const ImageVars& at, const std::vector<RDom>& taps) {
+void accumulate_in_registers(Func func, const ImageVars& at, const std::vector<RDom>& taps) {
   func.unroll(at.y);
   for (int update = 0; update < std::ssize(taps); ++update) {
     func.update(update).reorder(at.y, taps[update]).unroll(at.y).never_partition_all();
@@ -121,9 +121,9 @@ void schedule_cuda(Pad& p) {
   spread(p.output.update(1).fuse(p.chunk.x, p.chunk.y, column), column);
 }
 
-void schedule_cuda(Fold& f) {
+void schedule_cuda(TwoPass& f) {
   const Loops loops;
-  const Expr columns = max((tuning.line_threads - f.row_reach) / warp, 1) * warp;
+  const Expr columns = max((tuning.line_threads - f.row_halo) / warp, 1) * warp;
   f.output.split(f.x, loops.block_x, loops.thread_x, columns, TailStrategy::GuardWithIf)
       .split(f.y, loops.block_y, loops.row, tuning.line_rows, TailStrategy::ShiftInwards)
       .reorder(loops.row, loops.thread_x, loops.block_x, loops.block_y)
@@ -141,8 +141,8 @@ void schedule_cuda(Fold& f) {
       .unroll(f.y)
       .gpu_threads(loops.thread_x)
       .never_partition_all();
-  fold_in_registers(f.first.compute_at(f.line, f.x), f, f.runs);
-  fold_in_registers(f.second.compute_at(f.output, loops.thread_x), f, f.row);
+  accumulate_in_registers(f.first.compute_at(f.line, f.x), f, f.runs);
+  accumulate_in_registers(f.second.compute_at(f.output, loops.thread_x), f, f.row);
 }
 
 void schedule_cuda(Median& m) {
@@ -171,8 +171,8 @@ void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_step) {
   }
   tile_small_window(w, tile, loops, aligned);
   // Partitioning the blocks' loops compiles the body once for the blocks at each pair of edges, and
-  // once with no trace of the border for all the rest. A second launch for the rim would cost more
-  // than all of them together.
+  // once with no trace of the border for all the rest. A second launch for the border would cost
+  // more than all of them together.
   w.output.always_partition({loops.block_y}).partition(loops.block_x, Partition::Auto);
   if (volume) w.output.partition(loops.block_z, Partition::Auto);
   if (!aligned) return;
@@ -182,12 +182,12 @@ void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_step) {
   for (Func source : {w.image, w.column}) {
     if (!source.defined()) continue;
     source.compute_at(level)
-        .align_bounds(w.x, contract::quad)
-        .vectorize(w.x, contract::quad)
+        .align_bounds(w.x, contract::vec4)
+        .vectorize(w.x, contract::vec4)
         .unroll(w.x)
         .unroll(w.y)
         .unroll(w.z);
   }
 }
 
-}  // namespace halation
+}  // namespace halation::generators::stencil

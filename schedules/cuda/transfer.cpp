@@ -2,7 +2,7 @@
 // three axes at once, since any may be short.
 #include "generators/transfer/schedule.h"
 
-namespace halation {
+namespace halation::generators::transfer {
 
 using namespace Halide;
 
@@ -10,22 +10,22 @@ namespace {
 
 constexpr struct {
   int threads = 256;
-  int turns = 8;  // loads that a thread has in flight
+  int items = 8;  // loads that a thread has in flight
 } tuning;
 
 }  // namespace
 
 void schedule_cuda(Convert& c) {
-  const Var element("element"), block("block"), thread("thread"), turn("turn");
-  const int span = tuning.threads * tuning.turns;
+  const Var element("element"), block("block"), thread("thread"), item("turn");
+  const int span = tuning.threads * tuning.items;
   for (int index = 0; index < std::ssize(c.sources); ++index) {
     // Specialising is what keeps the other sources, which are the wrong size, from being read.
     Stage source = c.output.specialize(c.source == index);
     source.specialize(c.output.output_buffer().width() >= span)
         .split(c.x, block, c.x, span, TailStrategy::ShiftInwards)
-        .split(c.x, turn, thread, tuning.threads)
-        .reorder(turn, thread)
-        .unroll(turn)
+        .split(c.x, item, thread, tuning.threads)
+        .reorder(item, thread)
+        .unroll(item)
         .fuse(block, c.y, block)
         .fuse(block, c.z, block)
         .gpu_threads(thread)
@@ -44,4 +44,4 @@ void schedule_cuda(Constants& c) {
   c.output.gpu_tile(c.i, block, thread, tuning.threads, TailStrategy::GuardWithIf);
 }
 
-}  // namespace halation
+}  // namespace halation::generators::transfer

@@ -1,6 +1,6 @@
 #include "schedules/passes/channels.h"
 
-namespace halation {
+namespace halation::generators {
 namespace {
 
 using namespace Halide;
@@ -66,4 +66,4 @@ void shuffle_channels_as_words(Pipeline pipeline) {
   pipeline.add_custom_lowering_pass(new WordShuffles);
 }
 
-}  // namespace halation
+}  // namespace halation::generators

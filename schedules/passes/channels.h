@@ -3,10 +3,10 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators {
 
 // Before AVX-512 VBMI, x86 moves bytes only within 16, and words anywhere. So this moves the three
 // words of every four pixels, and then the bytes within those.
 void shuffle_channels_as_words(Halide::Pipeline pipeline);
 
-}  // namespace halation
+}  // namespace halation::generators

@@ -3,7 +3,7 @@
 #include <ranges>
 #include <stdexcept>
 
-namespace halation {
+namespace halation::generators {
 namespace {
 
 using namespace Halide;
@@ -60,4 +60,4 @@ void keep_loads_on_device(Pipeline pipeline) {
   pipeline.add_custom_lowering_pass(new SinkLoads);
 }
 
-}  // namespace halation
+}  // namespace halation::generators

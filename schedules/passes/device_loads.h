@@ -7,9 +7,9 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators {
 
 // Moves such tests into the blocks, and throws at any other load on the host.
 void keep_loads_on_device(Halide::Pipeline pipeline);
 
-}  // namespace halation
+}  // namespace halation::generators

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace halation {
+namespace halation::generators {
 namespace {
 
 using namespace Halide;
@@ -44,4 +44,4 @@ void prefetch_into_cache(Pipeline pipeline, int bytes_ahead) {
   pipeline.add_custom_lowering_pass(new CachedPrefetches(bytes_ahead));
 }
 
-}  // namespace halation
+}  // namespace halation::generators

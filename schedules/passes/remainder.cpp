@@ -1,6 +1,6 @@
 #include "schedules/passes/remainder.h"
 
-namespace halation {
+namespace halation::generators {
 namespace {
 
 using namespace Halide;
@@ -68,4 +68,4 @@ void lower_remainders(Pipeline pipeline, const Target& target) {
   pipeline.add_custom_lowering_pass(new Remainders(target));
 }
 
-}  // namespace halation
+}  // namespace halation::generators

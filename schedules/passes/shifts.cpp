@@ -1,6 +1,6 @@
 #include "schedules/passes/shifts.h"
 
-namespace halation {
+namespace halation::generators {
 namespace {
 
 using namespace Halide;
@@ -28,4 +28,4 @@ void bound_shifts(Pipeline pipeline) {
   pipeline.add_custom_lowering_pass(new Shifts);
 }
 
-}  // namespace halation
+}  // namespace halation::generators

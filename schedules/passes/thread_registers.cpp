@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-namespace halation {
+namespace halation::generators {
 namespace {
 
 using namespace Halide;
@@ -66,4 +66,4 @@ void keep_in_thread_registers(Pipeline pipeline, const Func& func) {
   pipeline.add_custom_lowering_pass(new ThreadRegisters(func.name()));
 }
 
-}  // namespace halation
+}  // namespace halation::generators

@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-namespace halation {
+namespace halation::generators {
 
 // A Func must be computed at the block's level to take its inputs from shared memory a piece at a
 // time. Halide then gives every thread a copy of the whole block's values, indexed by its own
@@ -11,4 +11,4 @@ namespace halation {
 // must be used by one thread alone.
 void keep_in_thread_registers(Halide::Pipeline pipeline, const Halide::Func& func);
 
-}  // namespace halation
+}  // namespace halation::generators

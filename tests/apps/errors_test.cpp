@@ -174,11 +174,11 @@ TEST_CASE("A write that fails part way leaves the old file", "[files]") {
                          old + ": File too large");
 }
 
-TEST_CASE("A signal leaves the old file, and no draft", "[files]") {
+TEST_CASE("A signal leaves the old file, and no temporary one", "[files]") {
   const auto [name, number] =
       GENERATE(table<std::string, int>({{"INT", SIGINT}, {"TERM", SIGTERM}}));
   const Inputs inputs;
-  // The app waits for its events with a draft open.
+  // The app waits for its events with a temporary file open.
   const Outcome outcome =
       inputs.run("(until ls -A | grep -q '^.halation-'; do sleep 0.01; done; kill -" + name +
                  " $(cat pid)) | "

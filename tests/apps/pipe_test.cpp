@@ -149,7 +149,7 @@ TEST_CASE("A damaged entry of the cache is compiled again", "[pipe]") {
   for (const char* damage :
        {"truncate -s 15000 $entry", "truncate -s 0 $entry",
         "dd if=/dev/zero of=$entry bs=4096 seek=1 count=1 conv=notrunc status=none"}) {
-    CHECK(shell.output_of(language::text_of("entry=$(ls cache/*.so) && ", damage, " && ", run)) ==
+    CHECK(shell.output_of(compiler::text_of("entry=$(ls cache/*.so) && ", damage, " && ", run)) ==
           "total = 3\n");
   }
 }

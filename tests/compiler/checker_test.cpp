@@ -16,10 +16,10 @@ std::string with_inputs(const std::string& rest) {
 std::string error_of(const std::string& text) {
   try {
     const compiler::Program program({"t.pipe", text});
-    for (const language::Layout& layout : library_layouts(program.graph))
+    for (const compiler::Layout& layout : library_layouts(program.graph))
       static_cast<void>(program.plan(layout));
     return "";
-  } catch (const language::SourceError& error) {
+  } catch (const compiler::SourceError& error) {
     return error.what();
   }
 }
@@ -29,7 +29,7 @@ std::string types_of(const std::string& text) {
 }
 
 std::string repeated(const std::string& text, int times) {
-  return language::joined(std::vector(times, text), "");
+  return compiler::joined(std::vector(times, text), "");
 }
 
 TEST_CASE("An error has its place, its line, a caret and a mend", "[language]") {
@@ -149,12 +149,12 @@ TEST_CASE("Floats are f64 only where the data asks for it", "[language]") {
   // Nor does any example, all of whose data is narrow.
   for (const char* name : {"edges", "wave", "spots", "mix", "unsharp", "harris", "bilateral",
                            "bayer", "pyramid", "wave3d"}) {
-    const language::Graph graph = example(name).graph;
-    for (const language::Array& array : graph.arrays) {
-      for (const language::Value node : nodes_under(array)) {
+    const compiler::Graph graph = example(name).graph;
+    for (const compiler::Array& array : graph.arrays) {
+      for (const compiler::Value node : nodes_under(array)) {
         const bool is_weight =
-            node->op == language::Op::read && !graph.arrays[node->id].entries.empty();
-        if (node->kind == language::Kind::f64 && !is_weight)
+            node->op == compiler::Op::read && !graph.arrays[node->id].entries.empty();
+        if (node->kind == compiler::Kind::f64 && !is_weight)
           FAIL(name << " has f64 in " << array.name);
       }
     }
@@ -197,8 +197,8 @@ TEST_CASE("A source means the same however an editor saved it", "[language]") {
 
 TEST_CASE("A source past a limit is refused", "[language]") {
   std::string stages;
-  for (size_t stage = 0; stage <= language::limits::stages; ++stage)
-    stages += language::text_of("output s", stage, " = 1\n");
+  for (size_t stage = 0; stage <= compiler::limits::stages; ++stage)
+    stages += compiler::text_of("output s", stage, " = 1\n");
   for (const std::string& text :
        {repeated("# padding\n", 30'000), stages,
         "output o = " + repeated("(", 5000) + "1" + repeated(")", 5000),

@@ -80,7 +80,7 @@ TEST_CASE("The ends of each integer type keep their values", "[pipeline]") {
   require_right(
       program, {{{"y", 9}, {"x", 72}}, {{"y", 3}, {"x", 5}}}, [&](std::vector<Tensor>& inputs) {
         for (size_t input = 0; input < inputs.size(); ++input) {
-          const language::Range ends = language::range_of(program.graph.arrays[input].type);
+          const compiler::Range ends = compiler::range_of(program.graph.arrays[input].type);
           for (size_t index = 0; index < inputs[input].values.size(); index += 2) {
             inputs[input].values[index] =
                 static_cast<Number>(index % 4 == 0 ? ends.low : ends.high);
@@ -201,8 +201,8 @@ TEST_CASE("One number may choose between whole formulas", "[pipeline]") {
 TEST_CASE("A chain of 30 stencils is cut into kernels", "[pipeline]") {
   std::string text = "input s0[y, x]: u8\nborder reflect101\n";
   for (int stage = 1; stage <= 30; ++stage) {
-    const auto read = [&](const char* place) { return language::text_of('s', stage - 1, place); };
-    text += language::text_of(stage == 30 ? "output s" : "s", stage, "[y, x]: u8 = (",
+    const auto read = [&](const char* place) { return compiler::text_of('s', stage - 1, place); };
+    text += compiler::text_of(stage == 30 ? "output s" : "s", stage, "[y, x]: u8 = (",
                               read("[y - 1, x] + "), read("[y + 1, x] + "), read("[y, x - 1] - "),
                               read("[y, x + 1] + "), read("[y, x]) / 3\n"));
   }

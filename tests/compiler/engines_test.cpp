@@ -7,7 +7,7 @@
 namespace halation::test {
 namespace {
 
-using language::text_of;
+using compiler::text_of;
 
 // Each backend pairs the types with other borders and axes.
 int turn(halation_type type) {

@@ -18,7 +18,7 @@ TEST_CASE("A library takes interleaved, planar and padded views", "[pipeline][pt
   Random random(2);
   for (const auto& [name, pipeline] : libraries) {
     const compiler::Program program = example(name);
-    const language::Graph& graph = program.graph;
+    const compiler::Graph& graph = program.graph;
     // Channels, whether they are planes, and the alignment of rows.
     for (const auto& [channels, planar, alignment] : {std::tuple(3, false, 1),
                                                       {3, false, 16},

@@ -10,8 +10,8 @@ namespace halation::test {
 namespace {
 
 using Catch::Contains;
-using language::Graph;
-using language::Placement;
+using compiler::Graph;
+using compiler::Placement;
 
 std::string with_image(const std::string& rest) {
   return "input a[y, x]: u8\n" + rest;
@@ -26,8 +26,8 @@ Graph graph_of(const std::string& text) {
 }
 
 int id_of(const Graph& graph, const std::string& name) {
-  const auto found = std::ranges::find(graph.arrays, name, &language::Array::name);
-  return found == graph.arrays.end() ? language::none
+  const auto found = std::ranges::find(graph.arrays, name, &compiler::Array::name);
+  return found == graph.arrays.end() ? compiler::none
                                      : static_cast<int>(found - graph.arrays.begin());
 }
 
@@ -49,12 +49,12 @@ TEST_CASE("A window is split where it is a row times a column", "[language]") {
     INFO(text);
     Graph split = graph_of(with_image(text));
     separate_windows(split);
-    CHECK((id_of(split, "o.rows") != language::none) == splits);
+    CHECK((id_of(split, "o.rows") != compiler::none) == splits);
   }
 }
 
 TEST_CASE("A reduction along the rows becomes a fold, and one across them a stage", "[language]") {
-  using Role = language::Array::Role;
+  using Role = compiler::Array::Role;
   Graph graph =
       graph_of(with_image("output o[y, x] = a[y, x] - max(x: a[y, x]) + min(y: a[y, x])"));
   hoist_reductions(graph);
@@ -66,9 +66,9 @@ TEST_CASE("The limbs of a sum are added up in one pass", "[language]") {
   for (const char* formula : {"o = sum(y, x, c: a[y, x, c])", "o[c] = sum(y, x: a[y, x, c])"}) {
     const compiler::Program program(
         {"t.pipe", std::string("input a[y, x, c = 3]: i64\noutput ") + formula});
-    const language::Plan plan = program.plan({});
+    const compiler::Plan plan = program.plan({});
     CHECK(std::ranges::count_if(
-              plan.steps, [](const language::Step& step) { return step.reads.contains(0); }) == 1);
+              plan.steps, [](const compiler::Step& step) { return step.reads.contains(0); }) == 1);
   }
 }
 
@@ -89,14 +89,15 @@ TEST_CASE("A stage is placed by its reach and its cost", "[language]") {
 TEST_CASE("The core has no borders, and its limits add up the reach of its tiles", "[language]") {
   Graph graph = graph_of(
       with_image("s[y, x] = a[y, x - 1] + a[y, x + 2]\noutput o[y, x] = s[y, x - 3] + s[y, x]"));
-  const language::Placements placements =
+  const compiler::Placements placements =
       place_stages(graph, {{id_of(graph, "s"), Placement::tiled}});
-  const language::Fused core = fuse(graph, placements, {id_of(graph, "o")}, language::Part::core)
-                                   .value_or(language::Fused{});
-  REQUIRE(core.limits.size() == 1);
-  CHECK((core.limits[0].index.offset == language::Range{-4, 2}));
-  CHECK(std::ranges::count(nodes_under(core.formulas()), language::Op::border,
-                           &language::Node::op) == 0);
+  const compiler::Fused interior =
+      fuse(graph, placements, {id_of(graph, "o")}, compiler::Part::interior)
+          .value_or(compiler::Fused{});
+  REQUIRE(interior.limits.size() == 1);
+  CHECK((interior.limits[0].index.offset == compiler::Range{-4, 2}));
+  CHECK(std::ranges::count(nodes_under(interior.formulas()), compiler::Op::border,
+                           &compiler::Node::op) == 0);
 }
 
 TEST_CASE("Only a short last axis that is never shifted is taken for channels", "[language]") {

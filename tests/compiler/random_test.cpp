@@ -35,7 +35,7 @@ std::pair<RandomProgram, compiler::Program> valid_program(Random& random) {
       const compiler::Program program({"random.pipe", text.source},
                                       {"random.schedule", text.schedule});
       if (is_decidable(program)) return {text, program};
-    } catch (const language::SourceError& error) {
+    } catch (const compiler::SourceError& error) {
       REQUIRE_THAT(error.what(), Catch::Contains("every digit") || Catch::Contains("the limit"));
     }
   }
@@ -50,7 +50,7 @@ TEST_CASE("Random pipelines agree with the interpreter", "[pipeline]") {
   const bool planar = text.has_channels && random.one_in(3);
   std::map<std::string, int64_t> extents{{"c", random.pick({1, 2, 3, 3, 3, 4, 6})}};
   const halation_pipeline* const pipeline =
-      compiled(program, planar ? language::Layout{language::Layout::Channels::planar}
+      compiled(program, planar ? compiler::Layout{compiler::Layout::Channels::planar}
                                : dense_layout_for(program.graph, extents));
   if (only_compiles()) return;
 

@@ -12,22 +12,22 @@ std::filesystem::path example_path(const std::string& name) {
 }
 
 compiler::Program example(const std::string& name) {
-  return compiler::Program({name, language::text_of(std::ifstream(example_path(name)).rdbuf())});
+  return compiler::Program({name, compiler::text_of(std::ifstream(example_path(name)).rdbuf())});
 }
 
 const halation_pipeline* compiled(const compiler::Program& program,
-                                  const language::Layout& layout) {
+                                  const compiler::Layout& layout) {
   const auto isa = static_cast<compiler::Isa>(backend.isa - HALATION_ISA_BASELINE);
   return load(program, layout, on_gpu() || only_compiles() ? compiler::Isa::cuda : isa);
 }
 
-std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const language::Graph& graph,
+std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const compiler::Graph& graph,
                                 const std::vector<Tensor>& inputs, const LayoutChoice& layout) {
   const auto laid_out = [&](const Shape& shape) { return layout ? layout(shape) : Layout{}; };
   std::deque<uint64_t> words;
   std::vector<const void*> params;
   params.reserve(graph.params.size());
-  for (const language::Param& param : graph.params)
+  for (const compiler::Param& param : graph.params)
     params.push_back(&words.emplace_back(bits_as(param.type, param.initial)));
 
   std::deque<Array> given, results;
@@ -82,7 +82,7 @@ void require_within(const reference::Bounded& expected, const Numbers& actual, h
         (std::isnan(wanted) && std::isnan(actual[index]))) {
       continue;
     }
-    FAIL("element " << index << " of " << language::joined(expected.value.shape, " by ") << " is "
+    FAIL("element " << index << " of " << compiler::joined(expected.value.shape, " by ") << " is "
                     << std::setprecision(20) << actual[index] << ", and not within " << allowed
                     << " of " << wanted);
   }
@@ -120,7 +120,7 @@ Layout padded(const Shape& shape, bool has_channels, bool planar, int64_t alignm
   return {strides, alignment > 1 ? Edge::start : Edge::end};
 }
 
-std::vector<Tensor> inputs_for(const language::Graph& graph,
+std::vector<Tensor> inputs_for(const compiler::Graph& graph,
                                const std::map<std::string, int64_t>& extents, Random& random) {
   std::vector<Tensor> inputs;
   for (const int id : graph.inputs()) {
@@ -134,11 +134,11 @@ std::vector<Tensor> inputs_for(const language::Graph& graph,
   return inputs;
 }
 
-language::Layout dense_layout_for(const language::Graph& graph,
+compiler::Layout dense_layout_for(const compiler::Graph& graph,
                                   const std::map<std::string, int64_t>& extents) {
   std::vector<int64_t> by_axis;
   by_axis.reserve(graph.axes.size());
-  for (const language::Axis& axis : graph.axes)
+  for (const compiler::Axis& axis : graph.axes)
     by_axis.push_back(extents.contains(axis.name) ? extents.at(axis.name) : 0);
   return dense_layout(graph, by_axis);
 }

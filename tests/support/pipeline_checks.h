@@ -13,13 +13,13 @@ std::filesystem::path example_path(const std::string& name);
 compiler::Program example(const std::string& name);
 
 // For the backend, through the cache.
-const halation_pipeline* compiled(const compiler::Program& program, const language::Layout& layout);
+const halation_pipeline* compiled(const compiler::Program& program, const compiler::Layout& layout);
 
 using LayoutChoice = std::function<Layout(const Shape&)>;
 
 // The outputs' values. It runs with the params' defaults, an exact workspace, and every array
 // between guard pages.
-std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const language::Graph& graph,
+std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const compiler::Graph& graph,
                                 const std::vector<Tensor>& inputs, const LayoutChoice& layout = {});
 
 // Of an output: its elements, and how many of those the interpreter pins down closely.
@@ -41,10 +41,10 @@ std::vector<Coverage> require_agreement(const halation_pipeline* pipeline,
 Layout padded(const Shape& shape, bool has_channels, bool planar, int64_t alignment);
 
 // Random inputs, whose axes have these extents by name.
-std::vector<Tensor> inputs_for(const language::Graph& graph,
+std::vector<Tensor> inputs_for(const compiler::Graph& graph,
                                const std::map<std::string, int64_t>& extents, Random& random);
 
-language::Layout dense_layout_for(const language::Graph& graph,
+compiler::Layout dense_layout_for(const compiler::Graph& graph,
                                   const std::map<std::string, int64_t>& extents);
 
 }  // namespace halation::test

@@ -7,7 +7,7 @@
 namespace halation::test {
 namespace {
 
-using language::joined;
+using compiler::joined;
 using Names = std::vector<std::string>;
 
 class Writer {

@@ -12,7 +12,7 @@
 #include "runtime/platform/cuda_driver.h"
 #include "runtime/platform/unload.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 namespace {
 
 // From cublas_api.h, which the build does not need.
@@ -204,7 +204,7 @@ bool multiply_with_cublas(Call& call, const Product& product, const Factors& fac
   const View scalars =
       factors_for(call, used, dense_view(host_memory.data(), result_type(left.type), {2}));
   void* workspace = call.scratch(workspace_bytes);
-  if (call.launcher().measuring) return true;
+  if (call.launcher().dry_run) return true;
 
   const Handle cublas;
   if (!cublas) return false;
@@ -223,4 +223,4 @@ bool multiply_with_cublas(Call& call, const Product& product, const Factors& fac
   return true;
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

@@ -5,7 +5,7 @@
 #include "runtime/linalg/factors.h"
 #include "runtime/linalg/product.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 
 // Whether cuBLAS is there, and takes these types and layouts. The product is on the GPU.
 bool cublas_takes(const Product& product);
@@ -14,4 +14,4 @@ bool cublas_takes(const Product& product);
 bool multiply_with_cublas(Call& call, const Product& product, const Factors& factors,
                           halation_math math);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

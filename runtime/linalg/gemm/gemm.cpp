@@ -4,7 +4,7 @@
 #include "runtime/core/error.h"
 #include "runtime/linalg/gemm/request.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 namespace {
 
 void gemm(const GemmRequest& request, const halation_execution* execution,
@@ -14,9 +14,10 @@ void gemm(const GemmRequest& request, const halation_execution* execution,
 }
 
 }  // namespace
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg
 
 using namespace halation::detail;
+using namespace halation::detail::linalg;
 
 halation_status halation_gemm(const halation_view* a, const halation_view* b,
                               const halation_view* c, const halation_view* output,

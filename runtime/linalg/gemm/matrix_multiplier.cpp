@@ -9,33 +9,34 @@
 #include "contract/kernels.h"
 #include "kernels/gemm_table.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 namespace {
 
 using contract::gemm::Panels;
 
-constexpr int64_t longest_slab = 8192;
-constexpr int64_t shortest_slab = 256;
+constexpr int64_t longest_k_block = 8192;
+constexpr int64_t shortest_k_block = 256;
 
 struct Tuning {
-  int64_t block_steps;     // of the sum
+  int64_t block_depth;     // of the sum
   int64_t block_elements;  // of each packed operand
-  int64_t busy_outputs;    // with fewer, the sum is cut into slabs to keep the device busy
+  int64_t busy_outputs;    // with fewer, the sum is cut into K blocks to keep the device busy
 };
 
 // On the CPU, a left panel of so many steps fits the L1 cache, and a task's right ones the L2.
 constexpr Tuning cpu_tuning{512, 5 << 18, 1 << 14};
-constexpr Tuning cuda_tuning{longest_slab, 1 << 25, 1 << 21};
+constexpr Tuning cuda_tuning{longest_k_block, 1 << 25, 1 << 21};
 
 const Tuning& tuning_of(const Launcher& launcher) {
   return launcher.on_cuda() ? cuda_tuning : cpu_tuning;
 }
 
-int64_t slab(const Launcher& launcher, const Product& product) {
-  const int64_t slabs = ceil_div(tuning_of(launcher).busy_outputs, element_count(product.output));
-  const int64_t fewest = ceil_div(std::max<int64_t>(1, product.depth()), longest_slab);
-  const int64_t even = ceil_div(product.depth(), std::max(slabs, fewest));
-  return std::max(shortest_slab, round_up(even, contract::gemm::cuda_panels.depth_multiple));
+int64_t k_block(const Launcher& launcher, const Product& product) {
+  const int64_t k_blocks =
+      ceil_div(tuning_of(launcher).busy_outputs, element_count(product.output));
+  const int64_t fewest = ceil_div(std::max<int64_t>(1, product.depth()), longest_k_block);
+  const int64_t even = ceil_div(product.depth(), std::max(k_blocks, fewest));
+  return std::max(shortest_k_block, round_up(even, contract::gemm::cuda_panels.depth_multiple));
 }
 
 bool takes(const Launcher& /*launcher*/, const View& view) {
@@ -54,33 +55,33 @@ bool is_small(const Launcher& launcher, const Product& product) {
 void multiply_small(const Launcher& launcher, const Product& product, double alpha, double beta) {
   const std::array buffers{buffer_of(product.left), buffer_of(product.right),
                            buffer_of(product.addend_or_stand_in()), buffer_of(product.output)};
-  const auto in_quads = [](const Buffer& buffer) {
-    return has_aligned_rows(buffer, contract::quad);
+  const auto in_vec4s = [](const Buffer& buffer) {
+    return has_aligned_rows(buffer, contract::vec4);
   };
   const Kernel* kernel = &kernels::gemm_f64_direct;
   if (product.left.type == HALATION_F32) {
-    const bool aligned = launcher.on_cuda() && std::ranges::all_of(buffers, in_quads);
+    const bool aligned = launcher.on_cuda() && std::ranges::all_of(buffers, in_vec4s);
     kernel = aligned ? &kernels::gemm_f32_aligned : &kernels::gemm_f32_direct;
   }
   launcher.run(*kernel, {alpha, beta, product.addend.has_value(), buffers[0], buffers[1],
                          buffers[2], buffers[3]});
 }
 
-// The size of each of the fewest equal pieces of at most about `limit`.
-int64_t piece_size(int64_t extent, int64_t limit, int64_t multiple) {
+// The size of each of the fewest equal chunks of at most about `limit`.
+int64_t chunk_size(int64_t extent, int64_t limit, int64_t multiple) {
   return round_up(ceil_div(extent, ceil_div(extent, std::max<int64_t>(1, limit))), multiple);
 }
 
 // `source` is [batch, steps, lines].
 Buffer pack(const Launcher& launcher, const View& source, int width, int multiple,
             int depth_multiple, void* memory) {
-  const int64_t steps = round_up(source.shape[1], depth_multiple);
+  const int64_t depth = round_up(source.shape[1], depth_multiple);
   const int64_t panels = round_up(source.shape[2], multiple) / width;
   const Buffer packed(memory, source.type,
                       {{width},
-                       {steps, width},
-                       {panels, steps * width},
-                       {source.shape[0], panels * steps * width}});
+                       {depth, width},
+                       {panels, depth * width},
+                       {source.shape[0], panels * depth * width}});
   launcher.for_work(element_count(source))
       .run(source.type == HALATION_F32 ? kernels::gemm_f32_pack : kernels::gemm_f64_pack,
            {width, buffer_of(source), packed});
@@ -94,13 +95,13 @@ void multiply_packed(Call& call, const Launcher& launcher, const Product& produc
   const Panels panels =
       launcher.on_cuda() ? contract::gemm::cuda_panels
                          : contract::gemm::cpu_panels(static_cast<int>(halation_type_size(type)));
-  const int64_t steps = piece_size(product.depth(), tuning.block_steps, panels.depth_multiple);
-  const int64_t lines = tuning.block_elements / steps;
-  const int64_t rows = piece_size(product.rows(), lines, panels.left_width);
-  const int64_t columns = piece_size(product.columns(), lines, panels.column_multiple);
-  const int64_t batch = piece_size(product.batch(), lines / std::max(rows, columns), 1);
-  void* left_memory = call.scratch(type, {batch, rows, steps}).data;
-  void* right_memory = call.scratch(type, {batch, columns, steps}).data;
+  const int64_t depth = chunk_size(product.depth(), tuning.block_depth, panels.depth_multiple);
+  const int64_t lines = tuning.block_elements / depth;
+  const int64_t rows = chunk_size(product.rows(), lines, panels.left_width);
+  const int64_t columns = chunk_size(product.columns(), lines, panels.column_multiple);
+  const int64_t batch = chunk_size(product.batch(), lines / std::max(rows, columns), 1);
+  void* left_memory = call.scratch(type, {batch, rows, depth}).data;
+  void* right_memory = call.scratch(type, {batch, columns, depth}).data;
 
   const auto for_each_part = [](const Product& whole, int axis, int64_t size, const auto& visit) {
     const int64_t extent = whole.output.shape[axis];
@@ -110,12 +111,12 @@ void multiply_packed(Call& call, const Launcher& launcher, const Product& produc
   };
   for_each_part(product, 0, batch, [&](const Product& group) {
     for_each_part(group, 2, columns, [&](const Product& strip) {
-      for (int64_t first = 0; first < product.depth(); first += steps) {
-        Product layer = strip.steps(first, std::min(steps, product.depth() - first));
-        if (first > 0) layer.addend = layer.output;
-        const Buffer right = pack(launcher, layer.right, panels.right_width, panels.column_multiple,
-                                  panels.depth_multiple, right_memory);
-        for_each_part(layer, 1, rows, [&](const Product& block) {
+      for (int64_t first = 0; first < product.depth(); first += depth) {
+        Product k_slice = strip.k_range(first, std::min(depth, product.depth() - first));
+        if (first > 0) k_slice.addend = k_slice.output;
+        const Buffer right = pack(launcher, k_slice.right, panels.right_width,
+                                  panels.column_multiple, panels.depth_multiple, right_memory);
+        for_each_part(k_slice, 1, rows, [&](const Product& block) {
           const Buffer left = pack(launcher, transposed(block.left), panels.left_width,
                                    panels.left_width, panels.depth_multiple, left_memory);
           launcher.run(type == HALATION_F32 ? kernels::gemm_f32_packed : kernels::gemm_f64_packed,
@@ -140,6 +141,6 @@ void multiply_matrices(Call& call, const Product& product, double alpha, double 
 
 }  // namespace
 
-constexpr Multiplier matrix_multiplier{slab, takes, takes, multiply_matrices, 1 << 23, 1 << 25};
+constexpr Multiplier matrix_multiplier{k_block, takes, takes, multiply_matrices, 1 << 23, 1 << 25};
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

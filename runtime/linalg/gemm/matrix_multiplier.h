@@ -3,8 +3,8 @@
 
 #include "runtime/linalg/multiply.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 
 extern const Multiplier matrix_multiplier;
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

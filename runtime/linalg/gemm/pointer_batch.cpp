@@ -8,7 +8,7 @@
 #include "runtime/core/options.h"
 #include "runtime/linalg/gemm/request.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 namespace {
 
 using Pointers = std::vector<void*>;
@@ -125,9 +125,10 @@ void gemm_batch(const GemmRequest& request, const halation_pointer_batch* given,
 }
 
 }  // namespace
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg
 
 using namespace halation::detail;
+using namespace halation::detail::linalg;
 
 halation_status halation_gemm_batch(const halation_view* a, const halation_view* b,
                                     const halation_view* c, const halation_view* output,

@@ -7,7 +7,7 @@
 #include "runtime/linalg/gemm/cublas.h"
 #include "runtime/linalg/gemm/matrix_multiplier.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 namespace {
 
 void require_within(int32_t value, int32_t last, const char* name, const char* enumeration) {
@@ -69,7 +69,7 @@ halation_library run_product(Call& call, const GemmRequest& request, const Produ
                                          static_cast<halation_math>(options.math));
     }
   });
-  if (!uses_cublas || call.launcher().measuring) {
+  if (!uses_cublas || call.launcher().dry_run) {
     multiply(call, matrix_multiplier, product, request.factors);
   }
   return uses_cublas ? HALATION_LIBRARY_CUBLAS : HALATION_LIBRARY_HALIDE;
@@ -142,4 +142,4 @@ void run_products(const GemmRequest& request, std::span<const Product> products,
   if (request.options.ran != nullptr) *request.options.ran = library;
 }
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg

@@ -7,7 +7,7 @@
 #include "runtime/linalg/factors.h"
 #include "runtime/linalg/product.h"
 
-namespace halation::detail {
+namespace halation::detail::linalg {
 
 struct GemmRequest {
   Product product;  // of the caller's views
@@ -25,4 +25,4 @@ void run_products(const GemmRequest& request, std::span<const Product> products,
                   const std::vector<Operand>& operands, std::optional<bool> outputs_meet_inputs,
                   const halation_execution* execution, size_t* workspace_query);
 
-}  // namespace halation::detail
+}  // namespace halation::detail::linalg
