@@ -13,6 +13,8 @@ set(HALATION_CUDA_ARCHITECTURES "80;90;host" CACHE STRING
     "The GPUs to assemble machine code for, where the CUDA Toolkit is found. Others compile the PTX")
 set(HALATION_ISAS "all" CACHE STRING
     "Instruction sets to compile: all, or a list of host, baseline, avx2, avx512 and cuda")
+set(HALATION_PLAIN_ISA "" CACHE STRING "The CPU level of the kernels that have only one; by default, the lowest of those")
+set(HALATION_KERNEL_CACHE "" CACHE PATH "A folder that keeps kernels by their scheduled pipeline, for quick rebuilds")
 
 # Older ones lack _Float16, or parts of C++20 that the code uses.
 set(oldest_GNU 12)
@@ -31,6 +33,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# With -fPIE, programs could not share a precompiled header with libraries.
+set(CMAKE_CXX_COMPILE_OPTIONS_PIE ${CMAKE_CXX_COMPILE_OPTIONS_PIC})
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

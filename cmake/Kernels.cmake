@@ -1,5 +1,5 @@
 # Compiles Halide generators into objects, and writes the kernel table that dispatch, the tests and
-# ./dev inspect all read. generators/CMakeLists.txt declares the kernels.
+# ./dev inspect all read. Each generators/FAMILY/variants.cmake declares the kernels.
 
 set(HALATION_FEATURES_baseline "")
 set(HALATION_FEATURES_avx2 "-sse41-avx-avx2-fma-f16c")
@@ -14,7 +14,7 @@ set(HALATION_KERNEL_DIR ${PROJECT_BINARY_DIR}/kernels)
 set(HALATION_RENAMES ${HALATION_KERNEL_DIR}/renames.txt)
 set(HALATION_OPENCL_RENAMES ${HALATION_KERNEL_DIR}/opencl/renames.txt)
 
-block(PROPAGATE HALATION_CPU_ISAS HALATION_GPU_ISAS)
+block(PROPAGATE HALATION_CPU_ISAS HALATION_GPU_ISAS HALATION_PLAIN_ISA)
   set(isas ${HALATION_ISAS})
   # Halide_HOST_TARGET has no features.
   file(STRINGS /proc/cpuinfo host_flags REGEX "^flags" LIMIT_COUNT 1)
@@ -47,14 +47,12 @@ block(PROPAGATE HALATION_CPU_ISAS HALATION_GPU_ISAS)
     message(FATAL_ERROR "HALATION_ISAS is '${HALATION_ISAS}'. Give all, or one or more of host, "
                         "baseline, avx2 and avx512, with or without cuda.")
   endif()
+  if(NOT HALATION_PLAIN_ISA)
+    list(GET HALATION_CPU_ISAS 0 HALATION_PLAIN_ISA)
+  endif()
 endblock()
 
-# Halide.h takes longer to compile than most of what includes it.
-function(halation_reuse_headers target from)
-  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    target_precompile_headers(${target} REUSE_FROM ${from})
-  endif()
-endfunction()
+
 
 # The one copy of Halide's runtime that all kernels share, and the list that renames its symbols.
 function(halation_add_halide_runtime generator)
@@ -90,105 +88,135 @@ function(halation_add_opencl_row row generator)
   set_property(GLOBAL APPEND PROPERTY HALATION_opencl_OBJECTS ${object})
 endfunction()
 
-# halation_add_kernel(FAMILY NAME GENERATOR name [CPU|CPU_TUNED] [CUDA|CUDA_STRICT] [STRICT]
-#                     [REGISTERS count] [PARAMS key=value...])
-#
-# Adds the kernel `kernels::FAMILY_NAME`, with one row of the table per instruction set. CPU_TUNED
-# compiles it for every CPU level, and CPU for the lowest alone. REGISTERS caps those of a CUDA thread.
-# CUDA_STRICT adds floats in the order written, for kernels whose threads may share an output.
-# STRICT does so on every device, and lets no NaN or infinity be assumed away.
-function(halation_add_kernel family name)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "CPU;CPU_TUNED;CUDA;CUDA_STRICT;STRICT" "GENERATOR;REGISTERS" "PARAMS")
-  set(kernel ${family}_${name})
-  set(isas "")
-  if(arg_CPU_TUNED)
-    set(isas ${HALATION_CPU_ISAS})
-  elseif(arg_CPU)
-    list(GET HALATION_CPU_ISAS 0 isas)
+# Halide's names of the element types, for a kernel's parameters.
+foreach(bits 8 16 32 64)
+  set(u${bits} uint${bits})
+  set(i${bits} int${bits})
+  set(f${bits} float${bits})
+endforeach()
+set(bf16 bfloat16)
+
+# One row: an object, and a target that lists its code. The rest is the Generator's name and parameters.
+function(halation_add_row row architectures)
+  set(program halation_${family}_generator)
+  set(script ${PROJECT_SOURCE_DIR}/scripts/generate-kernel.sh)
+  set(cache -)
+  if(HALATION_KERNEL_CACHE)
+    set(cache ${HALATION_KERNEL_CACHE})
   endif()
-  if(arg_CUDA_STRICT)
-    string(APPEND HALATION_FEATURES_cuda -strict_float)
+  add_custom_command(
+    OUTPUT ${HALATION_KERNEL_DIR}/${row}.o
+    COMMAND ${script} $<TARGET_FILE:${program}> ${HALATION_KERNEL_DIR}/${row} ${CMAKE_OBJCOPY} ${HALATION_RENAMES}
+            ${cache} ${CUDAToolkit_BIN_DIR}/. ${architectures} ${ARGN}
+    DEPENDS ${program} ${HALATION_RENAMES} ${script}
+    COMMENT "Generating ${row}"
+    VERBATIM)
+
+  set(arguments -f halation_kernel_${row} -n ${row} -g ${ARGN})
+  set(listing assembly)
+  if(row MATCHES "_cuda[0-9]*$")
+    set(listing device_code)
+    if(HALATION_BUILD_TESTS AND HALATION_BUILD_APPS)
+      halation_add_opencl_row(${row} ${program} ${arguments})
+    endif()
   endif()
-  if(arg_CUDA OR arg_CUDA_STRICT)
-    list(APPEND isas ${HALATION_GPU_ISAS})
-  endif()
-
-  if(NOT arg_REGISTERS)
-    set(arg_REGISTERS 0)
-  endif()
-  set(entries "")
-  set(machine_code nullptr)
-  foreach(isa baseline avx2 avx512 cuda)
-    if(NOT isa IN_LIST isas)
-      list(APPEND entries nullptr)
-      continue()
-    endif()
-    set(row ${kernel}_${isa})
-    set(object ${HALATION_KERNEL_DIR}/${row}.o)
-    set(target ${HALATION_PLATFORM}${HALATION_FEATURES_${isa}})
-    if(arg_STRICT)
-      string(APPEND target -strict_float)
-    endif()
-    set(generate halation_${family}_generator -g ${arg_GENERATOR} -f halation_kernel_${row} -n ${row}
-        target=${target}-no_runtime-no_bounds_query-user_context ${arg_PARAMS})
-    set(outputs object)
-    set(assemble "")
-    set(assembler "")
-    if(isa STREQUAL cuda AND HALATION_MACHINE_CODE)
-      set(outputs object,device_code)
-      set(machine_code halation_kernel_${row}_machine_code)
-      set(assembler ${PROJECT_SOURCE_DIR}/scripts/add-machine-code.sh)
-      set(assemble COMMAND ${assembler} ${CUDAToolkit_BIN_DIR} ${CMAKE_OBJCOPY} ${HALATION_KERNEL_DIR}/${row}
-                   ${machine_code} ${arg_REGISTERS} ${HALATION_MACHINE_CODE})
-      # Weak, since the tests' OpenCL rows have none.
-      set_property(GLOBAL APPEND_STRING PROPERTY HALATION_${family}_ENTRY_POINTS
-                   "extern \"C\" [[gnu::weak]] const char ${machine_code}[];\n")
-    endif()
-    add_custom_command(
-      OUTPUT ${object}
-      COMMAND ${generate} -e ${outputs} -o ${HALATION_KERNEL_DIR}
-      COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${HALATION_RENAMES} ${object}
-      ${assemble}
-      DEPENDS halation_${family}_generator ${HALATION_RENAMES} ${assembler}
-      COMMENT "Generating ${row}"
-      VERBATIM)
-
-    if(isa STREQUAL cuda AND HALATION_BUILD_TESTS AND HALATION_BUILD_APPS)
-      halation_add_opencl_row(${row} ${generate})
-    endif()
-
-    set(listing assembly)
-    if(isa STREQUAL cuda)
-      set(listing device_code)
-    endif()
-    add_custom_target(inspect_${row}
-      COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/inspect
-      COMMAND ${generate} -e conceptual_stmt,${listing} -o ${PROJECT_BINARY_DIR}/inspect
-      COMMENT "Lowering ${row}"
-      VERBATIM)
-
-    list(APPEND entries halation_kernel_${row}_argv)
-    set_property(GLOBAL APPEND PROPERTY HALATION_${family}_OBJECTS ${object})
-    set_property(GLOBAL APPEND PROPERTY HALATION_ROWS ${row})
-    set_property(GLOBAL APPEND_STRING PROPERTY HALATION_${family}_ENTRY_POINTS
-                 "extern \"C\" int halation_kernel_${row}_argv(void**);\n")
-  endforeach()
-
-  list(JOIN entries ", " entries)
-  set_property(GLOBAL APPEND PROPERTY HALATION_${family}_KERNELS &${kernel})
-  set_property(GLOBAL APPEND_STRING PROPERTY HALATION_${family}_DEFINITIONS
-               "inline constexpr Kernel ${kernel}{\"${kernel}\", {${entries}}, ${arg_REGISTERS}, ${machine_code}};\n")
+  add_custom_target(inspect_${row}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/inspect
+    COMMAND ${program} ${arguments} -e conceptual_stmt,${listing} -o ${PROJECT_BINARY_DIR}/inspect
+    COMMENT "Lowering ${row}"
+    VERBATIM)
+  set_property(GLOBAL APPEND PROPERTY HALATION_${family}_OBJECTS ${HALATION_KERNEL_DIR}/${row}.o)
+  set_property(GLOBAL APPEND PROPERTY HALATION_ROWS ${row})
 endfunction()
 
-# Closes a family: writes kernels/FAMILY_table.h and adds the target that builds its objects.
-function(halation_finish_family family)
-  foreach(part OBJECTS ENTRY_POINTS KERNELS DEFINITIONS)
-    get_property(${part} GLOBAL PROPERTY HALATION_${family}_${part})
+# halation_add_kernel(GENERATOR [OPERATION name] [TYPE type] [LAYOUT name]
+#                     [CPU|CPU_TUNED] [CUDA|CUDA_STRICT] [GPU_LEVELS capability...] [STRICT] [PARAMS key=value...])
+#
+# Declares a kernel of ${family}. The runtime finds it by the operation, which is by default the
+# Generator's name, the type and the layout.
+#
+# CPU_TUNED compiles it for every CPU level, and CPU for the lowest alone. CUDA compiles it for any GPU,
+# and GPU_LEVELS again for those from each rising capability on, such as 80.
+# CUDA_STRICT adds floats in the order written, for kernels whose threads may share an output.
+# STRICT does so on every device, and lets no NaN or infinity be assumed away.
+function(halation_add_kernel generator)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CPU;CPU_TUNED;CUDA;CUDA_STRICT;STRICT" "OPERATION;TYPE;LAYOUT" "GPU_LEVELS;PARAMS")
+  if(NOT arg_OPERATION)
+    set(arg_OPERATION ${generator})
+  endif()
+  set(name ${family} ${arg_TYPE} ${arg_OPERATION} ${arg_LAYOUT})
+  list(REMOVE_DUPLICATES name)
+  list(JOIN name _ name)
+  foreach(part TYPE LAYOUT)
+    if(NOT arg_${part})
+      set(arg_${part} any)
+    endif()
   endforeach()
-  list(JOIN KERNELS ", " KERNELS)
-  configure_file(${PROJECT_SOURCE_DIR}/cmake/kernel_table.h.in
-                 ${HALATION_KERNEL_DIR}/${family}_table.h @ONLY)
-  add_custom_target(halation_${family}_kernels DEPENDS ${OBJECTS})
+
+  set(devices "")
+  if(arg_CPU_TUNED OR arg_CPU)
+    list(APPEND devices baseline)
+    set(rows_baseline ${HALATION_CPU_ISAS})
+  endif()
+  if(arg_CPU)
+    set(rows_baseline ${HALATION_PLAIN_ISA})
+  endif()
+  if(arg_CUDA OR arg_CUDA_STRICT)
+    list(APPEND devices cuda)
+    set(rows_cuda ${HALATION_GPU_ISAS})
+  endif()
+  if(rows_cuda)
+    foreach(level IN LISTS arg_GPU_LEVELS)
+      list(APPEND rows_cuda cuda${level})
+      set(HALATION_FEATURES_cuda${level} -cuda-cuda_capability_${level})
+    endforeach()
+  endif()
+
+  foreach(device IN LISTS devices)
+    set(features -no_runtime-no_bounds_query-user_context)
+    if(arg_STRICT OR (arg_CUDA_STRICT AND device STREQUAL cuda))
+      string(PREPEND features -strict_float)
+    endif()
+    set(has_machine_code 0)
+    foreach(isa IN LISTS rows_${device})
+      set(architectures "")
+      if(isa MATCHES "^cuda([0-9]*)")
+        foreach(architecture IN LISTS HALATION_MACHINE_CODE)
+          if(architecture GREATER_EQUAL 0${CMAKE_MATCH_1})
+            list(APPEND architectures ${architecture})
+            set(has_machine_code 1)
+          endif()
+        endforeach()
+      endif()
+      list(JOIN architectures , architectures)
+      if(NOT architectures)
+        set(architectures -)
+      endif()
+      halation_add_row(${name}_${isa} ${architectures}
+                       ${generator} target=${HALATION_PLATFORM}${HALATION_FEATURES_${isa}}${features} ${arg_PARAMS})
+    endforeach()
+    list(JOIN rows_${device} , rows)
+    string(JOIN " " line ${name} ${arg_OPERATION} ${arg_TYPE} ${arg_LAYOUT} ,${rows} ${has_machine_code}
+           ${generator} target=${HALATION_PLATFORM}${HALATION_FEATURES_${device}}${features} ${arg_PARAMS})
+    set_property(GLOBAL APPEND_STRING PROPERTY HALATION_${family}_MANIFEST "${line}\n")
+  endforeach()
+endfunction()
+
+# Closes ${family}: adds the targets that write kernels/FAMILY_table.h, in this namespace of the
+# runtime's, and that build its objects.
+function(halation_write_table namespace)
+  set(stem ${HALATION_KERNEL_DIR}/${family}_table)
+  get_property(manifest GLOBAL PROPERTY HALATION_${family}_MANIFEST)
+  file(CONFIGURE OUTPUT ${stem}.txt CONTENT "${manifest}")
+  add_custom_command(
+    OUTPUT ${stem}.h ${stem}.cpp
+    COMMAND halation_${family}_generator table ${stem}.txt ${namespace} ${stem}
+    DEPENDS halation_${family}_generator ${stem}.txt
+    COMMENT "Writing the table of ${family}"
+    VERBATIM)
+  add_custom_target(halation_${family}_table DEPENDS ${stem}.h)
+  get_property(objects GLOBAL PROPERTY HALATION_${family}_OBJECTS)
+  add_custom_target(halation_${family}_kernels DEPENDS ${objects})
   add_dependencies(halation_${family}_kernels halation_halide_runtime)
 
   get_property(rows GLOBAL PROPERTY HALATION_ROWS)
@@ -196,9 +224,9 @@ function(halation_finish_family family)
   file(WRITE ${HALATION_KERNEL_DIR}/rows.txt "${rows}\n")
 endfunction()
 
-# Puts a family's objects into a library.
+# Puts a family's table and objects into a library.
 function(halation_link_kernels library family)
   get_property(objects GLOBAL PROPERTY HALATION_${family}_OBJECTS)
-  target_sources(${library} PRIVATE ${objects})
-  add_dependencies(${library} halation_${family}_kernels)
+  target_sources(${library} PRIVATE ${HALATION_KERNEL_DIR}/${family}_table.cpp ${objects})
+  add_dependencies(${library} halation_${family}_table halation_${family}_kernels)
 endfunction()

@@ -4,16 +4,16 @@ set(support ${PROJECT_BINARY_DIR}/lib/halation)
 file(GLOB language_sources CONFIGURE_DEPENDS compiler/syntax/*.cpp compiler/check/*.cpp compiler/ir/*.cpp
      compiler/planner/*.cpp)
 add_library(halation_language STATIC ${language_sources})
+halation_reuse_headers(halation_language)
 target_link_libraries(halation_language PUBLIC halation_runtime halation_internal)
 
-set(lowering_sources
-    ${here}/common/borders.cpp ${here}/common/float_bits.cpp ${here}/common/rounding.cpp
-    ${here}/pipeline/arguments.cpp ${here}/common/reduction_ops.cpp ${here}/pipeline/numbers.cpp
-    ${here}/pipeline/promises.cpp ${here}/pipeline/results.cpp ${here}/pipeline/tile.cpp
-    ${PROJECT_SOURCE_DIR}/schedules/passes/channels.cpp ${PROJECT_SOURCE_DIR}/schedules/cpu/read_ahead.cpp
-    ${PROJECT_SOURCE_DIR}/schedules/passes/device_loads.cpp ${PROJECT_SOURCE_DIR}/schedules/passes/remainder.cpp
-    ${PROJECT_SOURCE_DIR}/schedules/passes/shifts.cpp
-    ${PROJECT_SOURCE_DIR}/schedules/cpu/pipeline.cpp ${PROJECT_SOURCE_DIR}/schedules/cuda/pipeline.cpp)
+halation_sources(lowering_sources generators/pipeline)
+list(FILTER lowering_sources EXCLUDE REGEX worker)
+list(APPEND lowering_sources generators/common/borders.cpp generators/common/float_bits.cpp generators/common/rounding.cpp
+     generators/common/reduction_ops.cpp schedules/cpu/pipeline.cpp schedules/cuda/pipeline.cpp)
+foreach(pass channels device_loads intrinsics prefetch promises remainder shifts)
+  list(APPEND lowering_sources schedules/passes/${pass}.cpp)
+endforeach()
 add_library(halation_lowering STATIC ${lowering_sources})
 target_link_libraries(halation_lowering PUBLIC halation_language Halide::Halide)
 file(REAL_PATH "${Halide_DIR}/../../.." halide_prefix)
@@ -59,7 +59,7 @@ set_target_properties(halation_whole_runtime PROPERTIES
                       OUTPUT_NAME runtime ARCHIVE_OUTPUT_DIRECTORY ${support} LINKER_LANGUAGE CXX)
 configure_file(contract/program.h ${support}/program.h COPYONLY)
 configure_file(${HALATION_PIPELINE_NOTICES} ${support}/notices.txt COPYONLY)
-foreach(header core.h core.hpp pipeline.h)
+foreach(header core.h core.hpp pipeline.h types.h)
   configure_file(runtime/include/halation/${header} ${support}/include/halation/${header} COPYONLY)
 endforeach()
 add_custom_command(TARGET halation_whole_runtime POST_BUILD

@@ -1,4 +1,4 @@
-// What the reduction's runtime and its generators must agree on. Both include this file.
+// What the reduction's runtime and its generators must agree on.
 #pragma once
 
 namespace halation::contract::reduce {
@@ -14,35 +14,14 @@ inline constexpr int continued = 64;  // the elements are states of an earlier p
 inline constexpr int root = 128;
 inline constexpr int counted = 256;  // the divisor is the number of values that are not NaN
 
-// A state has at most this many fields.
+// An accumulator has at most this many fields.
 inline constexpr int max_fields = 3;
 
-// What the finishing kernel reads, and what it writes.
+// What the epilogue reads, and what it writes.
 enum class LastState { real, scaled_sum, product, integer, unsigned_integer, wide_integer };
 enum class Result { real, integer, unsigned_integer };
 
-// No CPU has wider vectors.
-inline constexpr int cpu_vector_bytes = 64;
-
-// On the CPU, the partial results of one row, which is at least as long.
-constexpr int row_lanes(int element_bytes) {
-  return element_bytes == 1 ? 32 : 16;
-}
-
-// The CPU's kernel across shuffles so many interleaved channels of f32 apart.
-inline constexpr int shuffled_channels = 7;
-// The CPU's kernel for short rows takes those of a quad or more, in multiples of a group.
-inline constexpr int vec4 = 4;
-inline constexpr int row_batch = 16;
-
-// A CUDA block has this many threads, and each folds several outputs or parts of them.
-inline constexpr int threads = 256;
-inline constexpr int items = 4;
-inline constexpr int slots = threads * items;
-// Threads that share an output: a power of two from this up to the whole block.
-inline constexpr int min_group = slots / threads;
-
-// The kernel for the mean of u8 pixels reads and writes words, and at least `slots` of them.
+// The kernel for the mean of u8 pixels reads and writes them packed in words.
 inline constexpr int grey_channels = 3;
 inline constexpr int word_bytes = 4;
 

@@ -15,6 +15,7 @@ target_link_libraries(halation_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
                       $<BUILD_LOCAL_INTERFACE:Halide::Runtime>)
 target_compile_definitions(halation_runtime PRIVATE HALATION_VERSION="${PROJECT_VERSION}")
 halation_link_kernels(halation_runtime transfer)
+halation_reuse_headers(halation_runtime)
 
 add_library(halation INTERFACE)
 add_library(Halation::halation ALIAS halation)
@@ -24,9 +25,11 @@ function(add_family family folder)
   list(FILTER sources EXCLUDE REGEX sort_keys_absent)
   add_library(halation_${family} STATIC ${sources})
   add_library(Halation::${family} ALIAS halation_${family})
+  halation_reuse_headers(halation_${family})
   target_link_libraries(halation_${family} PUBLIC halation_runtime
                         PRIVATE $<BUILD_LOCAL_INTERFACE:halation_internal>)
-  halation_link_kernels(halation_${family} ${family})
+  string(REPLACE pipeline partials table ${family})
+  halation_link_kernels(halation_${family} ${table})
   target_link_libraries(halation INTERFACE halation_${family})
   set_target_properties(halation_${family} PROPERTIES EXPORT_NAME ${family})
   install(TARGETS halation_${family} EXPORT Halation)
@@ -69,4 +72,6 @@ set_target_properties(halation_shared PROPERTIES
 set_target_properties(halation_runtime PROPERTIES EXPORT_NAME runtime)
 set_target_properties(halation_cblas PROPERTIES EXPORT_NAME cblas)
 install(TARGETS halation halation_runtime halation_shared halation_cblas EXPORT Halation)
-install(DIRECTORY include/halation TYPE INCLUDE)
+install(DIRECTORY include/halation TYPE INCLUDE PATTERN types.h EXCLUDE)
+# In the source tree it is a link.
+install(FILES ../contract/types.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/halation)

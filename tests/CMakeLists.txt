@@ -28,6 +28,8 @@ add_library(halation_test_cases OBJECT main.cpp ${sources}
 target_link_libraries(halation_test_cases PUBLIC halation halation_cblas halation_internal
                       halation_own_halide halation_reference Catch2::Catch2 Halide::Runtime)
 target_compile_options(halation_test_cases PRIVATE -O1)
+halation_add_standard_headers(halation_test_headers -O1)
+halation_reuse_headers(halation_test_cases halation_test_headers)
 # See support/failing_allocations.cpp.
 target_link_options(halation_test_cases INTERFACE
                     LINKER:--wrap=malloc,--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t)
@@ -55,14 +57,7 @@ if(HALATION_BUILD_APPS)
   add_dependencies(halation-tests ${HALATION_APPS})
 endif()
 
-# The families share a namespace. Two types of one name would link, and then corrupt each other.
-file(GLOB private_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/*/*.h)
-list(TRANSFORM private_headers REPLACE ".+" "#include \"\\0\"\n")
-string(JOIN "" includes ${private_headers})
-file(CONFIGURE OUTPUT every_header.cpp CONTENT "${includes}")
-add_library(halation_one_definition OBJECT ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp)
-target_link_libraries(halation_one_definition PRIVATE halation halation_internal)
-set_target_properties(halation_one_definition PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
 
 if(CMAKE_CROSSCOMPILING)
   message(STATUS "Skipping the tests of fork, since qemu aborts when a child starts a thread")

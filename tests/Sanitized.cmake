@@ -2,6 +2,9 @@
 # sanitizers. The kernels and the tests' own objects are shared with the plain build.
 set(root ${PROJECT_BINARY_DIR}/sanitized)
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+# Optimising would double the time to compile. The plain build reports the warnings.
+set(options ${sanitizers} -O0 -g1 -w)
+halation_add_standard_headers(halation_sanitized_headers ${options})
 file(MAKE_DIRECTORY ${root})
 file(CREATE_LINK ../lib ${root}/lib SYMBOLIC)
 file(CREATE_LINK ../pipelines ${root}/pipelines SYMBOLIC)
@@ -11,12 +14,13 @@ function(add_sanitized_objects target)
   get_target_property(folder ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
-  list(TRANSFORM sources PREPEND ${folder}/)
+  list(TRANSFORM sources PREPEND ${folder}/ REGEX "^[^/]")
   add_library(${target}.sanitized OBJECT EXCLUDE_FROM_ALL ${sources})
   target_include_directories(${target}.sanitized PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
   target_compile_definitions(${target}.sanitized PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
-  # Optimising would double the time to compile. The plain build reports the warnings.
-  target_compile_options(${target}.sanitized PRIVATE ${sanitizers} -O0 -g1 -w)
+  add_dependencies(${target}.sanitized ${target})
+  target_compile_options(${target}.sanitized PRIVATE ${options})
+  halation_reuse_headers(${target}.sanitized halation_sanitized_headers)
   set_target_properties(${target}.sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 

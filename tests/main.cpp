@@ -13,17 +13,13 @@
 #include <regex>
 #include <span>
 
-#include "kernels/addmv_table.h"
-#include "kernels/count_table.h"
-#include "kernels/gemm_table.h"
-#include "kernels/pipeline_table.h"
-#include "kernels/reduce_table.h"
-#include "kernels/stencil_table.h"
 #include "kernels/transfer_table.h"
+#include "runtime/core/launcher.h"
 #include "runtime/platform/cpu.h"
 #include "runtime/platform/cuda_device.h"
 #include "tests/support/backend.h"
 #include "tests/support/catch.h"
+#include "tests/support/kernel_tables.h"
 
 namespace {
 
@@ -32,16 +28,8 @@ using namespace halation::detail;
 // What CTest is told means "skipped".
 constexpr int skipped = 77;
 
-using Table = std::span<const Kernel* const>;
-
-const std::map<std::string, Table>& families() {
-  static const std::map<std::string, Table> all{
-      {"[transfer]", kernels::transfer_table}, {"[stencil]", kernels::stencil_table},
-      {"[reduce]", kernels::reduce_table},     {"[addmv]", kernels::addmv_table},
-      {"[gemm]", kernels::gemm_table},         {"[count]", kernels::count_table},
-      {"[pipeline]", kernels::pipeline_table}};
-  return all;
-}
+using halation::test::kernel_tables;
+using Table = std::span<const Kernel>;
 
 // It has no lock, which a child of fork could find held by a thread that is gone.
 class RowsRun {
@@ -51,19 +39,19 @@ class RowsRun {
     return rows;
   }
 
-  static void record(const Kernel& kernel, Isa isa) {
+  static void record(const Row& row) {
     auto& seen = instance().seen_;
-    const auto row = seen.find(&kernel);
-    if (row != seen.end()) row->second[static_cast<int>(isa)] = true;
+    if (const auto found = seen.find(&row); found != seen.end()) found->second = true;
   }
 
   // Names the rows that did not run, and says whether all did.
   [[nodiscard]] bool covers(Table table, Isa isa) const {
-    const int level = static_cast<int>(isa);
+    const int capability = isa == Isa::cuda ? cuda::current_device().capability : 0;
     bool complete = true;
-    for (const Kernel* kernel : table) {
-      if (kernel->entry_points[level] == nullptr || seen_.at(kernel)[level]) continue;
-      std::cout << "No test ran " << kernel->name << '_' << isa_names[level] << '\n';
+    for (const Kernel& kernel : table) {
+      const Row* const row = kernel.row_for(isa, capability);
+      if (row == nullptr || row->isa != isa || seen_.at(row)) continue;
+      std::cout << "No test ran " << kernel.name << '_' << isa_names[static_cast<int>(isa)] << '\n';
       complete = false;
     }
     return complete;
@@ -71,18 +59,20 @@ class RowsRun {
 
  private:
   RowsRun() {
-    for (const auto& family : families()) {
-      for (const Kernel* kernel : family.second) seen_.try_emplace(kernel);
+    for (const auto& family : kernel_tables()) {
+      for (const Kernel& kernel : family.second) {
+        for (const Row& row : kernel.rows) seen_.try_emplace(&row);
+      }
     }
   }
 
-  std::map<const Kernel*, std::array<std::atomic<bool>, isa_names.size()>> seen_;
+  std::map<const Row*, std::atomic<bool>> seen_;
 };
 
 bool every_row_ran(const std::string& cases, Isa isa) {
   const std::string asked = std::regex_replace(cases, std::regex(R"(~\[[^\]]*\])"), "");
   bool complete = true;
-  for (const auto& [tag, table] : families()) {
+  for (const auto& [tag, table] : kernel_tables()) {
     if (asked.empty() ? cases.find('~' + tag) != std::string::npos : asked != tag) continue;
     const bool ran = RowsRun::instance().covers(table, isa);
     if (ran) std::cout << "Every row of " << tag << " ran\n";
@@ -101,7 +91,8 @@ std::string for_backend(const std::string& cases, Isa isa) {
 }
 
 std::optional<std::string> reason_to_skip(Isa isa) {
-  if (kernels::transfer_convert_f32.entry_points[static_cast<int>(isa)] == nullptr) {
+  const Row* const row = kernels::Convert::find({.type = HALATION_F32}).kernel->row_for(isa, 0);
+  if (row == nullptr || row->isa != isa) {
     return "this build leaves it out";
   }
   if (isa == Isa::cuda && !halation::cuda_available()) return halation_last_error();

@@ -7,7 +7,7 @@ cd "$1"
 status=0
 for object in kernels/stencil_f32_{cross5,box3,box5,star7}_aligned1_cuda.o \
   kernels/addmv_{f32,f16,bf16}_aligned_rows_cuda.o kernels/gemm_f32_aligned_cuda.o \
-  kernels/count_total_words_cuda.o benchmarks/cross.pipeline/libcross.a \
+  kernels/count_u32_total_cuda.o benchmarks/cross.pipeline/libcross.a \
   examples/harris.pipeline/libharris.a; do
   # An object holds its PTX as text.
   loads=$(grep -acE 'ld\.global[.a-z]*\.(v4\.[bfsu]32|v2\.[bfsu]64)' "$object") || status=1

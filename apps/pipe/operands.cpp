@@ -9,7 +9,7 @@
 #include "apps/io/nodata.h"
 #include "apps/io/number_text.h"
 #include "apps/pipe/pictures.h"
-#include "runtime/core/copy.h"
+#include "contract/rounding.h"
 
 namespace halation::apps {
 namespace {
@@ -91,7 +91,7 @@ uint64_t parsed(const compiler::Param& param, const std::string& text) {
   if (!compiler::is_integer(param.type)) {
     const std::optional<double> real = io::parse_number<double>(text);
     if (!real) fail<UsageError>("--set ", param.name, ": ", io::excerpt(text), " is not a number");
-    return detail::stored_bits(*real, param.type);
+    return contract::stored_bits(*real, param.type);
   }
   const compiler::Range range = compiler::range_of(param.type);
   std::optional<compiler::Wide> whole = io::parse_number<int64_t>(text);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/core/copy.h"
+#include "contract/rounding.h"
 
 namespace halation::compiler {
 namespace {
@@ -29,7 +29,7 @@ double real_result(Op op, double a, double b) {
 
 Value constant_cast(Graph& graph, Value value, halation_type type) {
   if (!is_integer(type)) {
-    return graph.real(detail::stored_value(detail::stored_bits(value->number(), type), type),
+    return graph.real(contract::stored_value(contract::stored_bits(value->number(), type), type),
                       kind_of(type));
   }
   if (value->is_integer()) return nullptr;  // its range says it all

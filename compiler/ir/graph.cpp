@@ -7,8 +7,8 @@
 #include "compiler/ir/constant_folding.h"
 #include "compiler/ir/typing.h"
 #include "compiler/syntax/limits.h"
+#include "contract/rounding.h"
 #include "halation/pipeline.h"
-#include "runtime/core/copy.h"
 
 namespace halation::compiler {
 
@@ -26,7 +26,7 @@ std::vector<int> arrays_where(const Graph& graph, bool (*test)(const Array&)) {
 
 uint64_t bits_as(halation_type type, Value constant) {
   return is_integer(type) ? static_cast<uint64_t>(constant->range.low)
-                          : detail::stored_bits(constant->number(), type);
+                          : contract::stored_bits(constant->number(), type);
 }
 
 Kind kind_of(halation_type type) {

@@ -1,6 +1,7 @@
 #include "generators/common/borders.h"
 
-#include "halation/stencil.h"
+#include "contract/types.h"
+#include "generators/common/intrinsics.h"
 
 namespace halation::generators {
 
@@ -17,8 +18,8 @@ Expr source_index(const Expr& index, const Expr& extent, const Expr& border) {
   for (const auto& [mode, rule] : {std::pair<int, Rule>(HALATION_BORDER_WRAP, bc::repeat_image),
                                    {HALATION_BORDER_REFLECT101, bc::mirror_interior},
                                    {HALATION_BORDER_SYMMETRIC, bc::mirror_image}}) {
-    if (Internal::is_const(border, mode)) source = rule(identity, image)(index);
-    if (!Internal::is_const(border))
+    if (constant_integer(border) == mode) source = rule(identity, image)(index);
+    if (!constant_integer(border))
       source = select(border == mode, rule(identity, image)(index), source);
   }
   return clamp(source, 0, extent - 1);

@@ -1,13 +1,10 @@
 #include "generators/common/reduction_ops.h"
 
+#include "generators/common/intrinsics.h"
+
 namespace halation::generators {
 
 using namespace Halide;
-
-Expr is_no_number(const Expr& value) {
-  return Internal::Call::make(Bool(), value.type() == Float(32) ? "is_nan_f32" : "is_nan_f64",
-                              {value}, Internal::Call::PureExtern);
-}
 
 Expr identity(halation_program_op op, Type type) {
   if (op == HALATION_PROGRAM_MINIMUM) return type.max();
@@ -27,8 +24,8 @@ Expr combine(halation_program_op op, const Expr& first, const Expr& second) {
   const bool least = op == HALATION_PROGRAM_MINIMUM;
   if (!type.is_float()) return least ? min(first, second) : max(first, second);
   const Expr second_wins = least ? second < first : first < second;
-  const std::optional<double> constant = Internal::as_const_float(second);
-  const bool is_number = constant && !std::isnan(*constant);
+  const std::optional<double> known = constant_float(second);
+  const bool is_number = known && !std::isnan(*known);
   return select(is_number ? second_wins : second_wins || is_no_number(second), second, first);
 }
 

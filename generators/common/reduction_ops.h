@@ -7,10 +7,6 @@
 
 namespace halation::generators {
 
-// For a target with strict floats. Halide's is_nan() copies its argument as a tree, which takes
-// forever for a formula that uses its parts more than once.
-Halide::Expr is_no_number(const Halide::Expr& value);
-
 Halide::Expr identity(halation_program_op op, Halide::Type type);
 
 // Integers wrap, and a NaN is passed on.

@@ -1,11 +1,8 @@
 #include "generators/count/bins.h"
 
-#include "contract/count.h"
-
 namespace halation::generators::count {
 
 using namespace Halide;
-using namespace contract::count;
 
 Binning bin_by_range(const Typed& attribute, const Expr& lowest, const Expr& length,
                      const Expr& skipped, const Expr& count) {
@@ -36,7 +33,7 @@ Binning bin_by_list(const Typed& attribute, const ImageParam& keys,
 }
 
 SerialBins count_serially(const Func& selected, const Expr& size, const Binning& binning,
-                          const Expr& copy_stride, int batch_size) {
+                          const Spreading& spreading, int batch_size) {
   SerialBins b;
   b.binning = binning;
   b.fills_a_batch = size >= batch_size;
@@ -49,11 +46,12 @@ SerialBins count_serially(const Func& selected, const Expr& size, const Binning&
   // Unsigned, since Halide would take a vector apart to find a signed remainder.
   const auto one_of = [&](int count) { return cast<int32_t>(cast<uint32_t>(b.item) % count); };
   b.slot(whole.vars()) =
-      select(counted, binning.bin(event), binning.count + 1 + one_of(dummy_slots)) +
-      one_of(bin_copies) * copy_stride;
+      select(counted, binning.bin(event), binning.count + 1 + one_of(spreading.dummy_slots)) +
+      one_of(spreading.copies) * spreading.copy_stride;
 
   b.events = RDom(0, batch_size, 0, (size + batch_size - 1) / batch_size, "events");
-  const Expr last_slot = binning.count + dummy_slots + (bin_copies - 1) * copy_stride;
+  const Expr last_slot =
+      binning.count + spreading.dummy_slots + (spreading.copies - 1) * spreading.copy_stride;
   b.totals(Var("any_slot")) = undef<int64_t>();
   b.totals(unsafe_promise_clamped(b.slot(b.events.x, 0, b.events.y), 0, last_slot)) +=
       cast<int64_t>(1);
@@ -61,7 +59,8 @@ SerialBins count_serially(const Func& selected, const Expr& size, const Binning&
 }
 
 GroupedBins count_in_groups(const Tiling& tiling, const Expr& selected, const Binning& binning,
-                            const Expr& group_size, const std::optional<Func>& mask) {
+                            const Expr& group_size, int own_bins, int dummy_slots,
+                            const std::optional<Func>& mask) {
   GroupedBins b;
   b.binning = binning;
   b.item = tiling.item;
@@ -69,11 +68,11 @@ GroupedBins count_in_groups(const Tiling& tiling, const Expr& selected, const Bi
   const Expr& size = tiling.size;
   const Expr& count = binning.count;
   const Expr last = size - 1;
-  const Expr own_count = any_count ? min(count, block_bins) : count;
+  const Expr own_count = any_count ? min(count, own_bins) : count;
   const auto first_own = [&](const Expr& group) -> Expr {
     if (!any_count) return 0;
     const Expr leader = binning.bin(clamp(group * group_size, 0, last));
-    return clamp(leader - block_bins / 2, 0, count - own_count);
+    return clamp(leader - own_bins / 2, 0, count - own_count);
   };
   const auto is_own = [&](const Expr& bin, const Expr& group) {
     return cast<uint32_t>(bin - first_own(group)) < cast<uint32_t>(own_count);
@@ -86,11 +85,11 @@ GroupedBins count_in_groups(const Tiling& tiling, const Expr& selected, const Bi
     counted = counted && (bin == count || is_own(bin, b.group));
     own_bin = select(bin == count, own_count, bin - first_own(b.group));
   }
-  b.slot(tiling.item, tiling.thread, tiling.number, b.group) =
-      select(counted, own_bin, own_count + 1 + tiling.thread % dummy_slots);
+  b.slot(tiling.item, tiling.lane, tiling.number, b.group) =
+      select(counted, own_bin, own_count + 1 + tiling.lane % dummy_slots);
 
   const Expr tiles = group_size / tiling.tile.size();
-  b.member = RDom(0, tiling.tile.items, 0, tiles, 0, tiling.tile.threads, "member");
+  b.member = RDom(0, tiling.tile.items, 0, tiles, 0, tiling.tile.lanes, "member");
   const Expr slot = b.slot(b.member.x, b.member.z, b.group * tiles + b.member.y, b.group);
   b.group_counts(b.own_bin, b.group) = 0;
   b.group_counts(unsafe_promise_clamped(slot, 0, own_count + dummy_slots), b.group) += 1;

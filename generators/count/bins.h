@@ -25,7 +25,14 @@ Binning bin_by_range(const Typed& attribute, const Halide::Expr& lowest, const H
 Binning bin_by_list(const Typed& attribute, const Halide::ImageParam& keys,
                     const std::array<Halide::Expr, 2>& multipliers, const Halide::Expr& bits);
 
-// For one thread, whose totals have spare slots, and copies `copy_stride` apart (see contract.h).
+// So that increments of one slot seldom follow each other.
+struct Spreading {
+  int dummy_slots;  // after the totals, which take the events that are not selected
+  int copies;       // of all those, to which the events are dealt in turn
+  Halide::Expr copy_stride;
+};
+
+// One event after another, in batches.
 struct SerialBins {
   Binning binning;
   Halide::Expr fills_a_batch;
@@ -35,15 +42,15 @@ struct SerialBins {
 };
 
 SerialBins count_serially(const Halide::Func& selected, const Halide::Expr& size,
-                          const Binning& binning, const Halide::Expr& copy_stride, int batch_size);
+                          const Binning& binning, const Spreading& spreading, int batch_size);
 
-// For many threads. Each group of events is counted in 32 bits, and then added to the totals. With
+// In any order. Each group of events is counted in 32 bits, and then added to the totals. With
 // a `mask`, there may be more bins than a group has: its own are then those around its first
 // event's, where repeats are likeliest, and a second update adds the other events one by one.
 struct GroupedBins {
   Binning binning;
   Halide::Var own_bin{"own_bin"}, group{"group"}, item;
-  Halide::RDom member;  // of a group: x is the turn, y the tile, and z the thread
+  Halide::RDom member;  // of a group: x is the turn, y the tile, and z the lane
   Halide::RDom cell;    // x is a group's own bin, and y the group
   Halide::RDom events;  // defined with a `mask`
   Halide::Func slot{"slot"}, group_counts{"group_counts"}, totals{"totals"};
@@ -51,9 +58,9 @@ struct GroupedBins {
 };
 
 // `selected` is a bool over the tiling's variables, and a group's size is a multiple of the tile's.
-// Any count of bins needs the same selection as a `mask` too.
+// More than `own_bins` need the same selection as a `mask` too.
 GroupedBins count_in_groups(const Tiling& tiling, const Halide::Expr& selected,
-                            const Binning& binning, const Halide::Expr& group_size,
-                            const std::optional<Halide::Func>& mask = {});
+                            const Binning& binning, const Halide::Expr& group_size, int own_bins,
+                            int dummy_slots, const std::optional<Halide::Func>& mask = {});
 
 }  // namespace halation::generators::count

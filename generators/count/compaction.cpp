@@ -11,11 +11,7 @@ using namespace contract::count;
 
 namespace {
 
-constexpr int word_events = 8;
-constexpr int run_events = 32;
-constexpr int runs_per_group = position_group / run_events;
-constexpr int runs_per_part = 16;
-static_assert(position_batch == word_events && runs_per_part * runs_per_part == runs_per_group);
+constexpr int word_events = position_batch;
 
 // Each product moves the eight bytes, which are 0 or 1, into the top one: as its bits, or summed.
 Expr bits_in(const Expr& word) {
@@ -55,8 +51,9 @@ SerialPositions positions_serially(const ImageParam& mask) {
   return p;
 }
 
-GroupedPositions positions_in_groups(const ImageParam& mask) {
+GroupedPositions positions_in_groups(const ImageParam& mask, int runs_per_part) {
   GroupedPositions p;
+  const int runs_per_group = runs_per_part * runs_per_part;
   constexpr int words_per_run = run_events / word_events;
   const Expr runs = mask.width() / words_per_run;
   const Expr groups = (runs + runs_per_group - 1) / runs_per_group;
@@ -105,7 +102,7 @@ GroupedPositions positions_in_groups(const ImageParam& mask) {
   const Expr place = p.run_start(own_run, p.events.z) + ones(own_bits & (own_bit - 1));
   p.positions(p.place) = undef<int32_t>();
   p.positions(unsafe_promise_clamped(place, 0, mask.width() * word_events - 1)) =
-      p.events.z * position_group + event;
+      p.events.z * (runs_per_group * run_events) + event;
   return p;
 }
 
@@ -126,7 +123,8 @@ Take take_indices(const ImageParam& positions, const Expr& first) {
 }
 
 Placed place_at_span(const Take& take, const Expr& most, const ImageParam& span,
-                     const Expr& skipped, const Expr& fields, const Expr& capacity, Tile tile) {
+                     const Expr& skipped, const Expr& fields, const Expr& capacity,
+                     TileShape tile) {
   Placed p;
   p.fields = fields;
   // Read through a Func, since bounds inference would otherwise read the span on the host.
@@ -139,7 +137,7 @@ Placed place_at_span(const Take& take, const Expr& most, const ImageParam& span,
   const Expr target = cast<int32_t>(min(begin - skipped, capacity));
 
   const Tiling tiling(tile, min(most, capacity) * fields, false);
-  const Expr element = tiling.number * tile.size() + tiling.item * tile.threads + tiling.thread;
+  const Expr element = tiling.number * tile.size() + tiling.item * tile.lanes + tiling.lane;
   const Expr step = cast<int32_t>(cast<uint32_t>(element) / cast<uint32_t>(fields));
   Func place("place");
   place(tiling.vars()) = {unsafe_promise_clamped(element - step * fields, 0, fields - 1), step};
@@ -147,8 +145,8 @@ Placed place_at_span(const Take& take, const Expr& most, const ImageParam& span,
   p.taken(tiling.vars()) =
       take.taken(place(tiling.vars())[0], unsafe_promise_clamped(position, 0, most - 1));
 
-  p.elements = RDom(0, tile.items, 0, tile.threads, 0,
-                    (tiling.size + tile.size() - 1) / tile.size(), "elements");
+  p.elements = RDom(0, tile.items, 0, tile.lanes, 0, (tiling.size + tile.size() - 1) / tile.size(),
+                    "elements");
   const std::vector<Expr> at{p.elements.x, p.elements.y, p.elements.z};
   p.elements.where(place(at)[1] < count);
   p.output(take.field, take.place) = undef(take.taken.type());

@@ -8,8 +8,9 @@
 
 namespace halation::generators::count {
 
-// For one thread. Each word's eight positions come from a table, and the next word's overwrite
-// those that are not selected. starts(word) is the number before a word, so its last is the count.
+// One word after another. Each word's eight positions come from a table, and the next word's
+// overwrite those that are not selected. starts(word) is the number before a word, so its last is
+// the count.
 struct SerialPositions {
   Halide::Var word{"word"}, place{"place"};
   Halide::RDom words, lanes;
@@ -18,7 +19,7 @@ struct SerialPositions {
 
 SerialPositions positions_serially(const Halide::ImageParam& mask);
 
-// For many threads. An event's place is the count of the earlier groups, of its group's earlier
+// In any order. An event's place is the count of the earlier groups, of its group's earlier
 // runs of 32 events, and of its run's earlier events. `span` is two i64: the selected events before
 // this mask, and up to its end. It starts as that of the mask before.
 struct GroupedPositions {
@@ -29,7 +30,8 @@ struct GroupedPositions {
   Halide::Func group_counts{"group_counts"}, span{"span"}, positions{"positions"};
 };
 
-GroupedPositions positions_in_groups(const Halide::ImageParam& mask);
+// A group has as many parts as a part has runs.
+GroupedPositions positions_in_groups(const Halide::ImageParam& mask, int runs_per_part);
 
 // taken(field, place) is a field of the selected event at that place.
 struct Take {
@@ -39,7 +41,7 @@ struct Take {
 };
 
 // `records` has an event's fields along its first axis. Without `all_written`, a position may be
-// any number: CUDA reads the first even where no event is selected.
+// any number: place_at_span() reads the first even where no event is selected.
 Take take_records(const Halide::ImageParam& positions, const Halide::ImageParam& records,
                   bool all_written);
 // The one field is first + position.
@@ -55,6 +57,6 @@ struct Placed {
 
 Placed place_at_span(const Take& take, const Halide::Expr& most, const Halide::ImageParam& span,
                      const Halide::Expr& skipped, const Halide::Expr& fields,
-                     const Halide::Expr& capacity, Tile tile);
+                     const Halide::Expr& capacity, TileShape tile);
 
 }  // namespace halation::generators::count

@@ -1,10 +1,22 @@
+#include "contract/count.h"
 #include "contract/kernels.h"
 #include "generators/count/with_columns.h"
+#include "schedules/tuning/count.h"
 
 namespace halation::generators::count {
 namespace {
 
+namespace tuned = tuning::count;
+
 using namespace Halide;
+
+// The events of a group, as a multiple of the tile.
+Expr group_size_for(const Expr& events, const Expr& bins, TileShape tile) {
+  const Expr wanted =
+      min(events, max(tuned::cuda::min_block_events,
+                      min(bins, tuned::cuda::block_bins) * tuned::cuda::events_per_bin));
+  return (wanted + tile.size() - 1) / tile.size() * tile.size();
+}
 
 template <class Derived>
 class WithEvents : public WithColumns<Derived> {
@@ -26,12 +38,12 @@ class WithEvents : public WithColumns<Derived> {
 
   void add_bitmap_events() {
     add_events(true);
-    bitmap_ = this->add_dense("sketch", UInt(32));
+    bitmap_ = this->add_dense("bitmap", UInt(32));
     group_size = this->template add_scalar<int>("group_size");
   }
 
   BitmapSelection select_with_bitmap() const {
-    return select_events(events, bitmap_, cuda_bitmap_tile());
+    return select_events(events, bitmap_, {tuned::cuda::bitmap_items, tuned::cuda::bitmap_threads});
   }
 
   EventInputs events;
@@ -84,7 +96,8 @@ class BinBitmapGenerator : public WithEvents<BinBitmapGenerator> {
   void define() {
     BitmapSelection s = select_with_bitmap();
     GroupedBins algorithm =
-        count_in_groups(s.tiling, s.selected(s.tiling.vars()), binning_, group_size);
+        count_in_groups(s.tiling, s.selected(s.tiling.vars()), binning_, group_size,
+                        tuned::cuda::block_bins, tuned::dummy_slots);
     totals = algorithm.totals;
     require_dense_rows(totals);
     schedule_cuda(algorithm, s);
@@ -101,7 +114,7 @@ class BitmapGenerator : public Generator<BitmapGenerator> {
   Output<Buffer<uint32_t, 1>> output{"output"};
 
   void generate() {
-    Bitmap algorithm = bitmap(area, accepted);
+    Bitmap algorithm = bitmap(area, accepted, tuned::cuda::pivot_samples);
     output = algorithm.output;
     require_dense_rows(area);
     require_dense_rows(output);
@@ -151,15 +164,17 @@ class BinMarkedGenerator : public WithColumns<BinMarkedGenerator> {
 
   void define() {
     if (on_cuda()) {
-      const Tiling tiling(cuda_marked_tile(), mask_.width(), false);
-      GroupedBins algorithm = count_in_groups(tiling, mask_(tiling.event) != 0, binning_,
-                                              cuda_group_size(mask_.width(), binning_.count),
-                                              listed ? std::nullopt : std::optional<Func>(mask_));
+      const Tiling tiling({tuned::cuda::items, tuned::cuda::threads}, mask_.width(), false);
+      GroupedBins algorithm = count_in_groups(
+          tiling, mask_(tiling.event) != 0, binning_,
+          group_size_for(mask_.width(), binning_.count, tiling.tile), tuned::cuda::block_bins,
+          tuned::dummy_slots, listed ? std::nullopt : std::optional<Func>(mask_));
       totals = algorithm.totals;
       schedule_cuda(algorithm);
     } else {
-      SerialBins algorithm =
-          count_serially(mask_, mask_.width(), binning_, copy_stride_, cpu_batch_size());
+      SerialBins algorithm = count_serially(
+          mask_, mask_.width(), binning_,
+          {tuned::dummy_slots, tuned::cpu::bin_copies, copy_stride_}, tuned::cpu::batch);
       totals = algorithm.totals;
       schedule_cpu(algorithm, get_target());
     }
@@ -181,11 +196,20 @@ class TotalGenerator : public Generator<TotalGenerator> {
   Output<Buffer<int64_t, 1>> output{"output"};
 
   void generate() {
-    Total algorithm = total(input, low, high, outside);
-    require_dense_rows(algorithm.input);
-    if (input.type() == UInt(32)) require_aligned_rows(algorithm.input, contract::vec4);
-    schedule(algorithm, get_target());
-    output = algorithm.total;
+    const Total hits = total(input, low, high, outside);
+    const int width = input.type() == UInt(32) ? contract::vec4 : 1;
+    require_dense_rows(hits.input);
+    if (width > 1) require_aligned_rows(hits.input, width);
+    if (get_target().has_gpu_feature()) {
+      TiledTotal algorithm = total_in_tiles(hits, {tuned::cuda::total_rows, tuned::cuda::threads},
+                                            contract::warp, width);
+      schedule_cuda(algorithm);
+    } else {
+      StreamedTotal algorithm =
+          total_in_streams(hits, contract::count::mask_padding, tuned::cpu::streams);
+      schedule_cpu(algorithm);
+    }
+    output = hits.total;
     require_dense_rows(output);
   }
 };
@@ -204,7 +228,7 @@ class PositionsGenerator : public WithColumns<PositionsGenerator> {
 
   void define() {
     if (on_cuda()) {
-      GroupedPositions algorithm = positions_in_groups(mask_);
+      GroupedPositions algorithm = positions_in_groups(mask_, tuned::cuda::position_parts);
       assign({algorithm.group_counts, algorithm.span, algorithm.positions});
       schedule_cuda(algorithm);
     } else {
@@ -246,7 +270,7 @@ class TakeGenerator : public WithColumns<TakeGenerator> {
   void define() {
     if (on_cuda()) {
       Placed placed = place_at_span(algorithm_, positions_.width(), span_, window_[0], window_[1],
-                                    window_[2], cuda_placed_tile());
+                                    window_[2], {tuned::cuda::taken_items, tuned::cuda::threads});
       *output_ = placed.output;
       schedule_cuda(placed);
     } else {
@@ -267,8 +291,8 @@ class TakeGenerator : public WithColumns<TakeGenerator> {
 }  // namespace halation::generators::count
 
 HALIDE_REGISTER_GENERATOR(halation::generators::count::MarkEventsGenerator, mark_events)
-HALIDE_REGISTER_GENERATOR(halation::generators::count::MarkBitmapGenerator, mark_bitmap)
-HALIDE_REGISTER_GENERATOR(halation::generators::count::BinBitmapGenerator, bin_bitmap)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::MarkBitmapGenerator, mark_with_bitmap)
+HALIDE_REGISTER_GENERATOR(halation::generators::count::BinBitmapGenerator, bin_with_bitmap)
 HALIDE_REGISTER_GENERATOR(halation::generators::count::BitmapGenerator, bitmap)
 HALIDE_REGISTER_GENERATOR(halation::generators::count::MarkValuesGenerator, mark_values)
 HALIDE_REGISTER_GENERATOR(halation::generators::count::BinMarkedGenerator, bin_marked)

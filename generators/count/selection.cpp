@@ -2,6 +2,7 @@
 
 #include "contract/count.h"
 #include "generators/common/float_bits.h"
+#include "generators/common/intrinsics.h"
 #include "generators/common/rounding.h"
 
 namespace halation::generators::count {
@@ -10,8 +11,6 @@ using namespace Halide;
 using namespace contract::count;
 
 namespace {
-
-constexpr int pivot_samples = 31;
 
 Expr accepts(const Expr& accepted, int outcome) {
   return (accepted & outcome) != 0;
@@ -83,7 +82,7 @@ EventSelection select_events(const EventInputs& inputs) {
   return s;
 }
 
-Bitmap bitmap(const ImageParam& area, const Expr& accepted) {
+Bitmap bitmap(const ImageParam& area, const Expr& accepted, int pivot_samples) {
   Bitmap s;
   const Expr last = area.width() - 1;
   s.key(s.sample) = sort_key(area(clamp(s.sample * (last / (pivot_samples - 1)), 0, last)));
@@ -103,7 +102,7 @@ Bitmap bitmap(const ImageParam& area, const Expr& accepted) {
   return s;
 }
 
-BitmapSelection select_events(EventInputs inputs, const ImageParam& bitmap, Tile tile) {
+BitmapSelection select_events(EventInputs inputs, const ImageParam& bitmap, TileShape tile) {
   BitmapSelection s{{tile, inputs.x.candidates[0].width(), true}};
   const std::vector<Var> at = s.tiling.vars();
   const Expr event = unsafe_promise_clamped(s.tiling.event, 0, s.tiling.size - 1);
@@ -113,16 +112,13 @@ BitmapSelection select_events(EventInputs inputs, const ImageParam& bitmap, Tile
   const Expr y = s.fields(at)[1];
   const Expr value = s.fields(at)[2];
 
-  // NVIDIA's assembler would wait for one event's fields before it asks for the next's. So every
-  // cell is made to depend on all of a thread's fields, through a 0 that it cannot see to be one.
-  Expr all_fields = cast<uint32_t>(0);
+  // No cell is looked up before all of a lane's fields are loaded.
+  std::vector<Expr> all_fields;
   for (int item = 0; item < tile.items; ++item) {
-    const Tuple fields = s.fields(item, s.tiling.thread, s.tiling.number);
-    for (const Expr& field : fields.as_vector()) {
-      all_fields = all_fields | reinterpret<uint32_t>(field);
-    }
+    const Tuple fields = s.fields(item, s.tiling.lane, s.tiling.number);
+    all_fields.insert(all_fields.end(), fields.as_vector().begin(), fields.as_vector().end());
   }
-  inputs.width += cast<int32_t>(all_fields) & (inputs.accepted / (2 * accept_greater));
+  inputs.width = after_loads(inputs.width, all_fields, inputs.accepted / (2 * accept_greater));
 
   const Expr words = bitmap.width() - 1;
   s.sides(s.word) = bitmap(s.word + 1);
@@ -148,7 +144,7 @@ BitmapMask mask_of(const BitmapSelection& selection, const Expr& group_size) {
   BitmapMask m;
   const Tiling& tiling = selection.tiling;
   const Expr tiles = group_size / tiling.tile.size();
-  m.events = RDom(0, tiling.tile.items, 0, tiles, 0, tiling.tile.threads, 0,
+  m.events = RDom(0, tiling.tile.items, 0, tiles, 0, tiling.tile.lanes, 0,
                   (tiling.size + group_size - 1) / group_size, "events");
   const std::vector<Expr> at{m.events.x, m.events.z, m.events.w * tiles + m.events.y};
   Func event("event");

@@ -51,7 +51,7 @@ struct Bitmap {
   Halide::Func key{"sample_key"}, rank{"rank"}, pivot{"pivot"}, sides{"sides"}, output{"sketch"};
 };
 
-Bitmap bitmap(const Halide::ImageParam& area, const Halide::Expr& accepted);
+Bitmap bitmap(const Halide::ImageParam& area, const Halide::Expr& accepted, int pivot_samples);
 
 // The same selection, over a Tiling's variables. Each input has one type, of 32 bits.
 struct BitmapSelection {
@@ -60,11 +60,11 @@ struct BitmapSelection {
   Halide::Func sides{"sides"}, fields{"fields"}, threshold{"threshold"}, selected{"selected"};
 };
 
-BitmapSelection select_events(EventInputs inputs, const Halide::ImageParam& bitmap, Tile tile);
+BitmapSelection select_events(EventInputs inputs, const Halide::ImageParam& bitmap, TileShape tile);
 
 // Its mask. A group's size is a multiple of the tile's.
 struct BitmapMask {
-  Halide::RDom events;  // x is the turn, y the tile, z the thread and w the group
+  Halide::RDom events;  // x is the turn, y the tile, z the lane and w the group
   Halide::Func mask{"sketched_mask"};
 };
 

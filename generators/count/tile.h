@@ -1,25 +1,22 @@
-// The events that a CUDA block takes at once: each of its threads takes one in each turn.
+// Events in tiles: each lane of a tile takes one for each item.
 //
-// Halide does not reorder the variables of a scatter, and stages a thread's events in registers
-// only along an axis of their own. So these algorithms are given the schedule's shape.
+// Halide does not reorder the variables of a scatter, and stages a lane's events only along an axis
+// of their own. So these algorithms are given the shape.
 #pragma once
 
 #include <Halide.h>
 
+#include "generators/common/groups.h"
+
 namespace halation::generators::count {
 
-struct Tile {
-  int items, threads;
-
-  [[nodiscard]] constexpr int size() const { return items * threads; }
-};
-
-// Numbers `size` events by turn, thread and tile.
+// Numbers `size` events by item, lane and tile.
 struct Tiling {
   // With `fills_a_tile`, there are enough events for the last tile to move inwards.
-  Tiling(Tile shape, const Halide::Expr& events, bool fills_a_tile) : tile(shape), size(events) {
+  Tiling(TileShape shape, const Halide::Expr& events, bool fills_a_tile)
+      : tile(shape), size(events) {
     const Halide::Expr start = number * tile.size();
-    const Halide::Expr offset = item * tile.threads + thread;
+    const Halide::Expr offset = item * tile.lanes + lane;
     if (fills_a_tile) {
       const Halide::Expr moved = min(start, size - tile.size());
       event = moved + offset;
@@ -30,11 +27,11 @@ struct Tiling {
     }
   }
 
-  [[nodiscard]] std::vector<Halide::Var> vars() const { return {item, thread, number}; }
+  [[nodiscard]] std::vector<Halide::Var> vars() const { return {item, lane, number}; }
 
-  Tile tile;
+  TileShape tile;
   Halide::Expr size;
-  Halide::Var item{"turn"}, thread{"thread"}, number{"tile"};
+  Halide::Var item{"item"}, lane{"lane"}, number{"tile"};
   Halide::Expr event;   // always one of them
   Halide::Expr is_new;  // false where it is repeated to fill a tile
 };

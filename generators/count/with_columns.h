@@ -49,14 +49,14 @@ class WithColumns : public Halide::Generator<Derived> {
       input.choice = shared_choice.defined() ? shared_choice : add_scalar<int>(name + "_choice");
     }
     for (const Halide::Type type : types) {
-      input.candidates.push_back(add_dense(name + std::to_string(type.bits()), type));
+      input.candidates.push_back(add_dense(name + "_as_" + std::to_string(type.bits()), type));
       if (strided) allow_any_strides(input.candidates.back());
     }
     return input;
   }
 
   Binning add_range(const Typed& attribute) {
-    const std::array range{add_scalar<uint64_t>("lowest"), add_scalar<int>("reach"),
+    const std::array range{add_scalar<uint64_t>("lowest"), add_scalar<int>("length"),
                            add_scalar<int>("skipped"), add_scalar<int>("count")};
     return bin_by_range(attribute, range[0], range[1], range[2], range[3]);
   }

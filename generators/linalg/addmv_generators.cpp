@@ -2,11 +2,20 @@
 #include "generators/common/layout.h"
 #include "generators/linalg/addmv_schedule.h"
 #include "generators/linalg/product_arguments.h"
+#include "schedules/tuning/linalg.h"
 
 namespace halation::generators::linalg {
 namespace {
 
+namespace tuned = tuning::linalg::addmv::cuda;
+
 using namespace Halide;
+
+enum class MatrixLayout {
+  rows,          // dense rows
+  aligned_rows,  // the same, in whole and aligned fours (CUDA)
+  columns,       // any strides; fastest with dense columns
+};
 
 class AddmvGenerator : public Generator<AddmvGenerator> {
  public:
@@ -17,7 +26,7 @@ class AddmvGenerator : public Generator<AddmvGenerator> {
                                        {"aligned_rows", MatrixLayout::aligned_rows},
                                        {"columns", MatrixLayout::columns}}};
   // On CUDA, 2 to this many threads share a row.
-  Input<int> group_bits{"team_bits"};
+  Input<int> group_bits{"group_bits"};
 
   void configure() {
     const Type sum = Float(std::max(32, type.value().bits()));
@@ -28,24 +37,42 @@ class AddmvGenerator : public Generator<AddmvGenerator> {
   }
 
   void generate() {
-    Addmv algorithm{*arguments_.left, *arguments_.right, *arguments_.addend, arguments_.scaling(),
-                    get_target().features_any_of({Target::F16C, Target::CUDA})};
-    require_dense_rows(algorithm.vec);
-    require_dense_rows(algorithm.mat);
-    require_dense_rows(algorithm.addend);
-    if (layout.value() == MatrixLayout::columns) allow_any_strides(algorithm.mat);
-    if (get_target().has_gpu_feature()) allow_any_strides(algorithm.addend);
+    const Addmv product{*arguments_.left, *arguments_.right, *arguments_.addend,
+                        arguments_.scaling(),
+                        get_target().features_any_of({Target::F16C, Target::CUDA})};
+    require_dense_rows(product.vec);
+    require_dense_rows(product.mat);
+    require_dense_rows(product.addend);
+    if (layout.value() == MatrixLayout::columns) allow_any_strides(product.mat);
+    if (get_target().has_gpu_feature()) allow_any_strides(product.addend);
     if (layout.value() == MatrixLayout::aligned_rows) {
-      require_aligned_rows(algorithm.vec, contract::vec4);
-      require_aligned_rows(algorithm.mat, contract::vec4);
+      require_aligned_rows(product.vec, contract::vec4);
+      require_aligned_rows(product.mat, contract::vec4);
     }
-    schedule(algorithm, get_target(), layout.value(), Expr(group_bits));
-    *output_ = algorithm.output;
-    require_dense_rows(*output_);
-    if (!get_target().has_gpu_feature()) schedule_prefetches(get_pipeline());
+    if (layout.value() == MatrixLayout::columns) {
+      InOrder algorithm = with_output(sum_in_order(product));
+      schedule(algorithm, get_target());
+    } else if (!get_target().has_gpu_feature()) {
+      InLanes algorithm =
+          with_output(sum_in_lanes(product, natural_vector_size(product.vec.type())));
+      schedule_cpu(algorithm, get_pipeline());
+    } else {
+      const bool aligned = layout.value() == MatrixLayout::aligned_rows;
+      InGroups algorithm = with_output(sum_in_groups(
+          product, {tuned::items, tuned::threads}, group_bits, aligned ? contract::vec4 : 1,
+          aligned ? tuned::aligned_unroll : tuned::rows_unroll));
+      schedule_cuda(algorithm);
+    }
   }
 
  private:
+  template <class Algorithm>
+  Algorithm with_output(Algorithm algorithm) {
+    *output_ = algorithm.output;
+    require_dense_rows(*output_);
+    return algorithm;
+  }
+
   ProductArguments arguments_;
   Output<Buffer<>>* output_ = nullptr;
 };
@@ -59,7 +86,7 @@ class EpilogueGenerator : public Generator<EpilogueGenerator> {
                                  {"integer", Planes::integer},
                                  {"halves", Planes::halves}}};
   GeneratorParam<Type> type{"type", Float(32)};  // of the products
-  Input<int> k_blocks{"slabs"};
+  Input<int> k_blocks{"k_blocks"};
   Input<double[4]> factors{"factors"};
   Input<bool> alpha_is_stored{"alpha_is_stored"}, beta_is_stored{"beta_is_stored"};
   Input<bool> has_addend{"has_addend"};

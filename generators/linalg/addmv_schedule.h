@@ -1,4 +1,5 @@
-// Defined in cpu/addmv.cpp and cuda/addmv.cpp.
+// Defined in schedules/cpu/addmv.cpp and schedules/cuda/addmv.cpp. The output may be the addend, so
+// no row may be stored twice: every tail is guarded.
 #pragma once
 
 #include "generators/common/schedule.h"
@@ -7,19 +8,12 @@
 
 namespace halation::generators::linalg {
 
-enum class MatrixLayout {
-  rows,          // dense rows
-  aligned_rows,  // the same, in whole and aligned fours (CUDA)
-  columns,       // any strides; fastest with dense columns
-};
-
-void schedule_cpu(Addmv& m, const Halide::Target& target, MatrixLayout layout,
-                  const Halide::Expr& group_bits);
+void schedule_cpu(InOrder& m, const Halide::Target& target);
+void schedule_cpu(InLanes& m, const Halide::Pipeline& pipeline);
 void schedule_cpu(Epilogue& f, const Halide::Target& target);
-// Once the pipeline has its output.
-void schedule_prefetches(const Halide::Pipeline& pipeline);
 
-void schedule_cuda(Addmv& m, MatrixLayout layout, const Halide::Expr& group_bits);
+void schedule_cuda(InOrder& m);
+void schedule_cuda(InGroups& m);
 void schedule_cuda(Epilogue& f);
 
 }  // namespace halation::generators::linalg

@@ -1,17 +1,18 @@
-#include "contract/gemm.h"
 #include "contract/kernels.h"
 #include "generators/common/layout.h"
 #include "generators/linalg/gemm_schedule.h"
 #include "generators/linalg/product_arguments.h"
+#include "schedules/tuning/linalg.h"
 
 namespace halation::generators::linalg {
 namespace {
 
+namespace tuned = tuning::linalg::gemm;
+
 using namespace Halide;
 
-contract::gemm::Panels panels_of(const Target& target, Type type) {
-  return target.has_gpu_feature() ? contract::gemm::cuda_panels
-                                  : contract::gemm::cpu_panels(type.bytes());
+tuned::Panels panels_of(const Target& target, Type type) {
+  return target.has_gpu_feature() ? tuned::cuda::panels : tuned::cpu::panels(type.bytes());
 }
 
 // The same number, written so that a loop over it needs no tail.
@@ -53,7 +54,7 @@ class GemmGenerator : public Generator<GemmGenerator> {
 
  private:
   Gemm of_panels() {
-    const contract::gemm::Panels panels = panels_of(get_target(), type);
+    const tuned::Panels panels = panels_of(get_target(), type);
     require_panels(*arguments_.left, panels.left_width, panels.depth_multiple);
     require_panels(*arguments_.right, panels.right_width, panels.depth_multiple);
     return packed_gemm(*arguments_.left, panels.left_width, *arguments_.right, panels.right_width,
@@ -92,7 +93,7 @@ class PackGenerator : public Generator<PackGenerator> {
   Output<Buffer<void, 4>> output{"output"};
 
   void generate() {
-    const contract::gemm::Panels panels = panels_of(get_target(), source.type());
+    const tuned::Panels panels = panels_of(get_target(), source.type());
     Pack algorithm = pack(source, width, panels.depth_multiple > 1);
     output = algorithm.output;
     allow_any_strides(source);

@@ -8,7 +8,7 @@ using namespace Halide;
 
 class JoinGenerator : public Generator<JoinGenerator> {
  public:
-  Input<int> op{"fold"}, slots{"slots"}, groups{"groups"};
+  Input<int> op{"op"}, slots{"slots"}, groups{"groups"};
   Input<Buffer<void, 3>> partials{"partials"};
   Output<Buffer<void, 1>> output{"output"};
 

@@ -5,6 +5,7 @@
 
 #include "generators/common/borders.h"
 #include "generators/common/float_bits.h"
+#include "generators/common/intrinsics.h"
 #include "generators/common/reduction_ops.h"
 #include "generators/common/rounding.h"
 
@@ -33,13 +34,6 @@ bool is_half(halation_type type) {
   return type == HALATION_F16 || type == HALATION_BF16;
 }
 
-// Some of Halide's functions walk their argument as a tree, which for a formula takes forever.
-Expr with_name(const Expr& value, const std::function<Expr(const Expr&)>& use) {
-  if (Internal::is_const(value)) return use(value);
-  const std::string name = Internal::unique_name('t');
-  return Internal::Let::make(name, value, use(Internal::Variable::make(value.type(), name)));
-}
-
 // Halide's f32 exp and log are polynomials that know nothing of the ends of the range.
 Expr guarded_exp(const Expr& a) {
   const Expr bounded = select(a < -110.0F, -110.0F, a > 90.0F, 90.0F, a);
@@ -63,11 +57,6 @@ Expr guarded_pow(const Expr& a, const Expr& b) {
                 size);
 }
 
-Expr float_remainder(const Expr& a, const Expr& b) {
-  return Internal::Call::make(a.type(), a.type() == Float(32) ? "fmodf" : "fmod", {a, b},
-                              Internal::Call::PureExtern);
-}
-
 Expr real_result(Value node, const Expr& a, const Expr& b) {
   const bool guards = a.type() == Float(32);
   switch (node->op) {
@@ -82,11 +71,9 @@ Expr real_result(Value node, const Expr& a, const Expr& b) {
     case Op::exp: return guards ? guarded_exp(a) : exp(a);
     case Op::log: return guards ? guarded_log(a) : log(a);
     // Halide's pow() would multiply out a constant power, however large.
-    case Op::pow:
-      return guards ? guarded_pow(a, b)
-                    : Internal::Call::make(a.type(), "pow_f64", {a, b}, Internal::Call::PureExtern);
+    case Op::pow: return guards ? guarded_pow(a, b) : library_call("pow_f64", {a, b});
     case Op::floor: return floor(a);
-    case Op::remainder: return float_remainder(a, b);
+    case Op::remainder: return library_call(guards ? "fmodf" : "fmod", {a, b});
     case Op::atan2: return atan2(a, b);
     default: return combine(reduction_op(node->op), a, b);
   }
@@ -198,9 +185,17 @@ Type lanes_for(Value value, int min_bits) {
   return Float(value->kind == Kind::f64 ? 64 : 32);
 }
 
+Expr promised(const Expr& value, const Span& range) {
+  const auto end = [](Wide number) {
+    return static_cast<int>(
+        std::clamp<Wide>(number, -HALATION_PIPELINE_MAX_EXTENT, HALATION_PIPELINE_MAX_EXTENT));
+  };
+  return opaque_between(value, end(range.low), end(range.high));
+}
+
 Expr integer(Type type, Wide value) {
-  return value < 0 ? Internal::make_const(type, static_cast<int64_t>(value))
-                   : Internal::make_const(type, static_cast<uint64_t>(value));
+  return value < 0 ? constant(type, static_cast<int64_t>(value))
+                   : constant(type, static_cast<uint64_t>(value));
 }
 
 Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
@@ -214,8 +209,7 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
   }
   const Type own = lanes_for(node, min_bits);
   if (node->is_constant()) {
-    return node->is_integer() ? integer(own, node->range.low)
-                              : Internal::make_const(own, node->real);
+    return node->is_integer() ? integer(own, node->range.low) : constant(own, node->real);
   }
   const Expr& a = operands.front();
   const Expr& b = operands.back();

@@ -16,6 +16,9 @@ Halide::Expr to_memory(halation_type type, const Halide::Expr& value);
 Halide::Type lanes_for(const compiler::Range& range, int min_bits);
 Halide::Type lanes_for(compiler::Value value, int min_bits);
 
+// An index, of which Halide then knows the range alone.
+Halide::Expr promised(const Halide::Expr& value, const compiler::Range& range);
+
 Halide::Expr integer(Halide::Type type, compiler::Wide value);
 
 // A constant, or an operation on the values of its operands. An integer may come in any type that

@@ -6,7 +6,6 @@
 #include "generators/common/layout.h"
 #include "generators/common/reduction_ops.h"
 #include "generators/pipeline/numbers.h"
-#include "generators/pipeline/promises.h"
 
 namespace halation::generators::pipeline {
 

@@ -1,6 +1,7 @@
 // What becomes of a tile's results: they are stored, folded, or counted into bins.
 #pragma once
 
+#include "generators/common/intrinsics.h"
 #include "generators/pipeline/tile.h"
 
 namespace halation::generators::pipeline {
@@ -25,9 +26,8 @@ class Accumulators {
   // As narrow as so many terms allow.
   [[nodiscard]] Halide::Tuple start(int64_t terms) const;
   // Joins other states, or terms, where `counts` holds.
-  [[nodiscard]] Halide::Tuple joined(
-      const Halide::Tuple& states, const Halide::Tuple& others,
-      const Halide::Expr& counts = Halide::Internal::const_true()) const;
+  [[nodiscard]] Halide::Tuple joined(const Halide::Tuple& states, const Halide::Tuple& others,
+                                     const Halide::Expr& counts = always()) const;
   [[nodiscard]] Halide::Expr partial(const Halide::Tuple& states,
                                      const Halide::Expr& channel) const;
 

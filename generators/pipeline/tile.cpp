@@ -1,9 +1,9 @@
 #include "generators/pipeline/tile.h"
 
+#include "generators/common/intrinsics.h"
 #include "generators/common/reduction_ops.h"
 #include "generators/common/state.h"
 #include "generators/pipeline/numbers.h"
-#include "generators/pipeline/promises.h"
 
 namespace halation::generators::pipeline {
 
@@ -98,9 +98,7 @@ class TileBuilder {
     if (kernel_.is_interior() || node->mode == HALATION_BORDER_EDGE || place.type() != Int(32))
       return mapped;
     // The other modes divide, which an index that is inside is spared.
-    const Expr chosen = Internal::Call::make(Int(32), Internal::Call::if_then_else,
-                                             {place >= 0 && place < extent, place, mapped},
-                                             Internal::Call::PureIntrinsic);
+    const Expr chosen = branch(place >= 0 && place < extent, place, mapped);
     return promised(chosen, node->range);
   }
 
@@ -134,7 +132,7 @@ class TileBuilder {
     const int step = axis == domain_.x ? kernel_.flat_channels() : 1;
     if (offsets.size() == 1) return own + static_cast<int>(offsets.low) * step;
     const Expr offset = index(place, scope) - indices_.at(graph_.axes[axis].variable);
-    return own + step * (kernel_.is_interior() && is_linear(place) ? Internal::simplify(offset)
+    return own + step * (kernel_.is_interior() && is_linear(place) ? simplified(offset)
                                                                    : promised(offset, offsets));
   }
 

@@ -1,6 +1,6 @@
 #include "compiler/driver/kernels.h"
-#include "generators/pipeline/promises.h"
 #include "generators/pipeline/schedule.h"
+#include "schedules/passes/promises.h"
 #include "schedules/passes/remainder.h"
 #include "schedules/passes/shifts.h"
 
@@ -38,7 +38,7 @@ void halation_compile_kernel(const KernelJob& job, const std::string& target,
   Halide::Pipeline scheduled = kernel.on_cuda()
                                    ? generators::pipeline::schedule_cuda(kernel)
                                    : generators::pipeline::schedule_cpu(kernel, features);
-  generators::pipeline::keep_promises(scheduled);
+  generators::keep_promises(scheduled);
   generators::lower_remainders(scheduled, features);
   generators::bound_shifts(scheduled);
   const Halide::Module module = scheduled.compile_to_module(kernel.arguments, job.symbol, features);

@@ -189,7 +189,7 @@ Accumulator argmax(Type element, bool by_index, const Settings& s) {
   const Expr flip = mask_of(s, least, key);
   const Expr reverse = ~mask_of(s, later, rank);
   const auto index_at = [=](const Expr& position) {
-    return s.first_index + cast<int64_t>(position) * s.index_step;
+    return s.first_index + cast<int64_t>(position) * s.index_stride;
   };
 
   const auto term = [=](const Element& e) {

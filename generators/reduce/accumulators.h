@@ -45,8 +45,8 @@ struct Settings {
   Halide::Expr flags;
   Halide::Expr divisor, alpha;  // of a plain sum
   Reciprocal reciprocal;        // the divisor, for a result in u8
-  // Position r has index first_index + r * index_step, plus any that is carried.
-  Halide::Expr first_index, index_step;
+  // Position r has index first_index + r * index_stride, plus any that is carried.
+  Halide::Expr first_index, index_stride;
 
   [[nodiscard]] Halide::Expr has(int flag) const { return (flags & flag) != 0; }
 };

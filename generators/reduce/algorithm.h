@@ -1,9 +1,13 @@
-// One pass of a reduction: output(x, y, z) = the result of folding input(x, y, z, r) over r.
+// One pass of a reduction:
 //
-// folds.h has the accumulators. Halide's rfactor cannot split most of them, so each schedule
-// defines the output itself, from partial states in an order that depends on the length of r alone.
+//   output(x, y, z) = result(term(x, y, z, 0) + ... + term(x, y, z, n - 1))
+//
+// where term, + and result are those of an Accumulator. Halide's rfactor cannot split most of them,
+// so each way of bracketing that sum is an algorithm here, and is given its factors. The brackets
+// depend on those and on n alone, so the result does not depend on how the work is spread.
 #pragma once
 
+#include "generators/common/groups.h"
 #include "generators/reduce/accumulators.h"
 
 namespace halation::generators::reduce {
@@ -18,10 +22,8 @@ struct Reduction {
   Halide::ImageParam input;
   InputAxis x, y, z, r;
   Halide::Expr flags;
-  Halide::Expr group_bits;  // where the runtime chooses: 2 to this many partial states an output
   Accumulator accumulator;
   Halide::Func term{"term"};  // the state of the one element at (x, y, z, r)
-  Halide::Func output{"reduced"};
 
   [[nodiscard]] Halide::Expr offset(const Halide::Expr& at_x, const Halide::Expr& at_y,
                                     const Halide::Expr& at_z, const Halide::Expr& at_r) const {
@@ -29,12 +31,73 @@ struct Reduction {
   }
 };
 
-// `type` is the fold's element. `carried` holds the states' other fields, where the pass goes on
-// from an earlier one.
+// `type` is the accumulator's element. `carried` holds the states' other fields, where the pass
+// goes on from an earlier one.
 void define_terms(Reduction& pass, Halide::Type type,
                   const std::vector<Halide::ImageParam>& carried);
 
-// The rounded mean of each dense u8 pixel of three channels. Both sides are seen as 32-bit words,
+struct Bracketing {
+  Reduction pass;
+  Halide::Var x{"x"}, y{"y"}, z{"z"};
+  Halide::Func output{"reduced"};
+};
+
+// From the first term to the last.
+struct InOrder : Bracketing {
+  Halide::RDom r{};
+  Halide::Func total{"total"};
+};
+
+InOrder reduce_in_order(const Reduction& pass);
+
+// The same for dense rows, which are read `width` elements at a time, and `rows` side by side. A
+// row is at least that wide, and the rows are a multiple of that many.
+struct InParts : Bracketing {
+  int rows = 0;
+  Halide::Var element{"element"};
+  Halide::RDom part{};
+  Halide::Func parts{"parts"}, total{"total"};
+};
+
+InParts reduce_in_parts(const Reduction& pass, int width, int rows);
+
+// Each lane takes every `lanes`th term, and the lanes are then joined in halves. n is at least
+// that.
+struct InLanes : Bracketing {
+  int lanes = 0;
+  Halide::Var lane{"lane"};
+  Halide::RDom iteration{};
+  Halide::Func partial{"partial"};
+  std::vector<Halide::Func> halves{};
+};
+
+InLanes reduce_in_lanes(const Reduction& pass, int lanes);
+
+// The next two count the outputs through x and y as one, since either may be short, and see them as
+// (lane, row, z). That view may pass the last output, where nothing is stored.
+struct Strided {
+  Halide::Var lane{"lane"}, item{"item"};
+  Halide::RDom iteration{};  // x counts the terms that are taken together
+  Halide::Func states{"lane_states"};
+};
+
+// In order, with an output to each lane of each row. A row is an item.
+struct InTiles : Bracketing, Strided {
+  TileShape shape{};
+};
+
+InTiles reduce_in_tiles(const Reduction& pass, TileShape shape, int together);
+
+// A group of 2^`group_bits` lanes shares an output. A row is a tile's outputs, and starts where the
+// one before ends.
+struct InGroups : Bracketing, Strided {
+  JoinedGroups joined{};
+};
+
+InGroups reduce_in_groups(const Reduction& pass, TileShape shape, const Halide::Expr& group_bits,
+                          int together);
+
+// The rounded mean of each dense u8 pixel of three channels. Both sides are packed in 32-bit words,
 // which every device loads and shuffles faster than bytes.
 struct Grey {
   Halide::Var word{"word"};

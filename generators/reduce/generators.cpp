@@ -1,11 +1,21 @@
+#include "contract/kernels.h"
 #include "contract/reduce.h"
 #include "generators/common/layout.h"
 #include "generators/reduce/schedule.h"
+#include "schedules/tuning/reduce.h"
 
 namespace halation::generators::reduce {
 namespace {
 
+namespace tuned = tuning::reduce;
+
 using namespace Halide;
+
+enum class Layout {
+  outer,       // lanes take neighbouring outputs
+  inner,       // lanes share one output
+  short_rows,  // on the CPU, as outer, for dense rows too short for an inner reduction
+};
 
 // Four scalars of 16 bits, from the lowest up.
 Reciprocal unpacked(const Expr& field) {
@@ -16,7 +26,7 @@ Reciprocal unpacked(const Expr& field) {
 class ReductionGenerator : public Generator<ReductionGenerator> {
  public:
   GeneratorParam<AccumulatorKind> accumulator{
-      "fold",
+      "accumulator",
       AccumulatorKind::sum,
       {{"sum", AccumulatorKind::sum},
        {"scaled_sum", AccumulatorKind::scaled_sum},
@@ -24,20 +34,20 @@ class ReductionGenerator : public Generator<ReductionGenerator> {
        {"integer_sum", AccumulatorKind::integer_sum},
        {"integer_product", AccumulatorKind::integer_product},
        {"extreme", AccumulatorKind::extreme},
-       {"pick_by_position", AccumulatorKind::argmax_by_position},
-       {"pick_by_index", AccumulatorKind::argmax_by_index},
+       {"argmax_by_position", AccumulatorKind::argmax_by_position},
+       {"argmax_by_index", AccumulatorKind::argmax_by_index},
        {"locate", AccumulatorKind::locate}}};
   GeneratorParam<Layout> layout{
       "layout",
       Layout::outer,
-      {{"across", Layout::outer}, {"along", Layout::inner}, {"short_rows", Layout::short_rows}}};
+      {{"outer", Layout::outer}, {"inner", Layout::inner}, {"short_rows", Layout::short_rows}}};
   Input<int> flags{"flags"};
   Input<double> divisor{"divisor"};
   Input<double> alpha{"alpha"};
   Input<uint64_t> reciprocal{"reciprocal"};
   Input<int64_t> first_index{"first_index"};
-  Input<int64_t> index_step{"index_step"};
-  Input<int> group_bits{"team_bits"};
+  Input<int64_t> index_stride{"index_stride"};
+  Input<int> group_bits{"group_bits"};
   Input<int[4]> extents{"extents"};
   Input<int[4]> strides{"strides"};
   Input<Buffer<void, 1>> input{"input"};
@@ -45,23 +55,62 @@ class ReductionGenerator : public Generator<ReductionGenerator> {
   Output<Buffer<void, 3>> output{"output"};
 
   void generate() {
-    const Settings settings{flags, divisor, alpha, unpacked(reciprocal), first_index, index_step};
+    const Settings settings{flags, divisor, alpha, unpacked(reciprocal), first_index, index_stride};
     const auto axis = [&](int index) { return InputAxis{extents[index], strides[index]}; };
-    Reduction algorithm{
-        input,      axis(0),
-        axis(1),    axis(2),
-        axis(3),    flags,
-        group_bits, make_accumulator(accumulator, input.type(), output.types()[0], settings)};
+    Reduction pass{input,
+                   axis(0),
+                   axis(1),
+                   axis(2),
+                   axis(3),
+                   flags,
+                   make_accumulator(accumulator, input.type(), output.types()[0], settings)};
     std::vector<ImageParam> carried_fields;
     for (size_t field = 0; field < carried.size(); ++field) {
       require_dense_rows(carried_fields.emplace_back(carried[field]));
     }
-    define_terms(algorithm, element_type(accumulator, input.type()), carried_fields);
+    define_terms(pass, element_type(accumulator, input.type()), carried_fields);
     require_dense_rows(input);
-    schedule(algorithm, get_target(), layout.value());
+    if (get_target().has_gpu_feature()) {
+      define_for_cuda(pass);
+    } else {
+      define_for_cpu(pass);
+    }
+  }
+
+ private:
+  template <class Algorithm>
+  Algorithm with_output(Algorithm algorithm) {
     output = algorithm.output;
     require_dense_rows(algorithm.output.output_buffers()[0]);
-    if (!get_target().has_gpu_feature()) schedule_prefetches(get_pipeline(), layout);
+    return algorithm;
+  }
+
+  void define_for_cpu(const Reduction& pass) {
+    if (layout.value() == Layout::outer) {
+      InOrder algorithm = with_output(reduce_in_order(pass));
+      schedule_cpu(algorithm, get_target(), get_pipeline());
+    } else if (layout.value() == Layout::inner) {
+      InLanes algorithm =
+          with_output(reduce_in_lanes(pass, tuned::cpu::row_lanes(input.type().bytes())));
+      schedule_cpu(algorithm, get_pipeline());
+    } else {
+      const int rows = natural_vector_size(input.type());
+      InParts algorithm = with_output(reduce_in_parts(pass, contract::vec4, rows));
+      require_extent_multiple(algorithm.output.output_buffers()[0], 0, rows);
+      schedule_cpu(algorithm, get_pipeline());
+    }
+  }
+
+  void define_for_cuda(const Reduction& pass) {
+    constexpr TileShape shape{tuned::cuda::items, tuned::cuda::threads};
+    if (layout.value() == Layout::outer) {
+      InTiles algorithm = with_output(reduce_in_tiles(pass, shape, tuned::cuda::outer_unroll));
+      schedule_cuda(algorithm, accumulator);
+    } else {
+      InGroups algorithm =
+          with_output(reduce_in_groups(pass, shape, group_bits, tuned::cuda::inner_unroll));
+      schedule_cuda(algorithm, accumulator);
+    }
   }
 };
 
@@ -75,8 +124,7 @@ class GreyGenerator : public Generator<GreyGenerator> {
     output = algorithm.output;
     require_dense_rows(input);
     require_dense_rows(output);
-    schedule(algorithm, get_target());
-    if (!get_target().has_gpu_feature()) schedule_prefetches(get_pipeline(), Layout::outer);
+    schedule(algorithm, get_target(), get_pipeline());
   }
 };
 
@@ -88,7 +136,7 @@ class EpilogueGenerator : public Generator<EpilogueGenerator> {
   Input<double> divisor{"divisor"};
   Input<double> alpha{"alpha"};
   Input<double> beta{"beta"};
-  Input<Buffer<int64_t, 1>[contract::reduce::max_fields]> fields { "words" };
+  Input<Buffer<int64_t, 1>[contract::reduce::max_fields]> fields { "fields" };
   Input<Buffer<int64_t, 1>> previous{"previous"};
   Output<Buffer<int64_t, 1>> output{"output"};
 
@@ -108,6 +156,6 @@ class EpilogueGenerator : public Generator<EpilogueGenerator> {
 }  // namespace
 }  // namespace halation::generators::reduce
 
-HALIDE_REGISTER_GENERATOR(halation::generators::reduce::ReductionGenerator, accumulator)
+HALIDE_REGISTER_GENERATOR(halation::generators::reduce::ReductionGenerator, reduction)
 HALIDE_REGISTER_GENERATOR(halation::generators::reduce::GreyGenerator, grey)
-HALIDE_REGISTER_GENERATOR(halation::generators::reduce::EpilogueGenerator, finish)
+HALIDE_REGISTER_GENERATOR(halation::generators::reduce::EpilogueGenerator, epilogue)

@@ -1,4 +1,4 @@
-// Defined in cpu/reduce.cpp and cuda/reduce.cpp.
+// Defined in schedules/cpu/reduce.cpp and schedules/cuda/reduce.cpp.
 #pragma once
 
 #include "generators/common/schedule.h"
@@ -7,22 +7,15 @@
 
 namespace halation::generators::reduce {
 
-enum class Layout {
-  outer,       // lanes and threads take neighbouring outputs
-  inner,       // lanes and threads share one output
-  short_rows,  // on the CPU, as across, for dense rows too short to run along
-};
-
-// These define the output too.
-void schedule_cpu(Reduction& pass, const Halide::Target& target, Layout layout);
-void schedule_cuda(Reduction& pass, Layout layout);
-// For the CPU, once the pipeline has its output.
-void schedule_prefetches(const Halide::Pipeline& pipeline, Layout layout);
-
-void schedule_cpu(Grey& g, const Halide::Target& target);
-void schedule_cuda(Grey& g);
-
+void schedule_cpu(InOrder& a, const Halide::Target& target, const Halide::Pipeline& pipeline);
+void schedule_cpu(InParts& a, const Halide::Pipeline& pipeline);
+void schedule_cpu(InLanes& a, const Halide::Pipeline& pipeline);
+void schedule_cpu(Grey& g, const Halide::Target& target, const Halide::Pipeline& pipeline);
 void schedule_cpu(Epilogue& f, const Halide::Target& target);
+
+void schedule_cuda(InTiles& a, AccumulatorKind kind);
+void schedule_cuda(InGroups& a, AccumulatorKind kind);
+void schedule_cuda(Grey& g, const Halide::Pipeline& pipeline);
 void schedule_cuda(Epilogue& f);
 
 }  // namespace halation::generators::reduce

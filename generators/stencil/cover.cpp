@@ -1,17 +1,18 @@
 #include "generators/stencil/cover.h"
 
-#include "contract/kernels.h"
+#include "contract/stencil.h"
 #include "generators/common/float_bits.h"
+#include "generators/common/intrinsics.h"
 #include "generators/common/rounding.h"
 
 namespace halation::generators::stencil {
 
 using namespace Halide;
-using enum contract::CoverRule;
+using enum contract::stencil::CoverRule;
 
 namespace {
 
-Expr is(const Expr& rule, contract::CoverRule which) {
+Expr is(const Expr& rule, contract::stencil::CoverRule which) {
   return rule == static_cast<int>(which);
 }
 
@@ -33,7 +34,7 @@ Cover weigh(const ImageParam& pixels, const Weighing& how, Type plane) {
   const auto sample = [&](const Expr& channel) {
     return cast(plane, pixels(clamp(channel, 0, channels - 1), w.x, w.y, w.z));
   };
-  Expr is_inside = Internal::const_true();
+  Expr is_inside = always();
   for (int axis = 0; const Var& at : {w.x, w.y, w.z}) {
     const Range& range = how.inside[axis++];
     is_inside = is_inside && at >= range.min && at < range.min + range.extent;

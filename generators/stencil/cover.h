@@ -1,6 +1,6 @@
 // The two ends of a filter that counts each element by its cover: its alpha, or whether it is a
 // number. The first makes planes that any plain filter can take, and the second makes pixels of
-// what that gives. contract::CoverRule says what the planes hold.
+// what that gives. contract::stencil::CoverRule says what the planes hold.
 #pragma once
 
 #include "generators/stencil/image.h"

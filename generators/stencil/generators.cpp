@@ -1,9 +1,13 @@
 #include "contract/kernels.h"
+#include "contract/stencil.h"
 #include "generators/common/layout.h"
 #include "generators/stencil/schedule.h"
+#include "schedules/tuning/stencil.h"
 
 namespace halation::generators::stencil {
 namespace {
+
+namespace tuned = tuning::stencil;
 
 using namespace Halide;
 
@@ -81,12 +85,12 @@ class PadGenerator : public StencilGenerator<PadGenerator> {
     border_ = border();
     origin_ = {scalar("left"), scalar("top"), scalar("front")};
     plain_ = {scalar("first_plain"), scalar("plain_columns")};
-    pixel_stride_ = scalar("step");
+    pixel_stride_ = scalar("pixel_stride");
     add_images();
   }
 
   void define() {
-    Pad algorithm = pad(input(), border_, origin_, pixel_stride_, plain_);
+    Pad algorithm = pad(input(), border_, origin_, pixel_stride_, plain_, tuned::cpu::pad_chunk);
     set_output(algorithm.output);
     schedule(algorithm, get_target());
   }
@@ -102,8 +106,12 @@ template <class Derived>
 class TwoPassGenerator : public StencilGenerator<Derived> {
  protected:
   TapTable tap_table() {
-    return {this->scalars("runs", contract::run_lengths.size()), this->scalar("row_taps"),
-            this->scalar("row_reach"), this->scalar("step"), this->buffer("offsets", Int(32), 1)};
+    return {{std::begin(tuned::run_lengths), std::end(tuned::run_lengths)},
+            this->scalars("runs", std::size(tuned::run_lengths)),
+            this->scalar("row_taps"),
+            this->scalar("row_halo"),
+            this->scalar("pixel_stride"),
+            this->buffer("offsets", Int(32), 1)};
   }
 
   void finish(TwoPass algorithm) {
@@ -162,7 +170,7 @@ class MedianGenerator : public StencilGenerator<MedianGenerator> {
 
   void declare() {
     size_ = {scalar("width"), scalar("height"), scalar("depth")};
-    pixel_stride_ = scalar("step");
+    pixel_stride_ = scalar("pixel_stride");
     add_images();
   }
 
@@ -196,22 +204,22 @@ class SmallWindowGenerator : public StencilGenerator<Derived> {
   SmallWeights small_weights() {
     SmallWeights weights{shape, {}, {}, {}};
     if (shape.value() == WindowShape::separable5) {
-      weights.values = this->scalars("column", contract::small_window, Float(32));
-      std::ranges::copy(this->scalars("row", contract::small_window),
+      weights.values = this->scalars("column", contract::stencil::small_window, Float(32));
+      std::ranges::copy(this->scalars("row", contract::stencil::small_window),
                         std::back_inserter(weights.values));
       weights.divisor = this->scalar("reciprocal", Float(32));
       weights.none_zero = true;
     } else if (shape.value() < WindowShape::median3) {
       const Type element = this->type;
-      weights.values =
-          this->scalars("weight", contract::small_weights, element.is_float() ? element : Int(32));
+      weights.values = this->scalars("weight", contract::stencil::small_weights,
+                                     element.is_float() ? element : Int(32));
       if (element.is_float()) {
         weights.divisor = this->scalar("divisor", element);
       } else {
         weights.divisor = this->reciprocal(UInt(32));
       }
     }
-    weights.pixel_stride = this->scalar("step");
+    weights.pixel_stride = this->scalar("pixel_stride");
     return weights;
   }
 };

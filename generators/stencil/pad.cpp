@@ -1,15 +1,14 @@
 #include "generators/stencil/pad.h"
 
-#include "contract/kernels.h"
+#include "contract/types.h"
 #include "generators/common/borders.h"
-#include "halation/stencil.h"
 
 namespace halation::generators::stencil {
 
 using namespace Halide;
 
 Pad pad(const ImageParam& input, const Border& border, const std::array<Expr, 3>& origin,
-        const Expr& pixel_stride, const Range& plain) {
+        const Expr& pixel_stride, const Range& plain, int chunk) {
   Pad p;
   p.output(p.x, p.y, p.z) = undef(input.type());
   const Expr width = p.output.output_buffer().width();
@@ -40,7 +39,6 @@ Pad pad(const ImageParam& input, const Border& border, const std::array<Expr, 3>
   const Expr x = p.source[0](p.column);
   write(skip_plain(p.column), max(x, 0), min(x, y, z) < 0);
 
-  constexpr int chunk = contract::pad_chunk;
   p.chunk = RDom(0, chunk, 0, (plain.extent + chunk - 1) / chunk, "chunk");
   const Expr column = plain.min + min(p.chunk.y * chunk, plain.extent - chunk) + p.chunk.x;
   write(column, origin[0] * pixel_stride + column, min(y, z) < 0);

@@ -14,9 +14,9 @@ struct Pad : ImageVars {
 };
 
 // `origin` counts pixels of `pixel_stride` elements. `plain` is a range of the output's columns
-// that lie in the input, and is empty or at least a chunk wide.
+// that lie in the input, and is empty or at least a `chunk` wide.
 Pad pad(const Halide::ImageParam& input, const Border& border,
         const std::array<Halide::Expr, 3>& origin, const Halide::Expr& pixel_stride,
-        const Halide::Range& plain);
+        const Halide::Range& plain, int chunk);
 
 }  // namespace halation::generators::stencil

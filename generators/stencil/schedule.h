@@ -27,6 +27,6 @@ void schedule_cuda(Pad& p);
 void schedule_cuda(TwoPass& f);
 void schedule_cuda(Median& m);
 void schedule_cuda(SmallWindow& w);
-void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_step);
+void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_channels);
 
 }  // namespace halation::generators::stencil

@@ -1,10 +1,10 @@
 #include "generators/stencil/small_window.h"
 
-#include "contract/kernels.h"
 #include "contract/sorting_network.h"
+#include "contract/stencil.h"
+#include "contract/types.h"
 #include "generators/common/borders.h"
 #include "generators/common/float_bits.h"
-#include "halation/stencil.h"
 
 namespace halation::generators::stencil {
 
@@ -38,8 +38,8 @@ void add(Expr& sum, const Expr& term) {
 }
 
 Expr weighted_sum(SmallWindow& w, const SmallWeights& weights) {
-  constexpr int side = contract::small_window;
-  constexpr int centre = contract::small_halo;
+  constexpr int side = contract::stencil::small_window;
+  constexpr int centre = contract::stencil::small_halo;
   const auto term = [&](size_t index, const Offset& offset) {
     return weigh(weights, index, neighbour(w, weights.pixel_stride, offset));
   };

@@ -1,6 +1,5 @@
 #include "generators/stencil/two_pass.h"
 
-#include "contract/kernels.h"
 #include "generators/common/float_bits.h"
 
 namespace halation::generators::stencil {
@@ -25,8 +24,8 @@ TwoPass two_pass(const ImageParam& input, const TapTable& table, const Operation
   Expr taps_before = 0;
 
   f.first(f.x, f.y, f.z) = operation.start;
-  for (size_t kind = 0; kind < contract::run_lengths.size(); ++kind) {
-    const int length = contract::run_lengths[kind];
+  for (size_t kind = 0; kind < table.run_lengths.size(); ++kind) {
+    const int length = table.run_lengths[kind];
     const RDom run = f.runs.emplace_back(0, table.run_counts[kind], "run" + std::to_string(length));
     const Expr entry = 3 * (runs_before + run);
     Expr value = f.first(f.x, f.y, f.z);

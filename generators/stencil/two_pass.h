@@ -12,7 +12,8 @@ namespace halation::generators::stencil {
 
 // The first step's taps come in vertical runs, so that neighbouring rows can share their loads.
 struct TapTable {
-  std::vector<Halide::Expr> run_counts;  // for each of contract::run_lengths
+  std::vector<int> run_lengths;
+  std::vector<Halide::Expr> run_counts;  // of each length
   Halide::Expr row_taps;
   Halide::Expr row_halo;  // the second step's largest offset, in pixels
   Halide::Expr pixel_stride;

@@ -1,6 +1,6 @@
-#include "contract/kernels.h"
 #include "generators/common/layout.h"
 #include "generators/transfer/schedule.h"
+#include "schedules/tuning/runtime.h"
 
 namespace halation::generators::transfer {
 namespace {
@@ -9,14 +9,15 @@ using namespace Halide;
 
 class ConvertGenerator : public Generator<ConvertGenerator> {
  public:
-  Input<int> source{"source"};
+  Input<int> source{"source_index"};
   Output<Buffer<void, 3>> output{"output"};
 
   void configure() {
     // In the order of halation_type.
     for (const Type type : {UInt(8), Int(8), UInt(16), Int(16), UInt(32), Int(32), UInt(64),
                             Int(64), Float(32), Float(64), Float(16), BFloat(16)}) {
-      sources_.push_back(add_input<Buffer<>>("source" + std::to_string(sources_.size()), type, 3));
+      sources_.push_back(
+          add_input<Buffer<>>("source_as_" + std::to_string(sources_.size()), type, 3));
     }
   }
 
@@ -35,7 +36,7 @@ class ConvertGenerator : public Generator<ConvertGenerator> {
 
 class ConstantsGenerator : public Generator<ConstantsGenerator> {
  public:
-  Input<uint64_t[contract::constant_words]> words{"words"};
+  Input<uint64_t[tuning::runtime::cuda::constant_words]> words{"words"};
   Output<Buffer<uint64_t, 1>> output{"output"};
 
   void generate() {

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <optional>
 
-#include "contract/kernels.h"
 #include "kernels/transfer_table.h"
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
@@ -12,6 +11,7 @@
 #include "runtime/platform/cpu.h"
 #include "runtime/platform/cuda_device.h"
 #include "runtime/platform/thread_pool.h"
+#include "schedules/tuning/runtime.h"
 
 namespace halation::detail {
 namespace {
@@ -194,16 +194,15 @@ View Call::constants(const View& values) {
   std::vector<uint64_t> words(ceil_div(static_cast<int64_t>(byte_count(values)), sizeof(uint64_t)));
   const int64_t count = std::ssize(words);
   const View stored = scratch(HALATION_U64, {count});
-  words.resize(round_up(count, contract::constant_words));
+  words.resize(round_up(count, tuning::runtime::cuda::constant_words));
   std::memcpy(words.data(), values.data, byte_count(values));
 
-  for (int64_t first = 0; first < count; first += contract::constant_words) {
+  for (int64_t first = 0; first < count; first += tuning::runtime::cuda::constant_words) {
     const Buffer part(element_at(stored, first), HALATION_U64,
-                      {{std::min<int64_t>(contract::constant_words, count - first)}});
-    std::vector<Argument> arguments(words.begin() + first,
-                                    words.begin() + first + contract::constant_words);
-    arguments.emplace_back(part);
-    launcher_.run(kernels::transfer_constants, arguments);
+                      {{std::min<int64_t>(tuning::runtime::cuda::constant_words, count - first)}});
+    kernels::Constants arguments{.words = {}, .output = part};
+    std::copy_n(words.begin() + first, arguments.words.size(), arguments.words.begin());
+    launcher_.run(kernels::Constants::find({}), arguments);
   }
   View result = values;
   result.data = stored.data;

@@ -8,7 +8,7 @@
 #include <functional>
 #include <vector>
 
-#include "runtime/core/kernel.h"
+#include "runtime/core/launcher.h"
 #include "runtime/platform/cuda_memory.h"
 
 namespace halation::detail {

@@ -6,35 +6,15 @@
 
 #include "kernels/transfer_table.h"
 #include "runtime/core/blocks.h"
+#include "schedules/tuning/runtime.h"
 
 namespace halation::detail {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "stored_bits() uses the low bytes");
-
-constexpr int64_t elements_per_task = 1 << 16;
-
-// In the order of halation_type.
-constexpr std::array converters{&kernels::transfer_convert_u8,  &kernels::transfer_convert_i8,
-                                &kernels::transfer_convert_u16, &kernels::transfer_convert_i16,
-                                &kernels::transfer_convert_u32, &kernels::transfer_convert_i32,
-                                &kernels::transfer_convert_u64, &kernels::transfer_convert_i64,
-                                &kernels::transfer_convert_f32, &kernels::transfer_convert_f64,
-                                &kernels::transfer_convert_f16, &kernels::transfer_convert_bf16};
-
 void copy_block(const Launcher& launcher, const View& from, const View& to) {
-  const Buffer source = buffer_of(from);
-  const auto as = [&](int type) {
-    Buffer typed = source;
-    typed.type = type;
-    return typed;
-  };
-  const int32_t source_index = from.type - HALATION_U8;
-  launcher.run(
-      *converters[to.type - HALATION_U8],
-      {source_index, as(HALATION_U8), as(HALATION_I8), as(HALATION_U16), as(HALATION_I16),
-       as(HALATION_U32), as(HALATION_I32), as(HALATION_U64), as(HALATION_I64), as(HALATION_F32),
-       as(HALATION_F64), as(HALATION_F16), as(HALATION_BF16), buffer_of(to)});
+  launcher.run(kernels::Convert::find({.type = to.type}), {.source_index = from.type - HALATION_U8,
+                                                           .source = buffer_of(from),
+                                                           .output = buffer_of(to)});
 }
 
 void copy_to_complex(const Launcher& launcher, const View& from, const View& to) {
@@ -63,22 +43,8 @@ void copy(const Launcher& launcher, const View& from, const View& to) {
     copy_block(launcher, view_of(block, 1, from), view_of(block, 0, to));
   };
   const int threads = launcher.for_work(element_count(to)).threads;
-  for_each_block_in_parallel(axes, threads == 1 ? block_limit : elements_per_task, threads, run);
-}
-
-uint64_t stored_bits(double value, int type) {
-  uint64_t bits = 0;
-  if (std::bit_cast<uint64_t>(value) == 0) return bits;  // the usual fill, which small calls feel
-  copy_block(host_launcher(), dense_view(&value, HALATION_F64, {1, 1, 1}),
-             dense_view(&bits, type, {1, 1, 1}));
-  return bits;
-}
-
-double stored_value(uint64_t bits, int type) {
-  double value = 0;
-  copy_block(host_launcher(), dense_view(&bits, type, {1, 1, 1}),
-             dense_view(&value, HALATION_F64, {1, 1, 1}));
-  return value;
+  for_each_block_in_parallel(
+      axes, threads == 1 ? block_limit : tuning::runtime::cpu::converted_per_task, threads, run);
 }
 
 }  // namespace halation::detail

@@ -20,31 +20,6 @@ bool passes_limit(int64_t first, int64_t second) {
          product < -max_elements;
 }
 
-struct TypeInfo {
-  const char* name;
-  size_t size;
-  int digits;  // bits of magnitude that it holds exactly
-  bool is_signed;
-};
-
-TypeInfo type_info(int type) {
-  static constexpr std::array<TypeInfo, 14> types{{{"u8", 1, 8, false},
-                                                   {"i8", 1, 7, true},
-                                                   {"u16", 2, 16, false},
-                                                   {"i16", 2, 15, true},
-                                                   {"u32", 4, 32, false},
-                                                   {"i32", 4, 31, true},
-                                                   {"u64", 8, 64, false},
-                                                   {"i64", 8, 63, true},
-                                                   {"f32", 4, 24, true},
-                                                   {"f64", 8, 53, true},
-                                                   {"f16", 2, 11, true},
-                                                   {"bf16", 2, 8, true},
-                                                   {"c64", 8, 24, true},
-                                                   {"c128", 16, 53, true}}};
-  return type >= HALATION_U8 && type <= HALATION_C128 ? types[type - HALATION_U8] : TypeInfo{};
-}
-
 // Axes from the one that varies fastest in memory; the last `rank` entries on are unused.
 std::array<int, HALATION_MAX_RANK> memory_order(const View& view) {
   std::array<int, HALATION_MAX_RANK> order{};
@@ -67,14 +42,6 @@ AddressRange address_range(const View& view) {
   }
   return {reinterpret_cast<uintptr_t>(element_at(view, lowest)),
           reinterpret_cast<uintptr_t>(element_at(view, highest + 1))};
-}
-
-bool fits_in(int type, int wider) {
-  if (type == HALATION_BF16 && wider == HALATION_F16) return false;  // by its range alone
-  const TypeInfo from = type_info(type);
-  const TypeInfo to = type_info(wider);
-  return from.digits <= to.digits && (to.is_signed || !from.is_signed) &&
-         (is_float(wider) || !is_float(type));
 }
 
 View checked_input(const halation_view* view, const char* name, Numbers kind) {
@@ -232,11 +199,11 @@ bool same_elements(const View& first, const View& second) {
 }  // namespace halation::detail
 
 size_t halation_type_size(int32_t type) {
-  return halation::detail::type_info(type).size;
+  return halation::contract::type_info(type).size;
 }
 
 const char* halation_type_name(int32_t type) {
-  return halation::detail::type_info(type).name;
+  return halation::contract::type_info(type).name;
 }
 
 halation_view halation_dense_view(const void* data, halation_type type, halation_device device,

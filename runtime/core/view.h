@@ -5,23 +5,16 @@
 #include <initializer_list>
 #include <string>
 
+#include "contract/elements.h"
 #include "halation/core.h"
 
 namespace halation::detail {
 
 using View = halation_view;
 
-inline bool is_float(int type) {
-  return type == HALATION_F16 || type == HALATION_BF16 || type == HALATION_F32 ||
-         type == HALATION_F64;
-}
-
-inline bool is_complex(int type) {
-  return type == HALATION_C64 || type == HALATION_C128;
-}
-
-// Whether every value of the first type is one of the second.
-bool fits_in(int type, int wider);
+using contract::fits_in;
+using contract::is_complex;
+using contract::is_float;
 
 constexpr int64_t ceil_div(int64_t value, int64_t divisor) {
   // Small calls divide mostly by 1, and a 64-bit division is slow enough for them to feel.

@@ -5,20 +5,16 @@
 #include <limits>
 
 #include "contract/count.h"
-#include "kernels/count_table.h"
 #include "runtime/core/blocks.h"
 #include "runtime/count/byte_total.h"
+#include "schedules/tuning/count.h"
 
 namespace halation::detail::count {
 namespace {
 
-using namespace contract::count;
+namespace tuned = tuning::count;
 
-// The copies of so many bins fit the CPU's first cache.
-constexpr int64_t max_copied_bins = 1024;
-constexpr int64_t events_per_own_bin = 2;
-constexpr int64_t many_cuda_events = 1 << 26;
-constexpr int64_t cpu_task_bytes = 1 << 20;
+using namespace contract::count;
 
 // The numbers of a type that an i64 holds too.
 std::pair<int64_t, int64_t> integer_limits(int type) {
@@ -45,34 +41,31 @@ BinRange stated_range(const Source& source, int64_t first, int64_t count) {
 }
 
 PassLimits bin_limits(const Source& source, int64_t bins) {
-  // Each CPU worker has bins of its own, which it must have enough events to pay for.
-  PassLimits limits{.workers = source.events() / ((bins * events_per_own_bin) + 1)};
+  PassLimits limits{.workers = source.events() / ((bins * tuned::cpu::events_per_own_bin) + 1)};
   // Narrower events may pass through scratch.
   const auto is_wide = [](const View& view) { return halation_type_size(view.type) >= 4; };
   if (source.x && source.y && is_wide(*source.x) && is_wide(*source.y) && is_wide(source.value)) {
-    limits.cuda_events = many_cuda_events;
+    limits.cuda_events = tuned::cuda::binned_chunk_events;
   }
   return limits;
 }
 
-void run_on_attributes(const Kernel& kernel, const Chunk& chunk, Buffer mask,
-                       const Column& attributes, std::initializer_list<Argument> rest) {
+kernels::BinMarked marked_attributes(const Chunk& chunk, Buffer mask, const Column& attributes,
+                                     const Buffer& totals) {
   mask.dimensions[0].extent = chunk.size;
-  const Buffer own = attributes.read(chunk);
-  const int32_t choice = std::countr_zero(halation_type_size(own.type));
-  const std::array candidates{retyped(own, HALATION_U8), retyped(own, HALATION_U16),
-                              retyped(own, HALATION_U32), retyped(own, HALATION_U64)};
-  std::vector<Argument> arguments{mask,          choice,        candidates[0],
-                                  candidates[1], candidates[2], candidates[3]};
-  arguments.insert(arguments.end(), rest);
-  chunk.launcher.run(kernel, arguments);
+  return {.mask = mask,
+          .attribute_choice = std::countr_zero(halation_type_size(attributes.type())),
+          .attribute = attributes.read(chunk),
+          .totals = totals};
 }
 
 BinCounter::BinCounter(Pass& pass, const std::optional<View>& attribute, const BinRange& range)
     : pass_(&pass),
       range_(range),
-      copies_(attribute && !pass.on_cuda() && range.count <= max_copied_bins ? bin_copies : 1),
-      copy_length_(range.count + 1 + dummy_slots),
+      copies_(attribute && !pass.on_cuda() && range.count <= tuned::cpu::max_copied_bins
+                  ? tuned::cpu::bin_copies
+                  : 1),
+      copy_length_(range.count + 1 + tuned::dummy_slots),
       slots_(pass.scratch(HALATION_I64, copies_ * copy_length_)) {
   if (attribute && range.length > 0) {
     attributes_.emplace(pass, *attribute, attribute->type, Column::Strides::any);
@@ -95,15 +88,11 @@ void BinCounter::add(const Chunk& chunk, const Buffer& mask) const {
               slot_of_zero(chunk.worker));
     return;
   }
-  const auto& [lowest, length, skipped, count] = range_;
-  const Buffer slots = own_row(slots_, chunk, copies_ * copy_length_);
-  if (pass_->on_cuda()) {
-    run_on_attributes(kernels::count_bin_marked, chunk, mask, *attributes_,
-                      {lowest, length, skipped, count, slots});
-  } else {
-    run_on_attributes(kernels::count_bin_marked, chunk, mask, *attributes_,
-                      {lowest, length, skipped, count, copies_ > 1 ? copy_length_ : 0, slots});
-  }
+  kernels::BinMarked arguments =
+      marked_attributes(chunk, mask, *attributes_, own_row(slots_, chunk, copies_ * copy_length_));
+  range_.fill(arguments);
+  arguments.copy_stride = copies_ > 1 ? copy_length_ : 0;
+  chunk.launcher.run(kernels::BinMarked::find({}), arguments);
 }
 
 bool BinCounter::reads_plain_bytes() const {
@@ -129,7 +118,8 @@ void BinCounter::add_plain_bytes() const {
     }
   };
   const int workers = pass_->workers();
-  for_each_block_in_parallel(axes, workers == 1 ? block_limit : cpu_task_bytes, workers, add_block);
+  for_each_block_in_parallel(axes, workers == 1 ? block_limit : tuned::cpu::task_bytes, workers,
+                             add_block);
 }
 
 void BinCounter::add_all() const {
@@ -139,14 +129,16 @@ void BinCounter::add_all() const {
   }
   const Marker marker(*pass_);
   const std::optional<EventTest>& test = marker.event_test();
-  const bool may_fuse = attributes_ && attributes_->stride() == 1 && range_.count <= block_bins &&
+  const bool may_fuse = attributes_ && attributes_->stride() == 1 &&
+                        range_.count <= tuned::cuda::block_bins &&
                         halation_type_size(attributes_->type()) == sizeof(uint32_t);
   pass_->run([&](const Chunk& chunk) {
     if (may_fuse && test && test->uses_bitmap(chunk)) {
-      test->run_with_bitmap(
-          kernels::count_bin_sketched_events, chunk,
-          {retyped(attributes_->read(chunk), HALATION_U32), range_.lowest, range_.length,
-           range_.skipped, range_.count, own_row(slots_, chunk, copy_length_)});
+      auto arguments = test->with_bitmap<kernels::BinWithBitmap>(chunk);
+      arguments.attribute = attributes_->read(chunk);
+      range_.fill(arguments);
+      arguments.totals = own_row(slots_, chunk, copy_length_);
+      chunk.launcher.run(kernels::BinWithBitmap::find({}), arguments);
     } else {
       add(chunk, marker.mark(chunk));
     }

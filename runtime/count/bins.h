@@ -1,6 +1,7 @@
 // Counts selected events into a range of bins.
 #pragma once
 
+#include "kernels/count_table.h"
 #include "runtime/count/marker.h"
 
 namespace halation::detail::count {
@@ -10,6 +11,14 @@ namespace halation::detail::count {
 struct BinRange {
   uint64_t lowest = 0;
   int32_t length = 0, skipped = 0, count = 0;
+
+  template <class Arguments>
+  void fill(Arguments& arguments) const {
+    arguments.lowest = lowest;
+    arguments.length = length;
+    arguments.skipped = skipped;
+    arguments.count = count;
+  }
 };
 
 // Bins for the numbers from `first`, some of which the source's attributes may be unable to hold.
@@ -18,9 +27,9 @@ BinRange stated_range(const Source& source, int64_t first, int64_t count);
 // For a pass that counts into so many bins, and compacts nothing.
 PassLimits bin_limits(const Source& source, int64_t bins);
 
-// Runs a kernel whose arguments are a mask, attributes of any width, and `rest`.
-void run_on_attributes(const Kernel& kernel, const Chunk& chunk, Buffer mask,
-                       const Column& attributes, std::initializer_list<Argument> rest);
+// The arguments that every way of binning a marked chunk has.
+kernels::BinMarked marked_attributes(const Chunk& chunk, Buffer mask, const Column& attributes,
+                                     const Buffer& totals);
 
 class BinCounter {
  public:

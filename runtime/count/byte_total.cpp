@@ -12,7 +12,7 @@ namespace {
 using contract::aligned_bytes;
 
 // What a warp loads at once. One long row is folded to this width.
-constexpr int64_t warp_bytes = int64_t{32} * aligned_bytes;
+constexpr int64_t warp_bytes = int64_t{contract::warp} * aligned_bytes;
 
 ByteRows columns_of(ByteRows rows, int64_t begin, int64_t end) {
   rows.data = static_cast<const uint8_t*>(rows.data) + begin;
@@ -38,9 +38,13 @@ void add_bytes(const Launcher& launcher, const ByteRows& rows, const ByteRange& 
   const auto add = [&](const ByteRows& part, int type) {
     if (part.width == 0 || part.height == 0) return;
     const auto unit = static_cast<int64_t>(halation_type_size(type));
-    launcher.run(type == HALATION_U8 ? kernels::count_total_bytes : kernels::count_total_words,
-                 {Buffer(part.data, type, {{part.width / unit}, {part.height, part.stride / unit}}),
-                  range.low, range.high, range.outside, Buffer(total, HALATION_I64, {{1}})});
+    launcher.run(
+        kernels::Total::find({.type = type}),
+        {.input = Buffer(part.data, type, {{part.width / unit}, {part.height, part.stride / unit}}),
+         .low = range.low,
+         .high = range.high,
+         .outside = range.outside,
+         .output = Buffer(total, HALATION_I64, {{1}})});
   };
   if (!launcher.on_cuda() || (rows.height > 1 && rows.stride % aligned_bytes != 0)) {
     add(rows, HALATION_U8);

@@ -1,7 +1,7 @@
 // Counts the bytes that pass a test where they lie, with no mask between.
 #pragma once
 
-#include "runtime/core/kernel.h"
+#include "runtime/core/launcher.h"
 #include "runtime/count/source.h"
 
 namespace halation::detail::count {

@@ -7,11 +7,16 @@
 #include "contract/count.h"
 #include "kernels/count_table.h"
 #include "runtime/core/blocks.h"
+#include "schedules/tuning/count.h"
 
 namespace halation::detail::count {
 namespace {
 
 using namespace contract::count;
+
+// The events whose positions a CUDA block finds.
+constexpr int position_group =
+    run_events * tuning::count::cuda::position_parts * tuning::count::cuda::position_parts;
 
 int64_t bytes_of(int type) {
   return static_cast<int64_t>(halation_type_size(type));
@@ -43,13 +48,16 @@ Buffer Positions::find(const Chunk& chunk, const Buffer& mask) const {
   const Buffer packed(mask.data, HALATION_U64, {{words}});
   const Buffer positions = own_row(positions_, chunk, padded + position_batch);
   if (chunk.launcher.on_cuda()) {
-    chunk.launcher.run(kernels::count_positions,
-                       {packed, own_row(counts_, chunk, ceil_div(padded, position_group)),
-                        Buffer(span_.data, HALATION_I64, {{2}}), positions});
+    chunk.launcher.run(kernels::Positions::find({}),
+                       {.mask = packed,
+                        .counts = own_row(counts_, chunk, ceil_div(padded, position_group)),
+                        .span_out = Buffer(span_.data, HALATION_I64, {{2}}),
+                        .output = positions});
     return own_row(positions_, chunk, chunk.size);
   }
   const Buffer starts = own_row(counts_, chunk, words + 1);
-  chunk.launcher.run(kernels::count_positions, {packed, starts, positions});
+  chunk.launcher.run(kernels::Positions::find({}),
+                     {.mask = packed, .counts = starts, .output = positions});
   return own_row(positions_, chunk, static_cast<const int32_t*>(starts.data)[words]);
 }
 
@@ -110,14 +118,15 @@ void Compaction::take(const Transfer& transfer, const Chunk& chunk, const Buffer
     return Buffer(first, unit, {{fields}, {events.extent, events.stride * scale}});
   };
 
-  const Kernel* kernel = &kernels::count_take_indices;
-  std::optional<Buffer> from;
+  kernels::Take arguments{};
+  arguments.positions = positions;
+  arguments.first = chunk.first;
+  arguments.span = Buffer(positions_.span().data, HALATION_I64, {{2}});
+  arguments.fields = fields;
   if (transfer.column) {
     const Buffer column = transfer.column->read(chunk);
-    from = records(column.data, column.dimensions[0]);
-    kernel = in_words ? &kernels::count_take_u32 : &kernels::count_take_u8;
+    arguments.records = records(column.data, column.dimensions[0]);
   }
-  const Argument origin = from ? Argument(*from) : Argument(chunk.first);
 
   // The output is cut into windows that 32-bit offsets reach. The host of a CUDA call does not know
   // which of them the chunk falls in, and tries each that it might.
@@ -126,15 +135,14 @@ void Compaction::take(const Transfer& transfer, const Chunk& chunk, const Buffer
       to.shape[0], (pass_->on_cuda() ? chunk.first : start) + positions.dimensions[0].extent);
   for (int64_t begin = start; begin < end; begin += window) {
     const int64_t size = std::min(window, end - begin);
-    const Buffer output = records(element_at(to, begin * to.strides[0]), {size, to.strides[0]});
-    if (pass_->on_cuda()) {
-      const Buffer span(positions_.span().data, HALATION_I64, {{2}});
-      chunk.launcher.run(*kernel, {positions, origin, span, begin, fields, size, output});
-    } else {
-      const Buffer part(static_cast<const int32_t*>(positions.data) + (begin - start), HALATION_I32,
-                        {{size}});
-      chunk.launcher.run(*kernel, {part, origin, output});
+    arguments.output = records(element_at(to, begin * to.strides[0]), {size, to.strides[0]});
+    arguments.skipped = begin;
+    arguments.capacity = size;
+    if (!pass_->on_cuda()) {
+      arguments.positions = Buffer(static_cast<const int32_t*>(positions.data) + (begin - start),
+                                   HALATION_I32, {{size}});
     }
+    chunk.launcher.run(kernels::Take::find({.type = unit}), arguments);
   }
 }
 

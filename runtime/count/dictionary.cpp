@@ -4,21 +4,17 @@
 #include <bit>
 #include <random>
 
-#include "contract/count.h"
 #include "kernels/count_table.h"
 #include "runtime/count/bins.h"
 #include "runtime/count/key_table.h"
+#include "schedules/tuning/count.h"
 
 namespace halation::detail::count {
 namespace {
 
-using contract::count::block_bins;
+namespace tuned = tuning::count::cuda;
 
-// A cuckoo table can seldom be filled past a half.
-constexpr size_t max_attributes = block_bins * 7 / 16;
-constexpr size_t places_per_attribute = 3;
-constexpr int attempts = 32;
-constexpr int max_evictions = 100;
+using tuned::block_bins;
 
 // As bin_by_list() in generators/count/bins.h reads it.
 struct Cuckoo {
@@ -33,7 +29,7 @@ struct Cuckoo {
   bool insert(uint64_t key) {
     std::optional<uint64_t> homeless = key;
     size_t place = place_of(key, 0);
-    for (int eviction = 0; eviction < max_evictions; ++eviction) {
+    for (int eviction = 0; eviction < tuned::max_evictions; ++eviction) {
       std::swap(homeless, places[place]);
       if (!homeless) return true;
       place = place_of(*homeless, place_of(*homeless, 0) == place ? 1 : 0);
@@ -46,9 +42,9 @@ struct Cuckoo {
 Cuckoo arrange(const std::vector<uint64_t>& keys) {
   if (keys.empty()) return {};
   const size_t size =
-      std::min<size_t>(block_bins, std::bit_ceil(keys.size() * places_per_attribute));
+      std::min<size_t>(block_bins, std::bit_ceil(keys.size() * tuned::places_per_attribute));
   std::mt19937_64 random(keys.size());
-  for (int attempt = 0; attempt < attempts; ++attempt) {
+  for (int attempt = 0; attempt < tuned::cuckoo_attempts; ++attempt) {
     Cuckoo table{std::countr_zero(size), {random() | 1, random() | 1}, {}};
     table.places.resize(size);
     if (std::ranges::all_of(keys, [&](uint64_t key) { return table.insert(key); })) return table;
@@ -60,7 +56,7 @@ Cuckoo arrange(const std::vector<uint64_t>& keys) {
 CountList expected_attributes(const View& attribute, std::span<const int64_t> sample) {
   KeyTable table(attribute.type == HALATION_U64);
   table.add(sample);
-  if (table.hashed_keys() > max_attributes) return {};
+  if (table.hashed_keys() > tuned::max_listed_attributes) return {};
   CountList seen = table.take_list();
   // The share of a sample that is seen once is about that of the events which it has not seen.
   const auto once = std::ranges::count(seen, 1, &halation_attribute_count::count);
@@ -129,10 +125,14 @@ std::optional<CountList> count_sampled(Call& call, const Source& source, const V
       call.send(dictionary->places().data(), slice(listed, 0, 0, size));
     }
     const Cuckoo& table = dictionary->table();
-    run_on_attributes(
-        kernels::count_bin_listed, chunk, mask, attributes,
-        {Buffer(listed.data, HALATION_U64, {{size}}), table.multipliers[0], table.multipliers[1],
-         table.bits, Buffer(totals.data, HALATION_I64, {{size + 1}})});
+    kernels::BinMarked arguments =
+        marked_attributes(chunk, mask, attributes, Buffer(totals.data, HALATION_I64, {{size + 1}}));
+    arguments.keys = Buffer(listed.data, HALATION_U64, {{size}});
+    arguments.first_multiplier = table.multipliers[0];
+    arguments.second_multiplier = table.multipliers[1];
+    arguments.bits = table.bits;
+    chunk.launcher.run(kernels::BinMarked::find({kernels::BinMarked::Operation::bin_listed}),
+                       arguments);
   });
   if (!dictionary || size == 0) return std::nullopt;
   std::vector<int64_t> counts(size + 1);

@@ -6,22 +6,23 @@
 #include "kernels/count_table.h"
 #include "runtime/core/copy.h"
 #include "runtime/platform/cuda_device.h"
+#include "schedules/tuning/count.h"
 
 namespace halation::detail::count {
 namespace {
 
+namespace tuned = tuning::count::cuda;
+
 using namespace contract::count;
 
-// A threshold bitmap costs a launch, and a read of the area.
-constexpr int64_t min_bitmap_events = 1 << 18;
-constexpr int64_t bitmap_events_per_cell = 4;
-// One that covers less than this share of the area is not worth the cache that it displaces.
-constexpr int64_t min_covered_share = 4;
+// A kernel that reads a threshold bitmap takes whole tiles of so many events.
+constexpr int bitmap_tile = tuned::bitmap_threads * tuned::bitmap_items;
+
 // More than any GPU's shared memory holds, for a dry run, which has no GPU to ask.
 constexpr int64_t max_bitmap_words = 1 << 16;
 // A block's bins share that memory. Halide rounds their room up by as many as the block has
 // threads, which CUDA limits to 1,024.
-constexpr int64_t words_beside_bitmap = block_bins + 1024;
+constexpr int64_t words_beside_bitmap = tuned::block_bins + 1024;
 
 int real_type(const View& view) {
   return fits_in(view.type, HALATION_F32) ? HALATION_F32 : HALATION_F64;
@@ -62,8 +63,8 @@ EventTest::EventTest(const Pass& pass, const View& x, const View& y, const View&
                    return choice_of(column->type()) == 0 && column->stride() == 1;
                  })) {
   const int both_sides = accept_less | accept_greater;
-  const int64_t enough_events =
-      std::max(min_bitmap_events, cells_.dimensions[0].extent * bitmap_events_per_cell);
+  const int64_t enough_events = std::max(
+      tuned::min_bitmap_events, cells_.dimensions[0].extent * tuned::bitmap_events_per_cell);
   if (pass.on_cuda() && is_narrow_ && (accepted_ & both_sides) != both_sides &&
       pass.source().events() >= enough_events) {
     make_bitmap(pass);
@@ -80,48 +81,36 @@ void EventTest::make_bitmap(const Pass& pass) {
   const cuda::Device& device = cuda::current_device();
   multiprocessors_ = device.multiprocessors;
   words = std::min(words, (device.max_shared_bytes / 4) - words_beside_bitmap);
-  if (words * min_covered_share < all_words) words = 1;
+  if (words * tuned::min_covered_share < all_words) words = 1;
   bitmap_ = Buffer(memory.data, HALATION_U32, {{words + 1}});
-  launcher.run(kernels::count_sketch, {cells_, accepted_, bitmap_});
+  launcher.run(kernels::Bitmap::find({}),
+               {.area = cells_, .accepted = accepted_, .output = bitmap_});
 }
 
 bool EventTest::uses_bitmap(const Chunk& chunk) const {
   return bitmap_.data != nullptr && chunk.size >= bitmap_tile;
 }
 
-void EventTest::run_with_bitmap(const Kernel& kernel, const Chunk& chunk,
-                                std::initializer_list<Argument> rest) const {
-  const Buffer x = retyped(x_.read(chunk), HALATION_U32);
-  const Buffer y = retyped(y_.read(chunk), HALATION_U32);
-  const Buffer value = value_.read(chunk);
-  const int64_t group_size = round_up(ceil_div(chunk.size, multiprocessors_), bitmap_tile);
-  std::vector<Argument> arguments{
-      x,           y,         value,   cells_,    area_.shape[1], area_.shape[0],
-      row_stride_, accepted_, bitmap_, group_size};
-  arguments.insert(arguments.end(), rest);
-  chunk.launcher.run(kernel, arguments);
+int64_t EventTest::block_events(const Chunk& chunk) const {
+  return round_up(ceil_div(chunk.size, multiprocessors_), bitmap_tile);
 }
 
 void EventTest::mark(const Chunk& chunk, const Buffer& mask) const {
   if (uses_bitmap(chunk)) {
-    run_with_bitmap(kernels::count_mark_sketched_events, chunk, {mask});
+    auto arguments = with_bitmap<kernels::MarkWithBitmap>(chunk);
+    arguments.mask = mask;
+    chunk.launcher.run(kernels::MarkWithBitmap::find({}), arguments);
     return;
   }
-  const Buffer x = retyped(x_.read(chunk), HALATION_U32);
-  const Buffer y = retyped(y_.read(chunk), HALATION_U32);
-  const Buffer value = retyped(value_.read(chunk), HALATION_F32);
-  if (is_narrow_ && !chunk.launcher.on_cuda()) {
-    chunk.launcher.run(
-        kernels::count_mark_narrow_events,
-        {x, y, value, cells_, area_.shape[1], area_.shape[0], row_stride_, accepted_, mask});
-    return;
-  }
-  chunk.launcher.run(
-      kernels::count_mark_events,
-      {choice_of(x_.type()), x, retyped(x, HALATION_U64), y, retyped(y, HALATION_U64),
-       choice_of(value_.type()), value, retyped(value, HALATION_F64), choice_of(area_.type),
-       retyped(cells_, HALATION_F32), retyped(cells_, HALATION_F64), area_.shape[1], area_.shape[0],
-       row_stride_, accepted_, mask});
+  auto arguments = events<kernels::MarkEvents>(chunk);
+  arguments.x_choice = choice_of(x_.type());
+  arguments.value_choice = choice_of(value_.type());
+  arguments.area_choice = choice_of(area_.type);
+  arguments.mask = mask;
+  using enum kernels::MarkEvents::Operation;
+  const bool narrow = is_narrow_ && !chunk.launcher.on_cuda();
+  chunk.launcher.run(kernels::MarkEvents::find({narrow ? mark_narrow_events : mark_events}),
+                     arguments);
 }
 
 }  // namespace halation::detail::count

@@ -14,12 +14,32 @@ class EventTest {
   // Whether the chunk goes to a kernel that reads a threshold bitmap; see
   // generators/count/selection.h.
   [[nodiscard]] bool uses_bitmap(const Chunk& chunk) const;
-  // Runs such a kernel, with `rest` after the events' own arguments.
-  void run_with_bitmap(const Kernel& kernel, const Chunk& chunk,
-                       std::initializer_list<Argument> rest) const;
+  // The events' own arguments of such a kernel.
+  template <class Arguments>
+  [[nodiscard]] Arguments with_bitmap(const Chunk& chunk) const {
+    auto arguments = events<Arguments>(chunk);
+    arguments.bitmap = bitmap_;
+    arguments.group_size = block_events(chunk);
+    return arguments;
+  }
 
  private:
+  template <class Arguments>
+  [[nodiscard]] Arguments events(const Chunk& chunk) const {
+    Arguments arguments{};
+    arguments.x = x_.read(chunk);
+    arguments.y = y_.read(chunk);
+    arguments.value = value_.read(chunk);
+    arguments.area = cells_;
+    arguments.width = area_.shape[1];
+    arguments.height = area_.shape[0];
+    arguments.row_stride = row_stride_;
+    arguments.accepted = accepted_;
+    return arguments;
+  }
+
   void make_bitmap(const Pass& pass);
+  [[nodiscard]] int64_t block_events(const Chunk& chunk) const;
 
   Column x_, y_, value_;
   View area_;  // in rows of f32 or f64

@@ -7,14 +7,12 @@
 #include "runtime/count/marker.h"
 #include "runtime/count/sort_keys.h"
 #include "runtime/platform/cuda_driver.h"
+#include "schedules/tuning/count.h"
 
 namespace halation::detail::count {
 namespace {
 
-// Fewer go to the host, which is done with them before a sort's launches would be.
-constexpr int64_t min_sorted_keys = 1 << 13;
-constexpr int64_t max_sorted_keys = 1 << 26;
-constexpr int64_t fetched_part = 1 << 18;
+namespace tuned = tuning::count::cuda;
 
 // On its own cache lines, since its worker keeps writing to it.
 struct alignas(128) Worker {
@@ -53,8 +51,8 @@ template <class T>
 void fetch_in_parts(const Call& call, const void* data, int64_t size,
                     const std::function<void(std::span<const T>)>& visit) {
   std::vector<T> part;
-  for (int64_t first = 0; first < size; first += fetched_part) {
-    part.resize(std::min(fetched_part, size - first));
+  for (int64_t first = 0; first < size; first += tuned::fetched_elements) {
+    part.resize(std::min(tuned::fetched_elements, size - first));
     const auto bytes = static_cast<int64_t>(part.size() * sizeof(T));
     call.fetch(dense_view(static_cast<const T*>(data) + first, HALATION_U8, {bytes}), part.data());
     visit(part);
@@ -85,7 +83,7 @@ CountList group_on_cuda(Pass& pass, const View& attribute) {
   Call& call = pass.call();
   const bool is_unsigned = attribute.type == HALATION_U64;
   const Marker marker(pass);
-  const int64_t room = std::min(element_count(attribute), max_sorted_keys);
+  const int64_t room = std::min(element_count(attribute), tuned::max_sorted_keys);
   const View keys = call.scratch(key_type(attribute), {room});
   Compaction compaction(pass);
   compaction.add_field(attribute, keys);
@@ -96,7 +94,7 @@ CountList group_on_cuda(Pass& pass, const View& attribute) {
   int64_t held = 0;
   const auto group_held = [&] {
     KeyRuns runs{};
-    if (held >= min_sorted_keys) {
+    if (held >= tuned::min_sorted_keys) {
       cuda::check(halation_sort_keys(keys.data, held, sort_space, call.launcher().stream, &runs),
                   "CUB's sort");
     }

@@ -5,17 +5,12 @@
 #include <bit>
 #include <utility>
 
+#include "schedules/tuning/count.h"
+
 namespace halation::detail::count {
 namespace {
 
-// The slots of so many keys are fetched together.
-constexpr size_t batch = 64;
-// A table that fits the cache is kept sparse, since a collision costs a mispredicted branch. A
-// larger one is up to half full.
-constexpr size_t cached_slots = 1 << 16;
-constexpr size_t cached_slots_per_key = 8;
-constexpr size_t max_hashed_keys = (1 << 19) - batch;
-constexpr size_t max_unsorted_keys = 1 << 22;
+using namespace tuning::count::host;
 
 }  // namespace
 
@@ -45,7 +40,7 @@ void KeyTable::make_room(size_t more) {
 
 void KeyTable::hash(std::span<const int64_t> keys) {
   make_room(keys.size());
-  std::array<size_t, batch> homes;
+  std::array<size_t, hash_batch> homes;
   for (size_t index = 0; index < keys.size(); ++index) {
     homes[index] = home_of(keys[index]);
     __builtin_prefetch(&slots_[homes[index]]);
@@ -66,7 +61,7 @@ void KeyTable::add_to_sorted(CountList entries) {
 
 void KeyTable::add(std::span<const int64_t> keys) {
   while (!keys.empty() && size_ <= max_hashed_keys) {
-    const size_t some = std::min(batch, keys.size());
+    const size_t some = std::min(hash_batch, keys.size());
     hash(keys.first(some));
     keys = keys.subspan(some);
   }

@@ -5,21 +5,18 @@
 #include <cmath>
 #include <numeric>
 
-#include "contract/count.h"
 #include "runtime/core/copy.h"
 #include "runtime/count/bins.h"
 #include "runtime/count/dictionary.h"
 #include "runtime/count/grouping.h"
+#include "schedules/tuning/count.h"
 
 namespace halation::detail::count {
 namespace {
 
-using contract::count::block_bins;
+namespace tuned = tuning::count;
 
-constexpr int64_t range_samples = 1024;
-constexpr int64_t min_guessed_bins = 1024;
-// Enough to meet each of the attributes that a dictionary holds about ten times.
-constexpr int64_t dictionary_samples = 1 << 15;
+using tuned::max_guessed_bins;
 
 // At most `most` attributes, evenly spaced along each axis.
 std::vector<int64_t> sample(Call& call, View attribute, int64_t most) {
@@ -28,11 +25,11 @@ std::vector<int64_t> sample(Call& call, View attribute, int64_t most) {
   std::ranges::sort(axes, {}, [&](int axis) { return attribute.shape[axis]; });
   for (double left = attribute.rank; const int axis : axes) {
     const auto share = static_cast<int64_t>(std::pow(most, 1 / left--));
-    int64_t step = ceil_div(attribute.shape[axis], std::max<int64_t>(1, share));
-    // Attributes often repeat with a round period, which a step with a small factor would follow.
-    while (std::gcd(step, 2 * 3 * 5 * 7) > 1) ++step;
-    attribute.shape[axis] = ceil_div(attribute.shape[axis], step);
-    attribute.strides[axis] *= step;
+    int64_t stride = ceil_div(attribute.shape[axis], std::max<int64_t>(1, share));
+    // Attributes often repeat with a round period, which a stride with a small factor would follow.
+    while (std::gcd(stride, 2 * 3 * 5 * 7) > 1) ++stride;
+    attribute.shape[axis] = ceil_div(attribute.shape[axis], stride);
+    attribute.strides[axis] *= stride;
     most /= attribute.shape[axis];
   }
   std::vector<int64_t> keys(call.launcher().dry_run ? 1 : element_count(attribute));
@@ -49,13 +46,13 @@ std::optional<BinRange> guess_range(Call& call, const Source& source) {
   if (!source.attribute) return stated_range(source, 0, 1);
   if (halation_type_size(source.attribute->type) == 1) return stated_range(source, -128, 384);
   const auto [lowest, highest] =
-      std::ranges::minmax(sample(call, *source.attribute, range_samples));
-  if (call.launcher().dry_run) return stated_range(source, 0, block_bins);
+      std::ranges::minmax(sample(call, *source.attribute, tuned::range_samples));
+  if (call.launcher().dry_run) return stated_range(source, 0, max_guessed_bins);
 
   constexpr int64_t furthest = int64_t{1} << 62;  // so that nothing here overflows
-  if (lowest <= -furthest || highest >= furthest || highest - lowest >= block_bins) return {};
+  if (lowest <= -furthest || highest >= furthest || highest - lowest >= max_guessed_bins) return {};
   const int64_t spread = highest - lowest + 1;
-  const int64_t bins = std::clamp<int64_t>(2 * spread, min_guessed_bins, block_bins);
+  const int64_t bins = std::clamp<int64_t>(2 * spread, tuned::min_guessed_bins, max_guessed_bins);
   const int64_t first = lowest - ((bins - spread) / 2);
   // Attributes that were not seen below 0 seldom go there.
   return stated_range(source, lowest >= 0 ? std::max<int64_t>(0, first) : first, bins);
@@ -87,7 +84,8 @@ CountList count_any_attributes(Call& call, const Source& source) {
     const auto is_needed = [&] { return !list || call.launcher().dry_run; };
     if (call.launcher().on_cuda() && is_needed()) {
       call.with_reusable_scratch([&] {
-        list = count_sampled(call, source, attribute, sample(call, attribute, dictionary_samples));
+        list = count_sampled(call, source, attribute,
+                             sample(call, attribute, tuned::cuda::dictionary_samples));
       });
     }
     if (is_needed())

@@ -11,8 +11,8 @@ using contract::count::mask_padding;
 
 // The narrowest that has a kernel, and holds the values and their thresholds.
 int compared_type(const Source& source) {
-  for (const int type : {HALATION_U8, HALATION_U16, HALATION_F32}) {
-    if (fits_in(source.value.type, type) &&
+  for (const int type : {HALATION_U8, HALATION_I8, HALATION_U16, HALATION_I16, HALATION_F32}) {
+    if (kernels::MarkValues::find({.type = type}) && fits_in(source.value.type, type) &&
         (!source.thresholds || fits_in(source.thresholds->type, type))) {
       return type;
     }
@@ -20,22 +20,17 @@ int compared_type(const Source& source) {
   return HALATION_F64;
 }
 
-const Kernel& marking_kernel(int type) {
-  switch (type) {
-    case HALATION_U8: return kernels::count_mark_u8;
-    case HALATION_U16: return kernels::count_mark_u16;
-    case HALATION_F32: return kernels::count_mark_f32;
-    default: return kernels::count_mark_f64;
-  }
-}
-
 }  // namespace
 
 void Marker::ValueTest::mark(const Chunk& chunk, const Buffer& mask) const {
   const Buffer own = values.read(chunk);
-  chunk.launcher.run(marking_kernel(own.type),
-                     {own, thresholds ? thresholds->read(chunk) : own, level.bits,
-                      thresholds.has_value(), level.accepted, mask});
+  chunk.launcher.run(kernels::MarkValues::find({.type = own.type}),
+                     {.values = own,
+                      .thresholds = thresholds ? thresholds->read(chunk) : own,
+                      .level_bits = level.bits,
+                      .has_map = thresholds.has_value(),
+                      .accepted = level.accepted,
+                      .mask = mask});
 }
 
 Marker::Marker(const Pass& pass) : pass_(&pass), masks_(pass.scratch(HALATION_U8, pass.room())) {

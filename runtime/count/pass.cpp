@@ -6,16 +6,14 @@
 #include "contract/count.h"
 #include "runtime/core/blocks.h"
 #include "runtime/core/copy.h"
+#include "schedules/tuning/count.h"
 
 namespace halation::detail::count {
 namespace {
 
-using contract::count::mask_padding;
+namespace tuned = tuning::count::cpu;
 
-// Long runs of columns stream best. Anything else is read twice, and should stay in a core's cache.
-constexpr int64_t cpu_column_bytes = 1 << 20;
-constexpr int64_t cpu_struct_bytes = 256 << 10;
-constexpr int64_t operations_per_event = 4;
+using contract::count::mask_padding;
 
 int64_t chunk_limit(const Source& source, bool on_cuda, int64_t cuda_events) {
   int64_t event_bytes = 0;
@@ -29,7 +27,7 @@ int64_t chunk_limit(const Source& source, bool on_cuda, int64_t cuda_events) {
     longest_stride = std::max(longest_stride, std::abs(flat_stride(*view).value_or(1)) * bytes);
   }
   const int64_t cpu_chunk_bytes =
-      flat_stride(source.value) == 1 ? cpu_column_bytes : cpu_struct_bytes;
+      flat_stride(source.value) == 1 ? tuned::column_bytes : tuned::struct_bytes;
   return std::clamp<int64_t>(block_limit / longest_stride, 1,
                              on_cuda ? cuda_events : cpu_chunk_bytes / (event_bytes + 1));
 }
@@ -61,7 +59,7 @@ Pass::Pass(Call& call, const Source& source, const PassLimits& limits)
     chunk_extent_ = round_up(chunk_extent_, mask_padding);
   chunks_ = events / (inner_ * extent) * ceil_div(extent, chunk_extent_);
   room_ = round_up(chunk_extent_ * inner_, mask_padding);
-  const int threads = call.launcher().for_work(events * operations_per_event).threads;
+  const int threads = call.launcher().for_work(events * tuned::operations_per_event).threads;
   workers_ = static_cast<int>(std::clamp<int64_t>(std::min(limits.workers, chunks_), 1, threads));
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/core/call.h"
 #include "runtime/count/source.h"
 #include "runtime/platform/thread_pool.h"
+#include "schedules/tuning/count.h"
 
 namespace halation::detail::count {
 
@@ -25,8 +26,7 @@ struct Chunk {
 
 struct PassLimits {
   int64_t workers = max_threads;
-  // Enough to hide a chunk's launches, and few enough to bound its scratch.
-  int64_t cuda_events = 1 << 24;
+  int64_t cuda_events = tuning::count::cuda::chunk_events;
 };
 
 class Pass {
@@ -83,12 +83,6 @@ class Column {
   int64_t stride_ = 1;
   std::optional<View> staging_;
 };
-
-// The same memory, as a candidate of a kernel's Typed input.
-inline Buffer retyped(Buffer buffer, int type) {
-  buffer.type = type;
-  return buffer;
-}
 
 // In C order, with the model's shape.
 View packed_like(const View& model, const void* data, int type);

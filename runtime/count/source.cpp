@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "contract/count.h"
+#include "contract/rounding.h"
 #include "runtime/core/blocks.h"
-#include "runtime/core/copy.h"
 
 namespace halation::detail::count {
 namespace {
@@ -53,8 +53,8 @@ Source simplified(Source source, bool in_order) {
 // two, so one that equals the stand-in counts as being on its side of the level.
 TypedLevel level_as(int type, const Source& source) {
   using namespace contract::count;
-  const uint64_t bits = stored_bits(source.level, type);
-  const double stand_in = stored_value(bits, type);
+  const uint64_t bits = contract::stored_bits(source.level, type);
+  const double stand_in = contract::stored_value(bits, type);
   if (stand_in == source.level) return {bits, source.accepted};
   const int side = stand_in < source.level ? accept_less : accept_greater;
   const int32_t unequal = source.accepted & ~accept_equal;

@@ -7,14 +7,15 @@
 #include <span>
 
 #include "runtime/core/error.h"
+#include "schedules/tuning/count.h"
 
 namespace halation::detail::count {
 namespace {
 
 using Entries = std::span<halation_attribute_count>;
 
-constexpr int digit_bits = 8;
-constexpr size_t min_radix_entries = 48;
+using tuning::count::host::digit_bits;
+using tuning::count::host::min_radix_entries;
 
 // Maps attributes to u64 in the same order.
 struct Rank {

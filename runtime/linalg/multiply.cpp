@@ -9,14 +9,14 @@
 #include "runtime/core/blocks.h"
 #include "runtime/core/copy.h"
 #include "runtime/linalg/epilogue.h"
+#include "schedules/tuning/linalg.h"
 
 namespace halation::detail::linalg {
 namespace {
 
 // So many products of i8 add up to at most 2^24, which f32 holds exactly.
 constexpr int64_t exact_i8_terms = 1024;
-// A tile's sides are cut at multiples of this, which suit every kernel.
-constexpr int64_t tile_multiple = 128;
+using tuning::linalg::tile_multiple;
 
 View part_of(const View& view, int index) {
   if (view.type == HALATION_I32)
@@ -92,8 +92,8 @@ class Tiles {
   [[nodiscard]] int64_t k_blocks_at_once(const Product& tile) const {
     const auto fitting = [&](bool converts, int64_t lines, int64_t stride) {
       const int64_t limit = converts ? budget_ : block_limit;
-      const int64_t reach = inner_axis_limit / std::max<int64_t>(1, std::abs(stride));
-      return std::min(limit / tile.batch() / lines, converts ? limit : reach) / k_block_;
+      const int64_t addressable = inner_axis_limit / std::max<int64_t>(1, std::abs(stride));
+      return std::min(limit / tile.batch() / lines, converts ? limit : addressable) / k_block_;
     };
     return std::min(fitting(converts_left_, tile.rows(), tile.left.strides[2]),
                     fitting(converts_right_, tile.columns(), tile.right.strides[1]));
@@ -102,16 +102,16 @@ class Tiles {
   // -1 where the tile is small enough.
   [[nodiscard]] int axis_to_cut(const Product& tile) const {
     std::array<int64_t, 3> spans{};
-    const auto reach = [&](const View& view, int summed_axis) {
+    const auto add_spans = [&](const View& view, int summed_axis) {
       for (int axis = 0; axis < 3; ++axis) {
         if (axis == summed_axis || view.shape[axis] == 1) continue;
         spans[axis] = std::max(spans[axis], view.shape[axis] * std::abs(view.strides[axis]));
       }
     };
-    if (!converts_left_) reach(tile.left, 2);
-    if (!converts_right_) reach(tile.right, 1);
-    reach(tile.output, -1);
-    if (tile.addend) reach(*tile.addend, -1);
+    if (!converts_left_) add_spans(tile.left, 2);
+    if (!converts_right_) add_spans(tile.right, 1);
+    add_spans(tile.output, -1);
+    if (tile.addend) add_spans(*tile.addend, -1);
     if (spans[0] + spans[1] + spans[2] > block_limit / parts_) {
       return static_cast<int>(std::ranges::max_element(spans) - spans.begin());
     }

@@ -4,25 +4,27 @@
 #include <bit>
 #include <cstdlib>
 
-#include "contract/addmv.h"
 #include "contract/kernels.h"
 #include "kernels/addmv_table.h"
 #include "runtime/linalg/multiply.h"
+#include "schedules/tuning/linalg.h"
 
 namespace halation::detail::linalg {
 namespace {
 
-namespace schedule = contract::addmv;
+namespace tuned = tuning::linalg::addmv;
+
+using kernels::Addmv;
 
 struct Tuning {
   int64_t row_k_block, column_k_block;
-  int64_t shortest_row_bytes;  // below this, lanes are better spent on rows than along one
+  int64_t shortest_row_bytes;  // the CPU's kernel takes none shorter than its widest vector
 };
 
-constexpr Tuning cpu_tuning{16384, 256, schedule::cpu_shortest_row_bytes};
-constexpr Tuning cuda_tuning{32768, 256, 32};
-// Threads share a row until each has no more words of it than this.
-constexpr int64_t vec4s_per_thread = 2;
+constexpr Tuning cpu_tuning{tuned::cpu::row_k_block, tuned::cpu::column_k_block,
+                            contract::cpu_vector_bytes};
+constexpr Tuning cuda_tuning{tuned::cuda::row_k_block, tuned::cuda::column_k_block,
+                             tuned::cuda::min_row_bytes};
 
 const Tuning& tuning_of(const Launcher& launcher) {
   return launcher.on_cuda() ? cuda_tuning : cpu_tuning;
@@ -45,24 +47,14 @@ bool takes_left(const Launcher& /*launcher*/, const View& vec) {
 }
 
 bool takes_right(const Launcher& launcher, const View& right) {
-  const bool has_kernel = right.type == HALATION_F32 || right.type == HALATION_F64 ||
-                          right.type == HALATION_F16 ||
-                          (right.type == HALATION_BF16 && launcher.on_cuda());
+  const bool has_kernel = Addmv::find({.type = right.type}).runs_on(launcher.isa);
   return has_kernel && (right.strides[1] == 1 || !goes_by_rows(launcher, right));
 }
 
-const Kernel& kernel_for(int type, bool by_rows, bool aligned) {
-  using namespace kernels;
-  const auto choose = [&](const Kernel& aligned_rows, const Kernel& rows, const Kernel& columns) {
-    return aligned ? &aligned_rows : (by_rows ? &rows : &columns);
-  };
-  switch (type) {
-    case HALATION_F16: return *choose(addmv_f16_aligned_rows, addmv_f16_rows, addmv_f16_columns);
-    case HALATION_BF16:
-      return *choose(addmv_bf16_aligned_rows, addmv_bf16_rows, addmv_bf16_columns);
-    case HALATION_F64: return *choose(addmv_f64_rows, addmv_f64_rows, addmv_f64_columns);
-    default: return *choose(addmv_f32_aligned_rows, addmv_f32_rows, addmv_f32_columns);
-  }
+TypedKernel<Addmv> kernel_for(int type, bool by_rows, bool aligned) {
+  using enum Addmv::Layout;
+  const TypedKernel<Addmv> wide = Addmv::find({.type = type, .layout = aligned_rows});
+  return aligned && wide ? wide : Addmv::find({.type = type, .layout = by_rows ? rows : columns});
 }
 
 Buffer buffer_of_vectors(const View& view) {
@@ -81,21 +73,26 @@ void launch(const Launcher& launcher, const Product& product, double alpha, doub
   const bool in_groups = by_rows && launcher.on_cuda();
   const bool aligned =
       in_groups && has_aligned_rows(mat, contract::vec4) && has_aligned_rows(vec, contract::vec4);
-  const int64_t group = std::clamp<int64_t>(
-      static_cast<int64_t>(
-          std::bit_floor<uint64_t>(product.depth() / contract::vec4 / vec4s_per_thread)),
-      schedule::min_group, schedule::threads);
+  const int64_t group =
+      std::clamp<int64_t>(static_cast<int64_t>(std::bit_floor<uint64_t>(
+                              product.depth() / contract::vec4 / tuned::cuda::vec4s_per_thread)),
+                          tuned::cuda::items, tuned::cuda::threads);
   if (in_groups) {
-    const int64_t rows_per_block = int64_t{schedule::threads} * schedule::items / group;
+    const int64_t rows_per_block = int64_t{tuned::cuda::threads} * tuned::cuda::items / group;
     output = Buffer(output.data, output.type,
-                    {{schedule::threads},
+                    {{tuned::cuda::threads},
                      {ceil_div(rows, rows_per_block), rows_per_block},
                      output.dimensions[1]});
   }
   launcher.for_work(element_count(product.right))
-      .run(kernel_for(mat.type, by_rows, aligned),
-           {std::countr_zero<uint64_t>(group), alpha, beta, product.addend.has_value(), vec, mat,
-            addend, output});
+      .run(kernel_for(mat.type, by_rows, aligned), {.group_bits = std::countr_zero<uint64_t>(group),
+                                                    .alpha = alpha,
+                                                    .beta = beta,
+                                                    .has_addend = product.addend.has_value(),
+                                                    .left = vec,
+                                                    .right = mat,
+                                                    .addend = addend,
+                                                    .output = output});
 }
 
 void multiply_vectors(Call& call, const Product& product, double alpha, double beta) {
@@ -107,8 +104,11 @@ void multiply_vectors(Call& call, const Product& product, double alpha, double b
 
 }  // namespace
 
-// On the CPU a converted tile stays in the last cache. One as small would leave a GPU half idle.
-constexpr Multiplier vector_multiplier{k_block,          takes_left, takes_right,
-                                       multiply_vectors, 1 << 21,    1 << 25};
+constexpr Multiplier vector_multiplier{k_block,
+                                       takes_left,
+                                       takes_right,
+                                       multiply_vectors,
+                                       tuned::cpu::scratch_elements,
+                                       tuned::cuda::scratch_elements};
 
 }  // namespace halation::detail::linalg

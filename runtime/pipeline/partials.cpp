@@ -1,20 +1,23 @@
 #include "runtime/pipeline/partials.h"
 
-#include "kernels/pipeline_table.h"
+#include "kernels/partials_table.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::detail::pipeline {
 namespace {
 
-// The slots that a CUDA thread joins in one pass.
-constexpr int64_t slots_per_thread = 32;
+using tuning::pipeline::cuda::slots_per_thread;
 
 // `from` is [planes, slots, width], and `to` is [planes, groups, width].
 void join(const Launcher& launcher, int op, const View& from, const View& to) {
   // A Buffer is never empty, even where nothing is read.
   const View source = from.shape[1] > 0 ? from : dense_view(to.data, to.type, {1, 1, 1});
-  launcher.run(to.type == HALATION_I64 ? kernels::pipeline_join_i64 : kernels::pipeline_join_f64,
-               {op, static_cast<int32_t>(from.shape[1]), static_cast<int32_t>(to.shape[1]),
-                buffer_of(source), Buffer(to.data, to.type, {{element_count(to)}})});
+  launcher.run(kernels::Join::find({.type = to.type}),
+               {.op = op,
+                .slots = from.shape[1],
+                .groups = to.shape[1],
+                .partials = buffer_of(source),
+                .output = Buffer(to.data, to.type, {{element_count(to)}})});
 }
 
 }  // namespace
@@ -45,8 +48,7 @@ void scan(const Launcher& launcher, const View& view, int position) {
   const int64_t width = view.strides[position];
   const View lines =
       dense_view(view.data, view.type, {element_count(view) / (length * width), length, width});
-  launcher.run(view.type == HALATION_I64 ? kernels::pipeline_scan_i64 : kernels::pipeline_scan_f64,
-               {buffer_of(lines)});
+  launcher.run(kernels::Scan::find({.type = view.type}), {.output = buffer_of(lines)});
 }
 
 }  // namespace halation::detail::pipeline

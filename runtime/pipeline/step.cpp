@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "contract/pipeline.h"
+#include "runtime/core/arguments.h"
 #include "runtime/core/error.h"
 #include "runtime/pipeline/boxes.h"
 #include "runtime/pipeline/partials.h"
@@ -104,17 +105,24 @@ class StepRunner {
   }
 
   void launch(const halation_program_kernel& compiled, Launch where) const {
-    std::vector<Argument> arguments;
-    arguments.reserve((sizeof where / sizeof where.z) + extents_.size() + step_.params.count +
-                      buffers_.size());
-    where.each([&](const int32_t& member) { arguments.emplace_back(member); });
-    arguments.insert(arguments.end(), extents_.begin(), extents_.end());
-    for (const int param : each(step_.params)) {
-      arguments.emplace_back().scalar =
-          bindings_.params != nullptr ? bindings_.params[param] : nullptr;
+    using Bound = std::pair<const StepRunner*, Launch*>;
+    const auto bind = [](const void* bound, ArgumentList& list) {
+      const auto [self, place] = *static_cast<const Bound*>(bound);
+      place->each([&](int32_t member) { list.add_scalar(member); });
+      for (const int32_t extent : self->extents_) list.add_scalar(extent);
+      for (const int param : each(self->step_.params))
+        list.add_pointer(self->bindings_.params[param]);
+      for (const Buffer& buffer : self->buffers_) list.add_buffer(buffer);
+    };
+    std::array<Row, isa_names.size()> rows{};
+    size_t count = 0;
+    for (size_t isa = 0; isa < rows.size(); ++isa) {
+      if (auto* entry = compiled.entry_points[isa])
+        rows[count++] = {static_cast<Isa>(isa), entry, bind};
     }
-    arguments.insert(arguments.end(), buffers_.begin(), buffers_.end());
-    call_.launcher().run({array_.name, std::to_array(compiled.entry_points)}, arguments);
+    const Kernel kernel{array_.name, std::span(rows).first(count)};
+    const Bound bound(this, &where);
+    call_.launcher().run_untyped(&kernel, &bound);
   }
 
   void run_on_cpu() {

@@ -53,14 +53,14 @@ void* Module::find(const char* name, const Device& device) const {
   return nullptr;
 }
 
-void* Module::entry_point(const Kernel& kernel, const char* name, const Device& device) {
+void* Module::entry_point(const Row& row, const char* name, const Device& device) {
   if (void* const known = find(name, device)) return known;
   static std::mutex loading;
   const std::scoped_lock lock(loading);
   if (void* const known = find(name, device)) return known;
   auto loaded = std::make_unique<Loaded>(name, device.capability);
-  if (kernel.machine_code == nullptr || !loaded->load_machine_code(kernel.machine_code))
-    loaded->load_ptx(with_entry_point_alone(ptx_, name), kernel.max_registers);
+  if (row.machine_code == nullptr || !loaded->load_machine_code(row.machine_code))
+    loaded->load_ptx(with_entry_point_alone(ptx_, name), row.max_registers);
   loaded->earlier.reset(latest_);
   latest_ = loaded.release();
   return latest_.load()->kernel;

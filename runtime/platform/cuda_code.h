@@ -25,7 +25,7 @@ class Module {
 
   // The CUkernel of an entry point, for the current context's GPU. Any thread may ask. `name` is a
   // constant of the generated code's, so its address stands for it.
-  void* entry_point(const Kernel& kernel, const char* name, const Device& device);
+  void* entry_point(const Row& row, const char* name, const Device& device);
 
  private:
   struct Loaded;

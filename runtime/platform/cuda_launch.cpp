@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "runtime/platform/cuda_code.h"
-#include "runtime/platform/launch_context.h"
+#include "runtime/platform/halide_hooks.h"
 #include "runtime/platform/unload.h"
 
 namespace halation::detail {
@@ -22,7 +22,7 @@ constexpr int shared_bytes_attribute = 8;
 extern "C" {
 
 // Generated code only passes this on.
-HALATION_API const void* halation_rt_cuda_device_interface() {
+const void* halation_rt_cuda_device_interface() {
   static constexpr halide_device_interface_t unused{};
   return &unused;
 }
@@ -62,7 +62,7 @@ HALATION_API int halation_rt_cuda_run(void* user_context, void* module, const ch
     }
     const cuda::Device& device = cuda::current_device();
     void* const kernel =
-        static_cast<cuda::Module*>(module)->entry_point(context->kernel(), name, device);
+        static_cast<cuda::Module*>(module)->entry_point(context->row(), name, device);
     if (shared_bytes > default_shared_bytes) {
       // Always the same value, so that callers on other threads cannot lower it.
       cuda::driver().set_kernel_attribute(shared_bytes_attribute, device.max_shared_bytes, kernel,

@@ -6,12 +6,12 @@
 
 #include "runtime/platform/cuda_device.h"
 #include "runtime/platform/unload.h"
+#include "schedules/tuning/runtime.h"
 
 namespace halation::detail::cuda {
 namespace {
 
-// What a pool keeps between calls is at most this share of the GPU's memory, and these bytes.
-constexpr size_t kept_share = 16, max_kept_bytes = size_t{1} << 30;
+namespace tuned = tuning::runtime::cuda;
 
 // From cuda.h.
 constexpr int release_threshold = 4;
@@ -32,7 +32,7 @@ void* pool_of(const Device& device) {
 
   size_t total = 0;
   driver().total_memory(&total, device.handle);
-  uint64_t kept = std::min(total / kept_share, max_kept_bytes);
+  uint64_t kept = std::min(total / tuned::kept_share, tuned::max_kept_bytes);
   // A first call may come while a graph is captured, which by default forbids this.
   int mode = relaxed_capture;
   driver().exchange_capture_mode(&mode);

@@ -17,18 +17,17 @@
 #include <vector>
 
 #include "runtime/platform/processors.h"
+#include "schedules/tuning/runtime.h"
 
 namespace halation::detail {
 namespace {
 
-// A call is often several loops in a row, and sleeping between them would cost more than this.
-constexpr auto spin_time = std::chrono::microseconds(50);
-// Few enough that a thread works through neighbouring memory, and enough to even out their ends.
-constexpr int64_t shares_per_thread = 16;
+namespace tuned = tuning::runtime::cpu;
 
 template <class Condition>
 void spin_until(const Condition& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + spin_time;
+  const auto deadline =
+      std::chrono::steady_clock::now() + std::chrono::microseconds(tuned::spin_microseconds);
   while (!condition() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
 }
 
@@ -46,7 +45,7 @@ struct Job {
   std::fenv_t float_mode{};
 
   void work(int worker) noexcept {
-    const int64_t share = std::max<int64_t>(1, count / (threads * shares_per_thread));
+    const int64_t share = std::max<int64_t>(1, count / (threads * tuned::shares_per_thread));
     try {
       for (int64_t first = next_index.fetch_add(share); first < count && !failed;
            first = next_index.fetch_add(share)) {

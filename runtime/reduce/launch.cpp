@@ -4,25 +4,32 @@
 #include <bit>
 #include <utility>
 
-#include "kernels/reduce_table.h"
 #include "runtime/reduce/partition.h"
+#include "schedules/tuning/reduce.h"
 
 namespace halation::detail::reduce {
 namespace {
 
 using namespace contract::reduce;
 
+using tuning::reduce::cpu::row_batch;
+using tuning::reduce::cuda::items;
+using tuning::reduce::cuda::threads;
+
+// The partial states of a CUDA block.
+constexpr int slots = threads * items;
 constexpr int z_axis = 0, y_axis = 1, x_axis = 2, r_axis = 3;
 
 // `describe` makes the kernel's view of one field of the target.
 template <class Describe>
-void run_kernel(const Launcher& launcher, const Kernel& kernel, const Pass& pass,
+void run_kernel(const Launcher& launcher, TypedKernel<Reduction> kernel, const Pass& pass,
                 const Fields& source, const Fields& target, int group_bits,
                 const Describe& describe) {
   const Strategy& strategy = pass.strategy;
-  const Accumulator& accumulator = *strategy.kernels;
-  const int64_t index_step = pass.reduced_axis.strides[in_index];
-  const int flags = strategy.flags ^ (accumulator.ranks_by_position && index_step < 0 ? later : 0);
+  const Accumulator& accumulator = strategy.accumulator;
+  const int64_t index_stride = pass.reduced_axis.strides[in_index];
+  const int flags =
+      strategy.flags ^ (accumulator.ranks_by_position() && index_stride < 0 ? later : 0);
 
   // An absent field is read and ignored, so the first stands in.
   const auto field = [](const Fields& fields, int index) {
@@ -31,25 +38,32 @@ void run_kernel(const Launcher& launcher, const Kernel& kernel, const Pass& pass
   const View& from = source[0];
   int64_t span = 1;
   for (int axis = 0; axis < from.rank; ++axis) span += (from.shape[axis] - 1) * from.strides[axis];
-  const std::array inputs{Buffer(from.data, accumulator.input, {{span}}),
-                          Buffer(field(source, 1).data, HALATION_I64, {{span}}),
-                          Buffer(field(source, 2).data, HALATION_I64, {{span}})};
-  const std::array<Buffer, max_fields> outputs{describe(target[0]), describe(field(target, 1)),
-                                               describe(field(target, 2))};
-  const int64_t* extents = from.shape;
-  const int64_t* strides = from.strides;
-  const std::array<Argument, 18 + max_fields> arguments{
-      flags,           strategy.divisor, strategy.alpha,  strategy.reciprocal, pass.first_index,
-      index_step,      group_bits,       extents[x_axis], extents[y_axis],     extents[z_axis],
-      extents[r_axis], strides[x_axis],  strides[y_axis], strides[z_axis],     strides[r_axis],
-      inputs[0],       inputs[1],        inputs[2],       outputs[0],          outputs[1],
-      outputs[2]};
-  launcher.run(kernel, std::span(arguments).first(arguments.size() - max_fields +
-                                                  accumulator.field_count()));
+  const auto carried = [&](int index) {
+    return Buffer(field(source, index).data, HALATION_I64, {{span}});
+  };
+  // The kernel takes its four scalars of 16 bits in one, from the lowest up.
+  const auto& [addend, multiplier, shift, even_divisor] = strategy.reciprocal;
+  const uint64_t reciprocal =
+      addend | ((multiplier & 0xffff) << 16) | (shift << 32) | (even_divisor << 48);
+  launcher.run(
+      kernel,
+      {.flags = flags,
+       .divisor = strategy.divisor,
+       .alpha = strategy.alpha,
+       .reciprocal = reciprocal,
+       .first_index = pass.first_index,
+       .index_stride = index_stride,
+       .group_bits = group_bits,
+       .extents = {from.shape[x_axis], from.shape[y_axis], from.shape[z_axis], from.shape[r_axis]},
+       .strides = {from.strides[x_axis], from.strides[y_axis], from.strides[z_axis],
+                   from.strides[r_axis]},
+       .input = Buffer(from.data, accumulator.input, {{span}}),
+       .carried = {carried(1), carried(2)},
+       .output = {describe(target[0]), describe(field(target, 1)), describe(field(target, 2))}});
 }
 
-const Kernel& usual_kernel(const Pass& pass) {
-  return pass.is_inner ? *pass.strategy.kernels->inner : *pass.strategy.kernels->outer;
+TypedKernel<Reduction> usual_kernel(const Pass& pass) {
+  return pass.is_inner ? pass.strategy.accumulator.inner : pass.strategy.accumulator.outer;
 }
 
 Fields sliced(Fields fields, int axis, int64_t begin, int64_t count) {
@@ -59,7 +73,7 @@ Fields sliced(Fields fields, int axis, int64_t begin, int64_t count) {
 
 void reduce_on_cpu(const Launcher& launcher, const Pass& pass, const Fields& source,
                    const Fields& target) {
-  const auto run = [&](const Kernel& kernel, int64_t first, int64_t count) {
+  const auto run = [&](TypedKernel<Reduction> kernel, int64_t first, int64_t count) {
     run_kernel(launcher, kernel, pass, sliced(source, x_axis, first, count),
                sliced(target, x_axis, first, count), 0, [](View field) {
                  field.strides[x_axis] = 1;  // whatever it is for a width of 1
@@ -68,14 +82,14 @@ void reduce_on_cpu(const Launcher& launcher, const Pass& pass, const Fields& sou
   };
   const View& from = source[0];
   const int64_t width = from.shape[x_axis];
-  const Kernel* short_rows = pass.strategy.kernels->short_rows;
-  if (short_rows == nullptr || width < row_batch || from.strides[r_axis] != 1 ||
+  const TypedKernel<Reduction> short_rows = pass.strategy.accumulator.short_rows;
+  if (!short_rows || width < row_batch || from.strides[r_axis] != 1 ||
       !are_short_rows(from.shape[r_axis], from.strides[x_axis])) {
     run(usual_kernel(pass), 0, width);
     return;
   }
-  run(*short_rows, 0, width / row_batch * row_batch);
-  if (width % row_batch != 0) run(*short_rows, width - row_batch, row_batch);
+  run(short_rows, 0, width / row_batch * row_batch);
+  if (width % row_batch != 0) run(short_rows, width - row_batch, row_batch);
 }
 
 Fields with_y_as_z(Fields fields) {
@@ -96,8 +110,9 @@ int64_t make_grey(const Launcher& launcher, const Pass& pass, const View& from, 
       !is_aligned(to.data, word_bytes)) {
     return 0;
   }
-  launcher.run(kernels::reduce_u8_grey, {Buffer(from.data, HALATION_U32, {{words * channels}}),
-                                         Buffer(to.data, HALATION_U32, {{words}})});
+  launcher.run(kernels::Grey::find({.type = HALATION_U8}),
+               {.input = Buffer(from.data, HALATION_U32, {{words * channels}}),
+                .output = Buffer(to.data, HALATION_U32, {{words}})});
   return words * word_bytes;
 }
 
@@ -114,7 +129,7 @@ void reduce_on_cuda(const Launcher& launcher, const Pass& pass, const Fields& so
   // Three channels in a block of four thread groups leave one idle. For a light fold, that beats
   // two blocks reading the same pixels.
   const bool straddles = slots / group == width + 1 && height > 1 && depth == 1 &&
-                         pass.strategy.kernels->field_count() == 1;
+                         pass.strategy.accumulator.field_count() == 1;
   if (straddles || std::ranges::any_of(target, has_gaps)) {
     for (int64_t z = 0; z < depth; ++z) {
       reduce_on_cuda(launcher, pass, with_y_as_z(sliced(source, z_axis, z, 1)),
@@ -156,10 +171,16 @@ void launch_epilogue(const Launcher& launcher, const Epilogue& epilogue, const F
     return Buffer(field.type != 0 ? field.data : state[0].data, HALATION_I64,
                   {{element_count(result)}});
   };
-  launcher.run(kernels::reduce_finish,
-               {static_cast<int>(epilogue.state), static_cast<int>(epilogue.result), epilogue.flags,
-                epilogue.divisor, epilogue.alpha, epilogue.beta, bits(state[0]), bits(state[1]),
-                bits(state[2]), bits(previous), bits(result)});
+  launcher.run(kernels::Epilogue::find({}),
+               {.state = static_cast<int>(epilogue.state),
+                .result = static_cast<int>(epilogue.result),
+                .flags = epilogue.flags,
+                .divisor = epilogue.divisor,
+                .alpha = epilogue.alpha,
+                .beta = epilogue.beta,
+                .fields = {bits(state[0]), bits(state[1]), bits(state[2])},
+                .previous = bits(previous),
+                .output = bits(result)});
 }
 
 }  // namespace halation::detail::reduce

@@ -3,53 +3,31 @@
 #include <algorithm>
 #include <bit>
 
+#include "schedules/tuning/reduce.h"
+
 namespace halation::detail::reduce {
 namespace {
 
-using namespace contract::reduce;
+namespace tuned = tuning::reduce;
+
+using contract::cpu_vector_bytes;
+using contract::vec4;
+using contract::warp;
+using tuned::cpu::row_lanes;
+using tuned::cuda::threads;
 
 // No lane adds more terms than this in one pass, which docs/reduce.md's bound relies on.
 constexpr int64_t longest_chain = 1024;
-constexpr int64_t warp = 32;
 
-constexpr struct {
-  int64_t longest_short_row = 31;
-  int64_t widest_short_row = 128;  // its kernel prefetches all that lies between the rows
-  int64_t planes = 256;            // of one partial state: more would leave too few tiles
-  int64_t converted_planes = 64;   // more would make a tile's runs of each too short
-  int64_t min_steps = 16;          // of one partial state: fewer would leave the next pass too much
-  int64_t tile_elements = 1 << 18;
-  int64_t tile_width = 8192;      // across planes, so that each is read in long runs
-  int64_t min_tile_width = 1024;  // where the threads would otherwise go short of tiles
-  int64_t tiles_per_thread = 4;
-} cpu;
-
-constexpr struct {
-  int64_t longest_alone = 5;  // of a dense row that one thread folds: more overflow the cache
-  int64_t few_channels =
-      8;  // may lie between a thread group's elements, as its neighbours use them
-  int64_t few_outputs = 8192;  // thread groups take these whatever the strides, from the cache
-  int64_t few_elements = 1 << 21;
-  int64_t min_steps = 16;
-
-  int64_t short_lane_elements = 4;  // that a lane takes, until a thread group is a warp
-  int64_t lane_elements = 8;        // and from there on
-  int64_t lanes = 1 << 19;          // in all, below which thread groups grow
-  int64_t groups = 16384;           // of a whole block each, into which long rows are cut
-  int64_t group_elements = 4096;    // at least
-
-  int64_t enough_outputs = 1'000'000;  // across: fewer do not fill the device
-  int64_t wanted_outputs = 1 << 21;
-} gpu;
-
-// What bounds the workspace. The CPU's tiles stay in its caches, and CUDA's repay their launches.
 struct ScratchLimits {
   int64_t outputs, converted_bytes, partials;
 };
 
 ScratchLimits scratch_limits(const Launcher& launcher) {
-  return launcher.on_cuda() ? ScratchLimits{1 << 23, 1 << 27, 1 << 23}
-                            : ScratchLimits{8192, 1 << 18, 1 << 20};
+  return launcher.on_cuda() ? ScratchLimits{tuned::cuda::scratch_outputs,
+                                            tuned::cuda::converted_bytes, tuned::cuda::max_partials}
+                            : ScratchLimits{tuned::cpu::scratch_outputs,
+                                            tuned::cpu::converted_bytes, tuned::cpu::max_partials};
 }
 
 // The outputs that lie between one folded element and the next.
@@ -62,7 +40,7 @@ int64_t inner_count(const Pass& pass) {
 }
 
 int element_bytes(const Pass& pass) {
-  return static_cast<int>(halation_type_size(pass.strategy.kernels->input));
+  return static_cast<int>(halation_type_size(pass.strategy.accumulator.input));
 }
 
 int64_t cpu_partial_count(const Pass& pass) {
@@ -70,10 +48,12 @@ int64_t cpu_partial_count(const Pass& pass) {
   if (pass.is_inner) return ceil_div(length, longest_chain * row_lanes(element_bytes(pass)));
   const int64_t inner = inner_count(pass);
   if (inner == 1 && length <= longest_chain) return 1;
-  const int64_t needed = ceil_div(length, pass.converts ? cpu.converted_planes : cpu.planes);
+  const int64_t needed = ceil_div(
+      length, pass.converts ? tuned::cpu::converted_state_planes : tuned::cpu::state_planes);
   // Partial states side by side make a few channels into a row that fills vectors.
   const int64_t filling = ceil_div(cpu_vector_bytes / element_bytes(pass), inner);
-  return inner > 1 && length / filling >= cpu.min_steps ? std::max(needed, filling) : needed;
+  return inner > 1 && length / filling >= tuned::cpu::min_state_elements ? std::max(needed, filling)
+                                                                         : needed;
 }
 
 int64_t cuda_partial_count(const Pass& pass) {
@@ -81,28 +61,30 @@ int64_t cuda_partial_count(const Pass& pass) {
   const int64_t outputs = pass.output_count();
   if (pass.is_inner) {
     return std::max(ceil_div(length, longest_chain * threads),
-                    length <= 2 * gpu.group_elements
+                    length <= 2 * tuned::cuda::min_block_elements
                         ? 1
-                        : std::min(gpu.groups / outputs, length / gpu.group_elements));
+                        : std::min(tuned::cuda::busy_blocks / outputs,
+                                   length / tuned::cuda::min_block_elements));
   }
   const int64_t needed = ceil_div(length, longest_chain);
-  if (outputs >= gpu.enough_outputs) return needed;
-  return std::max(needed, std::min(gpu.wanted_outputs / outputs, length / gpu.min_steps));
+  if (outputs >= tuned::cuda::enough_outputs) return needed;
+  return std::max(needed, std::min(tuned::cuda::wanted_outputs / outputs,
+                                   length / tuned::cuda::min_state_elements));
 }
 
 }  // namespace
 
 bool should_run_inner(const Launcher& launcher, const Pass& pass) {
-  if (!pass.strategy.kernels->has_inner(launcher)) return false;
+  if (!pass.strategy.accumulator.inner.runs_on(launcher.isa)) return false;
   const int64_t length = pass.reduced_axis.extent;
   if (!launcher.on_cuda()) {
     return inner_count(pass) == 1 && (pass.converts || pass.reduced_axis.strides[in_source] == 1) &&
            length >= row_lanes(element_bytes(pass));
   }
   const int64_t outputs = pass.output_count();
-  return length > gpu.longest_alone &&
-         (inner_count(pass) <= gpu.few_channels ||
-          (outputs <= gpu.few_outputs && outputs * length <= gpu.few_elements));
+  return length > tuned::cuda::max_row_alone &&
+         (inner_count(pass) <= tuned::cuda::few_channels ||
+          (outputs <= tuned::cuda::few_outputs && outputs * length <= tuned::cuda::few_elements));
 }
 
 int64_t partial_count(const Launcher& launcher, const Pass& pass) {
@@ -114,9 +96,9 @@ int64_t tile_size(const Launcher& launcher, const Pass& pass, bool uses_scratch)
   // The kernel for thread groups sees a whole block's threads for each block's few outputs.
   int64_t size = block_limit / std::max<int64_t>(length, pass.is_inner ? threads : 1);
   if (!launcher.on_cuda()) {
-    const int64_t share = pass.output_count() / (cpu.tiles_per_thread * launcher.threads);
-    const int64_t width = std::clamp(share, cpu.min_tile_width, cpu.tile_width);
-    size = std::max(cpu.tile_elements / length, std::min(inner_count(pass), width));
+    const int64_t share = pass.output_count() / (tuned::cpu::tiles_per_thread * launcher.threads);
+    const int64_t width = std::clamp(share, tuned::cpu::min_tile_width, tuned::cpu::tile_width);
+    size = std::max(tuned::cpu::tile_elements / length, std::min(inner_count(pass), width));
   }
   const ScratchLimits limits = scratch_limits(launcher);
   if (uses_scratch) size = std::min(size, limits.outputs);
@@ -128,22 +110,24 @@ int64_t max_partials(const Launcher& launcher) {
   return scratch_limits(launcher).partials;
 }
 
-bool are_short_rows(int64_t length, int64_t step) {
-  const bool is_shuffled = length == step && length <= shuffled_channels;
-  return !is_shuffled && length >= vec4 && length <= cpu.longest_short_row &&
-         step <= cpu.widest_short_row;
+bool are_short_rows(int64_t length, int64_t stride) {
+  const bool is_shuffled = length == stride && length <= tuned::cpu::shuffled_f32_channels;
+  return !is_shuffled && length >= vec4 && length <= tuned::cpu::max_short_row &&
+         stride <= tuned::cpu::max_short_row_stride;
 }
 
 int64_t group_size(int64_t length, int64_t outputs) {
   // A short row takes more lanes than its length asks for, so that a warp reads long runs. So do
   // few outputs, to fill the device.
-  const auto for_runs =
-      static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(length / gpu.short_lane_elements)));
-  const int64_t for_length =
-      length <= gpu.short_lane_elements * warp ? for_runs : ceil_div(length, gpu.lane_elements);
-  const int64_t wanted = std::max(for_length, std::min(length / 2, gpu.lanes / outputs));
+  const auto for_runs = static_cast<int64_t>(
+      std::bit_floor(static_cast<uint64_t>(length / tuned::cuda::short_thread_elements)));
+  const int64_t for_length = length <= tuned::cuda::short_thread_elements * warp
+                                 ? for_runs
+                                 : ceil_div(length, tuned::cuda::thread_elements);
+  const int64_t wanted =
+      std::max(for_length, std::min(length / 2, tuned::cuda::busy_threads / outputs));
   return std::clamp<int64_t>(static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(wanted))),
-                             min_group, threads);
+                             tuned::cuda::items, threads);
 }
 
 }  // namespace halation::detail::reduce

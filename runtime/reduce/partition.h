@@ -17,7 +17,7 @@ int64_t tile_size(const Launcher& launcher, const Pass& pass, bool uses_scratch)
 int64_t max_partials(const Launcher& launcher);
 
 // Whether the CPU should transpose dense rows of this length, which start so far apart.
-bool are_short_rows(int64_t length, int64_t step);
+bool are_short_rows(int64_t length, int64_t stride);
 
 // CUDA threads that share an output.
 int64_t group_size(int64_t length, int64_t outputs);

@@ -6,6 +6,7 @@
 #include "runtime/core/copy.h"
 #include "runtime/reduce/launch.h"
 #include "runtime/reduce/partition.h"
+#include "schedules/tuning/reduce.h"
 
 namespace halation::detail::reduce {
 namespace {
@@ -19,8 +20,8 @@ int operand_of(int field) {
 
 // Which axis a kernel takes as its x: the densest, unless that is too short for the CPU's vectors.
 size_t vector_axis(const Launcher& launcher, const Pass& pass) {
-  const auto lanes = static_cast<int64_t>(contract::reduce::cpu_vector_bytes /
-                                          halation_type_size(pass.strategy.kernels->input));
+  const auto lanes = static_cast<int64_t>(contract::cpu_vector_bytes /
+                                          halation_type_size(pass.strategy.accumulator.input));
   if (launcher.on_cuda() || pass.is_inner || pass.others.empty() ||
       pass.others[0].extent >= lanes) {
     return 0;
@@ -32,7 +33,7 @@ size_t vector_axis(const Launcher& launcher, const Pass& pass) {
 // Whether a kernel can store this field straight into the target.
 bool stores_directly(const Launcher& launcher, const Pass& pass, int field) {
   const Strategy& strategy = pass.strategy;
-  if (pass.target[field].type != strategy.kernels->fields[field]) return false;
+  if (pass.target[field].type != strategy.accumulator.fields[field]) return false;
   if (field == 0 && (strategy.epilogue || strategy.is_unsigned)) return false;
   if (pass.others.empty()) return true;
   const int operand = operand_of(field);
@@ -46,14 +47,14 @@ bool stores_directly(const Launcher& launcher, const Pass& pass, int field) {
   const int64_t run = x.extent * (follows ? y.extent : 1);
   return (follows || pass.others.size() == 2) &&
          run * (pass.is_inner ? group_size(pass.reduced_axis.extent, block_limit) : 1) >=
-             contract::reduce::slots;
+             int64_t{tuning::reduce::cuda::threads} * tuning::reduce::cuda::items;
 }
 
 class Tiles {
  public:
   Tiles(Call& call, const Pass& pass)
       : pass_(&pass), launcher_(call.launcher()), x_axis_(vector_axis(launcher_, pass)) {
-    const int fields = pass.strategy.kernels->field_count();
+    const int fields = pass.strategy.accumulator.field_count();
     for (int field = 0; field < fields; ++field)
       direct_[field] = stores_directly(launcher_, pass, field);
     size_ = tile_size(launcher_, pass, std::ranges::count(direct_, true) < fields);
@@ -64,11 +65,11 @@ class Tiles {
       return call.scratch(type, {wanted ? threads_ : 0, round_up(count, 64)});
     };
     for (int field = 0; field < max_fields && pass.source[field].type != 0; ++field) {
-      const int type = field == 0 ? pass.strategy.kernels->input : pass.source[field].type;
+      const int type = field == 0 ? pass.strategy.accumulator.input : pass.source[field].type;
       converted_[field] = scratch(pass.converts, type, size_ * pass.reduced_axis.extent);
     }
     for (int field = 0; field < fields; ++field) {
-      fields_[field] = scratch(!direct_[field], pass.strategy.kernels->fields[field], size_);
+      fields_[field] = scratch(!direct_[field], pass.strategy.accumulator.fields[field], size_);
     }
     const auto& epilogue = pass.strategy.epilogue;
     result_ = scratch(epilogue.has_value(), HALATION_I64, size_);
@@ -134,7 +135,7 @@ class Tiles {
     };
 
     Fields state{};
-    const int fields = strategy.kernels->field_count();
+    const int fields = strategy.accumulator.field_count();
     for (int field = 0; field < fields; ++field) {
       state[field] = direct_[field] ? target(field)
                                     : tile_in(fields_[field], worker, tile, fields_[field].type);

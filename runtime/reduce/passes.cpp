@@ -5,13 +5,12 @@
 
 #include "runtime/reduce/partition.h"
 #include "runtime/reduce/pass.h"
+#include "schedules/tuning/reduce.h"
 
 namespace halation::detail::reduce {
 namespace {
 
-// A kernel that can reach fewer elements of an axis than this reads them from scratch.
-constexpr int64_t min_reach = 64;
-constexpr int64_t min_halved_width = 1 << 14;
+namespace tuned = tuning::reduce;
 
 // What is still to be reduced: the input, or the states that a pass has left.
 struct Remainder {
@@ -20,40 +19,40 @@ struct Remainder {
   std::vector<Axis> kept, reduced;
   int64_t first_index = 0;
 
-  void advance(const Axis& axis, int64_t steps) {
-    for (View& field : source) field.data = element_at(field, steps * axis.strides[in_source]);
-    target[0].data = element_at(target[0], steps * axis.strides[in_values]);
-    target[1].data = element_at(target[1], steps * axis.strides[in_indices]);
-    first_index += steps * axis.strides[in_index];
+  void advance(const Axis& axis, int64_t count) {
+    for (View& field : source) field.data = element_at(field, count * axis.strides[in_source]);
+    target[0].data = element_at(target[0], count * axis.strides[in_values]);
+    target[1].data = element_at(target[1], count * axis.strides[in_indices]);
+    first_index += count * axis.strides[in_index];
   }
 };
 
-// Elements of the folded axis that make consecutive partial states, `steps` for each.
+// Elements of the folded axis that make consecutive partial states, `run` for each.
 struct Chunk {
-  int64_t first, partials, steps;
+  int64_t first, partials, run;
 };
 
 // A few less than the most, where that leaves fewer elements over: a launch of their own takes
 // those, and cannot share them out. Long runs are whole cache lines.
-int64_t even_steps(int64_t length, int64_t partials) {
-  constexpr int64_t line = 32, tries = 32;
+int64_t even_run(int64_t length, int64_t partials) {
+  constexpr int64_t line = tuned::run_multiple, tries = tuned::lengths_tried;
   if (partials == 1) return length;
   const int64_t unit = length / partials >= line * tries ? line : 1;
   const int64_t most = length / partials / unit * unit;
   int64_t best = most;
-  for (int64_t steps = most; steps > most - std::min(tries * unit, most / 4); steps -= unit) {
-    if (length % steps < length % best) best = steps;
+  for (int64_t run = most; run > most - std::min(tries * unit, most / 4); run -= unit) {
+    if (length % run < length % best) best = run;
   }
   return best;
 }
 
-std::vector<Chunk> chunks_of(int64_t length, int64_t partials, int64_t reach) {
-  const int64_t steps = std::min(even_steps(length, partials), reach);
+std::vector<Chunk> chunks_of(int64_t length, int64_t partials, int64_t addressable) {
+  const int64_t run = std::min(even_run(length, partials), addressable);
   std::vector<Chunk> chunks;
   for (int64_t first = 0; first < length;) {
-    const int64_t whole = std::min(length - first, reach) / steps;
-    chunks.push_back(whole > 0 ? Chunk{first, whole, steps} : Chunk{first, 1, length - first});
-    first += chunks.back().partials * chunks.back().steps;
+    const int64_t whole = std::min(length - first, addressable) / run;
+    chunks.push_back(whole > 0 ? Chunk{first, whole, run} : Chunk{first, 1, length - first});
+    first += chunks.back().partials * chunks.back().run;
   }
   return chunks;
 }
@@ -73,17 +72,17 @@ class Passes {
 
     Pass pass{rest.strategy, false, rest.source,      rest.target,
               reduced_axis,  axes,  rest.first_index, false};
-    int64_t reach = block_limit / std::max<int64_t>(reduced_axis.strides[in_source], 1);
-    pass.converts = rest.source[0].type != rest.strategy.kernels->input ||
-                    reach < std::min(reduced_axis.extent, min_reach);
-    if (pass.converts) reach = reduced_axis.extent;
+    int64_t addressable = block_limit / std::max<int64_t>(reduced_axis.strides[in_source], 1);
+    pass.converts = rest.source[0].type != rest.strategy.accumulator.input ||
+                    addressable < std::min(reduced_axis.extent, tuned::min_addressable);
+    if (pass.converts) addressable = reduced_axis.extent;
     pass.is_inner = should_run_inner(call_->launcher(), pass);
     const auto chunks =
-        chunks_of(reduced_axis.extent, partial_count(call_->launcher(), pass), reach);
+        chunks_of(reduced_axis.extent, partial_count(call_->launcher(), pass), addressable);
 
-    if (rest.reduced.size() == 1 && chunks[0].steps == reduced_axis.extent) {
+    if (rest.reduced.size() == 1 && chunks[0].run == reduced_axis.extent) {
       pass.strategy = as_last(call_->launcher(), *problem_, pass.strategy, pass.is_inner);
-      if (problem_->wants_indices && pass.strategy.kernels->field_count() == 1) {
+      if (problem_->wants_indices && pass.strategy.accumulator.field_count() == 1) {
         // The kernel's one field is the index.
         pass.target = {rest.target[1]};
         for (Axis& axis : pass.others) axis.strides[in_values] = axis.strides[in_indices];
@@ -110,7 +109,7 @@ class Passes {
     const Axis whole = rest.kept.back();
     // Halves of a few channels would each read all the memory.
     if (whole.strides[in_source] < rest.reduced.back().strides[in_source] &&
-        whole.extent < min_halved_width) {
+        whole.extent < tuned::min_halved_width) {
       return false;
     }
     rest.kept.back().extent = whole.extent / 2;
@@ -128,7 +127,7 @@ class Passes {
     const Axis& reduced_axis = whole.reduced_axis;
     Axis& partial = rest.reduced.back();
     partial.extent = partials_of(chunks);
-    for (int64_t& stride : partial.strides) stride *= whole.is_inner ? chunks[0].steps : 1;
+    for (int64_t& stride : partial.strides) stride *= whole.is_inner ? chunks[0].run : 1;
 
     // The states lie densely, in the order of their elements.
     std::vector<Axis*> axes;
@@ -146,15 +145,15 @@ class Passes {
       count *= axis->extent;
     }
     rest.source = {};
-    for (int field = 0; field < pass.strategy.kernels->field_count(); ++field) {
-      rest.source[field] = call_->scratch(pass.strategy.kernels->fields[field], {count});
+    for (int field = 0; field < pass.strategy.accumulator.field_count(); ++field) {
+      rest.source[field] = call_->scratch(pass.strategy.accumulator.fields[field], {count});
     }
 
     for (int64_t done = 0; const Chunk& chunk : chunks) {
       Pass part = pass;
       part.others[0].extent = chunk.partials;
       part.others = merged(std::move(part.others));
-      part.reduced_axis.extent = chunk.steps;
+      part.reduced_axis.extent = chunk.run;
       for (int64_t& stride : part.reduced_axis.strides)
         stride *= whole.is_inner ? 1 : chunk.partials;
       for (size_t field = 0; field < part.source.size(); ++field) {
@@ -166,7 +165,7 @@ class Passes {
       // The next pass adds each state's own place along the partial axis.
       part.first_index +=
           (chunk.first * reduced_axis.strides[in_index]) - (done * partial.strides[in_index]);
-      if (chunk.steps < chunks[0].steps) part.is_inner = should_run_inner(call_->launcher(), part);
+      if (chunk.run < chunks[0].run) part.is_inner = should_run_inner(call_->launcher(), part);
       run_pass(*call_, part);
       done += chunk.partials;
     }
@@ -184,12 +183,12 @@ class Passes {
 void run_passes(Call& call, const Problem& problem, const View& input, const View& values,
                 const View& indices, const AxisSet& reduced) {
   Remainder rest{first_strategy(call.launcher(), problem), {input}, {values, indices}, {}, {}};
-  int64_t index_step = problem.wants_indices ? 1 : 0;
+  int64_t index_stride = problem.wants_indices ? 1 : 0;
   for (int index = input.rank - 1; index >= 0; --index) {
     Axis axis{input.shape[index], {input.strides[index]}};
     if (axis.extent == 1) continue;
     if (reduced[index]) {
-      axis.strides[in_index] = std::exchange(index_step, index_step * axis.extent);
+      axis.strides[in_index] = std::exchange(index_stride, index_stride * axis.extent);
     } else {
       axis.strides[in_values] = values.strides[index];
       axis.strides[in_indices] = indices.strides[index];

@@ -5,7 +5,7 @@
 #include <limits>
 #include <span>
 
-#include "runtime/core/copy.h"
+#include "contract/rounding.h"
 #include "runtime/core/error.h"
 #include "runtime/core/options.h"
 #include "runtime/reduce/passes.h"
@@ -107,7 +107,7 @@ void run_empty(Call& call, Problem problem, const View& values, const AxisSet& r
                               : static_cast<double>(problem.is_product());
   if (problem.op == HALATION_REDUCE_MEAN) problem.input_type = HALATION_F64;
   problem.length = 1;
-  const uint64_t bits = stored_bits(identity, problem.input_type);
+  const uint64_t bits = contract::stored_bits(identity, problem.input_type);
   const View element = call.constants(dense_view(&bits, problem.input_type, {}));
   run_passes(call, problem, broadcast_like(values, element), values, {}, reduced);
 }

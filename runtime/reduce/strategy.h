@@ -6,27 +6,33 @@
 #include <optional>
 
 #include "contract/reduce.h"
-#include "runtime/core/kernel.h"
+#include "kernels/reduce_table.h"
+#include "runtime/core/launcher.h"
+#include "runtime/core/reciprocal.h"
 #include "runtime/reduce/problem.h"
 
 namespace halation::detail::reduce {
 
-// The kernels of one fold between given types.
-struct Accumulator {
-  int input;
-  std::array<int, contract::reduce::max_fields> fields;  // their types, and then zeros
-  const Kernel* outer;
-  const Kernel* inner = nullptr;
-  const Kernel* short_rows = nullptr;
-  const Accumulator* next = nullptr;   // what goes on from its states, where that is not itself
-  bool ranks_by_position = false;      // which runs against the index where that falls
-  const Accumulator* wider = nullptr;  // the fold that it stands in for, without a conversion
+using kernels::Reduction;
 
+// The kernels of one accumulator for one type of input. Any of them may be absent.
+struct Accumulator {
+  Accumulator(Reduction::Operation which, int type);
+
+  [[nodiscard]] bool is(Reduction::Operation which, int type) const {
+    return operation == which && input == type;
+  }
   [[nodiscard]] int field_count() const;
-  [[nodiscard]] bool has_inner(const Launcher& launcher) const;
+  // A position runs against the index, where that falls.
+  [[nodiscard]] bool ranks_by_position() const;
+
+  Reduction::Operation operation;
+  int input;
+  TypedKernel<Reduction> outer, inner, short_rows;
+  std::array<int, contract::reduce::max_fields> fields{};  // their types, and then zeros
 };
 
-// The arguments of the finishing kernel.
+// The arguments of the epilogue.
 struct Epilogue {
   contract::reduce::LastState state;
   contract::reduce::Result result;
@@ -36,10 +42,10 @@ struct Epilogue {
 
 // What a pass computes.
 struct Strategy {
-  const Accumulator* kernels;
+  Accumulator accumulator;
   int flags;
   double divisor = 1, alpha = 1;
-  uint64_t reciprocal = 0;
+  Reciprocal reciprocal{};
   // The first field is a magnitude, so its i64 stands for a u64.
   bool is_unsigned = false;
   std::optional<Epilogue> epilogue = std::nullopt;

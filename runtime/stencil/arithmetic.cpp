@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "runtime/core/error.h"
-#include "runtime/core/reciprocal.h"
 
 namespace halation::detail::stencil {
 namespace {
@@ -114,7 +113,7 @@ Window scaled_for_floats(Window window) {
   return window;
 }
 
-std::optional<std::array<uint64_t, 4>> reciprocal_for(const Window& window, int bits) {
+std::optional<Reciprocal> reciprocal_for(const Window& window, int bits) {
   return detail::reciprocal_for(window.gain() * range_of(HALATION_U8), window.divisor, bits);
 }
 

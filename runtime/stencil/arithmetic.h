@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "runtime/core/reciprocal.h"
 #include "runtime/stencil/window.h"
 
 namespace halation::detail::stencil {
@@ -28,12 +29,12 @@ int working_type(const Window& window, Types types);
 Window scaled_for_floats(Window window);
 
 // The reciprocal of runtime/core/reciprocal.h, for the window's sum of u8 values.
-std::optional<std::array<uint64_t, 4>> reciprocal_for(const Window& window, int bits);
+std::optional<Reciprocal> reciprocal_for(const Window& window, int bits);
 
 // Whether a sum of u8 values, times 1 over the divisor in f32, rounds as the exact quotient does.
 bool f32_reciprocal_is_exact(const Window& window);
 
-// A number as a kernel's scalar: in the low bytes of a word. Integers wrap.
+// A weight for a kernel's table: in the low bytes of a word. Integers wrap.
 uint64_t word_of(double value, int type);
 
 }  // namespace halation::detail::stencil

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "runtime/core/kernel.h"
+#include "runtime/core/launcher.h"
 
 namespace halation::detail::stencil {
 

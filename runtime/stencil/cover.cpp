@@ -1,6 +1,6 @@
 #include "runtime/stencil/cover.h"
 
-#include "runtime/core/copy.h"
+#include "contract/rounding.h"
 #include "runtime/core/error.h"
 
 namespace halation::detail::stencil {
@@ -21,12 +21,12 @@ double full_scale(double given, int type, const char* name) {
   if (!(given >= 0 && std::isfinite(given)))
     refuse(name, " is ", given, "; give a positive number, or 0");
   if (given > 0 || is_float(type)) return given > 0 ? given : 1;
-  return stored_value(stored_bits(INFINITY, type), type);
+  return contract::stored_value(contract::stored_bits(INFINITY, type), type);
 }
 
 std::optional<Cover> cover_of_alpha(const Window& window, Types types, const ImageLayout& layout,
                                     const Options& options) {
-  using enum contract::CoverRule;
+  using enum contract::stencil::CoverRule;
   Cover cover{difference, full_scale(options.opaque, types.input, "options.opaque"),
               full_scale(options.output_opaque, types.output, "options.output_opaque")};
   const bool is_straight = options.alpha == HALATION_ALPHA_STRAIGHT;
@@ -62,7 +62,7 @@ double sum_of(const Window& window) {
 
 std::optional<Cover> cover_for(Window& window, Types types, const ImageLayout& layout,
                                const Options& options) {
-  using enum contract::CoverRule;
+  using enum contract::stencil::CoverRule;
   if (options.nan_rule != HALATION_NAN_PROPAGATE && options.nan_rule != HALATION_NAN_SKIP)
     refuse("options.nan_rule is ", options.nan_rule, ", which is no halation_nan_rule");
   if (options.alpha < HALATION_ALPHA_NONE || options.alpha > HALATION_ALPHA_PREMULTIPLIED)

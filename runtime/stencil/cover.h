@@ -1,13 +1,13 @@
 // Filters that count each element by its cover: its alpha, or whether it is a number.
 #pragma once
 
-#include "contract/kernels.h"
+#include "contract/stencil.h"
 #include "runtime/stencil/arithmetic.h"
 
 namespace halation::detail::stencil {
 
 struct Cover {
-  contract::CoverRule rule;
+  contract::stencil::CoverRule rule;
   double opaque = 1, output_opaque = 1;
   std::vector<Window> derivatives = {};  // a gradient's two
 };

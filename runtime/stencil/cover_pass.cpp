@@ -2,53 +2,60 @@
 // runs over those, and a second kernel makes pixels of the result.
 #include <memory>
 
+#include "contract/rounding.h"
 #include "kernels/stencil_table.h"
 #include "runtime/core/copy.h"
 #include "runtime/platform/thread_pool.h"
 #include "runtime/stencil/pass.h"
 #include "runtime/stencil/source.h"
+#include "schedules/tuning/stencil.h"
 
 namespace halation::detail::stencil {
 namespace {
 
-using namespace kernels;
-using enum contract::CoverRule;
+namespace tuned = tuning::stencil;
 
-// In pixels. On the CPU a tile's planes stay in the second cache.
-constexpr int64_t cpu_pixels = 1 << 15, cpu_columns = 512, cuda_elements = 1 << 24,
-                  cuda_columns = 1 << 13;
+using namespace kernels;
+using enum contract::stencil::CoverRule;
+
 // Whole weights up to this are left whole, so that their sums are exact.
 constexpr double max_whole_gain = 1 << 24;
 
 struct Ends {
   int pixel, plane;
-  const Kernel *weigh, *unweigh;
+  TypedKernel<Weigh> weigh;
+  TypedKernel<Unweigh> unweigh;
 };
+
+Ends ends_of(int pixel, bool keeps_bytes = false) {
+  const auto weigh =
+      Weigh::find({keeps_bytes ? Weigh::Operation::hide : Weigh::Operation::weigh, pixel});
+  return {pixel, weigh.kernel->outputs[0], weigh,
+          Unweigh::find(
+              {keeps_bytes ? Unweigh::Operation::unhide : Unweigh::Operation::unweigh, pixel})};
+}
 
 Ends ends_for(const Problem& problem) {
   const auto [input, output] = problem.types;
   const bool sums = problem.window.op == WindowOp::sum || problem.window.op == WindowOp::gradient;
-  if (input == HALATION_U8 && output == HALATION_U8) {
-    return sums ? Ends{input, HALATION_F32, &stencil_u8_weigh, &stencil_u8_unweigh}
-                : Ends{input, input, &stencil_u8_hide, &stencil_u8_unhide};
-  }
+  if (input == HALATION_U8 && output == HALATION_U8) return ends_of(HALATION_U8, !sums);
   const bool is_short = halation_type_size(input) == 1 || is_float(input) || !sums;
   const bool is_wide = halation_type_size(output) > 2 && output != HALATION_F32;
-  return is_short && fits_in(input, HALATION_F32) && !is_wide
-             ? Ends{HALATION_F32, HALATION_F32, &stencil_f32_weigh, &stencil_f32_unweigh}
-             : Ends{HALATION_F64, HALATION_F64, &stencil_f64_weigh, &stencil_f64_unweigh};
+  return ends_of(is_short && fits_in(input, HALATION_F32) && !is_wide ? HALATION_F32
+                                                                      : HALATION_F64);
 }
 
 // A side is at least twice the window's, so that little is filtered twice.
 Point tile_for(const Point& shape, const Halo& halo, bool on_cuda) {
-  const int64_t pixels =
-      std::max<int64_t>(on_cuda ? cuda_elements / shape[channel_axis] : cpu_pixels, 1);
+  const int64_t pixels = std::max<int64_t>(
+      on_cuda ? tuned::cuda::cover_elements / shape[channel_axis] : tuned::cpu::cover_pixels, 1);
   Point tile = shape;
   const auto limit = [&](int axis, int64_t wanted) {
     tile[axis] = std::min({shape[axis], std::max({wanted, 2 * halo.span(axis), int64_t{1}}),
                            axis == x_axis ? shape[axis] : max_grid_side - halo.span(axis)});
   };
-  limit(x_axis, std::max(on_cuda ? cuda_columns : cpu_columns, pixels / shape[y_axis]));
+  limit(x_axis, std::max(on_cuda ? tuned::cuda::cover_columns : tuned::cpu::cover_columns,
+                         pixels / shape[y_axis]));
   limit(y_axis, pixels / tile[x_axis]);
   limit(z_axis, pixels / (tile[x_axis] * tile[y_axis]));
   return tile;
@@ -112,8 +119,8 @@ class CoverPass {
     const size_t bytes = product(source) * halation_type_size(ends_.pixel);
     const int64_t work =
         element_count(images.output) * images.count() * std::ssize(problem.window.body);
-    const int64_t threads =
-        std::min<int64_t>(launcher_.for_work(8 * work).threads, tiles_ * images.count());
+    const int64_t threads = std::min<int64_t>(
+        launcher_.for_work(tuned::cover_operations * work).threads, tiles_ * images.count());
     launcher_.threads = 1;
     call.with_one_thread([&] {
       while (std::ssize(workers_) < threads) {
@@ -151,10 +158,6 @@ class CoverPass {
     std::vector<ReadyPass> filters = {};
   };
 
-  [[nodiscard]] uint64_t number(double value) const {
-    return word_of(value, ends_.plane == HALATION_F64 ? HALATION_F64 : HALATION_F32);
-  }
-
   void run_part(const Images& image, const Box& part, const Worker& worker) const {
     // A last tile moves inwards, so that every tile has the shape that the filters were made for.
     Box tile = part;
@@ -170,11 +173,15 @@ class CoverPass {
     const double missing = op == WindowOp::minimum   ? INFINITY
                            : op == WindowOp::maximum ? -INFINITY
                                                      : 0;
-    launcher_.run(
-        *ends_.weigh,
-        {rule_, number(cover_->opaque), number(missing), number(missing == 0 ? 1 : 0),
-         start(x_axis), inside.extent(x_axis), start(y_axis), inside.extent(y_axis), start(z_axis),
-         inside.extent(z_axis), pixels_of(source), planes_of(worker.weighed)});
+    launcher_.run(ends_.weigh,
+                  {.rule = rule_,
+                   .opaque = cover_->opaque,
+                   .missing = missing,
+                   .present = missing == 0 ? 1.0 : 0.0,
+                   .inside = {start(x_axis), inside.extent(x_axis), start(y_axis),
+                              inside.extent(y_axis), start(z_axis), inside.extent(z_axis)},
+                   .pixels = pixels_of(source),
+                   .output = planes_of(worker.weighed)});
     for (const ReadyPass& filter : worker.filters) filter();
 
     Box all_planes = part;
@@ -182,11 +189,15 @@ class CoverPass {
     const View output = crop(image.output, part, problem_->origin);
     const bool is_direct = suits_kernel(output, ends_.pixel);
     const View result = is_direct ? output : scratch.take(part.shape());
-    launcher_.run(*ends_.unweigh, {rule_, number(sum_), number(gain_),
-                                   number(cover_->output_opaque / cover_->opaque),
-                                   planes_of(crop(worker.filtered.front(), all_planes, tile.begin)),
-                                   planes_of(crop(worker.filtered.back(), all_planes, tile.begin)),
-                                   pixels_of(crop(source, part, wanted.begin)), pixels_of(result)});
+    launcher_.run(ends_.unweigh,
+                  {.rule = rule_,
+                   .sum = sum_,
+                   .gain = gain_,
+                   .alpha_gain = cover_->output_opaque / cover_->opaque,
+                   .first = planes_of(crop(worker.filtered.front(), all_planes, tile.begin)),
+                   .second = planes_of(crop(worker.filtered.back(), all_planes, tile.begin)),
+                   .own = pixels_of(crop(source, part, wanted.begin)),
+                   .output = pixels_of(result)});
     if (!is_direct) copy(launcher_, result, output);
   }
 
@@ -195,7 +206,7 @@ class CoverPass {
   Images images_;
   Launcher launcher_;
   Ends ends_ = ends_for(*problem_);
-  Border border_{problem_->border, stored_bits(problem_->fill, ends_.pixel)};
+  Border border_{problem_->border, contract::stored_bits(problem_->fill, ends_.pixel)};
   int32_t rule_ = static_cast<int32_t>(cover_->rule);
   Box kept_ = problem_->kept(images_);
   Point tile_{};

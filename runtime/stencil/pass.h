@@ -10,16 +10,10 @@
 
 namespace halation::detail::stencil {
 
-// The kernels that can take a whole image, the fastest first, and their window's scalars.
+// The arguments that its window gives the kernel for a whole image.
 struct WholeImagePlan {
-  struct Variant {
-    const Kernel* kernel;
-    int64_t channels = 0;  // built in, or 0 for any number
-    bool aligned = false;
-  };
-
-  std::vector<uint64_t> scalars;
-  std::vector<Variant> variants;
+  kernels::SmallImage::Operation operation;
+  kernels::SmallImage arguments{};
 };
 
 struct TilePlan {

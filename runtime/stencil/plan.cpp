@@ -5,22 +5,16 @@
 #include <tuple>
 
 #include "contract/kernels.h"
-#include "kernels/stencil_table.h"
+#include "contract/stencil.h"
 #include "runtime/stencil/small_window.h"
+#include "schedules/tuning/stencil.h"
 
 namespace halation::detail::stencil {
 namespace {
 
+namespace tuned = tuning::stencil;
+
 using namespace kernels;
-
-struct ByType {
-  const Kernel *u8, *f32, *f64;
-
-  const Kernel* operator()(int type) const {
-    if (type == HALATION_U8) return u8;
-    return type == HALATION_F32 ? f32 : f64;
-  }
-};
 
 // The two steps of generators/stencil/two_pass.h.
 struct TapSets {
@@ -37,7 +31,7 @@ std::vector<TapSets> tap_sets_for(const Window& window, bool split_row) {
 }
 
 struct Run {
-  size_t kind;  // an index into contract::run_lengths
+  size_t kind;  // an index into tuned::run_lengths
   const Tap* first;
 };
 
@@ -53,8 +47,8 @@ std::vector<Run> runs_of(Taps& taps) {
       last[y_axis] += length - 1;
       return index + length <= taps.size() && taps[index + length - 1].offset == last;
     };
-    const auto* length = std::ranges::find_if(contract::run_lengths, fits);
-    runs.push_back({static_cast<size_t>(length - contract::run_lengths.begin()), &taps[index]});
+    const auto* length = std::ranges::find_if(tuned::run_lengths, fits);
+    runs.push_back({static_cast<size_t>(length - std::begin(tuned::run_lengths)), &taps[index]});
     index += *length;
   }
   std::ranges::sort(runs, {}, [](const Run& run) { return std::pair(run.kind, run.first); });
@@ -62,19 +56,19 @@ std::vector<Run> runs_of(Taps& taps) {
 }
 
 // A weight_type of 0 leaves the weights out.
-Stage two_pass_stage(const Kernel* kernel, std::vector<uint64_t> scalars, TapSets taps,
-                     int weight_type) {
+template <class Arguments>
+Stage two_pass_stage(Prepared<Arguments> launch, TapSets taps, int weight_type) {
   const std::vector<Run> runs = runs_of(taps.first);
   const Halo first = halo_of(taps.first);
   const Halo row = halo_of(taps.row);
-  Stage stage{.kernel = kernel, .halo = first, .scalars = std::move(scalars)};
+  for (size_t kind = 0; kind < std::size(tuned::run_lengths); ++kind) {
+    launch.arguments.runs[kind] = std::ranges::count(runs, kind, &Run::kind);
+  }
+  launch.arguments.row_taps = std::ssize(taps.row);
+  launch.arguments.row_halo = row.span(x_axis);
+  Stage stage{.launch = launch, .halo = first};
   stage.halo.before[x_axis] += row.before[x_axis];
   stage.halo.after[x_axis] += row.after[x_axis];
-  for (size_t kind = 0; kind < contract::run_lengths.size(); ++kind) {
-    stage.scalars.push_back(std::ranges::count(runs, kind, &Run::kind));
-  }
-  stage.scalars.insert(stage.scalars.end(),
-                       {taps.row.size(), static_cast<uint64_t>(row.span(x_axis))});
 
   const auto weight_size = static_cast<int64_t>(halation_type_size(weight_type));
   stage.weight_type = weight_type;
@@ -92,7 +86,7 @@ Stage two_pass_stage(const Kernel* kernel, std::vector<uint64_t> scalars, TapSet
     for (const int axis : {x_axis, y_axis, z_axis}) {
       append(next_offset, run.first->offset[axis] + first.before[axis], sizeof(int32_t));
     }
-    for (const Tap& tap : std::span(run.first, contract::run_lengths[run.kind])) {
+    for (const Tap& tap : std::span(run.first, tuned::run_lengths[run.kind])) {
       append(next_weight, word_of(tap.weight, weight_type), weight_size);
     }
   }
@@ -104,27 +98,32 @@ Stage two_pass_stage(const Kernel* kernel, std::vector<uint64_t> scalars, TapSet
 }
 
 Plan two_pass_plan(const Window& window, int element) {
-  return {element, {}, static_cast<int64_t>(window.tap_count()), contract::cpu_min_columns};
+  return {element, {}, static_cast<int64_t>(window.tap_count()), tuned::cpu::max_columns};
 }
 
-Plan small_plan(const Kernel* kernel, const Window& window, int element,
-                std::vector<uint64_t> scalars = {}) {
+template <class Arguments>
+Plan small_plan(const Prepared<Arguments>& launch, const Window& window, int element) {
   return {element,
-          {{.kernel = kernel, .halo = window.halo, .scalars = std::move(scalars)}},
+          {{.launch = launch, .halo = window.halo}},
           static_cast<int64_t>(window.tap_count()),
           contract::cpu_vector_bytes / static_cast<int64_t>(halation_type_size(element))};
 }
 
+Prepared<SmallTile> small_tile(SmallTile::Operation operation, int element) {
+  return {SmallTile::find({operation, element})};
+}
+
 // The CPU has a kernel with these nine offsets built in, which needs no line.
 std::optional<Plan> cross_plan(const Window& scaled) {
-  constexpr Point arms{0, contract::small_halo, contract::small_halo};
+  constexpr Point arms{0, contract::stencil::small_halo, contract::stencil::small_halo};
   if (scaled.halo.before != arms || scaled.halo.after != arms || scaled.body.size() != 9 ||
       !is_star(scaled.body)) {
     return std::nullopt;
   }
-  std::vector<uint64_t> scalars = square_weights(scaled.all_taps(), HALATION_F32);
-  scalars.push_back(word_of(scaled.divisor, HALATION_F32));
-  return small_plan(&stencil_f32_cross5, scaled, HALATION_F32, std::move(scalars));
+  Prepared<SmallTile> cross = small_tile(SmallTile::Operation::cross5, HALATION_F32);
+  cross.arguments.weight = square_weights(scaled.all_taps());
+  cross.arguments.divisor = scaled.divisor;
+  return small_plan(cross, scaled, HALATION_F32);
 }
 
 // Twice as many lanes as f32, where a sum of u8 values fits 16 bits.
@@ -137,12 +136,11 @@ std::optional<Plan> narrow_plan(const Window& window) {
                            [](double so_far, const Tap& tap) { return so_far + tap.weight; });
   }
   const double negative_weights = (window.gain() - sum) / 2;
-  const auto [addend, multiplier, shift, even_divisor] = *reciprocal;
+  Prepared<Sum> narrow{Sum::find({Sum::Operation::narrow_sum, HALATION_U8})};
+  narrow.arguments.bias = static_cast<uint64_t>(255 * negative_weights);
+  reciprocal->fill(narrow.arguments);
   Plan plan = two_pass_plan(window, HALATION_U8);
-  plan.stages.push_back(two_pass_stage(
-      &stencil_u8_narrow_sum,
-      {word_of(255 * negative_weights, HALATION_U16), addend, multiplier, shift, even_divisor},
-      {window.body, window.row}, HALATION_U16));
+  plan.stages.push_back(two_pass_stage(narrow, {window.body, window.row}, HALATION_U16));
   return plan;
 }
 
@@ -158,49 +156,44 @@ Plan sum_plan(const Window& window, Types types, bool on_cuda, bool split_row) {
     if (auto plan = cross_plan(scaled)) return *std::move(plan);
   }
   Plan plan = two_pass_plan(window, bytes ? HALATION_U8 : sum);
-  const Kernel* kernel = sum == HALATION_I64 ? &stencil_i64_sum
-                                             : ByType{&stencil_u8_sum, &stencil_f32_sum,
-                                                      &stencil_f64_sum}(plan.element);
-  for (TapSets& taps : tap_sets_for(scaled, split_row)) {
-    plan.stages.push_back(two_pass_stage(kernel, {word_of(1, sum)}, std::move(taps), sum));
+  Prepared<Sum> launch{Sum::find({.type = plan.element})};
+  std::vector<TapSets> all = tap_sets_for(scaled, split_row);
+  for (TapSets& taps : all) {
+    launch.arguments.divisor = &taps == &all.back() ? scaled.divisor : 1;
+    plan.stages.push_back(two_pass_stage(launch, std::move(taps), sum));
   }
-  plan.stages.back().scalars[0] = word_of(scaled.divisor, sum);
   return plan;
 }
 
 Plan extreme_plan(const Window& window, int element, bool split_row) {
-  const ByType kernel{&stencil_u8_extreme, &stencil_f32_extreme, &stencil_f64_extreme};
+  Prepared<Extreme> launch{Extreme::find({.type = element})};
+  launch.arguments.smallest = window.op == WindowOp::minimum;
   Plan plan = two_pass_plan(window, element);
   for (TapSets& taps : tap_sets_for(window, split_row)) {
-    plan.stages.push_back(two_pass_stage(
-        kernel(element), {window.op == WindowOp::minimum ? 1U : 0U}, std::move(taps), 0));
+    plan.stages.push_back(two_pass_stage(launch, std::move(taps), 0));
   }
   return plan;
 }
 
 Plan median_plan(const Window& window, int element) {
-  const auto side = [&](int axis) { return static_cast<uint64_t>(window.halo.span(axis) + 1); };
-  const auto is_square = [&](uint64_t size) {
-    return element != HALATION_F64 && !window.skips_nan && side(z_axis) == 1 &&
-           side(y_axis) == size && side(x_axis) == size;
-  };
-  const bool bytes = element == HALATION_U8;
-  if (is_square(3)) {
-    return small_plan(bytes ? &stencil_u8_median3 : &stencil_f32_median3, window, element);
+  const auto side = [&](int axis) { return window.halo.span(axis) + 1; };
+  const bool is_square = !window.skips_nan && side(z_axis) == 1 && side(y_axis) == side(x_axis);
+  if (is_square && (side(x_axis) == 3 || side(x_axis) == 5)) {
+    using enum SmallTile::Operation;
+    const Prepared<SmallTile> network = small_tile(side(x_axis) == 3 ? median3 : median5, element);
+    if (network.kernel) return small_plan(network, window, element);
   }
-  if (is_square(5)) {
-    return small_plan(bytes ? &stencil_u8_median5 : &stencil_f32_median5, window, element);
-  }
-  const uint64_t count = side(z_axis) * side(y_axis) * side(x_axis);
+
+  const int64_t count = side(z_axis) * side(y_axis) * side(x_axis);
   // The u8 kernel counts in 16 bits.
-  if (bytes && count > UINT16_MAX) element = HALATION_F32;
-  const ByType kernel =
-      window.skips_nan
-          ? ByType{nullptr, &stencil_f32_median_of_numbers, &stencil_f64_median_of_numbers}
-          : ByType{&stencil_u8_median, &stencil_f32_median, &stencil_f64_median};
-  Plan plan =
-      small_plan(kernel(element), window, element, {side(x_axis), side(y_axis), side(z_axis)});
-  plan.cost = static_cast<int64_t>(count * 8 * halation_type_size(element));
+  if (element == HALATION_U8 && count > UINT16_MAX) element = HALATION_F32;
+  using enum Median::Operation;
+  Prepared<Median> launch{Median::find({window.skips_nan ? median_of_numbers : median, element})};
+  launch.arguments.width = side(x_axis);
+  launch.arguments.height = side(y_axis);
+  launch.arguments.depth = side(z_axis);
+  Plan plan = small_plan(launch, window, element);
+  plan.cost = count * 8 * static_cast<int64_t>(halation_type_size(element));
   return plan;
 }
 
@@ -208,13 +201,12 @@ Plan median_plan(const Window& window, int element) {
 
 Plan make_plan(const Window& window, Types types, bool on_cuda, int64_t channels) {
   const bool split_row =
-      on_cuda && halo_of(window.row).span(x_axis) * channels > contract::cuda_max_row_halo;
+      on_cuda && halo_of(window.row).span(x_axis) * channels > tuned::cuda::max_row_halo;
   if (window.op == WindowOp::sum) return sum_plan(window, types, on_cuda, split_row);
   const int element = working_type(window, types);
   if (window.op == WindowOp::median) return median_plan(window, element);
   if (window.op != WindowOp::gradient) return extreme_plan(window, element, split_row);
-  return small_plan(element == HALATION_F32 ? &stencil_f32_gradient : &stencil_f64_gradient, window,
-                    element);
+  return small_plan(small_tile(SmallTile::Operation::gradient, element), window, element);
 }
 
 }  // namespace halation::detail::stencil

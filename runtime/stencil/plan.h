@@ -1,15 +1,25 @@
 // Chooses the kernels that filter a tile whose surroundings are at hand, and their arguments.
 #pragma once
 
+#include <variant>
+
+#include "kernels/stencil_table.h"
 #include "runtime/stencil/arithmetic.h"
 
 namespace halation::detail::stencil {
 
-// A kernel's arguments are its scalars, the step from pixel to pixel, any tables, and the images.
+// A kernel, with the arguments that every tile shares.
+template <class Arguments>
+struct Prepared {
+  TypedKernel<Arguments> kernel;
+  Arguments arguments{};
+};
+
 struct Stage {
-  const Kernel* kernel = nullptr;
+  std::variant<Prepared<kernels::Sum>, Prepared<kernels::Extreme>, Prepared<kernels::Median>,
+               Prepared<kernels::SmallTile>>
+      launch;
   Halo halo{};
-  std::vector<uint64_t> scalars{};
   // The offsets, then the weights, in one array so that CUDA gets them in few launches.
   std::vector<uint64_t> tables{};
   int64_t offsets = 0, weights = 0;  // how many of each
@@ -17,7 +27,7 @@ struct Stage {
 };
 
 struct Plan {
-  int element;  // what the passes read and write
+  int element;  // what the stages read and write
   std::vector<Stage> stages;
   int64_t cost;         // operations an output
   int64_t min_columns;  // elements in a row of output

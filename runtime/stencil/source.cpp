@@ -1,12 +1,14 @@
 #include "runtime/stencil/source.h"
 
-#include "contract/kernels.h"
 #include "halation/stencil.h"
 #include "kernels/stencil_table.h"
 #include "runtime/core/copy.h"
+#include "schedules/tuning/stencil.h"
 
 namespace halation::detail::stencil {
 namespace {
+
+namespace tuned = tuning::stencil;
 
 // A small image that gives the same source as the whole one. Along each axis it is `head`, and then
 // the image's first `tail` indices, which only wrapping needs.
@@ -60,12 +62,9 @@ View gather(const Launcher& launcher, const View& image, const Excerpt& excerpt,
 }
 
 // Padding only moves bits, so it goes by size.
-std::pair<const Kernel*, int> pad_kernel_and_type(int type) {
-  switch (halation_type_size(type)) {
-    case 1: return {&kernels::stencil_u8_pad, HALATION_U8};
-    case 4: return {&kernels::stencil_u32_pad, HALATION_U32};
-    default: return {&kernels::stencil_u64_pad, HALATION_U64};
-  }
+int padded_type(int type) {
+  const size_t bytes = halation_type_size(type);
+  return bytes == 1 ? HALATION_U8 : bytes == 4 ? HALATION_U32 : HALATION_U64;
 }
 
 void pad(const Launcher& launcher, const View& image, const Point& origin, const Border& border,
@@ -74,14 +73,21 @@ void pad(const Launcher& launcher, const View& image, const Point& origin, const
   const Box shared = intersection(box_of(image), box_of(padded, origin));
   const int64_t plain = shared.extent(x_axis) * pixel_stride;
   const int64_t first_plain = (shared.begin[x_axis] - origin[x_axis]) * pixel_stride;
-  const bool in_chunks = !launcher.on_cuda() && plain >= contract::pad_chunk;
-  const auto [kernel, type] = pad_kernel_and_type(image.type);
+  const bool in_chunks = !launcher.on_cuda() && plain >= tuned::cpu::pad_chunk;
+  const int type = padded_type(image.type);
   Buffer from = rows_of(image);
   Buffer to = rows_of(padded);
   from.type = to.type = type;
-  launcher.run(*kernel,
-               {border.mode, border.fill_bits, origin[x_axis], origin[y_axis], origin[z_axis],
-                first_plain, in_chunks ? plain : 0, pixel_stride, from, to});
+  launcher.run(kernels::Pad::find({.type = type}), {.border = border.mode,
+                                                    .fill_bits = border.fill_bits,
+                                                    .left = origin[x_axis],
+                                                    .top = origin[y_axis],
+                                                    .front = origin[z_axis],
+                                                    .first_plain = first_plain,
+                                                    .plain_columns = in_chunks ? plain : 0,
+                                                    .pixel_stride = pixel_stride,
+                                                    .input = from,
+                                                    .output = to});
 }
 
 }  // namespace

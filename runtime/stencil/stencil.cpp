@@ -3,18 +3,18 @@
 
 #include <bit>
 
+#include "contract/rounding.h"
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 #include "runtime/core/options.h"
 #include "runtime/platform/thread_cache.h"
 #include "runtime/stencil/pass.h"
+#include "schedules/tuning/stencil.h"
 
 namespace halation::detail::stencil {
 namespace {
 
 using Options = halation_stencil_options;
-
-constexpr size_t max_kept_weights = 1024;
 
 // The arguments that every entry point has.
 struct Arguments {
@@ -85,7 +85,7 @@ double checked_fill(const Options& options, int type) {
   }
   if (options.border == HALATION_BORDER_INTERIOR) return options.fill;
   if (options.border != HALATION_BORDER_CONSTANT) return 0;
-  const double stored = stored_value(stored_bits(options.fill, type), type);
+  const double stored = contract::stored_value(contract::stored_bits(options.fill, type), type);
   if (!is_float(type) && stored != options.fill) {
     refuse("the fill is ", options.fill, "; a constant border needs a value of the input's type, ",
            halation_type_name(type));
@@ -199,7 +199,7 @@ void stencil(const Arguments& given, int window_axes,
                run_steps(call, source, target, layout, options.steps, recent->problem, later);
              }
            });
-  if (request.weights.values.size() <= max_kept_weights)
+  if (request.weights.values.size() <= tuning::stencil::max_kept_weights)
     ThreadCache<Recent>::put(std::move(recent));
 }
 

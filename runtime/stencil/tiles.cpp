@@ -1,6 +1,6 @@
 // Runs a stencil tile by tile. The kernels read and write the caller's memory wherever they can,
 // and otherwise a part passes through scratch.
-#include "contract/kernels.h"
+#include "contract/rounding.h"
 #include "runtime/core/copy.h"
 #include "runtime/platform/thread_pool.h"
 #include "runtime/stencil/pass.h"
@@ -71,7 +71,7 @@ class TiledPass {
         tiling_(&tiles.tiling),
         images_(images),
         launcher_(call.launcher()),
-        border_{problem.border, stored_bits(problem.fill, tiles.plan.element)} {
+        border_{problem.border, contract::stored_bits(problem.fill, tiles.plan.element)} {
     const Plan& plan = tiles.plan;
     const double operations = static_cast<double>(element_count(images.output) * images.count()) *
                               static_cast<double>(plan.cost);
@@ -103,20 +103,22 @@ class TiledPass {
  private:
   void launch(const Stage& stage, const View& tables, View input, View output) const {
     if (output.shape[y_axis] == 1) wrap_row(input, output, tiling_->min_rows());
-    const Buffer offsets(tables.data, HALATION_I32, {{stage.offsets}});
-    const Buffer weights(element_at(tables, ceil_div(stage.offsets, 2)), stage.weight_type,
-                         {{stage.weights}});
-    const Buffer from = rows_of(input);
-    const Buffer to = rows_of(output);
-
-    std::array<Argument, contract::small_weights + 8> arguments;
-    Argument* next = std::ranges::copy(stage.scalars, arguments.begin()).out;
-    *next++ = input.shape[channel_axis];
-    if (stage.offsets > 0) *next++ = offsets;
-    if (stage.weights > 0) *next++ = weights;
-    *next++ = from;
-    *next++ = to;
-    launcher_.run(*stage.kernel, std::span(arguments.data(), next));
+    std::visit(
+        [&](auto prepared) {
+          auto& arguments = prepared.arguments;
+          if constexpr (requires { arguments.offsets; }) {
+            arguments.offsets = Buffer(tables.data, HALATION_I32, {{stage.offsets}});
+          }
+          if constexpr (requires { arguments.weights; }) {
+            arguments.weights = Buffer(element_at(tables, ceil_div(stage.offsets, 2)),
+                                       stage.weight_type, {{stage.weights}});
+          }
+          arguments.pixel_stride = input.shape[channel_axis];
+          arguments.input = rows_of(input);
+          arguments.output = rows_of(output);
+          launcher_.run(prepared.kernel, arguments);
+        },
+        stage.launch);
   }
 
   void run_part(const Images& image, const Box& part, Scratch scratch) const {
@@ -142,7 +144,7 @@ class TiledPass {
   Launcher launcher_;
   Border border_;
   std::vector<Scratch> scratch_;  // for each thread
-  std::vector<View> tables_;      // for each pass
+  std::vector<View> tables_;      // for each stage
 };
 
 }  // namespace
@@ -150,7 +152,7 @@ class TiledPass {
 void fill_outputs(Call& call, const Problem& problem, const Images& images,
                   std::span<const Box> parts, double value) {
   if (std::ranges::all_of(parts, &Box::empty)) return;
-  const uint64_t bits = stored_bits(value, images.output.type);
+  const uint64_t bits = contract::stored_bits(value, images.output.type);
   const View element = call.constants(dense_view(&bits, images.output.type, {}));
   for (int64_t index = 0; index < images.count(); ++index) {
     for (const Box& part : parts) {

@@ -1,38 +1,23 @@
 #include "runtime/stencil/tiling.h"
 
-#include "contract/kernels.h"
+#include "schedules/tuning/stencil.h"
 
 namespace halation::detail::stencil {
 namespace {
 
-// A CPU tile stays in the L2 cache with its scratch, and so do the rows that one row of it reads.
-constexpr int64_t cpu_tile_bytes = 1 << 18;
-constexpr int64_t cpu_window_bytes = 1 << 19;
-constexpr int64_t cpu_row_elements = 1 << 14;
-// Smaller images are cut into about so many tiles, for the threads, where each has enough to do.
-constexpr int64_t cpu_tiles = 64;
-constexpr int64_t cpu_tile_operations = 1 << 19;
-// A CUDA tile pays for its launches. It is larger where only its border strips pass through
-// scratch.
-constexpr int64_t cuda_tile_elements = 1 << 24;
-constexpr int64_t cuda_direct_elements = 1 << 29;
-constexpr int64_t cuda_row_elements = 1 << 16;
-constexpr int64_t warp = 32;
+namespace tuned = tuning::stencil;
+
 // Within the 65,535 blocks that a grid has along y and z.
 constexpr int64_t max_rows = 1 << 15;
 // Elements from a tile's first row to its last, and the same for planes: 32-bit offsets reach both.
 constexpr int64_t max_span = 7 << 27;
-constexpr int64_t min_planes = 8;
-// Channels are cut where there are more than this, or where the window of one pixel would pass
-// that.
-constexpr int64_t max_channels = 1 << 12;
-constexpr int64_t max_window_elements = 1 << 22;
 
 }  // namespace
 
 int64_t tile_channels(int64_t channels, const Halo& halo) {
-  const int64_t pixels = product(Box{{}, {1, contract::cuda_min_rows, 1, 1}}.grown(halo).shape());
-  return std::min(channels, std::clamp<int64_t>(max_window_elements / pixels, 1, max_channels));
+  const int64_t pixels = product(Box{{}, {1, tuned::cuda::min_rows, 1, 1}}.grown(halo).shape());
+  return std::min(channels,
+                  std::clamp<int64_t>(tuned::max_window_elements / pixels, 1, tuned::max_channels));
 }
 
 Tiling::Tiling(const Box& image, const Box& outputs, const Halo& halo, const Plan& plan,
@@ -40,25 +25,27 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Halo& halo, const Pla
     : outputs_(outputs),
       unpadded_(image.shrunk(halo)),
       has_depth_(halo.span(z_axis) > 0),
-      min_rows_(on_cuda ? contract::cuda_min_rows : contract::cpu_min_rows),
-      min_columns_(on_cuda ? warp : plan.min_columns),
+      min_rows_(on_cuda ? tuned::cuda::min_rows : tuned::cpu::rows),
+      min_columns_(on_cuda ? contract::warp : plan.min_columns),
       wraps_row_(outputs.extent(y_axis) == 1 && halo.span(y_axis) == 0) {
   const Point shape = outputs.shape();
   const int64_t channels = tile_channels(shape[channel_axis], halo);
   unit_[y_axis] = wraps_row_ ? 1 : min_rows_;
   unit_[x_axis] = ceil_div(min_columns_, channels) * (wraps_row_ ? min_rows_ : 1);
 
-  int64_t elements = cuda_tile_elements;
-  int64_t row_elements = cuda_row_elements;
+  int64_t elements = tuned::cuda::tile_elements;
+  int64_t row_elements = tuned::cuda::max_row_elements;
   if (!on_cuda) {
     const auto size = static_cast<int64_t>(halation_type_size(plan.element));
     const int64_t window_rows = (halo.span(z_axis) + 1) * (halo.span(y_axis) + min_rows_);
-    elements = std::min(std::max(product(shape) / cpu_tiles, cpu_tile_operations / plan.cost),
-                        cpu_tile_bytes / size);
-    row_elements = std::min({cpu_row_elements, cpu_window_bytes / size / window_rows, elements});
+    elements = std::min(
+        std::max(product(shape) / tuned::cpu::tiles, tuned::cpu::min_tile_operations / plan.cost),
+        tuned::cpu::tile_bytes / size);
+    row_elements = std::min(
+        {tuned::cpu::max_row_elements, tuned::cpu::window_bytes / size / window_rows, elements});
   } else if (const Box interior = intersection(outputs, unpadded_);
              strides && !interior.empty() && 2 * product(interior.shape()) > product(shape)) {
-    elements = cuda_direct_elements;
+    elements = tuned::cuda::direct_tile_elements;
   }
 
   // Each axis takes what the ones before it have left.
@@ -72,8 +59,9 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Halo& halo, const Pla
     size[axis] = std::max(ceil_div(shape[axis], counts_[axis]), unit_[axis]);
   };
   choose(channel_axis, channels, 1);
-  choose(x_axis, (wraps_row_ ? elements : row_elements) / channels, 4 * halo.span(x_axis));
-  const int64_t planes = has_depth_ ? std::min(min_planes, shape[z_axis]) : 1;
+  choose(x_axis, (wraps_row_ ? elements : row_elements) / channels,
+         tuned::halos_per_row * halo.span(x_axis));
+  const int64_t planes = has_depth_ ? std::min(tuned::min_planes, shape[z_axis]) : 1;
   const auto within_reach = [&](int axis) {
     if (!strides || (*strides)[axis] == 0) return max_rows;
     return std::min(max_rows, (max_span / (*strides)[axis]) - halo.span(axis));

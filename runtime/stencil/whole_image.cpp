@@ -1,74 +1,66 @@
 // Small windows in one launch an image, and with no scratch. The CPU has only the volume's star.
 #include "contract/kernels.h"
+#include "contract/rounding.h"
+#include "contract/stencil.h"
 #include "kernels/stencil_table.h"
-#include "runtime/core/copy.h"
 #include "runtime/stencil/pass.h"
 #include "runtime/stencil/small_window.h"
+#include "schedules/tuning/stencil.h"
 
 namespace halation::detail::stencil {
 namespace {
 
-using namespace kernels;
+namespace tuned = tuning::stencil;
 
-// Below this, a launch takes as long as one thread does, so each should have little to do.
-constexpr int64_t few_elements = 1 << 16;
+using kernels::SmallImage;
+using enum SmallImage::Operation;
+using contract::stencil::small_halo;
 
 using Choice = WholeImagePlan;
 
-std::optional<Choice> choose_for_f32(const Window& window, bool on_cuda) {
+std::optional<Choice> choose_for_f32(const Window& window) {
   const Window scaled = scaled_for_floats(window);
   const Taps taps = scaled.all_taps();
   const bool near = window.halo.furthest() <= 1;
   const bool has_depth = window.halo.span(z_axis) > 0;
   if (has_depth && !(near && is_star(taps) && taps.size() == 7)) return std::nullopt;
-  std::vector<uint64_t> scalars = (has_depth ? star_weights : square_weights)(taps, HALATION_F32);
-  scalars.push_back(word_of(scaled.divisor, HALATION_F32));
-  const auto with = [&](const Kernel& aligned, const Kernel& any) {
-    return Choice{std::move(scalars), {{&aligned, 1, true}, {&any}}};
-  };
-  if (!on_cuda) return Choice{std::move(scalars), {{&stencil_f32_star7}}};
-  if (has_depth) return with(stencil_f32_star7_aligned1, stencil_f32_star7_image);
-  if (near) return with(stencil_f32_box3_aligned1, stencil_f32_box3_image);
-  if (is_star(taps)) return with(stencil_f32_cross5_aligned1, stencil_f32_cross5_image);
-  return with(stencil_f32_box5_aligned1, stencil_f32_box5_image);
+  Choice choice{has_depth ? star7 : near ? box3 : is_star(taps) ? cross5 : box5};
+  choice.arguments.weight = has_depth ? star_weights(taps) : square_weights(taps);
+  choice.arguments.divisor = scaled.divisor;
+  return choice;
 }
 
 std::optional<Choice> choose_for_u8(const Window& window, int64_t elements) {
   if (window.halo.span(z_axis) > 0) return std::nullopt;
-  if (elements >= few_elements && halo_of(window.body).span(x_axis) == 0 &&
+  if (elements >= tuned::cuda::min_separable_elements && halo_of(window.body).span(x_axis) == 0 &&
       f32_reciprocal_is_exact(window)) {
-    std::vector<uint64_t> scalars = separable_weights(window.body, window.row);
-    scalars.push_back(word_of(1 / window.divisor, HALATION_F32));
-    return Choice{std::move(scalars),
-                  {{&stencil_u8_separable5_aligned1, 1, true},
-                   {&stencil_u8_separable5_aligned3, 3, true},
-                   {&stencil_u8_separable5_image1, 1},
-                   {&stencil_u8_separable5_image3, 3},
-                   {&stencil_u8_separable5_image}}};
+    Choice choice{separable5};
+    for (const auto& [offset, weight] : window.body)
+      choice.arguments.column[offset[y_axis] + small_halo] = weight;
+    for (const auto& [offset, weight] : window.row)
+      choice.arguments.row[offset[x_axis] + small_halo] = static_cast<int64_t>(weight);
+    choice.arguments.reciprocal = 1 / window.divisor;
+    return choice;
   }
   const auto reciprocal = reciprocal_for(window, 32);
   if (!reciprocal) return std::nullopt;
-  std::vector<uint64_t> scalars = square_weights(window.all_taps(), HALATION_I32);
-  scalars.insert(scalars.end(), reciprocal->begin(), reciprocal->end());
-  return Choice{std::move(scalars),
-                {{window.halo.furthest() <= 1 ? &stencil_u8_box3_image : &stencil_u8_box5_image}}};
+  Choice choice{window.halo.furthest() <= 1 ? box3 : box5};
+  choice.arguments.weight = square_weights(window.all_taps());
+  reciprocal->fill(choice.arguments);
+  return choice;
 }
 
-std::optional<Choice> choose(const Window& window, Types types, int64_t elements, bool on_cuda) {
-  if (window.is_zero() || window.halo.furthest() > contract::small_halo) return std::nullopt;
+std::optional<Choice> choose(const Window& window, Types types, int64_t elements) {
+  if (window.is_zero() || window.halo.furthest() > small_halo) return std::nullopt;
   const bool bytes = types.input == HALATION_U8;
   if (window.op == WindowOp::sum) {
     if (bytes) return is_exact(window, types) ? choose_for_u8(window, elements) : std::nullopt;
-    return working_type(window, types) == HALATION_F32 ? choose_for_f32(window, on_cuda)
-                                                       : std::nullopt;
+    return working_type(window, types) == HALATION_F32 ? choose_for_f32(window) : std::nullopt;
   }
   constexpr Point one{0, 1, 1};
   if (bytes && window.op == WindowOp::median && window.halo.before == one &&
       window.halo.after == one) {
-    return Choice{{},
-                  {{&stencil_u8_median3_aligned1, 1, true},
-                   {&stencil_u8_median3_image1, 1},
-                   {&stencil_u8_median3_image}}};
+    return Choice{median3};
   }
   return std::nullopt;
 }
@@ -79,40 +71,51 @@ bool suits_one_launch(const Problem& problem, const Images& images) {
   const bool has_depth = problem.window.halo.span(z_axis) > 0;
   return (type == HALATION_U8 || type == HALATION_F32) && suits_kernel(images.input, type) &&
          suits_kernel(images.output, type) && box_of(images.output) == image &&
-         image.extent(y_axis) >= contract::cuda_min_rows &&
+         image.extent(y_axis) >= tuned::cuda::min_rows &&
          std::max(image.extent(y_axis), image.extent(z_axis)) <= max_grid_side &&
-         (has_depth ? image.extent(z_axis) >= contract::cuda_min_planes
+         (has_depth ? image.extent(z_axis) >= tuned::cuda::min_planes
                     : problem.frame.span(z_axis) == 0);
+}
+
+// The variant that has the most of the layout built in.
+TypedKernel<SmallImage> kernel_for(const Launcher& launcher, const Choice& choice,
+                                   const SmallImage& arguments) {
+  using enum SmallImage::Layout;
+  const int type = arguments.input.type;
+  const auto find = [&](SmallImage::Layout layout) {
+    return SmallImage::find({choice.operation, type, layout});
+  };
+  if (!launcher.on_cuda()) return find(any);
+  const int64_t channels = arguments.pixel_stride;
+  if ((channels != 1 && channels != 3) ||
+      arguments.input.dimensions[0].extent < contract::aligned_bytes)
+    return find(image);
+  const int elements = contract::aligned_bytes / static_cast<int>(halation_type_size(type));
+  if (has_aligned_rows(arguments.input, elements) && has_aligned_rows(arguments.output, elements)) {
+    if (const auto aligned = find(channels == 1 ? aligned1 : aligned3)) return aligned;
+  }
+  const auto fixed = find(channels == 1 ? image1 : image3);
+  return fixed ? fixed : find(image);
 }
 
 void launch(const Launcher& launcher, const Problem& problem, const Choice& choice,
             const Images& image) {
   const int64_t channels = image.input.shape[channel_axis];
-  const Buffer input = rows_of(image.input);
-  const Buffer output = rows_of(image.output);
-  const int word = contract::aligned_bytes / static_cast<int>(halation_type_size(input.type));
-  const bool aligned = has_aligned_rows(input, word) && has_aligned_rows(output, word);
-  const auto fits = [&](const Choice::Variant& variant) {
-    return variant.channels == 0 ||
-           (variant.channels == channels && (aligned || !variant.aligned) &&
-            input.dimensions[0].extent >= contract::aligned_bytes);
-  };
-
-  const uint64_t fill_bits = stored_bits(problem.fill, input.type);
   const Box kept = problem.kept(image);
   const Point size = kept.empty() ? Point{} : kept.shape();
-  const std::array ranges{kept.begin[x_axis] * channels,
-                          size[x_axis] * channels,
-                          kept.begin[y_axis],
-                          size[y_axis],
-                          kept.begin[z_axis],
-                          size[z_axis]};
-  std::array<Argument, contract::small_weights + 16> arguments{problem.border, fill_bits};
-  Argument* next = std::ranges::copy(ranges, &arguments[2]).out;
-  next = std::ranges::copy(choice.scalars, next).out;
-  next = std::ranges::copy(std::initializer_list<Argument>{channels, input, output}, next).out;
-  launcher.run(*std::ranges::find_if(choice.variants, fits)->kernel,
-               std::span(arguments.data(), next));
+  SmallImage arguments = choice.arguments;
+  arguments.border = problem.border;
+  arguments.fill_bits = contract::stored_bits(problem.fill, image.input.type);
+  arguments.first_kept_x = kept.begin[x_axis] * channels;
+  arguments.kept_x = size[x_axis] * channels;
+  arguments.first_kept_y = kept.begin[y_axis];
+  arguments.kept_y = size[y_axis];
+  arguments.first_kept_z = kept.begin[z_axis];
+  arguments.kept_z = size[z_axis];
+  arguments.pixel_stride = channels;
+  arguments.input = rows_of(image.input);
+  arguments.output = rows_of(image.output);
+  launcher.run(kernel_for(launcher, choice, arguments), arguments);
 }
 
 }  // namespace
@@ -125,7 +128,7 @@ ReadyPass whole_image_pass(const Call& call, Problem& problem, const Images& ima
                              contract::cpu_vector_bytes / static_cast<int>(sizeof(float));
   if (!(on_cuda || suits_cpu) || !suits_one_launch(problem, images)) return {};
   auto& plan = problem.plans.whole_image;
-  if (!plan) plan = choose(problem.window, problem.types, element_count(images.input), on_cuda);
+  if (!plan) plan = choose(problem.window, problem.types, element_count(images.input));
   if (!plan) return {};
   if (call.launcher().dry_run) return [] {};
   const auto taps = static_cast<int64_t>(problem.window.tap_count());

@@ -5,12 +5,10 @@
 #include <utility>
 
 #include "runtime/core/error.h"
+#include "schedules/tuning/stencil.h"
 
 namespace halation::detail::stencil {
 namespace {
-
-// A pass of its own costs about as much as this many more taps in another.
-constexpr size_t taps_per_pass = 16;
 
 bool has_whole_weights(const Taps& taps) {
   return std::ranges::all_of(taps, is_whole, &Tap::weight);
@@ -169,8 +167,9 @@ void separate(Window& window, double tolerance) {
   if (is_identity(window.depth) && window.halo.span(z_axis) > 0) {
     peel(window.body, window.depth, z_axis, tolerance / 2);
   }
-  if (!is_identity(window.depth) && window.depth.size() * window.body.size() <=
-                                        window.depth.size() + window.body.size() + taps_per_pass) {
+  if (!is_identity(window.depth) &&
+      window.depth.size() * window.body.size() <=
+          window.depth.size() + window.body.size() + tuning::stencil::taps_per_pass) {
     window.body = combined(std::exchange(window.depth, {identity_tap}), window.body);
   }
 }

@@ -3,8 +3,8 @@
 // Prefetches of the panels or the output were no faster.
 #include "generators/linalg/gemm_schedule.h"
 
-#include "contract/gemm.h"
 #include "schedules/passes/prefetch.h"
+#include "schedules/tuning/linalg.h"
 
 namespace halation::generators::linalg {
 
@@ -12,24 +12,16 @@ using namespace Halide;
 
 namespace {
 
-constexpr struct {
-  int task_bytes = 512;  // of a row; twice as many overflow the L2 cache of Intel's servers
-  int task_panels = 32;  // left ones
-  int unroll = 4;
-  int direct_rows = 8;
-  int direct_work_per_task = 1 << 20;  // multiply-adds
-  int direct_streams = 4;  // distant runs of products, since a core reads several faster than one
-  int direct_bytes_ahead = 1024;
-  int packed_depth = 16;  // rows that packing reads side by side
-} tuning;
+namespace tuned = tuning::linalg::gemm::cpu;
 
 void schedule_packed(Gemm& g, const Target& target) {
   const Var tile_x("tile_x"), tile_y("tile_y"), task_x("task_x"), task_y("task_y"), task("task");
   const int bytes = g.addend.type().bytes();
   const int lanes = target.natural_vector_size(g.addend.type());
-  // 24 of AVX-512's 32 registers, or 12 of the others' 16.
-  const int columns = lanes * (target.has_feature(Target::AVX512) ? 4 : 2);
-  const int rows = contract::gemm::cpu_panels(bytes).left_width;
+
+  const int columns =
+      lanes * (target.has_feature(Target::AVX512) ? tuned::avx512_vectors : tuned::vectors);
+  const int rows = tuned::rows;
 
   g.output
       .tile(g.column, g.row, tile_x, tile_y, g.column, g.row, columns, rows,
@@ -37,8 +29,8 @@ void schedule_packed(Gemm& g, const Target& target) {
       .vectorize(g.column, lanes)
       .unroll(g.column)
       .unroll(g.row)
-      .tile(tile_x, tile_y, task_x, task_y, tile_x, tile_y, tuning.task_bytes / bytes / columns,
-            tuning.task_panels, TailStrategy::GuardWithIf)
+      .tile(tile_x, tile_y, task_x, task_y, tile_x, tile_y, tuned::task_bytes / bytes / columns,
+            tuned::task_panels, TailStrategy::GuardWithIf)
       .fuse(task_y, task_x, task)
       .fuse(task, g.batch, task)
       .parallel(task)
@@ -46,7 +38,7 @@ void schedule_packed(Gemm& g, const Target& target) {
   g.sum.compute_at(g.output, tile_x).bound_extent(g.column, columns).bound_extent(g.row, rows);
   g.sum.update()
       .reorder(g.column, g.row, g.term)
-      .unroll(g.term, tuning.unroll, TailStrategy::GuardWithIf);
+      .unroll(g.term, tuned::unroll, TailStrategy::GuardWithIf);
   for (Stage stage : {Stage(g.sum), g.sum.update()}) {
     stage.vectorize(g.column, lanes).unroll(g.column).unroll(g.row);
   }
@@ -58,14 +50,14 @@ void schedule_direct(Gemm& g, const Target& target) {
   const int lanes = target.natural_vector_size(g.addend.type());
   const Expr work =
       cast<int64_t>(g.left_input.width() * g.left_input.height()) * g.right_input.width();
-  const Expr products = max(1, cast<int>(tuning.direct_work_per_task / work));
+  const Expr products = max(1, cast<int>(tuned::direct_task_multiply_adds / work));
   g.output
-      .tile(g.column, g.row, tile_x, tile_y, g.column, g.row, lanes, tuning.direct_rows,
+      .tile(g.column, g.row, tile_x, tile_y, g.column, g.row, lanes, tuned::direct_rows,
             TailStrategy::GuardWithIf)
       .vectorize(g.column)
       .unroll(g.row)
       .split(g.batch, task, g.batch, products, TailStrategy::GuardWithIf)
-      .split(g.batch, stream, g.batch, (products - 1) / tuning.direct_streams + 1,
+      .split(g.batch, stream, g.batch, (products - 1) / tuned::direct_streams + 1,
              TailStrategy::GuardWithIf)
       .reorder(stream, g.batch)
       .parallel(task)
@@ -74,7 +66,7 @@ void schedule_direct(Gemm& g, const Target& target) {
   g.output.specialize(!g.has_addend);
   g.sum.compute_at(g.output, tile_x)
       .bound_storage(g.column, lanes)
-      .bound_extent(g.row, tuning.direct_rows)
+      .bound_extent(g.row, tuned::direct_rows)
       .vectorize(g.column, lanes, TailStrategy::RoundUp)
       .unroll(g.row);
   g.sum.update()
@@ -94,20 +86,20 @@ void schedule_cpu(Gemm& g, const Target& target, Operands operands, const Pipeli
     schedule_packed(g, target);
   } else {
     schedule_direct(g, target);
-    prefetch_into_cache(pipeline, tuning.direct_bytes_ahead);
+    prefetch_into_cache(pipeline, tuned::direct_bytes_ahead);
   }
 }
 
 // Whichever way the source lies, it is read along its memory.
 void schedule_cpu(Pack& p, const Target& target, const Expr& width) {
   const Var task("task");
-  const contract::gemm::Panels panels = contract::gemm::cpu_panels(p.source.type().bytes());
+  const tuning::linalg::gemm::Panels panels = tuned::panels(p.source.type().bytes());
   const int lanes = target.natural_vector_size(p.source.type());
   for (const int known_width : {panels.left_width, panels.right_width}) {
     Stage stage = p.output.specialize(width == known_width);
     stage.specialize(p.source.dim(0).stride() == 1)
         .vectorize(p.lane, known_width, TailStrategy::RoundUp)
-        .split(p.k, task, p.k, tuning.packed_depth, TailStrategy::GuardWithIf)
+        .split(p.k, task, p.k, tuned::packed_depth, TailStrategy::GuardWithIf)
         .reorder(p.lane, p.k, p.panel, task)
         .fuse(task, p.batch, task)
         .parallel(task);

@@ -5,8 +5,8 @@
 #include "generators/common/reduction_ops.h"
 #include "generators/common/state.h"
 #include "generators/pipeline/numbers.h"
-#include "schedules/cpu/read_ahead.h"
 #include "schedules/passes/channels.h"
+#include "schedules/passes/prefetch.h"
 
 namespace halation::generators::pipeline {
 
@@ -185,7 +185,7 @@ Pipeline schedule_cpu(const Kernel& kernel, const Target& target) {
     if (kernel.fused().buffers.size() > 1 && kernel.step.streamed.contains(array))
       streamed.insert(buffer.name());
   }
-  read_ahead(pipeline, streamed, tuning.bytes_ahead);
+  prefetch_loads(pipeline, streamed, tuning.bytes_ahead);
   return pipeline;
 }
 

@@ -3,9 +3,10 @@
 
 #include <algorithm>
 
+#include "contract/kernels.h"
 #include "contract/reduce.h"
-#include "generators/common/layout.h"
 #include "schedules/passes/prefetch.h"
+#include "schedules/tuning/reduce.h"
 
 namespace halation::generators::reduce {
 
@@ -13,70 +14,64 @@ using namespace Halide;
 
 namespace {
 
-constexpr struct {
-  int strip_bytes = 32768;  // of one plane, read in one go
-  int widest_strip = 8192;  // in elements, whose states are on the stack
-  int planes = 8;           // read side by side: the prefetcher follows only so many streams
-  // How far ahead to prefetch. Without it, the steps for each vector leave few loads in flight.
-  int inner_bytes_ahead = 4096;
-  int outer_bytes_ahead = 2048;
-  int strip_bytes_ahead = 384;
-  int widest_prefetched_step = 64;  // in elements: beyond it, most of what lies between is unused
-} tuning;
+namespace tuned = tuning::reduce::cpu;
 
-// Each turn of `at` prefetches what it reads, which schedule_prefetches() moves ahead.
+// Each iteration of `at` prefetches what it reads, which prefetch_into_cache() moves ahead.
 void prefetch(Stage stage, const Reduction& pass, const VarOrRVar& at, const VarOrRVar& from,
-              int items_ahead = 0) {
-  stage.prefetch(pass.input, at, from, items_ahead, PrefetchBoundStrategy::NonFaulting);
+              int iterations_ahead = 0) {
+  stage.prefetch(pass.input, at, from, iterations_ahead, PrefetchBoundStrategy::NonFaulting);
 }
+
+}  // namespace
 
 // A vector holds neighbouring outputs, and takes their whole runs. Only many dense planes are taken
 // a few at a time, by a strip of vectors.
-void schedule_outer(Reduction& pass, const Target& target) {
-  const Var x("x"), y("y"), z("z"), strip("strip"), vector("vector"), lane("lane");
-  const RDom r(0, pass.r.extent, "r");
-  Func total("total");
-  total(x, y, z) = pass.accumulator.identity;
-  total(x, y, z) =
-      pass.accumulator.append(state_of(total(x, y, z)), state_of(pass.term(x, y, z, r)));
-  pass.output(x, y, z) = pass.accumulator.result(state_of(total(x, y, z)));
+void schedule_cpu(InOrder& a, const Target& target, const Pipeline& pipeline) {
+  const Var strip("strip"), vector("vector"), lane("lane");
+  const Reduction& pass = a.pass;
+  const Var& x = a.x;
+  const RDom& r = a.r;
+  Func& total = a.total;
 
   // The lowest level compares no vectors of i64.
   const bool is_scalar =
       std::ranges::count(total.types(), Int(64)) > 0 && !target.has_feature(Target::AVX2);
-  // Two of AVX2's vectors make a cache line, which then takes one prefetch and one turn of a loop.
-  const int vector_bytes = target.has_feature(Target::AVX2) ? contract::reduce::cpu_vector_bytes
+  // Two of AVX2's vectors make a cache line, which then takes one prefetch and one iteration of a
+  // loop.
+  const int vector_bytes = target.has_feature(Target::AVX2) ? contract::cpu_vector_bytes
                                                             : target.natural_vector_size<uint8_t>();
   const int lanes = is_scalar ? 1 : vector_bytes / pass.input.type().bytes();
-  const int widest = std::min(tuning.widest_strip, tuning.strip_bytes / pass.input.type().bytes());
-  const Expr width = pass.output.output_buffers()[0].width();
+  const int widest =
+      std::min(tuned::max_strip_elements, tuned::strip_bytes / pass.input.type().bytes());
+  const Expr width = a.output.output_buffers()[0].width();
   const Expr vectors_fit = width >= lanes;
   const Expr dense = pass.x.stride == 1;
-  const Expr many = pass.r.extent > tuning.planes;
-  const Expr close = pass.x.stride <= tuning.widest_prefetched_step &&
+  const Expr many = pass.r.extent > tuned::planes;
+  const Expr close = pass.x.stride <= tuned::max_prefetched_stride &&
                      pass.r.stride <= pass.x.stride / pass.r.extent;
 
-  total.compute_at(pass.output, strip).bound_storage(x, widest).store_in(MemoryType::Stack);
+  total.compute_at(a.output, strip).bound_storage(x, widest).store_in(MemoryType::Stack);
   Stage(total).specialize(vectors_fit).vectorize(x, lanes, TailStrategy::RoundUp);
-  Stage accumulator = total.update().specialize(vectors_fit);
-  accumulator.split(x, vector, lane, lanes, TailStrategy::RoundUp)
+  Stage update = total.update().specialize(vectors_fit);
+  update.split(x, vector, lane, lanes, TailStrategy::RoundUp)
       .vectorize(lane)
       .reorder(lane, r, vector);
-  Stage planes = accumulator.specialize(dense);
+  Stage planes = update.specialize(dense);
   const RVar group("group"), plane("plane");
   Stage strips = planes.specialize(many);
-  strips.split(r, group, plane, tuning.planes, TailStrategy::GuardWithIf)
+  strips.split(r, group, plane, tuned::planes, TailStrategy::GuardWithIf)
       .reorder(lane, plane, vector, group)
       .unroll(plane);
   prefetch(strips, pass, plane, vector,
-           (tuning.strip_bytes_ahead - tuning.outer_bytes_ahead) / vector_bytes);
+           (tuned::strip_bytes_ahead - tuned::outer_bytes_ahead) / vector_bytes);
   prefetch(planes, pass, r, vector);
-  Stage rows = accumulator.specialize(close);
+  Stage rows = update.specialize(close);
   prefetch(rows, pass, vector, vector);
 
   // A few interleaved channels load whole vectors and shuffle them.
   std::vector<Expr> interleaved;
-  const int max_channels = pass.input.type() == Float(32) ? contract::reduce::shuffled_channels : 4;
+  const int max_channels =
+      pass.input.type() == Float(32) ? tuned::shuffled_f32_channels : tuned::shuffled_channels;
   for (int channels = 2; channels <= std::min(max_channels, lanes) && lanes >= 4; ++channels) {
     interleaved.push_back(pass.x.stride == channels && pass.r.extent == channels &&
                           pass.r.stride == 1);
@@ -98,110 +93,56 @@ void schedule_outer(Reduction& pass, const Target& target) {
     Stage near = wide.specialize(close);
     for (const Expr& channels : interleaved) near.specialize(channels);
   };
-  Stage wide = pass.output.specialize(vectors_fit);
+  Stage wide = a.output.specialize(vectors_fit);
   if (pass.accumulator.is_plain_without_flags) specialize_layouts(wide.specialize(pass.flags == 0));
   specialize_layouts(wide);
-  pass.output.split(x, strip, x, 1);
+  a.output.split(x, strip, x, 1);
+  prefetch_into_cache(pipeline, tuned::outer_bytes_ahead);
 }
 
-// A vector holds partial states of one dense row, and is then folded in halves. The row's odd
-// elements come first, so that every load is whole.
-void schedule_inner(Reduction& pass) {
-  const Var x("x"), y("y"), z("z"), lane("lane");
-  const Accumulator& accumulator = pass.accumulator;
-  const int lanes = contract::reduce::row_lanes(pass.input.type().bytes());
-
-  const Expr head = (pass.r.extent - 1) % lanes + 1;
-  const RDom step(0, (pass.r.extent - 1) / lanes, "step");
-  Func partial("partial");
-  const auto term = [&](const Expr& r) { return state_of(pass.term(x, y, z, r)); };
-  const auto at = [&](const Expr& index) { return state_of(partial(index, x, y, z)); };
-  const Accumulator::State first = term(lane);
-  partial(lane, x, y, z) =
-      accumulator.ignores_repeats ? first : select(lane < head, first, accumulator.identity);
-  partial(lane, x, y, z) = accumulator.append(at(lane), term(head + step * lanes + lane));
+// A vector holds the partial states of one dense row.
+void schedule_cpu(InLanes& a, const Pipeline& pipeline) {
   const Var vector("vector");
-  partial.compute_at(pass.output, x)
-      .split(lane, vector, lane, lanes, TailStrategy::RoundUp)
-      .vectorize(lane);
-  prefetch(partial, pass, vector, vector);
-  prefetch(partial.update().vectorize(lane), pass, step, step);
+  a.partial.compute_at(a.output, a.x)
+      .split(a.lane, vector, a.lane, a.lanes, TailStrategy::RoundUp)
+      .vectorize(a.lane);
+  prefetch(a.partial, a.pass, vector, vector);
+  prefetch(a.partial.update().vectorize(a.lane), a.pass, a.iteration, a.iteration);
+  for (Func& halved : a.halves) halved.compute_at(a.output, a.x).vectorize(a.lane);
 
-  for (int half = lanes / 2; half > 0; half /= 2) {
-    Func halved("halved" + std::to_string(half));
-    halved(lane, x, y, z) = accumulator.combine(at(lane), at(lane + half));
-    halved.compute_at(pass.output, x).vectorize(lane);
-    partial = halved;
-  }
-  pass.output(x, y, z) = accumulator.result(at(0));
-  Stage dense = pass.output.specialize(pass.r.stride == 1);
-  if (accumulator.is_plain_without_flags) dense.specialize(pass.flags == 0);
-  pass.output.specialize_fail("the rows are not dense");
+  Stage dense = a.output.specialize(a.pass.r.stride == 1);
+  if (a.pass.accumulator.is_plain_without_flags) dense.specialize(a.pass.flags == 0);
+  a.output.specialize_fail("the rows are not dense");
+  prefetch_into_cache(pipeline, tuned::inner_bytes_ahead);
 }
 
-// A vector holds neighbouring outputs whose rows are short and dense. A few elements of each are
-// loaded at once and transposed, which takes far fewer steps than gathering them.
-void schedule_short_rows(Reduction& pass, const Target& target) {
-  using contract::reduce::vec4;
-  const Var x("x"), y("y"), z("z"), element("element"), part("part"), vector("vector");
-  const Accumulator& accumulator = pass.accumulator;
-  // The last part moves inwards.
-  const auto start = [&](const Expr& index) { return min(index * vec4, pass.r.extent - vec4); };
-  Func parts("parts"), total("total");
-  // The max() keeps a row's offset in its vector apart, so that it is worked out only once.
-  const int lanes = target.natural_vector_size(pass.input.type());
-  const Expr row = pass.offset(x / lanes * lanes, y, z, 0) + x % lanes * max(pass.x.stride, 0);
-  parts(element, x, y, z, part) = pass.input(row + start(part) + element);
-
-  // One step takes a whole part, so that Halide shuffles all its elements out of the same loads.
-  const RDom step(0, (pass.r.extent + vec4 - 1) / vec4, "step");
-  total(x, y, z) = accumulator.identity;
-  Accumulator::State state = state_of(total(x, y, z));
-  for (int index = 0; index < vec4; ++index) {
-    const Expr position = start(step) + index;
-    const Accumulator::State term = accumulator.term({parts(index, x, y, z, step), {}, position});
-    state = accumulator.append(state,
-                               accumulator.ignores_repeats
-                                   ? term
-                                   : select(position >= step * vec4, term, accumulator.identity));
-  }
-  total(x, y, z) = state;
-  pass.output(x, y, z) = accumulator.result(state_of(total(x, y, z)));
-
-  require_extent_multiple(pass.output.output_buffers()[0], 0, lanes);
-  pass.output.split(x, vector, x, lanes, TailStrategy::RoundUp).vectorize(x).never_partition_all();
-  prefetch(pass.output, pass, vector, vector);
-  // Steps, not memory, limit this kernel, so every fold gains by knowing that it has no flags.
-  pass.output.specialize(pass.flags == 0);
-  total.compute_at(pass.output, vector).bound_extent(x, lanes).vectorize(x);
-  total.update().reorder(x, step).vectorize(x).never_partition_all();
-  parts.compute_at(total, step).reorder_storage(x, element).vectorize(element).unroll(x);
+// A vector holds neighbouring outputs whose rows are short and dense. A part of each is loaded at
+// once and transposed, which takes far fewer instructions than gathering them.
+void schedule_cpu(InParts& a, const Pipeline& pipeline) {
+  const Var vector("vector");
+  a.output.split(a.x, vector, a.x, a.rows, TailStrategy::RoundUp)
+      .vectorize(a.x)
+      .never_partition_all();
+  prefetch(a.output, a.pass, vector, vector);
+  // Instructions, not memory, limit this kernel, so every accumulator gains by having no flags.
+  a.output.specialize(a.pass.flags == 0);
+  a.total.compute_at(a.output, vector).bound_extent(a.x, a.rows).vectorize(a.x);
+  a.total.update().reorder(a.x, a.part).vectorize(a.x).never_partition_all();
+  a.parts.compute_at(a.total, a.part)
+      .reorder_storage(a.x, a.element)
+      .vectorize(a.element)
+      .unroll(a.x);
+  prefetch_into_cache(pipeline, tuned::inner_bytes_ahead);
 }
 
-}  // namespace
-
-void schedule_cpu(Reduction& pass, const Target& target, Layout layout) {
-  if (layout == Layout::outer) {
-    schedule_outer(pass, target);
-  } else if (layout == Layout::short_rows) {
-    schedule_short_rows(pass, target);
-  } else {
-    schedule_inner(pass);
-  }
-}
-
-void schedule_prefetches(const Pipeline& pipeline, Layout layout) {
-  prefetch_into_cache(
-      pipeline, layout == Layout::outer ? tuning.outer_bytes_ahead : tuning.inner_bytes_ahead);
-}
-
-void schedule_cpu(Grey& g, const Target& target) {
+void schedule_cpu(Grey& g, const Target& target, const Pipeline& pipeline) {
   const Var vector("vector");
   g.output
       .split(g.word, vector, g.word, target.natural_vector_size<uint32_t>(),
              TailStrategy::ShiftInwards)
       .vectorize(g.word)
       .prefetch(g.input, vector, vector, 0, PrefetchBoundStrategy::NonFaulting);
+  prefetch_into_cache(pipeline, tuned::outer_bytes_ahead);
 }
 
 void schedule_cpu(Epilogue& f, const Target& /*target*/) {

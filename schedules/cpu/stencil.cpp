@@ -3,7 +3,8 @@
 // padded while its rows are still in the cache.
 #include "generators/stencil/schedule.h"
 
-#include "contract/kernels.h"
+#include "contract/stencil.h"
+#include "schedules/tuning/stencil.h"
 
 namespace halation::generators::stencil {
 
@@ -11,16 +12,7 @@ using namespace Halide;
 
 namespace {
 
-constexpr struct {
-  // Computed at once, so that they share the loads of their column.
-  int rows = 4;
-  // Of each row. With `rows`, half the registers hold sums while the taps go by.
-  int vectors = 2, avx512_vectors = 4;
-  // What a thread takes of a volume at once.
-  int task_rows = 32, task_planes = 16;
-} tuning;
-
-static_assert(tuning.rows <= contract::cpu_min_rows);
+namespace tuned = tuning::stencil::cpu;
 
 struct Loops {
   Var column{"column"}, row{"row"};
@@ -74,7 +66,7 @@ void schedule_cpu(Cover& c, const Target& target, const CoverBuffers& buffers) {
                  pixels.dim(1).stride() == channels;
     }
     Stage dense = c.output.specialize(is_dense).unroll(c.c).vectorize(lane);
-    dense.specialize(c.rule == static_cast<int>(contract::CoverRule::straight_blur));
+    dense.specialize(c.rule == static_cast<int>(contract::stencil::CoverRule::straight_blur));
   }
   c.output.reorder(lane, c.c).vectorize(lane);
 }
@@ -90,10 +82,10 @@ void schedule_cpu(Pad& p, const Target& /*target*/) {
 
 void schedule_cpu(TwoPass& f, const Target& target) {
   const int lanes = target.natural_vector_size(f.first.type());
-  const int vectors = target.has_feature(Target::AVX512) ? tuning.avx512_vectors : tuning.vectors;
-  const int columns = std::min(vectors * lanes, contract::cpu_min_columns);
-  tile(f.output, f, columns, tuning.rows, lanes);
-  tile(f.line, f, columns, tuning.rows, lanes);
+  const int vectors = target.has_feature(Target::AVX512) ? tuned::avx512_vectors : tuned::vectors;
+  const int columns = std::min(vectors * lanes, tuned::max_columns);
+  tile(f.output, f, columns, tuned::rows, lanes);
+  tile(f.line, f, columns, tuned::rows, lanes);
   f.line.compute_at(f.output, f.y).hoist_storage_root().align_storage(f.x, lanes);
   accumulate_in_registers(f.first.compute_at(f.line, f.x), f, f.runs, lanes);
   accumulate_in_registers(f.second.compute_at(f.output, f.x), f, f.row, lanes);
@@ -101,7 +93,7 @@ void schedule_cpu(TwoPass& f, const Target& target) {
 
 void schedule_cpu(Median& m, const Target& target) {
   const int lanes = target.natural_vector_size(m.output.type());
-  tile(m.output, m, lanes, tuning.rows, lanes);
+  tile(m.output, m, lanes, tuned::rows, lanes);
   for (size_t bit = 0; bit < m.found.size(); ++bit) {
     keep_in_registers(m.found[bit].compute_at(m.output, m.x), m, lanes);
     accumulate_in_registers(m.over_rows[bit].compute_at(m.output, m.x), m, {m.down}, lanes);
@@ -112,7 +104,7 @@ void schedule_cpu(Median& m, const Target& target) {
 
 void schedule_cpu(SmallWindow& w, const Target& target) {
   const int lanes = target.natural_vector_size(w.value.type());
-  tile(w.output, w, lanes, tuning.rows, lanes);
+  tile(w.output, w, lanes, tuned::rows, lanes);
   for (Func stage : {w.along_row, w.value}) {
     if (stage.defined()) keep_in_registers(stage.compute_at(w.output, w.x), w, lanes);
   }
@@ -125,7 +117,7 @@ void schedule_cpu_with_border(SmallWindow& w, const Target& target) {
   const Var lane("lane"), row("row"), plane("plane"), task("task");
   const int lanes = target.natural_vector_size(w.value.type());
   w.output.split(w.x, w.x, lane, lanes, TailStrategy::ShiftInwards)
-      .tile(w.y, w.z, row, plane, tuning.task_rows, tuning.task_planes, TailStrategy::GuardWithIf)
+      .tile(w.y, w.z, row, plane, tuned::task_rows, tuned::task_planes, TailStrategy::GuardWithIf)
       .fuse(w.y, w.z, task)
       .vectorize(lane)
       .parallel(task)

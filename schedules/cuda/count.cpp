@@ -2,31 +2,16 @@
 // Both use integer atomics, whose order does not change the result.
 #include "generators/count/schedule.h"
 
-#include "contract/count.h"
-#include "contract/kernels.h"
+#include "schedules/tuning/count.h"
+#include "schedules/typed.h"
 
 namespace halation::generators::count {
 
 using namespace Halide;
-using namespace contract::count;
 
 namespace {
 
-constexpr struct {
-  int threads = 256;
-  int items = 8;  // events that a thread has in flight
-  int smallest_group = 1 << 14;
-  int events_per_bin = 16;  // a group grows with the bins, which it must zero and add up
-  // A threshold bitmap fills most of a multiprocessor's shared memory, so one block must keep it
-  // busy.
-  int bitmap_threads = 1024;
-  int bitmap_making_threads = 64;
-  int total_rows = 8;  // that a thread adds up; at most 31
-  int taken_items = 8;
-} tuning;
-
-constexpr int warp = 32;
-static_assert(bitmap_tile % tuning.bitmap_threads == 0);
+namespace tuned = tuning::count::cuda;
 
 // The block's threads take the elements in turn.
 Stage share_out(Stage stage, const VarOrRVar& elements, int threads) {
@@ -56,59 +41,45 @@ LoopLevel schedule_groups(GroupedBins& b, int threads) {
 
 // Left to itself, NVIDIA's assembler waits for one event's fields before it asks for the next's.
 void stage_bitmap(BitmapSelection& s, const LoopLevel& block, const LoopLevel& tile) {
-  share_out(in_shared_memory(s.sides, block), s.word, tuning.bitmap_threads);
+  share_out(in_shared_memory(s.sides, block), s.word, tuned::bitmap_threads);
   s.fields.compute_at(tile).unroll(s.tiling.item);
   s.threshold.compute_at(tile).unroll(s.tiling.item);
+  cap_registers(tuned::bitmap_registers);
 }
 
 }  // namespace
 
-Tile cuda_marked_tile() {
-  return {tuning.items, tuning.threads};
-}
-
-Tile cuda_bitmap_tile() {
-  return {bitmap_tile / tuning.bitmap_threads, tuning.bitmap_threads};
-}
-
-Expr cuda_group_size(const Expr& events, const Expr& bins) {
-  const int round = tuning.threads * tuning.items;
-  const Expr wanted =
-      min(events, max(tuning.smallest_group, min(bins, block_bins) * tuning.events_per_bin));
-  return (wanted + round - 1) / round * round;
-}
-
 // One event a thread: for structs, more were slower.
 void schedule_cuda(EventSelection& s) {
   const Var block("block"), thread("thread");
-  s.selected.gpu_tile(s.event, block, thread, tuning.threads, TailStrategy::GuardWithIf)
+  s.selected.gpu_tile(s.event, block, thread, tuned::threads, TailStrategy::GuardWithIf)
       .never_partition_all();
   specialize_types(s.selected, {s.inputs.x, s.inputs.value, s.inputs.area});
 }
 
 void schedule_cuda(ValueSelection& s) {
   const Var block("block"), thread("thread"), item("turn");
-  const int span = tuning.threads * tuning.items * (s.type.bytes() == 1 ? 2 : 1);
+  const int span = tuned::threads * tuned::items * (s.type.bytes() == 1 ? 2 : 1);
   s.selected.specialize(s.selected.output_buffer().width() >= span)
       .split(s.event, block, s.event, span, TailStrategy::ShiftInwards)
-      .split(s.event, item, thread, tuning.threads)
+      .split(s.event, item, thread, tuned::threads)
       .reorder(item, thread)
       .unroll(item)
       .gpu_threads(thread)
       .gpu_blocks(block)
       .never_partition_all()
       .specialize(s.has_map);
-  s.selected.gpu_tile(s.event, block, thread, tuning.threads, TailStrategy::GuardWithIf)
+  s.selected.gpu_tile(s.event, block, thread, tuned::threads, TailStrategy::GuardWithIf)
       .never_partition_all();
 }
 
 void schedule_cuda(GroupedBins& b) {
-  schedule_groups(b, tuning.threads);
+  schedule_groups(b, tuned::threads);
   if (b.events.defined()) {
     const RVar block("block"), thread("event");
     b.totals.update(1)
         .atomic()
-        .gpu_tile(b.events.x, block, thread, tuning.threads, TailStrategy::GuardWithIf)
+        .gpu_tile(b.events.x, block, thread, tuned::threads, TailStrategy::GuardWithIf)
         .never_partition_all();
     b.far_bin.compute_at(b.totals, thread);
   }
@@ -120,7 +91,7 @@ void schedule_cuda(GroupedBins& b) {
 // Each block finds the pivot for itself.
 void schedule_cuda(Bitmap& s) {
   const Var block("block"), thread("thread");
-  s.output.gpu_tile(s.word, block, thread, tuning.bitmap_making_threads, TailStrategy::GuardWithIf)
+  s.output.gpu_tile(s.word, block, thread, tuned::bitmap_making_threads, TailStrategy::GuardWithIf)
       .never_partition_all();
   const LoopLevel at(s.output, block);
   in_shared_memory(s.key, at).gpu_threads(s.sample);
@@ -142,48 +113,26 @@ void schedule_cuda(BitmapMask& m, BitmapSelection& s) {
 }
 
 void schedule_cuda(GroupedBins& b, BitmapSelection& s) {
-  stage_bitmap(s, schedule_groups(b, tuning.bitmap_threads), {b.group_counts, b.member.y});
+  stage_bitmap(s, schedule_groups(b, tuned::bitmap_threads), {b.group_counts, b.member.y});
 }
 
-// A block takes a tile as wide as a warp's loads. A thread adds up a few rows of its column.
-void schedule_cuda(Total& t) {
-  const Var lane("lane"), thread("thread"), tile("tile"), only("only");
+// A block takes a tile as wide as a warp's loads.
+void schedule_cuda(TiledTotal& t) {
   const RVar block("block"), one("one");
-  const int lanes = t.input.type() == UInt(32) ? contract::vec4 : 1;
-  const int tile_rows = tuning.threads / warp * tuning.total_rows;
-  const Expr columns = t.input.width() / lanes;
-  const Expr rows = t.input.height();
-  const Expr tiles_across = (columns + warp - 1) / warp;
-
-  const RDom step(0, tuning.total_rows, "step");
-  const Expr column = tile % tiles_across * warp + thread % warp;
-  const Expr row = tile / tiles_across * tile_rows + thread / warp * tuning.total_rows + step;
-  const Expr hits = t.hits(clamp(column, 0, columns - 1) * lanes + lane, clamp(row, 0, rows - 1));
-  Func sums("sums");
-  sums(lane, thread, tile) += hits * cast(hits.type(), row < rows && column < columns);
-
-  const RDom owner(0, tuning.threads, "owner");
-  Expr own = sums(0, owner, tile);
-  for (int other = 1; other < lanes; ++other) own += sums(other, owner, tile);
-  Func tile_count("tile_count");
-  tile_count(only, tile) += t.count_in(own);
-  const RDom tiles(0, tiles_across * ((rows + tile_rows - 1) / tile_rows), "tiles");
-  t.total(0) += cast<int64_t>(tile_count(0, tiles));
-
-  t.total.update().atomic().split(tiles, block, one, 1).gpu_blocks(block).gpu_threads(one);
-  in_shared_memory(tile_count, {t.total, block}).gpu_threads(only);
-  tile_count.update().atomic().reorder(only, owner).gpu_threads(owner);
-  sums.compute_at(tile_count, owner).update().reorder(lane, step).unroll(step);
-  if (lanes == 1) return;
-  sums.vectorize(lane);
-  sums.update().vectorize(lane);
+  t.total.update().atomic().split(t.tiles, block, one, 1).gpu_blocks(block).gpu_threads(one);
+  in_shared_memory(t.tile_count, {t.total, block}).gpu_threads(t.only);
+  t.tile_count.update().atomic().reorder(t.only, t.owner).gpu_threads(t.owner);
+  t.sums.compute_at(t.tile_count, t.owner).update().reorder(t.element, t.row).unroll(t.row);
+  if (t.width == 1) return;
+  t.sums.vectorize(t.element);
+  t.sums.update().vectorize(t.element);
 }
 
 // A thread packs a run into bits, and then a warp stores the positions of one run at a time.
 void schedule_cuda(GroupedPositions& p) {
   const Var block("block"), one("one");
   const RVar first("first"), owner("owner"), item("turn");
-  constexpr int runs = position_group / warp;
+  constexpr int runs = tuned::position_parts * tuned::position_parts;
   p.group_counts.compute_root().split(p.group, block, one, 1).gpu_blocks(block).gpu_threads(one);
   in_shared_memory(p.group_sum, {p.group_counts, block}).gpu_threads(p.part);
   p.group_sum.update().atomic().reorder(p.part, p.group_runs).gpu_threads(p.group_runs);
@@ -193,7 +142,7 @@ void schedule_cuda(GroupedPositions& p) {
 
   p.positions.update()
       .allow_race_conditions()
-      .unroll(p.events.x, tuning.items)
+      .unroll(p.events.x, tuned::items)
       .gpu_threads(p.events.y)
       .gpu_blocks(p.events.z);
   const LoopLevel group(p.positions, p.events.z);
@@ -210,10 +159,6 @@ void schedule_cuda(GroupedPositions& p) {
   in_shared_memory(p.group_start, group).gpu_threads(p.part);
   p.group_start.update().atomic().reorder(p.part, owner).gpu_threads(owner);
   shares.compute_at(p.group_start, owner).update().never_partition_all();
-}
-
-Tile cuda_placed_tile() {
-  return {tuning.taken_items, tuning.threads};
 }
 
 void schedule_cuda(Placed& p) {

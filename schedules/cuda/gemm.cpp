@@ -2,9 +2,9 @@
 // memory in packed panels. Small ones, which would leave most of such a block idle, do not.
 #include "generators/linalg/gemm_schedule.h"
 
-#include "contract/gemm.h"
 #include "contract/kernels.h"
 #include "schedules/passes/thread_registers.h"
+#include "schedules/tuning/linalg.h"
 
 namespace halation::generators::linalg {
 
@@ -13,11 +13,7 @@ using contract::vec4;
 
 namespace {
 
-constexpr struct {
-  int stage_depth = 32;  // of the sum, between barriers
-  int unroll = 32;
-  int direct_threads = 64;
-} tuning;
+namespace tuned = tuning::linalg::gemm::cuda;
 
 // A block takes a left and a right panel, a few steps at a time through shared memory. A thread
 // holds 8 x 8 sums, in 16-byte words that lie apart, so that a warp reads neighbouring words.
@@ -27,15 +23,15 @@ void schedule_packed(Gemm& g) {
   const Var block_x("block_x"), block_y("block_y"), far_x("far_x"), far_y("far_y");
   const Var pair("pair"), thread_x("thread_x"), thread_y("thread_y"), lane("lane"), item("turn");
   const RVar stage_depth("stage_steps"), within("within");
-  constexpr int side = contract::gemm::cuda_panels.left_width;
-  constexpr int threads_a_side = 16;
+  using tuned::side;
+  using tuned::threads_per_side;
   constexpr TailStrategy whole = TailStrategy::RoundUp;
   const int vector_width = contract::aligned_bytes / g.addend.type().bytes();
 
   const auto spread = [&](Stage stage) {
-    return stage.split(g.column, far_x, g.column, threads_a_side * vector_width)
+    return stage.split(g.column, far_x, g.column, threads_per_side * vector_width)
         .split(g.column, thread_x, g.column, vector_width)
-        .split(g.row, far_y, g.row, threads_a_side * vector_width)
+        .split(g.row, far_y, g.row, threads_per_side * vector_width)
         .split(g.row, thread_y, g.row, vector_width)
         .split(thread_y, thread_y, pair, 2)
         .reorder(g.column, g.row, far_x, far_y, pair, thread_x, thread_y)
@@ -64,17 +60,17 @@ void schedule_packed(Gemm& g) {
       .bound_extent(g.row, side);
   spread(g.sum);
   spread(g.sum.update())
-      .split(g.term, stage_depth, within, tuning.stage_depth)
+      .split(g.term, stage_depth, within, tuned::stage_depth)
       .reorder(g.column, g.row, far_x, far_y, within, pair, thread_x, thread_y, stage_depth)
-      .unroll(within, tuning.unroll);
+      .unroll(within, tuned::unroll);
 
   for (auto [operand, line] : {std::pair(g.left, g.row), std::pair(g.right, g.column)}) {
     operand.compute_at(g.sum, stage_depth)
         .store_in(MemoryType::GPUShared)
         .split(line, line, lane, vector_width, whole)
-        .split(line, far_x, line, 2 * threads_a_side, whole)
+        .split(line, far_x, line, 2 * threads_per_side, whole)
         .split(line, thread_x, pair, 2, whole)
-        .split(g.k, item, thread_y, threads_a_side / 2, whole)
+        .split(g.k, item, thread_y, threads_per_side / 2, whole)
         .reorder(lane, far_x, item, pair, thread_x, thread_y)
         .vectorize(lane)
         .unroll(far_x)
@@ -95,7 +91,7 @@ void schedule_direct(Gemm& g, bool aligned) {
       .unroll(g.row)
       .fuse(tile_x, tile_y, block)
       .fuse(block, g.batch, block)
-      .gpu_tile(block, block, thread, tuning.direct_threads, TailStrategy::GuardWithIf)
+      .gpu_tile(block, block, thread, tuned::direct_threads, TailStrategy::GuardWithIf)
       .never_partition_all();
   g.sum.compute_at(g.output, thread).bound_extent(g.column, vec4).bound_extent(g.row, vec4);
   g.sum.update()
@@ -118,6 +114,7 @@ void schedule_cuda(Gemm& g, Operands operands, const Pipeline& pipeline) {
   if (operands == Operands::packed) {
     schedule_packed(g);
     keep_in_thread_registers(pipeline, g.sum);
+    if (g.addend.type() == Float(32)) cap_registers(tuned::f32_registers);
   } else {
     schedule_direct(g, operands == Operands::aligned);
   }
@@ -127,7 +124,7 @@ void schedule_cuda(Gemm& g, Operands operands, const Pipeline& pipeline) {
 // memory, whichever way the source lies.
 void schedule_cuda(Pack& p, const Expr& width) {
   const Var block("block"), item("turn"), eights("eights"), near("near");
-  constexpr contract::gemm::Panels panels = contract::gemm::cuda_panels;
+  constexpr tuning::linalg::gemm::Panels panels = tuned::panels;
   p.output.specialize(width == panels.left_width)
       .split(p.lane, eights, p.lane, 8)
       .split(p.k, block, p.k, panels.depth_multiple)

@@ -1,31 +1,22 @@
-// How the threads that share an output put their states together, for reductions and addmv alike.
+// A tile of generators/common/groups.h is a block, and a lane is a thread.
 #pragma once
 
-#include <Halide.h>
-
-#include <functional>
+#include "generators/common/groups.h"
 
 namespace halation::generators {
 
-// A block's threads form thread groups, and each thread group takes several outputs in turns.
-struct Groups {
-  Halide::Var thread, item, block, z;
-  int threads, items;  // no thread group is smaller than `items`
-  Halide::Expr size;   // of a thread group
-  Halide::Expr count;  // of a block's outputs
-};
-
-struct JoinedGroups {
-  Halide::Func shared;  // a thread's own state is computed at its `thread`
-  Halide::Tuple total;  // in the first `count` threads, one output's each
-};
-
-using Combine = std::function<Halide::Tuple(const Halide::Tuple&, const Halide::Tuple&)>;
-
-// The states meet in shared memory, in two steps. `own` is a function of all four Vars. `output`,
-// which the caller then defines, is one of all but `item`.
-JoinedGroups join_groups(const Groups& groups, const Halide::Tuple& own,
-                         const Halide::Tuple& identity, const Combine& combine,
-                         const Halide::Func& output);
+// The states meet in shared memory. `output` is a function of the lane, the tile and z.
+inline void schedule_thread_groups(JoinedGroups& j, Halide::Func output) {
+  const auto& [lane, item, tile, z, shape, size, count] = j.groups;
+  output.bound(lane, 0, shape.lanes).gpu_threads(lane).gpu_blocks(tile, z).never_partition_all();
+  j.total.compute_at(output, lane).store_in(Halide::MemoryType::Register);
+  for (Halide::Func states : {j.states, j.neighbours}) {
+    states.compute_at(output, tile)
+        .store_in(Halide::MemoryType::GPUShared)
+        .bound(lane, 0, shape.lanes)
+        .gpu_threads(lane);
+  }
+  j.states.bound(item, 0, shape.items).reorder(item, lane).unroll(item);
+}
 
 }  // namespace halation::generators

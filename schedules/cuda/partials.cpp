@@ -1,5 +1,6 @@
 // A thread for each result, and for each line of running sums.
 #include "generators/partials/schedule.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::generators::partials {
 
@@ -7,7 +8,7 @@ using namespace Halide;
 
 namespace {
 
-constexpr int threads = 64;
+constexpr int threads = tuning::pipeline::cuda::partials_threads;
 
 }  // namespace
 

@@ -3,9 +3,9 @@
 // compiler/planner/tiling.cpp has the tiles' sizes.
 #include "generators/pipeline/schedule.h"
 
+#include "contract/types.h"
 #include "generators/common/state.h"
-#include "generators/pipeline/promises.h"
-#include "halation/pipeline.h"
+#include "generators/pipeline/numbers.h"
 #include "schedules/passes/device_loads.h"
 
 namespace halation::generators::pipeline {
@@ -92,9 +92,9 @@ class CudaKernel {
     const RDom item(0, items_.columns, 0, items_.rows, "turn");
     Func mine("mine"), shared("shared"), joined("joined");
     mine(own) = accumulators.start(terms);
-    mine(own) = accumulators.joined(
-        state_of(mine(own)), results_at(own_, item.x, item.y),
-        kernel_.is_interior() ? Internal::const_true() : is_present(own_, item.x, item.y));
+    mine(own) =
+        accumulators.joined(state_of(mine(own)), results_at(own_, item.x, item.y),
+                            kernel_.is_interior() ? always() : is_present(own_, item.x, item.y));
     shared(own) =
         accumulators.joined(accumulators.start(terms), state_of(mine(own)), is_present(own_, 0, 0));
     const auto all_of = [&](const Func& states, const Thread& who, int count, int gap) {

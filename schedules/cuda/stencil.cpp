@@ -3,6 +3,7 @@
 #include "generators/stencil/schedule.h"
 
 #include "contract/kernels.h"
+#include "schedules/tuning/stencil.h"
 
 namespace halation::generators::stencil {
 
@@ -10,35 +11,12 @@ using namespace Halide;
 
 namespace {
 
-// A block's threads, and then what each of them computes.
-struct Tile {
-  int threads_x, threads_y;
-  int columns, rows, planes = 1;
-  int unrolled_rows = 0;  // where the rest are a loop that slides over the partial results
-};
+namespace tuned = tuning::stencil::cuda;
 
-constexpr struct {
-  Tile aligned_f32{32, 4, 4, 4};
-  Tile aligned_u8{32, 4, 4, 16, 1, 4};
-  Tile aligned_volume{16, 8, 4, 1, 4};
-  Tile unaligned{64, 4, 1, 4};
-  Tile unaligned_u8{128, 1, 1, 16};  // where rows share partial results
-  Tile fixed_step_u8{64, 2, 2, 16};  // the same, with the channels built in
-  Tile unaligned_volume{32, 4, 1, 4, 2};
-  Tile small_tile{64, 2, 1, 4};
-  Tile median{64, 2, 1, 1};
-  // A Fold's line, at a column a thread. Its outputs are fewer, by the row's reach.
-  int line_threads = 256, line_rows = 16;
-  int pad_threads = 128;
-} tuning;
+using contract::warp;
+using tuned::Tile;
 
-constexpr int warp = 32;
-
-static_assert(tuning.line_threads >= contract::cuda_max_row_halo + warp);
-static_assert(std::max({tuning.line_rows, tuning.unaligned_u8.rows, tuning.fixed_step_u8.rows,
-                        tuning.aligned_u8.rows}) <= contract::cuda_min_rows);
-static_assert(std::max(tuning.aligned_volume.planes, tuning.unaligned_volume.planes) <=
-              contract::cuda_min_planes);
+static_assert(tuned::line_threads >= tuned::max_row_halo + warp);
 
 struct Loops {
   Var block_x{"block_x"}, block_y{"block_y"}, block_z{"block_z"};
@@ -49,6 +27,7 @@ struct Loops {
 // An aligned width is a multiple of a thread's columns.
 void tile_threads(Func output, const ImageVars& at, const Tile& tile, const Loops& loops,
                   bool aligned = false) {
+  cap_registers(tile.max_registers);
   output
       .split(at.x, at.x, loops.column, tile.columns,
              aligned || tile.columns == 1 ? TailStrategy::RoundUp : TailStrategy::ShiftInwards)
@@ -96,7 +75,7 @@ void accumulate_in_registers(Func func, const ImageVars& at, const std::vector<R
 void schedule_cuda(Cover& c, const CoverBuffers& /*buffers*/) {
   const Loops loops;
   c.output.reorder(c.c, c.x, c.y, c.z)
-      .split(c.x, loops.block_x, loops.thread_x, tuning.pad_threads, TailStrategy::GuardWithIf)
+      .split(c.x, loops.block_x, loops.thread_x, tuned::pad_threads, TailStrategy::GuardWithIf)
       .gpu_threads(loops.thread_x)
       .gpu_blocks(loops.block_x, c.y, c.z)
       .never_partition_all();
@@ -109,7 +88,7 @@ void schedule_cuda(Pad& p) {
     const RVar block("block"), thread("thread");
     stage.allow_race_conditions()
         .split(column, block, thread, warp, TailStrategy::GuardWithIf)
-        .split(p.y, loops.block_y, loops.thread_y, tuning.pad_threads / warp,
+        .split(p.y, loops.block_y, loops.thread_y, tuned::pad_threads / warp,
                TailStrategy::GuardWithIf)
         .reorder(thread, loops.thread_y, block, loops.block_y)
         .gpu_threads(thread, loops.thread_y)
@@ -123,9 +102,9 @@ void schedule_cuda(Pad& p) {
 
 void schedule_cuda(TwoPass& f) {
   const Loops loops;
-  const Expr columns = max((tuning.line_threads - f.row_halo) / warp, 1) * warp;
+  const Expr columns = max((tuned::line_threads - f.row_halo) / warp, 1) * warp;
   f.output.split(f.x, loops.block_x, loops.thread_x, columns, TailStrategy::GuardWithIf)
-      .split(f.y, loops.block_y, loops.row, tuning.line_rows, TailStrategy::ShiftInwards)
+      .split(f.y, loops.block_y, loops.row, tuned::line_rows, TailStrategy::ShiftInwards)
       .reorder(loops.row, loops.thread_x, loops.block_x, loops.block_y)
       .unroll(loops.row)
       .gpu_threads(loops.thread_x)
@@ -135,8 +114,8 @@ void schedule_cuda(TwoPass& f) {
   // there to fix the number of threads, which Halide would bound by the image's width.
   f.line.compute_at(f.output, loops.block_x)
       .store_in(MemoryType::GPUShared)
-      .bound_storage(f.x, tuning.line_threads)
-      .split(f.x, f.x, loops.thread_x, tuning.line_threads, TailStrategy::GuardWithIf)
+      .bound_storage(f.x, tuned::line_threads)
+      .split(f.x, f.x, loops.thread_x, tuned::line_threads, TailStrategy::GuardWithIf)
       .reorder(f.y, f.x, loops.thread_x)
       .unroll(f.y)
       .gpu_threads(loops.thread_x)
@@ -147,7 +126,7 @@ void schedule_cuda(TwoPass& f) {
 
 void schedule_cuda(Median& m) {
   const Loops loops;
-  tile_threads(m.output, m, tuning.median, loops);
+  tile_threads(m.output, m, tuned::median, loops);
   for (size_t bit = 0; bit < m.found.size(); ++bit) {
     m.found[bit].compute_at(m.output, loops.thread_x);
     m.over_rows[bit].compute_at(m.output, loops.thread_x);
@@ -156,18 +135,19 @@ void schedule_cuda(Median& m) {
 }
 
 void schedule_cuda(SmallWindow& w) {
-  tile_small_window(w, tuning.small_tile, {});
+  tile_small_window(w, tuned::small_tile, {});
 }
 
-void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_step) {
+void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_channels) {
   const Loops loops;
   const bool volume = w.shape == WindowShape::star7;
-  Tile tile = aligned ? tuning.aligned_f32 : tuning.unaligned;
+  Tile tile = aligned ? tuned::aligned_f32 : tuned::unaligned;
   if (volume) {
-    tile = aligned ? tuning.aligned_volume : tuning.unaligned_volume;
+    tile = aligned ? tuned::aligned_volume : tuned::unaligned_volume;
   } else if (w.along_row.defined()) {
-    tile = fixed_step ? tuning.fixed_step_u8 : tuning.unaligned_u8;
-    if (aligned) tile = tuning.aligned_u8;
+    tile = fixed_channels ? tuned::fixed_channels_u8 : tuned::unaligned_u8;
+    if (aligned)
+      tile = w.shape == WindowShape::separable5 ? tuned::aligned_separable : tuned::aligned_median;
   }
   tile_small_window(w, tile, loops, aligned);
   // Partitioning the blocks' loops compiles the body once for the blocks at each pair of edges, and

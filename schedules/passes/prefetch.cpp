@@ -10,6 +10,12 @@ using namespace Halide::Internal;
 
 constexpr int line_bytes = 64;
 
+// For reading, into every level of the cache, as data.
+Expr ask_for_line(Type type, const Expr& address) {
+  return Call::make(type, "llvm.prefetch.p0", {reinterpret(Handle(), address), 0, 3, 1},
+                    Call::Extern);
+}
+
 class CachedPrefetches : public IRMutator {
  public:
   explicit CachedPrefetches(int bytes_ahead) : bytes_ahead_(bytes_ahead) {}
@@ -28,9 +34,7 @@ class CachedPrefetches : public IRMutator {
     const Expr first = cast<int64_t>(simplify(call->args[1] - line_ * line_bytes));
     const Expr offset = first * call->type.bytes() + (line_ * line_bytes + bytes_ahead_);
     const Expr address = reinterpret<uint64_t>(call->args[0]) + cast<uint64_t>(offset);
-    // For reading, into every level of the cache, as data.
-    return Call::make(call->type, "llvm.prefetch.p0", {reinterpret(Handle(), address), 0, 3, 1},
-                      Call::Extern);
+    return ask_for_line(call->type, address);
   }
 
  private:
@@ -38,10 +42,48 @@ class CachedPrefetches : public IRMutator {
   Expr line_ = 0;
 };
 
+class PrefetchedLoads : public IRMutator {
+ public:
+  PrefetchedLoads(const std::set<std::string>& buffers, int bytes_ahead)
+      : buffers_(buffers), bytes_ahead_(bytes_ahead) {}
+
+ protected:
+  using IRMutator::visit;
+
+  Stmt visit(const For* loop) override {
+    asked_.clear();
+    return IRMutator::visit(loop);
+  }
+
+  Expr visit(const Load* load) override {
+    const Ramp* const ramp = load->index.as<Ramp>();
+    if (!buffers_.contains(load->name) || ramp == nullptr || !is_const_one(ramp->stride) ||
+        !asked_.insert(load->name).second) {
+      return IRMutator::visit(load);
+    }
+    const Expr address = reinterpret<uint64_t>(Variable::make(Handle(), load->name)) +
+                         cast<uint64_t>(cast<int64_t>(ramp->base) * load->type.bytes());
+    Expr result = load;
+    for (int line = 0; line < load->type.bytes() * load->type.lanes(); line += line_bytes) {
+      result = Let::make(unique_name('t'), ask_for_line(Int(32), address + (bytes_ahead_ + line)),
+                         result);
+    }
+    return result;
+  }
+
+ private:
+  std::set<std::string> buffers_, asked_;
+  int bytes_ahead_;
+};
+
 }  // namespace
 
 void prefetch_into_cache(Pipeline pipeline, int bytes_ahead) {
   pipeline.add_custom_lowering_pass(new CachedPrefetches(bytes_ahead));
+}
+
+void prefetch_loads(Pipeline pipeline, const std::set<std::string>& buffers, int bytes_ahead) {
+  pipeline.add_custom_lowering_pass(new PrefetchedLoads(buffers, bytes_ahead));
 }
 
 }  // namespace halation::generators

@@ -1,13 +1,21 @@
-// Makes the prefetch() of a CPU schedule useful.
+// Prefetches for CPU schedules. Lines past a buffer's end may be asked for, which is harmless.
 #pragma once
 
 #include <Halide.h>
 
+#include <set>
+#include <string>
+
 namespace halation::generators {
 
 // Halide's prefetches are non-temporal, which on Intel's servers is slower than none, and those of
-// a range skip lines unless the elements are bytes. This keeps their places, mends both, and moves
-// each so many bytes further on. Lines past a buffer's end may be asked for, which is harmless.
+// a range skip lines unless the elements are bytes. This keeps the places of a schedule's
+// prefetch(), mends both, and moves each so many bytes further on.
 void prefetch_into_cache(Halide::Pipeline pipeline, int bytes_ahead);
+
+// The same with no prefetch(), which fails with 64-bit offsets: each loop that loads vectors from
+// one of these buffers asks for the lines so far ahead.
+void prefetch_loads(Halide::Pipeline pipeline, const std::set<std::string>& buffers,
+                    int bytes_ahead);
 
 }  // namespace halation::generators

@@ -11,15 +11,15 @@ constexpr const char* show = "halation-stencil in --weights 1";
 
 TEST_CASE("CSV as it is saved", "[files]") {
   const Shell shell;
-  shell.write("in",
-              GENERATE(as<std::string>(), "1,-2.5\n300,4", "\xEF\xBB\xBF"s + "1,-2.5\r\n300,4\r\n",
-                       "1,-2.5\r300,4\r", "1;-2.5\n300;4\n", "1;-2,5\n300;4\n",
-                       "sep=;\n1;-2,500\n300;4\n", "1\t-2.5\n300\t4\n", "1\t-2,5\n300\t4\n",
-                       "1,\"-2,5\"\n300,4\n", "\"1\", \"-2.5\"\n\n +300 ,4.0,\n,,\n",
-                       ",,\n,1,-2.5\n,300,4\n", "1,\xE2\x88\x92"s + "2.5\n300\xC2\xA0,4\n",
-                       "Run 5; the 3\" plate\n\nleft,right\n1,-2.5\n300,4\n",
-                       "2024 results,,\nRun,5\nleft,right\n1,-2.5\n300,4\n",
-                       "# by \"savetxt\n1.0e+00  -2.5e+00\n 3.0e+02\t4.0e+00\n# 1;2;3;4;5;6\n"));
+  shell.write(
+      "in",
+      GENERATE(as<std::string>(), "1,-2.5\n300,4", "\uFEFF1,-2.5\r\n300,4\r\n", "1,-2.5\r300,4\r",
+               "1;-2.5\n300;4\n", "1;-2,5\n300;4\n", "sep=;\n1;-2,500\n300;4\n",
+               "1\t-2.5\n300\t4\n", "1\t-2,5\n300\t4\n", "1,\"-2,5\"\n300,4\n",
+               "\"1\", \"-2.5\"\n\n +300 ,4.0,\n,,\n", ",,\n,1,-2.5\n,300,4\n",
+               "1,\u22122.5\n300\u00A0,4\n", "Run 5; the 3\" plate\n\nleft,right\n1,-2.5\n300,4\n",
+               "2024 results,,\nRun,5\nleft,right\n1,-2.5\n300,4\n",
+               "# by \"savetxt\n1.0e+00  -2.5e+00\n 3.0e+02\t4.0e+00\n# 1;2;3;4;5;6\n"));
   CHECK(shell.output_of(show) == "1,-2.5\n300,4\n");
 }
 

@@ -1,8 +1,12 @@
 // The examples, and formulas that random programs seldom have, beside the interpreter.
+#include "kernels/partials_table.h"
+#include "tests/support/kernel_tables.h"
 #include "tests/support/pipeline_checks.h"
 
 namespace halation::test {
 namespace {
+
+const CoveredTable covered("[pipeline]", detail::pipeline::kernels::partials_table);
 
 using Extents = std::map<std::string, int64_t>;
 

@@ -7,8 +7,9 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "halation/types.h"
+
 #define HALATION_API __attribute__((visibility("default")))
-#define HALATION_MAX_RANK 8
 #define HALATION_MAX_THREADS 1024
 
 #ifdef __cplusplus
@@ -25,23 +26,6 @@ typedef enum halation_status {
   HALATION_DEVICE_ERROR = 6,
   HALATION_INTERNAL_ERROR = 7
 } halation_status;
-
-typedef enum halation_type {
-  HALATION_U8 = 1,
-  HALATION_I8 = 2,
-  HALATION_U16 = 3,
-  HALATION_I16 = 4,
-  HALATION_U32 = 5,
-  HALATION_I32 = 6,
-  HALATION_U64 = 7,
-  HALATION_I64 = 8,
-  HALATION_F32 = 9,
-  HALATION_F64 = 10,
-  HALATION_F16 = 11,
-  HALATION_BF16 = 12,
-  HALATION_C64 = 13, /* complex: two f32, the real part first. For addmv, GEMM and copies */
-  HALATION_C128 = 14 /* two f64 */
-} halation_type;
 
 typedef enum halation_device {
   HALATION_DEVICE_DEFAULT = 0, /* in a view: the host. In an execution: where the views are */

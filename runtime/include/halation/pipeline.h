@@ -4,9 +4,6 @@
 
 #include "halation/core.h"
 
-/* Of any axis. */
-#define HALATION_PIPELINE_MAX_EXTENT 1000000000
-
 #ifdef __cplusplus
 extern "C" {
 #endif

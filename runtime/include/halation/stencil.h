@@ -11,16 +11,6 @@
 extern "C" {
 #endif
 
-/* What lies to the left of a row `a b c d`. */
-typedef enum halation_border {
-  HALATION_BORDER_EDGE = 0,       /* a a a */
-  HALATION_BORDER_CONSTANT = 1,   /* the fill value */
-  HALATION_BORDER_SYMMETRIC = 2,  /* c b a */
-  HALATION_BORDER_REFLECT101 = 3, /* d c b */
-  HALATION_BORDER_WRAP = 4,       /* b c d */
-  HALATION_BORDER_INTERIOR = 5    /* outputs whose window leaves the image get the fill value */
-} halation_border;
-
 /* Which axes are the image's, in an array that has more. The rest are filtered separately. */
 typedef enum halation_channels {
   HALATION_CHANNELS_LAST = 0, /* [..., y, x, channel] */

@@ -5,17 +5,17 @@
 #include <algorithm>
 #include <bit>
 
-#include "contract/gemm.h"
 #include "contract/kernels.h"
 #include "kernels/gemm_table.h"
+#include "schedules/tuning/linalg.h"
 
 namespace halation::detail::linalg {
 namespace {
 
-using contract::gemm::Panels;
+namespace tuned = tuning::linalg::gemm;
 
-constexpr int64_t longest_k_block = 8192;
-constexpr int64_t shortest_k_block = 256;
+using kernels::Gemm;
+using tuned::Panels;
 
 struct Tuning {
   int64_t block_depth;     // of the sum
@@ -23,9 +23,10 @@ struct Tuning {
   int64_t busy_outputs;    // with fewer, the sum is cut into K blocks to keep the device busy
 };
 
-// On the CPU, a left panel of so many steps fits the L1 cache, and a task's right ones the L2.
-constexpr Tuning cpu_tuning{512, 5 << 18, 1 << 14};
-constexpr Tuning cuda_tuning{longest_k_block, 1 << 25, 1 << 21};
+constexpr Tuning cpu_tuning{tuned::cpu::block_depth, tuned::cpu::block_elements,
+                            tuned::cpu::busy_outputs};
+constexpr Tuning cuda_tuning{tuned::cuda::block_depth, tuned::cuda::block_elements,
+                             tuned::cuda::busy_outputs};
 
 const Tuning& tuning_of(const Launcher& launcher) {
   return launcher.on_cuda() ? cuda_tuning : cpu_tuning;
@@ -34,9 +35,9 @@ const Tuning& tuning_of(const Launcher& launcher) {
 int64_t k_block(const Launcher& launcher, const Product& product) {
   const int64_t k_blocks =
       ceil_div(tuning_of(launcher).busy_outputs, element_count(product.output));
-  const int64_t fewest = ceil_div(std::max<int64_t>(1, product.depth()), longest_k_block);
+  const int64_t fewest = ceil_div(std::max<int64_t>(1, product.depth()), tuned::max_k_block);
   const int64_t even = ceil_div(product.depth(), std::max(k_blocks, fewest));
-  return std::max(shortest_k_block, round_up(even, contract::gemm::cuda_panels.depth_multiple));
+  return std::max(tuned::min_k_block, round_up(even, tuned::cuda::panels.depth_multiple));
 }
 
 bool takes(const Launcher& /*launcher*/, const View& view) {
@@ -47,9 +48,11 @@ bool is_small(const Launcher& launcher, const Product& product) {
   const int64_t shorter = std::min(product.rows(), product.columns());
   const int64_t longer = std::max(product.rows(), product.columns());
   if (launcher.on_cuda()) {
-    return shorter <= 32 || longer <= 64 || element_count(product.output) <= 1 << 18;
+    return shorter <= tuned::cuda::max_direct_short_side ||
+           longer <= tuned::cuda::max_direct_side ||
+           element_count(product.output) <= tuned::cuda::max_direct_outputs;
   }
-  return longer <= 48 && product.right.strides[2] == 1;
+  return longer <= tuned::cpu::max_direct_side && product.right.strides[2] == 1;
 }
 
 void multiply_small(const Launcher& launcher, const Product& product, double alpha, double beta) {
@@ -58,13 +61,18 @@ void multiply_small(const Launcher& launcher, const Product& product, double alp
   const auto in_vec4s = [](const Buffer& buffer) {
     return has_aligned_rows(buffer, contract::vec4);
   };
-  const Kernel* kernel = &kernels::gemm_f64_direct;
-  if (product.left.type == HALATION_F32) {
-    const bool aligned = launcher.on_cuda() && std::ranges::all_of(buffers, in_vec4s);
-    kernel = aligned ? &kernels::gemm_f32_aligned : &kernels::gemm_f32_direct;
+  const int type = product.left.type;
+  TypedKernel<Gemm> kernel = Gemm::find({.type = type, .layout = Gemm::Layout::aligned});
+  if (!kernel.runs_on(launcher.isa) || !std::ranges::all_of(buffers, in_vec4s)) {
+    kernel = Gemm::find({.type = type, .layout = Gemm::Layout::direct});
   }
-  launcher.run(*kernel, {alpha, beta, product.addend.has_value(), buffers[0], buffers[1],
-                         buffers[2], buffers[3]});
+  launcher.run(kernel, {.alpha = alpha,
+                        .beta = beta,
+                        .has_addend = product.addend.has_value(),
+                        .left = buffers[0],
+                        .right = buffers[1],
+                        .addend = buffers[2],
+                        .output = buffers[3]});
 }
 
 // The size of each of the fewest equal chunks of at most about `limit`.
@@ -83,8 +91,8 @@ Buffer pack(const Launcher& launcher, const View& source, int width, int multipl
                        {panels, depth * width},
                        {source.shape[0], panels * depth * width}});
   launcher.for_work(element_count(source))
-      .run(source.type == HALATION_F32 ? kernels::gemm_f32_pack : kernels::gemm_f64_pack,
-           {width, buffer_of(source), packed});
+      .run(kernels::Pack::find({.type = source.type}),
+           {.width = width, .source = buffer_of(source), .output = packed});
   return packed;
 }
 
@@ -92,9 +100,9 @@ void multiply_packed(Call& call, const Launcher& launcher, const Product& produc
                      double beta) {
   const int type = product.left.type;
   const Tuning& tuning = tuning_of(launcher);
-  const Panels panels =
-      launcher.on_cuda() ? contract::gemm::cuda_panels
-                         : contract::gemm::cpu_panels(static_cast<int>(halation_type_size(type)));
+  const Panels panels = launcher.on_cuda()
+                            ? tuned::cuda::panels
+                            : tuned::cpu::panels(static_cast<int>(halation_type_size(type)));
   const int64_t depth = chunk_size(product.depth(), tuning.block_depth, panels.depth_multiple);
   const int64_t lines = tuning.block_elements / depth;
   const int64_t rows = chunk_size(product.rows(), lines, panels.left_width);
@@ -119,9 +127,14 @@ void multiply_packed(Call& call, const Launcher& launcher, const Product& produc
         for_each_part(k_slice, 1, rows, [&](const Product& block) {
           const Buffer left = pack(launcher, transposed(block.left), panels.left_width,
                                    panels.left_width, panels.depth_multiple, left_memory);
-          launcher.run(type == HALATION_F32 ? kernels::gemm_f32_packed : kernels::gemm_f64_packed,
-                       {alpha, first > 0 ? 1.0 : beta, block.addend.has_value(), left, right,
-                        buffer_of(block.addend_or_stand_in()), buffer_of(block.output)});
+          launcher.run(Gemm::find({.type = type, .layout = Gemm::Layout::packed}),
+                       {.alpha = alpha,
+                        .beta = first > 0 ? 1.0 : beta,
+                        .has_addend = block.addend.has_value(),
+                        .left = left,
+                        .right = right,
+                        .addend = buffer_of(block.addend_or_stand_in()),
+                        .output = buffer_of(block.output)});
         });
       }
     });
@@ -129,9 +142,9 @@ void multiply_packed(Call& call, const Launcher& launcher, const Product& produc
 }
 
 void multiply_matrices(Call& call, const Product& product, double alpha, double beta) {
-  // A register tile does several multiply-adds in the time of one element operation.
   const Launcher launcher =
-      call.launcher().for_work(element_count(product.output) * ceil_div(product.depth(), 8));
+      call.launcher().for_work(element_count(product.output) *
+                               ceil_div(product.depth(), tuned::multiply_adds_per_operation));
   if (is_small(launcher, product)) {
     multiply_small(launcher, product, alpha, beta);
   } else {
@@ -141,6 +154,11 @@ void multiply_matrices(Call& call, const Product& product, double alpha, double 
 
 }  // namespace
 
-constexpr Multiplier matrix_multiplier{k_block, takes, takes, multiply_matrices, 1 << 23, 1 << 25};
+constexpr Multiplier matrix_multiplier{k_block,
+                                       takes,
+                                       takes,
+                                       multiply_matrices,
+                                       tuned::cpu::scratch_elements,
+                                       tuned::cuda::scratch_elements};
 
 }  // namespace halation::detail::linalg

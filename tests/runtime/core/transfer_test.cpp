@@ -1,11 +1,15 @@
 #include <cmath>
 
 #include "halation/stencil.hpp"
+#include "kernels/transfer_table.h"
+#include "tests/support/kernel_tables.h"
 #include "tests/support/product_checks.h"
 #include "tests/support/random.h"
 
 namespace halation::test {
 namespace {
+
+const CoveredTable covered("[transfer]", detail::kernels::transfer_table);
 
 void require_copy(const Tensor& tensor, halation_type from, halation_type to, Random& random) {
   const Array input(tensor, from, random.layout(tensor.shape));

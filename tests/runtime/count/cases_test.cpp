@@ -1,8 +1,12 @@
 // Threshold-count's worked examples, and sizes past 32 bits.
+#include "kernels/count_table.h"
 #include "tests/support/count_checks.h"
+#include "tests/support/kernel_tables.h"
 
 namespace halation::test {
 namespace {
+
+const CoveredTable covered("[count]", detail::count::kernels::count_table);
 
 // One element of the array at every index, which takes no memory.
 View repeated_along(View view, int axis, int64_t extent) {

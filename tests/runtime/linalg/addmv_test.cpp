@@ -2,10 +2,14 @@
 
 #include <numeric>
 
+#include "kernels/addmv_table.h"
+#include "tests/support/kernel_tables.h"
 #include "tests/support/product_checks.h"
 
 namespace halation::test {
 namespace {
+
+const CoveredTable covered("[addmv]", detail::linalg::kernels::addmv_table);
 
 TEST_CASE("a plain addmv", "[addmv]") {
   const int64_t side = GENERATE(2, 300);

@@ -2,10 +2,14 @@
 #include <limits>
 
 #include "halation/gemm.hpp"
+#include "kernels/gemm_table.h"
+#include "tests/support/kernel_tables.h"
 #include "tests/support/product_checks.h"
 
 namespace halation::test {
 namespace {
+
+const CoveredTable covered("[gemm]", detail::linalg::kernels::gemm_table);
 
 Tensor transposed(const Tensor& matrix) {
   Tensor result{{matrix.shape[1], matrix.shape[0]}, {}};

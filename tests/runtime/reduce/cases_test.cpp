@@ -1,10 +1,14 @@
 // Small reductions with known answers, each alone and where it meets vectors and later passes.
 #include <cmath>
 
+#include "kernels/reduce_table.h"
+#include "tests/support/kernel_tables.h"
 #include "tests/support/reduce_checks.h"
 
 namespace halation::test {
 namespace {
+
+const CoveredTable covered("[reduce]", detail::reduce::kernels::reduce_table);
 
 ReduceOptions skipping_nan(ReduceOptions options) {
   options.nan_rule = HALATION_NAN_SKIP;

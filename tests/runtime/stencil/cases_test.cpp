@@ -2,10 +2,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/stencil_table.h"
+#include "tests/support/kernel_tables.h"
 #include "tests/support/stencil_checks.h"
 
 namespace halation::test {
 namespace {
+
+const CoveredTable covered("[stencil]", detail::stencil::kernels::stencil_table);
 
 // A row's result, alone and then as each row of an image that is large enough for vector code.
 void require_row(const Numbers& row, halation_type from, const Numbers& weights,

@@ -1,0 +1,12 @@
+# Moving data: these are part of the runtime that all families share.
+set(family transfer)
+
+foreach(type u8 f32)
+  halation_add_kernel(convert TYPE ${type} CPU_TUNED CUDA PARAMS output.type=${${type}})
+endforeach()
+foreach(type i8 u16 i16 u32 i32 u64 i64 f64 f16 bf16)
+  halation_add_kernel(convert TYPE ${type} CPU CUDA PARAMS output.type=${${type}})
+endforeach()
+halation_add_kernel(constants CUDA)
+
+halation_write_table(core)
