@@ -30,6 +30,7 @@ if(HALATION_BUILD_APPS)
 
   add_executable(halation-autoschedule native/autoschedule.cpp)
   target_link_libraries(halation-autoschedule PRIVATE halation_lowering)
+  halation_reuse_headers(halation-autoschedule halation_generator_common)
   target_compile_definitions(halation-autoschedule PRIVATE
                              HALIDE_PLUGINS="$<TARGET_FILE_DIR:Halide::Halide>")
 endif()

@@ -2,7 +2,7 @@
 set(bundle COMPONENT bundle EXCLUDE_FROM_ALL)
 install(TARGETS halation-tests halation-first-call ${HALATION_APPS} RUNTIME_DEPENDENCY_SET codecs
         RUNTIME DESTINATION bin ${bundle})
-install(TARGETS halation_bench halation_cblas halation_shared LIBRARY DESTINATION lib ${bundle} NAMELINK_SKIP)
+install(TARGETS halation_bench halation_cblas halation_compiler_library halation_shared LIBRARY DESTINATION lib ${bundle} NAMELINK_SKIP)
 if(TARGET example-cuda-graph)
   install(TARGETS example-cuda-graph RUNTIME DESTINATION bin ${bundle})
 endif()

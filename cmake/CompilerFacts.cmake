@@ -1,5 +1,4 @@
-# Writes HEADER, with what the pipeline compiler knows of its own build. The digest of its SOURCES
-# keeps another compiler from taking this one's cached pipelines.
+# Writes OUTPUT, which defines what compiler/driver/installation.h declares of the compiler's own build.
 set(digests "${HALIDE_VERSION}")
 foreach(source IN LISTS SOURCES)
   file(SHA256 ${source} digest)
@@ -7,18 +6,16 @@ foreach(source IN LISTS SOURCES)
 endforeach()
 string(SHA256 digest "${digests}")
 list(JOIN TARGETS "\", \"" TARGETS)
-list(TRANSFORM ISAS PREPEND detail::Isa::)
+list(TRANSFORM ISAS PREPEND contract::Isa::)
 list(JOIN ISAS ", " ISAS)
-file(WRITE ${HEADER} "// Written by cmake/CompilerFacts.cmake.
-#pragma once
+file(WRITE ${OUTPUT} "// Written by cmake/CompilerFacts.cmake.
+#include \"compiler/driver/installation.h\"
 
-#include \"runtime/core/kernel.h\"
+namespace halation::compiler {
 
-namespace halation::compiler::facts {
+const char* build_digest() { return \"${digest}\"; }
+const char* halide_target(contract::Isa isa) { return std::array{\"${TARGETS}\"}.at(static_cast<size_t>(isa)); }
+std::vector<contract::Isa> built_isas() { return {${ISAS}}; }
 
-inline constexpr const char* digest = \"${digest}\";
-inline constexpr std::array targets{\"${TARGETS}\"};
-inline constexpr auto isas = {${ISAS}};
-
-}  // namespace halation::compiler::facts
+}
 ")

@@ -7,7 +7,7 @@ function(halation_add_pipeline name)
     message(FATAL_ERROR "Write halation_add_pipeline(NAME SOURCE file.pipe), with a NAME that C allows.")
   endif()
   if(NOT TARGET Halation::pipe)
-    message(FATAL_ERROR "This Halation has no pipeline compiler. Build it with HALATION_BUILD_APPS=ON.")
+    message(FATAL_ERROR "This Halation has no halation-pipe. Build it with HALATION_BUILD_APPS=ON.")
   endif()
   cmake_path(ABSOLUTE_PATH arg_SOURCE OUTPUT_VARIABLE source)
   cmake_path(REPLACE_EXTENSION source LAST_ONLY .schedule OUTPUT_VARIABLE schedule)
@@ -21,7 +21,7 @@ function(halation_add_pipeline name)
     OUTPUT "${folder}/lib${name}.a" "${folder}/${name}.h"
     COMMAND Halation::pipe compile "${source}" --name ${name} --out-dir "${folder}" --no-runtime
             ${flags} ${arg_ISAS}
-    DEPENDS "${source}" ${schedule} Halation::pipe Halation::compiler
+    DEPENDS "${source}" ${schedule} Halation::pipe Halation::compiler_library Halation::lower
     COMMENT "Compiling the pipeline ${name}"
     VERBATIM)
   add_custom_target(${name}.compile DEPENDS "${folder}/lib${name}.a")

@@ -9,10 +9,9 @@ namespace halation::contract::pipeline {
 
 inline constexpr int cpu_columns = 64;      // the interior's kernel takes no narrower box
 inline constexpr int aligned_elements = 4;  // in one access of an aligned CUDA kernel
-// A block is a single row of threads where the kernel has no y.
-inline constexpr int threads_x = 32, threads_y = 4, block_threads = threads_x * threads_y;
+
 inline constexpr size_t max_arrays = 40;
-inline constexpr int64_t max_elements = int64_t{1} << 40;  // of an array, and terms of a fold
+inline constexpr int64_t max_elements = int64_t{1} << 40;  // of an array, and terms of a reduction
 
 // A rectangle of x and y. On CUDA, its blocks are numbered row by row.
 template <class Int>
@@ -23,7 +22,7 @@ struct Box {
 
 // A kernel's first arguments. Its axes' extents, params, reads and writes follow.
 //
-// A fold writes partial results, as [z, slot, channel]: a CPU kernel joins its own to those in
+// A reduction writes partial results, as [z, slot, channel]: a CPU kernel joins its own to those in
 // `slot`, and each CUDA block sets a slot from there on. Sums of integers on CUDA, and histograms,
 // are added to [the kept part of z, slot, channel or bin].
 template <class Int>

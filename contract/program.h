@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Raised with any change to this file, or to contract.h. */
-#define HALATION_PROGRAM_VERSION 2
+/* Raised with any change to this file, or to pipeline.h. */
+#define HALATION_PROGRAM_VERSION 3
 
 #define HALATION_LIST(type) \
   struct {                  \
@@ -15,14 +15,14 @@
     size_t count;           \
   }
 
-typedef enum halation_program_role {
+typedef enum halation_program_kind {
   HALATION_PROGRAM_INPUT,
   HALATION_PROGRAM_TABLE,
   HALATION_PROGRAM_MAP,
   HALATION_PROGRAM_REDUCE,
   HALATION_PROGRAM_SCATTER,
   HALATION_PROGRAM_SCAN
-} halation_program_role;
+} halation_program_kind;
 
 typedef enum halation_program_op {
   HALATION_PROGRAM_SUM,
@@ -52,9 +52,10 @@ typedef struct halation_program_need {
 
 typedef struct halation_program_array {
   const char* name;
-  int32_t role, type;
+  int32_t kind, type;
   int32_t dense_position; /* of the axis that rows lie along, or -1 */
   int32_t interleaved;    /* whether the last axis lies within those rows */
+  int32_t is_dense;       /* whether its step needs it with no gaps, in C order */
   HALATION_LIST(int32_t) axes;
   HALATION_LIST(halation_program_need) needs;
   HALATION_LIST(uint64_t) entries; /* a table's bytes */
@@ -66,7 +67,7 @@ typedef struct halation_program_limit {
   int64_t scale, lowest_offset, highest_offset, divisor;
 } halation_program_limit;
 
-/* A kernel for the interior, or for anywhere. Its tile is a CPU task's, and on CUDA a thread's in
+/* A kernel for the interior, or a general one. Its tile is a CPU task's, and on CUDA a thread's in
  * the interior and a block's elsewhere. */
 typedef struct halation_program_kernel {
   int32_t columns, rows;
@@ -75,7 +76,7 @@ typedef struct halation_program_kernel {
 
 typedef struct halation_program_step {
   int32_t x, y, channel; /* axes, or -1 */
-  int32_t kept;          /* how many of the outer axes a fold keeps */
+  int32_t kept;          /* how many of the outer axes a reduction keeps */
   int32_t op;
   int32_t scanned_position;
   HALATION_LIST(int32_t) outer, extents, params, reads, writes, streamed;

@@ -68,6 +68,13 @@ set_target_properties(example-edges PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 add_test(NAME example.edges COMMAND example-edges)
 set_tests_properties(example.edges PROPERTIES PASS_REGULAR_EXPRESSION "^0 255 255 0: 2 strong\n$")
 
+add_executable(example-formula formula.cpp)
+target_link_libraries(example-formula PRIVATE Halation::compiler)
+set_target_properties(example-formula PROPERTIES CXX_STANDARD 17)
+add_test(NAME example.formula COMMAND example-formula)
+set_tests_properties(example.formula PROPERTIES PASS_REGULAR_EXPRESSION "^2 4 255\n$"
+                     ENVIRONMENT HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache)
+
 add_executable(draw-sample draw_sample.cpp)
 target_link_libraries(draw-sample PRIVATE halation_io)
 add_custom_target(halation_demo DEPENDS draw-sample ${HALATION_APPS})

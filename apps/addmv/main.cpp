@@ -57,11 +57,11 @@ void run(const Request& request, Batch& batch) {
 }
 
 void declare(CLI::App& app, Request& request) {
-  app.description("Computes beta * self + alpha * (mat @ vec).")->footer(examples);
+  describe(app, "Computes beta * self + alpha * (mat @ vec).", examples);
   add_inputs(app, "--mat", request.mats,
              "The matrix: .npy, CSV or a grey image. With --out-dir, many")
-      ->required();
-  add_text(app, "--vec", request.vec, "A value for each column")->required();
+      .required();
+  add_text(app, "--vec", request.vec, "A value for each column").required();
   add_text(app, "--self", request.self, "A value for each row, or one for all; by default, 0");
   add_number(app, "--alpha", request.factors.alpha, "By default, 1. It may be complex, as 1+2j");
   add_number(app, "--beta", request.factors.beta, "By default, 1");

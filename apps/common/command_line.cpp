@@ -1,5 +1,6 @@
 #include "apps/common/command_line.h"
 
+#include <CLI/CLI.hpp>
 #include <filesystem>
 #include <iostream>
 
@@ -15,19 +16,6 @@ constexpr const char* running = "Running";
 
 std::string refuse_empty(const std::string& text) {
   return text.empty() ? "it is empty" : "";
-}
-
-CLI::Option* add_whole_number(CLI::App& app, const std::string& flag, int least, int most,
-                              const std::function<void(int)>& set, const std::string& help) {
-  const auto read = [=](const std::string& text) {
-    const int number = io::parse_number<int>(text).value_or(least - 1);
-    if (number < least || number > most) {
-      fail<UsageError>(flag, ": ", io::excerpt(text), " is not a whole number from ", least,
-                       most == INT32_MAX ? " up" : " to " + std::to_string(most));
-    }
-    set(number);
-  };
-  return app.add_option_function<std::string>(flag, read, help)->type_name("N");
 }
 
 // Such as 500M or 1.5G.
@@ -47,14 +35,14 @@ uint64_t parse_size(const std::string& text) {
 }
 
 template <class Number>
-CLI::Option* add_parsed(CLI::App& app, const std::string& flag, Number& value,
-                        const std::string& help, std::optional<Number> (*parse)(std::string_view)) {
+Flag add_parsed(CLI::App& app, const std::string& flag, Number& value, const std::string& help,
+                std::optional<Number> (*parse)(std::string_view)) {
   const auto read = [flag, parse, &value](const std::string& text) {
     const std::optional<Number> number = parse(text);
     if (!number) fail<UsageError>(flag, ": ", io::excerpt(text), " is not a number");
     value = *number;
   };
-  return app.add_option_function<std::string>(flag, read, help)->type_name("NUMBER");
+  return {app.add_option_function<std::string>(flag, read, help)->type_name("NUMBER")};
 }
 
 // In the order that CLI11 wants. It would take a folder called [2024] for a list that holds 2024.
@@ -71,6 +59,68 @@ std::vector<std::string> reversed_arguments(int argc, char** argv) {
 }
 
 }  // namespace
+
+void Flag::required() const {
+  option->required();
+}
+
+void Flag::needs(Flag other) const {
+  option->needs(other.option);
+}
+
+void Flag::excludes(Flag other) const {
+  option->excludes(other.option);
+}
+
+void Flag::check(const std::function<std::string(const std::string&)>& complaint) const {
+  option->check(complaint);
+}
+
+void Flag::split_at_commas() const {
+  option->delimiter(',');
+}
+
+void describe(CLI::App& app, const std::string& description, const std::string& examples) {
+  app.description(description)->footer(examples);
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
+                      const std::function<void()>& choose) {
+  app.require_subcommand(1);
+  return *app.add_subcommand(name, help)->callback(choose);
+}
+
+Flag add_switch(CLI::App& app, const std::string& flag, bool& value, const std::string& help) {
+  return {app.add_flag(flag, value, help)};
+}
+
+Flag add_value(CLI::App& app, const std::string& flag, const Reader& read, const std::string& help,
+               const std::string& placeholder) {
+  return {app.add_option_function<std::string>(flag, read, help)->type_name(placeholder)};
+}
+
+Flag add_values(CLI::App& app, const std::string& flag, const Reader& read, const std::string& help,
+                const std::string& placeholder) {
+  const auto read_all = [read](const std::vector<std::string>& texts) {
+    std::ranges::for_each(texts, read);
+  };
+  return {app.add_option_function<std::vector<std::string>>(flag, read_all, help)
+              ->type_name(placeholder)
+              ->allow_extra_args(false)};
+}
+
+Flag add_whole_number(CLI::App& app, const std::string& flag, int least, int most,
+                      const std::function<void(int)>& set, const std::string& help) {
+  const auto read = [=](const std::string& text) {
+    const int number = io::parse_number<int>(text).value_or(least - 1);
+    if (number < least || number > most) {
+      fail<UsageError>(flag, ": ", io::excerpt(text), " is not a whole number from ", least,
+                       most == INT32_MAX ? " up" : " to " + std::to_string(most));
+    }
+    set(number);
+  };
+  return add_value(app, flag, read, help, "N");
+}
 
 int parse_and_run(const char* name, int argc, char** argv,
                   const std::function<void(CLI::App&)>& declare,
@@ -112,7 +162,8 @@ int parse_and_run(const char* name, int argc, char** argv,
     declare(app);
     CLI::Option* output =
         add_text(app, "-o,--output", flags.output,
-                 "The result's file, or - for standard output. Without it, prints CSV");
+                 "The result's file, or - for standard output. Without it, prints CSV")
+            .option;
     add_output_flags(app, flags);
     output->group(writing)->excludes("--out-dir");
     add_result_flags(app, flags, results);
@@ -131,7 +182,7 @@ void add_result_flags(CLI::App& app, Flags& flags, Results results) {
     types.emplace_back(halation_type_name(type), type);
   }
   add_choice(app, "--type", flags.type, types, "The result's type; integers round and saturate")
-      ->group(writing);
+      .option->group(writing);
   if (results == Results::counts) return;
   app.add_flag("--normalize", flags.normalize,
                "Scale the result's range to that of --type, which is then u8 by default")
@@ -165,11 +216,11 @@ void add_input_flags(CLI::App& app, Flags& flags) {
   add_whole_number(
       app, "--page", 0, INT32_MAX, [&options](int page) { options.page = page; },
       "Read this page of a TIFF or frame of a PNG, counted from 0; by default, all")
-      ->group(reading);
+      .option->group(reading);
   add_whole_number(
       app, "--series", 0, INT32_MAX, [&options](int series) { options.series = series; },
       "Read this image of an OME-TIFF that has several, counted from 0")
-      ->group(reading);
+      .option->group(reading);
   app.add_flag("--palette-indices", options.palette_indices,
                "Read a palette's indices, and not its colours")
       ->group(reading);
@@ -178,10 +229,10 @@ void add_input_flags(CLI::App& app, Flags& flags) {
   add_choice(app, "--empty-rows", options.empty_rows,
              {{"skip", io::EmptyRows::skip}, {"nan", io::EmptyRows::nan}},
              "What a row of CSV with only separators stands for")
-      ->group(reading);
+      .option->group(reading);
   add_choice(app, "--header", options.has_header, {{"yes", true}, {"no", false}},
              "Whether a first row of numbers in CSV is a header")
-      ->group(reading);
+      .option->group(reading);
   app.add_flag("--plain-alpha", options.plain_alpha, "Treat alpha as one more channel")
       ->group(reading);
   app.add_flag("--decimal-comma", options.decimal_comma, "Every comma in CSV is a decimal mark")
@@ -196,33 +247,33 @@ void add_input_flags(CLI::App& app, Flags& flags) {
   add_choice(app, "--device", flags.device,
              {{"auto", HALATION_DEVICE_DEFAULT}, {"cpu", HALATION_CPU}, {"cuda", HALATION_CUDA}},
              "auto, the default, takes the GPU only where that is faster")
-      ->group(running);
+      .option->group(running);
   add_whole_number(
       app, "--threads", 1, HALATION_MAX_THREADS, [&flags](int count) { flags.threads = count; },
       "CPU threads; by default, all that this process has")
-      ->group(running);
+      .option->group(running);
   app.add_flag("--time", flags.time, "Print the time of each step on standard error")
       ->group(running);
 }
 
 void add_output_flags(CLI::App& app, Flags& flags) {
   add_text(app, "--out-dir", flags.out_dir, "Write each input's result here, under its name", "DIR")
-      ->group(writing);
+      .option->group(writing);
   std::vector<std::pair<std::string, std::optional<Format>>> formats;
   formats.reserve(io::extensions.size());
   for (const auto& [word, format] : io::extensions) formats.emplace_back(word, format);
   add_choice(app, "--format", flags.format, formats, "For --out-dir and standard output")
-      ->group(writing);
+      .option->group(writing);
   io::WriteOptions& options = flags.writing;
   add_whole_number(
       app, "--quality", 1, 100, [&options](int quality) { options.quality = quality; },
       "Of JPEG, from 1 to 100; by default that of a JPEG input, or else 90")
-      ->group(writing);
+      .option->group(writing);
   add_whole_number(
       app, "--compression", 0, 9, [&options](int level) { options.compression = level; },
       "Deflate's level, from 0 to 9. By default, PNG is quick and TIFF is compressed if its input "
       "was")
-      ->group(writing);
+      .option->group(writing);
   app.add_option_function<std::string>(
          "--metadata",
          [&flags](const std::string& word) {
@@ -236,26 +287,25 @@ void add_output_flags(CLI::App& app, Flags& flags) {
   add_whole_number(
       app, "--jobs", 1, HALATION_MAX_THREADS, [&flags](int count) { flags.jobs = count; },
       "Work on so many inputs at once, whatever memory that takes")
-      ->group(running);
+      .option->group(running);
 }
 
-CLI::Option* add_inputs(CLI::App& app, const std::string& flag, std::vector<std::string>& paths,
-                        const std::string& help) {
-  return app.add_option(flag, paths, help)->type_name("FILE")->check(refuse_empty);
+Flag add_inputs(CLI::App& app, const std::string& flag, std::vector<std::string>& paths,
+                const std::string& help) {
+  return {app.add_option(flag, paths, help)->type_name("FILE")->check(refuse_empty)};
 }
 
-CLI::Option* add_text(CLI::App& app, const std::string& flag, std::string& value,
-                      const std::string& help, const std::string& placeholder) {
-  return app.add_option(flag, value, help)->type_name(placeholder)->check(refuse_empty);
+Flag add_text(CLI::App& app, const std::string& flag, std::string& value, const std::string& help,
+              const std::string& placeholder) {
+  return {app.add_option(flag, value, help)->type_name(placeholder)->check(refuse_empty)};
 }
 
-CLI::Option* add_number(CLI::App& app, const std::string& flag, double& value,
-                        const std::string& help) {
+Flag add_number(CLI::App& app, const std::string& flag, double& value, const std::string& help) {
   return add_parsed(app, flag, value, help, io::parse_number<double>);
 }
 
-CLI::Option* add_number(CLI::App& app, const std::string& flag, std::complex<double>& value,
-                        const std::string& help) {
+Flag add_number(CLI::App& app, const std::string& flag, std::complex<double>& value,
+                const std::string& help) {
   return add_parsed(app, flag, value, help, io::parse_complex);
 }
 

@@ -1,12 +1,46 @@
 // The flags that the apps share, and how a failure ends the program.
 #pragma once
 
-#include <CLI/CLI.hpp>
+#include <algorithm>
 #include <complex>
 
 #include "apps/common/batch.h"
 
+// CLI11 takes longer to compile than any app, so only command_line.cpp includes it.
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
 namespace halation::apps {
+
+// A flag that has been added, for what else is to be said of it.
+struct Flag {
+  void required() const;
+  void needs(Flag other) const;
+  void excludes(Flag other) const;
+  // The function returns what is wrong with a value, or nothing.
+  void check(const std::function<std::string(const std::string&)>& complaint) const;
+  // Its values are a list with commas.
+  void split_at_commas() const;
+
+  CLI::Option* option;
+};
+
+void describe(CLI::App& app, const std::string& description, const std::string& examples);
+// One of the commands of which a run names exactly one.
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
+                      const std::function<void()>& choose);
+
+Flag add_switch(CLI::App& app, const std::string& flag, bool& value, const std::string& help);
+using Reader = std::function<void(const std::string&)>;
+Flag add_value(CLI::App& app, const std::string& flag, const Reader& read, const std::string& help,
+               const std::string& placeholder);
+// The same for a flag that may be given many times.
+Flag add_values(CLI::App& app, const std::string& flag, const Reader& read, const std::string& help,
+                const std::string& placeholder);
+Flag add_whole_number(CLI::App& app, const std::string& flag, int least, int most,
+                      const std::function<void(int)>& set, const std::string& help);
 
 // The exit status: 0, 1 for a failure, or 2 for wrong usage.
 int parse_and_run(const char* name, int argc, char** argv,
@@ -44,18 +78,18 @@ inline constexpr const char* any_inputs =
     "PNG, JPEG, TIFF, .npy or CSV, or - for standard input. With --out-dir, many files or folders";
 
 // One file, or with --out-dir many files and folders.
-CLI::Option* add_inputs(CLI::App& app, const std::string& flag, std::vector<std::string>& paths,
-                        const std::string& help);
+Flag add_inputs(CLI::App& app, const std::string& flag, std::vector<std::string>& paths,
+                const std::string& help);
 
 // A flag whose value stays empty only where the flag is absent.
-CLI::Option* add_text(CLI::App& app, const std::string& flag, std::string& value,
-                      const std::string& help, const std::string& placeholder = "FILE");
+Flag add_text(CLI::App& app, const std::string& flag, std::string& value, const std::string& help,
+              const std::string& placeholder = "FILE");
 
 // A flag that takes one of some words.
 template <class Value>
-CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& value,
-                        const std::vector<std::pair<std::string, Value>>& choices,
-                        const std::string& help) {
+Flag add_choice(CLI::App& app, const std::string& flag, Value& value,
+                const std::vector<std::pair<std::string, Value>>& choices,
+                const std::string& help) {
   std::string words;
   for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
   const auto choose = [=, &value](const std::string& word) {
@@ -65,14 +99,13 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& value,
     }
     value = found->second;
   };
-  return app.add_option_function<std::string>(flag, choose, help)->type_name(words);
+  return add_value(app, flag, choose, help, words);
 }
 
 // A flag that takes a number. CLI11's own reading takes 010 as octal, and rounds floats twice.
-CLI::Option* add_number(CLI::App& app, const std::string& flag, double& value,
-                        const std::string& help);
-CLI::Option* add_number(CLI::App& app, const std::string& flag, std::complex<double>& value,
-                        const std::string& help);
+Flag add_number(CLI::App& app, const std::string& flag, double& value, const std::string& help);
+Flag add_number(CLI::App& app, const std::string& flag, std::complex<double>& value,
+                const std::string& help);
 
 // The whole numbers of a flag's list, such as 1,2.
 std::vector<int> parse_integers(const std::string& flag, const std::string& list);

@@ -266,23 +266,22 @@ void run(const Request& request, Batch& batch) {
 }
 
 void declare(CLI::App& app, Request& request) {
-  app.description("Counts, by attribute, the events or pixels that pass a threshold.")
-      ->footer(examples);
-  CLI::Option* events = add_inputs(app, "--events", request.events,
-                                   "CSV or a structured .npy, with x, y, attribute and value");
-  app.add_option_function<std::string>(
-         "--columns", [&request](const std::string& list) { name_columns(list, request.columns); },
-         "What the file calls them, such as value=energy,attribute=channel")
-      ->type_name("LIST")
-      ->needs(events);
-  CLI::Option* image =
-      add_inputs(app, "--image", request.images, "Each sample is an event. With --out-dir, many")
-          ->excludes(events);
-  add_text(app, "--labels", request.labels, "Each pixel's attribute; by default, 0")->needs(image);
-  CLI::Option* area = add_text(app, "--area", request.area, "A threshold for each pixel");
-  add_number(app, "--threshold", request.threshold, "One threshold for all")->excludes(area);
+  describe(app, "Counts, by attribute, the events or pixels that pass a threshold.", examples);
+  const Flag events = add_inputs(app, "--events", request.events,
+                                 "CSV or a structured .npy, with x, y, attribute and value");
+  add_value(
+      app, "--columns",
+      [&request](const std::string& list) { name_columns(list, request.columns); },
+      "What the file calls them, such as value=energy,attribute=channel", "LIST")
+      .needs(events);
+  const Flag image =
+      add_inputs(app, "--image", request.images, "Each sample is an event. With --out-dir, many");
+  image.excludes(events);
+  add_text(app, "--labels", request.labels, "Each pixel's attribute; by default, 0").needs(image);
+  const Flag area = add_text(app, "--area", request.area, "A threshold for each pixel");
+  add_number(app, "--threshold", request.threshold, "One threshold for all").excludes(area);
   add_text(app, "--selected", request.selected, "Also write the selected events, as .csv or .npy");
-  add_text(app, "--mask", request.mask, "Also write which samples are selected")->needs(image);
+  add_text(app, "--mask", request.mask, "Also write which samples are selected").needs(image);
   add_text(app, "--plot", request.plot, "Also draw the counts, as .svg");
   add_choice(app, "--compare", request.comparison,
              {{"gt", HALATION_GT},

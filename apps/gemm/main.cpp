@@ -104,16 +104,16 @@ void run(const Request& request, Batch& batch) {
 }
 
 void declare(CLI::App& app, Request& request) {
-  app.description("Computes alpha * op(A) @ op(B) + beta * C.")->footer(examples);
+  describe(app, "Computes alpha * op(A) @ op(B) + beta * C.", examples);
   add_inputs(
       app, "matrices", request.paths,
       "A and B: .npy, CSV or grey images. Three axes are a batch. With --out-dir, many A before B")
-      ->required();
+      .required();
   add_text(app, "--c", request.c, "Any shape that broadcasts to the product's; by default, 0");
-  app.add_flag("--trans-a", request.a.transpose, "Transpose A");
-  app.add_flag("--trans-b", request.b.transpose, "Transpose B");
-  app.add_flag("--conj-a", request.a.conjugate, "Take the complex conjugate of A");
-  app.add_flag("--conj-b", request.b.conjugate, "Take the complex conjugate of B");
+  add_switch(app, "--trans-a", request.a.transpose, "Transpose A");
+  add_switch(app, "--trans-b", request.b.transpose, "Transpose B");
+  add_switch(app, "--conj-a", request.a.conjugate, "Take the complex conjugate of A");
+  add_switch(app, "--conj-b", request.b.conjugate, "Take the complex conjugate of B");
   add_number(app, "--alpha", request.factors.alpha, "By default, 1. It may be complex, as 1+2j");
   add_number(app, "--beta", request.factors.beta, "By default, 1");
   add_choice(

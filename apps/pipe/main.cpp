@@ -2,27 +2,22 @@
 #include <iostream>
 
 #include "apps/common/command_line.h"
+#include "apps/io/number_text.h"
 #include "apps/pipe/request.h"
-#include "compiler/driver/header_text.h"
-#include "compiler/planner/explain.h"
 
 namespace halation::apps {
 namespace {
 
 void add_assignments(CLI::App& app, const std::string& flag, Assignments& assignments,
                      const std::string& form, const std::string& help) {
-  const auto take = [=, &assignments](const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) {
-      const size_t sign = text.find('=');
-      if (sign == std::string::npos || sign == 0 || sign + 1 == text.size()) {
-        fail<UsageError>(flag, ": ", io::excerpt(text), " is not of the form ", form);
-      }
-      assignments.emplace_back(text.substr(0, sign), text.substr(sign + 1));
+  const auto take = [=, &assignments](const std::string& text) {
+    const size_t sign = text.find('=');
+    if (sign == std::string::npos || sign == 0 || sign + 1 == text.size()) {
+      fail<UsageError>(flag, ": ", io::excerpt(text), " is not of the form ", form);
     }
+    assignments.emplace_back(text.substr(0, sign), text.substr(sign + 1));
   };
-  app.add_option_function<std::vector<std::string>>(flag, take, help)
-      ->type_name(form)
-      ->allow_extra_args(false);
+  add_values(app, flag, take, help, form);
 }
 
 void print(const std::string& text) {
@@ -30,16 +25,14 @@ void print(const std::string& text) {
 }
 
 void check_pipeline(const PipeRequest& request, Batch& /*batch*/) {
-  const compiler::Program program = read_program(request);
-  for (const compiler::Layout& layout : library_layouts(program.graph))
-    static_cast<void>(program.plan(layout));
-  print(describe_types(program.graph));
+  const compiler::Pipeline pipeline = read_pipeline(request);
+  pipeline.check();
+  print(pipeline.describe_types());
 }
 
 void explain_pipeline(const PipeRequest& request, Batch& /*batch*/) {
-  const compiler::Program program = read_program(request);
-  print(describe_types(program.graph) + '\n' +
-        describe_plan(program.plan(library_layouts(program.graph).front())));
+  const compiler::Pipeline pipeline = read_pipeline(request);
+  print(pipeline.describe_types() + '\n' + pipeline.describe_plan());
 }
 
 void compile_pipeline(const PipeRequest& request, Batch& /*batch*/) {
@@ -47,23 +40,18 @@ void compile_pipeline(const PipeRequest& request, Batch& /*batch*/) {
       request.name.empty()
           ? compiler::identifier(std::filesystem::path(request.source).stem().string())
           : request.name;
-  compiler::LibraryOptions options{name, request.out_dir.empty() ? "." : request.out_dir};
-  if (!request.isas.empty()) {
-    std::erase_if(options.isas,
-                  [&](compiler::Isa isa) { return std::ranges::count(request.isas, isa) == 0; });
-  }
-  if (options.isas.empty()) fail("--isa: this Halation was built without those");
-  options.with_runtime = !request.without_runtime;
-  options.listings = request.listings;
-  write_library(read_program(request), options);
+  read_pipeline(request).write_library({.name = name,
+                                        .folder = request.out_dir.empty() ? "." : request.out_dir,
+                                        .isas = request.isas,
+                                        .with_runtime = !request.without_runtime,
+                                        .listings = request.listings});
 }
 
 class Commands {
  public:
   void declare(CLI::App& app) {
-    app.description("Compiles a pipeline of your own formulas into fused kernels, and runs it.");
-    app.footer("Example: halation-pipe run edges.pipe --in photo=photo.png --out edges=edges.png");
-    app.require_subcommand(1);
+    describe(app, "Compiles a pipeline of your own formulas into fused kernels, and runs it.",
+             "Example: halation-pipe run edges.pipe --in photo=photo.png --out edges=edges.png");
     add(app, "check", "Print the types, or the first error, without compiling", check_pipeline);
     add(app, "explain", "Print the plan: what is fused, its reach, and the bytes moved",
         explain_pipeline);
@@ -75,44 +63,41 @@ class Commands {
                     "Write an output as .png, .jpg, .tif, .npy or .csv, or to - as CSV");
     add_output_flags(run, flags_);
     add_result_flags(run, flags_, Results::like_inputs);
-    run.add_option("--steps", request_.steps, "Run so many times")
-        ->type_name("N")
-        ->check(CLI::Range(1, INT32_MAX));
+    add_whole_number(
+        run, "--steps", 1, INT32_MAX, [this](int steps) { request_.steps = steps; },
+        "Run so many times");
     add_assignments(run, "--feed", request_.feeds, "OUTPUT=INPUT",
                     "Make an output the next step's input");
 
     CLI::App& tune =
         add(app, "tune", "Time other plans, and write the best as a .schedule file", tune_pipeline);
     add_operands(tune);
-    tune.add_option("--seconds", request_.seconds, "Stop after so long; 60 by default")
-        ->type_name("N")
-        ->check(CLI::Range(1, 1'000'000));
+    add_number(tune, "--seconds", request_.seconds, "Stop after so long; 60 by default")
+        .check([](const std::string& text) {
+          const double seconds = io::parse_number<double>(text).value_or(0);
+          return seconds >= 1 && seconds <= 1e6 ? "" : "give 1 to 1000000";
+        });
 
     CLI::App& compile = add(app, "compile", "Write NAME.h and libNAME.a", compile_pipeline);
     add_text(compile, "--out-dir", request_.out_dir, "Where they go; by default, here", "DIR");
     add_text(compile, "--name", request_.name, "By default, the source's own", "NAME")
-        ->check([](const std::string& name) {
+        .check([](const std::string& name) {
           return compiler::identifier(name) == name
                      ? ""
                      : "it must be a letter, and then letters, digits and underscores";
         });
-    std::map<std::string, compiler::Isa> isas;
-    for (int isa = 0; const char* name : detail::isa_names)
-      isas[name] = static_cast<compiler::Isa>(isa++);
-    compile
-        .add_option_function<std::vector<std::string>>(
-            "--isa",
-            [this, isas](const std::vector<std::string>& names) {
-              for (const std::string& name : names) request_.isas.push_back(isas.at(name));
-            },
-            "Compile for these alone")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->check(CLI::IsMember(isas));
-    compile.add_flag("--no-runtime", request_.without_runtime,
-                     "Leave out what Halation::pipeline has");
-    compile.add_flag("--listings", request_.listings,
-                     "Also write each kernel's statement, and assembly or PTX");
+    const auto add_isa = [this](const std::string& name) {
+      if (std::ranges::count(std::array{"baseline", "avx2", "avx512", "cuda"}, name) == 0) {
+        fail<UsageError>("--isa: ", io::excerpt(name), " is not one of baseline|avx2|avx512|cuda");
+      }
+      request_.isas.push_back(name);
+    };
+    add_values(compile, "--isa", add_isa, "Compile for these alone", "baseline|avx2|avx512|cuda")
+        .split_at_commas();
+    add_switch(compile, "--no-runtime", request_.without_runtime,
+               "Leave out what Halation::pipeline has");
+    add_switch(compile, "--listings", request_.listings,
+               "Also write each kernel's statement, and assembly or PTX");
   }
 
   int run() {
@@ -132,9 +117,8 @@ class Commands {
   using Command = void (*)(const PipeRequest&, Batch&);
 
   CLI::App& add(CLI::App& app, const std::string& name, const std::string& help, Command command) {
-    CLI::App& own = *app.add_subcommand(name, help);
-    own.callback([this, command] { command_ = command; });
-    add_text(own, "source", request_.source, "A .pipe file")->required();
+    CLI::App& own = add_command(app, name, help, [this, command] { command_ = command; });
+    add_text(own, "source", request_.source, "A .pipe file").required();
     add_text(own, "--schedule", request_.schedule,
              "By default, the .schedule file beside the source, if any");
     return own;

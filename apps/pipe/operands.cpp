@@ -3,18 +3,17 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <map>
 #include <regex>
 
 #include "apps/io/nodata.h"
 #include "apps/io/number_text.h"
 #include "apps/pipe/pictures.h"
-#include "contract/rounding.h"
 
 namespace halation::apps {
 namespace {
-
-using compiler::joined;
 
 size_t position_among(const std::vector<std::string>& names, const std::string& name,
                       const std::string& flag) {
@@ -22,8 +21,9 @@ size_t position_among(const std::vector<std::string>& names, const std::string& 
   if (found == names.end()) {
     fail<UsageError>(
         flag, ": ", io::excerpt(name), " is not among the pipeline's",
-        compiler::suggestion(name, names,
-                             names.empty() ? "; it has none" : "; it has " + joined(names)));
+        compiler::suggestion(
+            name, names,
+            names.empty() ? "; it has none" : "; it has " + listed(names, ", ", std::identity())));
   }
   return found - names.begin();
 }
@@ -87,39 +87,41 @@ std::vector<std::string> paired_with(const std::vector<std::string>& leaders,
   return partners;
 }
 
-uint64_t parsed(const compiler::Param& param, const std::string& text) {
-  if (!compiler::is_integer(param.type)) {
+uint64_t parsed(const Signature::Param& param, const std::string& text) {
+  if (!is_integer(param.type)) {
     const std::optional<double> real = io::parse_number<double>(text);
     if (!real) fail<UsageError>("--set ", param.name, ": ", io::excerpt(text), " is not a number");
-    return contract::stored_bits(*real, param.type);
+    return param.type == HALATION_F32 ? std::bit_cast<uint32_t>(static_cast<float>(*real))
+                                      : std::bit_cast<uint64_t>(*real);
   }
-  const compiler::Range range = compiler::range_of(param.type);
-  std::optional<compiler::Wide> whole = io::parse_number<int64_t>(text);
-  if (!whole) whole = io::parse_number<uint64_t>(text);
-  if (!whole || !range.contains({*whole, *whole})) {
-    fail<UsageError>("--set ", param.name, ": ", io::excerpt(text), " is not a whole number from ",
-                     compiler::decimal(range.low), " to ", compiler::decimal(range.high));
-  }
-  return static_cast<uint64_t>(*whole);
+  const bool is_signed = halation_type_name(param.type)[0] == 'i';
+  const uint64_t high =
+      UINT64_MAX >> (64 - (8 * halation_type_size(param.type)) + (is_signed ? 1 : 0));
+  const auto low = static_cast<int64_t>(is_signed ? ~high : 0);
+  if (const auto whole = io::parse_number<int64_t>(text); whole && *whole <= 0 && *whole >= low)
+    return static_cast<uint64_t>(*whole);
+  if (const auto whole = io::parse_number<uint64_t>(text); whole && *whole <= high) return *whole;
+  fail<UsageError>("--set ", param.name, ": ", io::excerpt(text), " is not a whole number from ",
+                   low, " to ", high);
 }
 
 }  // namespace
 
-size_t position_of(const compiler::Graph& graph, const std::vector<int>& arrays,
-                   const std::string& name, const std::string& flag) {
+size_t position_of(const std::vector<Signature::Array>& arrays, const std::string& name,
+                   const std::string& flag) {
   std::vector<std::string> names;
   names.reserve(arrays.size());
-  for (const int array : arrays) names.push_back(graph.arrays[array].name);
+  for (const Signature::Array& array : arrays) names.push_back(array.name);
   return position_among(names, name, flag);
 }
 
-std::vector<std::vector<std::string>> input_files(const compiler::Graph& graph,
+std::vector<std::vector<std::string>> input_files(const Signature& signature,
                                                   const PipeRequest& request) {
-  const std::vector<int> inputs = graph.inputs();
+  const std::vector<Signature::Array>& inputs = signature.inputs;
   std::vector<std::vector<std::string>> files(inputs.size());
   std::map<size_t, std::string> patterns;
   for (const auto& [name, pattern] : request.inputs) {
-    const size_t input = position_of(graph, inputs, name, "--in");
+    const size_t input = position_of(inputs, name, "--in");
     if (!files[input].empty())
       fail<UsageError>("--in: ", name, " is given twice; for many files, give a pattern in quotes");
     files[input] = matches(pattern);
@@ -137,19 +139,19 @@ std::vector<std::vector<std::string>> input_files(const compiler::Graph& graph,
     }
   }
   for (size_t input = 0; input < inputs.size(); ++input) {
-    const std::string& name = graph.arrays[inputs[input]].name;
+    const std::string& name = inputs[input].name;
     if (files[input].empty())
       fail<UsageError>("the pipeline has an input ", name, "; add --in ", name, "=FILE");
   }
   return files;
 }
 
-Array as_declared(const compiler::Graph& graph, int input, const std::string& path,
+Array as_declared(const Signature& signature, size_t input, const std::string& path,
                   const Array& file) {
-  const compiler::Array& declared = graph.arrays[input];
+  const Signature::Array& declared = signature.inputs[input];
   const int rank = static_cast<int>(declared.axes.size());
   Array array = file.picture
-                    ? io::about(path, [&] { return with_declared_axes(graph, declared, file); })
+                    ? io::about(path, [&] { return with_declared_axes(signature, declared, file); })
                     : file;
   Shape shape = array.extents();
   // A table's one row or column is a list.
@@ -160,14 +162,14 @@ Array as_declared(const compiler::Graph& graph, int input, const std::string& pa
          rank, rank == 1 ? " axis" : " axes", array.has_pages() ? "; --page N reads one page" : "");
   }
   if (const std::optional<Array> holes = io::holes_of(array)) {
-    if (compiler::is_integer(declared.type)) {
+    if (is_integer(declared.type)) {
       fail(path, " has nodata, which a pipeline sees as NaN; declare ", declared.name,
            " f32, or add --plain-nodata");
     }
     array = io::with_nan_in(array, *holes);
   }
   // Decimal fractions are rounded in any case.
-  const bool rounds = array.format == Format::csv && !compiler::is_integer(declared.type);
+  const bool rounds = array.format == Format::csv && !is_integer(declared.type);
   const std::optional<Array> converted =
       rounds ? array.as(declared.type) : array.exactly_as(declared.type);
   if (!converted) {
@@ -179,35 +181,23 @@ Array as_declared(const compiler::Graph& graph, int input, const std::string& pa
   return dense.seen_as(View(dense.data, declared.type, shape));
 }
 
-std::vector<uint64_t> param_values(const compiler::Graph& graph, const PipeRequest& request) {
+std::vector<uint64_t> param_values(const Signature& signature, const PipeRequest& request) {
   std::vector<std::string> names;
-  names.reserve(graph.params.size());
-  for (const compiler::Param& param : graph.params) names.push_back(param.name);
+  names.reserve(signature.params.size());
+  for (const Signature::Param& param : signature.params) names.push_back(param.name);
   std::map<size_t, std::string> given;
   for (const auto& [name, text] : request.params)
     given[position_among(names, name, "--set")] = text;
   std::vector<uint64_t> values;
-  for (const compiler::Param& param : graph.params) {
+  for (const Signature::Param& param : signature.params) {
     const auto text = given.find(values.size());
-    if (text == given.end() && param.initial == nullptr) {
+    if (text == given.end() && !param.initial) {
       fail<UsageError>("the param ", param.name, " has no default; add --set ", param.name,
                        "=NUMBER");
     }
-    values.push_back(text != given.end() ? parsed(param, text->second)
-                                         : bits_as(param.type, param.initial));
+    values.push_back(text != given.end() ? parsed(param, text->second) : param.initial.value_or(0));
   }
   return values;
-}
-
-compiler::Layout layout_of(const compiler::Graph& graph, const std::vector<Array>& inputs) {
-  std::vector<int64_t> extents(graph.axes.size());
-  for (size_t input = 0; const int id : graph.inputs()) {
-    const std::vector<int>& axes = graph.arrays[id].axes;
-    for (size_t position = 0; position < axes.size(); ++position)
-      extents[axes[position]] = inputs[input].shape[position];
-    ++input;
-  }
-  return dense_layout(graph, extents);
 }
 
 }  // namespace halation::apps

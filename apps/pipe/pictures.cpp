@@ -1,65 +1,21 @@
 #include "apps/pipe/pictures.h"
 
 #include <algorithm>
+#include <map>
 
 namespace halation::apps {
 namespace {
 
-using compiler::Graph;
-using compiler::Op;
-using compiler::Value;
-
 // Y, X or Z for an axis with such a name, and ? for any other.
-std::string letters_of(const Graph& graph, const compiler::Array& declared) {
+std::string letters_of(const Signature& signature, const Signature::Array& declared) {
   const std::map<std::string, char> known{{"y", 'Y'},   {"row", 'Y'},    {"x", 'X'},
                                           {"col", 'X'}, {"column", 'X'}, {"z", 'Z'}};
   std::string letters;
   for (const int axis : declared.axes) {
-    const auto found = known.find(graph.axes[axis].name);
+    const auto found = known.find(signature.axis_names[axis]);
     letters += found == known.end() ? '?' : found->second;
   }
   return letters;
-}
-
-// Whether an index is its axis's own, give or take a window or a constant.
-bool stays_near(const Graph& graph, Value index, int axis) {
-  const auto is_offset = [&](Value part) {
-    return !part->reads && std::ranges::all_of(part->variables, [&](int variable) {
-      return graph.variables[variable].axis == compiler::none;
-    });
-  };
-  const auto is_near = [&](int operand) {
-    return stays_near(graph, index->operands[operand], axis);
-  };
-  switch (index->op) {
-    case Op::variable: return graph.variables[index->id].axis == axis;
-    case Op::border:
-    case Op::within: return is_near(0);
-    case Op::subtract: return is_near(0) && is_offset(index->operands[1]);
-    case Op::add:
-      return (is_near(0) && is_offset(index->operands[1])) ||
-             (is_near(1) && is_offset(index->operands[0]));
-    default: return false;
-  }
-}
-
-// Whether no read mirrors, turns or warps these axes.
-bool keeps_places(const Graph& graph, const std::set<int>& axes) {
-  std::vector<Value> unseen;
-  for (const int array : graph.order())
-    unseen.insert(unseen.end(), {graph.arrays[array].body, graph.arrays[array].key});
-  for (std::set<Value> seen{nullptr}; !unseen.empty();) {
-    const Value node = unseen.back();
-    unseen.pop_back();
-    if (!seen.insert(node).second) continue;
-    unseen.insert(unseen.end(), node->operands.begin(), node->operands.end());
-    for (size_t position = 0; node->op == Op::read && position < node->operands.size();
-         ++position) {
-      const int axis = graph.arrays[node->id].axes[position];
-      if (axes.contains(axis) && !stays_near(graph, node->operands[position], axis)) return false;
-    }
-  }
-  return true;
 }
 
 // An axis that the source lacks, such as one of half its size, has the letter of its position.
@@ -97,8 +53,9 @@ io::SharedPicture picture_by_names(const std::string& letters, const Shape& exte
 
 }  // namespace
 
-Array with_declared_axes(const Graph& graph, const compiler::Array& declared, const Array& file) {
-  const std::string wanted = letters_of(graph, declared);
+Array with_declared_axes(const Signature& signature, const Signature::Array& declared,
+                         const Array& file) {
+  const std::string wanted = letters_of(signature, declared);
   const bool names_places =
       std::ranges::count(wanted, 'Y') == 1 && std::ranges::count(wanted, 'X') == 1;
   const bool wants_channels_last = !names_places || wanted.back() == '?';
@@ -116,7 +73,7 @@ Array with_declared_axes(const Graph& graph, const compiler::Array& declared, co
 
   const std::string names =
       declared.name + '[' +
-      compiler::joined(declared.axes, ", ", [&](int axis) { return graph.axes[axis].name; }) + ']';
+      listed(declared.axes, ", ", [&](int axis) { return signature.axis_names[axis]; }) + ']';
   if (samples >= 0 && wanted[samples] != '?') {
     fail("it has ", array.shape[samples], " channels, and ", names,
          " has no axis for them there; declare them last, as in [y, x, c]");
@@ -129,27 +86,29 @@ Array with_declared_axes(const Graph& graph, const compiler::Array& declared, co
   return array;
 }
 
-io::SharedPicture picture_of_output(const Graph& graph, const compiler::Array& declared,
-                                    const View& output, const std::vector<Array>& inputs) {
+io::SharedPicture picture_of_output(const compiler::Pipeline& pipeline,
+                                    const Signature::Array& declared, const View& output,
+                                    const std::vector<Array>& inputs) {
+  const Signature& signature = pipeline.signature();
   const auto source =
       std::ranges::find_if(inputs, [](const Array& input) { return input.picture != nullptr; });
   if (output.rank < 2) return nullptr;
   if (source == inputs.end())
-    return picture_by_names(letters_of(graph, declared), output.extents());
+    return picture_by_names(letters_of(signature, declared), output.extents());
   const io::Picture& known = *source->picture;
-  const std::vector<int>& axes = graph.arrays[graph.inputs()[source - inputs.begin()]].axes;
+  const std::vector<int>& axes = signature.inputs[source - inputs.begin()].axes;
   const std::string letters = output_letters(declared.axes, axes, known.axes, output.extents());
   io::Picture picture = *with_other_values(
       derived_picture(source->picture, source->extents(), letters, output.extents()));
   const auto type = static_cast<halation_type>(output.type);
   picture.opaque = io::full_scale(type);
-  if (compiler::is_integer(type)) picture.nodata.reset();
+  if (is_integer(type)) picture.nodata.reset();
   const auto is_same = [&](char letter) {
     return declared.axes[picture.axis(letter)] == axes[known.axis(letter)];
   };
   if (!is_same('Y') || !is_same('X')) picture.metadata.calibration = {};
   if (!is_same('Y') || !is_same('X') ||
-      !keeps_places(graph, {axes[known.axis('Y')], axes[known.axis('X')]}))
+      !pipeline.keeps_places({axes[known.axis('Y')], axes[known.axis('X')]}))
     picture.metadata.georeferencing.clear();
   return io::shared(picture);
 }

@@ -2,9 +2,23 @@
 #pragma once
 
 #include "apps/common/batch.h"
-#include "compiler/driver/cache.h"
+#include "halation/compiler.hpp"
 
 namespace halation::apps {
+
+using compiler::Signature;
+
+inline bool is_integer(int type) {
+  return type >= HALATION_U8 && type <= HALATION_I64;
+}
+
+// Each item's text, with `between` them.
+template <class Items, class Show>
+std::string listed(const Items& items, const std::string& between, const Show& show) {
+  std::string text;
+  for (const auto& item : items) text += between + show(item);
+  return text.erase(0, between.size());
+}
 
 // Each is a flag's NAME=VALUE.
 using Assignments = std::vector<std::pair<std::string, std::string>>;
@@ -14,13 +28,13 @@ struct PipeRequest {
   Assignments inputs, outputs, params, feeds;
   int64_t steps = 0;  // 0 where the flag is absent
   double seconds = 60;
-  std::vector<compiler::Isa> isas;
+  std::vector<std::string> isas;
   bool without_runtime = false, listings = false;
 };
 
 // The flag's file, or the one beside the source, which need not exist.
 std::filesystem::path schedule_path(const PipeRequest& request);
-compiler::Program read_program(const PipeRequest& request);
+compiler::Pipeline read_pipeline(const PipeRequest& request);
 
 void run_pipeline(const PipeRequest& request, Batch& batch);
 void tune_pipeline(const PipeRequest& request, Batch& batch);

@@ -1,12 +1,14 @@
 // A compiled pipeline with its arrays, which stay on the device from one call to the next.
 #pragma once
 
+#include <set>
+
 #include "apps/pipe/request.h"
-#include "runtime/platform/cuda_device.h"
+#include "halation/memory.hpp"
 
 namespace halation::apps {
 
-compiler::Isa isa_of(const Execution& execution);
+std::vector<halation_view> views_of(const std::vector<Array>& arrays);
 
 class Runner {
  public:
@@ -19,24 +21,25 @@ class Runner {
 
   void run(const std::set<size_t>& wanted);
   // Waits for the device.
-  void finish() const;
+  void finish() const { wait(execution_); }
   // The output becomes the input, and the input's memory takes the next result.
   void feed(size_t output, size_t input);
   [[nodiscard]] Array fetch(size_t output) const;
 
  private:
+  // One of the two holds it, once it has data.
   struct Resident {
     View view;
-    std::shared_ptr<void> memory;
+    std::optional<Array> on_host = {};
+    std::optional<Memory> on_gpu = {};
     bool is_shared = false;  // with the caller, and so never written
   };
 
-  [[nodiscard]] Resident allocate(const View& model) const;
+  [[nodiscard]] Resident resident_like(const View& model) const;
   [[nodiscard]] bool on_cuda() const { return execution_.device == HALATION_CUDA; }
 
   const halation_pipeline* pipeline_;
   Execution execution_;
-  std::optional<detail::cuda::ContextScope> context_;
   std::vector<uint64_t> params_;
   std::vector<Resident> inputs_, outputs_;
   Resident workspace_;

@@ -8,15 +8,12 @@
 #include "apps/io/stream.h"
 #include "apps/pipe/operands.h"
 #include "apps/pipe/runner.h"
-#include "compiler/planner/explain.h"
-#include "compiler/syntax/limits.h"
 
 namespace halation::apps {
 namespace {
 
 using compiler::Clock;
-using compiler::Schedule;
-using compiler::TileSize;
+using compiler::Pipeline;
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
 // A smaller gain may be noise.
@@ -24,47 +21,8 @@ constexpr double min_gain = 1.03;
 // Of a float output's largest magnitude. Plans add in different orders.
 constexpr double float_tolerance = 1e-5;
 
-struct Change {
-  std::string line;
-  std::function<void(Schedule&)> apply;
-};
-
-std::vector<Change> changes_for(const compiler::Graph& graph, bool on_cuda) {
-  std::vector<Change> changes;
-  const auto add_sizes = [&](const char* words, TileSize Schedule::* member,
-                             const std::vector<TileSize>& sizes) {
-    for (const TileSize size : sizes) {
-      changes.push_back(
-          {compiler::text_of(words, ' ', size.columns, " by ", size.rows), [=](Schedule& schedule) {
-             if (member == &Schedule::shared) schedule.registers = {};
-             schedule.*member = size;
-           }});
-    }
-  };
-  if (on_cuda) {
-    add_sizes("cuda registers", &Schedule::registers,
-              {{4, 2}, {4, 4}, {4, 8}, {8, 4}, {8, 8}, {4, 16}});
-    add_sizes("cuda shared", &Schedule::shared, {{32, 32}, {64, 16}, {128, 8}});
-  } else {
-    add_sizes("cpu", &Schedule::cpu, {{512, 128}, {1024, 256}, {4096, 32}, {8192, 128}});
-  }
-  const std::vector<int> used = graph.order();
-  for (int id = 0; id < std::ssize(graph.arrays); ++id) {
-    const compiler::Array& array = graph.arrays[id];
-    if (array.role != compiler::Array::Role::stage || array.is_part || !graph.is_among(used, id))
-      continue;
-    for (int choice = 0; choice < std::ssize(compiler::placement_names); ++choice) {
-      changes.push_back({"stage " + array.name + ' ' + compiler::placement_names[choice],
-                         [choice, name = array.name](Schedule& schedule) {
-                           schedule.stages[name] = static_cast<compiler::Placement>(choice);
-                         }});
-    }
-  }
-  return changes;
-}
-
 bool agree(const Array& result, const Array& expected) {
-  if (compiler::is_integer(result.element_type()))
+  if (is_integer(result.element_type()))
     return std::ranges::equal(result.bytes(), expected.bytes());
   const Array first = result.as(HALATION_F64);
   const Array second = expected.as(HALATION_F64);
@@ -84,36 +42,32 @@ class Tuner {
   Tuner(const PipeRequest& request, Batch& batch)
       : request_(request),
         execution_(execution_for(batch.flags(), batch.flags().all_threads(), 0)) {
-    const std::vector<std::vector<std::string>> files = input_files(program_.graph, request);
-    for (const int input : program_.graph.inputs()) {
-      const std::string& path = files[inputs_.size()].front();
+    const Signature& signature = pipeline_.signature();
+    for (const std::vector<std::string>& files : input_files(signature, request)) {
+      const std::string& path = files.front();
       inputs_.push_back(
-          as_declared(program_.graph, input, path, batch.read(path, Batch::Operand::input)));
+          as_declared(signature, inputs_.size(), path, batch.read(path, Batch::Operand::input)));
     }
-    for (size_t output = 0; output < program_.graph.outputs().size(); ++output)
-      outputs_.insert(output);
-    layout_ = layout_of(program_.graph, inputs_);
+    for (size_t output = 0; output < signature.outputs.size(); ++output) outputs_.insert(output);
   }
 
   void tune() {
     std::cerr << std::setprecision(3);
-    const std::vector<Change> changes =
-        changes_for(program_.graph, execution_.device == HALATION_CUDA);
+    const std::vector<std::string> choices = pipeline_.choices(device());
     std::unique_ptr<Runner> best, first;
     try {
-      first = runner_for(program_);
-      seen_.insert(describe_plan(program_.plan(layout_)));
+      first = runner_for(pipeline_);
+      seen_.insert(pipeline_.describe_plan(views_of(inputs_)));
       std::cerr << "the present plan: " << median_time(*first, *first).first << " ms\n";
-      for (size_t number = 1; const Change& change : changes) {
-        compiler::Program trial = program_;
-        change.apply(trial.schedule);
-        const std::string progress =
-            compiler::text_of('[', number++, '/', changes.size(), "] ", change.line, ": ");
-        if (!seen_.insert(describe_plan(trial.plan(layout_))).second) continue;
+      for (size_t number = 1; const std::string& choice : choices) {
+        const Pipeline trial = pipeline_.with_choice(choice);
+        const std::string progress = '[' + std::to_string(number++) + '/' +
+                                     std::to_string(choices.size()) + "] " + choice + ": ";
+        if (!seen_.insert(trial.describe_plan(views_of(inputs_))).second) continue;
         if (std::unique_ptr<Runner> better =
                 if_better(trial, best ? *best : *first, *first, progress)) {
           best = std::move(better);
-          program_.schedule = trial.schedule;
+          pipeline_ = trial;
         }
       }
     } catch (const compiler::OutOfTime&) {
@@ -126,21 +80,27 @@ class Tuner {
       const bool has_text =
           std::filesystem::exists(path, absent) && !std::filesystem::is_empty(path);
       const std::string earlier =
-          has_text ? io::Input(path).read_text(compiler::limits::source_bytes) : "";
-      io::TemporaryFile write_unpublished(path);
-      write_unpublished.output().print(schedule_text(program_.schedule, earlier));
-      write_unpublished.close();
-      write_unpublished.publish();
+          has_text ? io::Input(path).read_text(compiler::max_source_bytes) : "";
+      io::TemporaryFile file(path);
+      file.output().print(pipeline_.schedule_text(earlier));
+      file.close();
+      file.publish();
     });
     std::cout << "Wrote " << path.string()
               << (best ? "" : "; no plan was faster than the present one") << '\n';
   }
 
  private:
-  std::unique_ptr<Runner> runner_for(const compiler::Program& program) {
+  [[nodiscard]] halation_device device() const {
+    return static_cast<halation_device>(execution_.device);
+  }
+
+  std::unique_ptr<Runner> runner_for(const Pipeline& pipeline) {
     auto runner = std::make_unique<Runner>(
-        load(program, layout_, isa_of(execution_), cache_.path(), deadline_), inputs_,
-        outputs_.size(), params_, execution_);
+        pipeline.load(
+            views_of(inputs_),
+            {.device = device(), .cache = std::nullopt, .limits = {.deadline = deadline_}}),
+        inputs_, outputs_.size(), params_, execution_);
     runner->run(outputs_);
     return runner;
   }
@@ -163,8 +123,8 @@ class Tuner {
     return {times[0][times[0].size() / 2], times[1][times[1].size() / 2]};
   }
 
-  std::unique_ptr<Runner> if_better(const compiler::Program& trial, Runner& best,
-                                    const Runner& first, const std::string& progress) {
+  std::unique_ptr<Runner> if_better(const Pipeline& trial, Runner& best, const Runner& first,
+                                    const std::string& progress) {
     std::unique_ptr<Runner> runner;
     try {
       runner = runner_for(trial);
@@ -188,12 +148,12 @@ class Tuner {
   Execution execution_;
   Clock::time_point deadline_ =
       Clock::now() + std::chrono::milliseconds(std::llround(request_.seconds * 1e3));
-  compiler::Program program_ = read_program(request_);
-  std::vector<uint64_t> params_ = param_values(program_.graph, request_);
-  compiler::TemporaryFolder cache_;
+  Pipeline pipeline_ = read_pipeline(request_);
+  std::vector<uint64_t> params_ = param_values(pipeline_.signature(), request_);
+
   std::vector<Array> inputs_;
   std::set<size_t> outputs_;
-  compiler::Layout layout_;
+
   std::set<std::string> seen_;
 };
 

@@ -268,9 +268,8 @@ void run(const Request& request, Batch& batch) {
 }
 
 void declare(CLI::App& app, Request& request) {
-  app.description("Reduces an image or array over its channels, or over any axes.")
-      ->footer(examples);
-  add_inputs(app, "input", request.inputs, any_inputs)->required();
+  describe(app, "Reduces an image or array over its channels, or over any axes.", examples);
+  add_inputs(app, "input", request.inputs, any_inputs).required();
   add_choice(app, "--op", request.op,
              {{"sum", HALATION_REDUCE_SUM},
               {"prod", HALATION_REDUCE_PROD},
@@ -286,15 +285,16 @@ void declare(CLI::App& app, Request& request) {
              "By default, sum");
   add_text(app, "--axes", request.axes,
            "Such as 0,1 or -1, or an image file's Z; by default, the channels", "LIST|all");
-  app.add_flag("--keepdims", request.keep_dimensions, "Keep the reduced axes, with extent 1");
+  add_switch(app, "--keepdims", request.keep_dimensions, "Keep the reduced axes, with extent 1");
   add_layout(app, request.layout);
   add_nan_rule(app, request.nan_rule);
-  app.add_flag("--last-index", request.last_index, "A tie gives the last index, and not the first");
+  add_switch(app, "--last-index", request.last_index,
+             "A tie gives the last index, and not the first");
   add_text(app, "--indices", request.indices, "Also write where each min, max or absmax lies");
   add_number(app, "--alpha", request.alpha, "Multiplies the result; by default, 1");
-  CLI::Option* previous =
+  const Flag previous =
       add_text(app, "--previous", request.previous, "An earlier result, to add to this one");
-  add_number(app, "--beta", request.beta, "Multiplies --previous; by default, 1")->needs(previous);
+  add_number(app, "--beta", request.beta, "Multiplies --previous; by default, 1").needs(previous);
 }
 
 }  // namespace

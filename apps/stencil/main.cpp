@@ -95,16 +95,15 @@ std::string refuse_ambiguous_border(const std::string& word) {
 }
 
 void declare(CLI::App& app, Request& request) {
-  app.description("Filters an image or array with weights, or with a named filter.")
-      ->footer(examples);
-  add_inputs(app, "input", request.inputs, any_inputs)->required();
-  CLI::Option* weights = add_text(app, "--weights", request.weights,
-                                  "Rows such as '1,2,1;2,4,2;1,2,1', or a file", "TEXT|FILE");
-  add_text(app, "--filter", request.filter, filter_names(), "NAME")->excludes(weights);
+  describe(app, "Filters an image or array with weights, or with a named filter.", examples);
+  add_inputs(app, "input", request.inputs, any_inputs).required();
+  const Flag weights = add_text(app, "--weights", request.weights,
+                                "Rows such as '1,2,1;2,4,2;1,2,1', or a file", "TEXT|FILE");
+  add_text(app, "--filter", request.filter, filter_names(), "NAME").excludes(weights);
   add_number(app, "--divisor", request.divisor, "Divides each sum");
   add_text(app, "--anchor", request.anchor, "The weight over the output; by default, size / 2",
            "[Z,]Y,X");
-  app.add_flag("--convolve", request.convolve, "Flip the weights, as scipy.ndimage.convolve");
+  add_switch(app, "--convolve", request.convolve, "Flip the weights, as scipy.ndimage.convolve");
   add_choice(app, "--border", request.border,
              {{"edge", HALATION_BORDER_EDGE},
               {"constant", HALATION_BORDER_CONSTANT},
@@ -113,7 +112,7 @@ void declare(CLI::App& app, Request& request) {
               {"wrap", HALATION_BORDER_WRAP},
               {"interior", HALATION_BORDER_INTERIOR}},
              "What lies outside the image; by default, edge")
-      ->check(refuse_ambiguous_border);
+      .check(refuse_ambiguous_border);
   add_number(app, "--fill", request.fill, "For the constant and interior borders; by default, 0");
   add_text(app, "--margin", request.margin, "With interior, fill a frame at least this wide",
            "[Z,]Y,X");
@@ -122,10 +121,8 @@ void declare(CLI::App& app, Request& request) {
     if (request.steps >= 0) return;
     fail<UsageError>("--steps: ", io::excerpt(text), " is not a whole number from 0 up");
   };
-  app.add_option_function<std::string>("--steps", read_steps,
-                                       "Filter this many times; by default, once")
-      ->type_name("N");
-  app.add_flag("--volume", request.volume, "Filter along Z too, as weights of three axes do");
+  add_value(app, "--steps", read_steps, "Filter this many times; by default, once", "N");
+  add_switch(app, "--volume", request.volume, "Filter along Z too, as weights of three axes do");
   add_layout(app, request.layout);
   add_nan_rule(app, request.nan_rule);
 }

@@ -8,8 +8,11 @@
 #include <thread>
 
 #include "compiler/check/checker.h"
+#include "compiler/planner/fuse.h"
 #include "compiler/planner/hoist.h"
+#include "compiler/planner/layout.h"
 #include "compiler/planner/separate.h"
+#include "compiler/planner/steps.h"
 #include "generators/common/borders.h"
 #include "generators/pipeline/numbers.h"
 
@@ -23,16 +26,17 @@ using compiler::Value;
 class PlainStages {
  public:
   PlainStages(const std::string& text, int side, bool on_cuda)
-      : graph_(compiler::check(text)), side_(side), on_cuda_(on_cuda) {
-    assume_axes(graph_, {compiler::Layout::Channels::planar});
+      : graph_(assume_axes(compiler::check(text), {compiler::Layout::Channels::planar})),
+        side_(side),
+        on_cuda_(on_cuda) {
     hoist_reductions(graph_);
     separate_windows(graph_);
     compiler::Placements placements;
     for (const int id : graph_.order()) placements[id] = compiler::Placement::stored;
     for (const int id : graph_.order()) {
-      if (graph_.arrays[id].role == compiler::Array::Role::input) {
+      if (graph_.arrays[id].is<compiler::Input>()) {
         declare_input(id);
-      } else if (const auto fused = graph_.arrays[id].body != nullptr
+      } else if (const auto fused = graph_.arrays[id].is_computed()
                                         ? fuse(graph_, placements, {id}, compiler::Part::general)
                                         : std::nullopt) {
         define_stage(id, fused->results);
@@ -57,7 +61,7 @@ class PlainStages {
  private:
   [[nodiscard]] int extent(int axis) const {
     const compiler::Axis& own = graph_.axes[axis];
-    return own.fixed > 0 ? static_cast<int>(own.fixed) : own.channel ? 3 : side_;
+    return own.fixed > 0 ? static_cast<int>(own.fixed) : graph_.is_channel(axis) ? 3 : side_;
   }
 
   [[nodiscard]] Region region_of(const compiler::Array& array) const {
@@ -91,36 +95,38 @@ class PlainStages {
     for (const int axis : array.axes)
       place.insert(place.begin(), done_[graph_.index(axis)] = Var(graph_.axes[axis].name));
     Func& func = funcs_[id];
-    if (array.reduced.empty()) {
+    const std::vector<int> reduced = traits_of(array).reduced;
+    if (reduced.empty()) {
       func(place) = cast(type, visit(formulas[0]));
       return;
     }
-    const RDom all(Region(array.reduced.size(), {0, side_}));
-    for (int next = all.dimensions(); const int axis : array.reduced)
+    const RDom all(Region(reduced.size(), {0, side_}));
+    for (int next = all.dimensions(); const int axis : reduced)
       done_[graph_.index(axis)] = all[--next];
     func(place) = cast(type, 0);
-    if (array.key != nullptr) place[0] = cast<int32_t>(visit(formulas[1]));
+    if (array.is<compiler::Scatter>()) place[0] = cast<int32_t>(visit(formulas[1]));
     func(place) += cast(type, visit(formulas[0]));
   }
 
   Expr visit(Value node) {
     if (const auto known = done_.find(node); known != done_.end()) return known->second;
     if (node->op == Op::param) {
-      return cast(memory_type(graph_.params[node->id].type),
-                  visit(graph_.params[node->id].initial));
+      return cast(memory_type(graph_.params[node->param()].type),
+                  visit(graph_.params[node->param()].initial));
     }
     std::vector<Expr> operands;
     operands.reserve(node->operands.size());
     for (const Value operand : node->operands) operands.push_back(visit(operand));
     if (node->op == Op::border)
       return done_[node] =
-                 source_index(operands[0], extent(node->id), static_cast<int>(node->mode));
+                 source_index(operands[0], extent(node->axis()), static_cast<int>(node->mode()));
     if (node->op != Op::read) return done_[node] = computed(node, operands, on_cuda_);
     for (Expr& index : operands) index = cast<int32_t>(index);
-    return done_[node] = funcs_.at(node->id)(std::vector<Expr>(operands.rbegin(), operands.rend()));
+    return done_[node] =
+               funcs_.at(node->array())(std::vector<Expr>(operands.rbegin(), operands.rend()));
   }
 
-  compiler::Graph graph_;
+  compiler::PlannedGraph graph_;
   int side_;
   bool on_cuda_;
   std::map<int, ImageParam> inputs_;

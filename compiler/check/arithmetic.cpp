@@ -247,14 +247,14 @@ std::vector<std::string> function_names() {
 std::vector<std::string> type_names() {
   std::vector<std::string> names;
   for (int type = HALATION_U8; type <= HALATION_BF16; ++type) {
-    names.emplace_back(halation_type_name(type));
+    names.emplace_back(contract::type_name(type));
   }
   return names;
 }
 
 std::optional<halation_type> type_named(const std::string& name) {
   for (int type = HALATION_U8; type <= HALATION_BF16; ++type) {
-    if (name == halation_type_name(type)) return static_cast<halation_type>(type);
+    if (name == contract::type_name(type)) return static_cast<halation_type>(type);
   }
   return std::nullopt;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "halation/pipeline.h"
+#include "contract/elements.h"
 
 namespace halation::compiler {
 namespace {
@@ -60,15 +60,15 @@ Fill fill_for(Scope& scope, const Array& array, bool is_declared, const Syntax& 
   const halation_type type = is_declared ? array.type : HALATION_I64;
   const Value stored = arithmetic.cast(fill, type);
   if (arithmetic.compare(Op::equal, stored, fill)->equals(1)) return {stored};
-  if (is_param && is_declared) return {.value = stored, .param = fill.node()->id};
+  if (is_param && is_declared) return {.value = stored, .param = fill.node()->param()};
   const std::string mend = is_declared ? text_of("write one from ", decimal(range_of(type).low),
                                                  " to ", decimal(range_of(type).high))
                                        : "write a whole number";
   return {stored, CompileError(
                       mode.parts[0].span,
                       text_of("a constant border of '", array.name, "' needs a value of its type, ",
-                              halation_type_name(array.type), "; ", mend, ", or give '", array.name,
-                              "' another type or a border of its own"))};
+                              contract::type_name(array.type), "; ", mend, ", or give '",
+                              array.name, "' another type or a border of its own"))};
 }
 
 }  // namespace
@@ -84,7 +84,7 @@ void apply_borders(Scope& scope, int array, const std::vector<Syntax>& of_file,
     const bool labelled = item.form == Syntax::Form::labelled;
     const Syntax& mode = labelled ? item.parts[0] : item;
     if (mode_of(mode) == HALATION_BORDER_INTERIOR) {
-      if (is_own && !labelled && target.role == Array::Role::stage) return;
+      if (is_own && !labelled && target.is<Map>()) return;
       reject(item.span,
              "interior belongs to a whole stage; write a[y, x] border interior(0) = ...");
     }
@@ -133,7 +133,7 @@ std::optional<Interior> interior_of(Scope& scope, const Region& region, const Ar
     for (const int64_t offset : {-width, width}) {
       const Value index = graph.make(Op::add, {graph.index(axis), graph.integer(offset)});
       interior.kept =
-          graph.make(Op::minimum, {interior.kept, graph.make(Op::inside, {index}, axis)});
+          graph.make(Op::minimum, {interior.kept, graph.make(Op::inside, {index}, AxisId{axis})});
     }
   };
   for (size_t position = 1; position < mode->parts.size(); ++position) {

@@ -4,13 +4,12 @@
 
 #include "compiler/check/border_clause.h"
 #include "compiler/check/stages.h"
-#include "halation/pipeline.h"
+#include "contract/elements.h"
 
 namespace halation::compiler {
 namespace {
 
 using Form = Declaration::Form;
-using Role = Array::Role;
 
 void require_room(size_t count, size_t limit, const char* things, Span span) {
   if (count > limit) {
@@ -140,7 +139,7 @@ class Checker {
   }
 
   void declare_input(const Declaration& declaration) {
-    Array input{Role::input, declaration.name.text, declaration.name.span};
+    Array input{Input{}, declaration.name.text, declaration.name.span};
     require_rank(declaration.axes.size(), input.span);
     for (const Syntax& axis : declaration.axes) input.axes.push_back(axis_or_new(axis));
     input.type = declared_type(declaration).value_or(HALATION_F32);
@@ -166,7 +165,7 @@ class Checker {
     if (!type) return value.node();
     const Value stored = formulas.arithmetic().cast(value, *type);
     if (is_integer(*type) && !formulas.arithmetic().compare(Op::equal, stored, value)->equals(1)) {
-      reject(syntax.span, halation_type_name(*type), " does not hold this value; change the type");
+      reject(syntax.span, contract::type_name(*type), " does not hold this value; change the type");
     }
     return stored;
   }
@@ -182,7 +181,7 @@ class Checker {
     graph_.params.push_back(
         {name.text, *type, declaration.value ? constant(*declaration.value, type) : nullptr});
     const int id = static_cast<int>(graph_.params.size()) - 1;
-    add(name, {Symbol::Form::value, none, graph_.make(Op::param, {}, id)});
+    add(name, {Symbol::Form::value, none, graph_.make(Op::param, {}, ParamId{id})});
   }
 
   void declare_constant(const Declaration& declaration) {
@@ -192,19 +191,20 @@ class Checker {
       add(declaration.name, {Symbol::Form::value, none, constant(value, type)});
       return;
     }
-    Array table{Role::table, declaration.name.text, declaration.name.span};
+    Array table{Table{}, declaration.name.text, declaration.name.span};
     for (const Syntax* list = &value; list->form == Syntax::Form::list; list = list->parts.data()) {
       if (list->parts.empty()) reject(list->span, "this list is empty; give it a number");
       require_rank(table.axes.size() + 1, list->span);
       table.axes.push_back(graph_.add_axis(table.name, std::ssize(list->parts)));
     }
     add_entries(table, value, 0, type);
-    const Kind kind = std::ranges::max(table.entries, {}, &Node::kind)->kind;
-    for (Value& entry : table.entries) entry = graph_.convert(entry, kind);
-    table.range = table.entries[0]->range;
-    for (const Value entry : table.entries) table.range = hull(table.range, entry->range);
-    const bool integers = table.entries[0]->is_integer();
-    const auto fitting = integers ? narrowest_type(table.range) : type_of(table.entries[0]);
+    std::vector<Value>& entries = table.as<Table>().entries;
+    const Kind kind = std::ranges::max(entries, {}, &Node::kind)->kind;
+    for (Value& entry : entries) entry = graph_.convert(entry, kind);
+    table.range = entries[0]->range;
+    for (const Value entry : entries) table.range = hull(table.range, entry->range);
+    const bool integers = entries[0]->is_integer();
+    const auto fitting = integers ? narrowest_type(table.range) : type_of(entries[0]);
     if (!fitting) reject(value.span, "no one type holds these numbers; make them floats");
     // A list of floats keeps all its digits, for the stages that are f64.
     table.type = type.value_or(integers ? *fitting : HALATION_F64);
@@ -215,7 +215,7 @@ class Checker {
   void add_entries(Array& table, const Syntax& item, size_t depth,
                    std::optional<halation_type> type) {
     if (depth == table.axes.size()) {
-      table.entries.push_back(constant(item, type));
+      table.as<Table>().entries.push_back(constant(item, type));
       return;
     }
     const int64_t length = graph_.axes[table.axes[depth]].fixed;

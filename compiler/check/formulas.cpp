@@ -146,7 +146,7 @@ Typed Formulas::named(const Syntax& syntax) {
   const Symbol& found = symbol(syntax);
   if (found.value) return *found.value;
   if (found.form == Symbol::Form::array) return read(found.id, syntax);
-  if (use_ == Use::extent) return graph_->make(Op::extent, {}, found.id);
+  if (use_ == Use::extent) return graph_->make(Op::extent, {}, AxisId{found.id});
   reject(syntax.span, "axis '", name, "' has no index here; add it to the stage's axes, or reduce ",
          "over it, as in sum(", name, ": ...)");
 }
@@ -158,7 +158,7 @@ Typed Formulas::called(const Syntax& syntax) {
     reject(syntax.span, name, " takes 1 argument; write ", name, type ? "(a)" : "(x)");
   }
   if (type) return cast(syntax, *type);
-  if (name == "extent") return graph_->make(Op::extent, {}, scope_->axis(syntax.parts[0]));
+  if (name == "extent") return graph_->make(Op::extent, {}, AxisId{scope_->axis(syntax.parts[0])});
   std::vector<std::string> known = function_names();
   if (std::ranges::find(known, name) != known.end()) {
     if (auto result = arithmetic_.function(name, values(syntax.parts), syntax.span)) return *result;

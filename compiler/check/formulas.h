@@ -55,7 +55,7 @@ class Formulas {
   // `what` names it in an error.
   int64_t whole_number(const Syntax& syntax, const std::string& what, const Range& allowed);
   // Fills in all but the axes of a count or a sum with `by`, and returns its term and its key.
-  std::pair<Limbs, Typed> histogram(const Syntax& reduction, const Syntax& key, Array& fold);
+  std::pair<Limbs, Typed> histogram(const Syntax& reduction, const Syntax& key, Array& counts);
 
   [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
   [[nodiscard]] const std::set<Need>& needs() const { return needs_; }

@@ -5,7 +5,7 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/ir/typing.h"
 #include "compiler/syntax/limits.h"
-#include "halation/pipeline.h"
+#include "contract/elements.h"
 
 namespace halation::compiler {
 namespace {
@@ -47,16 +47,16 @@ class Growths {
   }
 
   Growth derived(Value node) {
-    if (node->op == Op::extent) return along(node->id, node);
-    if (node->op == Op::variable) return along(graph_->variables[node->id].axis, node);
-    if (node->op == Op::read) return graph_->arrays[node->id].growth.value_or(flat(node));
+    if (node->op == Op::extent) return along(node->axis(), node);
+    if (node->op == Op::variable) return along(graph_->variables[node->variable()].axis, node);
+    if (node->op == Op::read) return graph_->arrays[node->array()].growth.value_or(flat(node));
     if (node->operands.empty() || !node->operands.back()->is_integer()) return flat(node);
     Growth a = of(node->operands[node->op == Op::select ? 1 : 0]);
     const Growth b = of(node->operands.back());
     std::set<int> axes = a.axes;
     axes.insert(b.axes.begin(), b.axes.end());
-    if (node->op == Op::reduce && node->id == static_cast<int>(Op::add)) {
-      const Growth all = summed(node->operands[0], node->bound);
+    if (node->op == Op::reduce && node->reduction().op == Op::add) {
+      const Growth all = summed(node->operands[0], node->bound());
       return all.axes.empty() ? flat(node) : all;
     }
     if (axes.empty()) return flat(node);
@@ -77,7 +77,7 @@ class Growths {
         if (node->operands[1]->range.low < 0) break;
         return a;
       case Op::reduce:
-        if (node->id == static_cast<int>(Op::multiply)) break;
+        if (node->reduction().op == Op::multiply) break;
         return a;
       default: break;
     }

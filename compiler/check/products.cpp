@@ -110,7 +110,8 @@ Typed Products::count(const std::vector<int>& bound) const {
     if (axis == none) {
       window *= graph_->count(variable);
     } else {
-      extents = integers_.apply(Op::multiply, extents, {graph_->make(Op::extent, {}, axis)});
+      extents =
+          integers_.apply(Op::multiply, extents, {graph_->make(Op::extent, {}, AxisId{axis})});
     }
   }
   return integers_.apply(Op::multiply, extents, integers_.constant(window));

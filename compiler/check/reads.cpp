@@ -2,15 +2,14 @@
 #include <algorithm>
 
 #include "compiler/check/formulas.h"
-#include "halation/pipeline.h"
+#include "contract/elements.h"
 
 namespace halation::compiler {
 namespace {
 
 std::string with_axes(const Graph& graph, const Array& array) {
   const auto name = [&](int axis) { return graph.axes[axis].name; };
-  if (array.role == Array::Role::table)
-    return array.name + (array.axes.size() > 1 ? "[j, i]" : "[i]");
+  if (array.is<Table>()) return array.name + (array.axes.size() > 1 ? "[j, i]" : "[i]");
   return array.axes.empty() ? array.name : array.name + "[" + joined(array.axes, ", ", name) + "]";
 }
 
@@ -31,7 +30,7 @@ Typed Formulas::read(int array, const Syntax& syntax) {
     Value& index = indices.emplace_back(index_of(syntax.parts[position], axis, mode));
     if (is_known_index(source, axis, index, span)) continue;
     if (!index->variables.contains(graph_->axes[axis].variable)) needs_.insert({axis, 1});
-    const Value inside = graph_->make(Op::inside, {index}, axis);
+    const Value inside = graph_->make(Op::inside, {index}, AxisId{axis});
     inside_.push_back(inside);
     if (mode == HALATION_BORDER_CONSTANT) present = graph_->make(Op::minimum, {present, inside});
     if (mode != HALATION_BORDER_EDGE && !inside->equals(1)) warn_of_table(array, axis, index, span);
@@ -63,23 +62,24 @@ Value Formulas::index_of(const Syntax& syntax, int axis, halation_border mode) {
   const auto apply = [&](Op op, const Typed& a, Wide b) {
     return arithmetic_.apply(op, a, graph_->integer(b));
   };
-  Typed period = graph_->make(Op::extent, {}, axis);
+  Typed period = graph_->make(Op::extent, {}, AxisId{axis});
   if (mode == HALATION_BORDER_REFLECT101)
     period = apply(Op::maximum, apply(Op::add, period, -1), 1);
   period = apply(Op::multiply, period, 2);
   const Typed outside =
       arithmetic_.apply(Op::add, arithmetic_.apply(Op::modulo, index, period), period);
-  return arithmetic_.cast(arithmetic_.select(graph_->make(Op::inside, {near}, axis), near, outside),
-                          HALATION_I64);
+  return arithmetic_.cast(
+      arithmetic_.select(graph_->make(Op::inside, {near}, AxisId{axis}), near, outside),
+      HALATION_I64);
 }
 
 // Such an index takes no border.
 bool Formulas::is_known_index(const Array& source, int axis, Value index, Span span) {
   const bool is_known =
-      index->is_constant() ||
-      (source.role == Array::Role::table && !index->reads && !index->variables.empty() &&
-       std::ranges::all_of(index->variables,
-                           [&](int variable) { return graph_->variables[variable].axis == none; }));
+      index->is_constant() || (source.is<Table>() && !index->reads && !index->variables.empty() &&
+                               std::ranges::all_of(index->variables, [&](int variable) {
+                                 return graph_->variables[variable].axis == none;
+                               }));
   if (!is_known) return false;
   const int64_t fixed = graph_->axes[axis].fixed;
   const int64_t last = (fixed > 0 ? fixed : HALATION_PIPELINE_MAX_EXTENT) - 1;
@@ -103,19 +103,18 @@ void Formulas::warn_of_table(int array, int axis, Value index, Span span) {
   const std::string last =
       along.fixed > 0 ? std::to_string(along.fixed - 1) : "extent(" + along.name + ") - 1";
   graph_->warnings.emplace_back(
-      span,
-      text_of("warning: this index is from ", decimal(index->range.low), " to ",
-              decimal(index->range.high), ", so it may pass the table '", table.name,
-              "' and take the file's border; write clamp(index, 0, ", last, ")",
-              table.role == Array::Role::table ? "" : ", or declare the table with 'border edge'"));
+      span, text_of("warning: this index is from ", decimal(index->range.low), " to ",
+                    decimal(index->range.high), ", so it may pass the table '", table.name,
+                    "' and take the file's border; write clamp(index, 0, ", last, ")",
+                    table.is<Table>() ? "" : ", or declare the table with 'border edge'"));
 }
 
 Typed Formulas::element_of(int array, const std::vector<Value>& indices) {
   const std::vector<int>& parts = graph_->arrays[array].parts;
-  if (parts.empty()) return graph_->make(Op::read, indices, array);
+  if (parts.empty()) return graph_->make(Op::read, indices, ArrayId{array});
   Typed element = Limbs{};
   for (const int part : parts) {
-    const Value own = graph_->make(Op::read, indices, part);
+    const Value own = graph_->make(Op::read, indices, ArrayId{part});
     (own->is_integer() ? element.limbs.emplace_back() : element.estimate) = own;
   }
   return element;

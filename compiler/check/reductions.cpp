@@ -165,7 +165,8 @@ Typed Formulas::median(const Syntax& syntax, const std::vector<int>& bound, cons
   if (!term.is_plain())
     terms = sorted_by_network(terms, picking(Op::minimum), picking(Op::maximum));
   const auto ranked = [&](size_t rank) -> Typed {
-    return term.is_plain() ? graph_->make(Op::ranked, nodes, static_cast<int>(rank)) : terms[rank];
+    return term.is_plain() ? graph_->make(Op::ranked, nodes, Rank{static_cast<int>(rank)})
+                           : terms[rank];
   };
   Typed upper = ranked(terms.size() / 2);
   upper.type = term.type;
@@ -183,10 +184,10 @@ Typed Formulas::running_sum(const Syntax& syntax) {
   const Syntax name{Syntax::Form::name, binder.text, binder.span};
   const int along = scope_->axis(name);
   std::set<int> variables = named(name).node()->variables;
-  Array scan{.role = Array::Role::scan, .name = "cumsum", .span = syntax.span};
+  Array scan{.definition = {}, .name = "cumsum", .span = syntax.span};
   const Typed term = value(syntax.parts[1]);
   if (term.estimate != nullptr) throw TooFewDigits();
-  scan.reduced = {along};
+
   variables.insert(graph_->axes[along].variable);
   for (const Value limb : term.limbs)
     variables.insert(limb->variables.begin(), limb->variables.end());
@@ -200,12 +201,12 @@ Typed Formulas::running_sum(const Syntax& syntax) {
   scan.type = term.is_integer() ? HALATION_I64 : HALATION_F64;
   scan.needs = needs_;
   const auto sums_of = [&](Value part) {
-    scan.body = part;
+    scan.definition = Scan{part, along};
     if (part->is_integer()) {
       scan.range = range_of_sums(*graph_, part, {graph_->axes[along].variable});
       scan.growth = summed(*graph_, part, {graph_->axes[along].variable});
     }
-    return graph_->make(Op::read, graph_->indices(scan.axes), graph_->add_array(scan));
+    return graph_->make(Op::read, graph_->indices(scan.axes), ArrayId{graph_->add_array(scan)});
   };
   if (!term.is_integer()) {
     return graph_->convert(sums_of(term.node()), arithmetic_.floats({term})[0]->kind);
@@ -216,7 +217,7 @@ Typed Formulas::running_sum(const Syntax& syntax) {
 }
 
 std::pair<Limbs, Typed> Formulas::histogram(const Syntax& reduction, const Syntax& key,
-                                            Array& fold) {
+                                            Array& counts) {
   if (reduction.form != Syntax::Form::reduction ||
       (reduction.text != "count" && reduction.text != "sum")) {
     reject(reduction.span, "'by' follows a count() or a sum() alone; compute the rest in the next ",
@@ -225,11 +226,11 @@ std::pair<Limbs, Typed> Formulas::histogram(const Syntax& reduction, const Synta
   const std::vector<int> bound = bind_all(reduction);
   for (const int variable : bound) {
     const int axis = graph_->variables[variable].axis;
-    if (axis == none || std::ranges::find(fold.axes, axis) != fold.axes.end()) {
+    if (axis == none || std::ranges::find(counts.axes, axis) != counts.axes.end()) {
       reject(reduction.span, "'by' needs whole axes that the stage does not have; write ",
              "count(y, x: ...) by a[y, x]");
     }
-    fold.reduced.push_back(axis);
+    counts.as<Scatter>().axes.push_back(axis);
   }
   const Typed term = term_of(reduction);
   if (term.estimate != nullptr) throw TooFewDigits();
@@ -239,8 +240,9 @@ std::pair<Limbs, Typed> Formulas::histogram(const Syntax& reduction, const Synta
   }
   const Typed typed = value(key);
   if (!typed.is_integer()) reject(key.span, "a key is an integer; round it, as in u8(a)");
-  fold.key = typed.is_plain() ? typed.node() : arithmetic_.cast(typed, HALATION_I64);
-  fold.type = HALATION_I64;
+  counts.as<Scatter>().key =
+      typed.is_plain() ? typed.node() : arithmetic_.cast(typed, HALATION_I64);
+  counts.type = HALATION_I64;
   return {term.limbs, typed};
 }
 

@@ -9,8 +9,6 @@
 namespace halation::compiler {
 namespace {
 
-using Role = Array::Role;
-
 bool holds(halation_type type, const Typed& typed) {
   return typed.is_plain() && kind_of(type) == typed.kind() &&
          (!is_integer(type) || range_of(type).contains(typed.node()->range));
@@ -77,10 +75,11 @@ class StageDefiner {
   }
 
   int add(Array array, const Typed& typed) {
-    array.body = typed.node();
-    array.type = typed.type.value_or(type_of(array.body));
-    array.range = array.body->range;
-    if (typed.is_integer()) array.growth = growth_of(graph_, array.body);
+    const Value body = typed.node();
+    array.definition = Map{body};
+    array.type = typed.type.value_or(type_of(body));
+    array.range = body->range;
+    if (typed.is_integer()) array.growth = growth_of(graph_, body);
     return graph_.add_array(array);
   }
 
@@ -98,18 +97,19 @@ class StageDefiner {
     const halation_type type = is_unsigned ? HALATION_U64 : HALATION_I64;
     auto next = stage_.parts.begin();
     const Typed read = typed.mapped([&](Value /*node*/) {
-      return graph_.make(Op::read, graph_.indices(stage_.axes), *next++);
+      return graph_.make(Op::read, graph_.indices(stage_.axes), ArrayId{*next++});
     });
     return {arithmetic_.cast(read, type), type};
   }
 
   // Gives the stage its last axis, and returns the read of its bins.
   Typed binned(const Syntax& formula, const Syntax& key, const BinAxis& bin_axis) {
-    Array fold{Role::fold, stage_.name + ".bins", stage_.span, stage_.axes};
-    const auto [term, typed] = formulas_.histogram(formula, key, fold);
-    const halation_type type = typed.type.value_or(type_of(fold.key));
+    Array counts{Scatter{}, stage_.name + ".bins", stage_.span, stage_.axes};
+    auto& scatter = counts.as<Scatter>();
+    const auto [term, typed] = formulas_.histogram(formula, key, counts);
+    const halation_type type = typed.type.value_or(type_of(scatter.key));
     if (!declaration_.bins && type != HALATION_U8 && type != HALATION_U16) {
-      reject(key.span, "this key is ", halation_type_name(type),
+      reject(key.span, "this key is ", contract::type_name(type),
              ", and only u8 and u16 have a bin for each value; add the number of bins, as in ",
              "'bins 1000'");
     }
@@ -117,20 +117,20 @@ class StageDefiner {
         bin_axis(declaration_.bins ? formulas_.whole_number(*declaration_.bins,
                                                             "the number of bins", {1, limits::bins})
                                    : static_cast<int64_t>(range_of(type).size()));
-    if (std::ranges::count(fold.axes, axis) + std::ranges::count(fold.reduced, axis) > 0) {
+    if (std::ranges::count(counts.axes, axis) + std::ranges::count(scatter.axes, axis) > 0) {
       reject(stage_.span, "the last axis holds the bins; give it a name of its own");
     }
     stage_.axes.push_back(axis);
-    fold.axes = stage_.axes;
-    fold.needs = formulas_.needs();
+    counts.axes = stage_.axes;
+    counts.needs = formulas_.needs();
     std::vector<int> bound;
-    bound.reserve(fold.reduced.size());
-    for (const int reduced : fold.reduced) bound.push_back(graph_.axes[reduced].variable);
+    bound.reserve(scatter.axes.size());
+    for (const int reduced : scatter.axes) bound.push_back(graph_.axes[reduced].variable);
     Typed bins = Integers(graph_).summed(term, [&](Value part) {
-      fold.body = part;
-      fold.range = range_of_sums(graph_, part, bound);
-      fold.growth = summed(graph_, part, bound);
-      return graph_.make(Op::read, graph_.indices(stage_.axes), graph_.add_array(fold));
+      scatter.term = part;
+      counts.range = range_of_sums(graph_, part, bound);
+      counts.growth = summed(graph_, part, bound);
+      return graph_.make(Op::read, graph_.indices(stage_.axes), ArrayId{graph_.add_array(counts)});
     });
     bins.type = HALATION_I64;
     return bins;
@@ -143,7 +143,7 @@ class StageDefiner {
   Region region_{&declaration_.name, type_ == HALATION_F32};
   Formulas formulas_{scope_, region_};
   const Arithmetic& arithmetic_ = formulas_.arithmetic();
-  Array stage_{Role::stage, declaration_.name.text, declaration_.name.span};
+  Array stage_{Map{}, declaration_.name.text, declaration_.name.span};
 };
 
 }  // namespace

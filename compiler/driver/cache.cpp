@@ -5,7 +5,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "kernels/compiler_facts.h"
+#include "compiler/driver/installation.h"
+#include "compiler/driver/objects.h"
 
 namespace halation::compiler {
 
@@ -22,22 +23,28 @@ std::string seal_of(std::string_view contents) {
   return {reinterpret_cast<const char*>(&hash), seal_bytes};
 }
 
-std::string contents_of(const fs::path& file) {
-  return text_of(std::ifstream(file, std::ios::binary).rdbuf());
-}
-
-void seal(const fs::path& file) {
-  const std::string hash = seal_of(contents_of(file));
-  if (!(std::ofstream(file, std::ios::binary | std::ios::app) << hash << std::flush))
-    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
-}
-
 // Null where it is missing or damaged.
 void* open_entry(const fs::path& file) {
-  const std::string all = contents_of(file);
+  const std::string all = read_file(file);
   const bool is_whole =
       all.size() > seal_bytes && all.ends_with(seal_of({all.data(), all.size() - seal_bytes}));
   return is_whole ? dlopen(file.c_str(), RTLD_NOW) : nullptr;
+}
+
+// Its pipeline is named "loaded", and takes the runtime from the program that loads it.
+void write_entry(const Program& program, const Layout& layout, Isa isa, const fs::path& file,
+                 const Limits& limits) {
+  const WorkFolder work(file.parent_path());
+  const fs::path unsealed = work.path() / file.filename();
+  explaining_failure(program, [&] {
+    Command link = compile_objects(program, "loaded", {layout}, {isa}, work, false, limits);
+    link.insert(link.begin(), {"cc", "-shared", "-s", "-Wl,-Bsymbolic", "-o", unsealed,
+                               "-Wl,--no-as-needed", "-lm"});
+    run_in_subprocesses({{link}}, work, limits);
+  });
+  const std::string contents = read_file(unsealed);
+  write_file(unsealed, contents + seal_of(contents));
+  fs::rename(unsealed, file);
 }
 
 }  // namespace
@@ -54,12 +61,14 @@ fs::path cache_folder() {
 }
 
 const halation_pipeline* load(const Program& program, const Layout& layout, Isa isa,
-                              const fs::path& folder, Clock::time_point deadline) {
-  const std::string key = text_of(
-      facts::digest, facts::targets[static_cast<int>(isa)], static_cast<int>(layout.channels),
-      joined(layout.extents, "",
-             [](const auto& axis) { return text_of(' ', axis.first, '=', axis.second); }),
-      '\n', schedule_text(program.schedule), '\n', program.source.text);
+                              const std::optional<fs::path>& kept_in, const Limits& limits) {
+  if (!kept_in) return load(program, layout, isa, WorkFolder().path(), limits);
+  const fs::path& folder = *kept_in;
+  const std::string key =
+      text_of(build_digest(), halide_target(isa), static_cast<int>(layout.channels),
+              joined(layout.extents, "",
+                     [](const auto& axis) { return text_of(' ', axis.first, '=', axis.second); }),
+              '\n', schedule_text(program.schedule), '\n', program.source.text);
   const fs::path file =
       fs::absolute(folder) / text_of(std::hex, std::hash<std::string>()(key), ".so");
   void* loaded = open_entry(file);
@@ -70,7 +79,7 @@ const halation_pipeline* load(const Program& program, const Layout& layout, Isa 
       throw std::runtime_error(text_of("cannot keep compiled pipelines in ", folder.string(), ": ",
                                        error.message(), "; set HALATION_CACHE to another folder"));
     }
-    write_shared_object(program, layout, isa, file, seal, deadline);
+    write_entry(program, layout, isa, file, limits);
     loaded = dlopen(file.c_str(), RTLD_NOW);
   }
   if (loaded == nullptr) throw std::runtime_error(dlerror());

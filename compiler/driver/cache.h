@@ -1,17 +1,15 @@
 // Compiled pipelines on disk, loaded into this process.
 #pragma once
 
-#include "compiler/driver/build.h"
-#include "halation/pipeline.h"
+#include "compiler/driver/kernels.h"
+#include "compiler/driver/program.h"
+#include "halation/compiler.hpp"
 
 namespace halation::compiler {
 
-// $HALATION_CACHE, or halation/ in the user's cache folder.
-std::filesystem::path cache_folder();
-
-// Compiles what the folder lacks. The result stays loaded.
+// Compiles what the folder lacks, or without one keeps nothing. The result stays loaded.
 const halation_pipeline* load(const Program& program, const Layout& layout, Isa isa,
-                              const std::filesystem::path& folder = cache_folder(),
-                              Clock::time_point deadline = Clock::time_point::max());
+                              const std::optional<std::filesystem::path>& folder,
+                              const Limits& limits);
 
 }  // namespace halation::compiler

@@ -98,7 +98,7 @@ std::string unreserved(const std::string& name) {
 
 std::string c_type(halation_type type) {
   if (!is_integer(type)) return type == HALATION_F32 ? "float" : "double";
-  return text_of(range_of(type).low < 0 ? "int" : "uint", 8 * halation_type_size(type), "_t");
+  return text_of(range_of(type).low < 0 ? "int" : "uint", 8 * contract::type_size(type), "_t");
 }
 
 std::string literal(const Param& param) {

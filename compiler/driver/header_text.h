@@ -5,9 +5,6 @@
 
 namespace halation::compiler {
 
-// What a file's name becomes in C.
-std::string identifier(std::string_view text);
-
 std::string header_text(const std::string& name, const Graph& graph);
 
 // C that fails to compile where the header could not follow the standard ones. The error then has

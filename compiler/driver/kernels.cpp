@@ -14,14 +14,14 @@ std::vector<KernelJob> kernel_jobs(const std::string& name, const std::vector<Pl
           jobs.push_back({&plan, &step, variant, isa,
                           text_of("halation_pipeline_", name, "_plan", &plan - plans.data() + 1,
                                   "_kernel", &step - plan.steps.data() + 1, '_', part, '_',
-                                  detail::isa_names[static_cast<int>(isa)])});
+                                  contract::isa_names[static_cast<int>(isa)])});
         };
         const bool on_cuda = isa == Isa::cuda;
-        add(cpu_interior, "core", !on_cuda && step.domain.x != none);
-        add(cpu_general, "rim", !on_cuda && isa == isas.front());
+        add(cpu_interior, "interior", !on_cuda && step.domain.x != none);
+        add(cpu_general, "border", !on_cuda && isa == isas.front());
         add(aligned_interior, "aligned", on_cuda && step.tiling.aligned.columns > 0);
         add(unaligned_interior, "unaligned", on_cuda && step.tiling.unaligned.columns > 0);
-        add(cuda_general, "rim", on_cuda);
+        add(cuda_general, "border", on_cuda);
       }
     }
   }

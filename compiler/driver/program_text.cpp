@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
+#include "compiler/planner/steps.h"
 #include "contract/program.h"
 
 namespace halation::compiler {
 namespace {
-
-using Role = Array::Role;
 
 // The language's names are letters, digits, underscores and the planner's dots.
 std::string quoted(const std::string& name) {
@@ -39,7 +39,8 @@ void add_terms(Value node, std::vector<std::string>& terms) {
       {Op::maximum, '>'},      {Op::extent, 'e'},   {Op::constant, '#'}};
   for (const Value operand : node->operands) add_terms(operand, terms);
   terms.push_back(braced(text_of('\'', signs.at(node->op), '\''),
-                         node->is_constant() ? decimal(node->range.low) : decimal(node->id)));
+                         node->is_constant() ? decimal(node->range.low)
+                                             : decimal(node->op == Op::extent ? node->axis() : 0)));
 }
 
 std::string axis_text(const Plan& plan, const Axis& axis) {
@@ -47,29 +48,23 @@ std::string axis_text(const Plan& plan, const Axis& axis) {
   const int64_t assumed = plan.layout.extents.contains(id) ? axis.fixed : 0;
   std::vector<std::string> terms;
   if (axis.derived != nullptr) add_terms(axis.derived, terms);
-  return braced(quoted(axis.name), axis.fixed - assumed, assumed, axis.channel,
+  return braced(quoted(axis.name), axis.fixed - assumed, assumed, plan.graph.is_channel(id),
                 list("halation_program_term", terms, std::identity()));
 }
 
-int role_of(const Array& array) {
-  switch (array.role) {
-    case Role::input: return HALATION_PROGRAM_INPUT;
-    case Role::table: return HALATION_PROGRAM_TABLE;
-    case Role::stage: return HALATION_PROGRAM_MAP;
-    case Role::scan: return HALATION_PROGRAM_SCAN;
-    default: return array.key != nullptr ? HALATION_PROGRAM_SCATTER : HALATION_PROGRAM_REDUCE;
-  }
-}
-
-std::string array_text(const Graph& graph, const Array& array, bool is_used) {
-  const size_t size = halation_type_size(array.type);
-  std::vector<uint64_t> words(((array.entries.size() * size) + 7) / 8);
-  for (size_t entry = 0; entry < array.entries.size(); ++entry) {
-    const uint64_t bits = bits_as(array.type, array.entries[entry]);
+std::string array_text(const PlannedGraph& graph, int id, bool is_used) {
+  const Array& array = graph.arrays[id];
+  const StepTraits traits = traits_of(array);
+  const std::vector<Value> entries =
+      array.is<Table>() ? array.as<Table>().entries : std::vector<Value>();
+  const size_t size = contract::type_size(array.type);
+  std::vector<uint64_t> words(((entries.size() * size) + 7) / 8);
+  for (size_t entry = 0; entry < entries.size(); ++entry) {
+    const uint64_t bits = bits_as(array.type, entries[entry]);
     std::memcpy(reinterpret_cast<char*>(words.data()) + (entry * size), &bits, size);
   }
-  return braced(quoted(array.name), role_of(array), array.type, dense_position(graph, array),
-                array.interleaved, numbers(array.axes),
+  return braced(quoted(array.name), traits.kind, array.type, graph.dense_position(id),
+                graph.interleaved.contains(id), !traits.reduced.empty(), numbers(array.axes),
                 list("halation_program_need", is_used ? array.needs : std::set<Need>{},
                      [](const Need& need) { return braced(need.axis, need.extent); }),
                 list("uint64_t", words, [](uint64_t word) { return text_of(word, 'u'); }));
@@ -77,7 +72,7 @@ std::string array_text(const Graph& graph, const Array& array, bool is_used) {
 
 std::string step_text(const Graph& graph, const Step& step, const std::vector<KernelJob>& jobs) {
   const auto kernel = [&](Variant variant, const TileSize& size) {
-    std::vector<std::string> entries(detail::isa_names.size(), "0");
+    std::vector<std::string> entries(contract::isa_names.size(), "0");
     for (const KernelJob& job : jobs) {
       if (job.step == &step && job.variant == variant)
         entries[static_cast<int>(job.isa)] = job.symbol + "_argv";
@@ -89,15 +84,13 @@ std::string step_text(const Graph& graph, const Step& step, const std::vector<Ke
     return braced(index.axis == step.domain.y, limit.axis, decimal(index.scale),
                   decimal(index.offset.low), decimal(index.offset.high), decimal(index.divisor));
   };
-  const Array& result = graph.arrays[step.writes[0]];
-  const auto scanned = result.role == Role::scan
-                           ? std::ranges::find(result.axes, result.reduced[0]) - result.axes.begin()
-                           : 0;
+  const StepTraits traits = traits_of(graph.arrays[step.writes[0]]);
   const Domain& domain = step.domain;
   const Tiling& tiling = step.tiling;
-  return braced(domain.x, domain.y, domain.channel, domain.kept, reduction_op(result.fold), scanned,
-                numbers(domain.outer), numbers(step.extents), numbers(step.params),
-                numbers(step.reads), numbers(step.writes), numbers(step.streamed),
+  return braced(domain.x, domain.y, domain.channel, domain.kept, reduction_op(traits.op),
+                traits.scanned_position, numbers(domain.outer), numbers(step.extents),
+                numbers(step.params), numbers(step.reads), numbers(step.writes),
+                numbers(step.streamed),
                 list("halation_program_limit", step.interior.limits, limit_text),
                 kernel(Variant::cpu_interior, tiling.cpu), kernel(Variant::cpu_general, tiling.cpu),
                 kernel(Variant::aligned_interior, tiling.aligned),
@@ -106,14 +99,13 @@ std::string step_text(const Graph& graph, const Step& step, const std::vector<Ke
 }
 
 std::string plan_text(const Plan& plan, const std::vector<KernelJob>& jobs) {
-  const Graph& graph = plan.graph;
-  std::set<const Array*> used;
-  for (const int id : graph.order()) used.insert(&graph.arrays[id]);
+  const PlannedGraph& graph = plan.graph;
+  const std::vector<int> used = graph.order();
   return braced(
       list("halation_program_axis", graph.axes,
            [&](const Axis& axis) { return axis_text(plan, axis); }),
-      list("halation_program_array", graph.arrays,
-           [&](const Array& array) { return array_text(graph, array, used.contains(&array)); }),
+      list("halation_program_array", std::views::iota(0, static_cast<int>(graph.arrays.size())),
+           [&](int id) { return array_text(graph, id, std::ranges::count(used, id) > 0); }),
       list("halation_program_step", plan.steps,
            [&](const Step& step) { return step_text(graph, step, jobs); }));
 }

@@ -18,7 +18,7 @@ bool moves(const Graph& graph, Value value, const Domain& domain) {
 std::optional<Affine> unbounded(const Graph& graph, Value index, const Domain& domain) {
   if (index->reads || !index->is_integer()) return std::nullopt;
   if (!moves(graph, index, domain)) return Affine{.offset = index->range};
-  if (index->op == Op::variable) return Affine{graph.variables[index->id].axis, 1, {}};
+  if (index->op == Op::variable) return Affine{graph.variables[index->variable()].axis, 1, {}};
 
   Value moving = index->operands.front();
   Value other = index->operands.back();
@@ -37,8 +37,8 @@ std::optional<Affine> unbounded(const Graph& graph, Value index, const Domain& d
     result = {result.axis, result.scale * other->range.low, result.offset * other->range};
   } else if (index->op == Op::floor_divide && is_factor) {
     result.divisor *= other->range.low;
-  } else if (index->op == Op::border && index->mode != HALATION_BORDER_WRAP &&
-             index->id == result.axis && result.scale == 1 && result.divisor == 1) {
+  } else if (index->op == Op::border && index->mode() != HALATION_BORDER_WRAP &&
+             index->axis() == result.axis && result.scale == 1 && result.divisor == 1) {
     const Wide most = magnitudes(result.offset).high;
     result.offset = {-most, most};
   } else {
@@ -74,7 +74,7 @@ std::optional<Range> near_offsets(const Graph& graph, Value index, int axis, con
 }
 
 std::optional<Halo> near_halo(const Graph& graph, Value read, const Domain& domain) {
-  const std::vector<int>& axes = graph.arrays[read->id].axes;
+  const std::vector<int>& axes = graph.arrays[read->array()].axes;
   const auto has = [&](int axis) { return std::ranges::count(axes, axis) == 1; };
   if (!has(domain.x) || (domain.y != none && !has(domain.y))) return std::nullopt;
   Halo halo;

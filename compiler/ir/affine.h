@@ -1,7 +1,7 @@
 // Recognises the indices that move evenly with a kernel's x or y.
 #pragma once
 
-#include "compiler/planner/layout.h"
+#include "compiler/ir/layout.h"
 
 namespace halation::compiler {
 

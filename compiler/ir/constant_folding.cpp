@@ -40,13 +40,14 @@ Value constant_cast(Graph& graph, Value value, halation_type type) {
 }
 
 Value table_entry(Graph& graph, const Node& read) {
-  const Array& table = graph.arrays[read.id];
-  if (table.role != Array::Role::table) return nullptr;
+  const Array& table = graph.arrays[read.array()];
+  if (!table.is<Table>()) return nullptr;
   Wide offset = 0;
   for (size_t axis = 0; axis < table.axes.size(); ++axis) {
     offset = (offset * graph.axes[table.axes[axis]].fixed) + read.operands[axis]->range.low;
   }
-  return graph.convert(table.entries.at(static_cast<size_t>(offset)), kind_of(table.type));
+  return graph.convert(table.as<Table>().entries.at(static_cast<size_t>(offset)),
+                       kind_of(table.type));
 }
 
 Wide bordered(Wide index, Wide extent, halation_border mode) {
@@ -63,15 +64,15 @@ Value of_constants(Graph& graph, const Node& node) {
   const Value b = node.operands.back();
   switch (node.op) {
     case Op::read: return table_entry(graph, node);
-    case Op::tile:
+    case Op::temporary:
     case Op::ranked:
     case Op::select:
     case Op::reduce: return nullptr;
     case Op::convert: return graph.real(a->number(), node.kind);
-    case Op::cast: return constant_cast(graph, a, static_cast<halation_type>(node.id));
+    case Op::cast: return constant_cast(graph, a, node.type());
     case Op::border: {
-      const int64_t extent = graph.axes[node.id].fixed;
-      return extent > 0 ? graph.integer(bordered(a->range.low, extent, node.mode)) : nullptr;
+      const int64_t extent = graph.axes[node.axis()].fixed;
+      return extent > 0 ? graph.integer(bordered(a->range.low, extent, node.mode())) : nullptr;
     }
     default: break;
   }
@@ -83,8 +84,8 @@ Value of_constants(Graph& graph, const Node& node) {
 }
 
 bool is_on_axis(const Graph& graph, Value index, int axis) {
-  if (index->op == Op::variable && graph.variables[index->id].axis == axis) return true;
-  if (index->op == Op::border && index->id == axis) return true;
+  if (index->op == Op::variable && graph.variables[index->variable()].axis == axis) return true;
+  if (index->op == Op::border && index->axis() == axis) return true;
   return Range{0, graph.axes[axis].fixed - 1}.contains(index->range);
 }
 
@@ -112,7 +113,7 @@ Value negated(Value value) {
 
 }  // namespace
 
-Value folded(Graph& graph, const Node& node) {
+Value constant_folded(Graph& graph, const Node& node) {
   if (node.operands.empty()) return nullptr;
   const Value a = node.operands.front();
   const Value b = node.operands.back();
@@ -122,8 +123,8 @@ Value folded(Graph& graph, const Node& node) {
   }
   const bool integers = a->is_integer();
   switch (node.op) {
-    case Op::border: return is_on_axis(graph, a, node.id) ? a : nullptr;
-    case Op::inside: return is_on_axis(graph, a, node.id) ? graph.integer(1) : nullptr;
+    case Op::border: return is_on_axis(graph, a, node.axis()) ? a : nullptr;
+    case Op::inside: return is_on_axis(graph, a, node.axis()) ? graph.integer(1) : nullptr;
     case Op::add:
       if (negated(b) != nullptr) return graph.make(Op::subtract, {a, negated(b)});
       if (negated(a) != nullptr) return graph.make(Op::subtract, {b, negated(a)});
@@ -152,7 +153,7 @@ Value folded(Graph& graph, const Node& node) {
     case Op::within: return node.range.contains(a->range) || a->is_constant() ? a : nullptr;
     case Op::wrap: return range_of(HALATION_I64).contains(a->range) ? a : nullptr;
     case Op::cast: {
-      const auto type = static_cast<halation_type>(node.id);
+      const auto type = node.type();
       const bool fits =
           integers ? is_integer(type) && range_of(type).contains(a->range) : type == type_of(a);
       return fits ? a : nullptr;

@@ -6,6 +6,6 @@
 namespace halation::compiler {
 
 // A simpler formula with the same value, or null.
-Value folded(Graph& graph, const Node& node);
+Value constant_folded(Graph& graph, const Node& node);
 
 }  // namespace halation::compiler

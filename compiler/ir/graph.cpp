@@ -7,8 +7,8 @@
 #include "compiler/ir/constant_folding.h"
 #include "compiler/ir/typing.h"
 #include "compiler/syntax/limits.h"
+#include "contract/elements.h"
 #include "contract/rounding.h"
-#include "halation/pipeline.h"
 
 namespace halation::compiler {
 
@@ -62,7 +62,7 @@ std::vector<int> Graph::order() const {
   const std::function<void(int)> visit = [&](int array) {
     if (!seen.insert(array).second) return;
     for (const Value node : nodes_under(arrays[array])) {
-      if (node->op == Op::read) visit(node->id);
+      if (node->op == Op::read) visit(node->array());
     }
     sorted.push_back(array);
   };
@@ -76,7 +76,7 @@ bool Graph::is_among(const std::vector<int>& others, int array) const {
 }
 
 std::vector<int> Graph::inputs() const {
-  return arrays_where(*this, [](const Array& array) { return array.role == Array::Role::input; });
+  return arrays_where(*this, [](const Array& array) { return array.is<Input>(); });
 }
 
 std::vector<int> Graph::outputs() const {
@@ -94,22 +94,22 @@ bool Graph::is_index(int variable) const {
 }
 
 Value Graph::make(Node node) {
-  if (const Value simpler = folded(*this, node)) return simpler;
+  if (const Value simpler = constant_folded(*this, node)) return simpler;
   infer_type(*this, node);
   if (node.is_integer() && node.range.size() == 1 && !node.is_constant()) {
     return integer(node.range.low);
   }
   node.variables.clear();
-  node.reads = node.op == Op::read || node.op == Op::tile;
-  if (node.op == Op::variable) node.variables.insert(node.id);
+  node.reads = node.op == Op::read || node.op == Op::temporary;
+  if (node.op == Op::variable) node.variables.insert(node.variable());
   for (const Value operand : node.operands) {
     node.variables.insert(operand->variables.begin(), operand->variables.end());
     node.reads |= operand->reads;
   }
-  for (const int variable : node.bound) node.variables.erase(variable);
+  for (const int variable : node.bound()) node.variables.erase(variable);
 
-  auto& kept = nodes_[{node.op, node.operands, node.id, node.kind, node.range.low, node.range.high,
-                       std::bit_cast<uint64_t>(node.real), node.mode, node.bound}];
+  auto& kept = nodes_[{node.op, node.operands, node.attribute, node.kind, node.range.low,
+                       node.range.high, std::bit_cast<uint64_t>(node.real)}];
   if (!kept) kept = std::make_shared<const Node>(std::move(node));
   if (nodes_.size() > limits::graph_nodes) {
     reject({}, "the formulas come to more than ", limits::graph_nodes,
@@ -118,8 +118,8 @@ Value Graph::make(Node node) {
   return kept.get();
 }
 
-Value Graph::make(Op op, std::vector<Value> operands, int id) {
-  return make({op, std::move(operands), id});
+Value Graph::make(Op op, std::vector<Value> operands, Attribute attribute) {
+  return make({op, std::move(operands), std::move(attribute)});
 }
 
 Value Graph::integer(Wide value) {
@@ -150,11 +150,11 @@ Value Graph::convert(Value value, Kind kind) {
 Value Graph::border(Value index, int axis, halation_border mode) {
   // A constant border reads the edge, and a select then drops it.
   if (mode == HALATION_BORDER_CONSTANT) mode = HALATION_BORDER_EDGE;
-  return make({.op = Op::border, .operands = {index}, .id = axis, .mode = mode});
+  return make({.op = Op::border, .operands = {index}, .attribute = Border{axis, mode}});
 }
 
 Value Graph::reduce(Op op, const std::vector<int>& bound, Value body) {
-  return make({.op = Op::reduce, .operands = {body}, .id = static_cast<int>(op), .bound = bound});
+  return make({.op = Op::reduce, .operands = {body}, .attribute = Reduction{op, bound}});
 }
 
 std::vector<Value> nodes_under(const std::vector<Value>& roots) {
@@ -170,7 +170,7 @@ std::vector<Value> nodes_under(const std::vector<Value>& roots) {
 }
 
 std::vector<Value> nodes_under(const Array& array) {
-  return nodes_under({array.body, array.key});
+  return nodes_under(array.formulas());
 }
 
 }  // namespace halation::compiler

@@ -1,4 +1,16 @@
-// The typed stage graph: arrays, each defined by a formula over its axes.
+// The IR: a checked pipeline, as a graph of arrays. Each is an input, a table, or a step that
+// computes it from others.
+//
+//   input a[y, x]: u8                       Input
+//   s[y, x] = a[y, x - 1] + a[y, x + 1]     Map, whose body is add(read(a, ...), read(a, ...))
+//   output h = count(y, x) by s[y, x] ...   Scatter, with a term and a key
+//
+// A formula is made of Nodes (node.h). They never change, and equal formulas are one node, so a
+// pass rewrites by making new ones. Graph::make() gives each its type and range (typing.h), and
+// folds what is constant. Each kind of step is a type in steps/, and array.h lists them.
+//
+// A Graph holds nothing of a plan. The planner starts from a copy, a PlannedGraph (layout.h), and
+// ends with a Plan (plan.h), which is all that the lowering reads.
 #pragma once
 
 #include <deque>
@@ -8,81 +20,10 @@
 #include <tuple>
 #include <vector>
 
-#include "compiler/ir/range.h"
+#include "compiler/ir/array.h"
 #include "compiler/syntax/source.h"
-#include "halation/stencil.h"
 
 namespace halation::compiler {
-
-enum class Kind { integer, f32, f64 };
-
-// The operands of arithmetic have one Kind, and a test is the integer 0 or 1.
-enum class Op {
-  constant,
-  variable,  // `id` names it, as it does the next two
-  param,
-  extent,
-  read,    // array `id`, at indices that are inside it
-  tile,    // plane `id` of a fused kernel, at offsets along x and y
-  border,  // the index that stands for another, on axis `id`, under `mode`
-  inside,  // whether an index lies on axis `id`
-  add,
-  subtract,
-  multiply,
-  divide,
-  floor_divide,
-  modulo,
-  rounded_divide,
-  minimum,  // of floats, these three pass on a NaN
-  maximum,
-  ranked,  // the operand that would be at index `id` if they were sorted
-  abs,
-  less,
-  less_equal,
-  equal,
-  select,
-  sqrt,
-  exp,
-  log,
-  pow,
-  floor,
-  atan2,
-  remainder,  // of floats: exact, with the sign of the dividend
-  convert,    // to the node's Kind; a constant keeps all its digits
-  cast,       // as storing to type `id` does
-  within,     // its operand, which is known to lie in the node's range
-  wrap,       // to i64, keeping the low bits
-  reduce,     // its operand over the `bound` variables, by the Op `id`
-};
-
-struct Node;
-// Equal formulas are one node, so pointers compare as formulas do.
-using Value = const Node*;
-
-struct Node {
-  Op op;
-  std::vector<Value> operands = {};
-  int id = 0;
-  Kind kind = Kind::integer;
-  Range range = {};  // of an integer
-  double real = 0;   // of a float constant, which takes its Kind's precision only where it is used
-  halation_border mode = HALATION_BORDER_EDGE;
-  std::vector<int> bound = {};
-
-  std::set<int> variables = {};  // those that are free in it
-  bool reads = false;            // whether it depends on an array
-
-  [[nodiscard]] bool is_constant() const { return op == Op::constant; }
-  [[nodiscard]] bool is_integer() const { return kind == Kind::integer; }
-  [[nodiscard]] bool equals(Wide value) const {
-    return is_constant() && is_integer() && range.low == value;
-  }
-  [[nodiscard]] double number() const {
-    return is_integer() ? static_cast<double>(range.low) : real;
-  }
-};
-
-inline constexpr int none = -1;
 
 struct Variable {
   int axis = none;  // where it runs along the whole of one
@@ -94,7 +35,6 @@ struct Axis {
   int variable = none;  // the index of every array that has this axis
   int64_t fixed = 0;    // its extent, where the source states one
   Value derived = nullptr;
-  bool channel = false;  // whether the planner takes it for a short one
 };
 
 struct Param {
@@ -102,49 +42,6 @@ struct Param {
   halation_type type;
   Value initial = nullptr;
   std::set<int> fills = {};  // the arrays of integers whose border it is, and which must hold it
-};
-
-// An axis has at least this extent, wherever the array that needs it is not empty.
-struct Need {
-  int axis;
-  int64_t extent;
-
-  auto operator<=>(const Need&) const = default;
-};
-
-// An integer lies within `unit`, which includes 0, times the extents of these axes.
-struct Growth {
-  std::set<int> axes;
-  Range unit;
-};
-
-struct Array {
-  enum class Role {
-    input,
-    table,
-    stage,
-    fold,  // the body, over the `reduced` axes. With a key, that is the index of its last axis
-    scan,  // the running sums of the body, along the one `reduced` axis
-  };
-
-  Role role;
-  std::string name;
-  Span span;
-  std::vector<int> axes = {};
-  halation_type type = HALATION_F32;  // in memory
-  Range range = {};
-  bool output = false;
-  Value body = nullptr, key = nullptr;
-  Op fold = Op::add;
-  std::vector<int> reduced = {};
-  std::vector<Value> entries = {};  // a table's constants, in C order
-  std::vector<halation_border> borders = {};
-  std::optional<Growth> growth = {};
-  // Of a stage of integers that its type does not hold: the stages that its readers take instead.
-  std::vector<int> parts = {};
-  bool is_part = false;
-  std::set<Need> needs = {};
-  bool interleaved = false;  // whether the planner takes a pixel's channels to be neighbours
 };
 
 Kind kind_of(halation_type type);
@@ -185,10 +82,10 @@ class Graph {
 
   // These work out the Kind and the range, and fold what is constant.
   Value make(Node node);
-  Value make(Op op, std::vector<Value> operands, int id = 0);
+  Value make(Op op, std::vector<Value> operands, Attribute attribute = {});
   Value integer(Wide value);
   Value real(double value, Kind kind = Kind::f32);
-  Value variable(int id) { return make(Op::variable, {}, id); }
+  Value variable(int id) { return make(Op::variable, {}, VariableId{id}); }
   Value index(int axis) { return variable(axes[axis].variable); }
   std::vector<Value> indices(const std::vector<int>& along);
   Value within(Value value, const Range& known);
@@ -197,8 +94,7 @@ class Graph {
   Value reduce(Op op, const std::vector<int>& bound, Value body);
 
  private:
-  using Key = std::tuple<Op, std::vector<Value>, int, Kind, Wide, Wide, uint64_t, halation_border,
-                         std::vector<int>>;
+  using Key = std::tuple<Op, std::vector<Value>, Attribute, Kind, Wide, Wide, uint64_t>;
 
   // A copy of a Graph shares the nodes made so far, which never change.
   std::map<Key, std::shared_ptr<const Node>> nodes_;

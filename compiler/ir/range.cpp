@@ -92,8 +92,8 @@ bool is_integer(halation_type type) {
 }
 
 Range range_of(halation_type type) {
-  const Wide count = Wide{1} << (8 * halation_type_size(type));
-  if (halation_type_name(type)[0] == 'u') return {0, count - 1};
+  const Wide count = Wide{1} << (8 * contract::type_size(type));
+  if (contract::type_name(type)[0] == 'u') return {0, count - 1};
   return {-count / 2, (count / 2) - 1};
 }
 

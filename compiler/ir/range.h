@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "halation/core.h"
+#include "contract/elements.h"
 
 namespace halation::compiler {
 

@@ -4,17 +4,17 @@
 #include <ranges>
 
 #include "compiler/ir/typing.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 namespace {
 
-constexpr double max_unrolled = 400;
+namespace tuned = tuning::pipeline::work;
+
 // A range's terms are looked at one by one where that makes no more nodes than this.
 constexpr Wide max_nodes_examined = 2000;
-// Of an axis whose extent is not known.
-constexpr double likely_extent = 16;
 
-// In vector instructions, roughly. Indices mostly become parts of addresses.
+// Indices mostly become parts of addresses.
 double own_work(const Graph& graph, Value node) {
   if (!node->reads && node->is_integer()) return 0;
   switch (node->op) {
@@ -22,19 +22,19 @@ double own_work(const Graph& graph, Value node) {
     case Op::within:
     case Op::param: return 0;
     case Op::read:
-      return graph.arrays[node->id].role == Array::Role::table && !node->operands.back()->reads ? 0
-                                                                                                : 1;
+      return graph.arrays[node->array()].is<Table>() && !node->operands.back()->reads ? 0 : 1;
     case Op::divide:
-    case Op::sqrt: return 6;
+    case Op::sqrt: return tuned::divide;
     case Op::floor_divide:
     case Op::modulo:
-    case Op::rounded_divide: return node->operands[1]->is_constant() ? 3 : 20;
+    case Op::rounded_divide:
+      return node->operands[1]->is_constant() ? tuned::constant_divide : tuned::integer_divide;
     case Op::remainder:
     case Op::exp:
-    case Op::log: return 20;
+    case Op::log: return tuned::exp;
     case Op::pow:
-    case Op::atan2: return 50;
-    case Op::ranked: return 8.0 * static_cast<double>(node->operands.size());
+    case Op::atan2: return tuned::pow;
+    case Op::ranked: return tuned::rank_per_operand * static_cast<double>(node->operands.size());
     default: return 1;
   }
 }
@@ -65,10 +65,10 @@ class Costs {
     if (const auto known = reductions_.find(node); known != reductions_.end()) return known->second;
     Cost cost = of(node->operands);
     cost = {cost.code + 1, cost.work + 1};
-    for (const int variable : std::views::reverse(node->bound)) {
+    for (const int variable : std::views::reverse(node->reduction().bound)) {
       const auto count = static_cast<double>(graph_->count(variable));
       if (is_unrolled(count, cost)) cost.code *= count;
-      cost.work *= count > 0 ? count : likely_extent;
+      cost.work *= count > 0 ? count : tuned::likely_extent;
     }
     return reductions_[node] = cost;
   }
@@ -94,7 +94,7 @@ Value replaced(Graph& graph, Value value, Replacements replacements) {
     const auto inside_reduction = [&](Value body) {
       Replacements visible = replacements;
       std::erase_if(visible, [&](const auto& entry) {
-        return std::ranges::any_of(node->bound,
+        return std::ranges::any_of(node->bound(),
                                    [&](int own) { return entry.first->variables.contains(own); });
       });
       return replaced(graph, body, std::move(visible));
@@ -115,9 +115,7 @@ void rewrite_reductions(Graph& graph, const std::function<Value(const Array&, Va
       const Value inner = rebuilt(graph, node, visit);
       return done[node] = inner->op == Op::reduce ? change(array, inner) : inner;
     };
-    for (Value* formula : {&array.body, &array.key}) {
-      if (*formula != nullptr) *formula = visit(*formula);
-    }
+    array.change_formulas(visit);
   }
 }
 
@@ -143,7 +141,7 @@ Value combined(Graph& graph, Op op, std::vector<Value> terms) {
 }
 
 Node reduction_with_range(Graph& graph, Op op, const std::vector<int>& bound, Value term) {
-  Node node{.op = Op::reduce, .operands = {term}, .id = static_cast<int>(op), .bound = bound};
+  Node node{.op = Op::reduce, .operands = {term}, .attribute = Reduction{op, bound}};
   const bool whole =
       std::ranges::any_of(bound, [&](int each) { return graph.variables[each].axis != none; });
   if (whole || !term->is_integer() || (op != Op::add && op != Op::multiply) ||
@@ -164,7 +162,7 @@ Cost cost_of(const Graph& graph, const std::vector<Value>& roots) {
 }
 
 bool is_unrolled(double copies, const Cost& each) {
-  return copies == 1 || (copies > 0 && copies * each.code <= max_unrolled);
+  return copies == 1 || (copies > 0 && copies * each.code <= tuned::max_unrolled);
 }
 
 }  // namespace halation::compiler

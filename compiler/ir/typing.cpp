@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/syntax/limits.h"
-#include "halation/pipeline.h"
+#include "contract/elements.h"
 
 namespace halation::compiler {
 namespace {
@@ -15,7 +15,7 @@ Range extents(const Graph& graph, int axis) {
 
 // Collects the axes of a product of extents, and says whether it is one.
 bool is_size(const Node& node, std::vector<int>& axes) {
-  if (node.op == Op::extent) axes.push_back(node.id);
+  if (node.op == Op::extent) axes.push_back(node.axis());
   const auto factor_is = [&](Value factor) { return is_size(*factor, axes); };
   return node.op == Op::extent || (node.op == Op::multiply && axes.size() < limits::rank &&
                                    std::ranges::all_of(node.operands, factor_is));
@@ -48,12 +48,13 @@ Range integer_range(const Graph& graph, const Node& node) {
   const Range a = first != nullptr ? first->range : Range{};
   const Range b = first != nullptr ? node.operands.back()->range : Range{};
   switch (node.op) {
-    case Op::variable: return graph.variables[node.id].range;
-    case Op::param: return range_of(graph.params[node.id].type);
-    case Op::extent: return extents(graph, node.id);
-    case Op::read: return graph.arrays[node.id].range;
-    case Op::border: return {0, extents(graph, node.id).high - 1};
-    case Op::inside: return test_range(false, a.high < 0 || a.low >= extents(graph, node.id).high);
+    case Op::variable: return graph.variables[node.variable()].range;
+    case Op::param: return range_of(graph.params[node.param()].type);
+    case Op::extent: return extents(graph, node.axis());
+    case Op::read: return graph.arrays[node.array()].range;
+    case Op::border: return {0, extents(graph, node.axis()).high - 1};
+    case Op::inside:
+      return test_range(false, a.high < 0 || a.low >= extents(graph, node.axis()).high);
     case Op::add: return a + b;
     case Op::subtract: return a - b;
     case Op::multiply: return product_range(graph, node);
@@ -75,20 +76,19 @@ Range integer_range(const Graph& graph, const Node& node) {
       return all;
     }
     case Op::cast: {
-      const Range type = range_of(static_cast<halation_type>(node.id));
+      const Range type = range_of(node.type());
       if (!of_integers) return type;
       return {std::clamp(a.low, type.low, type.high), std::clamp(a.high, type.low, type.high)};
     }
     case Op::reduce: {
-      Range all = reduced_range(static_cast<Op>(node.id), a, points(graph, node.bound));
+      Range all = reduced_range(node.reduction().op, a, points(graph, node.bound()));
       // All of i64 is the range of what wraps, which says nothing of the whole value.
       if (node.range.size() > 1 && node.range != range_of(HALATION_I64)) {
         all = intersection(all, node.range);
       }
       const auto is_axis = [&](int variable) { return graph.variables[variable].axis != none; };
-      const bool picks =
-          node.id == static_cast<int>(Op::minimum) || node.id == static_cast<int>(Op::maximum);
-      if (picks || std::ranges::none_of(node.bound, is_axis)) return all;
+      const bool picks = node.reduction().op == Op::minimum || node.reduction().op == Op::maximum;
+      if (picks || std::ranges::none_of(node.bound(), is_axis)) return all;
       // The partial results of whole axes are joined in i64.
       if (wrapped(all) != all && !graph.wraps) throw Overflow();
       return wrapped(all);
@@ -100,11 +100,11 @@ Range integer_range(const Graph& graph, const Node& node) {
 Kind kind_from_operands(const Graph& graph, const Node& node) {
   switch (node.op) {
     case Op::constant:
-    case Op::tile:
+    case Op::temporary:
     case Op::convert: return node.kind;
-    case Op::param: return kind_of(graph.params[node.id].type);
-    case Op::read: return kind_of(graph.arrays[node.id].type);
-    case Op::cast: return kind_of(static_cast<halation_type>(node.id));
+    case Op::param: return kind_of(graph.params[node.param()].type);
+    case Op::read: return kind_of(graph.arrays[node.array()].type);
+    case Op::cast: return kind_of(node.type());
     case Op::variable:
     case Op::extent:
     case Op::less:

@@ -35,7 +35,8 @@ Value expanded(Graph& graph, Value node) {
   const auto picking = [&](Op op) {
     return [&graph, op](Value a, Value b) { return graph.make(op, {a, b}); };
   };
-  return sorted_by_network(node->operands, picking(Op::minimum), picking(Op::maximum))[node->id];
+  return sorted_by_network(node->operands, picking(Op::minimum),
+                           picking(Op::maximum))[node->rank()];
 }
 
 }  // namespace halation::compiler

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "compiler/planner/steps.h"
+
 namespace halation::compiler {
 namespace {
-
-using Role = Array::Role;
 
 std::string signature(const Graph& graph, const Array& array) {
   const auto axis_text = [&](int id) {
@@ -14,7 +14,7 @@ std::string signature(const Graph& graph, const Array& array) {
   };
   const std::string axes =
       array.axes.empty() ? "" : "[" + joined(array.axes, ", ", axis_text) + "]";
-  return text_of(array.name, axes, ": ", halation_type_name(array.type));
+  return text_of(array.name, axes, ": ", contract::type_name(array.type));
 }
 
 std::string range_text(const Range& range) {
@@ -40,7 +40,7 @@ std::optional<Halo> halo_of(const Graph& graph, const Step& step, int array) {
   Halo all;
   for (int buffer = 0; buffer < std::ssize(step.interior.buffers); ++buffer) {
     for (const Value node : nodes_under(step.interior.formulas(buffer))) {
-      if (node->op != Op::read || node->id != array) continue;
+      if (node->op != Op::read || node->array() != array) continue;
       const std::optional<Halo> halo = near_halo(graph, node, step.domain);
       if (!halo) return std::nullopt;
       all = hull(all, step.interior.buffers[buffer] + *halo);
@@ -53,7 +53,7 @@ std::optional<Halo> halo_of(const Graph& graph, const Step& step, int array) {
 std::string bytes_text(const Graph& graph, const std::vector<int>& arrays) {
   std::map<std::string, int64_t, std::greater<>> terms;
   for (const int id : arrays) {
-    auto bytes = static_cast<int64_t>(halation_type_size(graph.arrays[id].type));
+    auto bytes = static_cast<int64_t>(contract::type_size(graph.arrays[id].type));
     std::string factors;
     for (const int axis : graph.arrays[id].axes) {
       const int64_t fixed = graph.axes[axis].fixed;
@@ -90,15 +90,16 @@ void describe_step(std::ostream& out, const Graph& graph, const Step& step) {
   for (const int id : step.writes) {
     const Array& array = graph.arrays[id];
     out << (array.output ? "  output  " : "  store   ") << typed(graph, array);
-    if (!array.reduced.empty()) {
-      out << (array.role == Role::scan ? ", summed along " : ", folded over ")
-          << joined(array.reduced, " and ", [&](int axis) { return graph.axes[axis].name; });
+    if (const StepTraits traits = traits_of(array); !traits.reduced.empty()) {
+      out << ", " << traits.verb << ' '
+          << joined(traits.reduced, " and ", [&](int axis) { return graph.axes[axis].name; });
     }
     out << '\n';
   }
   out << "  bytes   " << bytes_text(graph, {step.reads.begin(), step.reads.end()}) << " read, "
       << bytes_text(graph, step.writes) << " written\n";
-  if (step.domain.x == none || graph.arrays[step.writes[0]].role == Role::scan) return;
+  if (step.domain.x == none || traits_of(graph.arrays[step.writes[0]]).scanned_position != none)
+    return;
   const Tiling& tiling = step.tiling;
   out << "  tiles   cpu " << size_text(tiling.cpu) << ", cuda "
       << (tiling.aligned.columns > 0 ? "registers " + size_text(tiling.aligned)
@@ -111,15 +112,15 @@ void describe_step(std::ostream& out, const Graph& graph, const Step& step) {
 std::string describe_types(const Graph& graph) {
   std::ostringstream out;
   for (const Array& array : graph.arrays) {
-    if (array.role == Role::input) out << "input   " << signature(graph, array) << '\n';
+    if (array.is<Input>()) out << "input   " << signature(graph, array) << '\n';
   }
   for (const Param& param : graph.params) {
-    out << "param   " << param.name << ": " << halation_type_name(param.type) << '\n';
+    out << "param   " << param.name << ": " << contract::type_name(param.type) << '\n';
   }
   const std::vector<int> used = graph.order();
   for (int id = 0; id < std::ssize(graph.arrays); ++id) {
     const Array& array = graph.arrays[id];
-    if (array.role != Role::stage || array.is_part) continue;
+    if (!array.is<Map>() || array.is_part) continue;
     out << (array.output ? "output  " : "stage   ") << typed(graph, array)
         << (array.parts.empty() ? "" : ", or wider for other stages")
         << (graph.is_among(used, id) ? "\n" : ", which no output needs\n");

@@ -6,6 +6,7 @@
 
 #include "compiler/ir/rewrite.h"
 #include "compiler/planner/expansions.h"
+#include "compiler/planner/layout.h"
 #include "compiler/syntax/limits.h"
 
 namespace halation::compiler {
@@ -20,7 +21,7 @@ struct TooLarge : std::exception {};
 
 class Fuser {
  public:
-  Fuser(Graph& graph, const Placements& placements, Domain domain, Part part)
+  Fuser(PlannedGraph& graph, const Placements& placements, Domain domain, Part part)
       : graph_(graph), placements_(placements), domain_(std::move(domain)), part_(part) {}
 
   Fused fuse(const std::vector<int>& arrays) {
@@ -35,8 +36,8 @@ class Fuser {
         if (domain_.channel != none) {
           scope.variables[graph_.axes[domain_.channel].variable] = graph_.integer(channel);
         }
-        fused_.results.push_back(visit(array.body, scope));
-        if (array.key != nullptr) fused_.results.push_back(visit(array.key, scope));
+        for (const Value formula : array.formulas())
+          fused_.results.push_back(visit(formula, scope));
       }
     }
     arrange_layers(body.limits);
@@ -67,14 +68,14 @@ class Fuser {
   }
 
   Value translate(Value node, Scope& scope) {
-    if (node->op == Op::variable && scope.variables.contains(node->id))
-      return scope.variables[node->id];
+    if (node->op == Op::variable && scope.variables.contains(node->variable()))
+      return scope.variables[node->variable()];
     if (node->op == Op::reduce) return reduction(node, 0, scope);
     Node copy = *node;
     for (Value& operand : copy.operands) operand = visit(operand, scope);
     if (part_ != Part::general && (node->op == Op::border || node->op == Op::inside)) {
       if (const std::optional<Affine> index = affine(graph_, copy.operands[0], domain_)) {
-        scope.body.limits.push_back({*index, node->id});
+        scope.body.limits.push_back({*index, node->axis()});
         return node->op == Op::border ? copy.operands[0] : graph_.integer(1);
       }
     }
@@ -85,9 +86,9 @@ class Fuser {
 
   // Over the node's variables from this one on: written out where that is short, and else a loop.
   Value reduction(Value node, size_t position, Scope& scope) {
-    if (position == node->bound.size()) return visit(node->operands[0], scope);
-    const auto op = static_cast<Op>(node->id);
-    const int variable = node->bound[position];
+    if (position == node->bound().size()) return visit(node->operands[0], scope);
+    const auto op = node->reduction().op;
+    const int variable = node->bound()[position];
     const Variable range = graph_.variables[variable];
     const int64_t count = graph_.count(variable);
     const auto term_at = [&](Value index) {
@@ -123,15 +124,15 @@ class Fuser {
   }
 
   Value element(Value read, Body& body) {
-    const Array& array = graph_.arrays[read->id];
-    const Placement placement = placements_.at(read->id);
-    if (placement == Placement::stored || (array.body == nullptr && part_ == Part::flat_interior))
+    const Array& array = graph_.arrays[read->array()];
+    const Placement placement = placements_.at(read->array());
+    if (placement == Placement::stored || (!array.is_computed() && part_ == Part::flat_interior))
       return read;
     if (placement == Placement::tiled) {
       if (const Value tile = from_tile(read)) return tile;
     }
-    if (array.role == Array::Role::input) return read;
-    const Element key{read->id, read->operands};
+    if (array.is<Input>()) return read;
+    const Element key{read->array(), read->operands};
     if (const auto known = body.inlined.find(key); known != body.inlined.end())
       return known->second;
     return body.inlined[key] = formula_at(key, body);
@@ -140,21 +141,21 @@ class Fuser {
   Value formula_at(const Element& element, Body& body) {
     const auto& [id, indices] = element;
     const Array& array = graph_.arrays[id];
-    if (array.role == Array::Role::input) return graph_.make(Op::read, indices, id);
+    if (array.is<Input>()) return graph_.make(Op::read, indices, ArrayId{id});
     fused_.members.insert(id);
     Scope scope{body};
     for (size_t position = 0; position < indices.size(); ++position) {
       scope.variables[graph_.axes[array.axes[position]].variable] = indices[position];
     }
-    const Value value = visit(array.body, scope);
+    const Value value = visit(array.as<Map>().body, scope);
     return value->is_integer() ? graph_.within(value, array.range) : value;
   }
 
   // Null where the read is not near, or where a loop chooses the plane.
   Value from_tile(Value read) {
     if (!near_halo(graph_, read, domain_)) return nullptr;
-    const std::vector<int>& axes = graph_.arrays[read->id].axes;
-    Element key{read->id, read->operands};
+    const std::vector<int>& axes = graph_.arrays[read->array()].axes;
+    Element key{read->array(), read->operands};
     std::vector<Value> place(2, graph_.integer(0));
     for (size_t position = 0; position < axes.size(); ++position) {
       Value& index = key.second[position];
@@ -170,20 +171,22 @@ class Fuser {
       Body body;
       const Value formula = formula_at(key, body);
       planes_[key] = static_cast<int>(fused_.planes.size());
-      fused_.planes.push_back({read->id, formula});
+      fused_.planes.push_back({read->array(), formula});
       plane_limits_.push_back(std::move(body.limits));
     }
     const Value formula = fused_.planes[planes_[key]].body;
     if (formula->is_constant()) return formula;
-    return graph_.make({Op::tile, place, planes_[key], formula->kind, formula->range});
+    return graph_.make(
+        {Op::temporary, place, TemporaryId{planes_[key]}, formula->kind, formula->range});
   }
 
   // A plane that nothing reads in the end stays in tile buffer 0, and is no formula of it.
   void arrange_layers(const std::vector<Limit>& of_results) {
     const auto push_down_under = [&](const std::vector<Value>& formulas, int buffer) {
       for (const Value node : nodes_under(formulas)) {
-        if (node->op != Op::tile) continue;
-        fused_.planes[node->id].buffer = std::max(fused_.planes[node->id].buffer, buffer + 1);
+        if (node->op != Op::temporary) continue;
+        fused_.planes[node->temporary()].buffer =
+            std::max(fused_.planes[node->temporary()].buffer, buffer + 1);
       }
     };
     push_down_under(fused_.results, 0);
@@ -194,13 +197,13 @@ class Fuser {
     for (int buffer = 0; halos.contains(buffer); ++buffer) {
       fused_.buffers.push_back(halos[buffer]);
       for (const Value node : nodes_under(fused_.formulas(buffer))) {
-        if (node->op != Op::tile) continue;
+        if (node->op != Op::temporary) continue;
         const auto offsets = [&](Value index, int axis) {
           return near_offsets(graph_, index, axis, domain_).value_or(Range{});
         };
         const Halo halo = halos[buffer] + Halo{offsets(node->operands[0], domain_.x),
                                                offsets(node->operands[1], domain_.y)};
-        Halo& all = halos.try_emplace(fused_.planes[node->id].buffer, halo).first->second;
+        Halo& all = halos.try_emplace(fused_.planes[node->temporary()].buffer, halo).first->second;
         all = hull(all, halo);
       }
     }
@@ -227,7 +230,7 @@ class Fuser {
     }
   }
 
-  Graph& graph_;
+  PlannedGraph& graph_;
   const Placements& placements_;
   Domain domain_;
   Part part_;
@@ -240,24 +243,7 @@ class Fuser {
 
 }  // namespace
 
-std::vector<Value> Fused::formulas(int buffer) const {
-  if (buffer == 0) return results;
-  std::vector<Value> found;
-  for (const Plane& plane : planes) {
-    if (plane.buffer == buffer) found.push_back(plane.body);
-  }
-  return found;
-}
-
-std::vector<Value> Fused::formulas() const {
-  std::vector<Value> all = results;
-  for (const Plane& plane : planes) {
-    if (plane.buffer > 0) all.push_back(plane.body);
-  }
-  return all;
-}
-
-std::optional<Fused> fuse(Graph& graph, const Placements& placements,
+std::optional<Fused> fuse(PlannedGraph& graph, const Placements& placements,
                           const std::vector<int>& arrays, Part part) {
   try {
     Fused fused =

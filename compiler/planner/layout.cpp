@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "compiler/planner/steps.h"
+
 namespace halation::compiler {
 namespace {
 
 bool is_argument(const Array& array) {
-  return array.role == Array::Role::input || array.output;
+  return array.is<Input>() || array.output;
 }
 
 // The axes with a read that is of this kind.
@@ -17,7 +19,8 @@ std::set<int> axes_read(const Graph& graph, const Test& test) {
     for (const Value node : nodes_under(graph.arrays[array])) {
       if (node->op != Op::read) continue;
       for (size_t position = 0; position < node->operands.size(); ++position) {
-        if (test(node->operands[position])) found.insert(graph.arrays[node->id].axes[position]);
+        if (test(node->operands[position]))
+          found.insert(graph.arrays[node->array()].axes[position]);
       }
     }
   }
@@ -34,7 +37,7 @@ std::set<int> channel_axes(const Graph& graph) {
   });
   std::set<int> channels;
   for (const Array& array : graph.arrays) {
-    if (array.axes.empty() || array.role == Array::Role::table) continue;
+    if (array.axes.empty() || array.is<Table>()) continue;
     const int last = array.axes.back();
     const Axis& axis = graph.axes[last];
     const bool may_be_short =
@@ -86,45 +89,46 @@ Layout dense_layout(const Graph& graph, const std::vector<int64_t>& extents) {
   return layout;
 }
 
-void assume_axes(Graph& graph, const Layout& layout) {
-  const std::set<int> channels = channel_axes(graph);
+PlannedGraph assume_axes(const Graph& source, const Layout& layout) {
+  PlannedGraph graph{source};
   for (const auto& [axis, extent] : layout.extents) graph.axes[axis].fixed = extent;
-  for (const int axis : channels) {
-    graph.axes[axis].channel =
-        graph.axes[axis].fixed > 0 || layout.channels != Layout::Channels::absent;
+  for (const int axis : channel_axes(source)) {
+    if (graph.axes[axis].fixed > 0 || layout.channels != Layout::Channels::absent)
+      graph.channels.insert(axis);
   }
+  return graph;
 }
 
-void assume_arrays(Graph& graph, const Layout& layout) {
-  for (Array& array : graph.arrays) {
+void assume_arrays(PlannedGraph& graph, const Layout& layout) {
+  for (int id = 0; id < std::ssize(graph.arrays); ++id) {
+    const Array& array = graph.arrays[id];
     const bool follows = is_argument(array) && layout.channels != Layout::Channels::planar;
-    if ((!follows && array.reduced.empty()) || array.axes.size() < 2) continue;
-    const Axis& last = graph.axes[array.axes.back()];
-    array.interleaved =
-        last.channel && last.fixed > 0 && !graph.axes[array.axes[array.axes.size() - 2]].channel;
+    if ((!follows && traits_of(array).reduced.empty()) || array.axes.size() < 2) continue;
+    const int last = array.axes.back();
+    if (graph.is_channel(last) && graph.axes[last].fixed > 0 &&
+        !graph.is_channel(array.axes[array.axes.size() - 2]))
+      graph.interleaved.insert(id);
   }
 }
 
-Domain domain_of(const Graph& graph, const Array& array) {
+Domain domain_of(const PlannedGraph& graph, const Array& array) {
   Domain domain;
-  const bool folds = array.role == Array::Role::fold;
-  std::vector<int> kept = array.axes;
-  if (array.key != nullptr) {
-    kept.pop_back();
-  } else if (!kept.empty() && graph.axes[kept.back()].channel &&
-             graph.axes[kept.back()].fixed > 0) {
+  const StepTraits traits = traits_of(array);
+  std::vector<int> kept = traits.kept;
+  if (traits.takes_channels && !kept.empty() && graph.is_channel(kept.back()) &&
+      graph.axes[kept.back()].fixed > 0) {
     domain.channel = kept.back();
     kept.pop_back();
   }
-  std::vector<int> tiled = folds ? array.reduced : kept;
+  std::vector<int> tiled = traits.has_partials ? traits.reduced : kept;
   for (int* along : {&domain.x, &domain.y}) {
     const auto last = std::find_if(tiled.rbegin(), tiled.rend(),
-                                   [&](int axis) { return !graph.axes[axis].channel; });
+                                   [&](int axis) { return !graph.is_channel(axis); });
     if (last == tiled.rend()) break;
     *along = *last;
     std::erase(tiled, *along);
   }
-  if (folds) domain.outer = std::move(kept);
+  if (traits.has_partials) domain.outer = std::move(kept);
   domain.kept = domain.outer.size();
   domain.outer.insert(domain.outer.end(), tiled.begin(), tiled.end());
   return domain;

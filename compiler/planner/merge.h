@@ -2,11 +2,11 @@
 // integer's limbs.
 #pragma once
 
-#include "compiler/ir/graph.h"
+#include "compiler/ir/layout.h"
 
 namespace halation::compiler {
 
-// After hoist_reductions(). The sums become the channels of one fold.
-void merge_sums(Graph& graph);
+// After hoist_reductions(). The sums become the channels of one Reduce.
+void merge_sums(PlannedGraph& graph);
 
 }  // namespace halation::compiler

@@ -5,21 +5,14 @@
 
 #include "compiler/ir/affine.h"
 #include "compiler/ir/rewrite.h"
+#include "compiler/planner/layout.h"
+#include "compiler/planner/steps.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 namespace {
 
-using Role = Array::Role;
-
-// Work is in the units of cost_of(), for one element.
-constexpr struct {
-  double trivial_work = 2;
-  double tile_work = 3;     // of writing a tile, and of its own loops
-  double memory_work = 80;  // of writing an array and reading it back
-  double max_work = 400;    // in one kernel, past which memory costs little beside it
-  int max_buffers = 6;
-  int max_halo = 16;
-} tuning;
+namespace tuned = tuning::pipeline::placement;
 
 // How one array reads another.
 struct Use {
@@ -35,7 +28,7 @@ struct Producers {
   int buffers = 0, halo = 0;
 };
 
-double times_looped(const Graph& graph, const std::set<int>& variables) {
+double times_looped(const PlannedGraph& graph, const std::set<int>& variables) {
   double times = 1;
   for (const int variable : variables) {
     const int axis = graph.variables[variable].axis;
@@ -45,14 +38,15 @@ double times_looped(const Graph& graph, const std::set<int>& variables) {
   return times;
 }
 
-std::map<int, Use> uses_in(const Graph& graph, const Array& reader) {
+std::map<int, Use> uses_in(const PlannedGraph& graph, const Array& reader) {
   const Domain domain = domain_of(graph, reader);
+  const StepTraits traits = traits_of(reader);
   std::map<int, Use> uses;
   std::set<std::pair<int, std::vector<Value>>> seen;
   for (const Value node : nodes_under(reader)) {
     if (node->op != Op::read) continue;
-    const std::vector<int>& axes = graph.arrays[node->id].axes;
-    Use& use = uses[node->id];
+    const std::vector<int>& axes = graph.arrays[node->array()].axes;
+    Use& use = uses[node->array()];
     const std::optional<Halo> halo = near_halo(graph, node, domain);
     use.near &= halo.has_value();
     if (halo) {
@@ -63,8 +57,8 @@ std::map<int, Use> uses_in(const Graph& graph, const Array& reader) {
     for (size_t position = 0; position < axes.size(); ++position) {
       const Value index = node->operands[position];
       const Axis& axis = graph.axes[axes[position]];
-      const bool is_own = index->op == Op::variable && index->id == axis.variable;
-      if (axis.channel) {
+      const bool is_own = index->op == Op::variable && index->variable() == axis.variable;
+      if (graph.is_channel(axes[position])) {
         use.near &= axis.fixed > 0 || index->is_constant() || is_own;
         continue;
       }
@@ -76,21 +70,20 @@ std::map<int, Use> uses_in(const Graph& graph, const Array& reader) {
       place.push_back(index);
       variables.insert(index->variables.begin(), index->variables.end());
     }
-    for (const std::vector<int>* own : {&reader.axes, &reader.reduced}) {
+    for (const std::vector<int>* own : {&traits.kept, &traits.reduced}) {
       for (const int axis : *own) {
-        const bool is_bins = reader.key != nullptr && axis == reader.axes.back();
-        const Axis& along = graph.axes[axis];
-        use.repeated |= !is_bins && !along.channel && !node->variables.contains(along.variable);
+        use.repeated |=
+            !graph.is_channel(axis) && !node->variables.contains(graph.axes[axis].variable);
       }
     }
-    if (seen.emplace(node->id, place).second) use.taps += times_looped(graph, variables);
+    if (seen.emplace(node->array(), place).second) use.taps += times_looped(graph, variables);
   }
   return uses;
 }
 
 class Placer {
  public:
-  Placer(const Graph& graph, const Placements& chosen) : graph_(graph), chosen_(chosen) {
+  Placer(const PlannedGraph& graph, const Placements& chosen) : graph_(graph), chosen_(chosen) {
     for (const int array : order_) {
       reads_[array] = uses_in(graph, graph.arrays[array]);
       for (const auto& [source, use] : reads_[array]) readers_[source][array] = use;
@@ -135,7 +128,7 @@ class Placer {
     }
     for (const auto& [member, copies] : producers_[array].copies) {
       if (!inlined_alone || member == array) {
-        work += copies * cost_of(graph_, {graph_.arrays[member].body}).work;
+        work += copies * cost_of(graph_, graph_.arrays[member].formulas()).work;
       }
     }
     return work;
@@ -148,28 +141,27 @@ class Placer {
       all = {std::max(all.taps, use.taps), all.near && use.near, all.repeated || use.repeated,
              std::max(all.halo, use.halo)};
     }
-    if (array.role == Role::input) {
-      // Taking the channels apart costs enough to do it once.
-      const bool tiled =
-          array.interleaved && all.near && all.taps > 2 && all.halo <= tuning.max_halo;
+    if (array.is<Input>()) {
+      const bool tiled = graph_.interleaved.contains(id) && all.near &&
+                         all.taps > tuned::max_interleaved_taps && all.halo <= tuned::max_halo;
       return tiled ? Placement::tiled : Placement::stored;
     }
-    if (array.role != Role::stage) return Placement::stored;
+    if (!array.is<Map>()) return Placement::stored;
     if (readers_[id].empty()) return Placement::inlined;
     const Producers& producers = producers_[id];
     const double work = work_of(id);
-    if (work <= tuning.trivial_work && producers.buffers == 0) return Placement::inlined;
-    if (work > tuning.max_work || all.repeated) return Placement::stored;
+    if (work <= tuned::trivial_work && producers.buffers == 0) return Placement::inlined;
+    if (work > tuned::max_work || all.repeated) return Placement::stored;
     if (!all.near) {
-      const bool cheap = (all.taps - 1) * work <= tuning.memory_work / 4;
+      const bool cheap = (all.taps - 1) * work <= tuned::max_repeated_work;
       return cheap && producers.buffers == 0 ? Placement::inlined : Placement::stored;
     }
     if (all.halo == 0) return Placement::inlined;
-    if (producers.buffers >= tuning.max_buffers ||
-        (producers.buffers > 0 && producers.halo + all.halo > tuning.max_halo)) {
+    if (producers.buffers >= tuned::max_buffers ||
+        (producers.buffers > 0 && producers.halo + all.halo > tuned::max_halo)) {
       return Placement::stored;
     }
-    const bool pays = (all.taps - 1) * (work_of(id, true) - 1) > tuning.tile_work;
+    const bool pays = (all.taps - 1) * (work_of(id, true) - 1) > tuned::tile_work;
     return pays || producers.buffers > 0 ? Placement::tiled : Placement::inlined;
   }
 
@@ -182,7 +174,7 @@ class Placer {
       // Outputs with the same axes share a kernel.
       if (stored || array.output) kernels[id].insert(stored ? std::vector{none, id} : array.axes);
       if (!stored && !chosen_.contains(id) && kernels[id].size() > 1 &&
-          work_of(id) > tuning.memory_work) {
+          work_of(id) > tuned::memory_work) {
         chosen_[id] = Placement::stored;
         return true;
       }
@@ -195,7 +187,7 @@ class Placer {
     return false;
   }
 
-  const Graph& graph_;
+  const PlannedGraph& graph_;
   Placements chosen_, placements_;
   std::vector<int> order_ = graph_.order();
   std::map<int, std::map<int, Use>> reads_, readers_;
@@ -204,7 +196,7 @@ class Placer {
 
 }  // namespace
 
-Placements place_stages(const Graph& graph, const Placements& chosen) {
+Placements place_stages(const PlannedGraph& graph, const Placements& chosen) {
   return Placer(graph, chosen).place();
 }
 

@@ -5,9 +5,6 @@
 
 namespace halation::compiler {
 
-// By array. An output is written in any case: this says where its readers find it.
-using Placements = std::map<int, Placement>;
-
-Placements place_stages(const Graph& graph, const Placements& chosen);
+Placements place_stages(const PlannedGraph& graph, const Placements& chosen);
 
 }  // namespace halation::compiler

@@ -4,8 +4,10 @@
 #include <ranges>
 
 #include "compiler/planner/hoist.h"
+#include "compiler/planner/layout.h"
 #include "compiler/planner/merge.h"
 #include "compiler/planner/separate.h"
+#include "compiler/planner/steps.h"
 #include "compiler/planner/tiling.h"
 #include "compiler/syntax/limits.h"
 #include "contract/pipeline.h"
@@ -13,16 +15,14 @@
 namespace halation::compiler {
 namespace {
 
-using Role = Array::Role;
-
 // The arrays of each kernel. Outputs that nothing reads from memory come last, and those with the
 // same axes are written together.
-std::vector<std::vector<int>> kernels_of(const Graph& graph, const Placements& placements,
+std::vector<std::vector<int>> kernels_of(const PlannedGraph& graph, const Placements& placements,
                                          const std::set<int>& alone) {
   std::vector<std::vector<int>> kernels, last;
   for (const int id : graph.order()) {
     const Array& array = graph.arrays[id];
-    if (array.body == nullptr) continue;
+    if (!array.is_computed()) continue;
     if (placements.at(id) == Placement::stored) {
       kernels.push_back({id});
     } else if (array.output) {
@@ -37,19 +37,19 @@ std::vector<std::vector<int>> kernels_of(const Graph& graph, const Placements& p
   return kernels;
 }
 
-void list_arguments(const Graph& graph, Step& step) {
+void list_arguments(const PlannedGraph& graph, Step& step) {
   step.extents = {step.domain.outer.begin(), step.domain.outer.end()};
   step.extents.insert({step.domain.x, step.domain.y});
   step.extents.erase(none);
   const Fused* const on_cpu = step.flat ? &*step.flat : &step.interior;
   for (const Fused* fused : std::array<const Fused*, 3>{&step.interior, &step.general, on_cpu}) {
     for (const Value node : nodes_under(fused->formulas())) {
-      if (node->op == Op::read) step.reads.insert(node->id);
-      if (node->op == Op::param) step.params.insert(node->id);
+      if (node->op == Op::read) step.reads.insert(node->array());
+      if (node->op == Op::param) step.params.insert(node->param());
       if (node->op == Op::extent || node->op == Op::border || node->op == Op::inside) {
-        step.extents.insert(node->id);
+        step.extents.insert(node->axis());
       }
-      for (const int loop : node->bound) {
+      for (const int loop : node->bound()) {
         if (graph.variables[loop].axis != none) step.extents.insert(graph.variables[loop].axis);
       }
     }
@@ -57,33 +57,35 @@ void list_arguments(const Graph& graph, Step& step) {
   std::vector<Value> formulas = on_cpu->formulas();
   for (const Value formula : step.interior.formulas()) formulas.push_back(formula);
   for (const Value node : nodes_under(formulas)) {
-    const int position =
-        node->op == Op::read ? dense_position(graph, graph.arrays[node->id]) : none;
+    const int position = node->op == Op::read ? graph.dense_position(node->array()) : none;
     if (position == none) continue;
     const std::optional<Affine> index = affine(graph, node->operands[position], step.domain);
-    if (index && index->axis == step.domain.x) step.streamed.insert(node->id);
+    if (index && index->axis == step.domain.x) step.streamed.insert(node->array());
   }
-  if (graph.arrays[step.writes[0]].role != Role::fold && step.domain.x != none) {
+  if (!traits_of(graph.arrays[step.writes[0]]).has_partials && step.domain.x != none) {
     step.streamed.insert(step.writes.begin(), step.writes.end());
   }
 }
 
 // Whether x and the channel appear only where an interleaved array is read, in the same channel.
-bool is_flat(Graph& graph, const Domain& domain, const Fused& fused) {
+bool is_flat(PlannedGraph& graph, const Domain& domain, const Fused& fused) {
   const Value channel = graph.index(domain.channel);
   std::set<Value> seen;
   for (std::vector<Value> pending = fused.formulas(); !pending.empty();) {
     const Value node = pending.back();
     pending.pop_back();
     if (node == channel || node == graph.index(domain.x)) return false;
-    if (node->op == Op::tile || !seen.insert(node).second) continue;
+    if (node->op == Op::temporary || !seen.insert(node).second) continue;
     if (node->op == Op::read) {
-      const Array& array = graph.arrays[node->id];
-      const auto has_channel = [&](Value index) { return index->variables.contains(channel->id); };
-      if (array.interleaved && array.axes.back() == domain.channel &&
+      const Array& array = graph.arrays[node->array()];
+      const auto has_channel = [&](Value index) {
+        return index->variables.contains(channel->variable());
+      };
+      if (graph.interleaved.contains(node->array()) && array.axes.back() == domain.channel &&
           node->operands.back() == channel &&
           std::ranges::count_if(node->operands, has_channel) == 1 &&
-          array.axes[dense_position(graph, array)] == domain.x && near_halo(graph, node, domain)) {
+          array.axes[graph.dense_position(node->array())] == domain.x &&
+          near_halo(graph, node, domain)) {
         continue;
       }
     }
@@ -95,7 +97,7 @@ bool is_flat(Graph& graph, const Domain& domain, const Fused& fused) {
 std::optional<Fused> flat_interior(Plan& plan, const std::vector<int>& arrays) {
   const Array& result = plan.graph.arrays[arrays[0]];
   const Domain domain = domain_of(plan.graph, result);
-  if (!result.interleaved || result.role == Role::fold ||
+  if (!plan.graph.interleaved.contains(arrays[0]) || traits_of(result).has_partials ||
       plan.graph.axes[domain.channel].fixed == 1)
     return std::nullopt;
   std::optional<Fused> fused = fuse(plan.graph, plan.placements, arrays, Part::flat_interior);
@@ -104,7 +106,7 @@ std::optional<Fused> flat_interior(Plan& plan, const std::vector<int>& arrays) {
 
 std::optional<Step> make_step(Plan& plan, const std::vector<int>& arrays,
                               const Schedule& schedule) {
-  Graph& graph = plan.graph;
+  PlannedGraph& graph = plan.graph;
   const std::optional<Fused> general = fuse(graph, plan.placements, arrays, Part::general);
   if (!general) return std::nullopt;
   const std::optional<Fused> interior = fuse(graph, plan.placements, arrays, Part::interior);
@@ -138,11 +140,11 @@ std::vector<int> fused_into(const Plan& plan, int id) {
   std::vector<int> members, inputs;
   for (const int array : std::views::reverse(order)) {
     if (!found.contains(array)) continue;
-    std::vector<int>& own = plan.graph.arrays[array].body != nullptr ? members : inputs;
+    std::vector<int>& own = plan.graph.arrays[array].is_computed() ? members : inputs;
     if (array != id) own.insert(own.begin(), array);
     for (const Value node : nodes_under(plan.graph.arrays[array])) {
-      if (node->op == Op::read && plan.placements.at(node->id) != Placement::stored)
-        found.insert(node->id);
+      if (node->op == Op::read && plan.placements.at(node->array()) != Placement::stored)
+        found.insert(node->array());
     }
   }
   return members.empty() ? inputs : members;
@@ -150,25 +152,8 @@ std::vector<int> fused_into(const Plan& plan, int id) {
 
 }  // namespace
 
-halation_program_op reduction_op(Op op) {
-  switch (op) {
-    case Op::add: return HALATION_PROGRAM_SUM;
-    case Op::multiply: return HALATION_PROGRAM_PRODUCT;
-    case Op::minimum: return HALATION_PROGRAM_MINIMUM;
-    default: return HALATION_PROGRAM_MAXIMUM;
-  }
-}
-
-int dense_position(const Graph& graph, const Array& array) {
-  if (array.role == Role::table) return none;
-  int position = static_cast<int>(array.axes.size()) - 1;
-  while (position >= 0 && graph.axes[array.axes[position]].channel) --position;
-  return position;
-}
-
 Plan make_plan(const Graph& source, const Layout& layout, const Schedule& schedule) {
-  Graph prepared = source;
-  assume_axes(prepared, layout);
+  PlannedGraph prepared = assume_axes(source, layout);
   hoist_reductions(prepared);
   merge_sums(prepared);
   separate_windows(prepared);
@@ -178,7 +163,7 @@ Plan make_plan(const Graph& source, const Layout& layout, const Schedule& schedu
     // A stage's parts go where it does.
     const std::string& name = prepared.arrays[id].name;
     const auto found = schedule.stages.find(name.substr(0, name.find('.')));
-    if (found != schedule.stages.end() && prepared.arrays[id].role == Role::stage) {
+    if (found != schedule.stages.end() && prepared.arrays[id].is<Map>()) {
       chosen[id] = found->second;
     }
   }

@@ -1,54 +1,24 @@
-// A pipeline as kernels: plain data, which `explain` prints and the compiler turns into Halide.
+// The planner: decides which kernels compute a checked graph, and how they are tiled.
+//
+// make_plan() runs its passes in order. Each is a file here, and a rewrite is one more.
+//
+//   layout     guesses which axes are channels. A library has a plan for each guess
+//   hoist      makes a step of each reduction over whole axes; merge joins a stage's integer sums
+//   separate   splits a window that is a row times a column
+//   placement  chooses, for each stage, to inline it, to keep it in a tile buffer, or to store it
+//   fuse       writes a kernel's formulas twice: in general, and without borders for the interior
+//   tiling     sizes the tiles for each device
+//
+// So `blur[y, x] = sum(j in -2..2, i in -2..2: a[y + j, x + i])` gains a stage blur.rows, which is
+// kept in a tile buffer with a halo of two rows, and becomes one kernel. The passes ask steps.h
+// what a kind of step needs. Their costs are in schedules/tuning/pipeline.h.
 #pragma once
 
 #include "compiler/planner/fuse.h"
-#include "contract/program.h"
 
 namespace halation::compiler {
 
-struct Tiling {
-  TileSize cpu;
-  // A CUDA thread's elements in the interior, where rows are aligned and where not. Without them,
-  // the kernel with tiles in shared memory does the interior as well as the border.
-  TileSize aligned, unaligned;
-  TileSize shared;
-};
-
-struct Step {
-  std::vector<int> writes;
-  Domain domain;
-  Fused interior, general;
-  // The CPU's interior, where channels never meet, so that a row is one run of elements.
-  std::optional<Fused> flat;
-  Tiling tiling;
-  // The kernels' arguments.
-  std::set<int> reads, extents, params;
-  // The arrays that the interior runs along, and so needs dense rows of.
-  std::set<int> streamed;
-};
-
-// A step has a kernel for each of these that its tiling allows.
-enum class Variant {
-  cpu_interior,
-  cpu_general,
-  aligned_interior,
-  unaligned_interior,
-  cuda_general
-};
-
-struct Plan {
-  Graph graph;
-  Layout layout;
-  Placements placements;
-  std::vector<Step> steps;
-};
-
-// Throws a Mistake.
+// Throws a CompileError.
 Plan make_plan(const Graph& source, const Layout& layout, const Schedule& schedule);
-
-halation_program_op reduction_op(Op op);
-
-// The position of the axis whose stride the interior takes for granted, or none.
-int dense_position(const Graph& graph, const Array& array);
 
 }  // namespace halation::compiler

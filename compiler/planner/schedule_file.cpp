@@ -7,6 +7,7 @@
 
 #include "compiler/syntax/lexer.h"
 #include "contract/pipeline.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 namespace {
@@ -34,7 +35,7 @@ TileSize tile_size(Tokens& tokens, TileSize most, TileSize multiple) {
 void place_stage(Tokens& tokens, const Graph& graph, Schedule& schedule) {
   std::vector<std::string> stages;
   for (const Array& array : graph.arrays) {
-    if (array.role == Array::Role::stage && !array.is_part) stages.push_back(array.name);
+    if (array.is<Map>() && !array.is_part) stages.push_back(array.name);
   }
   const Token& name = tokens.expect(Token::Form::name, "the name of a stage");
   if (std::ranges::count(stages, name.text) == 0) {
@@ -65,10 +66,9 @@ std::vector<Line> lines_of(const Schedule& schedule) {
 
 }  // namespace
 
-Schedule parse_schedule(std::string_view text, const Graph& graph) {
+Schedule parse_schedule(std::string_view text, const Graph& graph, Schedule schedule) {
   namespace sizes = contract::pipeline;
   Tokens tokens(text);
-  Schedule schedule;
   if (tokens.accept("version")) {
     const Token& version = tokens.expect(Token::Form::number, "the version's number");
     if (version.text != std::to_string(format_version)) {
@@ -87,7 +87,9 @@ Schedule parse_schedule(std::string_view text, const Graph& graph) {
       schedule.registers = tile_size(tokens, {16, 16}, {sizes::aligned_elements, 1});
     } else {
       tokens.expect("shared", "registers or shared");
-      schedule.shared = tile_size(tokens, {128, 64}, {sizes::threads_x, sizes::threads_y});
+      schedule.shared =
+          tile_size(tokens, {128, 64},
+                    {tuning::pipeline::cuda::threads_x, tuning::pipeline::cuda::threads_y});
     }
   }
   return schedule;

@@ -5,13 +5,14 @@
 #include <numeric>
 
 #include "compiler/ir/rewrite.h"
+#include "compiler/planner/steps.h"
 #include "compiler/syntax/limits.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 namespace {
 
-// Larger tables of weights are not examined.
-constexpr int64_t max_weights = int64_t{65} * 65;
+using tuning::pipeline::placement::max_separated_weights;
 
 struct Factors {
   std::vector<double> column, row;
@@ -44,7 +45,7 @@ std::optional<Factors> factors_of(const std::vector<double>& weights, size_t col
 
 class Separator {
  public:
-  Separator(Graph& graph, const Array& parent) : graph_(graph), parent_(&parent) {}
+  Separator(PlannedGraph& graph, const Array& parent) : graph_(graph), parent_(&parent) {}
 
   Value rewritten(Value node) {
     const Value split = separated(node);
@@ -57,7 +58,7 @@ class Separator {
            std::ranges::none_of(nodes_under({factor}), [&](Value node) {
              return node->op == Op::param || node->op == Op::extent || node->op == Op::border ||
                     node->op == Op::inside ||
-                    (node->op == Op::read && graph_.arrays[node->id].role != Array::Role::table);
+                    (node->op == Op::read && !graph_.arrays[node->array()].is<Table>());
            });
   }
 
@@ -90,24 +91,25 @@ class Separator {
                                 : graph_.real(weight, Kind::f64);
     };
     if (weights.empty()) return term;
-    Array table{Array::Role::table, parent_->name + ".weights", parent_->span};
+    Array table{Table{}, parent_->name + ".weights", parent_->span};
     table.axes = {graph_.add_axis(table.name, std::ssize(weights))};
     table.range = number(weights[0])->range;
+    std::vector<Value>& entries = table.as<Table>().entries;
     for (const double weight : weights) {
-      table.entries.push_back(number(weight));
-      table.range = hull(table.range, table.entries.back()->range);
+      entries.push_back(number(weight));
+      table.range = hull(table.range, entries.back()->range);
     }
     table.type =
         term->is_integer() ? narrowest_type(table.range).value_or(HALATION_I64) : HALATION_F64;
     const Value first = graph_.integer(graph_.variables[variable].range.low);
     const Value index = graph_.make(Op::subtract, {graph_.variable(variable), first});
-    const Value weight = graph_.make(Op::read, {index}, graph_.add_array(table));
+    const Value weight = graph_.make(Op::read, {index}, ArrayId{graph_.add_array(table)});
     return graph_.make(Op::multiply, {term, graph_.convert(weight, term->kind)});
   }
 
   std::optional<Factors> split_weights(const std::vector<Value>& weights, int down, int across) {
     if (weights.empty()) return Factors{};
-    if (graph_.count(down) * graph_.count(across) > max_weights) return std::nullopt;
+    if (graph_.count(down) * graph_.count(across) > max_separated_weights) return std::nullopt;
     const Value weight = combined(graph_, Op::multiply, weights);
     std::vector<double> all;
     for_each_point(graph_, {down, across}, [&](const Replacements& point) {
@@ -121,13 +123,13 @@ class Separator {
     const auto is_range = [&](int variable) {
       return graph_.variables[variable].axis == none && graph_.count(variable) > 1;
     };
-    if (node->bound.size() != 2 || !std::ranges::all_of(node->bound, is_range)) return nullptr;
-    const auto op = static_cast<Op>(node->id);
+    if (node->bound().size() != 2 || !std::ranges::all_of(node->bound(), is_range)) return nullptr;
+    const auto op = node->reduction().op;
     std::vector<Value> weights;
     const Value term =
-        op == Op::add ? unweighted(node->operands[0], node->bound, weights) : node->operands[0];
-    int down = node->bound[0];
-    int across = node->bound[1];
+        op == Op::add ? unweighted(node->operands[0], node->bound(), weights) : node->operands[0];
+    int down = node->bound()[0];
+    int across = node->bound()[1];
     Value row = moving_index(term, down);
     Value column = moving_index(term, across);
     // The sum of a row's magnitudes must fit too, whatever the weights.
@@ -136,48 +138,49 @@ class Separator {
       return nullptr;
     }
     const auto place = [&](int axis) { return std::ranges::find(parent_->axes, axis); };
-    if (place(row->id) > place(column->id)) {
+    if (place(row->axis()) > place(column->axis())) {
       std::swap(down, across);
       std::swap(row, column);
     }
     if (row->variables.contains(across)) return nullptr;
 
-    const Value inside = graph_.make(Op::inside, row->operands, row->id);
+    const Value inside = graph_.make(Op::inside, row->operands, AxisId{row->axis()});
     const auto on_row = [&](Value index, int is_inside) {
       Replacements changes{{row, index}};
       if (!inside->is_constant()) changes[inside] = graph_.integer(is_inside);
       return replaced(graph_, term, changes);
     };
-    const Value own = graph_.index(row->id);
+    const Value own = graph_.index(row->axis());
     const std::set<int> others = on_row(graph_.integer(0), 1)->variables;
-    if (others.contains(down) || others.contains(own->id)) return nullptr;
+    if (others.contains(down) || others.contains(own->variable())) return nullptr;
     const Value within = on_row(own, 1);
     const Value without = on_row(own, 0);
-    if (without != within && without->variables.contains(own->id)) return nullptr;
+    if (without != within && without->variables.contains(own->variable())) return nullptr;
 
-    Array rows{Array::Role::stage, parent_->name + ".rows", parent_->span};
+    Array rows{Map{}, parent_->name + ".rows", parent_->span};
     std::vector<Value> indices;
-    for (const int axis : parent_->role == Array::Role::stage ? parent_->axes : parent_->reduced) {
+    for (const int axis : parent_->is<Map>() ? parent_->axes : traits_of(*parent_).reduced) {
       if (!within->variables.contains(graph_.axes[axis].variable)) continue;
       rows.axes.push_back(axis);
-      indices.push_back(axis == row->id ? row : graph_.index(axis));
+      indices.push_back(axis == row->axis() ? row : graph_.index(axis));
     }
     const std::optional<Factors> factors = split_weights(weights, down, across);
     if (!factors || rows.axes.size() + 1 != within->variables.size() ||
         rows.axes.size() > limits::rank) {
       return nullptr;
     }
-    rows.body = along(op, across, weighted(within, factors->row, across));
-    rows.type = type_of(rows.body);
-    rows.range = rows.body->range;
+    const Value body = along(op, across, weighted(within, factors->row, across));
+    rows.definition = Map{body};
+    rows.type = type_of(body);
+    rows.range = body->range;
     rows.needs = parent_->needs;
-    Value line = graph_.make(Op::read, indices, graph_.add_array(rows));
+    Value line = graph_.make(Op::read, indices, ArrayId{graph_.add_array(rows)});
     if (without != within) {
       line = graph_.make(
           Op::select, {inside, line, along(op, across, weighted(without, factors->row, across))});
     }
     Node whole = *node;
-    whole.bound = {down};
+    whole.attribute = Reduction{op, {down}};
     whole.operands = {weighted(line, factors->column, down)};
     return graph_.make(whole);
   }
@@ -186,13 +189,13 @@ class Separator {
     return graph_.make(reduction_with_range(graph_, op, {variable}, term));
   }
 
-  Graph& graph_;
+  PlannedGraph& graph_;
   const Array* parent_;
 };
 
 }  // namespace
 
-void separate_windows(Graph& graph) {
+void separate_windows(PlannedGraph& graph) {
   rewrite_reductions(graph, [&](const Array& parent, Value node) {
     return Separator(graph, parent).rewritten(node);
   });

@@ -1,10 +1,10 @@
 // Splits a window that is a row times a column into a stage along the rows, and a sum of those.
 #pragma once
 
-#include "compiler/ir/graph.h"
+#include "compiler/ir/layout.h"
 
 namespace halation::compiler {
 
-void separate_windows(Graph& graph);
+void separate_windows(PlannedGraph& graph);
 
 }  // namespace halation::compiler

@@ -6,6 +6,7 @@
 namespace halation::compiler {
 
 // Nothing, where its planes would not fit a CUDA block's shared memory.
-std::optional<Tiling> choose_tiling(const Graph& graph, const Step& step, const Schedule& schedule);
+std::optional<Tiling> choose_tiling(const PlannedGraph& graph, const Step& step,
+                                    const Schedule& schedule);
 
 }  // namespace halation::compiler

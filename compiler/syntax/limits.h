@@ -5,10 +5,11 @@
 #include <cstdint>
 
 #include "contract/pipeline.h"
+#include "halation/source.hpp"
 
 namespace halation::compiler::limits {
 
-inline constexpr size_t source_bytes = 256 << 10;
+inline constexpr size_t source_bytes = max_source_bytes;
 inline constexpr size_t name_bytes = 64;
 inline constexpr int nesting = 64;
 inline constexpr int chain = 512;  // operations from a formula's top to any of its leaves

@@ -62,8 +62,9 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-SourceError::SourceError(const Source& source, const CompileError& error)
-    : std::runtime_error(describe(source, error)) {}
+SourceError located_error(const Source& source, const CompileError& error) {
+  return SourceError(describe(source, error));
+}
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates,
                        const std::string& otherwise) {

@@ -7,14 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "halation/source.hpp"
+
 namespace halation::compiler {
 
 struct Span {
   size_t begin = 0, end = 0;
-};
-
-struct Source {
-  std::string path, text;
 };
 
 // What a pass throws. located() adds the file and the line.
@@ -22,11 +20,6 @@ struct CompileError : std::runtime_error {
   CompileError(Span place, const std::string& message) : std::runtime_error(message), span(place) {}
 
   Span span;
-};
-
-// Its message is complete: the place, the cause, the mend, and the line with a caret.
-struct SourceError : std::runtime_error {
-  SourceError(const Source& source, const CompileError& error);
 };
 
 template <class... Parts>
@@ -41,12 +34,14 @@ template <class... Parts>
   throw CompileError(span, text_of(parts...));
 }
 
+SourceError located_error(const Source& source, const CompileError& error);
+
 template <class Body>
 auto located(const Source& source, const Body& body) {
   try {
     return body();
   } catch (const CompileError& error) {
-    throw SourceError(source, error);
+    throw located_error(source, error);
   }
 }
 
@@ -65,12 +60,8 @@ std::string joined(const Items& items, std::string_view between = ", ") {
   return joined(items, between, [](const auto& item) { return item; });
 }
 
-// "; did you mean 'x'?" where a candidate is near the word, and `otherwise` where none is.
-std::string suggestion(std::string_view word, const std::vector<std::string>& candidates,
-                       const std::string& otherwise = "");
-
-// The same for the name of a function or a reduction. A near one, as min is to sin, would compute
-// something else, so this knows only other spellings of the same.
+// As suggestion(), for the name of a function or a reduction. A near one, as min is to sin, would
+// compute something else, so this knows only other spellings of the same.
 std::string same_function(std::string_view word, const std::vector<std::string>& candidates,
                           const std::string& otherwise);
 

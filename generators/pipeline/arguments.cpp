@@ -6,7 +6,8 @@ namespace halation::generators::pipeline {
 
 using namespace Halide;
 
-Kernel::Kernel(const compiler::Graph& plan_graph, const compiler::Step& plan_step, Variant chosen)
+Kernel::Kernel(const compiler::PlannedGraph& plan_graph, const compiler::Step& plan_step,
+               Variant chosen)
     : graph(plan_graph), step(plan_step), variant(chosen) {
   const auto scalar = [&](Type type, const std::string& name) {
     const Param<> param(type, name + std::to_string(arguments.size()));
@@ -51,7 +52,8 @@ int Kernel::channels() const {
 int Kernel::pixel_stride(int array) const {
   if (flat_channels() > 1) return 1;
   const compiler::Array& source = graph.arrays[array];
-  const bool is_flat = is_interior() && step.streamed.contains(array) && source.interleaved;
+  const bool is_flat =
+      is_interior() && step.streamed.contains(array) && graph.interleaved.contains(array);
   return is_flat ? static_cast<int>(graph.axes[source.axes.back()].fixed) : 1;
 }
 
@@ -67,7 +69,7 @@ void Kernel::constrain(int array, OutputImageParam buffer, bool follows) const {
   if (!follows) require_dense_rows(buffer);
   buffer.dim(0).set_stride(Expr());
   if (!is_interior() || !step.streamed.contains(array)) return;
-  const int along = buffer.dimensions() - 1 - dense_position(graph, graph.arrays[array]);
+  const int along = buffer.dimensions() - 1 - graph.dense_position(array);
   buffer.dim(along).set_stride(1);
   if (variant != Variant::aligned_interior) return;
   constexpr int elements = contract::pipeline::aligned_elements;

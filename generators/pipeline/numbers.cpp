@@ -21,8 +21,8 @@ using Span = compiler::Range;
 namespace {
 
 Type element_type(halation_type type) {
-  const int bits = static_cast<int>(8 * halation_type_size(type));
-  switch (halation_type_name(type)[0]) {
+  const int bits = static_cast<int>(8 * contract::type_size(type));
+  switch (contract::type_name(type)[0]) {
     case 'u': return UInt(bits);
     case 'i': return Int(bits);
     case 'b': return BFloat(bits);
@@ -140,13 +140,13 @@ Expr magnitude(Value operand, const Expr& value, bool on_cuda) {
 }
 
 Expr stored(Value node, const Expr& value) {
-  const auto type = static_cast<halation_type>(node->id);
+  const auto type = node->type();
   const Value operand = node->operands[0];
   if (operand->is_integer() && node->is_integer()) {
     return clamp(value, integer(value.type(), node->range.low),
                  integer(value.type(), node->range.high));
   }
-  if (value.type() == Float(32) && node->is_integer() && halation_type_size(type) <= 2) {
+  if (value.type() == Float(32) && node->is_integer() && contract::type_size(type) <= 2) {
     const Expr is_kept = element_type(type).is_uint() ? value > 0.0F : !is_no_number(value);
     return with_name(select(is_kept, value, 0.0F), [&](const Expr& number) {
       return store_number_as(element_type(type), number);
@@ -242,15 +242,15 @@ Expr bordered(Value node, const Expr& index, const Expr& extent) {
   const Expr place = cast(type, index);
   const Expr count = cast(type, extent);
   if (node->op == Op::inside) return place >= 0 && place < count;
-  if (node->mode == HALATION_BORDER_EDGE) {
+  if (node->mode() == HALATION_BORDER_EDGE) {
     return clamp(cast<int32_t>(type == Int(32) ? place : clamp(place, 0, count)), 0, extent - 1);
   }
   // A whole number of periods is dropped from an index that 32 bits do not hold.
-  const Expr period = node->mode == HALATION_BORDER_WRAP        ? count
-                      : node->mode == HALATION_BORDER_SYMMETRIC ? count * 2
-                                                                : count * 2 - 2;
+  const Expr period = node->mode() == HALATION_BORDER_WRAP        ? count
+                      : node->mode() == HALATION_BORDER_SYMMETRIC ? count * 2
+                                                                  : count * 2 - 2;
   return with_name(type == Int(32) ? place : cast<int32_t>(place % period), [&](const Expr& own) {
-    return source_index(own, extent, static_cast<int>(node->mode));
+    return source_index(own, extent, static_cast<int>(node->mode()));
   });
 }
 

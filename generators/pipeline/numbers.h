@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-#include "compiler/planner/plan.h"
+#include "compiler/ir/plan.h"
 
 namespace halation::generators::pipeline {
 

@@ -1,11 +1,22 @@
-// A pipeline's kernels. A schedule chooses the tile's frame, and defines the partial results.
+// Defined in schedules/cpu/pipeline.cpp and schedules/cuda/pipeline.cpp.
 #pragma once
 
-#include "generators/pipeline/results.h"
+#include "generators/pipeline/steps/map.h"
+#include "generators/pipeline/steps/reduce.h"
+#include "generators/pipeline/steps/scatter.h"
 
 namespace halation::generators::pipeline {
 
-Halide::Pipeline schedule_cpu(const Kernel& kernel, const Halide::Target& target);
-Halide::Pipeline schedule_cuda(const Kernel& kernel);
+// With that device's factors.
+Rows cpu_rows(const Kernel& kernel, const Halide::Target& target);
+Grid cuda_grid(const Kernel& kernel);
+
+Halide::Pipeline schedule_cpu(MapByRows m, const Halide::Target& target);
+Halide::Pipeline schedule_cpu(ReduceByRows r, const Halide::Target& target);
+Halide::Pipeline schedule_cpu(ScatterByRows s, const Halide::Target& target);
+
+Halide::Pipeline schedule_cuda(MapOnGrid m);
+Halide::Pipeline schedule_cuda(ReduceOnGrid r);
+Halide::Pipeline schedule_cuda(ScatterOnGrid s);
 
 }  // namespace halation::generators::pipeline

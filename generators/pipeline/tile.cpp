@@ -29,7 +29,7 @@ class TileBuilder {
         const bool in_registers = kernel_.on_cuda() && (kernel_.is_interior() || buffer == 0);
         values.push_back(cast(lanes_for(formula, in_registers ? 32 : 8), visit(formula, scope)));
       }
-      tile_.buffers[buffer] = Func("layer" + std::to_string(buffer));
+      tile_.buffers[buffer] = Func("buffer" + std::to_string(buffer));
       tile_.buffers[buffer](own_place_) = Tuple(values);
     }
     return tile_;
@@ -47,7 +47,7 @@ class TileBuilder {
     x_ = frame.x;
     y_ = frame.y;
     if (buffer == 0 && frame.sharing) {
-      own_place_.insert(own_place_.begin() + 2, frame.sharing->thread);
+      own_place_.insert(own_place_.begin() + 2, frame.sharing->lane);
       x_ = frame.sharing->x;
       y_ = frame.sharing->y;
     }
@@ -75,11 +75,11 @@ class TileBuilder {
 
   Expr translate(Value node, Scope& scope) {
     switch (node->op) {
-      case Op::variable: return scope.variables.at(node->id);
-      case Op::param: return kernel_.params.at(node->id);
-      case Op::extent: return kernel_.extents.at(node->id);
-      case Op::read: return from_memory(graph_.arrays[node->id].type, element(node, scope));
-      case Op::tile: return from_tile(node, scope);
+      case Op::variable: return scope.variables.at(node->variable());
+      case Op::param: return kernel_.params.at(node->param());
+      case Op::extent: return kernel_.extents.at(node->axis());
+      case Op::read: return from_memory(graph_.arrays[node->array()].type, element(node, scope));
+      case Op::temporary: return from_tile(node, scope);
       case Op::reduce: return loop(node, scope);
       case Op::border:
       case Op::inside: return border(node, scope);
@@ -93,9 +93,10 @@ class TileBuilder {
 
   Expr border(Value node, Scope& scope) {
     const Expr place = visit(node->operands[0], scope);
-    const Expr extent = kernel_.extents.at(node->id);
+    const Expr extent = kernel_.extents.at(node->axis());
     Expr mapped = bordered(node, place, extent);
-    if (kernel_.is_interior() || node->mode == HALATION_BORDER_EDGE || place.type() != Int(32))
+    if (kernel_.is_interior() || node->op == Op::inside || node->mode() == HALATION_BORDER_EDGE ||
+        place.type() != Int(32))
       return mapped;
     // The other modes divide, which an index that is inside is spared.
     const Expr chosen = branch(place >= 0 && place < extent, place, mapped);
@@ -129,18 +130,18 @@ class TileBuilder {
     if (axis == none) return own;
     const compiler::Range offsets =
         near_offsets(graph_, place, axis, domain_).value_or(compiler::Range{});
-    const int step = axis == domain_.x ? kernel_.flat_channels() : 1;
-    if (offsets.size() == 1) return own + static_cast<int>(offsets.low) * step;
+    const int stride = axis == domain_.x ? kernel_.flat_channels() : 1;
+    if (offsets.size() == 1) return own + static_cast<int>(offsets.low) * stride;
     const Expr offset = index(place, scope) - indices_.at(graph_.axes[axis].variable);
-    return own + step * (kernel_.is_interior() && is_linear(place) ? simplified(offset)
-                                                                   : promised(offset, offsets));
+    return own + stride * (kernel_.is_interior() && is_linear(place) ? simplified(offset)
+                                                                     : promised(offset, offsets));
   }
 
   Expr from_tile(Value node, Scope& scope) {
     const std::vector<compiler::Plane>& planes = kernel_.fused().planes;
-    const int buffer = planes[node->id].buffer;
+    const int buffer = planes[node->temporary()].buffer;
     const auto position =
-        std::count_if(planes.begin(), planes.begin() + node->id,
+        std::count_if(planes.begin(), planes.begin() + node->temporary(),
                       [&](const compiler::Plane& plane) { return plane.buffer == buffer; });
     const Frame& frame = tile_.frame;
     return state_of(
@@ -157,22 +158,22 @@ class TileBuilder {
     for (const Value operand : read->operands) indices.push_back(index(operand, scope));
     if (kernel_.flat_channels() > 1 && !indices.empty() &&
         read->operands.back()->op == Op::variable &&
-        read->operands.back()->id == graph_.axes[domain_.channel].variable) {
+        read->operands.back()->variable() == graph_.axes[domain_.channel].variable) {
       const size_t along = indices.size() - 2;
       indices[along] = tile_.frame.left * kernel_.flat_channels() +
                        local(read->operands[along], domain_.x, x_, scope);
     }
-    return kernel_.reads.at(read->id)(kernel_.coordinates(read->id, indices));
+    return kernel_.reads.at(read->array())(kernel_.coordinates(read->array(), indices));
   }
 
   // Undefined, unless the read is at constant offsets in the array's rows.
   Expr from_rows(Value read, Scope& scope) {
-    const compiler::Array& array = graph_.arrays[read->id];
+    const compiler::Array& array = graph_.arrays[read->array()];
     const std::optional<compiler::Halo> halo = near_halo(graph_, read, domain_);
-    const int step = kernel_.pixel_stride(read->id);
-    if (!kernel_.step.streamed.contains(read->id) || !halo || halo->x.size() > 1 ||
-        halo->y.size() > 1 || array.axes[dense_position(graph_, array)] != domain_.x ||
-        (step > 1 && !read->operands.back()->is_constant())) {
+    const int stride = kernel_.pixel_stride(read->array());
+    if (!kernel_.step.streamed.contains(read->array()) || !halo || halo->x.size() > 1 ||
+        halo->y.size() > 1 || array.axes[graph_.dense_position(read->array())] != domain_.x ||
+        (stride > 1 && !read->operands.back()->is_constant())) {
       return {};
     }
     const Frame& frame = tile_.frame;
@@ -180,31 +181,31 @@ class TileBuilder {
     std::vector<Expr> coordinates;
     for (size_t position = 0; position < key.size(); ++position) {
       const int axis = array.axes[position];
-      const bool is_channel = step > 1 && position + 1 == key.size();
-      coordinates.push_back(axis == domain_.x   ? frame.left * step + frame.x
+      const bool is_channel = stride > 1 && position + 1 == key.size();
+      coordinates.push_back(axis == domain_.x   ? frame.left * stride + frame.x
                             : axis == domain_.y ? frame.top + frame.y
                             : is_channel        ? Expr(0)
                                                 : index(key[position], scope));
       if (axis == domain_.x || axis == domain_.y || is_channel) key[position] = nullptr;
     }
     auto [found, is_new] =
-        rows_.try_emplace({read->id, key}, "rows" + std::to_string(rows_.size()));
+        rows_.try_emplace({read->array(), key}, "rows" + std::to_string(rows_.size()));
     if (is_new) {
       std::ranges::reverse(coordinates);
-      found->second(own_place_) = kernel_.reads.at(read->id)(coordinates);
+      found->second(own_place_) = kernel_.reads.at(read->array())(coordinates);
       tile_.rows.push_back(found->second);
     }
-    const int channel = step > 1 ? static_cast<int>(read->operands.back()->range.low) : 0;
-    return found->second(frame.at((frame.x + static_cast<int>(halo->x.low)) * step + channel,
+    const int channel = stride > 1 ? static_cast<int>(read->operands.back()->range.low) : 0;
+    return found->second(frame.at((frame.x + static_cast<int>(halo->x.low)) * stride + channel,
                                   frame.y + static_cast<int>(halo->y.low)));
   }
 
   Expr loop(Value node, Scope& scope) {
-    const auto& [axis, range] = graph_.variables[node->bound[0]];
-    const RDom item(axis == none ? static_cast<int>(range.low) : 0,
-                    axis == none ? static_cast<int>(range.size()) : kernel_.extents.at(axis));
+    const auto& [axis, range] = graph_.variables[node->bound()[0]];
+    const RDom iteration(axis == none ? static_cast<int>(range.low) : 0,
+                         axis == none ? static_cast<int>(range.size()) : kernel_.extents.at(axis));
     Scope inner{indices_};
-    inner.variables[node->bound[0]] = item;
+    inner.variables[node->bound()[0]] = iteration;
     std::vector<Expr> own = own_place_;
     std::vector<Expr> given = own;
     for (const int variable : node->variables) {
@@ -212,21 +213,21 @@ class TileBuilder {
       own.push_back(inner.variables[variable] = Var());
       given.push_back(scope.variables.at(variable));
     }
-    const halation_program_op fold = reduction_op(static_cast<Op>(node->id));
+    const halation_program_op op = reduction_op(node->reduction().op);
     const Type type = lanes_for(node, kernel_.on_cuda() ? 32 : 8);
     // A partial sum may leave the range that the whole one has, and comes back as it wraps.
     Func total("total");
-    total(own) = identity(fold, type);
+    total(own) = identity(op, type);
     const Expr term = cast(type, visit(node->operands[0], inner));
-    // The turn is named, since a term need not depend on it.
+    // The iteration is named, since a term need not depend on it.
     total(own) =
-        combine(fold, total(own), select(item >= item.x.min(), term, identity(fold, type)));
+        combine(op, total(own), select(iteration >= iteration.x.min(), term, identity(op, type)));
     total.never_partition_all().update().never_partition_all();
     return total(given);
   }
 
   const Kernel& kernel_;
-  const compiler::Graph& graph_ = kernel_.graph;
+  const compiler::PlannedGraph& graph_ = kernel_.graph;
   const compiler::Domain& domain_ = kernel_.step.domain;
   Tile tile_;
   // Of the tile buffer that is being defined.

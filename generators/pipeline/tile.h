@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-#include "compiler/planner/plan.h"
+#include "compiler/ir/plan.h"
 #include "contract/pipeline.h"
 #include "contract/program.h"
 
@@ -14,7 +14,7 @@ using compiler::Variant;
 // A kernel's arguments, as contract/pipeline.h lays them out.
 class Kernel {
  public:
-  Kernel(const compiler::Graph& plan_graph, const compiler::Step& plan_step, Variant chosen);
+  Kernel(const compiler::PlannedGraph& plan_graph, const compiler::Step& plan_step, Variant chosen);
 
   [[nodiscard]] bool on_cuda() const { return variant >= Variant::aligned_interior; }
   [[nodiscard]] bool is_interior() const {
@@ -34,7 +34,7 @@ class Kernel {
   // their bounds from the first.
   void constrain(int array, Halide::OutputImageParam buffer, bool follows = false) const;
 
-  const compiler::Graph& graph;
+  const compiler::PlannedGraph& graph;
   const compiler::Step& step;
   Variant variant;
   std::vector<Halide::Argument> arguments;
@@ -51,10 +51,10 @@ struct Frame {
   // Given where tile buffers slide. If one feeds two others, Halide starts it too many rows early.
   Halide::Expr sliding_rows;
 
-  // Given where threads share the tile. The results then take a thread's turns along x and y, and
-  // the thread before `tile`, since Halide cannot tell that a remainder is a single point.
+  // Given where lanes share the tile. The results then take a lane's items along x and y, and the
+  // lane before `tile`, since Halide cannot tell that a remainder is a single point.
   struct Sharing {
-    Halide::Var thread;
+    Halide::Var lane;
     Halide::Expr x, y;  // from the corner
   };
   std::optional<Sharing> sharing;

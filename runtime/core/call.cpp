@@ -2,15 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <optional>
 
 #include "kernels/transfer_table.h"
 #include "runtime/core/copy.h"
-#include "runtime/core/error.h"
-#include "runtime/core/options.h"
-#include "runtime/platform/cpu.h"
-#include "runtime/platform/cuda_device.h"
-#include "runtime/platform/thread_pool.h"
 #include "schedules/tuning/runtime.h"
 
 namespace halation::detail {
@@ -18,73 +12,8 @@ namespace {
 
 constexpr size_t scratch_alignment = 256;
 
-size_t byte_count(const View& view) {
-  return element_count(view) * halation_type_size(view.type);
-}
-
 bool is_dense(const View& view) {
   return same_elements(view, dense_like(view, view.data, view.type));
-}
-
-const char* device_name(int device) {
-  return device == HALATION_CUDA ? "the GPU" : "the host";
-}
-
-int common_device(const std::vector<Operand>& operands) {
-  const Operand& first = operands.front();
-  for (const Operand& operand : operands) {
-    if (operand.view.device != first.view.device) {
-      refuse(first.name, " is on ", device_name(first.view.device), " and ", operand.name,
-             " is on ", device_name(operand.view.device), "; they must be in one place");
-    }
-  }
-  return first.view.device;
-}
-
-Launcher choose_launcher(const halation_execution& execution, int views_device) {
-  if (execution.device < HALATION_DEVICE_DEFAULT || execution.device > HALATION_CUDA) {
-    refuse("execution.device is ", execution.device, ", which is no halation_device");
-  }
-  if (execution.threads < 0 || execution.threads > max_threads) {
-    refuse("execution.threads is ", execution.threads, "; give 1 to ", max_threads,
-           ", or 0 for the default");
-  }
-  if (execution.isa < HALATION_ISA_BEST || execution.isa > HALATION_ISA_AVX512) {
-    refuse("execution.isa is ", execution.isa, ", which is no halation_isa");
-  }
-  if (views_device == HALATION_CUDA && execution.device == HALATION_CPU) {
-    refuse("execution.device is the CPU, but the views are on the GPU");
-  }
-  if (views_device == HALATION_CUDA || execution.device == HALATION_CUDA) {
-    return {.isa = Isa::cuda, .stream = execution.cuda_stream};
-  }
-  const Isa allowed = execution.isa == HALATION_ISA_BEST
-                          ? best_isa()
-                          : static_cast<Isa>(execution.isa - HALATION_ISA_BASELINE);
-  return {.isa = std::min(allowed, best_isa()),
-          .threads = execution.threads > 0 ? execution.threads : default_threads()};
-}
-
-void check_pointer(const Operand& operand, void* stream) {
-  if (element_count(operand.view) == 0) return;
-  if (operand.view.data == nullptr)
-    refuse(operand.name, ".data is NULL, but the view is not empty");
-  if (operand.view.device == HALATION_CUDA && !cuda::is_device_pointer(operand.view.data, stream)) {
-    refuse(operand.name, " is marked as on the GPU, but ", operand.view.data,
-           " is not memory that this CUDA context can reach");
-  }
-}
-
-OwnedMemory allocate(const Launcher& launcher, size_t bytes) {
-  if (launcher.on_cuda()) return cuda::allocate(bytes, launcher.stream);
-  return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
-}
-
-// An empty view's pointer says nothing of where the others are.
-const void* first_data(const std::vector<Operand>& operands) {
-  const auto found = std::ranges::find_if(
-      operands, [](const Operand& operand) { return element_count(operand.view) > 0; });
-  return found == operands.end() ? nullptr : found->view.data;
 }
 
 }  // namespace
@@ -96,7 +25,7 @@ void* Call::scratch(size_t bytes) {
   if (bytes == 0) return nullptr;
   if (rare_) {
     if (launcher_.dry_run) return nullptr;
-    return rare_memory_.emplace_back(allocate(launcher_, bytes)).get();
+    return rare_memory_.emplace_back(launcher_.allocate(bytes)).get();
   }
   // The same amount is taken wherever the workspace starts, so the dry run's total holds.
   const size_t start = reinterpret_cast<uintptr_t>(workspace_) + used_;
@@ -174,21 +103,6 @@ View Call::updated_output(const View& view) {
   return result;
 }
 
-void Call::finish() {
-  if (launcher_.dry_run) return;
-  for (const auto& [result, output] : deliveries_) {
-    if (!staged_) {
-      copy(launcher_, result, output);
-    } else if (is_dense(output)) {
-      fetch(result, output.data);
-    } else {
-      std::vector<std::byte> packed(byte_count(output));
-      fetch(result, packed.data());
-      copy(host_launcher(), dense_like(output, packed.data(), output.type), output);
-    }
-  }
-}
-
 View Call::constants(const View& values) {
   if (!launcher_.on_cuda()) return values;
   std::vector<uint64_t> words(ceil_div(static_cast<int64_t>(byte_count(values)), sizeof(uint64_t)));
@@ -214,64 +128,26 @@ void Call::zero(const View& target) const {
 }
 
 void Call::send(const void* host, const View& target) const {
-  if (launcher_.dry_run) return;
-  if (launcher_.on_cuda()) {
-    // The driver has taken its own copy of pageable memory by the time this returns.
-    cuda::driver().upload(target.data, host, byte_count(target), launcher_.stream);
-  } else {
-    std::memcpy(target.data, host, byte_count(target));
-  }
+  launcher_.send(host, target.data, byte_count(target));
 }
 
 void Call::fetch(const View& source, void* host) const {
-  if (launcher_.dry_run || element_count(source) == 0) return;
-  if (launcher_.on_cuda()) {
-    cuda::driver().download(host, source.data, byte_count(source), launcher_.stream);
-    cuda::driver().wait_for_stream(launcher_.stream);
-  } else {
-    std::memcpy(host, source.data, byte_count(source));
-  }
+  launcher_.fetch(source.data, host, byte_count(source));
 }
 
-void run_call(const halation_execution* execution, const std::vector<Operand>& operands,
-              size_t* workspace_query, const std::function<void(Call&)>& body) {
-  const auto settings = read_options(execution, halation_execution_defaults(), "execution");
-  const int views_device = common_device(operands);
-  const Launcher launcher = choose_launcher(settings, views_device);
-  const bool staged = launcher.on_cuda() && views_device == HALATION_CPU;
-
-  Launcher dry = launcher;
-  dry.dry_run = true;
-  const bool allocates = workspace_query == nullptr && settings.workspace == nullptr;
-  Call rehearsal(dry, staged, allocates, nullptr);
-  body(rehearsal);
-  const size_t needed = rehearsal.workspace_used();
-  if (workspace_query != nullptr) {
-    *workspace_query = needed;
-    return;
+void Call::finish() {
+  if (launcher_.dry_run) return;
+  for (const auto& [result, output] : deliveries_) {
+    if (!staged_) {
+      copy(launcher_, result, output);
+    } else if (is_dense(output)) {
+      fetch(result, output.data);
+    } else {
+      std::vector<std::byte> packed(byte_count(output));
+      fetch(result, packed.data());
+      copy(host_launcher(), dense_like(output, packed.data(), output.type), output);
+    }
   }
-  if (settings.workspace != nullptr && settings.workspace_bytes < needed) {
-    fail(HALATION_BUFFER_TOO_SMALL, "execution.workspace has ", settings.workspace_bytes,
-         " bytes; this call needs ", needed);
-  }
-
-  std::optional<cuda::ContextScope> context;
-  if (launcher.on_cuda()) {
-    context.emplace(settings.cuda_context, launcher.stream,
-                    staged ? settings.workspace : first_data(operands));
-  }
-  for (const Operand& operand : operands) check_pointer(operand, launcher.stream);
-  OwnedMemory own_workspace;
-  if (settings.workspace == nullptr && needed > 0) {
-    own_workspace = allocate(launcher, needed);
-  } else if (needed > 0 && launcher.on_cuda() &&
-             !cuda::is_device_pointer(settings.workspace, launcher.stream)) {
-    refuse("execution.workspace is not memory on the GPU, where this call runs");
-  }
-
-  Call call(launcher, staged, allocates, own_workspace ? own_workspace.get() : settings.workspace);
-  body(call);
-  call.finish();
 }
 
 }  // namespace halation::detail

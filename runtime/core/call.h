@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "runtime/core/launcher.h"
-#include "runtime/platform/cuda_memory.h"
 
 namespace halation::detail {
 

@@ -8,6 +8,7 @@
 #include "runtime/platform/cpu.h"
 #include "runtime/platform/cuda_device.h"
 #include "runtime/platform/halide_hooks.h"
+#include "runtime/platform/thread_pool.h"
 #include "schedules/tuning/runtime.h"
 
 namespace halation::detail {
@@ -36,6 +37,31 @@ void Launcher::zero(void* memory, size_t bytes) const {
   }
 }
 
+OwnedMemory Launcher::allocate(size_t bytes) const {
+  if (on_cuda()) return cuda::allocate(bytes, stream);
+  return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
+}
+
+void Launcher::send(const void* host, void* target, size_t bytes) const {
+  if (dry_run || bytes == 0) return;
+  if (on_cuda()) {
+    // The driver has taken its own copy of pageable memory by the time this returns.
+    cuda::driver().upload(target, host, bytes, stream);
+  } else {
+    std::memcpy(target, host, bytes);
+  }
+}
+
+void Launcher::fetch(const void* source, void* host, size_t bytes) const {
+  if (dry_run || bytes == 0) return;
+  if (on_cuda()) {
+    cuda::driver().download(host, source, bytes, stream);
+    cuda::driver().wait_for_stream(stream);
+  } else {
+    std::memcpy(host, source, bytes);
+  }
+}
+
 Launcher Launcher::for_work(int64_t operations) const {
   Launcher fitted = *this;
   fitted.threads = static_cast<int>(
@@ -54,6 +80,30 @@ void Launcher::run_untyped(const Kernel* kernel, const void* arguments) const {
   ArgumentList list(&context, on_cuda());
   row.bind(arguments, list);
   context.call(kernel->name, list.data());
+}
+
+Launcher choose_launcher(const halation_execution& execution, int views_device) {
+  if (execution.device < HALATION_DEVICE_DEFAULT || execution.device > HALATION_CUDA) {
+    refuse("execution.device is ", execution.device, ", which is no halation_device");
+  }
+  if (execution.threads < 0 || execution.threads > max_threads) {
+    refuse("execution.threads is ", execution.threads, "; give 1 to ", max_threads,
+           ", or 0 for the default");
+  }
+  if (execution.isa < HALATION_ISA_BEST || execution.isa > HALATION_ISA_AVX512) {
+    refuse("execution.isa is ", execution.isa, ", which is no halation_isa");
+  }
+  if (views_device == HALATION_CUDA && execution.device == HALATION_CPU) {
+    refuse("execution.device is the CPU, but the views are on the GPU");
+  }
+  if (views_device == HALATION_CUDA || execution.device == HALATION_CUDA) {
+    return {.isa = Isa::cuda, .stream = execution.cuda_stream};
+  }
+  const Isa allowed = execution.isa == HALATION_ISA_BEST
+                          ? best_isa()
+                          : static_cast<Isa>(execution.isa - HALATION_ISA_BASELINE);
+  return {.isa = std::min(allowed, best_isa()),
+          .threads = execution.threads > 0 ? execution.threads : default_threads()};
 }
 
 Launcher host_launcher() {

@@ -6,6 +6,7 @@
 
 #include "contract/kernels.h"
 #include "runtime/core/kernel.h"
+#include "runtime/platform/cuda_memory.h"
 
 namespace halation::detail {
 
@@ -21,7 +22,11 @@ struct Launcher {
   // With no more threads than so many element operations pay for.
   [[nodiscard]] Launcher for_work(int64_t operations) const;
 
+  // On its device, whose context is current.
+  [[nodiscard]] OwnedMemory allocate(size_t bytes) const;
   void zero(void* memory, size_t bytes) const;
+  void send(const void* host, void* target, size_t bytes) const;
+  void fetch(const void* source, void* host, size_t bytes) const;
 
   template <class Arguments>
   void run(TypedKernel<Arguments> kernel, const std::type_identity_t<Arguments>& arguments) const {
@@ -30,6 +35,9 @@ struct Launcher {
   // `arguments` is whatever the kernel's rows bind.
   void run_untyped(const Kernel* kernel, const void* arguments) const;
 };
+
+// Refuses settings that make no sense for views on that halation_device.
+Launcher choose_launcher(const halation_execution& execution, int views_device);
 
 // For the little host work that any call may need.
 Launcher host_launcher();

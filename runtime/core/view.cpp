@@ -116,6 +116,10 @@ int64_t element_count(const View& view) {
   return std::accumulate(view.shape, view.shape + view.rank, int64_t{1}, std::multiplies());
 }
 
+size_t byte_count(const View& view) {
+  return element_count(view) * halation_type_size(view.type);
+}
+
 std::string shape_text(const View& view) {
   std::string text = "[";
   for (int axis = 0; axis < view.rank; ++axis) {

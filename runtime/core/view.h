@@ -38,6 +38,7 @@ void require_same_shape(const View& view, const char* name, const View& other,
                         const char* other_name);
 
 int64_t element_count(const View& view);
+size_t byte_count(const View& view);
 std::string shape_text(const View& view);
 
 View dense_view(const void* data, int type, std::initializer_list<int64_t> shape);

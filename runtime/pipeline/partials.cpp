@@ -43,12 +43,4 @@ void join_partials(Call& call, int op, const View& partials, const View& result)
   join(call.launcher(), op, from, dense_view(result.data, result.type, {planes, 1, width}));
 }
 
-void scan(const Launcher& launcher, const View& view, int position) {
-  const int64_t length = view.shape[position];
-  const int64_t width = view.strides[position];
-  const View lines =
-      dense_view(view.data, view.type, {element_count(view) / (length * width), length, width});
-  launcher.run(kernels::Scan::find({.type = view.type}), {.output = buffer_of(lines)});
-}
-
 }  // namespace halation::detail::pipeline

@@ -12,7 +12,4 @@ void clear_partials(Call& call, int op, const View& partials);
 // may be cut anywhere.
 void join_partials(Call& call, int op, const View& partials, const View& result);
 
-// Replaces the elements by their running sums.
-void scan(const Launcher& launcher, const View& view, int position);
-
 }  // namespace halation::detail::pipeline

@@ -92,10 +92,10 @@ class Request {
     for (size_t operand = 0; operand < given.size(); ++operand) {
       const int id = arrays_[operand];
       const View& view = given[operand];
-      const bool is_fold = plan.arrays.items[id].role > HALATION_PROGRAM_MAP;
+
       View dense = shape_of(plan.arrays.items[id], extents);
       dense.data = view.data;
-      if (!is_fold || same_elements(view, dense)) views[id] = view;
+      if (plan.arrays.items[id].is_dense == 0 || same_elements(view, dense)) views[id] = view;
       wanted[id] = true;
     }
 
@@ -112,7 +112,7 @@ class Request {
       if (!wanted[id] || views[id].type != 0) continue;
       View table = shape_of(array, extents);
       table.data = const_cast<uint64_t*>(array.entries.items);
-      views[id] = array.role == HALATION_PROGRAM_TABLE ? call.constants(table)
+      views[id] = array.kind == HALATION_PROGRAM_TABLE ? call.constants(table)
                                                        : scratch_for(call, plan, array, extents);
     }
     for (const Step* step : std::views::reverse(steps))

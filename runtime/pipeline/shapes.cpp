@@ -122,7 +122,7 @@ void require_needs(const Plan& plan, const Array& array, const Extents& extents)
 View scratch_for(Call& call, const Plan& plan, const Array& array, const Extents& extents) {
   View view = shape_of(array, extents);
   int64_t elements = element_count(view);
-  if (array.role == HALATION_PROGRAM_MAP && array.interleaved == 0) {
+  if (array.is_dense == 0 && array.interleaved == 0) {
     elements = 1;
     for (const bool channels : {false, true}) {
       for (int position = view.rank - 1; position >= 0; --position) {

@@ -1,18 +1,16 @@
-// Runs one step of a plan: its kernels over the interior and the border, and what finishes their
-// results.
+// Runs one step of a plan. Each kind has its file in steps/.
 #pragma once
 
-#include "runtime/pipeline/shapes.h"
+#include "runtime/pipeline/launches.h"
 
 namespace halation::detail::pipeline {
 
-struct Bindings {
-  const Plan& plan;
-  const Extents& extents;
-  const std::vector<View>& views;  // by array. Those of folds and scans are dense
-  const void* const* params;
-};
-
 void run_step(Call& call, const Bindings& bindings, const Step& step);
+
+// The result is not empty, and but for a map's it is dense.
+void run_map(Launches& launches);
+void run_reduce(Launches& launches);
+void run_scatter(Launches& launches);
+void run_scan(Launches& launches);
 
 }  // namespace halation::detail::pipeline

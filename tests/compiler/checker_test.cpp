@@ -153,7 +153,7 @@ TEST_CASE("Floats are f64 only where the data asks for it", "[language]") {
     for (const compiler::Array& array : graph.arrays) {
       for (const compiler::Value node : nodes_under(array)) {
         const bool is_weight =
-            node->op == compiler::Op::read && !graph.arrays[node->id].entries.empty();
+            node->op == compiler::Op::read && graph.arrays[node->array()].is<compiler::Table>();
         if (node->kind == compiler::Kind::f64 && !is_weight)
           FAIL(name << " has f64 in " << array.name);
       }

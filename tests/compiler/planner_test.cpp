@@ -10,7 +10,7 @@ namespace halation::test {
 namespace {
 
 using Catch::Contains;
-using compiler::Graph;
+using Graph = compiler::PlannedGraph;
 using compiler::Placement;
 
 std::string with_image(const std::string& rest) {
@@ -22,7 +22,7 @@ std::string with_costly(const std::string& rest) {
 }
 
 Graph graph_of(const std::string& text) {
-  return compiler::Program({"t.pipe", text}).graph;
+  return {compiler::Program({"t.pipe", text}).graph};
 }
 
 int id_of(const Graph& graph, const std::string& name) {
@@ -53,13 +53,12 @@ TEST_CASE("A window is split where it is a row times a column", "[language]") {
   }
 }
 
-TEST_CASE("A reduction along the rows becomes a fold, and one across them a stage", "[language]") {
-  using Role = compiler::Array::Role;
+TEST_CASE("A reduction along the rows becomes a Reduce, and one across them a Map", "[language]") {
   Graph graph =
       graph_of(with_image("output o[y, x] = a[y, x] - max(x: a[y, x]) + min(y: a[y, x])"));
   hoist_reductions(graph);
-  CHECK(graph.arrays.at(id_of(graph, "o.max")).role == Role::fold);
-  CHECK(graph.arrays.at(id_of(graph, "o.min")).role == Role::stage);
+  CHECK(graph.arrays.at(id_of(graph, "o.max")).is<compiler::Reduce>());
+  CHECK(graph.arrays.at(id_of(graph, "o.min")).is<compiler::Map>());
 }
 
 TEST_CASE("The limbs of a sum are added up in one pass", "[language]") {
@@ -72,7 +71,7 @@ TEST_CASE("The limbs of a sum are added up in one pass", "[language]") {
   }
 }
 
-TEST_CASE("A stage is placed by its reach and its cost", "[language]") {
+TEST_CASE("A stage is placed by its halo and its cost", "[language]") {
   const std::vector<std::pair<std::string, Placement>> cases{
       {with_costly("output o[y, x] = s[y, x] * s[y, x]"), Placement::inlined},
       {"s[y, x] = a[y, x] + 1\noutput o[y, x] = s[y, x - 1] + s[y, x + 1]", Placement::inlined},
@@ -86,7 +85,8 @@ TEST_CASE("A stage is placed by its reach and its cost", "[language]") {
   }
 }
 
-TEST_CASE("The core has no borders, and its limits add up the reach of its tiles", "[language]") {
+TEST_CASE("The interior has no borders, and its limits add up the halos of its tiles",
+          "[language]") {
   Graph graph = graph_of(
       with_image("s[y, x] = a[y, x - 1] + a[y, x + 2]\noutput o[y, x] = s[y, x - 3] + s[y, x]"));
   const compiler::Placements placements =

@@ -15,16 +15,10 @@ target_link_libraries(halation_opencl_driver PRIVATE halation_stand_in OpenCL::O
 set_target_properties(halation_opencl_driver PROPERTIES
                       OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${root}/lib)
 
-add_library(halation_opencl_compiler MODULE compiler.cpp)
-target_link_libraries(halation_opencl_compiler PRIVATE halation_language
-                      -Wl,--no-as-needed halation_opencl_constants)
-target_compile_definitions(halation_opencl_compiler PRIVATE
-                           REAL_MODULE="$<TARGET_FILE:halation_compiler_module>"
-                           CUDA_FEATURES="${HALATION_CUDA_FEATURES}"
-                           OPENCL_FEATURES="${HALATION_OPENCL_FEATURES}")
-set_target_properties(halation_opencl_compiler PROPERTIES
-                      OUTPUT_NAME compiler LIBRARY_OUTPUT_DIRECTORY ${root}/lib/halation)
+# The compiler looks for its files beside the path by which it was loaded.
 file(MAKE_DIRECTORY ${root}/lib/halation)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/libhalation_compiler.so.0 ${root}/lib/libhalation_compiler.so.0 SYMBOLIC)
+configure_file(halation-lower.in ${root}/lib/halation/halation-lower @ONLY)
 file(CREATE_LINK ${HALATION_OPENCL_RENAMES} ${root}/lib/halation/renames.txt SYMBOLIC)
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/halation/program.h ${root}/lib/halation/program.h SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/pipelines ${root}/pipelines SYMBOLIC)
@@ -33,7 +27,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/pipelines ${root}/pipelines SYMB
 get_property(objects GLOBAL PROPERTY HALATION_opencl_OBJECTS)
 add_executable(halation_opencl ${objects} ${PROJECT_SOURCE_DIR}/runtime/count/sort_keys_absent.cpp)
 target_link_libraries(halation_opencl PRIVATE halation_test_cases)
-add_dependencies(halation_opencl halation_opencl_kernels halation_opencl_driver halation_opencl_compiler)
+add_dependencies(halation_opencl halation_opencl_kernels halation_opencl_driver halation_opencl_constants)
 set_target_properties(halation_opencl PROPERTIES OUTPUT_NAME halation-tests
                       RUNTIME_OUTPUT_DIRECTORY ${root}/bin EXPORT_COMPILE_COMMANDS OFF)
 

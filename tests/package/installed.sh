@@ -56,7 +56,7 @@ apps() {
   [[ $(echo 1,1,1 | halation-addmv --mat soft.tif --vec - | xargs) == "20 40 20" ]]
   [[ $(halation-gemm dot.png soft.tif | sed -n 2p) == "800,1600,800" ]]
 
-  ldd "$prefix/lib/halation/libcompiler.so" | grep -F "$prefix/lib/halation/libHalide.so"
+  ldd "$prefix/lib/halation/halation-lower" | grep -F "$prefix/lib/halation/libHalide.so"
   printf 'input a[y, x]: u8\noutput squares = sum(y, x: a[y, x] * a[y, x])\n' >squares.pipe
   [[ $(halation-pipe run squares.pipe --in a=soft.tif) == "squares = 900" ]]
 }
@@ -134,6 +134,19 @@ PROJECT
   echo "stage absent store" >edges.schedule
   output=$("$cmake" --build out 2>&1) && exit 1
   grep -q "no stage 'absent'" <<<"$output"
+}
+
+compiler() {
+  cat >CMakeLists.txt <<PROJECT
+cmake_minimum_required(VERSION 3.22)
+project(App CXX)
+find_package(Halation REQUIRED COMPONENTS compiler)
+add_executable(app "$examples/formula.cpp")
+target_link_libraries(app PRIVATE Halation::compiler)
+PROJECT
+  build_project .
+  [[ $(HALATION_CACHE=cache out/app) == "2 4 255" ]]
+  ! ldd out/app | grep libHalide
 }
 
 readme() {

@@ -18,7 +18,8 @@ compiler::Program example(const std::string& name) {
 const halation_pipeline* compiled(const compiler::Program& program,
                                   const compiler::Layout& layout) {
   const auto isa = static_cast<compiler::Isa>(backend.isa - HALATION_ISA_BASELINE);
-  return load(program, layout, on_gpu() || only_compiles() ? compiler::Isa::cuda : isa);
+  return load(program, layout, on_gpu() || only_compiles() ? compiler::Isa::cuda : isa,
+              compiler::cache_folder(), {});
 }
 
 std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const compiler::Graph& graph,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/driver/cache.h"
+#include "compiler/planner/layout.h"
 #include "tests/reference/interpreter.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"

@@ -18,7 +18,7 @@ std::string shell_word(const fs::path& path) {
   return word + "'";
 }
 
-std::map<std::string, std::string> contents_of(const TemporaryDirectory& directory) {
+std::map<std::string, std::string> contents_of(const compiler::TemporaryDirectory& directory) {
   std::map<std::string, std::string> files;
   for (const fs::path& path : fs::recursive_directory_iterator(directory.path())) {
     files[path] = fs::is_regular_file(path) ? directory.read(path) : "";
@@ -29,7 +29,7 @@ std::map<std::string, std::string> contents_of(const TemporaryDirectory& directo
 }  // namespace
 
 Outcome Shell::run(const std::string& command) const {
-  const TemporaryDirectory streams;
+  const compiler::TemporaryDirectory streams;
   const fs::path apps = fs::read_symlink("/proc/self/exe").parent_path();
   const std::string script = "cd " + shell_word(path()) + " && PATH=" + shell_word(apps) +
                              ":$PATH && (" + command + ") >" + shell_word(streams.path() / "out") +

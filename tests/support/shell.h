@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "compiler/driver/files.h"
 #include "tests/support/catch.h"
-#include "tests/support/temporary_directory.h"
 
 namespace halation::test {
 
@@ -14,7 +14,7 @@ struct Outcome {
   std::string out, err;
 };
 
-class Shell : public TemporaryDirectory {
+class Shell : public compiler::TemporaryDirectory {
  public:
   [[nodiscard]] Outcome run(const std::string& command) const;
 

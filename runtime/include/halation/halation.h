@@ -6,6 +6,7 @@
 #include "halation/core.h"
 #include "halation/count.h"
 #include "halation/gemm.h"
+#include "halation/memory.h"
 #include "halation/pipeline.h"
 #include "halation/reduce.h"
 #include "halation/stencil.h"

@@ -5,5 +5,6 @@
 #include "halation/core.hpp"
 #include "halation/count.hpp"
 #include "halation/gemm.hpp"
+#include "halation/memory.hpp"
 #include "halation/reduce.hpp"
 #include "halation/stencil.hpp"

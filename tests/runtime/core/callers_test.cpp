@@ -62,7 +62,8 @@ TEST_CASE("sixteen callers at once get the results of one thread", "[runtime]") 
   }
 }
 
-TEST_CASE("a child of fork computes, though another thread was in a call", "[threads][fork]") {
+TEST_CASE("a child of fork computes, though another thread was in a call",
+          "[threads][fork][mid-call]") {
   const std::vector<Operation> own = operations(400, 1);
   run_all(own, execution());
   const std::vector<Numbers> right = take_results(own);

@@ -8,6 +8,7 @@
 #include <latch>
 #include <thread>
 
+#include "compiler/driver/files.h"
 #include "halation/halation.hpp"
 #include "runtime/platform/cpu.h"
 #include "runtime/platform/processors.h"
@@ -15,7 +16,6 @@
 #include "tests/support/checks.h"
 #include "tests/support/process.h"
 #include "tests/support/random.h"
-#include "tests/support/temporary_directory.h"
 
 namespace halation::test {
 namespace {
@@ -167,7 +167,7 @@ TEST_CASE("the pool's threads round and flush as their caller does", "[threads]"
 }
 
 TEST_CASE("the tightest cgroup quota is found, rounded up", "[threads]") {
-  const TemporaryDirectory root;
+  const compiler::TemporaryDirectory root;
   SECTION("version 2") {
     root.write("proc/self/cgroup", "0::/jobs/ours\n");
     root.write("sys/fs/cgroup/jobs/ours/cpu.max", "max 100000\n");

@@ -1,0 +1,19 @@
+// What a Pipeline holds.
+#pragma once
+
+#include "compiler/planner/plan.h"
+
+namespace halation::compiler {
+
+struct Program {
+  explicit Program(const Source& text, const Source& schedule_text = {});
+
+  // Throws a SourceError.
+  [[nodiscard]] Plan plan(const Layout& layout) const;
+
+  Source source;
+  Graph graph;
+  Schedule schedule;
+};
+
+}  // namespace halation::compiler

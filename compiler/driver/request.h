@@ -1,0 +1,16 @@
+// The driver's end of compiler/ir/request.h.
+#pragma once
+
+#include "compiler/driver/kernels.h"
+#include "compiler/driver/program.h"
+#include "compiler/ir/request.h"
+
+namespace halation::compiler {
+
+// Leaves the texts in the folder, for every request that names it.
+void write_sources(const Program& program, const std::filesystem::path& folder);
+
+std::vector<std::string> request_words(const KernelJob& job, const std::filesystem::path& folder,
+                                       bool listings);
+
+}  // namespace halation::compiler

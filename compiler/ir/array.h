@@ -1,0 +1,94 @@
+// An array of the graph, and the kinds of step that may compute one.
+#pragma once
+
+#include <optional>
+
+#include "compiler/ir/steps/map.h"
+#include "compiler/ir/steps/reduce.h"
+#include "compiler/ir/steps/scan.h"
+#include "compiler/ir/steps/scatter.h"
+#include "compiler/syntax/source.h"
+
+namespace halation::compiler {
+
+struct Input {};
+
+struct Table {
+  std::vector<Value> entries = {};  // constants, in C order
+};
+
+// A new kind of step is added here. The build then asks for its file in compiler/planner/steps/ and
+// in generators/pipeline/steps/, and the planner's names its kind in runtime/pipeline/steps/.
+using Definition = std::variant<Input, Table, Map, Reduce, Scatter, Scan>;
+
+template <class T>
+concept StepKind = requires { T::formulas; };
+
+// An axis has at least this extent, wherever the array that needs it is not empty.
+struct Need {
+  int axis;
+  int64_t extent;
+
+  auto operator<=>(const Need&) const = default;
+};
+
+// An integer lies within `unit`, which includes 0, times the extents of these axes.
+struct Growth {
+  std::set<int> axes;
+  Range unit;
+};
+
+struct Array {
+  Definition definition;
+  std::string name;
+  Span span;
+  std::vector<int> axes = {};
+  halation_type type = HALATION_F32;  // in memory
+  Range range = {};
+  bool output = false;
+  std::vector<halation_border> borders = {};
+  std::optional<Growth> growth = {};
+  // Of a stage of integers that its type does not hold: the stages that its readers take instead.
+  std::vector<int> parts = {};
+  bool is_part = false;
+  std::set<Need> needs = {};
+
+  template <class T>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<T>(definition);
+  }
+  template <class T>
+  [[nodiscard]] T& as() {
+    return std::get<T>(definition);
+  }
+  template <class T>
+  [[nodiscard]] const T& as() const {
+    return std::get<T>(definition);
+  }
+  [[nodiscard]] bool is_computed() const { return !is<Input>() && !is<Table>(); }
+
+  // All that its step computes for one element, or for one term.
+  [[nodiscard]] std::vector<Value> formulas() const {
+    std::vector<Value> all;
+    each_formula(definition, [&](Value formula) { all.push_back(formula); });
+    return all;
+  }
+  template <class Change>
+  void change_formulas(const Change& change) {
+    each_formula(definition, [&](Value& formula) { formula = change(formula); });
+  }
+
+ private:
+  template <class Variant, class Visit>
+  static void each_formula(Variant& variant, const Visit& visit) {
+    std::visit(
+        [&]<class T>(T& step) {
+          if constexpr (StepKind<std::remove_const_t<T>>) {
+            for (const auto member : T::formulas) visit(step.*member);
+          }
+        },
+        variant);
+  }
+};
+
+}  // namespace halation::compiler

@@ -1,0 +1,41 @@
+// What a plan assumes of the caller's arrays, and the axes that a kernel's loops run along.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace halation::compiler {
+
+inline constexpr int64_t max_channels = 4;
+
+struct Layout {
+  enum class Channels { interleaved, planar, absent };
+
+  Channels channels = Channels::interleaved;
+  std::map<int, int64_t> extents = {};  // of axes that the source leaves open
+};
+
+// A graph that the planner may rewrite, under one Layout.
+struct PlannedGraph : Graph {
+  std::set<int> channels = {};     // the axes that are taken to be short
+  std::set<int> interleaved = {};  // the arrays in which a pixel's channels are neighbours
+
+  [[nodiscard]] bool is_channel(int axis) const { return channels.contains(axis); }
+
+  // The position of the axis whose stride the interior takes for granted, or none.
+  [[nodiscard]] int dense_position(int array) const {
+    if (arrays[array].is<Table>()) return none;
+    const std::vector<int>& along = arrays[array].axes;
+    int position = static_cast<int>(along.size()) - 1;
+    while (position >= 0 && is_channel(along[position])) --position;
+    return position;
+  }
+};
+
+// Vectors and threads lie along x, tiles along x and y, and a channel's values are written out.
+struct Domain {
+  int x = none, y = none, channel = none;
+  std::vector<int> outer;
+  size_t kept = 0;  // how many of the outer axes, which come first, a reduction's result has
+};
+
+}  // namespace halation::compiler

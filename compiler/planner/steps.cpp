@@ -1,0 +1,28 @@
+#include "compiler/planner/steps.h"
+
+namespace halation::compiler {
+
+StepTraits traits_of(const Array& array) {
+  return std::visit(
+      [&]<class T>(const T& step) -> StepTraits {
+        if constexpr (StepKind<T>) {
+          return traits_of(array, step);
+        } else {
+          return {array.is<Input>() ? HALATION_PROGRAM_INPUT : HALATION_PROGRAM_TABLE, array.axes};
+        }
+      },
+      array.definition);
+}
+
+void prepare_steps(PlannedGraph& graph) {
+  for (const int id : graph.order()) {
+    Array& array = graph.arrays[id];
+    std::visit(
+        [&]<class T>(T& step) {
+          if constexpr (StepKind<T>) prepare(graph, array, step);
+        },
+        array.definition);
+  }
+}
+
+}  // namespace halation::compiler

@@ -1,0 +1,36 @@
+// What the planner's passes must know of a kind of step. Each kind answers in its file in steps/.
+#pragma once
+
+#include "compiler/ir/plan.h"
+
+namespace halation::compiler {
+
+struct StepTraits {
+  halation_program_kind kind;
+  std::vector<int> kept;          // the array's axes that its kernel loops along
+  std::vector<int> reduced = {};  // those that its terms are combined over
+  Op op = Op::add;                // that combines them
+  const char* verb = "";          // that `explain` puts before them
+  // Whether its kernel leaves partial results, and not elements. Its tiles then lie along
+  // `reduced`.
+  bool has_partials = false;
+  bool takes_channels = true;  // whether a short last axis of `kept` is computed all at once
+  int scanned_position = none;
+};
+
+StepTraits traits_of(const Array& array, const Map& map);
+StepTraits traits_of(const Array& array, const Reduce& reduce);
+StepTraits traits_of(const Array& array, const Scatter& scatter);
+StepTraits traits_of(const Array& array, const Scan& scan);
+
+// Rewrites a step into the form that its kernel takes, once its reductions are hoisted.
+void prepare(PlannedGraph& graph, Array& array, Map& map);
+void prepare(PlannedGraph& graph, Array& array, Reduce& reduce);
+void prepare(PlannedGraph& graph, Array& array, Scatter& scatter);
+void prepare(PlannedGraph& graph, Array& array, Scan& scan);
+
+// These two choose by the array's kind.
+StepTraits traits_of(const Array& array);
+void prepare_steps(PlannedGraph& graph);
+
+}  // namespace halation::compiler

@@ -1,0 +1,91 @@
+#include "generators/pipeline/grid.h"
+
+#include "generators/common/state.h"
+#include "generators/pipeline/numbers.h"
+
+namespace halation::generators::pipeline {
+
+using namespace Halide;
+
+using contract::pipeline::Box;
+
+Grid::Grid(const Kernel& of, compiler::TileSize block_shape) : kernel(of), lanes(block_shape) {
+  const compiler::Tiling& tiling = kernel.step.tiling;
+  if (kernel.step.domain.y == compiler::none) lanes = {lane_count(), 1};
+  items = is_aligned() ? tiling.aligned : tiling.unaligned;
+  if (!kernel.is_interior())
+    items = {tiling.shared.columns / lanes.columns, tiling.shared.rows / lanes.rows};
+
+  Frame frame;
+  frame.tile = {block, plane};
+  if (kernel.is_interior()) {
+    frame.tile.insert(frame.tile.begin(), lane);
+  } else {
+    const auto [x, y] = local(own, frame.x, frame.y);
+    frame.sharing = {lane, x, y};
+  }
+  const Corner corner = corner_of(own);
+  frame.left = corner.left;
+  frame.top = corner.top;
+  frame.z = kernel.launch.z + plane;
+  tile = define_tile(kernel, frame);
+}
+
+Corner Grid::corner_of(const Owner& who) const {
+  constexpr compiler::Range any_index{0, HALATION_PIPELINE_MAX_EXTENT};
+  const auto& boxes = kernel.launch.boxes;
+  const auto member = [&](Expr Box<Expr>::* which) {
+    Expr value = boxes[0].*which;
+    for (size_t next = 1; next < boxes.size() && !kernel.is_interior(); ++next) {
+      value = select(who.block >= boxes[next].first_block, boxes[next].*which, value);
+    }
+    return value;
+  };
+  const Expr x = member(&Box<Expr>::x), y = member(&Box<Expr>::y);
+  const Expr width = member(&Box<Expr>::width), height = member(&Box<Expr>::height);
+  // Unsigned division is the quicker.
+  const Expr number = cast<uint32_t>(who.block - member(&Box<Expr>::first_block));
+  const Expr across = cast<uint32_t>(max(member(&Box<Expr>::blocks_across), 1));
+  const Expr block_x = cast<int32_t>(number % across) * lanes.columns;
+  const Expr block_y = cast<int32_t>(number / across) * lanes.rows;
+  if (!kernel.is_interior()) {
+    const Expr left = block_x * items.columns, top = block_y * items.rows;
+    return {promised(x + left, any_index), promised(y + top, any_index), width - left,
+            height - top};
+  }
+  const Expr column = block_x + who.lane % lanes.columns;
+  const Expr row = block_y + who.lane / lanes.columns;
+  const Expr first = x / items.columns, end = (x + width) / items.columns,
+             rows = height / items.rows;
+  const Expr is_inside = column >= first && column < end && row < rows;
+  // Halide takes its bounds on the reads for facts, so these must be true ones.
+  return {clamp(promised(column, any_index), first, end - 1) * items.columns,
+          y + clamp(promised(row, any_index), 0, rows - 1) * items.rows,
+          select(is_inside, items.columns, 0), items.rows};
+}
+
+std::pair<Expr, Expr> Grid::local(const Owner& who, const Expr& column, const Expr& row) const {
+  if (kernel.is_interior()) return {column, row};
+  return {column * lanes.columns + who.lane % lanes.columns,
+          row * lanes.rows + who.lane / lanes.columns};
+}
+
+Expr Grid::is_present(const Owner& who, const Expr& column, const Expr& row) const {
+  const Corner corner = corner_of(who);
+  const auto [x, y] = local(who, column, row);
+  // Halide would otherwise fit each Func's size to this test, and so lose track of it.
+  return promised(kernel.is_interior() ? corner.width > 0 : x < corner.width && y < corner.height,
+                  {0, 1}) != 0;
+}
+
+Tuple Grid::results(const Expr& column, const Expr& row) const {
+  return state_of(tile.buffers[0](column, row, lane, block, plane));
+}
+
+RDom Grid::over_lanes(Region region) const {
+  region.insert(region.end(),
+                {{0, lane_count()}, {0, kernel.launch.blocks}, {0, kernel.launch.depth}});
+  return {region, "at"};
+}
+
+}  // namespace halation::generators::pipeline

@@ -1,0 +1,48 @@
+// Covers a kernel's boxes with blocks of lanes, each of which takes a few items along x and y. In
+// the interior a lane has a tile of its own. Elsewhere a block shares one.
+#pragma once
+
+#include "generators/pipeline/tile.h"
+
+namespace halation::generators::pipeline {
+
+// Whose elements are meant.
+struct Owner {
+  Halide::Expr lane, block, plane;
+};
+
+struct Corner {
+  Halide::Expr left, top;      // of a tile that is safe to compute
+  Halide::Expr width, height;  // that are left of the box from there, or 0 where the tile was moved
+};
+
+struct Grid {
+  // A block is a single row of as many lanes where the kernel has no y.
+  Grid(const Kernel& of, compiler::TileSize block_shape);
+
+  [[nodiscard]] bool is_aligned() const { return kernel.variant == Variant::aligned_interior; }
+  [[nodiscard]] int lane_count() const { return lanes.columns * lanes.rows; }
+  [[nodiscard]] int64_t block_elements() const {
+    return int64_t{items.columns} * items.rows * lane_count();
+  }
+
+  [[nodiscard]] Corner corner_of(const Owner& who) const;
+  // An item's place from the tile's corner. In a shared tile, neighbouring lanes take neighbouring
+  // elements.
+  [[nodiscard]] std::pair<Halide::Expr, Halide::Expr> local(const Owner& who,
+                                                            const Halide::Expr& column,
+                                                            const Halide::Expr& row) const;
+  [[nodiscard]] Halide::Expr is_present(const Owner& who, const Halide::Expr& column,
+                                        const Halide::Expr& row) const;
+  [[nodiscard]] Halide::Tuple results(const Halide::Expr& column, const Halide::Expr& row) const;
+  // The region, and then every lane, block and plane.
+  [[nodiscard]] Halide::RDom over_lanes(Halide::Region region) const;
+
+  const Kernel& kernel;
+  Halide::Var lane{"thread"}, block{"block"}, plane{"plane"};
+  Owner own{lane, block, plane};
+  compiler::TileSize lanes, items;
+  Tile tile;
+};
+
+}  // namespace halation::generators::pipeline

@@ -1,0 +1,101 @@
+#include "generators/pipeline/steps/map.h"
+
+#include "generators/common/state.h"
+#include "generators/pipeline/lower.h"
+#include "generators/pipeline/numbers.h"
+#include "generators/pipeline/schedule.h"
+#include "schedules/tuning/pipeline.h"
+
+namespace halation::generators::pipeline {
+
+using namespace Halide;
+
+namespace {
+
+// A Func whose buffers are the step's arrays. Its one update writes them.
+Func declare_output(const Kernel& kernel) {
+  std::vector<Expr> unset;
+  unset.reserve(kernel.step.writes.size());
+  for (const int array : kernel.step.writes)
+    unset.push_back(undef(memory_type(kernel.graph.arrays[array].type)));
+  Func output("output");
+  output(std::vector<Var>(kernel.result().axes.size())) = Tuple(unset);
+  const std::vector<OutputImageParam> buffers = output.output_buffers();
+  for (size_t index = 0; index < buffers.size(); ++index) {
+    kernel.constrain(kernel.step.writes[index], buffers[index], index > 0);
+  }
+  return output;
+}
+
+// Each array's element, in memory's type, from the results at one place.
+Tuple elements(const Kernel& kernel, const Tuple& results, const Expr& channel) {
+  std::vector<Expr> all;
+  for (size_t next = 0; const int array : kernel.step.writes) {
+    std::vector<Expr> channels(kernel.channels());
+    for (Expr& element : channels)
+      element = to_memory(kernel.graph.arrays[array].type, results[next++]);
+    all.push_back(channels.size() == 1 ? channels[0] : mux(channel, channels));
+  }
+  return Tuple(all);
+}
+
+std::vector<Expr> output_coordinates(const Kernel& kernel, const Expr& x, const Expr& y,
+                                     const Expr& z, const Expr& channel) {
+  const compiler::Domain& domain = kernel.step.domain;
+  std::map<int, Expr> along = outer_indices(kernel, z);
+  along.insert({{domain.x, x}, {domain.y, y}, {domain.channel, channel}});
+  std::vector<Expr> indices;
+  indices.reserve(kernel.result().axes.size());
+  for (const int axis : kernel.result().axes) indices.push_back(along.at(axis));
+  return kernel.coordinates(kernel.step.writes[0], indices);
+}
+
+}  // namespace
+
+MapByRows map_by_rows(const Rows& rows, int band_rows) {
+  const Kernel& kernel = rows.kernel;
+  Func output = declare_output(kernel);
+  const bool is_plain = kernel.is_interior() && rows.tile.buffers.size() == 1 &&
+                        kernel.step.domain.y != compiler::none;
+  const int band = is_plain ? band_rows : 1;
+  const RDom at({{0, kernel.channels()},
+                 {0, rows.lanes},
+                 {0, band},
+                 {0, rows.runs},
+                 {0, (rows.box.height + band - 1) / band}},
+                "at");
+  const Expr x = rows.column(at[1], at[3]);
+  const Expr y = is_plain ? min(at[4] * band + at[2], rows.box.height - 1) : at[4];
+  output(output_coordinates(kernel, rows.left + x, rows.box.y + y, kernel.launch.z, at[0])) =
+      elements(kernel, rows.results(x, y), at[0]);
+  return {rows, at, output};
+}
+
+MapOnGrid map_on_grid(const Grid& grid) {
+  const Kernel& kernel = grid.kernel;
+  MapOnGrid m{grid};
+  m.output = declare_output(kernel);
+  // Aligned rows are stored as runs of elements, whichever pixels those belong to.
+  const int stride = grid.is_aligned() ? kernel.pixel_stride(kernel.step.writes[0]) : 1;
+  m.stored(m.element, m.channel, m.row, grid.lane, grid.block, grid.plane) =
+      elements(kernel, grid.results(m.element / stride, m.row), m.channel + m.element % stride);
+
+  RDom& at = m.at = grid.over_lanes(
+      {{0, grid.items.columns * stride}, {0, kernel.channels() / stride}, {0, grid.items.rows}});
+  const Owner who{at[3], at[4], at[5]};
+  at.where(grid.is_present(who, at[0] / stride, at[2]));
+  const Corner corner = grid.corner_of(who);
+  const auto [x, y] = grid.local(who, stride > 1 ? Expr(0) : at[0], at[2]);
+  m.output(output_coordinates(kernel, corner.left + x, corner.top + y, kernel.launch.z + who.plane,
+                              stride > 1 ? Expr(at[0]) : at[1])) =
+      state_of(m.stored(at[0], at[1], at[2], who.lane, who.block, who.plane));
+  return m;
+}
+
+Pipeline lower(const Kernel& kernel, const Target& target, const compiler::Map& /*map*/) {
+  if (kernel.on_cuda()) return schedule_cuda(map_on_grid(cuda_grid(kernel)));
+  return schedule_cpu(map_by_rows(cpu_rows(kernel, target), tuning::pipeline::cpu::plain_rows),
+                      target);
+}
+
+}  // namespace halation::generators::pipeline

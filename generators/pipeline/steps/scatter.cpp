@@ -1,0 +1,100 @@
+#include "generators/pipeline/steps/scatter.h"
+
+#include "generators/common/reduction_ops.h"
+#include "generators/common/state.h"
+#include "generators/pipeline/lower.h"
+#include "generators/pipeline/partials.h"
+#include "generators/pipeline/schedule.h"
+#include "schedules/tuning/pipeline.h"
+
+namespace halation::generators::pipeline {
+
+using namespace Halide;
+
+namespace {
+
+// A term that is 0 where the key has no bin, and a bin in any case.
+struct Binned {
+  Expr term, bin;
+};
+
+int bins_of(const Kernel& kernel) {
+  return static_cast<int>(kernel.graph.axes[kernel.result().axes.back()].fixed);
+}
+
+Binned binned(const Kernel& kernel, const Tuple& results) {
+  const compiler::Range bins{0, bins_of(kernel) - 1};
+  const compiler::Range keys = kernel.fused().results[1]->range;
+  const Expr key = cast(lanes_for(keys, 32), results[1]);
+  const Expr term = results[0];
+  return {bins.contains(keys)
+              ? term
+              : select(key >= 0 && key < bins_of(kernel), term, cast(term.type(), 0)),
+          promised(clamp(key, 0, bins_of(kernel) - 1), bins)};
+}
+
+}  // namespace
+
+ScatterByRows scatter_by_rows(const Rows& rows) {
+  const Kernel& kernel = rows.kernel;
+  const Var run("run"), row("row");
+  ScatterByRows s{rows};
+  s.lanes = RDom(0, rows.lanes, "lanes");
+  s.any(run, row) = cast<bool>(0);
+  s.any(run, row) = s.any(run, row) || rows.results(rows.column(s.lanes, run), row)[0] != 0;
+
+  s.partials = declare_partials(kernel);
+  s.at = RDom(0, rows.lanes, 0, rows.runs, 0, rows.box.height, "at");
+  const Binned element = binned(kernel, rows.results(rows.column(s.at.x, s.at.y), s.at.z));
+  s.at.where(s.any(s.at.y, s.at.z));
+  const std::vector<Expr> place{element.bin, kernel.launch.slot,
+                                kept_part(kernel, kernel.launch.z)};
+  const Expr term = select(rows.is_own(s.at.x, s.at.y), cast<int64_t>(element.term), 0);
+  s.partials(place) = combine(HALATION_PROGRAM_SUM, s.partials(place), term);
+  return s;
+}
+
+ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins) {
+  const Kernel& kernel = grid.kernel;
+  ScatterOnGrid s{grid, bins_of(kernel)};
+  const compiler::Range sums =
+      kernel.fused().results[0]->range * compiler::Range{0, grid.block_elements()};
+  s.has_own_bins = s.bins <= max_own_bins && compiler::range_of(HALATION_I32).contains(sums);
+  s.partials = declare_partials(kernel);
+
+  const Binned own = binned(kernel, grid.results(s.column, s.row));
+  s.staged(s.column, s.row, grid.lane, grid.block, grid.plane) =
+      Tuple(select(grid.is_present(grid.own, s.column, s.row), own.term, cast(own.term.type(), 0)),
+            own.bin);
+
+  const Region items{{0, grid.items.columns}, {0, grid.items.rows}};
+  RDom& at = s.at = s.has_own_bins ? RDom({items[0], items[1], {0, grid.lane_count()}}, "at")
+                                   : grid.over_lanes(items);
+  const Owner who =
+      s.has_own_bins ? Owner{at[2], grid.block, grid.plane} : Owner{at[2], at[3], at[4]};
+  const Tuple element = s.staged(at[0], at[1], who.lane, who.block, who.plane);
+  const Expr place = promised(element[1], {0, s.bins - 1});
+  at.where(element[0] != 0);
+  if (!s.has_own_bins) {
+    s.partials(place, 0, kept_part(kernel, kernel.launch.z + who.plane)) +=
+        cast<int64_t>(element[0]);
+    s.counts = s.partials;
+    return s;
+  }
+
+  s.counts(s.bin, grid.block, grid.plane) = 0;
+  s.counts(place, grid.block, grid.plane) += cast<int32_t>(element[0]);
+  s.cell = RDom(0, s.bins, 0, kernel.launch.blocks, 0, kernel.launch.depth, "cell");
+  const Expr count = s.counts(s.cell.x, s.cell.y, s.cell.z);
+  s.cell.where(count != 0);
+  s.partials(s.cell.x, 0, kept_part(kernel, kernel.launch.z + s.cell.z)) += cast<int64_t>(count);
+  return s;
+}
+
+Pipeline lower(const Kernel& kernel, const Target& target, const compiler::Scatter& /*scatter*/) {
+  if (kernel.on_cuda())
+    return schedule_cuda(scatter_on_grid(cuda_grid(kernel), tuning::pipeline::cuda::shared_bins));
+  return schedule_cpu(scatter_by_rows(cpu_rows(kernel, target)), target);
+}
+
+}  // namespace halation::generators::pipeline

@@ -1,0 +1,33 @@
+// partials(key, slot, z) += term, for each of the tile's results.
+#pragma once
+
+#include "generators/pipeline/grid.h"
+#include "generators/pipeline/rows.h"
+
+namespace halation::generators::pipeline {
+
+// Selections are mostly sparse, so a run whose terms are all 0 is skipped.
+struct ScatterByRows {
+  Rows rows;
+  Halide::RDom lanes{};
+  Halide::RDom at{};  // lane, run and row
+  Halide::Func any{"any"}, partials{};
+};
+
+ScatterByRows scatter_by_rows(const Rows& rows);
+
+// With few bins, a block counts in 32 bits of its own, and then adds those to the partials.
+// Otherwise `counts` is the partials.
+struct ScatterOnGrid {
+  Grid grid;
+  int bins = 0;
+  bool has_own_bins = false;
+  Halide::Var column{"column"}, row{"row"}, bin{"bin"};
+  Halide::RDom at{};    // column, row and lane, and without own bins the block and the plane
+  Halide::RDom cell{};  // with them: bin, block and plane
+  Halide::Func staged{"staged"}, counts{"counts"}, partials{};
+};
+
+ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins);
+
+}  // namespace halation::generators::pipeline

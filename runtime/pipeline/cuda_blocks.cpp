@@ -1,0 +1,81 @@
+// On CUDA, one launch takes the interior, and another the four boxes of the border around it.
+#include <algorithm>
+
+#include "runtime/pipeline/launches.h"
+#include "schedules/tuning/pipeline.h"
+
+namespace halation::detail::pipeline {
+
+namespace {
+
+using contract::pipeline::aligned_elements;
+using tuning::pipeline::cuda::block_threads;
+using tuning::pipeline::cuda::threads_x;
+using tuning::pipeline::cuda::threads_y;
+using Launch = Launches::Launch;
+
+// Null where none suits the views.
+const halation_program_kernel* interior_kernel(const Launches& of) {
+  if (!of.all_streamed(has_dense_rows) || !of.all_short()) return nullptr;
+  if (is_compiled(of.step.aligned_interior) && of.all_streamed(has_aligned_rows))
+    return &of.step.aligned_interior;
+  return is_compiled(of.step.unaligned_interior) ? &of.step.unaligned_interior : nullptr;
+}
+
+// Whole tiles of threads. The blocks start at x = 0, so that a warp's rows are aligned.
+Launch interior_launch(const Launches& of, const halation_program_kernel& kernel,
+                       Rectangle& interior) {
+  interior = interior_of(of.step, of.bindings.extents,
+                         &kernel == &of.step.aligned_interior ? aligned_elements : 1);
+  interior.x = {round_up(interior.x.begin, kernel.columns),
+                interior.x.end - (interior.x.end % kernel.columns)};
+  interior.y.end -= interior.y.size() % kernel.rows;
+  if (interior.empty()) return {};
+  const int64_t across =
+      ceil_div(interior.x.end / kernel.columns, of.step.y < 0 ? block_threads : threads_x);
+  const int64_t down = ceil_div(interior.y.size() / kernel.rows, of.step.y < 0 ? 1 : threads_y);
+  return {0, 0, 0, narrowed(across * down), {box_of(interior, 0, across)}};
+}
+
+Launch border_launch(const Launches& of, const Rectangle& interior, int32_t slot) {
+  Launch border{0, 0, slot, 0, {}};
+  for (size_t side = 0; const Rectangle& part : border_of(of.whole, interior)) {
+    const int64_t across = ceil_div(part.x.size(), of.step.cuda_general.columns);
+    border.boxes[side++] = box_of(part, border.blocks, across);
+    border.blocks =
+        narrowed(border.blocks + (across * ceil_div(part.y.size(), of.step.cuda_general.rows)));
+  }
+  return border;
+}
+
+}  // namespace
+
+// Whichever kernels run: a workspace is asked for without the pointers that choose them.
+int64_t max_cuda_blocks(const Launches& launches) {
+  int64_t most = border_launch(launches, {}, 0).blocks;
+  for (const auto* kernel : {&launches.step.aligned_interior, &launches.step.unaligned_interior}) {
+    if (!is_compiled(*kernel)) continue;
+    Rectangle interior;
+    const int64_t blocks = interior_launch(launches, *kernel, interior).blocks;
+    most = std::max(most, blocks + border_launch(launches, interior, 0).blocks);
+  }
+  return most;
+}
+
+void run_cuda_blocks(const Launches& launches, Slots slots) {
+  const halation_program_kernel* const fast = interior_kernel(launches);
+  Rectangle interior;
+  const Launch inner = fast != nullptr ? interior_launch(launches, *fast, interior) : Launch{};
+  const Launch border =
+      border_launch(launches, interior, slots == Slots::shared ? 0 : inner.blocks);
+  for (int64_t z = 0; z < launches.depth; z += max_grid_side) {
+    for (auto [kernel, where] :
+         {std::pair(&launches.step.cuda_general, border), std::pair(fast, inner)}) {
+      where.z = narrowed(z);
+      where.depth = narrowed(std::min(launches.depth - z, max_grid_side));
+      if (where.blocks > 0) launches.launch(*kernel, where);
+    }
+  }
+}
+
+}  // namespace halation::detail::pipeline
