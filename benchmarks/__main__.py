@@ -73,14 +73,17 @@ def run_workload(
     else:
         peers = machine.peers(row.name, inputs) if row and not options.no_peers else {}
     wrong = "; ".join(measure.mismatches(machine, work, contenders, peers))
-    # A copy moves each of its bytes twice.
-    timed = {**contenders, **peers, "limit": machine.copy(work.fewest_bytes() // 2)}
-    times = measure.medians(machine, timed, work.calls_a_sample, ROUNDS if row else CASE_ROUNDS)
+    limits = measure.limits(machine, work)
+    rounds = ROUNDS if row else CASE_ROUNDS
+    times = measure.medians(
+        machine, contenders | peers | limits, work.calls_a_sample, rounds, peers
+    )
 
     peer = min(peers, key=times.__getitem__, default=None)
     peer_ms = times[peer] if peer else None
+    limit_ms = max(times[label] for label in limits)
     result = Result(
-        name, options.device, machine.hardware, times["Halation"], peer, peer_ms, times["limit"]
+        name, options.device, machine.hardware, times["Halation"], peer, peer_ms, limit_ms
     )
     targets = row.targets.get(options.device) if row else None
     outcome = f"FAILED: {wrong}" if wrong else verdict(result, targets)
@@ -131,9 +134,9 @@ def main() -> int:
             results.append(run_variant(options, machine, row, name, sizes))
             machine.threads = default
     if with_files:
-        from .files import run_file_rows
+        from .apps.files import run_file_rows
 
-        apps = options.library.parent.parent / "bin"
+        apps = options.library.resolve().parent.parent / "bin"
         results += run_file_rows(machine, apps, options.only, with_peers=not options.no_peers)
     if options.json:
         right = [asdict(result) for result in results if result]

@@ -1,21 +1,15 @@
-"""The CPU and its peers."""
+"""The CPU: its sizes, its clock and its limits."""
 
 import os
 import re
 import time
+from functools import cached_property
 from pathlib import Path
 
-import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from .cpu_algebra import addmv_peers, gemm_peers
-from .cpu_counts import count_peers
-from .cpu_pipes import pipe_peers
-from .cpu_reductions import reduce_peers
-from .cpu_stencils import stencil_peers
 from .library import Array
-from .machine import Contender, NativePeers, Peers
+from .machine import NATIVE_CXX, Contender, NativePeers, Peers
 from .workload import Sizes
 
 # OpenBLAS's and OpenMP's idle threads spin for a while, which would slow the next contender.
@@ -42,8 +36,6 @@ class Cpu:
         )
         self.settle_seconds = SETTLE_SECONDS
         self.thread_variants = {".1t": 1}
-        flags = ["-std=c++20", "-O3", "-march=native", "-fopenmp", "-fPIC"]
-        self._native = NativePeers(["g++", *flags], "cpu_peers.cpp", [])
 
     def place(self, array: Array) -> Array:
         """A copy that starts on a cache line, as a cv::Mat or a torch tensor does."""
@@ -62,25 +54,23 @@ class Cpu:
 
     def copy(self, size: int) -> Contender:
         source, target = (self.place(np.ones(size, np.uint8)) for _ in range(2))
-        return self._native.bind("parallel_copy", target, source, target, size, self.threads)
+        return self._limits.bind("parallel_copy", target, source, target, size, self.threads)
+
+    def read(self, size: int) -> Contender:
+        source, seen = self.place(np.ones(size, np.uint8)), np.zeros((self.threads, 64), np.uint8)
+        return self._limits.bind("parallel_read", seen, source, seen, size, self.threads)
+
+    def multiply_add(self, kind: str, count: int) -> Contender:
+        seed = np.full((self.threads + 2, 64), 0.5, kind)
+        return self._limits.bind(f"multiply_add_{kind}", seed, seed, count, self.threads)
 
     def peers(self, row: str, inputs: list[Array]) -> Peers:
-        cv2.setNumThreads(self.threads)
-        threadpool_limits(self.threads, "blas")
-        if row.startswith("stencil."):
-            return stencil_peers(self, self._native, row, inputs[0])
-        if row.startswith("reduce."):
-            return reduce_peers(self, row, inputs[0])
-        if row.startswith("count."):
-            return count_peers(self, self._native, row, inputs)
-        if row.startswith("pipe."):
-            return pipe_peers(self, row, inputs)
-        if row.startswith("addmv."):
-            return addmv_peers(self, self._native, inputs)
-        return gemm_peers(self, self._native, inputs)
+        from .cpu_peers import peers_of
+
+        return peers_of(self, row, inputs)
 
     def time(self, contender: Contender, calls: int) -> list[float]:
-        time.sleep(self.settle_seconds)
+        time.sleep(self.settle_seconds if self.threads > 1 else 0)
         samples = []
         for _ in range(5):
             start = time.perf_counter()
@@ -88,3 +78,7 @@ class Cpu:
                 contender()
             samples.append((time.perf_counter() - start) * 1e3 / calls)
         return samples[2:]
+
+    @cached_property
+    def _limits(self) -> NativePeers:
+        return NativePeers(NATIVE_CXX, "cpu_limits.cpp", [])

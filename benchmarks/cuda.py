@@ -4,13 +4,13 @@ from functools import cached_property, partial
 
 import torch
 
-from .cuda_algebra import addmv_peers, gemm_peers
-from .cuda_counts import event_peers, pixel_peers
-from .cuda_pipes import pipe_peers
-from .cuda_reductions import grey, reduce_peers
-from .cuda_stencils import stencil_peers
+from .count.cuda import event_peers, pixel_peers
 from .library import Array
+from .linalg.cuda import addmv_peers, gemm_peers
 from .machine import Contender, NativePeers, Peers
+from .pipeline.cuda import pipe_peers
+from .reduce.cuda import grey, reduce_peers
+from .stencil.cuda import stencil_peers
 from .workload import Sizes
 
 # The GPU spins this long before a sample of one call, so that no contender waits for Python. A
@@ -53,6 +53,14 @@ class Cuda:
         source = torch.rand(size // 4, device="cuda")
         return partial(torch.empty_like(source).copy_, source)
 
+    def read(self, size: int) -> Contender:
+        source, seen = torch.rand(size // 4, device="cuda"), torch.zeros(1, device="cuda")
+        return self._limits.bind("parallel_read", seen, source, seen, 4 * len(source))
+
+    def multiply_add(self, kind: str, count: int) -> Contender:
+        seed = torch.full((1,), 0.5, dtype=getattr(torch, kind), device="cuda")
+        return self._limits.bind(f"multiply_add_{kind}", seed, seed, count)
+
     def peers(self, row: str, inputs: list[Array]) -> Peers:
         if row.startswith("stencil."):
             return stencil_peers(self, self._npp, row, inputs[0])
@@ -86,6 +94,10 @@ class Cuda:
     @cached_property
     def native(self) -> NativePeers:
         return NativePeers(NVCC, "cuda_peers.cu", ["-lcublas", "-lcudnn"])
+
+    @cached_property
+    def _limits(self) -> NativePeers:
+        return NativePeers(NVCC, "cuda_limits.cu", [])
 
     @cached_property
     def _npp(self) -> NativePeers:

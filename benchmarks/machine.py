@@ -14,6 +14,7 @@ from .workload import Sizes
 # Does the work once, and returns its result.
 Contender = Callable[[], Array]
 Peers = dict[str, Contender]
+NATIVE_CXX = ["g++", "-std=gnu++20", "-O3", "-march=native", "-fopenmp", "-fPIC"]
 
 
 class Machine(Protocol):
@@ -34,6 +35,12 @@ class Machine(Protocol):
 
     def copy(self, size: int) -> Contender:
         """A copy of this many bytes."""
+
+    def read(self, size: int) -> Contender:
+        """A read of this many bytes."""
+
+    def multiply_add(self, kind: str, count: int) -> Contender:
+        """So many multiply-adds of float32 or float64, at the device's peak."""
 
     def peers(self, row: str, inputs: list[Array]) -> Peers: ...
 

@@ -1,6 +1,6 @@
 """Checks a row's contenders, then times them in turn."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from statistics import median
 
 import numpy as np
@@ -8,6 +8,24 @@ import numpy as np
 from .library import Array, Library
 from .machine import Contender, Machine, Peers
 from .workload import Workload
+
+# Work mostly reads if it writes at most this share of what it reads.
+MOSTLY_READS = 1 / 3
+# A peer that takes this many times the fastest one's time is timed in the first round alone.
+HOPELESS = 4
+
+
+def limits(machine: Machine, work: Workload) -> Peers:
+    """The longest of their times is the limit."""
+    moved = work.bytes_read + work.bytes_written
+    if work.bytes_written <= MOSTLY_READS * work.bytes_read:
+        bounds = {"read": machine.read(moved)}
+    else:
+        # A copy moves each of its bytes twice.
+        bounds = {"copy": machine.copy(moved // 2)}
+    if work.multiply_adds:
+        bounds["peak"] = machine.multiply_add(work.output_type, work.multiply_adds)
+    return bounds
 
 
 def halation(machine: Machine, build: Library, work: Workload, inputs: list[Array]) -> Contender:
@@ -41,10 +59,17 @@ def mismatches(machine: Machine, work: Workload, ours: Peers, peers: Peers) -> I
 
 
 def medians(
-    machine: Machine, contenders: Peers, calls_a_sample: int, rounds: int
+    machine: Machine,
+    contenders: Peers,
+    calls_a_sample: int,
+    rounds: int,
+    peers: Collection[str] = (),
 ) -> dict[str, float]:
+    """`peers` names those of the contenders that may be left behind."""
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
+        best = {name: min(samples[name], default=0) for name in peers}
         for name, contender in contenders.items():
-            samples[name] += machine.time(contender, calls_a_sample)
+            if name not in best or best[name] <= HOPELESS * min(best.values()):
+                samples[name] += machine.time(contender, calls_a_sample)
     return {name: median(times) for name, times in samples.items()}

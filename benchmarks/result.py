@@ -32,12 +32,16 @@ class Result:
         return inf if self.peer_ms is None else self.peer_ms / self.ms
 
     def scaled(self, targets: Targets) -> Targets:
+        if self.name.endswith(".1t"):
+            return min(targets[0], 1), 0
         scale = ODD_SHARE if self.name.endswith(".odd") else 1
         return scale * targets[0], scale * targets[1]
 
     def meets(self, targets: Targets | None) -> bool | None:
         """Nothing where no target applies."""
-        if not targets or self.name.endswith(".1t") or (targets[0] and not self.peer):
+        if not targets or (targets[0] and not self.peer):
             return None
         ratio, share = self.scaled(targets)
+        if not ratio and not share:
+            return None
         return self.share >= AT_THE_LIMIT or (self.ratio >= ratio and self.share >= share)

@@ -1,9 +1,9 @@
 """Every row of the benchmark, in the order of its report."""
 
-from .algebra_rows import ALGEBRA_ROWS
-from .count_rows import COUNT_ROWS
-from .pipe_rows import PIPE_ROWS
-from .reduce_rows import REDUCE_ROWS
-from .stencil_rows import STENCIL_ROWS
+from .count.rows import COUNT_ROWS
+from .linalg.rows import LINALG_ROWS
+from .pipeline.rows import PIPE_ROWS
+from .reduce.rows import REDUCE_ROWS
+from .stencil.rows import STENCIL_ROWS
 
-ROWS = [*STENCIL_ROWS, *REDUCE_ROWS, *ALGEBRA_ROWS, *COUNT_ROWS, *PIPE_ROWS]
+ROWS = [*STENCIL_ROWS, *REDUCE_ROWS, *LINALG_ROWS, *COUNT_ROWS, *PIPE_ROWS]

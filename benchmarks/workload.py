@@ -46,12 +46,18 @@ class Workload:
     output_on_host: bool = False
     # More than one where a call is too short to time alone.
     calls_a_sample: int = 1
+    # The fewest that the work takes, where that may be longer than its bytes.
+    multiply_adds: int = 0
     # The same work by another of Halation's functions, where that is the peer.
     built_in: "Workload | None" = None
 
-    def fewest_bytes(self) -> int:
-        output = prod(self.output_shape) * np.dtype(self.output_type).itemsize
-        return int(sum(array.nbytes for array in self.inputs) + output)
+    @property
+    def bytes_read(self) -> int:
+        return int(sum(array.nbytes for array in self.inputs))
+
+    @property
+    def bytes_written(self) -> int:
+        return prod(self.output_shape) * np.dtype(self.output_type).itemsize
 
 
 Maker = Callable[[Sizes, Library], Workload]

@@ -79,7 +79,9 @@ set_target_properties(halation_compiler PROPERTIES EXPORT_NAME compiler)
 install(TARGETS halation_compiler halation_compiler_library EXPORT Halation)
 install(TARGETS halation-lower EXPORT Halation DESTINATION ${installed_support})
 install(DIRECTORY include/halation TYPE INCLUDE)
-install(DIRECTORY ${support} DESTINATION ${CMAKE_INSTALL_LIBDIR} PATTERN halation-lower EXCLUDE)
+install(DIRECTORY ${support}/include DESTINATION ${installed_support})
+install(FILES ${support}/libruntime.a ${support}/notices.txt ${support}/program.h ${support}/renames.txt
+        DESTINATION ${installed_support})
 # A package has its own Halide, which only that program loads.
 install(IMPORTED_RUNTIME_ARTIFACTS Halide::Halide LIBRARY DESTINATION ${installed_support})
 file(REAL_PATH "${Halide_DIR}/../../.." halide_prefix)

@@ -9,7 +9,7 @@ ruff format --quiet --check
 mypy --no-error-summary
 
 cmake --preset lint >/dev/null
-written=("--extra-arg=-I$PWD/build")
+written=("--extra-arg=-I$PWD/build" "--extra-arg=-isystem$PWD/.venv/include")
 for folder in build/*/*.pipeline; do written+=("--extra-arg=-isystem$PWD/$folder"); done
 git ls-files -z '*.c' '*.cpp' |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p build-lint "${written[@]}"

@@ -86,11 +86,11 @@ time_first_calls() {
 }
 
 compare_with_cudnn() {
-  PYTHONPATH=$here python3 -m benchmarks.cudnn_agreement --library "$here/lib/libhalation_bench.so"
+  PYTHONPATH=$here python3 -m benchmarks.reduce.cudnn_agreement --library "$here/lib/libhalation_bench.so"
 }
 
 compare_with_autoschedulers() {
-  PYTHONPATH=$here python3 -m benchmarks.autoschedulers time --device cuda \
+  PYTHONPATH=$here python3 -m benchmarks.pipeline.autoschedulers time --device cuda \
     --library "$here/lib/libhalation_bench.so" --folder "$here/autoscheduled"
 }
 
@@ -104,7 +104,7 @@ case ${1:-all} in
   autoschedulers) compare_with_autoschedulers ;;
   all) (run_tests) && compare_with_cudnn && run_benchmarks ;;
   *)
-    echo "usage: run [test | cudnn | first-call | autoschedulers | bench [--device cpu|cuda] [--only PREFIX] [--json FILE]" >&2
+    echo "usage: run [test | cudnn | first-call | autoschedulers | bench [--only PREFIX] [--json FILE]" >&2
     echo "            | memcheck [FAMILY...] | racecheck [FAMILY...] | tune FAMILY [--only PREFIX]]" >&2
     exit 2
     ;;

@@ -21,8 +21,10 @@ install_if_missing() {
   install_debian_packages "${missing[@]}"
 }
 
-install_file_peers() {
-  install_if_missing libvips-tools:/usr/bin/vips imagemagick:/usr/bin/mogrify time:/usr/bin/time
+install_cpu_peers() {
+  install_if_missing libvips-tools:/usr/bin/vips imagemagick:/usr/bin/mogrify time:/usr/bin/time \
+    libxsmm-dev:/usr/include/libxsmm.h
+  install_requirements bench-cpu
 }
 
 # The tests that want these skip without them, as on other systems.

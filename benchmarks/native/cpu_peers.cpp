@@ -28,14 +28,6 @@ Index is_selected(Index column, Index row, Real value, const Real* area, Index s
 
 extern "C" {
 
-void parallel_copy(const char* from, char* to, int64_t bytes, int64_t threads) {
-#pragma omp parallel for num_threads(threads)
-  for (int64_t part = 0; part < threads; ++part) {
-    const int64_t first = bytes * part / threads;
-    std::memcpy(to + first, from + first, (bytes * (part + 1) / threads) - first);
-  }
-}
-
 // OpenBLAS's functions, with 64-bit sizes, and the values of CBLAS's enumerations.
 using Sgemv = void(int, int, int64_t, int64_t, float, const float*, int64_t, const float*, int64_t,
                    float, float*, int64_t);

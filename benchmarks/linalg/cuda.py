@@ -4,8 +4,8 @@ from functools import partial
 
 import torch
 
-from .library import Array
-from .machine import NativePeers, Peers
+from ..library import Array
+from ..machine import NativePeers, Peers
 
 
 def addmv_peers(native: NativePeers, inputs: list[Array]) -> Peers:

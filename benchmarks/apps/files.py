@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -14,10 +15,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from . import measure
-from .machine import Machine
+from .. import measure
+from ..machine import Machine
+from ..result import FILE_TARGETS, NAME_WIDTH, WITH_ALPHA, Result
 from .photographs import photograph, save
-from .result import FILE_TARGETS, NAME_WIDTH, WITH_ALPHA, Result
 
 ROUNDS = 5
 SIGMA = 2
@@ -27,7 +28,7 @@ SPARE_MEMORY = 64 * MIB
 LIKE_SIZE = 1.1
 LINEAR = 1.25
 # The mean distance from an exact blur, ours and then a peer's. The input is 13 from it, JPEG loses
-# detail, and vips is 2 off because it cuts its window short.
+# detail, and vips rounds its weights to few bits.
 TOLERANCES = {".png": (0.3, 4.0), ".jpg": (2.5, 4.0)}
 
 
@@ -74,20 +75,23 @@ def commands(row: FileRow, apps: Path, threads: int, with_peers: bool) -> dict[s
         return {"Halation": ours}
     is_png = row.suffix == ".png"
     # A process for each core suits a folder better than threads do.
-    each = ["xargs", "--arg-file=names", f"--max-procs={threads}"]
+    shared = [f"--max-procs={threads}", f"--max-args={-(-row.count // threads)}"]
     alone = ["env", "VIPS_CONCURRENCY=1", "MAGICK_THREAD_LIMIT=1"] if row.count > 1 else []
     saving = "[compression=1,filter=up]" if is_png else "[Q=75]"
-    vips = ["-I{}", "vips", "gaussblur", "in/{}", "out/{}" + saving, str(SIGMA)]
+    name = f"000{row.suffix}"
+    vips = ["vips", "convsep", f"in/{name}", f"out/{name}{saving}", "mask", "--precision=integer"]
+    if row.count > 1:
+        script = [sys.executable, str(Path(__file__).with_name("vips_files.py")), "mask", saving]
+        vips = [*alone, "xargs", "--arg-file=names", *shared, *script]
     mogrify = ["magick", "mogrify"] if shutil.which("magick") else ["mogrify"]
     png_settings = ["compression-level=1", "compression-filter=5", "compression-strategy=3"]
     encoding = [word for setting in png_settings for word in ("-define", f"png:{setting}")]
     magick = [*mogrify, "-path", "out", "-blur", f"0x{SIGMA}"]
     magick += encoding if is_png else ["-quality", "75"]
-    share = f"--max-args={-(-row.count // threads)}"
     return {
         "Halation": ours,
-        "vips": [*alone, *each, *vips],
-        "ImageMagick": [*alone, "xargs", "--arg-file=paths", each[2], share, *magick],
+        "vips": vips,
+        "ImageMagick": [*alone, "xargs", "--arg-file=paths", *shared, *magick],
     }
 
 
@@ -109,6 +113,9 @@ def make_inputs(row: FileRow, folder: Path) -> list[str]:
             save(picture, folder / "opaque" / name)
     (folder / "names").write_text("".join(f"{name}\n" for name in names))
     (folder / "paths").write_text("".join(f"in/{name}\n" for name in names))
+    # The window of Halation's Gaussian, as a matrix file of vips.
+    line = np.exp(-0.5 * (np.arange(-4 * SIGMA, 4 * SIGMA + 1) / SIGMA) ** 2)
+    (folder / "mask").write_text(f"{len(line)} 1 {line.sum()} 0\n{' '.join(map(str, line))}\n")
     return names
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from . import pipe_rows as rows
-from .library import Array
-from .machine import Machine, Peers
+from ..library import Array
+from ..machine import Machine, Peers
+from . import rows
 
 # Makes an image of the input's rows and columns, with a type and perhaps channels.
 Blank = Callable[..., Array]

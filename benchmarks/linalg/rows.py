@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from .library import Array, Library, Reals, on_every_core, view, view_arguments
-from .workload import Row, Sizes, Workload, uniform
+from ..library import Array, Library, Reals, on_every_core, view, view_arguments
+from ..workload import Row, Sizes, Workload, uniform
 
 BANDS = 8
 NARROW = 16
@@ -80,6 +80,7 @@ def gemm(left: Array, right: Array, band: Callable[[int], Reals]) -> Workload:
         output_type=kind,
         tolerance=tolerance(kind, left.shape[-1]),
         function="gemm",
+        multiply_adds=left.size * right.shape[-1],
         arguments=lambda inputs, out: [
             *(byref(view(matrix)) for matrix in inputs),
             None,
@@ -98,15 +99,17 @@ def small_products(sizes: Sizes, build: Library) -> Workload:
     return gemm(left, right, lambda index: reference(build, left[index], right[index])[None])
 
 
-ALGEBRA_ROWS = [
-    Row("addmv.rows_f32", partial(square, False), {"cpu": (1, 0.9), "cuda": (1.05, 0.95)}),
-    Row("addmv.columns_f32", partial(square, True), {"cpu": (1, 0.9), "cuda": (1, 0.95)}),
-    Row("addmv.tall_f32", partial(narrow, True), {"cpu": (1.1, 0.8), "cuda": (1, 0.85)}),
-    Row("addmv.wide_f32", partial(narrow, False), {"cpu": (1, 0.8), "cuda": (1, 0.85)}),
-    Row("addmv.rows_f16", square_of_halves, {"cpu": (0, 0.8), "cuda": (1, 0.9)}),
-    Row("gemm.square_f32", partial(square_product, "float32"), {"cpu": (0.9, 0), "cuda": (0.7, 0)}),
+LINALG_ROWS = [
+    Row("addmv.rows_f32", partial(square, False), {"cpu": (1, 0.85), "cuda": (1, 0.9)}),
+    Row("addmv.columns_f32", partial(square, True), {"cpu": (1, 0.85), "cuda": (1, 0.9)}),
+    Row("addmv.tall_f32", partial(narrow, True), {"cpu": (1, 0.8), "cuda": (1.5, 0.9)}),
+    Row("addmv.wide_f32", partial(narrow, False), {"cpu": (1, 0.85), "cuda": (1, 0.9)}),
+    Row("addmv.rows_f16", square_of_halves, {"cpu": (0, 0.75), "cuda": (1, 0.9)}),
     Row(
-        "gemm.square_f64", partial(square_product, "float64"), {"cpu": (0.85, 0), "cuda": (0.3, 0)}
+        "gemm.square_f32", partial(square_product, "float32"), {"cpu": (0.95, 0), "cuda": (0.9, 0)}
     ),
-    Row("gemm.batch16_f32", small_products, {"cpu": (1.2, 0), "cuda": (1.2, 0.7)}),
+    Row(
+        "gemm.square_f64", partial(square_product, "float64"), {"cpu": (0.95, 0), "cuda": (0.95, 0)}
+    ),
+    Row("gemm.batch16_f32", small_products, {"cpu": (1, 0), "cuda": (2, 0.75)}),
 ]

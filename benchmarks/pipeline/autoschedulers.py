@@ -10,15 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from . import measure
-from .__main__ import CASE_ROUNDS
-from .library import Array, Library, address, on_every_core, view
-from .machine import Contender, Machine, open_machine
-from .pipe_rows import PIPE_ROWS
-from .result import NAME_WIDTH
-from .workload import Workload
+from .. import measure
+from ..__main__ import CASE_ROUNDS
+from ..library import Array, Library, address, on_every_core, view
+from ..machine import Contender, Machine, open_machine
+from ..result import NAME_WIDTH
+from ..workload import Workload
+from .rows import PIPE_ROWS
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 # Each row's source, and the output that it times.
 SOURCES = {
     "pipe.edges": ("examples/pipelines/edges.pipe", "strong"),

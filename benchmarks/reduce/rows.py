@@ -5,9 +5,9 @@ from math import prod
 
 import numpy as np
 
-from . import library
-from .library import Array, Library, Op, Reals, in_bands
-from .workload import Row, Sizes, Workload, uniform
+from .. import library
+from ..library import Array, Library, Op, Reals, in_bands
+from ..workload import Row, Sizes, Workload, uniform
 
 BANDS = 16
 WORST_CHANNELS = (2, 4, 5, 8, 17, 255, 1024)
@@ -102,16 +102,18 @@ WORST_CASES = {
 }
 
 REDUCE_ROWS = [
-    Row("reduce.nhwc3_f32", three_channel_sum, {"cpu": (1.2, 0.8), "cuda": (1.05, 0.9)}),
-    *(
-        Row(
-            f"reduce.{layout}64_f32",
-            partial(channels_of_batch, Op.SUM, 64, layout == "nchw"),
-            {"cpu": (1.2, 0.8), "cuda": (1, 0.9)},
-        )
-        for layout in ("nhwc", "nchw")
+    Row("reduce.nhwc3_f32", three_channel_sum, {"cpu": (1.2, 0.8), "cuda": (1, 0.9)}),
+    Row(
+        "reduce.nhwc64_f32",
+        partial(channels_of_batch, Op.SUM, 64, False),
+        {"cpu": (0.95, 0.8), "cuda": (1, 0.9)},
     ),
-    Row("reduce.per_channel_f32", per_channel_mean, {"cpu": (1.5, 0.8), "cuda": (1, 0.85)}),
-    Row("reduce.mean_rgb8", grey, {"cpu": (1, 0.7), "cuda": (1, 0.6)}),
-    Row("reduce.worst_f32", WORST_CASES, {"cpu": (0, 0.5), "cuda": (0, 0.6)}),
+    Row(
+        "reduce.nchw64_f32",
+        partial(channels_of_batch, Op.SUM, 64, True),
+        {"cpu": (1, 0.8), "cuda": (1, 0.9)},
+    ),
+    Row("reduce.per_channel_f32", per_channel_mean, {"cpu": (1.2, 0.8), "cuda": (1, 0.9)}),
+    Row("reduce.mean_rgb8", grey, {"cpu": (1.2, 0.7), "cuda": (1.1, 0.9)}),
+    Row("reduce.worst_f32", WORST_CASES, {"cpu": (0, 0.5), "cuda": (0, 0.7)}),
 ]

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from .library import Array
-from .machine import Machine, Peers
+from ..ipp import ipp
+from ..library import Array
+from ..machine import Machine, Peers
 
 
 def interleaved_sum(machine: Machine, images: Array) -> Peers:
@@ -19,6 +20,7 @@ def interleaved_sum(machine: Machine, images: Array) -> Peers:
     if channels == 3:
         plane = opencv.reshape(images.shape[1:3])
         peers["OpenCV transform"] = lambda: cv2.transform(images[0], ones[None], plane)
+        peers["IPP"] = ipp(machine, "ipp_channel_sum", images[0], machine.place(plane))
     return peers
 
 
@@ -56,6 +58,7 @@ def grey(machine: Machine, images: Array) -> Peers:
     return {
         "OpenCV cvtColor": lambda: cv2.cvtColor(image, cv2.COLOR_RGB2GRAY, luma),
         "OpenCV transform": lambda: cv2.transform(image, thirds, mean),
+        "IPP": ipp(machine, "ipp_grey", image, machine.place(luma)),
     }
 
 

@@ -4,9 +4,9 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from . import library
-from .library import Array, Library, Reals, in_bands, view
-from .workload import Maker, Row, Sizes, Workload, uniform
+from .. import library
+from ..library import Array, Library, Reals, in_bands, view
+from ..workload import Maker, Row, Sizes, Workload, uniform
 
 BINS = 256
 SCATTERED_ATTRIBUTES = 1000
@@ -158,9 +158,9 @@ SPREADS: dict[str, Maker] = {
 }
 
 COUNT_ROWS = [
-    Row("count.dense", dense, {"cpu": (1.1, 0), "cuda": (1.7, 0)}),
-    Row("count.sparse", sparse, {"cpu": (1.2, 0), "cuda": (1.5, 0)}),
-    Row("count.select", select, {"cpu": (1, 0), "cuda": (0.8, 0)}),
-    Row("count.image_u8", image_u8, {"cpu": (1.5, 0.8), "cuda": (1, 0.8)}),
+    Row("count.dense", dense, {"cpu": (1.3, 0), "cuda": (1.7, 0)}),
+    Row("count.sparse", sparse, {"cpu": (1.3, 0), "cuda": (2.5, 0)}),
+    Row("count.select", select, {"cpu": (1.3, 0), "cuda": (1.1, 0)}),
+    Row("count.image_u8", image_u8, {"cpu": (4, 0.8), "cuda": (1, 0.9)}),
     Row("count.spreads", SPREADS, {}),
 ]

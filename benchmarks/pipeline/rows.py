@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import stencil_rows
-from .library import Array, Library, Reals, view
-from .stencil_rows import floats, random_bytes, sampled
-from .workload import Row, Sizes, Workload
+from ..library import Array, Library, Reals, view
+from ..stencil import rows as stencil_rows
+from ..stencil.rows import floats, random_bytes, sampled
+from ..workload import Row, Sizes, Workload
 
 LEVEL = 200
 SIGMAS = 3
@@ -104,9 +104,9 @@ def cross(sizes: Sizes, build: Library) -> Workload:
 
 
 PIPE_ROWS = [
-    Row("pipe.edges", edges, {"cpu": (4, 0), "cuda": (4, 0)}),
-    Row("pipe.spots", spots, {"cpu": (4, 0), "cuda": (3, 0)}),
-    Row("pipe.unsharp", unsharp, {"cpu": (3, 0), "cuda": (2, 0)}),
-    Row("pipe.harris", harris, {"cpu": (4, 0), "cuda": (2, 0)}),
+    Row("pipe.edges", edges, {"cpu": (4, 0), "cuda": (6, 0.75)}),
+    Row("pipe.spots", spots, {"cpu": (4, 0), "cuda": (7, 0)}),
+    Row("pipe.unsharp", unsharp, {"cpu": (3, 0), "cuda": (5.5, 0)}),
+    Row("pipe.harris", harris, {"cpu": (4, 0), "cuda": (4.5, 0.75)}),
     Row("pipe.cross", cross, {"cpu": (0.95, 0), "cuda": (0.95, 0)}),
 ]

@@ -5,10 +5,10 @@ from functools import partial
 
 import torch
 
-from . import pipe_rows as rows
-from .cuda_stencils import compiled
-from .library import Array
-from .machine import Peers
+from ..library import Array
+from ..machine import Peers
+from ..stencil.cuda import compiled
+from . import rows
 
 
 def separable(image: Array, down: tuple[int, ...], across: tuple[int, ...], mirror: bool) -> Array:

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 import torch
 
-from .cuda_stencils import compiled
-from .library import Array, Op
-from .machine import Contender, NativePeers, Peers
+from ..library import Array, Op
+from ..machine import Contender, NativePeers, Peers
+from ..stencil.cuda import compiled
 
 # cudnnReduceTensorOp_t.
 CUDNN_OPS = {

@@ -1,18 +1,23 @@
-"""OpenBLAS, from NumPy's wheel, as the peer of addmv and GEMM on the CPU."""
+"""The peers of addmv and GEMM on the CPU: OpenBLAS, from NumPy's wheel, and libxsmm."""
 
 import ctypes
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from .library import Array
-from .machine import Machine, NativePeers, Peers
+from ..library import Array
+from ..machine import NATIVE_CXX, Machine, NativePeers, Peers
 
 
 def openblas_function(name: str) -> int:
     path = next(info["filepath"] for info in threadpool_info() if "openblas64" in info["filepath"])
     return ctypes.cast(ctypes.CDLL(path)[f"scipy_{name}64_"], ctypes.c_void_p).value or 0
+
+
+@cache
+def xsmm() -> NativePeers:
+    return NativePeers(NATIVE_CXX, "xsmm_peers.cpp", ["-lxsmm", "-lxsmmnoblas"])
 
 
 def addmv_peers(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
@@ -34,4 +39,10 @@ def gemm_peers(machine: Machine, native: NativePeers, inputs: list[Array]) -> Pe
         return {"OpenBLAS": partial(np.matmul, left, right, out=out)}
     threadpool_limits(1, "blas")
     arguments = [openblas_function("cblas_sgemm"), left, right, out, *left.shape[:2]]
-    return {"OpenBLAS in OpenMP": native.bind("blas_batch", out, *arguments, machine.threads)}
+    other = machine.place(left)
+    return {
+        "OpenBLAS in OpenMP": native.bind("blas_batch", out, *arguments, machine.threads),
+        "libxsmm": xsmm().bind(
+            "xsmm_batch", other, left, right, other, *left.shape[:2], machine.threads
+        ),
+    }

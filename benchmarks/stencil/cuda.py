@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from cupyx.scipy import ndimage
 
-from . import stencil_rows as rows
-from .library import Array
-from .machine import Contender, Machine, NativePeers, Peers
+from ..library import Array
+from ..machine import Contender, Machine, NativePeers, Peers
+from . import rows
 
 compiled = partial(torch.compile, dynamic=False, mode="max-autotune-no-cudagraphs")
 

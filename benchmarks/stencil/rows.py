@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from ctypes import byref, c_double
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
 
-from .library import Array, Library, Reals, on_every_core, view
-from .workload import Row, Sizes, Workload, uniform
+from ..library import Array, Library, Reals, on_every_core, view
+from ..workload import Row, Sizes, Workload, uniform
 
 BANDS = 8
 BAND_ELEMENTS = 1 << 17
@@ -39,14 +40,14 @@ def random_bytes(*shape: int) -> Array:
     return np.random.default_rng(1).integers(0, 256, shape, np.uint8)
 
 
-def sampled(image: Array, reach: int, reference: Callable[[Array], Reals]) -> dict[int, Reals]:
+def sampled(image: Array, halo: int, reference: Callable[[Array], Reals]) -> dict[int, Reals]:
     """The reference on bands of rows from the first to the last: all of them would take minutes."""
     rows = min(max(BAND_ELEMENTS // image[0].size, 1), len(image))
     tops = sorted({(len(image) - rows) * band // (BANDS - 1) for band in range(BANDS)})
 
     def band(top: int) -> Reals:
-        first = max(top - reach, 0)
-        exact = reference(image[first : top + rows + reach])[top - first :][:rows]
+        first = max(top - halo, 0)
+        exact = reference(image[first : top + rows + halo])[top - first :][:rows]
         return np.rint(exact) if image.dtype == np.uint8 else exact
 
     return dict(zip(tops, on_every_core(band, tops), strict=True))
@@ -109,7 +110,8 @@ def binomial5_rgb(sizes: Sizes, build: Library) -> Workload:
 
 
 def dense7(sizes: Sizes, build: Library) -> Workload:
-    return weighted(build, floats(sizes), DENSE7)
+    image = floats(sizes)
+    return replace(weighted(build, image, DENSE7), multiply_adds=image.size * DENSE7.size)
 
 
 def gaussian4(sizes: Sizes, build: Library) -> Workload:
@@ -118,7 +120,8 @@ def gaussian4(sizes: Sizes, build: Library) -> Workload:
         return build.reference("stencil", [columns, GAUSSIAN], rows.shape)
 
     image = floats(sizes)
-    return workload(image, sampled(image, 4 * SIGMA, reference), (Filter.GAUSSIAN, SIGMA))
+    work = workload(image, sampled(image, 4 * SIGMA, reference), (Filter.GAUSSIAN, SIGMA))
+    return replace(work, multiply_adds=image.size * 2 * len(GAUSSIAN))
 
 
 def median3(sizes: Sizes, build: Library) -> Workload:
@@ -140,13 +143,13 @@ def small(sizes: Sizes, build: Library) -> Workload:
 
 
 STENCIL_ROWS = [
-    Row("stencil.cross_f32", cross, {"cpu": (2, 0.7), "cuda": (1.5, 0.9)}),
-    Row("stencil.binomial5_u8", binomial5_grey, {"cpu": (2, 0), "cuda": (2, 0.45)}),
-    Row("stencil.binomial5_rgb8", binomial5_rgb, {"cpu": (2, 0), "cuda": (2, 0.45)}),
-    Row("stencil.dense7_f32", dense7, {"cpu": (2, 0), "cuda": (1.2, 0)}),
-    Row("stencil.gaussian4_f32", gaussian4, {"cpu": (1.3, 0), "cuda": (1.5, 0)}),
-    Row("stencil.median3_u8", median3, {"cpu": (1.3, 0), "cuda": (1.5, 0)}),
-    Row("stencil.dilate15_u8", dilate15, {"cpu": (1.2, 0), "cuda": (1.5, 0)}),
-    Row("stencil.laplace3d_f32", laplace3d, {"cpu": (1, 0.6), "cuda": (1.2, 0.75)}),
-    Row("stencil.small_u8", small, {"cpu": (1, 0), "cuda": (0.7, 0)}),
+    Row("stencil.cross_f32", cross, {"cpu": (1.5, 0.8), "cuda": (1.3, 0.9)}),
+    Row("stencil.binomial5_u8", binomial5_grey, {"cpu": (2, 0), "cuda": (3.5, 0.75)}),
+    Row("stencil.binomial5_rgb8", binomial5_rgb, {"cpu": (2, 0), "cuda": (3, 0.7)}),
+    Row("stencil.dense7_f32", dense7, {"cpu": (1.5, 0), "cuda": (4.5, 0)}),
+    Row("stencil.gaussian4_f32", gaussian4, {"cpu": (1.5, 0), "cuda": (6, 0)}),
+    Row("stencil.median3_u8", median3, {"cpu": (1.5, 0), "cuda": (5, 0.6)}),
+    Row("stencil.dilate15_u8", dilate15, {"cpu": (2, 0), "cuda": (10, 0.35)}),
+    Row("stencil.laplace3d_f32", laplace3d, {"cpu": (1, 0.7), "cuda": (1.1, 0.85)}),
+    Row("stencil.small_u8", small, {"cpu": (1, 0), "cuda": (0.9, 0)}),
 ]

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import torch
 
-from . import library
-from .cuda import Cuda
-from .cuda_reductions import CUDNN_OPS, cudnn_reduce
-from .library import Array, Library, Op
+from .. import library
+from ..cuda import Cuda
+from ..library import Array, Library, Op
+from .cuda import CUDNN_OPS, cudnn_reduce
 
 SHAPES = ((2, 3, 17, 19), (3, 64, 9, 8))
 AXES = ((1,), (0, 2, 3), (2, 3), (0,), (1, 3), (0, 1, 2, 3))

@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
-from .count_rows import BINS, PIXEL_LEVEL, SCATTERED_ATTRIBUTES
-from .library import Array
-from .machine import Machine, NativePeers, Peers
+from ..ipp import ipp
+from ..library import Array
+from ..machine import Machine, NativePeers, Peers
+from .rows import BINS, PIXEL_LEVEL, SCATTERED_ATTRIBUTES
 
 
 def dense(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
@@ -39,7 +40,8 @@ def image_u8(machine: Machine, _native: NativePeers, inputs: list[Array]) -> Pee
         cv2.threshold(image, PIXEL_LEVEL, 255, cv2.THRESH_BINARY, mask)
         return np.array([cv2.countNonZero(mask)])
 
-    return {"OpenCV": count}
+    total = np.zeros(1, np.int64)
+    return {"OpenCV": count, "IPP": ipp(machine, "ipp_count_above", image, total, PIXEL_LEVEL)}
 
 
 def count_peers(machine: Machine, native: NativePeers, row: str, inputs: list[Array]) -> Peers:

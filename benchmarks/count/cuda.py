@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from .count_rows import BINS, PIXEL_LEVEL, SCATTERED_ATTRIBUTES
-from .cuda_stencils import compiled
-from .library import Array
-from .machine import Machine, NativePeers, Peers
+from ..library import Array
+from ..machine import Machine, NativePeers, Peers
+from ..stencil.cuda import compiled
+from .rows import BINS, PIXEL_LEVEL, SCATTERED_ATTRIBUTES
 
 
 def dense(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:

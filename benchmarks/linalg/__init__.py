@@ -1,0 +1,1 @@
+"""addmv and GEMM: rows.py has the workloads, and cpu.py and cuda.py their peers."""
