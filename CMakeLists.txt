@@ -14,7 +14,7 @@ set(HALATION_CUDA_ARCHITECTURES "80;90;host" CACHE STRING
     "The GPUs to assemble machine code for, where the CUDA Toolkit is found. Others compile the PTX")
 set(HALATION_ISAS "all" CACHE STRING
     "Instruction sets to compile: all, or a list of host, baseline, avx2, avx512 and cuda")
-set(HALATION_PLAIN_ISA "" CACHE STRING "The CPU level of the kernels that have only one; by default, the lowest of those")
+option(HALATION_HOST_ALONE "Of those, compile only what this CPU runs. ./dev sets it for a first, quick answer" OFF)
 set(HALATION_KERNEL_CACHE "" CACHE PATH "A folder that keeps kernels by their scheduled pipeline, for quick rebuilds")
 
 # Older ones lack _Float16, or parts of C++20 that the code uses.

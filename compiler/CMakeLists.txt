@@ -12,12 +12,11 @@ file(GLOB_RECURSE digested CONFIGURE_DEPENDS *.cpp *.h ${root}/contract/* ${root
 foreach(isa baseline avx2 avx512 cuda)
   list(APPEND targets ${HALATION_PLATFORM}${HALATION_FEATURES_${isa}})
 endforeach()
-set(isas ${HALATION_CPU_ISAS} ${HALATION_GPU_ISAS})
 set(facts ${CMAKE_CURRENT_BINARY_DIR}/facts.cpp)
 add_custom_command(
   OUTPUT ${facts}
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${facts} -DHALIDE_VERSION=${Halide_VERSION} "-DSOURCES=${digested}"
-          "-DTARGETS=${targets}" "-DISAS=${isas}" -P ${root}/cmake/CompilerFacts.cmake
+          "-DTARGETS=${targets}" "-DISAS=${HALATION_ROW_ISAS}" -P ${root}/cmake/CompilerFacts.cmake
   DEPENDS ${digested} ${root}/cmake/CompilerFacts.cmake
   VERBATIM)
 

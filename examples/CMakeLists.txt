@@ -79,5 +79,5 @@ add_executable(draw-sample draw_sample.cpp)
 target_link_libraries(draw-sample PRIVATE halation_io)
 add_custom_target(halation_demo DEPENDS draw-sample ${HALATION_APPS})
 add_test(NAME demo COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo.sh $<TARGET_FILE_DIR:draw-sample>
-                           ${CMAKE_CURRENT_BINARY_DIR}/demo-output)
+                           ${CMAKE_CURRENT_BINARY_DIR}/demo-output all)
 set_tests_properties(demo PROPERTIES ENVIRONMENT HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache)

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# demo.sh BIN_DIR OUT_DIR [IMAGE]: all four kernels, and then a pipeline, on one picture.
+# demo.sh BIN_DIR OUT_DIR first|rest|all [IMAGE]: all four kernels, and then a pipeline, on one picture.
+# The first step needs only halation-stencil and draw-sample.
 set -euo pipefail
 
 PATH=$1:$PATH
 mkdir -p "$2"
 out=$(realpath --relative-base=. -- "$2")
-image=${3:-$out/sample.png}
-if (($# < 3)); then
+image=${4:-$out/sample.png}
+if (($# < 4)) && [[ $3 != rest ]]; then
   draw-sample "$image"
   echo "Drew $image"
 fi
@@ -17,7 +18,8 @@ step() {
   "${@:3}" -o "$out/$2" --time 2>&1
 }
 
-step "A blur" blurred.png halation-stencil "$image" --filter gaussian:3
+[[ $3 == rest ]] || step "A blur" blurred.png halation-stencil "$image" --filter gaussian:3
+[[ $3 != first ]] || exit 0
 step "The mean of the channels" grey.png halation-reduce "$image" --op mean
 # A 16-bit PNG says so in byte 24, and its levels are 257 times as large.
 level=$(($(od -An -tu1 -j24 -N1 "$out/grey.png") == 16 ? 257 : 1))

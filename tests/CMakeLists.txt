@@ -57,8 +57,6 @@ if(HALATION_BUILD_APPS)
   add_dependencies(halation-tests ${HALATION_APPS})
 endif()
 
-
-
 if(CMAKE_CROSSCOMPILING)
   message(STATUS "Skipping the tests of fork, since qemu aborts when a child starts a thread")
   set(left_out ~[fork])
