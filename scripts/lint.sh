@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Checks the format, then runs ruff, mypy and clang-tidy. ./dev lint puts them on the PATH.
+# Checks the format and the includes, then runs ruff, mypy and clang-tidy. ./dev lint puts them on the PATH.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 git ls-files -z '*.c' '*.cpp' '*.cu' '*.h' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+scripts/check-includes.sh
 ruff check --quiet
 ruff format --quiet --check
 mypy --no-error-summary

@@ -18,7 +18,7 @@ set_target_properties(halation_own_halide PROPERTIES LINKER_LANGUAGE C
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Objects, since the sanitized and the OpenCL programs link them too.
-halation_sources(sources runtime/*)
+halation_sources(sources contract runtime/*)
 list(FILTER sources EXCLUDE REGEX "adapters|cblas")
 add_library(halation_test_cases OBJECT main.cpp ${sources}
             support/array.cpp support/checks.cpp support/count_checks.cpp

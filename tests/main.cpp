@@ -1,4 +1,11 @@
-// halation-tests BACKEND [CASES] [Catch2's options]
+// The tests: halation-tests BACKEND [CASES] [Catch2's options]
+//
+// Their folders mirror the product's. One program has them all, and a run takes one backend:
+//
+//   halation-tests avx2 '[stencil]'
+//
+// A test calls the public API on arrays between guard pages (support/), and compares the result
+// with reference/, which is scalar, in long double or GMP, and shares no code with the kernels.
 //
 // CASES is a filter of Catch2's. It never takes in a case that is for another kind of backend.
 // Where it is a family's tag or nothing, with or without exclusions, every row of the kernel table

@@ -1,4 +1,14 @@
-// The steps that every app takes with one input: it reads, then computes, then writes.
+// The apps: a folder for each program, over the public API alone. common/ is what they share.
+//
+// A program declares its own flags, and gives a body that makes one input's result. For
+// `halation-stencil photos/ --filter gaussian:2 --out-dir soft/`:
+//
+//   command_line   parses the flags, and turns a failure into a message and an exit status
+//   output_names   names each result, and refuses to write two to one file
+//   batch          runs the body for each photo, several at once within memory_queue's budget
+//   job            is the body's three steps: it reads, then computes, then writes
+//
+// A bad input is reported, and the others go on. apps/io/ has the file formats.
 #pragma once
 
 #include <chrono>

@@ -22,16 +22,16 @@ Array with_samples_last(const Array& array, const Change& change) {
   return changed.rank < array.rank ? changed : changed.moved(array.rank - 1, samples);
 }
 
-// Calls `visit(first, pixels)` with pieces of a dense array, as f64 of [pixels, channels].
+// Calls `visit(first, pixels)` with chunks of a dense array, as f64 of [pixels, channels].
 template <class Visit>
-void for_each_piece(const Array& dense, int64_t channels, const Visit& visit) {
+void for_each_chunk(const Array& dense, int64_t channels, const Visit& visit) {
   const View all(dense.data, dense.element_type(), {dense.size() / channels, channels});
   const Array buffer(HALATION_F64, {1 + (piece_samples / channels), channels});
   for (int64_t first = 0; first < all.shape[0]; first += buffer.shape[0]) {
     const int64_t count = std::min(buffer.shape[0], all.shape[0] - first);
-    const Array piece = buffer.seen_as(buffer.slice(0, 0, count));
-    copy(all.slice(0, first, count), piece);
-    visit(first, piece);
+    const Array chunk = buffer.seen_as(buffer.slice(0, 0, count));
+    copy(all.slice(0, first, count), chunk);
+    visit(first, chunk);
   }
 }
 
@@ -41,10 +41,10 @@ void map_pixels(const Array& dense, int64_t channels, const Array& result, const
   if (dense.size() == 0) return;
   const int64_t pixels = dense.size() / channels;
   const View target(result.data, result.element_type(), {pixels, result.size() / pixels});
-  for_each_piece(dense, channels, [&](int64_t first, const Array& piece) {
-    const std::span<double> samples = piece.elements<double>();
+  for_each_chunk(dense, channels, [&](int64_t first, const Array& chunk) {
+    const std::span<double> samples = chunk.elements<double>();
     for (size_t at = 0; at < samples.size(); at += channels) change(samples.subspan(at, channels));
-    copy(piece.slice(1, 0, target.shape[1]), target.slice(0, first, piece.shape[0]));
+    copy(chunk.slice(1, 0, target.shape[1]), target.slice(0, first, chunk.shape[0]));
   });
 }
 
@@ -61,8 +61,8 @@ Array scaled_to_range(const Array& dense, halation_type type) {
   const int64_t colours = dense.has_alpha() ? channels - 1 : 1;
   double least = std::numeric_limits<double>::infinity();
   double greatest = -least;
-  for_each_piece(dense, channels, [&](int64_t /*first*/, const Array& piece) {
-    const std::span<double> samples = piece.elements<double>();
+  for_each_chunk(dense, channels, [&](int64_t /*first*/, const Array& chunk) {
+    const std::span<double> samples = chunk.elements<double>();
     for (size_t at = 0; at < samples.size(); at += channels) {
       if (colours < channels && samples[at + colours] == 0) continue;
       for (const double sample : samples.subspan(at, colours)) {

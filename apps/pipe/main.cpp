@@ -53,7 +53,7 @@ class Commands {
     describe(app, "Compiles a pipeline of your own formulas into fused kernels, and runs it.",
              "Example: halation-pipe run edges.pipe --in photo=photo.png --out edges=edges.png");
     add(app, "check", "Print the types, or the first error, without compiling", check_pipeline);
-    add(app, "explain", "Print the plan: what is fused, its reach, and the bytes moved",
+    add(app, "explain", "Print the plan: what is fused, its halo, and the bytes moved",
         explain_pipeline);
 
     CLI::App& run =

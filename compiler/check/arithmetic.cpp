@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/check/growth.h"
+#include "compiler/ir/float_functions.h"
 #include "compiler/ir/rewrite.h"
 
 namespace halation::compiler {
@@ -11,27 +12,19 @@ namespace {
 
 // Each function's arguments. min and max take more than two as well.
 const std::map<std::string, std::vector<std::string>>& signatures() {
-  static const std::map<std::string, std::vector<std::string>> all{
-      {"abs", {"a"}},
-      {"atan2", {"y", "x"}},
-      {"clamp", {"a", "low", "high"}},
-      {"exp", {"a"}},
-      {"floor", {"a"}},
-      {"isnan", {"a"}},
-      {"log", {"a"}},
-      {"max", {"a", "b"}},
-      {"min", {"a", "b"}},
-      {"pow", {"a", "b"}},
-      {"select", {"test", "a", "b"}},
-      {"sqrt", {"a"}},
-  };
-  return all;
-}
-
-const std::map<std::string, Op>& float_functions() {
-  static const std::map<std::string, Op> all{
-      {"abs", Op::abs}, {"atan2", Op::atan2}, {"exp", Op::exp},  {"floor", Op::floor},
-      {"log", Op::log}, {"pow", Op::pow},     {"sqrt", Op::sqrt}};
+  static const auto all = [] {
+    std::map<std::string, std::vector<std::string>> functions{{"clamp", {"a", "low", "high"}},
+                                                              {"isnan", {"a"}},
+                                                              {"max", {"a", "b"}},
+                                                              {"min", {"a", "b"}},
+                                                              {"select", {"test", "a", "b"}}};
+    for (const FloatFunction& function : float_functions) {
+      for (const std::string_view argument : function.arguments) {
+        if (!argument.empty()) functions[std::string(function.name)].emplace_back(argument);
+      }
+    }
+    return functions;
+  }();
   return all;
 }
 
@@ -212,14 +205,15 @@ std::optional<Typed> Arithmetic::function(const std::string& name,
                                           const std::vector<Typed>& arguments, Span span) const {
   const auto signature = signatures().find(name);
   if (signature == signatures().end()) return std::nullopt;
-  const bool picks = name == "min" || name == "max";
+  const bool is_extreme = name == "min" || name == "max";
   const size_t wanted = signature->second.size();
-  if (arguments.size() < wanted || (arguments.size() > wanted && !picks)) {
+  if (arguments.size() < wanted || (arguments.size() > wanted && !is_extreme)) {
     reject(span, name, " takes ", wanted, wanted == 1 ? " argument" : " arguments", "; write ",
-           name, '(', joined(signature->second), ')', picks ? ", or " + name + "(x: a[x])" : "");
+           name, '(', joined(signature->second), ')',
+           is_extreme ? ", or " + name + "(x: a[x])" : "");
   }
   const Typed& a = arguments[0];
-  if (picks) {
+  if (is_extreme) {
     return in_pairs(arguments, [&](const Typed& one, const Typed& other) {
       return apply(name == "min" ? Op::minimum : Op::maximum, one, other);
     });
@@ -235,7 +229,7 @@ std::optional<Typed> Arithmetic::function(const std::string& name,
     if (a.is_plain()) ask_precision_for({apply(Op::multiply, a, a)});
     return make(Op::multiply, reals[0], reals[0]);
   }
-  return graph_->make(float_functions().at(name), reals);
+  return graph_->make(std::ranges::find(float_functions, name, &FloatFunction::name)->op, reals);
 }
 
 std::vector<std::string> function_names() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/ir/float_functions.h"
 #include "contract/rounding.h"
 
 namespace halation::compiler {
@@ -16,14 +17,9 @@ double real_result(Op op, double a, double b) {
     case Op::divide: return a / b;
     case Op::minimum: return a < b || std::isnan(a) ? a : b;
     case Op::maximum: return a > b || std::isnan(a) ? a : b;
-    case Op::abs: return std::abs(a);
-    case Op::sqrt: return std::sqrt(a);
-    case Op::exp: return std::exp(a);
-    case Op::log: return std::log(a);
-    case Op::pow: return std::pow(a, b);
-    case Op::floor: return std::floor(a);
+
     case Op::remainder: return std::fmod(a, b);
-    default: return std::atan2(a, b);
+    default: return float_function(op)->of_constants(a, b);
   }
 }
 

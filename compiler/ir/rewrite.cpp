@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "compiler/ir/float_functions.h"
 #include "compiler/ir/typing.h"
 #include "schedules/tuning/pipeline.h"
 
@@ -23,19 +24,14 @@ double own_work(const Graph& graph, Value node) {
     case Op::param: return 0;
     case Op::read:
       return graph.arrays[node->array()].is<Table>() && !node->operands.back()->reads ? 0 : 1;
-    case Op::divide:
-    case Op::sqrt: return tuned::divide;
+    case Op::divide: return tuned::divide;
     case Op::floor_divide:
     case Op::modulo:
     case Op::rounded_divide:
       return node->operands[1]->is_constant() ? tuned::constant_divide : tuned::integer_divide;
-    case Op::remainder:
-    case Op::exp:
-    case Op::log: return tuned::exp;
-    case Op::pow:
-    case Op::atan2: return tuned::pow;
+    case Op::remainder: return tuned::exp;
     case Op::ranked: return tuned::rank_per_operand * static_cast<double>(node->operands.size());
-    default: return 1;
+    default: return float_function(node->op) != nullptr ? float_function(node->op)->cost : 1;
   }
 }
 

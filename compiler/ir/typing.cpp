@@ -87,8 +87,9 @@ Range integer_range(const Graph& graph, const Node& node) {
         all = intersection(all, node.range);
       }
       const auto is_axis = [&](int variable) { return graph.variables[variable].axis != none; };
-      const bool picks = node.reduction().op == Op::minimum || node.reduction().op == Op::maximum;
-      if (picks || std::ranges::none_of(node.bound(), is_axis)) return all;
+      const bool is_extreme =
+          node.reduction().op == Op::minimum || node.reduction().op == Op::maximum;
+      if (is_extreme || std::ranges::none_of(node.bound(), is_axis)) return all;
       // The partial results of whole axes are joined in i64.
       if (wrapped(all) != all && !graph.wraps) throw Overflow();
       return wrapped(all);

@@ -32,7 +32,7 @@ std::string halo_text(const Graph& graph, const Domain& domain, const Halo& halo
     if (axis != none && range != Range{})
       parts.push_back(graph.axes[axis].name + ' ' + range_text(range));
   }
-  return parts.empty() ? "" : ", reach " + joined(parts, " and ");
+  return parts.empty() ? "" : ", halo " + joined(parts, " and ");
 }
 
 // Of the reads of an array in the interior, where all are near.

@@ -32,7 +32,7 @@ double times_looped(const PlannedGraph& graph, const std::set<int>& variables) {
   double times = 1;
   for (const int variable : variables) {
     const int axis = graph.variables[variable].axis;
-    // Each turn of a loop along a whole axis reads another element.
+    // Each iteration of a loop along a whole axis reads another element.
     if (axis == none) times *= static_cast<double>(graph.count(variable));
   }
   return times;

@@ -1,4 +1,4 @@
-// Decides, from each stage's reach and cost, whether it is inlined, tiled or stored.
+// Decides, from each stage's halo and cost, whether it is inlined, tiled or stored.
 #pragma once
 
 #include "compiler/planner/schedule_file.h"

@@ -32,6 +32,7 @@ class Parser {
  public:
   explicit Parser(std::string_view text) : tokens_(text) {}
 
+  // file = { declaration }, each of which starts a line
   std::vector<Declaration> file() {
     std::vector<Declaration> declarations;
     while (!tokens_.at_end()) {
@@ -43,6 +44,14 @@ class Parser {
   }
 
  private:
+  // declaration = "border" borders
+  //             | "input" NAME [ axes ] ":" TYPE [ "border" borders ]
+  //             | "param" NAME [ ":" TYPE ] [ "=" formula ]
+  //             | "const" NAME [ ":" TYPE ] "=" formula
+  //             | "axis" NAME "=" formula
+  //             | [ "output" ] NAME [ axes ] [ ":" TYPE ] [ "border" borders ]
+  //               "=" formula [ "by" formula [ "bins" formula ] ]
+  // axes        = "[" [ axis { "," axis } ] "]"
   Declaration declaration() {
     using Form = Declaration::Form;
     if (tokens_.at("border")) {
@@ -97,11 +106,13 @@ class Parser {
     return leaf(name, tokens_.expect(Token::Form::name, "a name"));
   }
 
+  // axis = NAME [ "=" formula ]
   Syntax axis() {
     Syntax axis = new_name();
     return tokens_.accept("=") ? around(labelled, axis, {formula()}) : axis;
   }
 
+  // borders = [ NAME ":" ] border { "," [ NAME ":" ] border }
   std::vector<Syntax> borders() {
     std::vector<Syntax> items;
     do {
@@ -110,11 +121,13 @@ class Parser {
     return items;
   }
 
+  // border = NAME [ "(" [ argument { "," argument } ] ")" ]
   Syntax border() {
     Syntax mode = leaf(name, tokens_.expect(Token::Form::name, "a border, such as edge"));
     return tokens_.at("(") ? around(call, mode, enclosed(")", &Parser::border_argument)) : mode;
   }
 
+  // argument = [ NAME ":" ] formula
   Syntax border_argument() { return maybe_labelled(&Parser::formula); }
 
   Syntax maybe_labelled(Syntax (Parser::*item)()) {
@@ -124,6 +137,13 @@ class Parser {
     return around(labelled, label, {(this->*item)()});
   }
 
+  // formula     = conjunction { "or" conjunction }
+  // conjunction = negation { "and" negation }
+  // negation    = "not" negation | comparison
+  // comparison  = sum [ ( "==" | "!=" | "<" | "<=" | ">" | ">=" ) sum ]
+  // sum         = product { ( "+" | "-" ) product }
+  // product     = signed { ( "*" | "/" | "//" | "%" ) signed }
+  // signed      = ( "-" | "+" ) signed | atom
   Syntax formula() { return at_level(0); }
 
   Syntax at_level(size_t level) {
@@ -153,6 +173,9 @@ class Parser {
     return around(operation, sign, std::move(operand));
   }
 
+  // atom     = NUMBER | NAME | "(" formula ")" | "[" formulas "]"
+  //          | NAME "[" formulas "]" | NAME "(" formulas ")" | NAME reduction
+  // formulas = [ formula { "," formula } [ "," ] ]
   Syntax atom() {
     const Token& token = tokens_.peek();
     if (token.form == Token::Form::number) return leaf(number, tokens_.take());
@@ -185,6 +208,8 @@ class Parser {
     return next == ":" || next == "in" || (next == ")" && function == "count");
   }
 
+  // reduction = "(" binder { "," binder } [ ":" formula ] ")"
+  // binder    = NAME [ "in" formula ".." formula ]
   std::vector<Syntax> reduction_parts() {
     const Token& opening = enter();
     std::vector<Syntax> parts;

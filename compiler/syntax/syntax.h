@@ -1,4 +1,14 @@
-// A source as it is written. Nothing here knows what a name stands for.
+// The syntax: a source as it is written. Nothing here knows what a name stands for.
+//
+// The lexer cuts the text into tokens, and the parser, by recursive descent, makes a Declaration
+// of each line that starts one. A formula is a tree of Syntax, whose text is its name or operator:
+//
+//   output b[x]: u8 = 2 * a[x + 1]     a stage b, with the axis x, the type u8, and the value
+//                                      *(number 2, index a(+(name x, number 1)))
+//
+// Every part has its span of the text, for the caret of a later error. The first error ends the
+// parse, and its message names the mend. limits.h bounds the depth, so no later pass overflows the
+// stack. parser.cpp has each rule of the grammar above its function.
 #pragma once
 
 #include <optional>

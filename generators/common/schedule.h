@@ -5,8 +5,7 @@
 //   An algorithm     is a function from inputs to a struct of Funcs, and reads as its formula. It
 //                    sees no Target. Where it splits a sum, it is given the factors.
 //   schedule.h       declares, for each such struct, a schedule_cpu() and a schedule_cuda(). They
-//   are
-//                    defined in schedules/, which generators never include but for its tuning.
+//                    are in schedules/, which generators never include but for its tuning.
 //   generators.cpp   has the arguments and their layouts. It calls the algorithm, then a schedule.
 //   variants.cmake   has a line for each kernel: its operation, type and layout, and its devices.
 //

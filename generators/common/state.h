@@ -1,4 +1,4 @@
-// A Func's value as a Tuple, which Halide itself makes only of several words.
+// A Func's value as a Tuple, which Halide itself makes only of several fields.
 #pragma once
 
 #include <Halide.h>

@@ -37,7 +37,7 @@ struct SerialBins {
   Binning binning;
   Halide::Expr fills_a_batch;
   Halide::Var item;
-  Halide::RDom events;  // x is the turn in a batch, and y the batch
+  Halide::RDom events;  // x is the item in a batch, and y the batch
   Halide::Func slot{"slot"}, totals{"totals"};
 };
 
@@ -50,7 +50,7 @@ SerialBins count_serially(const Halide::Func& selected, const Halide::Expr& size
 struct GroupedBins {
   Binning binning;
   Halide::Var own_bin{"own_bin"}, group{"group"}, item;
-  Halide::RDom member;  // of a group: x is the turn, y the tile, and z the lane
+  Halide::RDom member;  // of a group: x is the item, y the tile, and z the lane
   Halide::RDom cell;    // x is a group's own bin, and y the group
   Halide::RDom events;  // defined with a `mask`
   Halide::Func slot{"slot"}, group_counts{"group_counts"}, totals{"totals"};

@@ -48,7 +48,7 @@ EventSelection select_events(const EventInputs& inputs);
 struct Bitmap {
   Halide::Var word{"word"}, sample{"sample"};
   Halide::RDom others, samples, bit;
-  Halide::Func key{"sample_key"}, rank{"rank"}, pivot{"pivot"}, sides{"sides"}, output{"sketch"};
+  Halide::Func key{"sample_key"}, rank{"rank"}, pivot{"pivot"}, sides{"sides"}, output{"bitmap"};
 };
 
 Bitmap bitmap(const Halide::ImageParam& area, const Halide::Expr& accepted, int pivot_samples);
@@ -64,7 +64,7 @@ BitmapSelection select_events(EventInputs inputs, const Halide::ImageParam& bitm
 
 // Its mask. A group's size is a multiple of the tile's.
 struct BitmapMask {
-  Halide::RDom events;  // x is the turn, y the tile, z the lane and w the group
+  Halide::RDom events;  // x is the item, y the tile, z the lane and w the group
   Halide::Func mask{"sketched_mask"};
 };
 

@@ -70,7 +70,7 @@ Epilogue epilogue(Planes planes, const EpilogueInputs& in) {
   const Type wide = type.with_bits(64);
 
   const Expr pitch = in.products.dim(3).extent() / count;
-  f.k_block = RDom(0, in.k_blocks, "slab");
+  f.k_block = RDom(0, in.k_blocks, "k_block");
   f.total(at) = Tuple(std::vector<Expr>(count, cast(wide, 0)));
   const auto total = [&](int plane) { return count == 1 ? Expr(f.total(at)) : f.total(at)[plane]; };
   std::vector<Expr> sums(count);

@@ -10,7 +10,7 @@ Join join(const ImageParam& partials, const Expr& op, const Expr& slots, const E
   Join j;
   const Expr width = partials.dim(0).extent();
   const Expr group = j.element / width % groups;
-  j.item = RDom(0, (slots + groups - 1) / groups, "turn");
+  j.item = RDom(0, (slots + groups - 1) / groups, "item");
   const Expr slot = group + j.item * groups;
   const Expr partial = partials(j.element % width, clamp(slot, 0, partials.dim(1).max()),
                                 clamp(j.element / width / groups, 0, partials.dim(2).max()));

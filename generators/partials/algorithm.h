@@ -1,4 +1,4 @@
-// What finishes a pipeline's folds and scans. These are compiled once, into the runtime.
+// What finishes a pipeline's reductions and scans. These are compiled once, into the runtime.
 #pragma once
 
 #include <Halide.h>

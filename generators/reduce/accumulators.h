@@ -1,8 +1,8 @@
 // The arithmetic of a reduction, apart from the order in which its elements are met.
 //
-// A fold's state is a few fields. Each element makes a state of its own, and any two states combine
-// into one, in any order. A fold with states of several fields can go on from those of an earlier
-// pass: the first field then comes as the element, and the rest are carried beside it.
+// An accumulator's state is a few fields. Each element makes a state of its own, and any two states
+// combine into one, in any order. One with states of several fields can go on from those of an
+// earlier pass: the first field then comes as the element, and the rest are carried beside it.
 #pragma once
 
 #include <Halide.h>
@@ -40,7 +40,7 @@ enum class AccumulatorKind {
 inline constexpr double large_term = 0x1p480;
 inline constexpr int scale_exponent = 600;
 
-// The run-time arguments of a fold.
+// The run-time arguments of an accumulator.
 struct Settings {
   Halide::Expr flags;
   Halide::Expr divisor, alpha;  // of a plain sum
@@ -75,7 +75,7 @@ struct Accumulator {
   }
 };
 
-// The type as which a fold takes an input of this one.
+// The type as which an accumulator takes an input of this one.
 Halide::Type element_type(AccumulatorKind kind, Halide::Type input);
 
 // `result` is the type of the first field that is stored.

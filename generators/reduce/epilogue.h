@@ -1,4 +1,5 @@
-// From a fold's last state to the stored result: output(i) = alpha * value(i) + beta * previous(i).
+// From a reduction's last state to the stored result: output(i) = alpha * value(i) + beta *
+// previous(i).
 //
 // Every buffer holds the bits of 64-bit fields. A real result is f64. An integer one is the exact
 // value, rounded to nearest with ties to even, and saturated; its alpha and beta are whole.

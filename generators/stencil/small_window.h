@@ -38,7 +38,7 @@ struct SmallWindow : ImageVars {
   Halide::Func value{"value"}, output{"filtered"};
 };
 
-// The window starts at the output's index, and the input is larger than the output by its reach.
+// The window starts at the output's index, and the input is larger than the output by its halo.
 // It has no depth.
 SmallWindow small_window(const Halide::ImageParam& input, const SmallWeights& weights);
 

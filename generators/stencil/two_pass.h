@@ -1,6 +1,7 @@
-// Any window, as the weighted sum or the largest of its taps, in two steps: `line` folds taps that
-// lie anywhere, and `output` then folds taps along the line. A separable window puts a factor in
-// each step, and any other has one tap in the second. The window starts at the output's index.
+// Any window, as the weighted sum or the largest of its taps, in two passes: `line` combines taps
+// that lie anywhere, and `output` then combines taps along the line. A separable window puts a
+// factor in each step, and any other has one tap in the second. The window starts at the output's
+// index.
 #pragma once
 
 #include <variant>

@@ -1,4 +1,14 @@
-// One call of the API: its device, its workspace, and the copies that its views need.
+// The runtime: what applications link. core/ is the part that every family shares.
+//
+// Data goes one way. For halation_reduce(&in, HALATION_SUM, axes, &out, ...):
+//
+//   error.h      guarded() turns whatever is thrown below into a status and a message
+//   view.h       checks the caller's views, and options.h its options
+//   call.h       run_call() chooses the device, and stages or copies the views that need it
+//   the family   normalises the views, cuts the work, and finds kernels in its table (kernel.h)
+//   launcher.h   runs a kernel with its struct of arguments: on this thread, or in a CUDA stream
+//
+// What no kernel of a family takes, by type or by stride, is converted a tile at a time by copy.h.
 //
 // An operation's body runs twice. The first run is dry: it launches nothing, adds up the scratch
 // that it takes, and meets every refusal before an output is touched. That alone is the workspace

@@ -11,7 +11,7 @@ namespace {
 
 using contract::aligned_bytes;
 
-// What a warp loads at once. One long row is folded to this width.
+// What a warp loads at once. One long row is wrapped to this width.
 constexpr int64_t warp_bytes = int64_t{contract::warp} * aligned_bytes;
 
 ByteRows columns_of(ByteRows rows, int64_t begin, int64_t end) {

@@ -1,4 +1,20 @@
-// Threshold-count's entry points, and the order of the passes that deliver a call's results.
+// Threshold-count: selects events or pixels, and counts them, bins them or copies them out.
+//
+// A chunk of events is first marked, with a byte for each. All results are made from that mask.
+// For events (x, y, attribute, value) against an area of thresholds:
+//
+//   request, source      check the arguments, and join an image's axes
+//   pass                 cuts the chunks, gives them to workers, and converts odd columns
+//   marker, event_test   make the mask: value > area[y, x]
+//   bins, byte_total     count, in bins of each thread's or block's own
+//   compaction           finds the selected positions, and gathers each column
+//   list                 samples unknown attributes, and tries bins, a dictionary, then grouping
+//
+// On CUDA, random look-ups in the area are bound by the L2 cache. So where 32-bit events far
+// outnumber the cells, a threshold bitmap, with one bit a cell, is kept in shared memory. It
+// decides about half of the events without a look-up.
+//
+// This file has the entry points, and the order of the passes that deliver a call's results.
 #include "halation/count.h"
 
 #include <algorithm>

@@ -15,7 +15,7 @@ struct Source {
   // The threshold is area[y, x], or `thresholds` at the value's own index, or else `level`.
   std::optional<View> area, thresholds;
   double level = 0;
-  int32_t accepted = 0;      // see contract.h
+  int32_t accepted = 0;      // see contract/count.h
   std::optional<View> mask;  // an output, which is walked with the rest
 
   [[nodiscard]] int64_t events() const { return element_count(value); }

@@ -1,3 +1,16 @@
+// Runs a compiled pipeline. The compiler leaves its plan as C data (contract/program.h): arrays,
+// and a list of steps, each with its kernels. Nothing here knows a formula.
+//
+// For edges.pipe, called with a photo, a picture and a count:
+//
+//   shapes, params   check the call, find each axis's extent, and choose the plan for its layout
+//   this file        gives scratch to the stored stages, and runs the steps that an output needs
+//   boxes            cuts x and y into an interior, where no read meets a border, and the rest
+//   launches         spreads a step's two kernels over those: cpu_tiles, or cuda_blocks
+//   steps/           has what is particular to each kind: a map for the picture, and a reduce
+//   partials         joins the count's partial results, in a fixed order
+//
+// The generated kernels check nothing but their allocations, so every refusal is made here.
 #include "halation/pipeline.h"
 
 #include <algorithm>

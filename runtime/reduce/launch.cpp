@@ -126,8 +126,8 @@ void reduce_on_cuda(const Launcher& launcher, const Pass& pass, const Fields& so
   const auto has_gaps = [&](const View& field) {
     return field.type != 0 && height > 1 && field.strides[y_axis] != width;
   };
-  // Three channels in a block of four thread groups leave one idle. For a light fold, that beats
-  // two blocks reading the same pixels.
+  // Three channels in a block of four thread groups leave one idle. For a light accumulator, that
+  // beats two blocks reading the same pixels.
   const bool straddles = slots / group == width + 1 && height > 1 && depth == 1 &&
                          pass.strategy.accumulator.field_count() == 1;
   if (straddles || std::ranges::any_of(target, has_gaps)) {

@@ -30,7 +30,7 @@ ScratchLimits scratch_limits(const Launcher& launcher) {
                                             tuned::cpu::converted_bytes, tuned::cpu::max_partials};
 }
 
-// The outputs that lie between one folded element and the next.
+// The outputs that lie between one reduced element and the next.
 int64_t inner_count(const Pass& pass) {
   int64_t count = 1;
   for (const Axis& axis : pass.others) {

@@ -8,12 +8,12 @@ namespace halation::detail::reduce {
 
 // Whether lanes or threads share an output. This and the next take `others` in any order.
 bool should_run_inner(const Launcher& launcher, const Pass& pass);
-// Into how many partial states the folded axis is cut. With 1 the pass folds it whole.
+// Into how many partial states the reduced axis is cut. With 1 the pass reduces it whole.
 int64_t partial_count(const Launcher& launcher, const Pass& pass);
 // Outputs that one launch takes.
 int64_t tile_size(const Launcher& launcher, const Pass& pass, bool uses_scratch);
 
-// Partial states that a pass may leave before its outputs are taken in slabs.
+// Partial states that a pass may leave before its outputs are taken in chunks.
 int64_t max_partials(const Launcher& launcher);
 
 // Whether the CPU should transpose dense rows of this length, which start so far apart.

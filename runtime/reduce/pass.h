@@ -1,4 +1,4 @@
-// One pass of a reduction: folds one axis, a tile of the others at a time.
+// One pass of a reduction: reduces one axis, a tile of the others at a time.
 #pragma once
 
 #include <array>

@@ -27,7 +27,7 @@ struct Remainder {
   }
 };
 
-// Elements of the folded axis that make consecutive partial states, `run` for each.
+// Elements of the reduced axis that make consecutive partial states, `run` for each.
 struct Chunk {
   int64_t first, partials, run;
 };

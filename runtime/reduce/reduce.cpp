@@ -1,4 +1,19 @@
-// The reduction's entry points: check the arguments, and find the axes.
+// The reductions: eleven ops over any set of axes, from a few accumulators.
+//
+// An accumulator's partial states combine in any order (generators/reduce/accumulators.h). In an
+// inner reduction, lanes or threads share one output. In an outer one, each has its own.
+//
+// A call goes through these files. The example is the mean of each channel of [n, h, w, 3].
+//
+//   strategy    chooses the accumulator, and whether an epilogue must make the result of its state
+//   passes      merges n, h and w into one axis, and cuts it into partial states for a second pass
+//   partition   decides from the shape between inner and outer, and how finely the work is cut
+//   pass        runs a pass tile by tile, through scratch where types or strides need it
+//   launch      puts a tile in the form that the device's kernel takes
+//
+// The cuts of a sum depend on the shape alone, so a result does not depend on the threads.
+//
+// This file has the entry points, which check the arguments and find the axes.
 #include "halation/reduce.h"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
-// Chooses a reduction's arithmetic: the fold of each pass, and how the last state becomes a result.
-// generators/reduce/accumulators.h describes the folds.
+// Chooses a reduction's arithmetic: the accumulator of each pass, and how the last state becomes a
+// result. generators/reduce/accumulators.h describes the accumulators.
 #pragma once
 
 #include <array>
@@ -56,7 +56,8 @@ Strategy first_strategy(const Launcher& launcher, const Problem& problem);
 // For the states that a pass by `earlier` leaves.
 Strategy next_strategy(const Problem& problem, const Strategy& earlier);
 
-// The same fold as the last pass, whose first field, or else whose ending's, is the result.
+// The same accumulator as the last pass, whose first field, or else whose epilogue's, is the
+// result.
 Strategy as_last(const Launcher& launcher, const Problem& problem, Strategy strategy,
                  bool is_inner);
 

@@ -46,7 +46,7 @@ View gather(const Launcher& launcher, const View& image, const Excerpt& excerpt,
   Point shape = excerpt.head.shape();
   for (const int axis : space_axes) shape[axis] += excerpt.tail[axis];
   const View gathered = scratch.take(shape);
-  // A bit for each axis, set where the piece is from its tail.
+  // A bit for each axis, set where the part is from its tail.
   for (unsigned tails = 0; tails < 8; ++tails) {
     Box from = excerpt.head;
     Box to{{}, from.shape()};

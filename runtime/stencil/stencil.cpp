@@ -1,4 +1,21 @@
-// The stencil's entry points: check the arguments, and pass as many times as they ask.
+// The stencil: each output is a weighted sum, an extreme or a median of its neighbours.
+//
+// A call goes through these files. The example is a Gaussian of sigma 2 over RGB bytes.
+//
+//   layout       makes each image [z, y, x, channel], with its axes in the order of their strides
+//   weights      gives the filter's name its 17 by 17 weights
+//   window       drops zeros, and splits the rest into factors: here a column and a row
+//   arithmetic   chooses the narrowest type that is exact, or within the bound: here f32
+//   plan         chooses the kernels: here one, which filters down the columns and then the row
+//   tiling       cuts each tile into an interior, read where it lies, and border strips
+//   source       pads a strip's input into scratch, so that no filtering kernel knows of borders
+//   tiles        runs them, on the threads or in the stream
+//
+// There are two other ways. whole_image runs a window of up to 5x5 in one CUDA launch, with the
+// border compiled into the outer blocks alone, and likewise a volume's seven-point star on the CPU.
+// cover minds alpha and skipped NaN: it filters weighted values and their weights, and divides.
+//
+// This file has the entry points, which check the arguments and pass as many times as they ask.
 #include "halation/stencil.h"
 
 #include <bit>

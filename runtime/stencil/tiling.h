@@ -24,7 +24,7 @@ class Tiling {
   [[nodiscard]] Box enlarged(Box part) const;
   // No enlarged part has a larger shape.
   [[nodiscard]] Box largest() const;
-  // The fewest rows that a kernel takes. One long row is folded into as many.
+  // The fewest rows that a kernel takes. One long row is wrapped into as many.
   [[nodiscard]] int64_t min_rows() const { return min_rows_; }
 
  private:

@@ -58,7 +58,7 @@ void schedule_cuda(EventSelection& s) {
 }
 
 void schedule_cuda(ValueSelection& s) {
-  const Var block("block"), thread("thread"), item("turn");
+  const Var block("block"), thread("thread"), item("item");
   const int span = tuned::threads * tuned::items * (s.type.bytes() == 1 ? 2 : 1);
   s.selected.specialize(s.selected.output_buffer().width() >= span)
       .split(s.event, block, s.event, span, TailStrategy::ShiftInwards)
@@ -131,7 +131,7 @@ void schedule_cuda(TiledTotal& t) {
 // A thread packs a run into bits, and then a warp stores the positions of one run at a time.
 void schedule_cuda(GroupedPositions& p) {
   const Var block("block"), one("one");
-  const RVar first("first"), owner("owner"), item("turn");
+  const RVar first("first"), owner("owner"), item("item");
   constexpr int runs = tuned::position_parts * tuned::position_parts;
   p.group_counts.compute_root().split(p.group, block, one, 1).gpu_blocks(block).gpu_threads(one);
   in_shared_memory(p.group_sum, {p.group_counts, block}).gpu_threads(p.part);

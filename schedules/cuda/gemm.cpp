@@ -21,7 +21,7 @@ namespace tuned = tuning::linalg::gemm::cuda;
 // pairs of threads want the same word.
 void schedule_packed(Gemm& g) {
   const Var block_x("block_x"), block_y("block_y"), far_x("far_x"), far_y("far_y");
-  const Var pair("pair"), thread_x("thread_x"), thread_y("thread_y"), lane("lane"), item("turn");
+  const Var pair("pair"), thread_x("thread_x"), thread_y("thread_y"), lane("lane"), item("item");
   const RVar stage_depth("stage_steps"), within("within");
   using tuned::side;
   using tuned::threads_per_side;
@@ -79,7 +79,7 @@ void schedule_packed(Gemm& g) {
   }
 }
 
-// A thread takes a square of quads by itself, and neighbours share their loads in the L1 cache.
+// A thread takes a square of vec4s by itself, and neighbours share their loads in the L1 cache.
 void schedule_direct(Gemm& g, bool aligned) {
   const Var tile_x("tile_x"), tile_y("tile_y"), block("block"), thread("thread");
   const RVar k_range("steps"), within("within");
@@ -123,7 +123,7 @@ void schedule_cuda(Gemm& g, Operands operands, const Pipeline& pipeline) {
 // A warp takes 8 lanes of 4 steps, and then the next 4. So it reads and writes whole sectors of
 // memory, whichever way the source lies.
 void schedule_cuda(Pack& p, const Expr& width) {
-  const Var block("block"), item("turn"), eights("eights"), near("near");
+  const Var block("block"), item("item"), eights("eights"), near("near");
   constexpr tuning::linalg::gemm::Panels panels = tuned::panels;
   p.output.specialize(width == panels.left_width)
       .split(p.lane, eights, p.lane, 8)

@@ -1,5 +1,5 @@
 // Stencils on CUDA. A thread computes several rows, so that the rows of its window are loaded once.
-// Only a Fold's line goes through shared memory: the L1 cache shares the rest as well.
+// Only a TwoPass's line goes through shared memory: the L1 cache shares the rest as well.
 #include "generators/stencil/schedule.h"
 
 #include "contract/kernels.h"

@@ -14,7 +14,7 @@ namespace tuned = tuning::runtime::cuda;
 }  // namespace
 
 void schedule_cuda(Convert& c) {
-  const Var element("element"), block("block"), thread("thread"), item("turn");
+  const Var element("element"), block("block"), thread("thread"), item("item");
   const int span = tuned::threads * tuned::items;
   for (int index = 0; index < std::ssize(c.sources); ++index) {
     // Specialising is what keeps the other sources, which are the wrong size, from being read.

@@ -5,7 +5,7 @@
 
 namespace halation::generators {
 
-// A Func must be computed at the block's level to take its inputs from shared memory a piece at a
+// A Func must be computed at the block's level to take its inputs from shared memory a chunk at a
 // time. Halide then gives every thread a copy of the whole block's values, indexed by its own
 // number, and so in local memory. This takes that number out of the indices. Each element of `func`
 // must be used by one thread alone.

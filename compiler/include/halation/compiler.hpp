@@ -1,8 +1,8 @@
 // The pipeline compiler, as a C++17 library: link Halation::compiler.
 //
-//   const halation::compiler::Pipeline twice({"twice.pipe", "input a[x]: u8\noutput b[x] = 2 *
-//   a[x]"}); const halation_pipeline* code = twice.load({a}); halation_pipeline_run(code, inputs,
-//   outputs, nullptr, nullptr);
+//   const halation::compiler::Pipeline twice({"twice.pipe", "input a[x]: u8\noutput b[x] = ..."});
+//   const halation_pipeline* code = twice.load({a});
+//   halation_pipeline_run(code, inputs, outputs, nullptr, nullptr);
 //
 // A source goes through these stages, each a folder of compiler/:
 //
@@ -68,8 +68,8 @@ struct LoadOptions {
 struct LibraryOptions {
   std::string name;  // as identifier() leaves it
   std::filesystem::path folder;
-  std::vector<std::string> isas =
-      {};                    // of baseline, avx2, avx512 and cuda; by default, all that were built
+  // Of baseline, avx2, avx512 and cuda. By default, all that were built.
+  std::vector<std::string> isas = {};
   bool with_runtime = true;  // and its headers, so that the folder is all that a program needs
   bool listings = false;     // each kernel's lowered statement, and its assembly or PTX
   Limits limits = {};

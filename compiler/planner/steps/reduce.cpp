@@ -8,7 +8,7 @@ StepTraits traits_of(const Array& array, const Reduce& reduce) {
           .kept = array.axes,
           .reduced = reduce.axes,
           .op = reduce.op,
-          .verb = "folded over",
+          .verb = "reduced over",
           .has_partials = true};
 }
 

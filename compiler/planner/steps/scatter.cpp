@@ -8,7 +8,7 @@ StepTraits traits_of(const Array& array, const Scatter& scatter) {
   return {.kind = HALATION_PROGRAM_SCATTER,
           .kept = {array.axes.begin(), array.axes.end() - 1},
           .reduced = scatter.axes,
-          .verb = "folded over",
+          .verb = "reduced over",
           .has_partials = true,
           .takes_channels = false};
 }

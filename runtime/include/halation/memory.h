@@ -27,8 +27,7 @@ HALATION_API halation_status halation_memory_write(halation_memory* memory, cons
 HALATION_API halation_status halation_memory_read(const halation_memory* memory, void* host,
                                                   size_t bytes);
 
-/* Waits for all that is queued in the execution's stream. On the CPU there is nothing to wait for.
- */
+/* Waits for all that is queued in the execution's stream. On the CPU, it returns at once. */
 HALATION_API halation_status halation_wait(const halation_execution* execution);
 
 #ifdef __cplusplus
