@@ -1,19 +1,38 @@
-"""Turns files of --json into the table of docs/performance.md, and its chart."""
+"""Writes the figures of results/*.json into the README and the manual, and draws their chart."""
 
 import argparse
 import json
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .chart import chart
 from .result import FILE_TARGETS, WITH_ALPHA, Result, Targets
 from .rows import ROWS
 
-DOCS = Path(__file__).parent.parent / "docs"
-TABLE = re.compile(r"^\| Row \| Device \|.*\n(\|.*\n)+", re.MULTILINE)
-DEVICES = {"cpu": "CPU", "cuda": "GPU"}
+ROOT = Path(__file__).parent.parent
 ROW_TARGETS = {row.name: row.targets for row in ROWS}
+# What a device's headline adds to a row's name.
+HEADLINE = {"cpu": ".1t", "cuda": ""}
+IN_README = {
+    "stencil.binomial5_u8": "5x5 binomial, u8",
+    "stencil.gaussian4_f32": "Gaussian of sigma 4, f32",
+    "stencil.dense7_f32": "7x7 weights, f32",
+    "stencil.median3_u8": "3x3 median, u8",
+    "stencil.dilate15_u8": "15x15 dilation, u8",
+    "stencil.laplace3d_f32": "3-D Laplacian, f32",
+    "reduce.nhwc64_f32": "Sum of 64 channels, f32",
+    "addmv.rows_f32": "addmv, f32",
+    "gemm.square_f32": "GEMM, f32",
+    "gemm.square_f64": "GEMM, f64",
+    "gemm.batch16_f32": "A batch of 16x16 products, f32",
+    "count.dense": "Thresholded events into bins",
+    "pipe.edges": "A pipeline: grey, edges and their count",
+    "pipe.harris": "A pipeline: Harris corners",
+}
+
+Results = dict[tuple[str, str], Result]
 
 
 def targets_of(result: Result) -> Targets | None:
@@ -23,52 +42,114 @@ def targets_of(result: Result) -> Targets | None:
     return ROW_TARGETS[name].get(result.device)
 
 
-def milliseconds(value: float) -> str:
+def milliseconds(value: float | None) -> str:
+    if value is None:
+        return ""
     return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
 
 
-def figures(result: Result | None) -> str:
-    if result is None:
-        return ""
-    ratio = f"{result.ratio:.2f}" if result.peer else "-"
-    share = "-" if result.name.startswith("files.") else f"{result.share:.2f}"
-    missed = result.meets(targets_of(result)) is False
-    return f"**{ratio} / {share}**" if missed else f"{ratio} / {share}"
+def figures(result: Result) -> list[str]:
+    """The ratio and the share."""
+    targets = targets_of(result)
+    wanted = result.scaled(targets) if targets and result.meets(targets) is False else (0, 0)
+    cells = [
+        f"**{figure:.2f}**" if figure < target else f"{figure:.2f}"
+        for figure, target in zip((result.ratio, result.share), wanted, strict=True)
+    ]
+    return cells if result.peer else ["", cells[1]]
 
 
-def table(results: dict[tuple[str, str], Result], names: list[str]) -> Iterator[list[str]]:
-    yield ["Row", "Device", "Halation", "Fastest peer", "Result", "Target", "`.odd`", "`.1t`"]
-    yield ["---"] * 8
-    for name in names:
-        own = [results[name, device] for device in DEVICES if (name, device) in results]
-        for result in own:
-            peer = f"{result.peer} {milliseconds(result.peer_ms)}" if result.peer_ms else ""
-            targets = " / ".join(f"{part:g}" if part else "-" for part in targets_of(result) or ())
-            variants = (results.get((name + end, result.device)) for end in (".odd", ".1t"))
-            label = name if result is own[0] else ""
-            start = [label, DEVICES[result.device], milliseconds(result.ms), peer]
-            yield [*start, figures(result), targets, *map(figures, variants)]
+def times(result: Result) -> list[str]:
+    return [milliseconds(result.ms), result.peer or "", milliseconds(result.peer_ms)]
+
+
+def target_cells(result: Result) -> list[str]:
+    return [f"{part:g}" if part else "" for part in targets_of(result) or (0, 0)]
+
+
+def table(headings: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+
+
+def hardware(results: Results, device: str) -> str:
+    return next(result.hardware for result in results.values() if result.device == device)
+
+
+def device_table(results: Results, device: str) -> str:
+    headings = ["Row", "Halation, ms", "Fastest peer", "Peer, ms", "Ratio", "Share"]
+    others = {".odd": "odd sizes"}
+    caption = f"{hardware(results, device)}."
+    if device == "cpu":
+        others = {"": "all threads", **others}
+        caption += " The first figures are one thread against one. The targets are for all threads."
+    headings += [f"{what}, {words}" for words in others.values() for what in ("Ratio", "Share")]
+
+    def cells(name: str) -> list[str]:
+        first = results[name + HEADLINE[device], device]
+        more = (cell for end in others for cell in figures(results[name + end, device]))
+        return [name, *times(first), *figures(first), *more, *target_cells(first)]
+
+    rows = map(cells, ROW_TARGETS)
+    return f"{caption}\n\n" + table([*headings, "Target ratio", "Target share"], rows)
+
+
+def files_table(results: Results) -> str:
+    rows = (
+        [name, *times(result), figures(result)[0], target_cells(result)[0][:4]]
+        for (name, _), result in results.items()
+        if name.startswith("files.")
+    )
+    return table(["Row", "Halation, ms", "Fastest peer", "Peer, ms", "Ratio", "Target"], rows)
+
+
+def headlines(results: Results, name: str) -> Iterator[Result]:
+    return (results[name + end, device] for device, end in HEADLINE.items())
+
+
+def readme_table(results: Results) -> str:
+    def cells(name: str) -> Iterator[str]:
+        yield IN_README[name]
+        for result in headlines(results, name):
+            yield from (f"{result.ratio:.2f}", result.peer or "")
+
+    cpu = hardware(results, "cpu").split(",")[0]
+    headings = ["Work", f"{cpu}, one thread", "Its peer", hardware(results, "cuda"), "Its peer"]
+    return table(headings, (list(cells(name)) for name in IN_README))
+
+
+def filled(page: Path, blocks: dict[str, str]) -> str:
+    """The page, with new text between each <!-- NAME --> and the next <!-- end -->."""
+    return re.sub(
+        r"(<!-- (\w+) -->\n).*?(<!-- end -->)",
+        lambda block: f"{block[1]}\n{blocks[block[2]]}\n{block[3]}",
+        page.read_text(),
+        flags=re.DOTALL,
+    )
+
+
+def pages(results: Results) -> dict[Path, str]:
+    blocks = {device: device_table(results, device) for device in HEADLINE}
+    blocks |= {"files": files_table(results), "headlines": readme_table(results)}
+    every = (result for name in ROW_TARGETS for result in headlines(results, name))
+    bars = [(result, targets_of(result)) for result in every if result.peer]
+    texts = (ROOT / "README.md", ROOT / "docs/reference/performance.md")
+    return {page: filled(page, blocks) for page in texts} | {
+        ROOT / "docs/images/performance.svg": chart(bars)
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.report", description=__doc__)
-    parser.add_argument("files", type=Path, nargs="+")
-    loaded = [
-        Result(**row) for path in parser.parse_args().files for row in json.loads(path.read_text())
-    ]
-    results = {(result.name, result.device): result for result in loaded}
-    names = [*ROW_TARGETS, *dict.fromkeys(name for name, _ in results if name.startswith("files."))]
-
-    text = "".join(f"| {' | '.join(cells)} |\n" for cells in table(results, names))
-    page = DOCS / "performance.md"
-    page.write_text(TABLE.sub(lambda _: text, page.read_text(), count=1))
-    with_peers = [
-        (result, targets_of(result))
-        for name in names
-        for device in DEVICES
-        if (result := results.get((name, device))) and result.peer
-    ]
-    (DOCS / "performance.svg").write_text(chart(with_peers))
+    parser.add_argument("--check", action="store_true", help="fail where a page would change")
+    only_checks = parser.parse_args().check
+    files = (ROOT / f"benchmarks/results/{device}.json" for device in HEADLINE)
+    loaded = [Result(**row) for path in files for row in json.loads(path.read_text())]
+    for page, text in pages({(result.name, result.device): result for result in loaded}).items():
+        if not only_checks:
+            page.write_text(text)
+        elif page.read_text() != text:
+            sys.exit(f"{page} differs from benchmarks/results. Run {parser.prog}")
 
 
 if __name__ == "__main__":

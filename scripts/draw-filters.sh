@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Draws the pictures of docs/stencil.md. Run it after ./dev build.
+# Draws the pictures of docs/reference/stencil.md. Run it after ./dev build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/build/bin:$PATH
 
-mkdir -p docs/filters
-draw-sample docs/filters/input.png small
+mkdir -p docs/images/filters
+draw-sample docs/images/filters/input.png small
 for filter in box:5 binomial:5 gaussian:2 sobel-x sobel-y sobel laplace sharpen laplace4 median:3 \
   erode:5 dilate:5; do
-  halation-stencil docs/filters/input.png --filter "$filter" --type u8 -o "docs/filters/${filter%:*}.png"
+  halation-stencil docs/images/filters/input.png --filter "$filter" --type u8 -o "docs/images/filters/${filter%:*}.png"
 done

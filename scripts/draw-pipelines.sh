@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Draws the pictures of docs/language.md. Run it after ./dev build.
+# Draws the pictures of docs/guide/pipelines.md. Run it after ./dev build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/build/bin:$PATH
-out=docs/pipelines
-photo=docs/filters/input.png
+out=docs/images/pipelines
+photo=docs/images/filters/input.png
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 

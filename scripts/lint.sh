@@ -8,6 +8,7 @@ scripts/check-includes.sh
 ruff check --quiet
 ruff format --quiet --check
 mypy --no-error-summary
+python -B -m benchmarks.report --check
 
 cmake --preset lint >/dev/null
 written=("--extra-arg=-I$PWD/build" "--extra-arg=-isystem$PWD/.venv/include")

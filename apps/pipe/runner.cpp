@@ -1,7 +1,5 @@
 #include "apps/pipe/runner.h"
 
-#include <numeric>
-
 namespace halation::apps {
 namespace {
 
@@ -38,9 +36,7 @@ Runner::Resident Runner::resident_like(const View& model) const {
     const Array array(type, shape);
     return {array, array};
   }
-  Memory memory(
-      std::accumulate(shape.begin(), shape.end(), halation_type_size(type), std::multiplies()),
-      execution_);
+  Memory memory(io::byte_count(halation_type_size(type), shape), execution_);
   return {View(memory.data(), type, shape, HALATION_CUDA), {}, std::move(memory)};
 }
 

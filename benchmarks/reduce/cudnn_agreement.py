@@ -21,7 +21,8 @@ PRODUCTS = (Op.PROD, Op.PROD_NONZERO)
 # cuDNN adds and multiplies in f32. Relative to the result, or to 1.
 TOLERANCE = 1e-4
 
-# What docs/reduce.md says of the differences rests on these: an op, a run, and whether NaN spreads.
+# What docs/reference/reduce.md says of the differences rests on these:
+# an op, a run, and whether NaN spreads.
 EDGES = (
     (Op.MAX, [1, nan, 2], True),
     (Op.MAX, [nan, 1, 2], True),

@@ -20,7 +20,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 15> stranger
     {"&&", "there is no '&&'; write 'and'"},
     {"||", "there is no '||'; write 'or'"},
     {"^",
-     "there is no '^', which means two things elsewhere; docs/language.md lists what there is"},
+     "there is no '^', which means two things elsewhere; docs/reference/language.md lists what "
+     "there is"},
     {"&", "there is no '&'; take bits out with '//', '%': the bit of value 4 is mask // 4 % 2"},
     {"|", "there is no '|'; bits that do not overlap are joined with '+'"},
     {"<<", "there is no '<<'; multiply by a power of two"},

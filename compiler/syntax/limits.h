@@ -1,4 +1,4 @@
-// What a source may hold. docs/language.md states these.
+// What a source may hold. docs/reference/language.md states these.
 #pragma once
 
 #include <cstddef>

@@ -16,7 +16,7 @@ using contract::warp;
 using tuned::cpu::row_lanes;
 using tuned::cuda::threads;
 
-// No lane adds more terms than this in one pass, which docs/reduce.md's bound relies on.
+// No lane adds more terms than this in one pass, which docs/reference/reduce.md's bound relies on.
 constexpr int64_t longest_chain = 1024;
 
 struct ScratchLimits {

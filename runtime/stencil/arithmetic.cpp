@@ -10,7 +10,7 @@ namespace {
 
 // Longer f32 sums would drift.
 constexpr size_t max_f32_taps = 1024;
-// Roundings that a sum makes besides one a tap, as docs/api.md counts them.
+// Roundings that a sum makes besides one a tap, as docs/reference/api.md counts them.
 constexpr double other_roundings = 16;
 // Of those, how many the factors may stray from the weights.
 constexpr double separation_roundings = 10;

@@ -48,7 +48,7 @@ class ProductDraw {
     options.beta_view = beta_view_ ? &*beta_view_ : nullptr;
   }
 
-  // By the bound of docs/algebra.md, or exactly where the values allow that.
+  // By the bound of docs/reference/algebra.md, or exactly where the values allow that.
   void require_result(const Operand& output, const reference::Exact& exact, int64_t depth) const;
 
   halation_type type, output_type;

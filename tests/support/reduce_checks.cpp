@@ -15,7 +15,7 @@ bool is_arg(int op) {
   return op == HALATION_REDUCE_ARGMIN || op == HALATION_REDUCE_ARGMAX;
 }
 
-// The bounds of docs/reduce.md.
+// The bounds of docs/reference/reduce.md.
 Number error_bound(const ReduceOptions& options, Number length) {
   if (has_indices(options.op)) return options.alpha == 1 && options.beta == 0 ? 0 : 4 * f64_unit;
   return is_product(options.op) ? (length + 4) * f64_unit : 0x1p-40;

@@ -22,7 +22,7 @@ StencilOptions random_options(Random& random, const Shape& window);
 halation_type random_input_type(Random& random);
 
 // These run with exactly the workspace that the query asks for, and hold the result to the bound of
-// docs/api.md. `image` is what `input` holds.
+// docs/reference/api.md. `image` is what `input` holds.
 void require_as_reference(const Tensor& image, const Array& input, const Tensor& weights,
                           const Array& output, const StencilOptions& options);
 void require_as_reference(const Tensor& image, const Array& input, Filter filter,

@@ -1,4 +1,4 @@
-/* output = beta * self + alpha * (mat @ vec). docs/algebra.md has the rules. */
+/* output = beta * self + alpha * (mat @ vec). docs/reference/algebra.md has the rules. */
 #ifndef HALATION_ADDMV_H
 #define HALATION_ADDMV_H
 

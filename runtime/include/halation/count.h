@@ -1,5 +1,5 @@
-/* Selects events or pixels by a threshold and counts them by attribute. docs/count.md has the
- * rules.
+/* Selects events or pixels by a threshold and counts them by attribute. docs/reference/count.md has
+ * the rules.
  */
 #ifndef HALATION_COUNT_H
 #define HALATION_COUNT_H

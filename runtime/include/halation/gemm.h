@@ -1,4 +1,4 @@
-/* output = alpha * op(a) @ op(b) + beta * c. docs/algebra.md has the rules. */
+/* output = alpha * op(a) @ op(b) + beta * c. docs/reference/algebra.md has the rules. */
 #ifndef HALATION_GEMM_H
 #define HALATION_GEMM_H
 

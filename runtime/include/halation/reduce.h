@@ -1,5 +1,5 @@
-/* Reductions over any set of axes: output = alpha * reduce(input) + beta * output. docs/reduce.md
- * has the rules. */
+/* Reductions over any set of axes: output = alpha * reduce(input) + beta * output.
+ * docs/reference/reduce.md has the rules. */
 #ifndef HALATION_REDUCE_H
 #define HALATION_REDUCE_H
 

@@ -1,4 +1,4 @@
-/* Filters over each element's neighbours. docs/stencil.md has the rules. */
+/* Filters over each element's neighbours. docs/reference/stencil.md has the rules. */
 #ifndef HALATION_STENCIL_H
 #define HALATION_STENCIL_H
 
