@@ -81,7 +81,7 @@ def run_workload(
 
     peer = min(peers, key=times.__getitem__, default=None)
     peer_ms = times[peer] if peer else None
-    limit_ms = max(times[label] for label in limits)
+    limit_ms = max(times[label] for label in limits) / work.calls_a_sample
     result = Result(
         name, options.device, machine.hardware, times["Halation"], peer, peer_ms, limit_ms
     )

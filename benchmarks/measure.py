@@ -16,15 +16,19 @@ HOPELESS = 4
 
 
 def limits(machine: Machine, work: Workload) -> Peers:
-    """The longest of their times is the limit."""
-    moved = work.bytes_read + work.bytes_written
+    """The longest of their times is the limit of a whole sample.
+
+    Each does all the sample's work in one call: a small copy would time the call, not the memory.
+    """
+    calls = work.calls_a_sample
+    moved = calls * (work.bytes_read + work.bytes_written)
     if work.bytes_written <= MOSTLY_READS * work.bytes_read:
         bounds = {"read": machine.read(moved)}
     else:
         # A copy moves each of its bytes twice.
         bounds = {"copy": machine.copy(moved // 2)}
     if work.multiply_adds:
-        bounds["peak"] = machine.multiply_add(work.output_type, work.multiply_adds)
+        bounds["peak"] = machine.multiply_add(work.output_type, calls * work.multiply_adds)
     return bounds
 
 
