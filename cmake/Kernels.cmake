@@ -139,7 +139,7 @@ endfunction()
 # Generator's name, the type and the layout.
 #
 # CPU_TUNED compiles it for every CPU level, and CPU for the lowest alone. CUDA compiles it for any GPU,
-# and GPU_LEVELS again for those from each rising capability on, such as 80.
+# and GPU_LEVELS again for those from each rising capability on: 75, 80 or 86.
 # CUDA_STRICT adds floats in the order written, for kernels whose threads may share an output.
 # STRICT does so on every device, and lets no NaN or infinity be assumed away.
 function(halation_add_kernel generator)
@@ -172,6 +172,9 @@ function(halation_add_kernel generator)
   if(cuda IN_LIST HALATION_ROW_ISAS)
     set(rows_cuda cuda)
     foreach(level IN LISTS arg_GPU_LEVELS)
+      if(NOT level MATCHES "^(75|80|86)$")
+        message(FATAL_ERROR "${name} has GPU_LEVELS ${level}. Halide has targets for 75, 80 and 86.")
+      endif()
       list(APPEND rows_cuda cuda${level})
       set(HALATION_FEATURES_cuda${level} -cuda-cuda_capability_${level})
     endforeach()
