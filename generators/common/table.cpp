@@ -14,7 +14,7 @@ namespace {
 // One device's form of a kernel, and the rows that were compiled of it.
 struct Form {
   Instance instance;
-  std::vector<std::string> rows;  // instruction sets, such as avx2, cuda or cuda90
+  std::vector<std::string> rows;  // instruction sets, such as avx2, cuda or cuda80
   bool has_machine_code;
 };
 
