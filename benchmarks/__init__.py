@@ -10,5 +10,6 @@ that a change in the machine's load falls on all alike.
 
 Each family has a folder, with its rows and its peers on each device. cpu.py and cuda.py place
 arrays, keep time and measure the limit. native/ has the peers that are C++ or CUDA, which are
-compiled for the machine that runs them. docs/reference/performance.md states the method.
+compiled for the machine that runs them. grid.py times the filters' many cells, more briefly.
+docs/reference/performance.md states the method.
 """

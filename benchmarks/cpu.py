@@ -69,15 +69,15 @@ class Cpu:
 
         return peers_of(self, row, inputs)
 
-    def time(self, contender: Contender, calls: int) -> list[float]:
+    def time(self, contender: Contender, calls: int, samples: int = 5) -> list[float]:
         time.sleep(self.settle_seconds if self.threads > 1 else 0)
-        samples = []
-        for _ in range(5):
+        times = []
+        for _ in range(samples):
             start = time.perf_counter()
             for _ in range(calls):
                 contender()
-            samples.append((time.perf_counter() - start) * 1e3 / calls)
-        return samples[2:]
+            times.append((time.perf_counter() - start) * 1e3 / calls)
+        return times[-3:]
 
     @cached_property
     def _limits(self) -> NativePeers:

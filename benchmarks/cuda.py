@@ -46,6 +46,8 @@ class Cuda:
 
     def difference(self, first: Array, second: Array) -> float:
         first = torch.as_tensor(first).cuda()
+        if first.dtype == torch.uint16:  # which PyTorch only stores
+            first = first.int()
         second = torch.as_tensor(second).to(first)
         return float((torch.maximum(first, second) - torch.minimum(first, second)).max())
 
@@ -78,9 +80,9 @@ class Cuda:
             return addmv_peers(self.native, inputs)
         return gemm_peers(self.native, inputs)
 
-    def time(self, contender: Contender, calls: int) -> list[float]:
-        samples = []
-        for _ in range(5):
+    def time(self, contender: Contender, calls: int, samples: int = 5) -> list[float]:
+        times = []
+        for _ in range(samples):
             start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
             torch.cuda._sleep(HEAD_START_CYCLES if calls == 1 else 0)
             start.record()
@@ -88,8 +90,8 @@ class Cuda:
                 contender()
             end.record()
             end.synchronize()
-            samples.append(start.elapsed_time(end) / calls)
-        return samples[2:]
+            times.append(start.elapsed_time(end) / calls)
+        return times[-3:]
 
     @cached_property
     def native(self) -> NativePeers:

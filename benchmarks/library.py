@@ -20,6 +20,7 @@ Reals = NDArray[np.float64]
 TYPES = {
     "uint8": 1,
     "uint16": 3,
+    "int16": 4,
     "int32": 6,
     "uint64": 7,
     "int64": 8,
@@ -50,6 +51,27 @@ class Execution(Structure):
         ("cuda_stream", c_void_p),
         ("workspace", c_void_p),
         ("workspace_bytes", c_size_t),
+    )
+
+
+class StencilOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("border", c_int32),
+        ("channels", c_int32),
+        ("convolve", c_int32),
+        ("region", c_int32),
+        ("divisor", c_double),
+        ("fill", c_double),
+        ("anchor", c_int64 * 3),
+        ("margin", c_int64 * 3),
+        ("origin", c_int64 * 3),
+        ("steps", c_int64),
+        ("axes", c_int64),
+        ("nan_rule", c_int32),
+        ("alpha", c_int32),
+        ("opaque", c_double),
+        ("output_opaque", c_double),
     )
 
 
@@ -126,6 +148,10 @@ def view_arguments(*arrays: Array) -> list[object]:
     return [*(byref(view(array)) for array in arrays), None]
 
 
+def stencil_options(axes: int) -> StencilOptions:
+    return StencilOptions(sizeof(StencilOptions), divisor=1, anchor=(-1,) * 3, steps=1, axes=axes)
+
+
 def reduce_arguments(
     tensor: Array,
     out: Array,
@@ -168,6 +194,10 @@ def pixel_arguments(image: Array, level: float, bins: Array) -> list[object]:
     return [byref(view(image)), None, byref(options), byref(bin_results(bins))]
 
 
+class RefusedError(Exception):
+    """With Halation's message."""
+
+
 class Library:
     def __init__(self, path: Path) -> None:
         self._c = ctypes.CDLL(str(path.resolve()))
@@ -204,7 +234,7 @@ class Library:
 
     def _check(self, status: int) -> None:
         if status != 0:
-            raise RuntimeError(self._c.halation_last_error().decode())
+            raise RefusedError(self._c.halation_last_error().decode())
 
 
 def on_every_core(compute: Callable[..., Reals], *arguments: Iterable[int]) -> list[Reals]:

@@ -44,8 +44,8 @@ class Machine(Protocol):
 
     def peers(self, row: str, inputs: list[Array]) -> Peers: ...
 
-    def time(self, contender: Contender, calls: int) -> list[float]:
-        """A few samples of so many calls each, in milliseconds a call."""
+    def time(self, contender: Contender, calls: int, samples: int = 5) -> list[float]:
+        """The last three samples of so many calls each, in milliseconds a call."""
 
 
 def open_machine(device: str) -> Machine:
@@ -67,11 +67,11 @@ class NativePeers:
             built = f"{folder}/peers.so"
             path = Path(__file__).parent / "native" / source
             subprocess.run([*compiler, "-shared", path, "-o", built, *libraries], check=True)
-            self._c = ctypes.CDLL(built)
+            self.library = ctypes.CDLL(built)
 
     def bind(self, name: str, result: Array, *arguments: Array | int) -> Contender:
         words = (value if isinstance(value, int) else address(value) for value in arguments)
-        function = partial(self._c[name], *map(ctypes.c_int64, words))
+        function = partial(self.library[name], *map(ctypes.c_int64, words))
 
         def call(_kept_alive: object = arguments) -> Array:
             function()

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
-[[ -d $here/bin ]] || tar --extract --gzip --file "$here/programs.tar.gz" --directory "$here"
+[[ -d $here/bin ]] || tar --extract --xz --file "$here/programs.tar.xz" --directory "$here"
 
 export HALATION_CACHE=$here/cache
 libraries=$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}

@@ -17,8 +17,11 @@ BAND_ELEMENTS = 1 << 17
 class Filter(IntEnum):
     BINOMIAL = 1
     LAPLACE4 = 2
+    BOX = 3
     GAUSSIAN = 4
+    SOBEL_X = 5
     MEDIAN = 10
+    ERODE = 11
     DILATE = 12
 
 

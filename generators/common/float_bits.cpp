@@ -33,7 +33,8 @@ Expr magnitude_bits(const Expr& value) {
 }
 
 Expr infinity_bits(Type type) {
-  return type.bits() == 32 ? Expr(0x7f800000) : Expr(int64_t{0x7ff0000000000000});
+  const Format format = format_of(type);
+  return cast(Int(type.bits()), Expr(((2 * int64_t{format.bias}) + 1) << format.fraction));
 }
 
 Expr has_nan_bits(const Expr& value) {

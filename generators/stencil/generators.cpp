@@ -20,9 +20,12 @@ class StencilGenerator : public Generator<Derived> {
   GeneratorParam<Type> type{"type", Float(32)};
 
   void configure() {
-    static_cast<Derived*>(this)->declare();
-    output_ = this->template add_output<Buffer<>>("output", type, 3);
+    auto* derived = static_cast<Derived*>(this);
+    derived->declare();
+    output_ = this->template add_output<Buffer<>>("output", derived->output_type(), 3);
   }
+
+  [[nodiscard]] Type output_type() const { return type; }
 
   void generate() {
     static_cast<Derived*>(this)->declare();
@@ -122,23 +125,28 @@ class TwoPassGenerator : public StencilGenerator<Derived> {
 
 class SumGenerator : public TwoPassGenerator<SumGenerator> {
  public:
-  GeneratorParam<Type> sum{"sum", Float(32)};
+  GeneratorParam<Type> sum{"sum", Float(32)}, result{"result", Float(32)};
+
+  [[nodiscard]] Type output_type() const { return result; }
 
   void declare() {
-    if (sum.value() == UInt(16)) {
-      divisor_ = NarrowDivisor{scalar("bias", sum), reciprocal(sum)};
-    } else {
+    if (sum.value() != UInt(16)) {
       divisor_ = scalar("divisor", sum);
+    } else if (result.value() == UInt(8)) {
+      divisor_ = NarrowDivisor{scalar("bias", sum), reciprocal(sum)};
     }
     table_ = tap_table();
     weights_ = buffer("weights", sum, 1);
     add_images();
   }
 
-  void define() { finish(weighted_sum(input(), table_, weights_, divisor_)); }
+  void define() {
+    finish(weighted_sum(input(), table_, weights_, divisor_, result,
+                        get_target().features_any_of({Target::F16C, Target::CUDA})));
+  }
 
  private:
-  std::variant<Expr, NarrowDivisor> divisor_;
+  Divisor divisor_;
   TapTable table_;
   ImageParam weights_;
 };
@@ -154,9 +162,9 @@ class ExtremeGenerator : public TwoPassGenerator<ExtremeGenerator> {
   void define() {
     // A GPU's registers have 32 bits, and narrower values would be masked at every step.
     const Type element = type;
-    const bool in_lanes = !element.is_float() && !get_target().has_gpu_feature();
+    const Type lane = element.is_float() ? Int(element.bits()) : element;
     finish(extreme(input(), table_, smallest_,
-                   in_lanes ? element : Int(std::max(element.bits(), 32))));
+                   get_target().has_gpu_feature() ? Int(std::max(element.bits(), 32)) : lane));
   }
 
  private:

@@ -30,7 +30,8 @@ Median median(const ImageParam& input, const std::array<Expr, 3>& size, const Ex
   };
 
   // Keys are signed, which is the comparison that every instruction set has.
-  Expr element_key = type.is_float() ? order_key(element) : bits_of(element) ^ key.min();
+  const Expr sign = type.is_uint() ? key.min() : cast(key, 0);
+  Expr element_key = type.is_float() ? order_key(element) : bits_of(element) ^ sign;
   Expr rank = cast(count, size[0] * size[1] * size[2] / 2);
   if (skips_nan) {
     // No guess is above a NaN's key, so with no number at all every bit is set, which is NaN.
@@ -47,7 +48,7 @@ Median median(const ImageParam& input, const std::array<Expr, 3>& size, const Ex
     so_far = found(m.x, m.y, m.z);
   }
   if (!type.is_float()) {
-    m.output(m.x, m.y, m.z) = reinterpret(type, so_far ^ key.min());
+    m.output(m.x, m.y, m.z) = reinterpret(type, so_far ^ sign);
     return m;
   }
   if (skips_nan) {

@@ -53,40 +53,51 @@ TwoPass two_pass(const ImageParam& input, const TapTable& table, const Operation
 }  // namespace
 
 TwoPass weighted_sum(const ImageParam& input, const TapTable& table, const ImageParam& weights,
-                     const std::variant<Expr, NarrowDivisor>& divisor) {
+                     const Divisor& divisor, Type result, bool widens_f16) {
   const Type type = weights.type();
-  TwoPass f = two_pass(input, table,
-                       {cast(type, 0), [&](const Expr& element) { return cast(type, element); },
-                        [&](const Expr& sum, const Expr& value, const Expr& tap) {
-                          return sum + read_in_range(weights, {tap}) * value;
-                        }});
+  const auto load = [&](const Expr& element) {
+    return element.type() == Float(16) && !widens_f16 ? from_half(element) : cast(type, element);
+  };
+  TwoPass f = two_pass(
+      input, table, {cast(type, 0), load, [&](const Expr& sum, const Expr& value, const Expr& tap) {
+                       return sum + read_in_range(weights, {tap}) * value;
+                     }});
   const Expr sum = f.second(f.x, f.y, f.z);
+  if (std::holds_alternative<std::monostate>(divisor)) {
+    f.output(f.x, f.y, f.z) = cast(result, sum);
+    return f;
+  }
   if (const auto* narrow = std::get_if<NarrowDivisor>(&divisor)) {
     const Expr positive = saturating_sub(sum + narrow->bias, narrow->bias);
-    f.output(f.x, f.y, f.z) = divide_and_store(input.type(), positive, narrow->reciprocal);
+    f.output(f.x, f.y, f.z) = divide_and_store(result, positive, narrow->reciprocal);
     return f;
   }
   // Division is slow and the divisor is usually 1, so it is a loop that runs once or not at all.
   const Expr& number = std::get<Expr>(divisor);
   const RDom once = f.row.emplace_back(0, select(number == 1, 0, 1), "divide");
   f.second(f.x, f.y, f.z) = divide_and_store(type, sum, select(once == 0, number, 1));
-  f.output(f.x, f.y, f.z) = type == input.type() ? sum : store_number_as(input.type(), sum);
+  // The runtime sums integers in f32 only where nothing can overflow.
+  const bool is_number = type == Float(32) && !result.is_float();
+  f.output(f.x, f.y, f.z) = is_number ? store_number_as(result, sum) : store_as(result, sum);
   return f;
 }
 
 TwoPass extreme(const ImageParam& input, const TapTable& table, const Expr& smallest, Type key) {
   // Complementing the keys reverses their order.
   const Expr flip = cast(key, select(smallest, -1, 0));
-  const auto load = [&](const Expr& element) {
-    const Expr flipped = cast(key, order_key(element)) ^ flip;
+  const Type bits = Int(input.type().bits());
+  const auto load = [&](const Expr& element) -> Expr {
+    Expr flipped = cast(key, order_key(element)) ^ flip;
     // The largest key is a NaN's, complemented or not.
-    return element.type().is_float() ? select(has_nan_bits(element), key.max(), flipped) : flipped;
+    if (!element.type().is_float()) return flipped;
+    return select(has_nan_bits(element), cast(key, bits.max()), flipped);
   };
   TwoPass f = two_pass(input, table,
                        {key.min(), load, [](const Expr& best, const Expr& value, const Expr&) {
                           return max(best, value);
                         }});
-  f.output(f.x, f.y, f.z) = from_order_key(input.type(), f.second(f.x, f.y, f.z) ^ flip);
+  f.output(f.x, f.y, f.z) =
+      from_order_key(input.type(), cast(bits, f.second(f.x, f.y, f.z) ^ flip));
   return f;
 }
 

@@ -48,7 +48,7 @@ bool numbers_fit_f32(const Window& window) {
 
 int exact_type(const Window& window, Types types) {
   const double bound = window.gain() * range_of(types.input);
-  // A rounded quotient cannot cross a half while the sum leaves the float one bit to scratch area.
+  // A rounded quotient cannot cross a half while the sum leaves the float one bit to spare.
   const double needed = is_power_of_two(window.divisor) ? bound : 2 * bound;
   if (std::max(needed, window.divisor) < 0x1p24 ||
       (needed < 0x1p24 && is_power_of_two(window.divisor) && numbers_fit_f32(window))) {
@@ -86,7 +86,6 @@ int working_type(const Window& window, Types types) {
                                                                           : HALATION_F64;
   }
   if (window.op != WindowOp::sum) {
-    if (types.input == HALATION_U8) return HALATION_U8;
     return fits_in(types.input, HALATION_F32) ? HALATION_F32 : HALATION_F64;
   }
   if (is_exact(window, types)) return exact_type(window, types);

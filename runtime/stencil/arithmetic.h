@@ -20,8 +20,7 @@ bool is_exact(const Window& window, Types types);
 // How far weights may be from a product of factors, so that the result stays within its bound.
 double separation_tolerance(const Window& window, Types types);
 
-// The type that holds the window's elements and what is made of them: f32, f64 or i64 for a sum,
-// and also u8 for an order statistic.
+// The type that holds the window's elements and what is made of them: f32, f64, or i64 for a sum.
 int working_type(const Window& window, Types types);
 
 // The same filter for floats, scaled so that no partial sum is larger than it need be. The divisor

@@ -124,7 +124,7 @@ class CoverPass {
     launcher_.threads = 1;
     call.with_one_thread([&] {
       while (std::ssize(workers_) < threads) {
-        Worker worker{{call.scratch(bytes), call.scratch(bytes), ends_.pixel},
+        Worker worker{{call.scratch(bytes), call.scratch(bytes)},
                       make_planes(call, ends_.plane, source, planes)};
         for (Problem& plain : plain_) {
           worker.filtered.push_back(make_planes(call, ends_.plane, tile_, planes));
@@ -188,7 +188,7 @@ class CoverPass {
     all_planes.end[channel_axis] = worker.weighed.shape[channel_axis];
     const View output = crop(image.output, part, problem_->origin);
     const bool is_direct = suits_kernel(output, ends_.pixel);
-    const View result = is_direct ? output : scratch.take(part.shape());
+    const View result = is_direct ? output : scratch.take(ends_.pixel, part.shape());
     launcher_.run(ends_.unweigh,
                   {.rule = rule_,
                    .sum = sum_,
@@ -206,7 +206,7 @@ class CoverPass {
   Images images_;
   Launcher launcher_;
   Ends ends_ = ends_for(*problem_);
-  Border border_{problem_->border, contract::stored_bits(problem_->fill, ends_.pixel)};
+  Border border_{problem_->border, ends_.pixel, contract::stored_bits(problem_->fill, ends_.pixel)};
   int32_t rule_ = static_cast<int32_t>(cover_->rule);
   Box kept_ = problem_->kept(images_);
   Point tile_{};

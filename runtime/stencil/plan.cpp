@@ -7,6 +7,7 @@
 #include "contract/kernels.h"
 #include "contract/stencil.h"
 #include "runtime/stencil/small_window.h"
+#include "runtime/stencil/tap_sets.h"
 #include "schedules/tuning/stencil.h"
 
 namespace halation::detail::stencil {
@@ -15,20 +16,6 @@ namespace {
 namespace tuned = tuning::stencil;
 
 using namespace kernels;
-
-// The two steps of generators/stencil/two_pass.h.
-struct TapSets {
-  Taps first, row;
-};
-
-std::vector<TapSets> tap_sets_for(const Window& window, bool split_row) {
-  std::vector<TapSets> taps;
-  if (!is_identity(window.depth)) taps.push_back({window.depth, {identity_tap}});
-  if (split_row && !is_identity(window.body)) taps.push_back({window.body, {identity_tap}});
-  taps.push_back(split_row ? TapSets{window.row, {identity_tap}}
-                           : TapSets{window.body, window.row});
-  return taps;
-}
 
 struct Run {
   size_t kind;  // an index into tuned::run_lengths
@@ -57,7 +44,7 @@ std::vector<Run> runs_of(Taps& taps) {
 
 // A weight_type of 0 leaves the weights out.
 template <class Arguments>
-Stage two_pass_stage(Prepared<Arguments> launch, TapSets taps, int weight_type) {
+Stage two_pass_stage(Prepared<Arguments> launch, Types types, TapSets taps, int weight_type) {
   const std::vector<Run> runs = runs_of(taps.first);
   const Halo first = halo_of(taps.first);
   const Halo row = halo_of(taps.row);
@@ -66,7 +53,7 @@ Stage two_pass_stage(Prepared<Arguments> launch, TapSets taps, int weight_type) 
   }
   launch.arguments.row_taps = std::ssize(taps.row);
   launch.arguments.row_halo = row.span(x_axis);
-  Stage stage{.launch = launch, .halo = first};
+  Stage stage{.launch = launch, .types = types, .halo = first};
   stage.halo.before[x_axis] += row.before[x_axis];
   stage.halo.after[x_axis] += row.after[x_axis];
 
@@ -97,14 +84,13 @@ Stage two_pass_stage(Prepared<Arguments> launch, TapSets taps, int weight_type) 
   return stage;
 }
 
-Plan two_pass_plan(const Window& window, int element) {
-  return {element, {}, static_cast<int64_t>(window.tap_count()), tuned::cpu::max_columns};
+Plan two_pass_plan(const Window& window) {
+  return {{}, static_cast<int64_t>(window.tap_count()), tuned::cpu::max_columns};
 }
 
 template <class Arguments>
 Plan small_plan(const Prepared<Arguments>& launch, const Window& window, int element) {
-  return {element,
-          {{.launch = launch, .halo = window.halo}},
+  return {{{.launch = launch, .types = {element, element}, .halo = window.halo}},
           static_cast<int64_t>(window.tap_count()),
           contract::cpu_vector_bytes / static_cast<int64_t>(halation_type_size(element))};
 }
@@ -126,69 +112,105 @@ std::optional<Plan> cross_plan(const Window& scaled) {
   return small_plan(cross, scaled, HALATION_F32);
 }
 
-// Twice as many lanes as f32, where a sum of u8 values fits 16 bits.
-std::optional<Plan> narrow_plan(const Window& window) {
-  const auto reciprocal = reciprocal_for(window, 16);
-  if (!reciprocal) return std::nullopt;
-  double sum = 1;
-  for (const Taps* factor : window.factors()) {
-    sum *= std::accumulate(factor->begin(), factor->end(), 0.0,
-                           [](double so_far, const Tap& tap) { return so_far + tap.weight; });
+// Twice as many lanes as f32, where an exact sum of u8 values fits 16 bits.
+std::optional<Plan> narrow_plan(const Window& window, Types types) {
+  Prepared<Sum> narrow;
+  if (types.output == HALATION_I16) {
+    if (window.divisor != 1 || 255 * window.gain() > INT16_MAX) return std::nullopt;
+    narrow.kernel = Sum::find({Sum::Operation::narrow_sum_to_i16, HALATION_U8});
+  } else {
+    const auto reciprocal = reciprocal_for(window, 16);
+    if (types.output != HALATION_U8 || !reciprocal) return std::nullopt;
+    double sum = 1;
+    for (const Taps* factor : window.factors()) {
+      sum *= std::accumulate(factor->begin(), factor->end(), 0.0,
+                             [](double so_far, const Tap& tap) { return so_far + tap.weight; });
+    }
+    const double negative_weights = (window.gain() - sum) / 2;
+    narrow.kernel = Sum::find({Sum::Operation::narrow_sum, HALATION_U8});
+    narrow.arguments.bias = static_cast<uint64_t>(255 * negative_weights);
+    reciprocal->fill(narrow.arguments);
   }
-  const double negative_weights = (window.gain() - sum) / 2;
-  Prepared<Sum> narrow{Sum::find({Sum::Operation::narrow_sum, HALATION_U8})};
-  narrow.arguments.bias = static_cast<uint64_t>(255 * negative_weights);
-  reciprocal->fill(narrow.arguments);
-  Plan plan = two_pass_plan(window, HALATION_U8);
-  plan.stages.push_back(two_pass_stage(narrow, {window.body, window.row}, HALATION_U16));
+  Plan plan = two_pass_plan(window);
+  plan.stages.push_back(two_pass_stage(narrow, types, {window.body, window.row}, HALATION_U16));
   return plan;
+}
+
+// The kernel that adds up in `working` and converts in its own loads and stores, if there is one.
+TypedKernel<Sum> sum_kernel(Types types, int working) {
+  using enum Sum::Operation;
+  const bool in_f32 = working == HALATION_F32;
+  if (types.output == types.input) {
+    // Only i64 itself is added up in i64.
+    if (working == HALATION_I64 && types.input != working) return {};
+    return Sum::find({in_f32 ? sum : wide_sum, types.input});
+  }
+  if (in_f32 && types.output == HALATION_F32) return Sum::find({sum_to_f32, types.input});
+  if (in_f32 && types.output == HALATION_I16) return Sum::find({sum_to_i16, types.input});
+  return {};
+}
+
+// What no kernel converts is copied to or from the sum's type.
+Types kernel_types(Types wanted, int sum) {
+  for (const Types types : {wanted, Types{wanted.input, sum}}) {
+    if (sum_kernel(types, sum)) return types;
+  }
+  return {sum, sum};
 }
 
 Plan sum_plan(const Window& window, Types types, bool on_cuda, bool split_row) {
   const int sum = working_type(window, types);
-  const bool bytes = types.input == HALATION_U8 && types.output == HALATION_U8 &&
-                     sum == HALATION_F32 && is_identity(window.depth) && !split_row;
-  if (!on_cuda && bytes && is_exact(window, types)) {
-    if (auto plan = narrow_plan(window)) return *std::move(plan);
+  if (!on_cuda && types.input == HALATION_U8 && sum == HALATION_F32 && is_identity(window.depth) &&
+      is_exact(window, types)) {
+    if (auto plan = narrow_plan(window, types)) return *std::move(plan);
   }
   const Window scaled = sum == HALATION_I64 ? window : scaled_for_floats(window);
-  if (!on_cuda && !bytes && sum == HALATION_F32) {
+  if (!on_cuda && kernel_types(types, sum).input == HALATION_F32) {
     if (auto plan = cross_plan(scaled)) return *std::move(plan);
   }
-  Plan plan = two_pass_plan(window, bytes ? HALATION_U8 : sum);
-  Prepared<Sum> launch{Sum::find({.type = plan.element})};
+  Plan plan = two_pass_plan(window);
   std::vector<TapSets> all = tap_sets_for(scaled, split_row);
   for (TapSets& taps : all) {
-    launch.arguments.divisor = &taps == &all.back() ? scaled.divisor : 1;
-    plan.stages.push_back(two_pass_stage(launch, std::move(taps), sum));
+    const bool is_last = &taps == &all.back();
+    const Types ends =
+        kernel_types({plan.stages.empty() ? types.input : sum, is_last ? types.output : sum}, sum);
+    Prepared<Sum> launch{sum_kernel(ends, sum)};
+    launch.arguments.divisor = is_last ? scaled.divisor : 1;
+    plan.stages.push_back(two_pass_stage(launch, ends, std::move(taps), sum));
   }
   return plan;
 }
 
-Plan extreme_plan(const Window& window, int element, bool split_row) {
+Plan extreme_plan(const Window& window, Types types, bool on_cuda, bool split_row) {
+  const int element =
+      Extreme::find({.type = types.input}) ? types.input : working_type(window, types);
   Prepared<Extreme> launch{Extreme::find({.type = element})};
   launch.arguments.smallest = window.op == WindowOp::minimum;
-  Plan plan = two_pass_plan(window, element);
-  for (TapSets& taps : tap_sets_for(window, split_row)) {
-    plan.stages.push_back(two_pass_stage(launch, std::move(taps), 0));
+  Plan plan = two_pass_plan(window);
+  for (TapSets& taps : extreme_tap_sets(window, split_row, on_cuda)) {
+    plan.stages.push_back(two_pass_stage(launch, {element, element}, std::move(taps), 0));
   }
   return plan;
 }
 
-Plan median_plan(const Window& window, int element) {
+Plan median_plan(const Window& window, Types types) {
   const auto side = [&](int axis) { return window.halo.span(axis) + 1; };
+  const int wide = working_type(window, types);
   const bool is_square = !window.skips_nan && side(z_axis) == 1 && side(y_axis) == side(x_axis);
   if (is_square && (side(x_axis) == 3 || side(x_axis) == 5)) {
     using enum SmallTile::Operation;
-    const Prepared<SmallTile> network = small_tile(side(x_axis) == 3 ? median3 : median5, element);
-    if (network.kernel) return small_plan(network, window, element);
+    const auto operation = side(x_axis) == 3 ? median3 : median5;
+    const int element = small_tile(operation, types.input).kernel ? types.input : wide;
+    return small_plan(small_tile(operation, element), window, element);
   }
 
   const int64_t count = side(z_axis) * side(y_axis) * side(x_axis);
-  // The u8 kernel counts in 16 bits.
-  if (element == HALATION_U8 && count > UINT16_MAX) element = HALATION_F32;
   using enum Median::Operation;
-  Prepared<Median> launch{Median::find({window.skips_nan ? median_of_numbers : median, element})};
+  const auto operation = window.skips_nan ? median_of_numbers : median;
+  // The integers' kernels count in 16 bits.
+  const int element =
+      count <= UINT16_MAX && Median::find({operation, types.input}) ? types.input : wide;
+  Prepared<Median> launch{Median::find({operation, element})};
   launch.arguments.width = side(x_axis);
   launch.arguments.height = side(y_axis);
   launch.arguments.depth = side(z_axis);
@@ -199,13 +221,22 @@ Plan median_plan(const Window& window, int element) {
 
 }  // namespace
 
+int64_t Plan::element_bytes() const {
+  size_t bytes = 0;
+  for (const Stage& stage : stages) {
+    bytes = std::max(
+        {bytes, halation_type_size(stage.types.input), halation_type_size(stage.types.output)});
+  }
+  return static_cast<int64_t>(bytes);
+}
+
 Plan make_plan(const Window& window, Types types, bool on_cuda, int64_t channels) {
   const bool split_row =
       on_cuda && halo_of(window.row).span(x_axis) * channels > tuned::cuda::max_row_halo;
   if (window.op == WindowOp::sum) return sum_plan(window, types, on_cuda, split_row);
+  if (window.op == WindowOp::median) return median_plan(window, types);
+  if (window.op != WindowOp::gradient) return extreme_plan(window, types, on_cuda, split_row);
   const int element = working_type(window, types);
-  if (window.op == WindowOp::median) return median_plan(window, element);
-  if (window.op != WindowOp::gradient) return extreme_plan(window, element, split_row);
   return small_plan(small_tile(SmallTile::Operation::gradient, element), window, element);
 }
 

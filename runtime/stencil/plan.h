@@ -19,6 +19,7 @@ struct Stage {
   std::variant<Prepared<kernels::Sum>, Prepared<kernels::Extreme>, Prepared<kernels::Median>,
                Prepared<kernels::SmallTile>>
       launch;
+  Types types;  // what it reads and writes
   Halo halo{};
   // The offsets, then the weights, in one array so that CUDA gets them in few launches.
   std::vector<uint64_t> tables{};
@@ -27,10 +28,15 @@ struct Stage {
 };
 
 struct Plan {
-  int element;  // what the stages read and write
   std::vector<Stage> stages;
   int64_t cost;         // operations an output
   int64_t min_columns;  // elements in a row of output
+
+  [[nodiscard]] Types types() const {
+    return {stages.front().types.input, stages.back().types.output};
+  }
+  // Of the widest type that a stage reads or writes.
+  [[nodiscard]] int64_t element_bytes() const;
 };
 
 Plan make_plan(const Window& window, Types types, bool on_cuda, int64_t channels);

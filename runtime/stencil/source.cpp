@@ -42,10 +42,11 @@ Excerpt excerpt_for(const View& image, const Box& wanted, int border) {
   return excerpt;
 }
 
-View gather(const Launcher& launcher, const View& image, const Excerpt& excerpt, Scratch& scratch) {
+View gather(const Launcher& launcher, const View& image, const Excerpt& excerpt, int type,
+            Scratch& scratch) {
   Point shape = excerpt.head.shape();
   for (const int axis : space_axes) shape[axis] += excerpt.tail[axis];
-  const View gathered = scratch.take(shape);
+  const View gathered = scratch.take(type, shape);
   // A bit for each axis, set where the part is from its tail.
   for (unsigned tails = 0; tails < 8; ++tails) {
     Box from = excerpt.head;
@@ -64,7 +65,8 @@ View gather(const Launcher& launcher, const View& image, const Excerpt& excerpt,
 // Padding only moves bits, so it goes by size.
 int padded_type(int type) {
   const size_t bytes = halation_type_size(type);
-  return bytes == 1 ? HALATION_U8 : bytes == 4 ? HALATION_U32 : HALATION_U64;
+  if (bytes <= 2) return bytes == 1 ? HALATION_U8 : HALATION_U16;
+  return bytes == 4 ? HALATION_U32 : HALATION_U64;
 }
 
 void pad(const Launcher& launcher, const View& image, const Point& origin, const Border& border,
@@ -96,11 +98,11 @@ View source_for(const Launcher& launcher, const View& image, const Box& wanted,
                 const Border& border, Scratch& scratch) {
   const Excerpt excerpt = excerpt_for(image, wanted, border.mode);
   View source = crop(image, excerpt.head);
-  if (excerpt.tail != Point{} || !suits_kernel(source, scratch.element())) {
-    source = gather(launcher, image, excerpt, scratch);
+  if (excerpt.tail != Point{} || !suits_kernel(source, border.type)) {
+    source = gather(launcher, image, excerpt, border.type, scratch);
   }
   if (excerpt.origin == Point{} && box_of(source).shape() == wanted.shape()) return source;
-  const View padded = scratch.take(wanted.shape());
+  const View padded = scratch.take(border.type, wanted.shape());
   pad(launcher, source, excerpt.origin, border, padded);
   return padded;
 }

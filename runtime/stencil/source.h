@@ -10,23 +10,21 @@ namespace halation::detail::stencil {
 // Two areas of scratch, handed out in turn, so that each step can read what the last one wrote.
 class Scratch {
  public:
-  Scratch(void* first, void* second, int element)
-      : next_(first), last_(second), element_(element) {}
+  Scratch(void* first, void* second) : next_(first), last_(second) {}
 
-  [[nodiscard]] int element() const { return element_; }
-  View take(const Point& shape) {
+  View take(int type, const Point& shape) {
     std::swap(next_, last_);
-    return dense_image(last_, element_, shape);
+    return dense_image(last_, type, shape);
   }
 
  private:
   void *next_, *last_;
-  int element_;
 };
 
 struct Border {
   int32_t mode;
-  uint64_t fill_bits;  // of the scratch' type
+  int type;  // that the kernel reads
+  uint64_t fill_bits;
 };
 
 // The caller's own memory where that serves. Otherwise it is converted where its type or strides

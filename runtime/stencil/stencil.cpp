@@ -6,7 +6,8 @@
 //   weights      gives the filter's name its 17 by 17 weights
 //   window       drops zeros, and splits the rest into factors: here a column and a row
 //   arithmetic   chooses the narrowest type that is exact, or within the bound: here f32
-//   plan         chooses the kernels: here one, which filters down the columns and then the row
+//   tap_sets     cuts the factors into launches: here one, down the columns and then the row
+//   plan         chooses their kernels: here one that reads and writes u8
 //   tiling       cuts each tile into an interior, read where it lies, and border strips
 //   source       pads a strip's input into scratch, so that no filtering kernel knows of borders
 //   tiles        runs them, on the threads or in the stream

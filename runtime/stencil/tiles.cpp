@@ -26,11 +26,14 @@ Box source_of(const Problem& problem, const Tiling& tiling, const Box& part) {
 
 // Judged by a row, since a tile may be within reach where the image is not.
 std::optional<Point> direct_strides(const Plan& plan, const Images& images) {
-  const auto suits = [&](View image) {
+  const auto suits = [&](View image, int type) {
     image.shape[z_axis] = image.shape[y_axis] = 1;
-    return suits_kernel(image, plan.element);
+    return suits_kernel(image, type);
   };
-  if (plan.stages.size() > 1 || !suits(images.input) || !suits(images.output)) return {};
+  const auto [input, output] = plan.types();
+  if (plan.stages.size() > 1 || !suits(images.input, input) || !suits(images.output, output)) {
+    return {};
+  }
   Point strides{};
   for (const int axis : box_axes) {
     strides[axis] =
@@ -48,8 +51,8 @@ TilePlan plan_tiles(const Problem& problem, const Images& images, bool on_cuda) 
   const auto needs_scratch = [&](const Box& part, const Box& source) {
     return plan.stages.size() > 1 || tiling.enlarged(part) != part ||
            intersection(source, box_of(images.input)) != source ||
-           !suits_kernel(crop(images.input, source), plan.element) ||
-           !suits_kernel(crop(images.output, part, problem.origin), plan.element);
+           !suits_kernel(crop(images.input, source), plan.types().input) ||
+           !suits_kernel(crop(images.output, part, problem.origin), plan.types().output);
   };
   // The CPU's tiles are many and small, and CUDA's are few and large.
   int64_t scratch = on_cuda ? 0 : product(source_of(problem, tiling, tiling.largest()).shape());
@@ -71,7 +74,8 @@ class TiledPass {
         tiling_(&tiles.tiling),
         images_(images),
         launcher_(call.launcher()),
-        border_{problem.border, contract::stored_bits(problem.fill, tiles.plan.element)} {
+        border_{problem.border, tiles.plan.types().input,
+                contract::stored_bits(problem.fill, tiles.plan.types().input)} {
     const Plan& plan = tiles.plan;
     const double operations = static_cast<double>(element_count(images.output) * images.count()) *
                               static_cast<double>(plan.cost);
@@ -79,9 +83,10 @@ class TiledPass {
         launcher_.for_work(static_cast<int64_t>(std::min(operations, 1e18))).threads,
         tiling_->count() * images.count());
     launcher_.threads = 1;
-    const size_t bytes = tiles.scratch_elements * halation_type_size(plan.element);
+    const size_t bytes = tiles.scratch_elements * plan.element_bytes();
     while (std::ssize(scratch_) < threads) {
-      scratch_.push_back({call.scratch(bytes), call.scratch(bytes), plan.element});
+      void* first = call.scratch(bytes);
+      scratch_.emplace_back(first, call.scratch(bytes));
     }
     for (const Stage& stage : plan.stages) {
       const View tables = dense_view(stage.tables.data(), HALATION_U64, {std::ssize(stage.tables)});
@@ -128,9 +133,11 @@ class TiledPass {
     for (size_t index = 0; index < plan_->stages.size(); ++index) {
       const Stage& stage = plan_->stages[index];
       box = box.shrunk(stage.halo);
+      const int type = stage.types.output;
       const bool to_output =
-          index + 1 == plan_->stages.size() && box == part && suits_kernel(output, plan_->element);
-      const View input = std::exchange(result, to_output ? output : scratch.take(box.shape()));
+          index + 1 == plan_->stages.size() && box == part && suits_kernel(output, type);
+      const View input =
+          std::exchange(result, to_output ? output : scratch.take(type, box.shape()));
       launch(stage, tables_[index], input, result);
       if (to_output) return;
     }

@@ -36,7 +36,7 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Halo& halo, const Pla
   int64_t elements = tuned::cuda::tile_elements;
   int64_t row_elements = tuned::cuda::max_row_elements;
   if (!on_cuda) {
-    const auto size = static_cast<int64_t>(halation_type_size(plan.element));
+    const int64_t size = plan.element_bytes();
     const int64_t window_rows = (halo.span(z_axis) + 1) * (halo.span(y_axis) + min_rows_);
     elements = std::min(
         std::max(product(shape) / tuned::cpu::tiles, tuned::cpu::min_tile_operations / plan.cost),

@@ -8,6 +8,8 @@ namespace halation::tuning::stencil {
 inline constexpr int run_lengths[]{7, 5, 3, 1};
 // A pass of its own along z costs about as much as this many more taps in another.
 inline constexpr unsigned long taps_per_pass = 16;
+// A long minimum or maximum goes in up to so many launches along each axis.
+inline constexpr int max_levels = 4;
 // A thread keeps its last call's plan where the window has no more weights than this.
 inline constexpr unsigned long max_kept_weights = 1024;
 
@@ -29,6 +31,8 @@ inline constexpr int rows = 4;
 inline constexpr int vectors = 2, avx512_vectors = 4;
 // No register tile has more elements to a row. A narrower part of an image is padded to this.
 inline constexpr int max_columns = 64;
+// One more launch of a minimum or maximum costs as much as so many taps.
+inline constexpr unsigned long taps_per_launch = 16;
 // Elements that padding copies at once.
 inline constexpr int pad_chunk = 16;
 // What a thread takes of a volume at once, under the seven-point star.
@@ -82,6 +86,8 @@ inline constexpr Tile median{.threads_x = 64, .threads_y = 2};
 // The two-pass filter's line in shared memory, at a column a thread. Its outputs are fewer, by the
 // row's halo, so a halo of more elements than the last takes a launch of its own.
 inline constexpr int line_threads = 256, line_rows = 16, max_row_halo = line_threads / 2;
+// One more launch of a minimum or maximum costs as much as so many taps.
+inline constexpr unsigned long taps_per_launch = 40;
 // Of the kernels that pad, and that weigh by alpha, which only move memory.
 inline constexpr int pad_threads = 128;
 

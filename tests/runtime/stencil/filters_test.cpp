@@ -41,6 +41,74 @@ TEST_CASE("every filter under every border, on the tuned types", "[stencil]") {
   }
 }
 
+TEST_CASE("each type that has kernels of its own, and its widenings", "[stencil]") {
+  using Ends = std::pair<halation_type, halation_type>;
+  const auto [from, to] =
+      GENERATE(Ends{HALATION_U16, HALATION_U16}, Ends{HALATION_I16, HALATION_I16},
+               Ends{HALATION_F16, HALATION_F16}, Ends{HALATION_F64, HALATION_F64},
+               Ends{HALATION_U8, HALATION_I16}, Ends{HALATION_U8, HALATION_F32},
+               Ends{HALATION_U16, HALATION_F32}, Ends{HALATION_I16, HALATION_F32});
+  const Shape shape = GENERATE(Shape{39, 203}, Shape{18, 43, 3});
+  Random random(6);
+  const Tensor image = random.tensor(shape, from);
+  // Exact sums of 16 bits fit f32 up to box(11).
+  for (const Filter filter : {box(11), box(12), binomial(5), gaussian(1.1), sobel_x(), sharpen(),
+                              laplace4(), median(3), median(5), median(6), erode(3), dilate(8)}) {
+    const StencilOptions options(borders[random.between(0, 5)], 77);
+    CAPTURE(from, to, shape, filter.kind, filter.parameter, options.border);
+    require_as_reference(image, Array(image, from), filter, Array(shape, to), options);
+  }
+}
+
+TEST_CASE("bytes into i16 saturate, on both sides of what 16 bits add up", "[stencil]") {
+  const Number weight = GENERATE(-129, -128, 128, 129);
+  const Tensor image{{2, 2}, {0, 1, 254, 255}};
+  const Array output(image.shape, HALATION_I16);
+  stencil(Array(image, HALATION_U8), on_host({{1, 1}, {weight}}), output, {}, execution());
+  require_values(output,
+                 {0, weight, 254 * weight, std::clamp<Number>(255 * weight, -32768, 32767)});
+}
+
+// One peak shows the whole window, so no level of a long one may leave a gap or reach too far.
+TEST_CASE("a maximum of every length spreads a peak over exactly its window", "[stencil]") {
+  const bool along_rows = GENERATE(false, true);
+  constexpr int64_t length = 600, peak = 300;
+  Tensor line = Tensor::filled({length, 2}, 0);
+  line.values[2 * peak] = 9;
+  // With one axis it is a row of two channels, and with two axes it is two columns.
+  const Array input(line, HALATION_U16), output(line.shape, HALATION_U16);
+  Random random(7);
+  for (int size = 1; size <= HALATION_MAX_WINDOW; ++size) {
+    StencilOptions options;
+    options.axes = along_rows ? 1 : 2;
+    options.anchor[0] = random.between(0, size - 1);
+    Numbers expected(line.values.size());
+    for (int64_t at = peak + options.anchor[0] - size + 1; at <= peak + options.anchor[0]; ++at) {
+      expected[2 * at] = 9;
+      if (!along_rows && size > 1) expected[(2 * at) + 1] = 9;
+    }
+    CAPTURE(along_rows, size, options.anchor[0]);
+    stencil(input, dilate(size), output, options, execution());
+    require_values(output, expected);
+  }
+}
+
+TEST_CASE("long minima and maxima agree with the reference", "[stencil]") {
+  const int seed = GENERATE(range(0, 24));
+  Random random(seed);
+  const halation_type type = random_input_type(random);
+  const bool is_volume = random.one_in(4);
+  const int size = static_cast<int>(is_volume ? random.between(12, 19) : random.between(20, 70));
+  const Shape shape = is_volume ? Shape{9, 6, 21} : random.pick({Shape{9, 140}, Shape{75, 7, 3}});
+  StencilOptions options = random_options(random, Shape(is_volume ? 3 : 2, size));
+  options.axes = is_volume ? 3 : 2;
+  options.channels = HALATION_CHANNELS_LAST;
+  Tensor image = random.tensor(shape, type);
+  if (reference::is_real(type) && random.one_in(2)) image.values.back() = nan;
+  CAPTURE(seed, type, shape, size, options.border);
+  require_as_reference(image, type, random.pick({erode(size), dilate(size)}), options);
+}
+
 TEST_CASE("the 3x3 median of bytes, on wide and narrow images", "[stencil]") {
   const Shape shape = GENERATE(Shape{83, 800}, Shape{83, 801}, Shape{40, 16}, Shape{40, 3});
   const Tensor image = Random(5).tensor(shape, HALATION_U8);
@@ -97,7 +165,7 @@ TEST_CASE("NaN, infinity and extreme floats in the filters that are not sums", "
 }
 
 TEST_CASE("order statistics of the largest sizes", "[stencil]") {
-  const halation_type type = GENERATE(HALATION_U8, HALATION_F32);
+  const halation_type type = GENERATE(HALATION_U8, HALATION_I16, HALATION_F32);
   Random random(4);
   StencilOptions options(HALATION_BORDER_REFLECT101);
   require_as_reference(random.tensor({3, 4}, type), type, median(255), options);
