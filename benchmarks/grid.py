@@ -116,8 +116,8 @@ class Grid:
         notes, best = [], np.inf
         race, whole = self.race(cell, image, theirs), self.peers(cell, image, theirs)
         for name, ms in race.items():
-            if ms > HOPELESS * best:
-                break
+            if name not in whole or ms > HOPELESS * best:
+                continue
             theirs[...] = 0
             first[name] = self.once(whole[name])
             allowed = cell.tolerance(of_peer=True)

@@ -78,10 +78,13 @@ def npp_peers(cell: Cell, image: Array, out: Array) -> Peers:
         weights = torch.from_numpy(np.flip(cell.weights()).copy()).cuda()
         found["NPP"] = one(f"Border{floats}", image, out, weights, *square)
     elif query := getattr(library, f"nppiFilterMedianBorderGetBufferSize{ending}", None):
-        needed = c_uint()
-        query(size, square[0], byref(needed), REPLICATE, context)
-        buffer = torch.empty(needed.value + 1, dtype=torch.uint8, device="cuda")
-        found["NPP"] = one("MedianBorder", image, out, *square, buffer)
+        # NPP counts its scratch in 32 bits, and writes past it where that overflows.
+        needed, corner = c_uint(), Pair(64, 64)
+        query(corner, square[0], byref(needed), REPLICATE, context)
+        if needed.value * size.x * size.y < 2**31 * corner.x * corner.y:
+            query(size, square[0], byref(needed), REPLICATE, context)
+            buffer = torch.empty(needed.value + 1, dtype=torch.uint8, device="cuda")
+            found["NPP"] = one("MedianBorder", image, out, *square, buffer)
     return {name: peer for name, peer in found.items() if peer}
 
 

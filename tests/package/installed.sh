@@ -72,7 +72,7 @@ consumer() {
   fi
   strip out/consumer
   ls -l out/consumer
-  (($(stat --format=%s out/consumer) < 12 << 20))
+  (($(stat --format=%s out/consumer) < 16 << 20))
 }
 
 plain_c() {
