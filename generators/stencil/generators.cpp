@@ -20,12 +20,11 @@ class StencilGenerator : public Generator<Derived> {
   GeneratorParam<Type> type{"type", Float(32)};
 
   void configure() {
-    auto* derived = static_cast<Derived*>(this);
-    derived->declare();
-    output_ = this->template add_output<Buffer<>>("output", derived->output_type(), 3);
+    static_cast<Derived*>(this)->declare();
+    output_ = this->template add_output<Buffer<>>("output", output_type(), 3);
   }
 
-  [[nodiscard]] Type output_type() const { return type; }
+  [[nodiscard]] virtual Type output_type() const { return type; }
 
   void generate() {
     static_cast<Derived*>(this)->declare();
@@ -127,7 +126,7 @@ class SumGenerator : public TwoPassGenerator<SumGenerator> {
  public:
   GeneratorParam<Type> sum{"sum", Float(32)}, result{"result", Float(32)};
 
-  [[nodiscard]] Type output_type() const { return result; }
+  [[nodiscard]] Type output_type() const override { return result; }
 
   void declare() {
     if (sum.value() != UInt(16)) {
