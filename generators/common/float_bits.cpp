@@ -94,4 +94,13 @@ Expr from_half(const Expr& value) {
   return reinterpret<float>(cast<uint32_t>(result) | (cast<uint32_t>(bits & half_sign) << 16));
 }
 
+bool converts_halves(const Target& target) {
+  return target.features_any_of({Target::F16C, Target::CUDA});
+}
+
+Expr widened_to(Type type, const Expr& value, bool converts_halves) {
+  const bool by_bits = value.type().is_bfloat() || (value.type() == Float(16) && !converts_halves);
+  return by_bits ? from_half(value) : cast(type, value);
+}
+
 }  // namespace halation::generators

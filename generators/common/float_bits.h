@@ -25,4 +25,9 @@ Halide::Expr from_order_key(Halide::Type type, const Halide::Expr& key);
 Halide::Expr to_half(Halide::Type half, const Halide::Expr& value);
 Halide::Expr from_half(const Halide::Expr& value);
 
+// Whether f16 becomes f32 in one instruction, without which Halide's own cast is slow.
+bool converts_halves(const Halide::Target& target);
+// A cast to a type at least as wide, which takes a half by its bits where the device cannot.
+Halide::Expr widened_to(Halide::Type type, const Halide::Expr& value, bool converts_halves);
+
 }  // namespace halation::generators

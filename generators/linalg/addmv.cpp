@@ -15,9 +15,7 @@ Expr zero(const Addmv& m) {
 Expr term(const Addmv& m, const Expr& column, const Expr& row) {
   const Expr inside = unsafe_promise_clamped(column, 0, m.columns() - 1);
   const Expr value = m.mat(inside, row, m.batch);
-  const bool by_bits =
-      value.type().is_bfloat() || (value.type() == Float(16) && !m.converts_halves);
-  return (by_bits ? from_half(value) : cast(m.vec.type(), value)) * m.vec(inside, m.batch);
+  return widened_to(m.vec.type(), value, m.converts_halves) * m.vec(inside, m.batch);
 }
 
 Expr result(const Addmv& m, const Expr& sum, const Expr& row) {

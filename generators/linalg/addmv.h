@@ -15,7 +15,7 @@ struct Addmv {
   Halide::ImageParam mat;     // (column, row, batch)
   Halide::ImageParam addend;  // (row, batch)
   Scaling scaling;
-  bool converts_halves;  // in one instruction, without which Halide's own casts are slow
+  bool converts_halves;  // see generators/common/float_bits.h
 
   Halide::Var row{"row"}, batch{"batch"};
   Halide::Func output{"output"};

@@ -1,4 +1,5 @@
 #include "contract/kernels.h"
+#include "generators/common/float_bits.h"
 #include "generators/common/layout.h"
 #include "generators/linalg/addmv_schedule.h"
 #include "generators/linalg/product_arguments.h"
@@ -38,8 +39,7 @@ class AddmvGenerator : public Generator<AddmvGenerator> {
 
   void generate() {
     const Addmv product{*arguments_.left, *arguments_.right, *arguments_.addend,
-                        arguments_.scaling(),
-                        get_target().features_any_of({Target::F16C, Target::CUDA})};
+                        arguments_.scaling(), converts_halves(get_target())};
     require_dense_rows(product.vec);
     require_dense_rows(product.mat);
     require_dense_rows(product.addend);

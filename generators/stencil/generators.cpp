@@ -1,5 +1,6 @@
 #include "contract/kernels.h"
 #include "contract/stencil.h"
+#include "generators/common/float_bits.h"
 #include "generators/common/layout.h"
 #include "generators/stencil/schedule.h"
 #include "schedules/tuning/stencil.h"
@@ -140,8 +141,8 @@ class SumGenerator : public TwoPassGenerator<SumGenerator> {
   }
 
   void define() {
-    finish(weighted_sum(input(), table_, weights_, divisor_, result,
-                        get_target().features_any_of({Target::F16C, Target::CUDA})));
+    finish(
+        weighted_sum(input(), table_, weights_, divisor_, result, converts_halves(get_target())));
   }
 
  private:

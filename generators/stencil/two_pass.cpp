@@ -53,11 +53,9 @@ TwoPass two_pass(const ImageParam& input, const TapTable& table, const Operation
 }  // namespace
 
 TwoPass weighted_sum(const ImageParam& input, const TapTable& table, const ImageParam& weights,
-                     const Divisor& divisor, Type result, bool widens_f16) {
+                     const Divisor& divisor, Type result, bool converts_halves) {
   const Type type = weights.type();
-  const auto load = [&](const Expr& element) {
-    return element.type() == Float(16) && !widens_f16 ? from_half(element) : cast(type, element);
-  };
+  const auto load = [&](const Expr& element) { return widened_to(type, element, converts_halves); };
   TwoPass f = two_pass(
       input, table, {cast(type, 0), load, [&](const Expr& sum, const Expr& value, const Expr& tap) {
                        return sum + read_in_range(weights, {tap}) * value;

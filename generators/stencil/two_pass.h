@@ -38,11 +38,10 @@ struct NarrowDivisor {
 // A 16-bit sum that is its own result needs none.
 using Divisor = std::variant<std::monostate, Halide::Expr, NarrowDivisor>;
 
-// `weights` has one for each tap, in the table's order, and its type is the sum's. `widens_f16`
-// says that the device has an instruction for that.
+// `weights` has one for each tap, in the table's order, and its type is the sum's.
 TwoPass weighted_sum(const Halide::ImageParam& input, const TapTable& table,
                      const Halide::ImageParam& weights, const Divisor& divisor, Halide::Type result,
-                     bool widens_f16);
+                     bool converts_halves);
 
 // The largest, or with `smallest` the smallest. A NaN gives NaN. `key` is the integer type that is
 // compared: at least as wide as an element, and signed for a float.
