@@ -59,6 +59,19 @@ def open_machine(device: str) -> Machine:
     return Cpu()
 
 
+def bound(
+    function: Callable[..., object], arguments: list[object], result: Array, *kept: object
+) -> Contender:
+    """A C call that writes `result`. One that fails leaves it as it was, which its check finds."""
+    with_arguments = partial(function, *arguments)
+
+    def call(_kept_alive: object = kept) -> Array:
+        with_arguments()
+        return result
+
+    return call
+
+
 class NativePeers:
     """A file of native/, compiled for this machine. Its functions take pointers and int64_t."""
 
@@ -71,10 +84,4 @@ class NativePeers:
 
     def bind(self, name: str, result: Array, *arguments: Array | int) -> Contender:
         words = (value if isinstance(value, int) else address(value) for value in arguments)
-        function = partial(self.library[name], *map(ctypes.c_int64, words))
-
-        def call(_kept_alive: object = arguments) -> Array:
-            function()
-            return result
-
-        return call
+        return bound(self.library[name], [*map(ctypes.c_int64, words)], result, arguments)

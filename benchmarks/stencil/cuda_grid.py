@@ -10,9 +10,9 @@ import torch
 from cupyx.scipy import ndimage
 
 from ..library import Array
-from ..machine import Contender, Peers
+from ..machine import Contender, Peers, bound
 from .cells import Cell
-from .vendor import SUFFIXES, Pair, bound, pointer, rows_of
+from .vendor import SUFFIXES, Pair, pointer, rows_of
 
 REPLICATE = 2
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..ipp import opened
 from ..library import Array
-from ..machine import Peers
+from ..machine import Peers, bound
 from .cells import TYPES, Cell
-from .vendor import SUFFIXES, Pair, bound, pointer, rows_of
+from .vendor import SUFFIXES, Pair, pointer, rows_of
 
 DATA_TYPES = {"u8": 1, "u16": 5, "i16": 7, "f32": 13, "f64": 19}
 REPLICATE, MASK_3X3, ROUND_NEAR = 1, 33, 1

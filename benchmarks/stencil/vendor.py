@@ -1,10 +1,8 @@
 """What IPP's and NPP's image functions have in common, for ctypes."""
 
-from collections.abc import Callable
 from ctypes import Structure, c_int, c_void_p
 
 from ..library import Array, address
-from ..machine import Contender
 
 SUFFIXES = {"u8": "8u", "u16": "16u", "i16": "16s", "f16": "16f", "f32": "32f", "f64": "64f"}
 
@@ -22,15 +20,3 @@ def pointer(array: Array) -> c_void_p:
 def rows_of(image: Array) -> tuple[c_void_p, int]:
     """A dense image's address, and its step in bytes."""
     return pointer(image), image.nbytes // len(image)
-
-
-def bound(
-    function: Callable[..., int], arguments: list[object], out: Array, *kept: Array
-) -> Contender:
-    """A call that fails leaves `out` as it was, which the check of its result finds."""
-
-    def call(_kept_alive: object = kept) -> Array:
-        function(*arguments)
-        return out
-
-    return call
