@@ -75,6 +75,20 @@ class StencilOptions(Structure):
     )
 
 
+class FilterSpec(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("kind", c_int32),
+        ("parameter_count", c_int32),
+        ("parameters", c_double * 3),
+        ("order", c_int64 * 3),
+        ("truncate", c_double),
+        ("percentile", c_double),
+        ("rank", c_int64),
+        ("footprint", ctypes.POINTER(View)),
+    )
+
+
 class Op(IntEnum):
     SUM = 0
     MEAN = 1

@@ -3,22 +3,30 @@
 
 namespace halation::contract::stencil {
 
-// The kernels for small windows take their weights as scalars: this many a side.
-inline constexpr int small_window = 5;
-inline constexpr int small_halo = small_window / 2;
-inline constexpr int small_weights = small_window * small_window;
+// So many of this size fill a line of the CPU's cache.
+constexpr int line_elements(int bytes) {
+  return 64 / bytes;
+}
 
-// What the planes of generators/stencil/cover.h hold. With alpha there is one for each channel.
+// Each level of generators/stencil/box_rows.h folds so many values of the one before.
+inline constexpr int level_radix = 4;
+
+// Of generators/stencil/rank.h.
+inline constexpr int rank_fraction_bits = 40;
+
+// Of generators/stencil/patches.h: the keys that a step sorts together, those in a mask's word, and
+// the factor of the outputs that a mask has.
+inline constexpr int sort_group_bits = 3, sort_group = 1 << sort_group_bits;
+inline constexpr int mask_bits = 32, mask_outputs = 16;
+
+// What the planes of generators/stencil/cover.h hold. There is one for each channel.
 enum class CoverRule {
   straight_blur,   // colours times alpha, and alpha
   straight_order,  // colours, with 0 where they are hidden, and alpha
   premultiplied,   // the same, but a hidden result has no colour of its own
   move,            // every sample as it is
   difference,      // colours, with 0 where they are hidden, and whether they are seen
-  gradient,
-  // These have the values, and then the cover of each.
-  mean_of_numbers,
-  extreme_of_numbers
+  gradient
 };
 
 }  // namespace halation::contract::stencil

@@ -37,9 +37,12 @@ if [[ $cache != - ]]; then
 fi
 
 outputs=object
-[[ $architectures == - ]] || outputs+=,device_code
+[[ $row != *_cuda* ]] || outputs+=,device_code
 "$program" -g "$generator" -f "halation_kernel_$row" -n "$row" -e $outputs -o "${stem%/*}" "$@"
 "$objcopy" "--redefine-syms=$renames" "$stem.o"
+# See smaller_halves() in schedules/passes/intrinsics.cpp. The text keeps its length.
+[[ $row != *_cuda[0-9]* ]] ||
+  LC_ALL=C sed -i 's/mul24\.lo\.s32/min.f16x2   /g; s/mul24\.lo\.u32/max.f16x2   /g' "$stem".{o,device_code}
 [[ $architectures == - ]] || add_machine_code "$@"
 
 if [[ $cache != - ]]; then

@@ -14,14 +14,6 @@ bool is_long(int type) {
   return type == HALATION_I64 || type == HALATION_U64;
 }
 
-Array in_kernel_type(const Array& array, bool has_float_result) {
-  if (!is_long(array.type)) return array;
-  if (has_float_result) return array.as(HALATION_F64);
-  if (const std::optional<Array> narrow = array.exactly_as(HALATION_I32)) return *narrow;
-  if (const std::optional<Array> narrow = array.exactly_as(HALATION_U32)) return *narrow;
-  fail("it holds 64-bit integers that do not fit 32 bits; --type f64 computes with floats");
-}
-
 bool is_opaque(const Array& image) {
   const auto step = static_cast<size_t>(image.strides[image.picture->axis('S')]);
   const size_t channels = image.picture->channels();
@@ -65,9 +57,9 @@ class FileFilter {
     job_.require_fits(job_.destination(), type_, extents_, picture_);
     io::about(job_.input(), [&] { prepare_input(); });
     Array result(HALATION_U8, {0});
-    job_.compute([&](const Execution& on) { result = filtered(on); },
-                 filtering_.window.cost * static_cast<double>(input_.size()) *
-                     static_cast<double>(options_.steps));
+    job_.compute(
+        [&](const Execution& on) { result = filtered(on); },
+        window_.cost() * static_cast<double>(input_.size()) * static_cast<double>(options_.steps));
     if (clipped_ > 0) {
       job_.remark = job_.input() + ": " + std::to_string(clipped_) +
                     (clipped_ == 1 ? " sample was" : " samples were") + " clipped to " +
@@ -84,12 +76,17 @@ class FileFilter {
   void choose_axes() {
     const Window& window = filtering_.window;
     const bool is_volume = filtering_.is_volume || window.min_axes == 3;
+    if (std::holds_alternative<Array>(window.footprint) && is_volume && !filtering_.is_volume &&
+        input_.picture) {
+      fail("the footprint has 3 axes, and a picture 2; --volume filters a stack along Z too");
+    }
     if ((input_.format == Format::csv || input_.rank == 0) && window.min_axes == 1 && !is_volume) {
       check_layout(filtering_.layout, input_);
       input_ = input_.as_vector().value_or(input_);
     }
     options_ = filtering_.options_for(is_volume ? 3 : std::clamp(input_.rank, 1, 2));
-    axes_ = filtered_axes(input_, filtering_.layout, is_volume, is_pointwise(window, options_));
+    window_ = window.over(static_cast<int>(options_.axes));
+    axes_ = filtered_axes(input_, filtering_.layout, is_volume, is_pointwise(window_, options_));
     options_.channels = axes_.has_channels_last ? HALATION_CHANNELS_LAST : HALATION_CHANNELS_FIRST;
     if (input_.is_bool && is_image(job_.destination().format())) {
       input_ = io::with_bool_as_white(input_);
@@ -105,12 +102,12 @@ class FileFilter {
     const Flags& flags = job_.flags();
     StencilOptions of_values = options_;
     if (holes_ && std::isnan(options_.fill)) of_values.fill = 0;
-    const Gain gain(filtering_.window, of_values);
+    const Gain gain(window_, of_values);
     moves_ = gain.only_moves();
-    // This needs no kernel, and so keeps all 64 bits.
-    copies_ = moves_ && is_pointwise(filtering_.window, options_) && is_long(input_.type);
+    // A copy of CSV keeps all 64 bits.
+    const bool copies = moves_ && is_pointwise(window_, options_) && is_long(input_.type);
     const halation_type own =
-        input_.format == Format::csv && !copies_ ? HALATION_F64 : input_.element_type();
+        input_.format == Format::csv && !copies ? HALATION_F64 : input_.element_type();
     const bool is_picture = is_image(job_.destination().format());
     type_ = job_.result_type(is_picture || options_.steps == 0 ? own : gain.holding(own));
     working_type_ = type_;
@@ -132,7 +129,7 @@ class FileFilter {
           "meets some");
     }
     picture_ = gain.is_one() ? axes_.picture : io::with_other_values(axes_.picture);
-    if (!input_.has_alpha() || holes_ || copies_ || !axes_.has_channels_last) return;
+    if (!input_.has_alpha() || holes_ || copies || !axes_.has_channels_last) return;
     io::Picture picture = *picture_;
     options_.opaque = picture.opaque;
     if (!flags.normalize) picture.opaque = job_.opaque_in(type_, picture, job_.destination());
@@ -149,7 +146,19 @@ class FileFilter {
       if (input_.has_alpha() && !moves_) add_hidden(input_, *holes_);
       input_ = io::with_nan_in(input_, *holes_);
     }
-    if (!copies_) input_ = in_kernel_type(input_, working_type_ > HALATION_I64);
+  }
+
+  // No wider integer could count what an i64 would clip, so the values must leave it room.
+  void require_room(const Array& values) const {
+    if (!is_long(values.type) || !is_long(working_type_) || job_.flags().type) return;
+    const Array all = values.as(HALATION_F64);
+    if (all.size() == 0 || options_.steps == 0) return;
+    const auto [least, most] = std::ranges::minmax(all.elements<double>());
+    if (Gain(window_, options_).holds(working_type_, std::min(least, 0.0), std::max(most, 0.0)))
+      return;
+    fail("its values are so large that a result may pass ", halation_type_name(working_type_),
+         "; --type f64 computes with floats, and --type ", halation_type_name(working_type_),
+         " saturates");
   }
 
   void step(const Array& from, const Array& to, const StencilOptions& options,
@@ -158,7 +167,7 @@ class FileFilter {
         [&](const auto& form) {
           stencil(from.permuted(axes_.order), form, to.permuted(axes_.order), options, on);
         },
-        filtering_.window.form);
+        window_.form);
     if (stays_opaque_) io::fill(to.alpha(), options.output_opaque);
     if (!holes_ || moves_) return;
     io::put_nan_in(to, *holes_);
@@ -166,7 +175,6 @@ class FileFilter {
   }
 
   Array filtered(const Execution& on) {
-    if (copies_) return input_.as(input_.element_type());
     // The library takes all the steps, unless something must be done between them.
     const bool pauses = holes_ || counts_clipped_ || is_long(working_type_);
     StencilOptions options = options_;
@@ -174,20 +182,21 @@ class FileFilter {
     clipped_ = 0;
     Array current = input_;
     for (int64_t left = options_.steps;;) {
+      io::about(left == options_.steps ? job_.input() : "a step's result",
+                [&] { require_room(current); });
       Array next(working_type_, input_.extents());
       next.picture = picture_;
       step(current, next, options, on);
       if (counts_clipped_) clipped_ += io::count_clipped(next, type_);
       left -= options.steps;
       if (left == 0) return next;
-      current = holes_ ? next : io::about("a step's result", [&] {
-        return in_kernel_type(next.as(type_), false);
-      });
+      current = holes_ ? next : next.as(type_);
       options.opaque = options.output_opaque;
     }
   }
 
   const Filtering& filtering_;
+  Window window_ = filtering_.window;
   Job& job_;
   Array input_;
   Shape extents_;
@@ -196,7 +205,7 @@ class FileFilter {
   std::optional<Array> holes_;
   io::SharedPicture picture_;
   halation_type type_ = HALATION_U8, working_type_ = HALATION_U8;
-  bool moves_ = false, copies_ = false, counts_clipped_ = false, stays_opaque_ = false;
+  bool moves_ = false, counts_clipped_ = false, stays_opaque_ = false;
   int64_t clipped_ = 0;
 };
 

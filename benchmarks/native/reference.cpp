@@ -34,7 +34,7 @@ HALATION_API void reference_stencil(const halation_view* input, const halation_v
 HALATION_API void reference_filter(const halation_view* input, const halation_view* filter,
                                    const halation_view* output) {
   const auto* numbers = static_cast<const double*>(filter->data);
-  write(reference::filter(read(input), static_cast<int>(numbers[0]), numbers[1],
+  write(reference::filter(read(input), {static_cast<halation_filter_kind>(numbers[0]), numbers[1]},
                           halation_stencil_defaults()),
         output);
 }

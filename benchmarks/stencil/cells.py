@@ -1,13 +1,13 @@
 """The cells of grid.filter: everyday filters in each type and shape, with the edge border."""
 
 from collections.abc import Iterator
-from ctypes import byref, c_double
+from ctypes import byref, c_double, pointer, sizeof
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
 
-from ..library import Array, Reals, stencil_options, view
+from ..library import Array, FilterSpec, Reals, stencil_options, view
 from ..workload import uniform
 from .rows import Filter
 
@@ -23,6 +23,7 @@ SIZES = {
     "gaussian": (1, 3, 10, 40),
     "box": (3, 15, 101),
     "erode": (3, 15, 101),
+    "erode_disk": (3, 20),
     "median": (3, 5, 9, 21),
     "sobel_x": (3,),
     "dense": (3, 7, 15, 41),
@@ -36,7 +37,7 @@ GROWTH = (("box", 15, 101, 2), ("erode", 15, 101, 2), ("gaussian", 3, 40, 4), ("
 @dataclass(frozen=True)
 class Cell:
     op: str
-    size: int  # or sigma
+    size: int  # or sigma, or radius
     type: str
     form: str
 
@@ -55,11 +56,12 @@ class Cell:
 
     @property
     def side(self) -> int:
-        return 8 * self.size + 1 if self.op == "gaussian" else self.size
+        sides = {"gaussian": 8 * self.size + 1, "erode_disk": 2 * self.size + 1}
+        return sides.get(self.op, self.size)
 
     @property
     def is_rank(self) -> bool:
-        return self.op in ("erode", "median")
+        return self.op in ("erode", "erode_disk", "median")
 
     @property
     def output_type(self) -> str:
@@ -79,6 +81,9 @@ class Cell:
 
     def weights(self) -> Array:
         """Of a square, in f32. The dense ones have both signs, and add up to about 1."""
+        if self.op == "erode_disk":
+            squares = (np.arange(self.side) - self.size) ** 2
+            return (np.add.outer(squares, squares) <= self.size**2).astype(np.float32)
         if self.op == "sobel_x":
             return np.outer([1, 2, 1], [-1, 0, 1]).astype(np.float32)
         return (uniform(7, self.size, self.size) - np.float32(0.25)) * np.float32(4 / self.size**2)
@@ -86,11 +91,15 @@ class Cell:
     def call(self, image: Array, out: Array) -> tuple[str, list[object]]:
         """Halation's function, and its arguments."""
         options = byref(stencil_options(self.axes))
-        if self.op == "dense":
+        if self.op in ("dense", "erode_disk"):
             weights = self.weights()
             given = view(weights)
             given.kept_alive = weights
-            return "stencil", [byref(view(image)), byref(given), byref(view(out)), options]
+            ends = byref(view(image)), byref(view(out))
+            if self.op == "dense":
+                return "stencil", [ends[0], byref(given), ends[1], options]
+            spec = FilterSpec(sizeof(FilterSpec), Filter.ERODE, footprint=pointer(given))
+            return "filter_by", [ends[0], byref(spec), ends[1], options]
         kind = [int(Filter[self.op.upper()]), c_double(self.size)]
         return "filter", [byref(view(image)), *kind, byref(view(out)), options]
 
@@ -98,12 +107,16 @@ class Cell:
         """With scipy.ndimage, or CuPy's. `weights` is on the image's device."""
         sizes = (self.size,) * self.axes
         untouched = image.ndim - self.axes
+        weights = weights.reshape(weights.shape + (1,) * untouched)
+        if self.op == "erode_disk":
+            module.minimum_filter(image, footprint=weights > 0, output=out, mode="nearest")
+            return
         function, argument = {
             "gaussian": (module.gaussian_filter, sizes + (0,) * untouched),
             "box": (module.uniform_filter, sizes + (1,) * untouched),
             "erode": (module.minimum_filter, sizes + (1,) * untouched),
             "median": (module.median_filter, sizes + (1,) * untouched),
-        }.get(self.op, (module.correlate, weights.reshape(weights.shape + (1,) * untouched)))
+        }.get(self.op, (module.correlate, weights))
         function(image, argument, output=out, mode="nearest")
 
     def reference(self, image: Array) -> Reals:

@@ -30,6 +30,8 @@ def opencv_peers(cell: Cell, image: Array, out: Array) -> Peers:
             return {"OpenCV": call(cv2.blur, square)}
         case "erode":
             return {"OpenCV": call(cv2.erode, np.ones(square, np.uint8))}
+        case "erode_disk":
+            return {"OpenCV": call(cv2.erode, cell.weights().astype(np.uint8))}
         case "dense":
             return {"OpenCV": call(cv2.filter2D, -1, cell.weights())}
         case "sobel_x":

@@ -40,6 +40,11 @@ def npp() -> tuple[ctypes.CDLL, StreamContext]:
     return ctypes.CDLL("libnppif.so.13"), StreamContext(None, 0, *limits)
 
 
+@cache
+def morphology() -> ctypes.CDLL:
+    return ctypes.CDLL("libnppim.so.13")
+
+
 def npp_peers(cell: Cell, image: Array, out: Array) -> Peers:
     library, context = npp()
     size, side, half = Pair(image.shape[1], len(image)), cell.side, cell.side // 2
@@ -48,7 +53,8 @@ def npp_peers(cell: Cell, image: Array, out: Array) -> Peers:
     floats = "" if cell.type == "f32" else "32f"
 
     def one(name: str, source: Array, target: Array, *own: object) -> Contender | None:
-        function = getattr(library, f"nppiFilter{name}{ending}", None)
+        owner, prefix = (morphology(), "nppi") if name == "ErodeBorder" else (library, "nppiFilter")
+        function = getattr(owner, f"{prefix}{name}{ending}", None)
         words = [pointer(value) if isinstance(value, torch.Tensor) else value for value in own]
         places = [*rows_of(source), size, Pair(), *rows_of(target), size]
         arguments = [*places, *words, REPLICATE, context]
@@ -73,6 +79,9 @@ def npp_peers(cell: Cell, image: Array, out: Array) -> Peers:
     elif cell.op == "erode":
         found["NPP"] = one("MinBorder", image, out, *square)
         found["NPP in two passes"] = two(("MinBorder",) * 2, [*lines[0]], [*lines[1]])
+    elif cell.op == "erode_disk":
+        mask = torch.from_numpy(cell.weights().astype(np.uint8)).cuda()
+        found["NPP"] = one("ErodeBorder", image, out, mask, *square)
     elif cell.op != "median":
         # Flipped, since NPP convolves.
         weights = torch.from_numpy(np.flip(cell.weights()).copy()).cuda()

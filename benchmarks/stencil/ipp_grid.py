@@ -25,8 +25,9 @@ NAMES = {
 def ipp_peers(cell: Cell, image: Array, out: Array) -> Peers:
     ipp = opened()[0].library
     widened = "16s" if (cell.op, cell.type) == ("sobel_x", "u8") else ""
-    family = f"ippiFilter{NAMES[cell.op]}"
-    function = getattr(ipp, f"{family}_{SUFFIXES[cell.type]}{widened}_C{cell.channels}R", None)
+    family = "ippiErodeBorder" if cell.op == "erode_disk" else f"ippiFilter{NAMES[cell.op]}"
+    ending = f"{SUFFIXES[cell.type]}{widened}_C{cell.channels}R"
+    function = getattr(ipp, f"{family}_{ending}", None)
     if cell.axes != 2 or function is None or (image.dtype != out.dtype and not widened):
         return {}
     size, window = Pair(image.shape[1], len(image)), Pair(cell.side, cell.side)
@@ -43,6 +44,8 @@ def ipp_peers(cell: Cell, image: Array, out: Array) -> Peers:
             ipp.ippiFilterGaussianGetBufferSize(size, cell.side, kind, channels, *wanted)
         case "dense":
             ipp.ippiFilterBorderGetSize(window, size, kind, DATA_TYPES[real], channels, *wanted)
+        case "erode_disk":
+            ipp[f"ippiMorphologyBorderGetSize_{ending}"](size, window, *wanted)
         case "sobel_x":
             result = DATA_TYPES["i16"] if widened else kind
             ipp[f"{family}GetBufferSize"](size, MASK_3X3, kind, result, channels, wanted[1])
@@ -64,6 +67,12 @@ def ipp_peers(cell: Cell, image: Array, out: Array) -> Peers:
             weights = cell.weights().astype(TYPES[real])
             ipp[f"ippiFilterBorderInit_{SUFFIXES[real]}"](
                 pointer(weights), window, kind, channels, ROUND_NEAR, pointer(spec)
+            )
+            own = [REPLICATE, fill, pointer(spec)]
+        case "erode_disk":
+            mask = cell.weights().astype(np.uint8)
+            ipp[f"ippiMorphologyBorderInit_{ending}"](
+                size, pointer(mask), window, pointer(spec), pointer(buffer)
             )
             own = [REPLICATE, fill, pointer(spec)]
         case _:

@@ -40,6 +40,19 @@ Expr nearby_source_index(const Expr& index, const Expr& extent, const Expr& pixe
   return clamp(index + select(index < 0, before, after), 0, extent - 1);
 }
 
+Expr once_past_index(const Expr& index, const Expr& extent, const Expr& border) {
+  const auto by_mode = [&](const Expr& symmetric, const Expr& reflect101, const Expr& wrap,
+                           const Expr& edge) {
+    return select(border == int{HALATION_BORDER_SYMMETRIC}, symmetric,
+                  border == int{HALATION_BORDER_REFLECT101}, reflect101,
+                  border == int{HALATION_BORDER_WRAP}, wrap, edge);
+  };
+  const Expr start = select(index < 0, by_mode(-1, 0, extent, 0),
+                            by_mode(2 * extent - 1, 2 * extent - 2, -extent, extent - 1));
+  const Expr is_inside = cast<uint32_t>(index) < cast<uint32_t>(extent);
+  return clamp(select(is_inside, index, start + index * by_mode(-1, -1, 1, 0)), 0, extent - 1);
+}
+
 Expr inside(const Expr& index, const Range& range) {
   const Var i("i");
   Func present("present");

@@ -16,6 +16,11 @@ Halide::Expr nearby_source_index(const Halide::Expr& index, const Halide::Expr& 
                                  const Halide::Expr& pixel_stride, int halo,
                                  const Halide::Expr& border);
 
+// As source_index(), in a few steps, for an index that is outside by less than the extent. One that
+// is further gives some index in range.
+Halide::Expr once_past_index(const Halide::Expr& index, const Halide::Expr& extent,
+                             const Halide::Expr& border);
+
 // Whether `index` lies in the range.
 Halide::Expr inside(const Halide::Expr& index, const Halide::Range& range);
 

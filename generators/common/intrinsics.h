@@ -34,6 +34,15 @@ Halide::Expr library_call(const std::string& name, const std::vector<Halide::Exp
 // Unlike select(), it computes only the side that it takes.
 Halide::Expr branch(const Halide::Expr& test, const Halide::Expr& a, const Halide::Expr& b);
 
+// The same value. On the CPU it first asks the cache for the line that holds an element of a
+// buffer, which may lie outside it. In a vector, every lane must name the same element.
+Halide::Expr after_prefetch(const Halide::Expr& value, const Halide::OutputImageParam& buffer,
+                            const std::vector<Halide::Expr>& at);
+
+// Each u32 holds two f16, of which none is NaN. CUDA compares both at once, from 8.0 on.
+Halide::Expr smaller_halves(const Halide::Expr& a, const Halide::Expr& b);
+Halide::Expr larger_halves(const Halide::Expr& a, const Halide::Expr& b);
+
 // An integer as an i32, of which Halide knows only that it is from `low` to `high`. Halide's own
 // bounds for an index can take it hours to work with, and leave it unsure of a tile's size. The
 // pipeline then needs the pass of schedules/passes/promises.h.

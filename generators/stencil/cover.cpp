@@ -16,10 +16,6 @@ Expr is(const Expr& rule, contract::stencil::CoverRule which) {
   return rule == static_cast<int>(which);
 }
 
-Expr skips_nan(const Expr& rule) {
-  return rule >= static_cast<int>(mean_of_numbers);
-}
-
 Expr takes_differences(const Expr& rule) {
   return is(rule, difference) || is(rule, gradient);
 }
@@ -39,18 +35,13 @@ Cover weigh(const ImageParam& pixels, const Weighing& how, Type plane) {
     const Range& range = how.inside[axis++];
     is_inside = is_inside && at >= range.min && at < range.min + range.extent;
   }
-  const Expr value = sample(select(w.c < channels, w.c, w.c - channels));
+  const Expr value = sample(w.c);
   const Expr alpha = select(is_inside, sample(channels - 1), cast(plane, how.opaque));
   const Expr is_seen = alpha > zero;
   const Expr colour = select(is_seen || is(how.rule, move),
                              select(is(how.rule, straight_blur), value * alpha, value), zero);
-  Expr result =
+  w.output(w.x, w.y, w.z, w.c) =
       select(w.c < channels - 1, colour, takes_differences(how.rule), cast(plane, is_seen), alpha);
-  if (pixels.type().is_float()) {
-    result = select(!skips_nan(how.rule), result, has_nan_bits(value), how.missing, w.c < channels,
-                    value, how.present);
-  }
-  w.output(w.x, w.y, w.z, w.c) = result;
   return w;
 }
 
@@ -81,17 +72,11 @@ Cover unweigh(const ImageParam& first, const ImageParam& second, const ImagePara
   const Expr differed =
       select(own_alpha > zero, select(is(how.rule, gradient), sqrt(a * a + b * b), a / how.gain),
              own_value);
-  Expr result =
+  const Expr result =
       select(u.c < last, select(takes_differences(how.rule), differed, mixed),
              select(takes_differences(how.rule), own_alpha, alpha / how.sum) * how.alpha_gain);
-  if (!own.type().is_float()) {
-    u.output(u.c, u.x, u.y, u.z) = store_number_as(own.type(), result);
-    return u;
-  }
-  const Expr cover = plane(first, last + 1 + u.c);
   u.output(u.c, u.x, u.y, u.z) =
-      select(!skips_nan(how.rule), result, is(how.rule, mean_of_numbers), value / cover * how.gain,
-             cover == zero, value, cast(type, Expr(NAN)));
+      own.type().is_float() ? result : store_number_as(own.type(), result);
   return u;
 }
 

@@ -1,6 +1,6 @@
-// The two ends of a filter that counts each element by its cover: its alpha, or whether it is a
-// number. The first makes planes that any plain filter can take, and the second makes pixels of
-// what that gives. contract::stencil::CoverRule says what the planes hold.
+// The two ends of a filter that counts each element by its alpha. The first makes planes that any
+// plain filter can take, and the second makes pixels of what that gives.
+// contract::stencil::CoverRule says what the planes hold.
 #pragma once
 
 #include "generators/stencil/image.h"
@@ -14,10 +14,9 @@ struct Cover : ImageVars {
   Halide::Func output{"covered"};
 };
 
-// Alpha is `opaque` outside `inside`. A NaN becomes `missing`, and has that for its cover, where
-// any other element has `present`.
+// Alpha is `opaque` outside `inside`.
 struct Weighing {
-  Halide::Expr rule, opaque, missing, present;
+  Halide::Expr rule, opaque;
   Halide::Region inside;
 };
 

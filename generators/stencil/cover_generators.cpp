@@ -10,14 +10,14 @@ using namespace Halide;
 class WeighGenerator : public Generator<WeighGenerator> {
  public:
   Input<int> rule{"rule"};
-  Input<Expr> opaque{"opaque"}, missing{"missing"}, present{"present"};
+  Input<Expr> opaque{"opaque"};
   Input<int[6]> inside{"inside"};  // NOLINT(modernize-avoid-c-arrays): Halide's spelling
   Input<Buffer<void, 4>> pixels{"pixels"};
   Output<Buffer<void, 4>> output{"output"};
 
   void generate() {
     const Region box{{inside[0], inside[1]}, {inside[2], inside[3]}, {inside[4], inside[5]}};
-    Cover algorithm = weigh(pixels, {rule, opaque, missing, present, box}, output.type());
+    Cover algorithm = weigh(pixels, {rule, opaque, box}, output.type());
     output = algorithm.output;
     allow_any_strides(pixels);
     require_dense_rows(output);

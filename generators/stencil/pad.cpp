@@ -17,22 +17,23 @@ Pad pad(const ImageParam& input, const Border& border, const std::array<Expr, 3>
   };
 
   // Negative where the fill value stands. likely() lets the image's own rows skip the divisions.
-  const auto source = [&](const Expr& index, const Expr& extent) {
-    const Expr outside = select(border.mode == int{HALATION_BORDER_CONSTANT}, -1,
-                                source_index(index, extent, border.mode));
+  const auto source = [&](int axis, const Expr& index, const Expr& extent) {
+    const Expr& mode = border.modes[axis];
+    const Expr outside =
+        select(mode == int{HALATION_BORDER_CONSTANT}, -1, source_index(index, extent, mode));
     return select(inside(index, {0, extent}), likely(index), outside);
   };
   const Expr element = skip_plain(p.x);
   p.source[0](p.x) =
-      source(origin[0] + element / pixel_stride, input.width() / pixel_stride) * pixel_stride +
+      source(0, origin[0] + element / pixel_stride, input.width() / pixel_stride) * pixel_stride +
       element % pixel_stride;
-  p.source[1](p.y) = source(origin[1] + p.y, input.dim(1).extent());
-  p.source[2](p.z) = source(origin[2] + p.z, input.dim(2).extent());
+  p.source[1](p.y) = source(1, origin[1] + p.y, input.dim(1).extent());
+  p.source[2](p.z) = source(2, origin[2] + p.z, input.dim(2).extent());
 
   const Expr y = p.source[1](p.y);
   const Expr z = p.source[2](p.z);
   const auto write = [&](const Expr& column, const Expr& x, const Expr& is_fill) {
-    p.output(unsafe_promise_clamped(column, 0, width - 1), p.y, p.z) =
+    p.output(below(column, width), p.y, p.z) =
         select(is_fill, border.fill, read_in_range(input, {x, max(y, 0), max(z, 0)}));
   };
   p.column = RDom(0, width - plain.extent, "column");

@@ -1,49 +1,44 @@
-// Windows of at most 5x5 around the output. With their offsets known when compiling, neighbouring
-// outputs can share their loads and partial results.
+// The formulas of centred windows of 3x3 and 5x5. With their offsets known when compiling, the
+// outputs of a column share what is made of each row. small_rows.h and small_strips.h run them.
 #pragma once
 
-#include <variant>
-
-#include "generators/common/rounding.h"
-#include "generators/stencil/image.h"
+#include "generators/stencil/elements.h"
 
 namespace halation::generators::stencil {
 
-enum class WindowShape {
-  cross5,      // weights for 5x5, row by row; those off the axes are taken as zero
-  box3,        // the same, but for the outer ring
-  box5,        // the same, with all of them
-  star7,       // nonzero weights for z - 1, y - 1, x - 1, the centre, x + 1, y + 1 and z + 1
-  separable5,  // of u8: five f32 for the column, five i32 for the row, and 1 over the divisor
-  median3,
-  median5,
-  gradient  // the root of the squares of Sobel's two sums
+using Values = std::vector<Halide::Expr>;
+
+struct SmallWindow {
+  int side;
+  std::function<Values(const Values& row)> along_row;
+  std::function<Halide::Expr(const std::vector<Values>& rows)> down;
+
+  [[nodiscard]] int halo() const { return side / 2; }
+  // So many outputs below each other. `value` counts from the first one's top left corner.
+  [[nodiscard]] Values column(int outputs,
+                              const std::function<Halide::Expr(int x, int y)>& value) const;
 };
 
-struct SmallWeights {
-  WindowShape shape;
-  std::vector<Halide::Expr> values;  // by default, i32 for u8 and otherwise of the image's type
-  std::variant<Halide::Expr, Reciprocal> divisor;
-  Halide::Expr pixel_stride;
-  bool none_zero = false;  // within the shape, or there is no NaN: either saves masking
+// Where the first output lies in the input, in pixels. A window passes an edge of the input by less
+// than its extent.
+struct Placement {
+  Halide::Expr left, top, pixel_stride;
+  Border border;
 };
 
-struct SmallWindow : ImageVars {
-  WindowShape shape;
-  Halide::ImageParam input;
-  Halide::Func image{"image"};
-  // The same, for a star's taps in the output's own column, which need no border along x.
-  Halide::Func column{"column_image"};
-  Halide::Func along_row{"along_row"};  // for the separable and median shapes alone
-  Halide::Func value{"value"}, output{"filtered"};
+struct Order {
+  Combine smaller, larger;
 };
 
-// The window starts at the output's index, and the input is larger than the output by its halo.
-// It has no depth.
-SmallWindow small_window(const Halide::ImageParam& input, const SmallWeights& weights);
-
-// The window is centred, on a whole image. Outputs outside `kept` get the fill value.
-SmallWindow small_window(const Halide::ImageParam& input, const SmallWeights& weights,
-                         const Border& border, const Halide::Region& kept);
+// The weights go row by row. A cross takes only those on its axes. With `has_nan`, the values under
+// a zero weight are masked.
+SmallWindow dense_window(int side, const Values& weights, bool is_cross, bool has_nan);
+// The weights are the column's, and then the row's.
+SmallWindow separable_window(int side, const Values& weights);
+SmallWindow largest_window(int side, const Order& order);
+// Where there is a `last_number`, a key above it is the result of every window that holds it.
+SmallWindow median_window(int side, const Order& order, const Halide::Expr& last_number);
+// The root of the squares of Sobel's two sums.
+SmallWindow gradient_window();
 
 }  // namespace halation::generators::stencil

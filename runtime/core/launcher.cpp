@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <new>
 
 #include "runtime/core/arguments.h"
 #include "runtime/core/error.h"
@@ -39,7 +40,12 @@ void Launcher::zero(void* memory, size_t bytes) const {
 
 OwnedMemory Launcher::allocate(size_t bytes) const {
   if (on_cuda()) return cuda::allocate(bytes, stream);
-  return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
+  void* const memory = ::operator new(bytes, std::nothrow);
+  if (memory == nullptr) {
+    fail(HALATION_OUT_OF_MEMORY, "out of host memory: this call needs ", bytes >> 20,
+         " MiB of scratch");
+  }
+  return {memory, [](void* owned) { ::operator delete(owned); }};
 }
 
 void Launcher::send(const void* host, void* target, size_t bytes) const {

@@ -4,12 +4,13 @@
 #include <bit>
 
 #include "runtime/core/error.h"
+#include "runtime/stencil/footprint.h"
 
 namespace halation::detail::stencil {
 namespace {
 
 // Longer f32 sums would drift.
-constexpr size_t max_f32_taps = 1024;
+constexpr size_t max_f32_taps = 4096;
 // Roundings that a sum makes besides one a tap, as docs/reference/api.md counts them.
 constexpr double other_roundings = 16;
 // Of those, how many the factors may stray from the weights.
@@ -31,6 +32,21 @@ bool f32_serves(const Window& window, Types types, double roundings) {
   if (is_float(types.output)) return true;
   return !is_float(types.input) &&
          roundings * 0x1p-24 * range_of(types.input) * window.gain() / window.divisor < 0.5;
+}
+
+// How many roundings of the whole sum its additions amount to. A line is added up from one end or
+// the other, so each rounds only what came before it.
+double drift_of(const Window& window) {
+  double roundings = 0;
+  for (const int axis : space_axes) {
+    const Taps& factor = *window.factors()[axis];
+    const auto taps = static_cast<double>(factor.size());
+    double so_far = 0, partial_sums = 0;
+    for (const Tap& tap : factor) partial_sums += so_far += std::abs(tap.weight);
+    const double forwards = partial_sums / so_far;
+    roundings += run_of(factor, axis) ? std::max(forwards, taps + 1 - forwards) : taps;
+  }
+  return roundings;
 }
 
 bool numbers_fit_f32(const Window& window) {
@@ -58,8 +74,9 @@ int exact_type(const Window& window, Types types) {
   if (bound + window.divisor < 0x1p62) return HALATION_I64;
   if (window.may_round) return HALATION_F64;
   fail(HALATION_UNSUPPORTED, "the weights add up to ", window.gain(), " over ", window.divisor,
-       ", so an exact sum of ", halation_type_name(types.input),
-       " values would pass 2^62; use smaller weights, or a float result");
+       ", so an exact sum of ", halation_type_name(types.input), " values would pass 2^",
+       halation_type_size(types.input) == sizeof(int64_t) ? 94 : 62,
+       "; use smaller weights, or a float result");
 }
 
 void scale(Taps& taps, int exponent) {
@@ -85,15 +102,24 @@ int working_type(const Window& window, Types types) {
     return !is_delicate && f32_serves(window, types, other_roundings / 4) ? HALATION_F32
                                                                           : HALATION_F64;
   }
-  if (window.op != WindowOp::sum) {
-    return fits_in(types.input, HALATION_F32) ? HALATION_F32 : HALATION_F64;
-  }
   if (is_exact(window, types)) return exact_type(window, types);
-  const size_t taps = window.tap_count();
-  return taps <= max_f32_taps && numbers_fit_f32(window) &&
-                 f32_serves(window, types, static_cast<double>(taps) + other_roundings)
+  return window.tap_count() <= max_f32_taps && numbers_fit_f32(window) &&
+                 f32_serves(window, types, drift_of(window) + other_roundings)
              ? HALATION_F32
              : HALATION_F64;
+}
+
+double unit_of(int type) {
+  return std::ldexp(1, -contract::type_info(type).digits);
+}
+
+double line_tolerance(const Window& window, Types types, size_t taps) {
+  const bool is_short = fits_in(types.input, HALATION_F32) && types.output != HALATION_F64 &&
+                        (is_float(types.output) || !is_float(types.input));
+  const double share = static_cast<double>(taps) * unit_of(is_short ? HALATION_F32 : HALATION_F64);
+  if (!is_short || is_float(types.output)) return share;
+  // Three lines keep an integer within a half.
+  return std::min(share, 0.15 * window.divisor / (window.gain() * range_of(types.input)));
 }
 
 Window scaled_for_floats(Window window) {
@@ -112,16 +138,49 @@ Window scaled_for_floats(Window window) {
   return window;
 }
 
-std::optional<Reciprocal> reciprocal_for(const Window& window, int bits) {
-  return detail::reciprocal_for(window.gain() * range_of(HALATION_U8), window.divisor, bits);
+Quotient quotient_for(const Window& window, Types types, double divisor) {
+  // An odd divisor has no ties: a quotient is at least half of 1 over it from one. Two roundings
+  // move a result by less than that.
+  return {divisor, is_exact(window, types) && std::fmod(window.divisor, 2) == 1 &&
+                       window.divisor * range_of(types.output) < 0x1p22};
 }
 
-bool f32_reciprocal_is_exact(const Window& window) {
-  // An odd divisor has no ties: a quotient is at least half of 1 over it from one. Two roundings of
-  // a value under 256 move it by less than 2^-15.
-  const bool odd = std::fmod(window.divisor, 2) == 1 && window.divisor < 0x1p14;
-  return (odd || is_power_of_two(window.divisor)) &&
-         std::max(window.gain() * range_of(HALATION_U8), window.divisor) < 0x1p24;
+std::optional<NarrowSum> narrow_sum_for(const Window& window, Types types) {
+  if (types.input != HALATION_U8 || !is_exact(window, types) || !is_identity(window.depth)) {
+    return std::nullopt;
+  }
+  const double largest = window.gain() * range_of(HALATION_U8);
+  if (types.output == HALATION_I16 && window.divisor == 1 && largest <= INT16_MAX) {
+    return NarrowSum{HALATION_I16};
+  }
+  const auto reciprocal = reciprocal_for(largest, window.divisor, 16);
+  if (types.output != HALATION_U8 || !reciprocal) return std::nullopt;
+  const double negative_weights = (window.gain() - window.sum()) / 2;
+  return NarrowSum{HALATION_U8, static_cast<uint64_t>(negative_weights * range_of(HALATION_U8)),
+                   *reciprocal};
+}
+
+std::optional<double> mean_scale_for(const Window& window) {
+  // The scale is off by up to 2^-24, and a sum is up to 255 divisors.
+  const double divisor = window.divisor;
+  const bool has_no_tie = std::fmod(divisor, 2) == 1 && 255 * divisor * divisor < 0x1p23;
+  if (window.sum() != window.gain() || window.gain() > divisor ||
+      !(has_no_tie || is_power_of_two(divisor))) {
+    return std::nullopt;
+  }
+  return std::round(0x1p23 / divisor) * 0x1p-23;
+}
+
+bool sums_in_i32(const Window& window, Types types) {
+  const int type = types.input;
+  return types.output == type && is_exact(window, types) &&
+         (type == HALATION_U8 || type == HALATION_U16 || type == HALATION_I16) &&
+         (window.gain() * range_of(type)) + (4 * window.divisor) < 0x1p31;
+}
+
+bool sums_in_halves(const Window& window, Types types) {
+  return halation_type_size(types.input) == sizeof(int64_t) && is_exact(window, types) &&
+         std::max(window.gain(), window.divisor) < 0x1p30;
 }
 
 uint64_t word_of(double value, int type) {

@@ -20,18 +20,68 @@ bool is_exact(const Window& window, Types types);
 // How far weights may be from a product of factors, so that the result stays within its bound.
 double separation_tolerance(const Window& window, Types types);
 
-// The type that holds the window's elements and what is made of them: f32, f64, or i64 for a sum.
+// The type that a sum or a gradient is worked out in: f32, f64, or i64 for a sum.
 int working_type(const Window& window, Types types);
+
+// Half the distance from 1 to the next float.
+double unit_of(int type);
+
+// The share of its terms' magnitudes by which one line of so many weights may be off.
+double line_tolerance(const Window& window, Types types, size_t taps);
+
+// The first that a kernel `serves`: both ends as they are wanted, or the input alone, or neither.
+// What no kernel converts is copied to or from the sum's type.
+template <class Serves>
+Types kernel_types(Types wanted, int sum, const Serves& serves) {
+  for (const Types types : {wanted, Types{wanted.input, sum}, Types{sum, sum}}) {
+    if (serves(types)) return types;
+  }
+  return {sum, sum};
+}
 
 // The same filter for floats, scaled so that no partial sum is larger than it need be. The divisor
 // is 1 unless dividing last keeps whole numbers exact.
 Window scaled_for_floats(Window window);
 
-// The reciprocal of runtime/core/reciprocal.h, for the window's sum of u8 values.
-std::optional<Reciprocal> reciprocal_for(const Window& window, int bits);
+// How a kernel divides a float sum.
+struct Quotient {
+  double divisor = 1;
+  bool is_multiplied = false;  // whether its reciprocal rounds to the same integers
 
-// Whether a sum of u8 values, times 1 over the divisor in f32, rounds as the exact quotient does.
-bool f32_reciprocal_is_exact(const Window& window);
+  template <class Arguments>
+  void give_to(Arguments& arguments, int result) const {
+    const bool multiplies = is_multiplied && !is_float(result);
+    arguments.divisor = multiplies ? 1 : divisor;
+    arguments.scale = multiplies ? 1 / divisor : 1;
+  }
+};
+
+// `divisor` is what scaled_for_floats() leaves.
+Quotient quotient_for(const Window& window, Types types, double divisor);
+
+// An exact sum of u8 values in 16 bits, which has twice as many lanes as f32.
+struct NarrowSum {
+  int result;
+  uint64_t bias = 0;
+  Reciprocal reciprocal{};
+
+  template <class Arguments>
+  void give_to(Arguments& arguments) const {
+    arguments.bias = bias;
+    reciprocal.fill(arguments);
+  }
+};
+
+std::optional<NarrowSum> narrow_sum_for(const Window& window, Types types);
+
+// Where that sum is a mean: a multiple of 2^-23 by which it rounds as its quotient does.
+std::optional<double> mean_scale_for(const Window& window);
+
+// Whether an exact sum of u8, u16 or i16, into the same type, fits an i32.
+bool sums_in_i32(const Window& window, Types types);
+
+// Whether the sum is an exact one of 64-bit integers, whose halves can be added up apart.
+bool sums_in_halves(const Window& window, Types types);
 
 // A weight for a kernel's table: in the low bytes of a word. Integers wrap.
 uint64_t word_of(double value, int type);

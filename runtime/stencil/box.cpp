@@ -5,6 +5,14 @@
 
 namespace halation::detail::stencil {
 
+Halo& Halo::operator+=(const Halo& other) {
+  for (const int axis : space_axes) {
+    before[axis] += other.before[axis];
+    after[axis] += other.after[axis];
+  }
+  return *this;
+}
+
 Box Box::moved(const Halo& halo, int outwards) const {
   Box box = *this;
   for (const int axis : box_axes) {
@@ -54,10 +62,6 @@ View crop(const View& image, const Box& part, const Point& origin) {
   return cropped;
 }
 
-View dense_image(void* data, int type, const Point& shape) {
-  return dense_view(data, type, {shape[0], shape[1], shape[2], shape[3]});
-}
-
 bool suits_kernel(const View& image, int element) {
   constexpr int64_t limit = std::numeric_limits<int32_t>::max();
   const int64_t channels = image.shape[channel_axis];
@@ -73,13 +77,13 @@ bool suits_kernel(const View& image, int element) {
          std::max({span, longest, element_count(image)}) < limit;
 }
 
-Buffer rows_of(const View& image) {
+Buffer rows_of(const View& image, int as_type) {
   const auto dimension = [&](int axis) -> Buffer::Dimension {
     return {image.shape[axis], image.shape[axis] > 1 ? image.strides[axis] : 0};
   };
   return {
       image.data,
-      image.type,
+      as_type != 0 ? as_type : image.type,
       {{image.shape[x_axis] * image.shape[channel_axis]}, dimension(y_axis), dimension(z_axis)}};
 }
 

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 
+#include "contract/rounding.h"
 #include "runtime/core/launcher.h"
 
 namespace halation::detail::stencil {
@@ -30,6 +32,7 @@ struct Halo {
   [[nodiscard]] int64_t furthest() const {
     return std::max(std::ranges::max(before), std::ranges::max(after));
   }
+  Halo& operator+=(const Halo& other);
 };
 
 // `end` is excluded.
@@ -57,13 +60,26 @@ std::array<Box, 7> split_around(const Box& outer, const Box& inner);
 Box box_of(const View& image, const Point& origin = {});
 View crop(const View& image, const Box& part, const Point& origin = {});
 
-View dense_image(void* data, int type, const Point& shape);
-
 // Whether a kernel for `element` can take the image as it lies: with no gaps in a row, and within
 // reach of 32-bit offsets.
 bool suits_kernel(const View& image, int element);
 
-// Such an image as planes of rows of elements.
-Buffer rows_of(const View& image);
+// Such an image as planes of rows of elements, or of those of another type of their size.
+Buffer rows_of(const View& image, int as_type = 0);
+
+// What lies outside an image: a halation_border for each axis, and the value of the constant one.
+struct Border {
+  Point modes{};
+  double fill = 0;
+
+  [[nodiscard]] bool has(int mode) const { return std::ranges::count(modes, mode) > 0; }
+
+  // For a kernel that takes it by these names, and reads this type.
+  template <class Arguments>
+  void give_to(Arguments& arguments, int type) const {
+    arguments.border = {modes[x_axis], modes[y_axis], modes[z_axis]};
+    arguments.fill_bits = contract::stored_bits(fill, type);
+  }
+};
 
 }  // namespace halation::detail::stencil

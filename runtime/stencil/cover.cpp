@@ -2,6 +2,7 @@
 
 #include "contract/rounding.h"
 #include "runtime/core/error.h"
+#include "runtime/stencil/filters.h"
 
 namespace halation::detail::stencil {
 namespace {
@@ -25,19 +26,21 @@ double full_scale(double given, int type, const char* name) {
 }
 
 std::optional<Cover> cover_of_alpha(const Window& window, Types types, const ImageLayout& layout,
-                                    const Options& options) {
+                                    const Border& border, const Options& options) {
   using enum contract::stencil::CoverRule;
   Cover cover{difference, full_scale(options.opaque, types.input, "options.opaque"),
               full_scale(options.output_opaque, types.output, "options.output_opaque")};
   const bool is_straight = options.alpha == HALATION_ALPHA_STRAIGHT;
   const bool is_single = window.tap_count() == window.factors().size() && !window.is_zero();
+  if (window.then == Then::difference) return cover;
   if (window.op == WindowOp::gradient) {
     cover.rule = gradient;
     for (const int kind : {HALATION_FILTER_SOBEL_X, HALATION_FILTER_SOBEL_Y})
-      cover.derivatives.push_back(make_window(filter_weights(kind, 0, 2), options, layout));
-  } else if (is_single && sum_of(window) == window.divisor) {
-    const bool fills = options.border == HALATION_BORDER_INTERIOR ||
-                       (options.border == HALATION_BORDER_CONSTANT && window.halo.furthest() > 0);
+      cover.derivatives.push_back(
+          make_window(filter_weights(spec_of(kind, 0), 2), options, layout));
+  } else if (is_single && window.sum() == window.divisor) {
+    const bool fills = border.has(HALATION_BORDER_INTERIOR) ||
+                       (border.has(HALATION_BORDER_CONSTANT) && window.halo.furthest() > 0);
     if (!fills && cover.opaque == cover.output_opaque) return std::nullopt;
     cover.rule = move;
   } else if (window.op != WindowOp::sum) {
@@ -50,19 +53,8 @@ std::optional<Cover> cover_of_alpha(const Window& window, Types types, const Ima
 
 }  // namespace
 
-double sum_of(const Window& window) {
-  double all = 1;
-  for (const Taps* factor : window.factors()) {
-    double own = 0;
-    for (const Tap& tap : *factor) own += tap.weight;
-    all *= own;
-  }
-  return all;
-}
-
 std::optional<Cover> cover_for(Window& window, Types types, const ImageLayout& layout,
-                               const Options& options) {
-  using enum contract::stencil::CoverRule;
+                               const Border& border, const Options& options) {
   if (options.nan_rule != HALATION_NAN_PROPAGATE && options.nan_rule != HALATION_NAN_SKIP)
     refuse("options.nan_rule is ", options.nan_rule, ", which is no halation_nan_rule");
   if (options.alpha < HALATION_ALPHA_NONE || options.alpha > HALATION_ALPHA_PREMULTIPLIED)
@@ -70,13 +62,12 @@ std::optional<Cover> cover_for(Window& window, Types types, const ImageLayout& l
   const bool skips = options.nan_rule == HALATION_NAN_SKIP;
   if (skips && options.alpha != HALATION_ALPHA_NONE)
     refuse("NaN cannot be skipped in a picture with alpha; give such pixels an alpha of 0");
-  if (options.alpha != HALATION_ALPHA_NONE) return cover_of_alpha(window, types, layout, options);
+  if (options.alpha != HALATION_ALPHA_NONE)
+    return cover_of_alpha(window, types, layout, border, options);
   if (skips && !has_one_sign(window))
     refuse("weights of both signs cannot skip NaN, since what is left of them would not cancel");
-  if (!skips || !is_float(types.input) || window.is_zero()) return std::nullopt;
-  window.skips_nan = window.op == WindowOp::median;
-  if (window.skips_nan) return std::nullopt;
-  return Cover{window.op == WindowOp::sum ? mean_of_numbers : extreme_of_numbers};
+  window.skips_nan = skips && is_float(types.input) && !window.is_zero();
+  return std::nullopt;
 }
 
 }  // namespace halation::detail::stencil

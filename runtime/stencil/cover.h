@@ -1,4 +1,4 @@
-// Filters that count each element by its cover: its alpha, or whether it is a number.
+// Filters that count each element by its alpha.
 #pragma once
 
 #include "contract/stencil.h"
@@ -12,11 +12,8 @@ struct Cover {
   std::vector<Window> derivatives = {};  // a gradient's two
 };
 
-// Nothing where a plain filter does what the options ask. A median is told to skip NaN by itself.
+// Nothing where a plain filter does what the options ask. The window is told to skip NaN by itself.
 std::optional<Cover> cover_for(Window& window, Types types, const ImageLayout& layout,
-                               const halation_stencil_options& options);
-
-// Of the weights.
-double sum_of(const Window& window);
+                               const Border& border, const halation_stencil_options& options);
 
 }  // namespace halation::detail::stencil

@@ -2,7 +2,6 @@
 // runs over those, and a second kernel makes pixels of the result.
 #include <memory>
 
-#include "contract/rounding.h"
 #include "kernels/stencil_table.h"
 #include "runtime/core/copy.h"
 #include "runtime/platform/thread_pool.h"
@@ -37,7 +36,9 @@ Ends ends_of(int pixel, bool keeps_bytes = false) {
 
 Ends ends_for(const Problem& problem) {
   const auto [input, output] = problem.types;
-  const bool sums = problem.window.op == WindowOp::sum || problem.window.op == WindowOp::gradient;
+  const Window& window = problem.window;
+  const bool sums = window.op == WindowOp::sum || window.op == WindowOp::gradient ||
+                    window.then == Then::difference;
   if (input == HALATION_U8 && output == HALATION_U8) return ends_of(HALATION_U8, !sums);
   const bool is_short = halation_type_size(input) == 1 || is_float(input) || !sums;
   const bool is_wide = halation_type_size(output) > 2 && output != HALATION_F32;
@@ -79,7 +80,7 @@ Buffer planes_of(const View& image) {
 }
 
 View make_planes(Call& call, int type, const Point& shape, int64_t planes) {
-  View image = dense_image(nullptr, type, {shape[z_axis], shape[y_axis], shape[x_axis], 1});
+  View image = dense_view(nullptr, type, {shape[z_axis], shape[y_axis], shape[x_axis], 1});
   image.strides[channel_axis] = element_count(image);
   image.shape[channel_axis] = planes;
   image.data = call.scratch(element_count(image) * halation_type_size(type));
@@ -98,7 +99,7 @@ class CoverPass {
  public:
   CoverPass(Call& call, const Problem& problem, const Cover& cover, const Images& images)
       : problem_(&problem), cover_(&cover), images_(images), launcher_(call.launcher()) {
-    const Halo& halo = problem.window.halo;
+    const Halo halo = problem.window.reach();
     tile_ = tile_for(kept_.shape(), halo, launcher_.on_cuda());
     for (const int axis : space_axes) tiles_ *= ceil_div(kept_.extent(axis), tile_[axis]);
     for (Window window :
@@ -106,17 +107,18 @@ class CoverPass {
       if (window.op == WindowOp::sum && !window.is_zero()) {
         const bool is_whole = window.has_whole_numbers() && window.gain() <= max_whole_gain;
         const double divisor = std::exchange(window.divisor, is_whole ? 1 : window.gain());
-        sum_ = sum_of(window) / window.divisor;
-        gain_ = cover.rule == difference ? divisor / window.divisor : sum_of(window) / divisor;
+        sum_ = window.sum() / window.divisor;
+        gain_ = cover.rule == difference ? divisor / window.divisor : window.sum() / divisor;
       }
-      if (window.is_zero()) sum_ = 0;
-      plain_.push_back(
-          {window, {ends_.plane, ends_.plane}, HALATION_BORDER_EDGE, 0, halo.before, {}});
+      if (window.is_zero() || window.then == Then::difference) sum_ = 0;
+      plain_.push_back({window, {ends_.plane, ends_.plane}, {}, halo.before, {}});
     }
 
     const Point source = Box{{}, tile_}.grown(halo).shape();
-    const int64_t planes = tile_[channel_axis] * (cover.rule >= mean_of_numbers ? 2 : 1);
-    const size_t bytes = product(source) * halation_type_size(ends_.pixel);
+    const int64_t planes = tile_[channel_axis];
+    size_t bytes = 0;
+    Scratch measured(bytes);
+    for (int area = 0; area < 2; ++area) measured.next(ends_.pixel, source);
     const int64_t work =
         element_count(images.output) * images.count() * std::ssize(problem.window.body);
     const int64_t threads = std::min<int64_t>(
@@ -124,8 +126,7 @@ class CoverPass {
     launcher_.threads = 1;
     call.with_one_thread([&] {
       while (std::ssize(workers_) < threads) {
-        Worker worker{{call.scratch(bytes), call.scratch(bytes)},
-                      make_planes(call, ends_.plane, source, planes)};
+        Worker worker{{call.scratch(bytes), bytes}, make_planes(call, ends_.plane, source, planes)};
         for (Problem& plain : plain_) {
           worker.filtered.push_back(make_planes(call, ends_.plane, tile_, planes));
           worker.filters.push_back(
@@ -162,40 +163,38 @@ class CoverPass {
     // A last tile moves inwards, so that every tile has the shape that the filters were made for.
     Box tile = part;
     for (const int axis : space_axes) tile.begin[axis] = part.end[axis] - tile_[axis];
-    const Box wanted = tile.grown(problem_->window.halo);
+    const Box wanted = tile.grown(problem_->window.reach());
     Scratch scratch = worker.scratch;
-    const View source = source_for(launcher_, image.input, wanted, border_, scratch);
-    const Box inside = border_.mode == HALATION_BORDER_CONSTANT
-                           ? intersection(wanted, box_of(image.input))
-                           : wanted;
+    const Border& border = problem_->border;
+    const Excerpt excerpt(box_of(image.input).end, wanted, border);
+    const View source = padded(launcher_, excerpt.of(launcher_, image.input, ends_.pixel, scratch),
+                               excerpt.origin, wanted.shape(), border, scratch);
+    Box inside = intersection(wanted, box_of(image.input));
+    for (const int axis : space_axes) {
+      if (border.modes[axis] == HALATION_BORDER_CONSTANT) continue;
+      inside.begin[axis] = wanted.begin[axis];
+      inside.end[axis] = wanted.end[axis];
+    }
     const auto start = [&](int axis) { return inside.begin[axis] - wanted.begin[axis]; };
-    const WindowOp op = problem_->window.op;
-    const double missing = op == WindowOp::minimum   ? INFINITY
-                           : op == WindowOp::maximum ? -INFINITY
-                                                     : 0;
     launcher_.run(ends_.weigh,
                   {.rule = rule_,
                    .opaque = cover_->opaque,
-                   .missing = missing,
-                   .present = missing == 0 ? 1.0 : 0.0,
                    .inside = {start(x_axis), inside.extent(x_axis), start(y_axis),
                               inside.extent(y_axis), start(z_axis), inside.extent(z_axis)},
                    .pixels = pixels_of(source),
                    .output = planes_of(worker.weighed)});
     for (const ReadyPass& filter : worker.filters) filter();
 
-    Box all_planes = part;
-    all_planes.end[channel_axis] = worker.weighed.shape[channel_axis];
     const View output = crop(image.output, part, problem_->origin);
     const bool is_direct = suits_kernel(output, ends_.pixel);
-    const View result = is_direct ? output : scratch.take(ends_.pixel, part.shape());
+    const View result = is_direct ? output : scratch.next(ends_.pixel, part.shape());
     launcher_.run(ends_.unweigh,
                   {.rule = rule_,
                    .sum = sum_,
                    .gain = gain_,
                    .alpha_gain = cover_->output_opaque / cover_->opaque,
-                   .first = planes_of(crop(worker.filtered.front(), all_planes, tile.begin)),
-                   .second = planes_of(crop(worker.filtered.back(), all_planes, tile.begin)),
+                   .first = planes_of(crop(worker.filtered.front(), part, tile.begin)),
+                   .second = planes_of(crop(worker.filtered.back(), part, tile.begin)),
                    .own = pixels_of(crop(source, part, wanted.begin)),
                    .output = pixels_of(result)});
     if (!is_direct) copy(launcher_, result, output);
@@ -206,7 +205,6 @@ class CoverPass {
   Images images_;
   Launcher launcher_;
   Ends ends_ = ends_for(*problem_);
-  Border border_{problem_->border, ends_.pixel, contract::stored_bits(problem_->fill, ends_.pixel)};
   int32_t rule_ = static_cast<int32_t>(cover_->rule);
   Box kept_ = problem_->kept(images_);
   Point tile_{};
@@ -221,11 +219,9 @@ class CoverPass {
 ReadyPass cover_pass(Call& call, const Problem& problem, const Cover& cover, const Images& images) {
   const Box kept = problem.kept(images);
   std::array frame = split_around(box_of(images.output, problem.origin), kept);
-  fill_outputs(call, problem, images, std::span(frame).subspan(1), problem.fill);
-  if (cover.rule < mean_of_numbers) {
-    for (Box& part : frame) part.begin[channel_axis] = part.end[channel_axis] - 1;
-    fill_outputs(call, problem, images, std::span(frame).subspan(1), cover.output_opaque);
-  }
+  fill_outputs(call, problem, images, std::span(frame).subspan(1), problem.border.fill);
+  for (Box& part : frame) part.begin[channel_axis] = part.end[channel_axis] - 1;
+  fill_outputs(call, problem, images, std::span(frame).subspan(1), cover.output_opaque);
   if (kept.empty()) return [] {};
   return [pass = std::make_shared<CoverPass>(call, problem, cover, images)] { pass->run(); };
 }

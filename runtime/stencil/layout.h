@@ -20,28 +20,34 @@ struct Images {
 };
 
 // The image's axes are put in the order of their strides, so that a transposed array is as fast as
-// any other. Where there are fewer than three, batch axes stand in the first places.
+// any other. Batch axes stand in the places that are left.
 class ImageLayout {
  public:
-  // `axes` is how many the image has, and `channels` is a halation_channels.
-  // With alpha, a pixel's channels stay together however they lie.
-  ImageLayout(const View& input, int axes, int channels, bool has_alpha);
+  // `axes` is how many the image has, and `window` the size along each. With alpha, a pixel's
+  // channels stay together however they lie.
+  ImageLayout(const View& input, int axes, const halation_stencil_options& options,
+              const std::array<int64_t, 3>& window);
 
   [[nodiscard]] int axes() const { return axes_; }
   [[nodiscard]] bool is_image_axis(int view_axis) const {
-    return view_axis >= first_ && view_axis < first_ + axes_;
+    return std::ranges::count(in_view_, view_axis) > 0;
   }
+  // The image's axis in one of our places, or -1.
+  [[nodiscard]] int axis_at(int place) const { return order_[place]; }
   // A value for each of the image's axes, from the caller's order into ours. The rest are 0.
   [[nodiscard]] Point reordered(const int64_t* values) const;
-  [[nodiscard]] Point shape_of(const View& view) const { return reordered(view.shape + first_); }
+  [[nodiscard]] Point shape_of(const View& view) const;
   [[nodiscard]] Images images(const View& input, const View& output) const;
   bool operator==(const ImageLayout&) const = default;
 
  private:
+  void find_axes(const View& input, const halation_stencil_options& options);
+  void find_alpha(const View& input, const halation_stencil_options& options);
+
   int axes_;
-  int first_ = 0;                         // the view's axis that is the image's first
-  std::array<int, 3> order_{-1, -1, -1};  // the image's axis in each of our places
-  int channel_ = -1;                      // a view's axis, where the channels stay together
+  std::array<int, 3> in_view_{-1, -1, -1};    // the view's axis that is each of the image's
+  std::array<int, 4> order_{-1, -1, -1, -1};  // see axis_at()
+  int channel_ = -1;                          // a view's axis, where the channels stay together
 };
 
 }  // namespace halation::detail::stencil

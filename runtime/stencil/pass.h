@@ -10,23 +10,16 @@
 
 namespace halation::detail::stencil {
 
-// The arguments that its window gives the kernel for a whole image.
-struct WholeImagePlan {
-  kernels::SmallImage::Operation operation;
-  kernels::SmallImage arguments{};
-};
-
 struct TilePlan {
-  Plan plan;
+  TileFilter filter;
   Tiling tiling;
-  int64_t scratch_elements = 0;
+  size_t scratch_bytes = 0;  // of a thread
 };
 
-// How a problem runs on one device, on images of one shape and strides. Each is made on first use.
+// How a problem runs on one device, on images of one shape and strides. It is made on first use.
 struct Plans {
   bool on_cuda = false;
   std::array<Point, 4> shapes_and_strides{};
-  std::optional<WholeImagePlan> whole_image = std::nullopt;
   std::optional<TilePlan> tiles = std::nullopt;
 };
 
@@ -34,8 +27,7 @@ struct Plans {
 struct Problem {
   Window window;
   Types types;
-  int32_t border;
-  double fill;
+  Border border;
   Point origin;  // of the output, in the input
   Halo frame;    // outputs this near the input's edges get the fill value
   std::optional<Cover> cover = std::nullopt;
@@ -59,7 +51,7 @@ ReadyPass cover_pass(Call& call, const Problem& problem, const Cover& cover, con
 // Any other, on either device. The frame is filled at once, since no pass changes it.
 ReadyPass tiled_pass(Call& call, Problem& problem, const Images& images);
 
-// A faster way for small windows. It is empty for any other problem.
-ReadyPass whole_image_pass(const Call& call, Problem& problem, const Images& images);
+// A faster way for a volume's seven-point star. It is empty for any other problem.
+ReadyPass star_pass(const Call& call, const Problem& problem, const Images& images);
 
 }  // namespace halation::detail::stencil

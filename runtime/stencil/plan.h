@@ -1,44 +1,16 @@
-// Chooses the kernels that filter a tile whose surroundings are at hand, and their arguments.
+// Chooses a window's method by the costs in schedules/tuning/stencil.h. Each kind has a file.
 #pragma once
 
-#include <variant>
-
-#include "kernels/stencil_table.h"
-#include "runtime/stencil/arithmetic.h"
+#include "runtime/stencil/stage.h"
 
 namespace halation::detail::stencil {
 
-// A kernel, with the arguments that every tile shares.
-template <class Arguments>
-struct Prepared {
-  TypedKernel<Arguments> kernel;
-  Arguments arguments{};
-};
+// The stages' halos add up to the window's. What the first reads or the last writes may differ from
+// `types`, and is then converted. They take one step of a window that has two.
+Plan sum_plan(Planner& planner, const Window& window, Types types);
+Plan extreme_plan(Planner& planner, const Window& window, int type);
+Plan rank_plan(Planner& planner, const Window& window, int type);
 
-struct Stage {
-  std::variant<Prepared<kernels::Sum>, Prepared<kernels::Extreme>, Prepared<kernels::Median>,
-               Prepared<kernels::SmallTile>>
-      launch;
-  Types types;  // what it reads and writes
-  Halo halo{};
-  // The offsets, then the weights, in one array so that CUDA gets them in few launches.
-  std::vector<uint64_t> tables{};
-  int64_t offsets = 0, weights = 0;  // how many of each
-  int weight_type = 0;
-};
-
-struct Plan {
-  std::vector<Stage> stages;
-  int64_t cost;         // operations an output
-  int64_t min_columns;  // elements in a row of output
-
-  [[nodiscard]] Types types() const {
-    return {stages.front().types.input, stages.back().types.output};
-  }
-  // Of the widest type that a stage reads or writes.
-  [[nodiscard]] int64_t element_bytes() const;
-};
-
-Plan make_plan(const Window& window, Types types, bool on_cuda, int64_t channels);
+Plan make_plan(Planner& planner, const Window& window, Types types);
 
 }  // namespace halation::detail::stencil

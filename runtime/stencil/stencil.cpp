@@ -1,20 +1,20 @@
-// The stencil: each output is a weighted sum, an extreme or a median of its neighbours.
+// The stencil: each output is a weighted sum, an extreme or a rank of its neighbours.
 //
 // A call goes through these files. The example is a Gaussian of sigma 2 over RGB bytes.
 //
-//   layout       makes each image [z, y, x, channel], with its axes in the order of their strides
-//   weights      gives the filter's name its 17 by 17 weights
-//   window       drops zeros, and splits the rest into factors: here a column and a row
-//   arithmetic   chooses the narrowest type that is exact, or within the bound: here f32
-//   tap_sets     cuts the factors into launches: here one, down the columns and then the row
-//   plan         chooses their kernels: here one that reads and writes u8
-//   tiling       cuts each tile into an interior, read where it lies, and border strips
-//   source       pads a strip's input into scratch, so that no filtering kernel knows of borders
-//   tiles        runs them, on the threads or in the stream
+//   filters       gives the filter's name its weights: here a line of 17 along each axis
+//   layout        makes each image [z, y, x, channel], with its axes in the order of their strides
+//   window        drops zeros, and splits the rest into factors: here a column and a row
+//   arithmetic    chooses the narrowest type that is exact, or within the bound: here f32
+//   plan          chooses the method by its cost, as stages: here one, which takes tap after tap
+//   tiling        cuts each tile into an interior, read where it lies, and border strips
+//   tiles         runs them, on the threads or in the stream
+//   tile_filter   takes the one or two steps of the window on a part: an opening has two
+//   chain         runs a step's stages, and has source pad what they cannot continue themselves
 //
-// There are two other ways. whole_image runs a window of up to 5x5 in one CUDA launch, with the
-// border compiled into the outer blocks alone, and likewise a volume's seven-point star on the CPU.
-// cover minds alpha and skipped NaN: it filters weighted values and their weights, and divides.
+// The methods are tap_stages, small_stage, line_stages, smooth_stage, planes and patches. There are
+// two other ways. star_pass runs a volume's seven-point star in one launch. cover minds alpha: it
+// filters weighted values and their weights, and divides.
 //
 // This file has the entry points, which check the arguments and pass as many times as they ask.
 #include "halation/stencil.h"
@@ -26,6 +26,7 @@
 #include "runtime/core/error.h"
 #include "runtime/core/options.h"
 #include "runtime/platform/thread_cache.h"
+#include "runtime/stencil/filters.h"
 #include "runtime/stencil/pass.h"
 #include "schedules/tuning/stencil.h"
 
@@ -46,6 +47,14 @@ int image_axes(const View& input, const Options& options, int window_axes) {
   if (options.axes < 0 || options.axes > 3) {
     refuse("options.axes is ", options.axes, "; give 1, 2 or 3, or 0 for the default");
   }
+  if (options.along_count < 0 || options.along_count > 3) {
+    refuse("options.along_count is ", options.along_count,
+           "; give 1, 2 or 3, or 0 for the default");
+  }
+  if (options.along_count != 0 && options.axes != 0 && options.along_count != options.axes) {
+    refuse("options.axes is ", options.axes, ", and options.along has ", options.along_count);
+  }
+  if (options.along_count != 0) return options.along_count;
   if (options.axes != 0) return static_cast<int>(options.axes);
   return window_axes != 0 ? window_axes : std::clamp(input.rank, 1, 2);
 }
@@ -81,40 +90,44 @@ Point find_origin(const View& input, const View& output, const ImageLayout& layo
 }
 
 Halo find_frame(const Point& shape, const Window& window, const ImageLayout& layout,
-                const Options& options) {
-  if (options.border != HALATION_BORDER_INTERIOR) return {};
+                const Border& border, const Options& options) {
   const Point margin = layout.reordered(options.margin);
-  if (std::ranges::min(margin) < 0) {
-    refuse("the margin is ", list_text(options.margin, layout.axes()), "; it cannot be negative");
-  }
-  Halo frame = window.halo;
+  const Halo reach = window.reach();
+  Halo frame;
   for (const int axis : space_axes) {
+    if (border.modes[axis] != HALATION_BORDER_INTERIOR) continue;
+    if (margin[axis] < 0) {
+      refuse("the margin is ", list_text(options.margin, layout.axes()), "; it cannot be negative");
+    }
     const int64_t least = std::min(margin[axis], shape[axis]);
-    frame.before[axis] = std::max(frame.before[axis], least);
-    frame.after[axis] = std::max(frame.after[axis], least);
+    frame.before[axis] = std::max(reach.before[axis], least);
+    frame.after[axis] = std::max(reach.after[axis], least);
   }
   return frame;
 }
 
 // A constant border is made of elements of the input's type.
-double checked_fill(const Options& options, int type) {
-  if (options.border < HALATION_BORDER_EDGE || options.border > HALATION_BORDER_INTERIOR) {
-    refuse("options.border is ", options.border, ", which is no halation_border");
+Border checked_border(const Options& options, const ImageLayout& layout, int type) {
+  if (options.border_count != 0 && options.border_count != layout.axes()) {
+    refuse("there are ", options.border_count, " borders, and the image has ", layout.axes(),
+           layout.axes() == 1 ? " axis" : " axes", "; give one for each");
   }
-  if (options.border == HALATION_BORDER_INTERIOR) return options.fill;
-  if (options.border != HALATION_BORDER_CONSTANT) return 0;
-  const double stored = contract::stored_value(contract::stored_bits(options.fill, type), type);
-  if (!is_float(type) && stored != options.fill) {
+  Point modes{};
+  for (int axis = 0; axis < layout.axes(); ++axis) {
+    modes[axis] = options.border_count == 0 ? options.border : options.borders[axis];
+    if (modes[axis] < HALATION_BORDER_EDGE || modes[axis] > HALATION_BORDER_INTERIOR) {
+      refuse(options.border_count == 0 ? "options.border is " : "options.borders has ", modes[axis],
+             ", which is no halation_border");
+    }
+  }
+  Border border{layout.reordered(modes.data()), options.fill};
+  if (std::ranges::count(modes, HALATION_BORDER_CONSTANT) == 0) return border;
+  border.fill = contract::stored_value(contract::stored_bits(options.fill, type), type);
+  if (!is_float(type) && border.fill != options.fill) {
     refuse("the fill is ", options.fill, "; a constant border needs a value of the input's type, ",
            halation_type_name(type));
   }
-  return stored;
-}
-
-void check_input_type(int type, const char* name) {
-  if (fits_in(type, HALATION_F64)) return;
-  fail(HALATION_UNSUPPORTED, name, " is ", halation_type_name(type),
-       "; a stencil reads floats, and integers of up to 32 bits");
+  return border;
 }
 
 ReadyPass prepare(Call& call, Problem& problem, const Images& images) {
@@ -129,7 +142,7 @@ ReadyPass prepare(Call& call, Problem& problem, const Images& images) {
       problem.plans.shapes_and_strides != fresh.shapes_and_strides) {
     problem.plans = fresh;
   }
-  ReadyPass pass = whole_image_pass(call, problem, images);
+  ReadyPass pass = star_pass(call, problem, images);
   return pass ? pass : tiled_pass(call, problem, images);
 }
 
@@ -164,11 +177,10 @@ Problem make_problem(const Request& request) {
   const auto options = std::bit_cast<Options>(request.option_bits);
   Window window = make_window(request.weights, options, request.layout);
   if (!window.is_zero()) separate(window, separation_tolerance(window, request.types));
-  const Halo frame = find_frame(request.shape, window, request.layout, options);
-  std::optional<Cover> cover = cover_for(window, request.types, request.layout, options);
-  return {
-      std::move(window), request.types, options.border,  checked_fill(options, request.types.input),
-      request.origin,    frame,         std::move(cover)};
+  const Border border = checked_border(options, request.layout, request.types.input);
+  const Halo frame = find_frame(request.shape, window, request.layout, border, options);
+  std::optional<Cover> cover = cover_for(window, request.types, request.layout, border, options);
+  return {std::move(window), request.types, border, request.origin, frame, std::move(cover)};
 }
 
 // Small calls mostly come in runs that are alike, and planning would be half of each. So a thread
@@ -187,13 +199,12 @@ void stencil(const Arguments& given, int window_axes,
   const View output = checked_output(given.output, "output");
   const auto options = read_options(given.options, halation_stencil_defaults(), "options");
   if (options.steps < 0) refuse("options.steps is ", options.steps, "; it cannot be negative");
-  check_input_type(input.type, "input");
-  if (options.steps > 1) check_input_type(output.type, "output, which the next step reads,");
 
-  const ImageLayout layout(input, image_axes(input, options, window_axes), options.channels,
-                           options.alpha != HALATION_ALPHA_NONE);
+  const int axes = image_axes(input, options, window_axes);
+  Weights window = weights(axes);
+  const ImageLayout layout(input, axes, options, window.size);
   const Point origin = find_origin(input, output, layout, options);
-  Request request{weights(layout.axes()),    std::bit_cast<decltype(Request::option_bits)>(options),
+  Request request{std::move(window),         std::bit_cast<decltype(Request::option_bits)>(options),
                   {input.type, output.type}, layout,
                   layout.shape_of(input),    origin};
   std::unique_ptr<Recent> recent = ThreadCache<Recent>::take();
@@ -217,7 +228,8 @@ void stencil(const Arguments& given, int window_axes,
                run_steps(call, source, target, layout, options.steps, recent->problem, later);
              }
            });
-  if (request.weights.values.size() <= tuning::stencil::max_kept_weights)
+  if (std::max<size_t>(request.weights.values.size(), std::ranges::max(request.weights.size)) <=
+      tuning::stencil::max_kept_weights)
     ThreadCache<Recent>::put(std::move(recent));
 }
 
@@ -234,8 +246,10 @@ void with_lines(const Arguments& given, const halation_view* lines, int32_t coun
   });
 }
 
-void with_filter(const Arguments& given, int32_t kind, double parameter) {
-  stencil(given, 0, std::bind_front(filter_weights, kind, parameter));
+void with_filter(const Arguments& given, const halation_filter_spec* filter) {
+  const auto spec =
+      read_options(&required(filter, "filter"), halation_filter_spec_defaults(), "filter");
+  stencil(given, axes_of(spec), [&](int axes) { return filter_weights(spec, axes); });
 }
 
 }  // namespace
@@ -276,18 +290,34 @@ halation_status halation_separable_workspace(const halation_view* input, const h
   });
 }
 
+halation_status halation_filter_by(const halation_view* input, const halation_filter_spec* filter,
+                                   const halation_view* output,
+                                   const halation_stencil_options* options,
+                                   const halation_execution* execution) {
+  return guarded([&] { with_filter({input, output, options, execution}, filter); });
+}
+
+halation_status halation_filter_by_workspace(const halation_view* input,
+                                             const halation_filter_spec* filter,
+                                             const halation_view* output,
+                                             const halation_stencil_options* options,
+                                             const halation_execution* execution, size_t* bytes) {
+  return guarded(
+      [&] { with_filter({input, output, options, execution, &required(bytes, "bytes")}, filter); });
+}
+
 halation_status halation_filter(const halation_view* input, int32_t kind, double parameter,
                                 const halation_view* output,
                                 const halation_stencil_options* options,
                                 const halation_execution* execution) {
-  return guarded([&] { with_filter({input, output, options, execution}, kind, parameter); });
+  const halation_filter_spec filter = spec_of(kind, parameter);
+  return halation_filter_by(input, &filter, output, options, execution);
 }
 
 halation_status halation_filter_workspace(const halation_view* input, int32_t kind,
                                           double parameter, const halation_view* output,
                                           const halation_stencil_options* options,
                                           const halation_execution* execution, size_t* bytes) {
-  return guarded([&] {
-    with_filter({input, output, options, execution, &required(bytes, "bytes")}, kind, parameter);
-  });
+  const halation_filter_spec filter = spec_of(kind, parameter);
+  return halation_filter_by_workspace(input, &filter, output, options, execution, bytes);
 }

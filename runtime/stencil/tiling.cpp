@@ -12,35 +12,41 @@ constexpr int64_t max_rows = 1 << 15;
 // Elements from a tile's first row to its last, and the same for planes: 32-bit offsets reach both.
 constexpr int64_t max_span = 7 << 27;
 
-}  // namespace
-
-int64_t tile_channels(int64_t channels, const Halo& halo) {
-  const int64_t pixels = product(Box{{}, {1, tuned::cuda::min_rows, 1, 1}}.grown(halo).shape());
-  return std::min(channels,
-                  std::clamp<int64_t>(tuned::max_window_elements / pixels, 1, tuned::max_channels));
+int64_t widest_element(const Plan& plan) {
+  size_t bytes = 0;
+  for (const Stage& stage : plan) {
+    bytes = std::max(
+        {bytes, halation_type_size(stage.types.input), halation_type_size(stage.types.output)});
+  }
+  return static_cast<int64_t>(bytes);
 }
 
-Tiling::Tiling(const Box& image, const Box& outputs, const Halo& halo, const Plan& plan,
+}  // namespace
+
+Tiling::Tiling(const Box& image, const Box& outputs, const Halo& reach, const TileFilter& filter,
                bool on_cuda, const std::optional<Point>& strides)
     : outputs_(outputs),
-      unpadded_(image.shrunk(halo)),
-      has_depth_(halo.span(z_axis) > 0),
-      min_rows_(on_cuda ? tuned::cuda::min_rows : tuned::cpu::rows),
-      min_columns_(on_cuda ? contract::warp : plan.min_columns),
-      wraps_row_(outputs.extent(y_axis) == 1 && halo.span(y_axis) == 0) {
+      unpadded_(outputs),
+      has_depth_(reach.span(z_axis) > 0),
+      unit_(filter.last().least()) {
   const Point shape = outputs.shape();
-  const int64_t channels = tile_channels(shape[channel_axis], halo);
-  unit_[y_axis] = wraps_row_ ? 1 : min_rows_;
-  unit_[x_axis] = ceil_div(min_columns_, channels) * (wraps_row_ ? min_rows_ : 1);
+  const int64_t channels = tile_channels(shape[channel_axis], reach);
+  const Stage& stage = filter.last().stages().front();
+  for (const int axis : space_axes) unit_[axis] = std::max(unit_[axis], stage.patch[axis]);
+  // Where a tile passes through scratch anyway, padding all of it costs less than strips.
+  if (filter.has_one_step() && !stage.holds_tile) {
+    unpadded_ = image.shrunk(filter.last().padded_halo());
+  }
 
   int64_t elements = tuned::cuda::tile_elements;
   int64_t row_elements = tuned::cuda::max_row_elements;
   if (!on_cuda) {
-    const int64_t size = plan.element_bytes();
-    const int64_t window_rows = (halo.span(z_axis) + 1) * (halo.span(y_axis) + min_rows_);
-    elements = std::min(
-        std::max(product(shape) / tuned::cpu::tiles, tuned::cpu::min_tile_operations / plan.cost),
-        tuned::cpu::tile_bytes / size);
+    const int64_t size = widest_element(filter.last().stages());
+    const int64_t window_rows = (reach.span(z_axis) + 1) * (reach.span(y_axis) + unit_[y_axis]);
+    const auto enough = static_cast<int64_t>(tuned::cpu::min_tile_operations / filter.cost());
+    elements = std::max(std::min(std::max(product(shape) / tuned::cpu::tiles, enough),
+                                 tuned::cpu::tile_bytes / size),
+                        stage.patches * product(stage.patch));
     row_elements = std::min(
         {tuned::cpu::max_row_elements, tuned::cpu::window_bytes / size / window_rows, elements});
   } else if (const Box interior = intersection(outputs, unpadded_);
@@ -59,15 +65,20 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Halo& halo, const Pla
     size[axis] = std::max(ceil_div(shape[axis], counts_[axis]), unit_[axis]);
   };
   choose(channel_axis, channels, 1);
-  choose(x_axis, (wraps_row_ ? elements : row_elements) / channels,
-         tuned::halos_per_row * halo.span(x_axis));
-  const int64_t planes = has_depth_ ? std::min(tuned::min_planes, shape[z_axis]) : 1;
-  const auto within_reach = [&](int axis) {
-    if (!strides || (*strides)[axis] == 0) return max_rows;
-    return std::min(max_rows, (max_span / (*strides)[axis]) - halo.span(axis));
+  const bool is_one_row = shape[y_axis] == 1 && reach.span(y_axis) == 0;
+  choose(x_axis, (is_one_row ? elements : row_elements) / channels,
+         tuned::halos_per_row * reach.span(x_axis));
+  // A tile is at least as high and as deep as its halo, as far as offsets and grids reach.
+  const auto choose_within_reach = [&](int axis, int64_t wanted) {
+    int64_t most = max_rows;
+    if (strides && (*strides)[axis] != 0) {
+      most = std::min(most, (max_span / (*strides)[axis]) - reach.span(axis));
+    }
+    choose(axis, std::min(std::max(wanted, reach.span(axis)), most), 1);
   };
-  choose(y_axis, std::min(elements / (product(size) * planes), within_reach(y_axis)), 1);
-  choose(z_axis, std::min(std::max(elements / product(size), planes), within_reach(z_axis)), 1);
+  const int64_t planes = has_depth_ ? std::min(tuned::min_planes, shape[z_axis]) : 1;
+  choose_within_reach(y_axis, elements / (product(size) * planes));
+  choose_within_reach(z_axis, std::max(elements / product(size), planes));
 }
 
 int64_t Tiling::edge(int axis, int64_t index) const {
@@ -87,6 +98,7 @@ std::array<Box, 7> Tiling::parts(int64_t tile) const {
     whole.end[axis] = edge(axis, (tile % counts_[axis]) + 1);
     tile /= counts_[axis];
   }
+  if (intersection(whole, unpadded_) == whole) return {whole};
   Box interior = whole;
   for (const int axis : space_axes) {
     const auto strip = [&](int64_t padded) {
@@ -101,14 +113,6 @@ std::array<Box, 7> Tiling::parts(int64_t tile) const {
   return split_around(whole, interior);
 }
 
-Box Tiling::enlarged(Box part) const {
-  const int64_t columns = ceil_div(min_columns_, part.extent(channel_axis));
-  part.end[x_axis] =
-      std::max(part.end[x_axis], part.begin[x_axis] + (columns * (wraps_row_ ? min_rows_ : 1)));
-  part.end[y_axis] = std::max(part.end[y_axis], part.begin[y_axis] + unit_[y_axis]);
-  return part;
-}
-
 Box Tiling::largest() const {
   Box box;
   for (const int axis : box_axes) {
@@ -116,12 +120,7 @@ Box Tiling::largest() const {
     box.end[axis] =
         std::max(edge(axis, 1) - edge(axis, 0), edge(axis, last) - edge(axis, last - 1));
   }
-  // The tiles with the fewest channels are enlarged the most.
-  Box narrow = box;
-  narrow.end[channel_axis] = outputs_.extent(channel_axis) / counts_[channel_axis];
-  narrow = enlarged(narrow);
-  narrow.end[channel_axis] = box.end[channel_axis];
-  return narrow;
+  return box;
 }
 
 }  // namespace halation::detail::stencil

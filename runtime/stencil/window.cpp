@@ -105,6 +105,36 @@ bool Window::has_whole_numbers() const {
          has_whole_weights(row);
 }
 
+double Window::sum() const {
+  double all = 1;
+  for (const Taps* factor : factors()) {
+    double own = 0;
+    for (const Tap& tap : *factor) own += tap.weight;
+    all *= own;
+  }
+  return all;
+}
+
+int64_t Window::elements() const {
+  double all = 1;
+  for (const Taps* factor : factors()) all *= static_cast<double>(factor->size());
+  return static_cast<int64_t>(std::min(all, 0x1p62));
+}
+
+Halo Window::reach() const {
+  return then == Then::nothing ? halo : Halo{halo.after, halo.before} += halo;
+}
+
+Window Window::opposite() const {
+  Window other = *this;
+  other.op = op == WindowOp::minimum ? WindowOp::maximum : WindowOp::minimum;
+  other.halo = {halo.after, halo.before};
+  for (Taps* factor : {&other.depth, &other.body, &other.row}) {
+    for (Tap& tap : *factor) tap.offset = {-tap.offset[0], -tap.offset[1], -tap.offset[2]};
+  }
+  return other;
+}
+
 Window make_window(const Weights& weights, const halation_stencil_options& options,
                    const ImageLayout& layout) {
   const double divisor = weights.divisor * options.divisor;
@@ -116,6 +146,9 @@ Window make_window(const Weights& weights, const halation_stencil_options& optio
   }
   const int axes = layout.axes();
   const Point anchor = checked_anchor(weights, options.anchor, axes);
+  // A closing starts with the mirrored window, as an opening ends.
+  const bool closes = weights.then != Then::nothing && weights.op == WindowOp::maximum;
+  const int direction = (options.convolve != 0) != closes ? -1 : 1;
   // `values` lie in C order along the axes from `first` up to `last`.
   const auto taps_of = [&](const std::vector<double>& values, int first, int last) {
     Taps taps;
@@ -124,7 +157,7 @@ Window make_window(const Weights& weights, const halation_stencil_options& optio
     for (const double weight : values) {
       Point offset{};
       for (int axis = first; axis <= last; ++axis) {
-        offset[axis] = (options.convolve != 0 ? -1 : 1) * (index[axis] - anchor[axis]);
+        offset[axis] = direction * (index[axis] - anchor[axis]);
       }
       for (int axis = last; axis >= first && ++index[axis] == weights.size[axis]; --axis) {
         index[axis] = 0;
@@ -141,23 +174,23 @@ Window make_window(const Weights& weights, const halation_stencil_options& optio
   const auto factor_at = [&](int place) -> Taps {
     const bool has_lines = weights.values.empty();
     if (!has_lines && place == y_axis) return taps_of(weights.values, 0, axes - 1);
-    if (!has_lines || place < 3 - axes) return {identity_tap};
-    const int axis = static_cast<int>(layout.reordered(Point{0, 1, 2}.data())[place]);
+    const int axis = layout.axis_at(place);
+    if (!has_lines || axis < 0) return {identity_tap};
     return taps_of(weights.lines[axis], axis, axis);
   };
 
   Window window{weights.op,        factor_at(z_axis), factor_at(y_axis),
                 factor_at(x_axis), std::abs(divisor), weights.may_round};
+  window.then = weights.then;
+  window.rank = weights.rank;
+  // The line of an axis that has become the channels is a single weight.
+  if (const int axis = layout.axis_at(channel_axis); axis >= 0 && weights.values.empty()) {
+    window.body = combined(window.body, taps_of(weights.lines[axis], axis, axis));
+  }
   if (window.is_zero()) return window;
   for (Tap& tap : window.body) tap.weight = divisor < 0 ? -tap.weight : tap.weight;
   // No two factors leave the centre along the same axis.
-  for (const Taps* factor : window.factors()) {
-    const Halo halo = halo_of(*factor);
-    for (const int axis : space_axes) {
-      window.halo.before[axis] += halo.before[axis];
-      window.halo.after[axis] += halo.after[axis];
-    }
-  }
+  for (const Taps* factor : window.factors()) window.halo += halo_of(*factor);
   return window;
 }
 
@@ -167,7 +200,7 @@ void separate(Window& window, double tolerance) {
   if (is_identity(window.depth) && window.halo.span(z_axis) > 0) {
     peel(window.body, window.depth, z_axis, tolerance / 2);
   }
-  if (!is_identity(window.depth) &&
+  if (window.op == WindowOp::sum && !is_identity(window.depth) &&
       window.depth.size() * window.body.size() <=
           window.depth.size() + window.body.size() + tuning::stencil::taps_per_pass) {
     window.body = combined(std::exchange(window.depth, {identity_tap}), window.body);

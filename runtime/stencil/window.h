@@ -43,11 +43,21 @@ struct Window {
   double divisor = 1;  // positive
   bool may_round = false;
   Halo halo{};
-  bool skips_nan = false;  // of a median
+  bool skips_nan = false;
+  Then then = Then::nothing;
+  Rank rank{};
 
   [[nodiscard]] std::array<const Taps*, 3> factors() const { return {&depth, &body, &row}; }
   [[nodiscard]] bool is_zero() const { return depth.empty() || body.empty() || row.empty(); }
   [[nodiscard]] double gain() const { return gain_of(depth) * gain_of(body) * gain_of(row); }
+  // Of the weights.
+  [[nodiscard]] double sum() const;
+  // Under it, up to the largest that an i64 surely holds.
+  [[nodiscard]] int64_t elements() const;
+  // The halo of both its steps, where it has two.
+  [[nodiscard]] Halo reach() const;
+  // The second of them.
+  [[nodiscard]] Window opposite() const;
   [[nodiscard]] size_t tap_count() const { return depth.size() + body.size() + row.size(); }
   [[nodiscard]] Taps all_taps() const {
     return is_identity(depth) ? combined(body, row) : combined(combined(depth, body), row);

@@ -1,5 +1,5 @@
 // Stencils on CUDA. A thread computes several rows, so that the rows of its window are loaded once.
-// Only a TwoPass's line goes through shared memory: the L1 cache shares the rest as well.
+// Only what changes hands between axes goes through shared memory: the L1 cache shares the rest.
 #include "generators/stencil/schedule.h"
 
 #include "contract/kernels.h"
@@ -15,8 +15,6 @@ namespace tuned = tuning::stencil::cuda;
 
 using contract::warp;
 using tuned::Tile;
-
-static_assert(tuned::line_threads >= tuned::max_row_halo + warp);
 
 struct Loops {
   Var block_x{"block_x"}, block_y{"block_y"}, block_z{"block_z"};
@@ -43,29 +41,34 @@ void tile_threads(Func output, const ImageVars& at, const Tile& tile, const Loop
   aligned ? output.vectorize(loops.column) : output.unroll(loops.column);
 }
 
-void tile_small_window(SmallWindow& w, const Tile& tile, const Loops& loops, bool aligned = false) {
-  tile_threads(w.output, w, tile, loops, aligned);
-  if (tile.unrolled_rows > 0) {
-    const Var inner("inner");
-    w.output.split(loops.row, loops.row, inner, tile.unrolled_rows).serial(loops.row).unroll(inner);
-    w.along_row.store_at(w.output, loops.thread_x)
-        .compute_at(w.output, loops.row)
-        .store_in(MemoryType::Register)
-        .unroll(w.x)
-        .unroll(w.y);
-    w.value.compute_at(w.output, loops.row).unroll(w.x).unroll(w.y);
-    return;
-  }
-  for (Func stage : {w.along_row, w.value}) {
-    if (!stage.defined()) continue;
-    stage.compute_at(w.output, loops.thread_x).unroll(w.x).unroll(w.y).unroll(w.z);
+// A thread for each pair of these, in blocks that take the outer one's along x, where a grid is
+// longest.
+void spread_along(Stage stage, const VarOrRVar& inner, const VarOrRVar& outer, int threads_x,
+                  int threads_y) {
+  const VarOrRVar thread_x("thread_x", inner.is_rvar), thread_y("thread_y", outer.is_rvar);
+  stage.split(inner, inner, thread_x, threads_x, TailStrategy::GuardWithIf)
+      .split(outer, outer, thread_y, threads_y, TailStrategy::GuardWithIf)
+      .reorder(thread_x, thread_y, outer, inner)
+      .gpu_threads(thread_x, thread_y)
+      .gpu_blocks(outer, inner)
+      .never_partition_all();
+}
+
+void accumulate_in_registers(Func func, const std::vector<Var>& unrolled,
+                             const std::vector<RDom>& terms) {
+  for (const Var& axis : unrolled) func.unroll(axis);
+  for (int update = 0; update < std::ssize(terms); ++update) {
+    std::vector<VarOrRVar> order(unrolled.begin(), unrolled.end());
+    order.emplace_back(terms[update].x);
+    func.update(update).reorder(order).never_partition_all();
+    for (const Var& axis : unrolled) func.update(update).unroll(axis);
   }
 }
 
-void accumulate_in_registers(Func func, const ImageVars& at, const std::vector<RDom>& taps) {
-  func.unroll(at.y);
-  for (int update = 0; update < std::ssize(taps); ++update) {
-    func.update(update).reorder(at.y, taps[update]).unroll(at.y).never_partition_all();
+void keep_in_registers(Strip& strip, const LoopLevel& level) {
+  strip.values.compute_at(level).unroll(strip.index);
+  for (int update = 0; update < strip.values.num_update_definitions(); ++update) {
+    strip.values.update(update).never_partition_all();
   }
 }
 
@@ -100,33 +103,139 @@ void schedule_cuda(Pad& p) {
   spread(p.output.update(1).fuse(p.chunk.x, p.chunk.y, column), column);
 }
 
-void schedule_cuda(TwoPass& f) {
+void schedule_cuda(Elementwise& e) {
+  if (e.output.dimensions() == 4) {
+    e.output.bound(e.plane, 0, 2).reorder(e.plane, e.x, e.y, e.z).unroll(e.plane);
+  }
   const Loops loops;
-  const Expr columns = max((tuned::line_threads - f.row_halo) / warp, 1) * warp;
-  f.output.split(f.x, loops.block_x, loops.thread_x, columns, TailStrategy::GuardWithIf)
-      .split(f.y, loops.block_y, loops.row, tuned::line_rows, TailStrategy::ShiftInwards)
-      .reorder(loops.row, loops.thread_x, loops.block_x, loops.block_y)
+  e.output.split(e.y, e.y, loops.row, tuned::elementwise_rows, TailStrategy::GuardWithIf)
+      .split(e.x, e.x, loops.thread_x, tuned::pad_threads, TailStrategy::GuardWithIf)
+      .reorder(loops.row, loops.thread_x, e.x, e.y)
       .unroll(loops.row)
       .gpu_threads(loops.thread_x)
-      .gpu_blocks(loops.block_x, loops.block_y, f.z)
+      .gpu_blocks(e.x, e.y, e.z)
       .never_partition_all();
-  // With a constant stride, a tap's rows are at fixed offsets from one address. The split is only
-  // there to fix the number of threads, which Halide would bound by the image's width.
-  f.line.compute_at(f.output, loops.block_x)
-      .store_in(MemoryType::GPUShared)
-      .bound_storage(f.x, tuned::line_threads)
-      .split(f.x, f.x, loops.thread_x, tuned::line_threads, TailStrategy::GuardWithIf)
-      .reorder(f.y, f.x, loops.thread_x)
-      .unroll(f.y)
-      .gpu_threads(loops.thread_x)
-      .never_partition_all();
-  accumulate_in_registers(f.first.compute_at(f.line, f.x), f, f.runs);
-  accumulate_in_registers(f.second.compute_at(f.output, loops.thread_x), f, f.row);
 }
 
-void schedule_cuda(Median& m) {
+void schedule_cuda(Taps& f) {
   const Loops loops;
-  tile_threads(m.output, m, tuned::median, loops);
+  tile_threads(f.output, f, tuned::taps, loops);
+  accumulate_in_registers(f.first.compute_at(f.output, loops.thread_x), {f.x, f.y}, f.runs);
+}
+
+void schedule_cuda(SmallStrips& s, const Tile& tile, bool in_words) {
+  const RDom& out = s.over_output;
+  cap_registers(tile.max_registers);
+  Stage write = s.output.update();
+  write.allow_race_conditions()
+      .gpu_threads(out[1], out[2])
+      .gpu_blocks(out[3], out[4], s.z)
+      .never_partition_all();
+  in_words ? write.vectorize(out[0]) : write.unroll(out[0]);
+  s.held.compute_at(s.output, out[1]).store_in(MemoryType::Register);
+  for (int update = 0; const auto& [domain, together] : s.loads) {
+    Stage load = s.held.update(update++);
+    load.unroll(domain.y).never_partition_all();
+    together ? load.vectorize(domain.x) : load.unroll(domain.x);
+  }
+}
+
+void schedule_cuda(Star& s, bool aligned) {
+  const Loops loops;
+  tile_threads(s.output, s, aligned ? tuned::aligned_star : tuned::star, loops, aligned);
+  s.value.compute_at(s.output, loops.thread_x).unroll(s.x).unroll(s.y).unroll(s.z);
+  // Partitioning the blocks' loops compiles the body once for the blocks at each pair of edges, and
+  // once with no trace of the border for all the rest.
+  s.output.always_partition({loops.block_y})
+      .partition(loops.block_x, Partition::Auto)
+      .partition(loops.block_z, Partition::Auto);
+  if (!aligned) return;
+  // The window arrives four elements to a load.
+  for (Func source : {s.image, s.column}) {
+    source.compute_at(s.output, loops.thread_x)
+        .align_bounds(s.x, contract::vec4)
+        .vectorize(s.x, contract::vec4)
+        .unroll(s.x)
+        .unroll(s.y)
+        .unroll(s.z);
+  }
+}
+
+// An odd length keeps the threads of a warp in different banks, along either axis.
+void schedule_cuda(Separable& s, int strip) {
+  const RDom& out = s.over_output;
+  s.output.update()
+      .allow_race_conditions()
+      .unroll(out[0])
+      .gpu_threads(out[1])
+      .gpu_blocks(out[2], out[3], s.z)
+      .never_partition_all();
+  for (Func shared : {s.line, s.tile}) {
+    shared.compute_at(s.output, out[2])
+        .store_in(MemoryType::GPUShared)
+        .bound_storage(s.row, strip + 1)
+        .never_partition_all();
+  }
+  s.line.unroll(s.row).gpu_threads(s.thread);
+  s.tile.reorder(s.step, s.row, s.group)
+      .fuse(s.row, s.group, s.thread)
+      .unroll(s.step)
+      .gpu_threads(s.thread);
+  for (Strip& down : s.down) keep_in_registers(down, {s.line, s.thread});
+  for (Strip& across : s.across) keep_in_registers(across, {s.tile, s.thread});
+}
+
+void schedule_cuda(BlockProduct& p, int columns) {
+  const Loops loops;
+  p.output.split(p.x, p.x, loops.column, columns, TailStrategy::ShiftInwards)
+      .split(p.row, p.row, loops.row, tuning::stencil::smooth_rows, TailStrategy::RoundUp)
+      .reorder(loops.column, loops.row, p.row, p.x, p.y)
+      .unroll(loops.column)
+      .unroll(loops.row);
+  spread_along(p.output, p.x, p.y, warp, tuned::smooth_warps);
+  p.output.gpu_blocks(p.z);
+  accumulate_in_registers(p.sum.compute_at(p.output, p.row), {p.x, p.row}, {p.term});
+}
+
+void schedule_cuda(SmoothSum& s) {
+  const RDom& out = s.over_output;
+  const RVar place("place"), block("block"), thread("thread");
+  s.output.update()
+      .allow_race_conditions()
+      .unroll(out[0])
+      .unroll(out[1])
+      .fuse(out[2], out[3], place)
+      .split(place, block, thread, warp * tuned::smooth_warps, TailStrategy::GuardWithIf)
+      .gpu_threads(thread)
+      .gpu_blocks(block, s.z)
+      .never_partition_all();
+  accumulate_in_registers(s.sum.compute_at(s.output, thread), {s.x, s.row}, s.terms);
+}
+
+void schedule_cuda(Transpose& t) {
+  const Loops loops;
+  const auto in_block = [&](Func func) {
+    func.split(loops.row, loops.row, loops.thread_y, tuned::smooth_warps)
+        .reorder(loops.row, loops.thread_x, loops.thread_y)
+        .unroll(loops.row)
+        .gpu_threads(loops.thread_x, loops.thread_y)
+        .never_partition_all();
+  };
+  for (Func func : {t.output, t.tile}) {
+    in_block(
+        func.tile(t.x, t.y, loops.thread_x, loops.row, warp, warp, TailStrategy::ShiftInwards));
+  }
+  t.output.gpu_blocks(t.x, t.y, t.z);
+  t.tile.compute_at(t.output, t.x).store_in(MemoryType::GPUShared).bound_storage(t.x, warp + 1);
+}
+
+void schedule_cuda(SortedRank& r) {
+  tile_threads(r.output, r, tuned::rank, {});
+}
+
+void schedule_cuda(CountedRank& m) {
+  const Loops loops;
+  tile_threads(m.output, m, tuned::rank, loops);
   for (size_t bit = 0; bit < m.found.size(); ++bit) {
     m.found[bit].compute_at(m.output, loops.thread_x);
     m.over_rows[bit].compute_at(m.output, loops.thread_x);
@@ -134,40 +243,44 @@ void schedule_cuda(Median& m) {
   }
 }
 
-void schedule_cuda(SmallWindow& w) {
-  tile_small_window(w, tuned::small_tile, {});
+void schedule_cuda(SortStep& s) {
+  spread_along(s.output.update().allow_race_conditions(), s.patch, s.group.x, warp,
+               tuned::patch_threads / warp);
 }
 
-void schedule_cuda_with_border(SmallWindow& w, bool aligned, bool fixed_channels) {
+void schedule_cuda(BitPlanes& p) {
+  spread_along(p.output.reorder(p.bit, p.patch, p.word), p.patch, p.word, warp,
+               tuned::patch_threads / warp);
+}
+
+void schedule_cuda(RangeMasks& m) {
   const Loops loops;
-  const bool volume = w.shape == WindowShape::star7;
-  Tile tile = aligned ? tuned::aligned_f32 : tuned::unaligned;
-  if (volume) {
-    tile = aligned ? tuned::aligned_volume : tuned::unaligned_volume;
-  } else if (w.along_row.defined()) {
-    tile = fixed_channels ? tuned::fixed_channels_u8 : tuned::unaligned_u8;
-    if (aligned)
-      tile = w.shape == WindowShape::separable5 ? tuned::aligned_separable : tuned::aligned_median;
+  m.output.split(m.word, m.word, loops.row, tuning::stencil::mask_words, TailStrategy::RoundUp)
+      .reorder(loops.row, m.at, m.word)
+      .unroll(loops.row)
+      .fuse(m.at, m.word, m.at)
+      .split(m.at, m.at, loops.thread_x, tuned::patch_threads, TailStrategy::GuardWithIf)
+      .gpu_threads(loops.thread_x)
+      .gpu_blocks(m.at, m.range, m.patch)
+      .never_partition_all();
+  accumulate_in_registers(m.compared.compute_at(m.output, loops.thread_x), {m.word}, {m.bit});
+}
+
+// A patch's outputs may be one long row, so a plane of them is taken as one axis.
+void schedule_cuda(PatchRank& r) {
+  const RDom& out = r.over_output;
+  const RVar place("place"), block("block"), thread("thread_x");
+  r.output.update()
+      .allow_race_conditions()
+      .fuse(out[0], out[1], place)
+      .split(place, block, thread, tuned::patch_threads, TailStrategy::GuardWithIf)
+      .gpu_threads(thread)
+      .gpu_blocks(block, out[2], out[3])
+      .never_partition_all();
+  for (Func counter : {r.nans, r.walk}) {
+    if (counter.defined()) counter.compute_at(r.output, thread);
   }
-  tile_small_window(w, tile, loops, aligned);
-  // Partitioning the blocks' loops compiles the body once for the blocks at each pair of edges, and
-  // once with no trace of the border for all the rest. A second launch for the border would cost
-  // more than all of them together.
-  w.output.always_partition({loops.block_y}).partition(loops.block_x, Partition::Auto);
-  if (volume) w.output.partition(loops.block_z, Partition::Auto);
-  if (!aligned) return;
-  // The window arrives four elements to a load.
-  const LoopLevel level =
-      tile.unrolled_rows > 0 ? LoopLevel(w.along_row, w.y) : LoopLevel(w.output, loops.thread_x);
-  for (Func source : {w.image, w.column}) {
-    if (!source.defined()) continue;
-    source.compute_at(level)
-        .align_bounds(w.x, contract::vec4)
-        .vectorize(w.x, contract::vec4)
-        .unroll(w.x)
-        .unroll(w.y)
-        .unroll(w.z);
-  }
+  accumulate_in_registers(r.held.compute_at(r.walk, r.words), {r.word}, {r.box});
 }
 
 }  // namespace halation::generators::stencil

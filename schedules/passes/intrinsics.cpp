@@ -13,6 +13,7 @@
 // No pass may change a result. This file has the intrinsics that algorithms call.
 #include "generators/common/intrinsics.h"
 
+#include "schedules/passes/prefetch.h"
 #include "schedules/passes/promises.h"
 
 namespace halation::generators {
@@ -65,6 +66,33 @@ Expr library_call(const std::string& name, const std::vector<Expr>& arguments) {
 
 Expr branch(const Expr& test, const Expr& a, const Expr& b) {
   return Call::make(a.type(), Call::if_then_else, {test, a, b}, Call::PureIntrinsic);
+}
+
+Expr after_prefetch(const Expr& value, const OutputImageParam& buffer,
+                    const std::vector<Expr>& at) {
+  const Expr description = Internal::Variable::make(type_of<halide_buffer_t*>(),
+                                                    buffer.name() + ".buffer", buffer.parameter());
+  Expr address = reinterpret<uint64_t>(
+      Call::make(Handle(), Call::buffer_get_host, {description}, Call::PureExtern));
+  for (int axis = 0; axis < std::ssize(at); ++axis) {
+    address += cast<uint64_t>(at[axis]) *
+               cast<uint64_t>(axis == 0 ? 1 : buffer.dim(axis).stride()) * buffer.type().bytes();
+  }
+  const auto then = [](const Expr& first, const Expr& second) {
+    return Call::make(second.type(), Call::return_second, {first, second}, Call::Intrinsic);
+  };
+  // The prefetch has no value that a vector could be filled with.
+  return then(then(ask_for_line(Int(32), address), 0), value);
+}
+
+// Halide cannot name an instruction that takes a vector of halves. So two that no kernel uses stand
+// in for them, and scripts/generate-kernel.sh renames those in the PTX.
+Expr smaller_halves(const Expr& a, const Expr& b) {
+  return library_call("llvm.nvvm.mul24.i", {a, b});
+}
+
+Expr larger_halves(const Expr& a, const Expr& b) {
+  return library_call("llvm.nvvm.mul24.ui", {a, b});
 }
 
 Expr opaque_between(const Expr& value, int low, int high) {

@@ -10,12 +10,6 @@ using namespace Halide::Internal;
 
 constexpr int line_bytes = 64;
 
-// For reading, into every level of the cache, as data.
-Expr ask_for_line(Type type, const Expr& address) {
-  return Call::make(type, "llvm.prefetch.p0", {reinterpret(Handle(), address), 0, 3, 1},
-                    Call::Extern);
-}
-
 class CachedPrefetches : public IRMutator {
  public:
   explicit CachedPrefetches(int bytes_ahead) : bytes_ahead_(bytes_ahead) {}
@@ -77,6 +71,12 @@ class PrefetchedLoads : public IRMutator {
 };
 
 }  // namespace
+
+Expr ask_for_line(Type type, const Expr& address) {
+  // For reading, into every level of the cache, as data.
+  return Call::make(type, "llvm.prefetch.p0", {reinterpret(Handle(), address), 0, 3, 1},
+                    Call::Extern);
+}
 
 void prefetch_into_cache(Pipeline pipeline, int bytes_ahead) {
   pipeline.add_custom_lowering_pass(new CachedPrefetches(bytes_ahead));

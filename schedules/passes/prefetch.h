@@ -8,6 +8,9 @@
 
 namespace halation::generators {
 
+// One prefetch, of a u64 address. Its value, of this type, means nothing.
+Halide::Expr ask_for_line(Halide::Type type, const Halide::Expr& address);
+
 // Halide's prefetches are non-temporal, which on Intel's servers is slower than none, and those of
 // a range skip lines unless the elements are bytes. This keeps the places of a schedule's
 // prefetch(), mends both, and moves each so many bytes further on.

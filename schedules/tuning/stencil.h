@@ -3,27 +3,73 @@
 
 namespace halation::tuning::stencil {
 
+// The cost model, which chooses a window's method. The unit is about the time of one weight of an
+// f32 sum, on that device. Each is for one output unless it says otherwise.
+struct Costs {
+  double pass;          // of a kernel over a tile, before any tap
+  double row_tap;       // where it shares no load with another
+  double long_row_tap;  // the same, of a line that is too long to go with its column
+  double box;           // a rectangle's sum or largest, of any size
+  double smooth_term;   // a multiply-add of a smooth line
+  double smooth_fit;    // of finding its matrices, once for all outputs
+  double counted_tap;   // a byte under a rank that is counted
+  // Of a rank in sorted patches.
+  double sort_pass;  // for each byte of a patch's sorted keys
+  double patch_key;  // to load one, and put it in the planes
+  double mask_bit;   // for each word of a mask, and each bit of its axis
+  double word;       // for each of a patch's words
+  double box_word;   // and again for each box of the footprint
+  double chosen;     // to fetch and store the result
+};
+
 // A window's taps reach the kernels in vertical runs of these lengths, so that neighbouring rows
 // share their loads. They fall, and end with 1.
 inline constexpr int run_lengths[]{7, 5, 3, 1};
 // A pass of its own along z costs about as much as this many more taps in another.
 inline constexpr unsigned long taps_per_pass = 16;
-// A long minimum or maximum goes in up to so many launches along each axis.
-inline constexpr int max_levels = 4;
 // A thread keeps its last call's plan where the window has no more weights than this.
-inline constexpr unsigned long max_kept_weights = 1024;
+inline constexpr unsigned long max_kept_weights = 4096;
+
+// A smooth line's outputs are computed in strips of so many rows. A block of it holds whole strips,
+// up to the second, and has whole strips of moments, up to the third.
+inline constexpr int smooth_rows = 8, max_smooth_block = 256, max_moments = 16;
+// It is transposed in squares of up to this side.
+inline constexpr int smooth_side = 32;
+
+// The most taps that each sorting network takes. variants.cmake has them too.
+inline constexpr int small_network = 9, large_network = 32;
+// The words of a patch's masks that are worked on at once.
+inline constexpr int mask_words = 4;
+// A tile has at least so many vectors of patches, so that few lanes are idle.
+inline constexpr int vectors_of_patches = 2;
 
 // Of a tile in a volume: fewer would filter its halo too often.
 inline constexpr long min_planes = 8;
 // To bound scratch, channels are cut where there are more than the first, or where the window of
-// one pixel would have more elements than the second.
-inline constexpr long max_channels = 1 << 12, max_window_elements = 1 << 22;
+// one pixel would have more elements than the second. A picture's stay together.
+inline constexpr long max_channels = 1 << 12, max_window_elements = 1 << 22, min_channels = 4;
+// A line is filtered down columns, where so many lie side by side.
+inline constexpr long min_parallel_lines = 32;
 // A tile is at least so many halos wide, so that little is read twice.
-inline constexpr long halos_per_row = 4;
-// With alpha, or with NaN skipped, a tap costs about as much as so many element operations.
+inline constexpr long halos_per_row = 3;
+// With alpha, a tap costs about as much as so many element operations.
 inline constexpr long cover_operations = 8;
 
 namespace cpu {
+
+inline constexpr Costs costs{.pass = 8,
+                             .row_tap = 2,
+                             .long_row_tap = 2,
+                             .box = 24,
+                             .smooth_term = 1.3,
+                             .smooth_fit = 2e7,
+                             .counted_tap = 2.4,
+                             .sort_pass = 1.2,
+                             .patch_key = 50,
+                             .mask_bit = 0.7,
+                             .word = 3,
+                             .box_word = 0.7,
+                             .chosen = 120};
 
 // Computed at once, so that they share the loads of their column.
 inline constexpr int rows = 4;
@@ -31,8 +77,17 @@ inline constexpr int rows = 4;
 inline constexpr int vectors = 2, avx512_vectors = 4;
 // No register tile has more elements to a row. A narrower part of an image is padded to this.
 inline constexpr int max_columns = 64;
-// One more launch of a minimum or maximum costs as much as so many taps.
-inline constexpr unsigned long taps_per_launch = 16;
+// The rows of a small window's outputs that share what is made of the input's.
+constexpr int small_rows(int side) {
+  return side == 3 ? 4 : 8;
+}
+// Its columns at a row's ends are computed one by one, where that costs no more. Otherwise they are
+// padded.
+inline constexpr double max_edge_cost = 240;
+// The rows and vectors of a rectangle's strip, which takes blocks from so many on.
+inline constexpr int box_rows = 8, box_vectors = 2, min_blocks = 2;
+// A transposition goes in squares of the first, through so many of the input's rows at a time.
+inline constexpr int transposed_side = 8, transposed_band = 32;
 // Elements that padding copies at once.
 inline constexpr int pad_chunk = 16;
 // What a thread takes of a volume at once, under the seven-point star.
@@ -44,68 +99,90 @@ inline constexpr long tile_bytes = 1 << 18, window_bytes = 1 << 19, max_row_elem
 inline constexpr long tiles = 64, min_tile_operations = 1 << 19;
 // With alpha, a tile in pixels, whose planes stay in the L2 cache.
 inline constexpr long cover_pixels = 1 << 15, cover_columns = 512;
+// The most that the masks of a patch take at once.
+inline constexpr long mask_bytes = 1 << 21;
 
 }  // namespace cpu
 
 namespace cuda {
+
+inline constexpr Costs costs{.pass = 50,
+                             .row_tap = 3,
+                             .long_row_tap = 2,
+                             .box = 60,
+                             .smooth_term = 2,
+                             .smooth_fit = 2e7,
+                             .counted_tap = 24,
+                             .sort_pass = 12,
+                             .patch_key = 200,
+                             .mask_bit = 3,
+                             .word = 8,
+                             .box_word = 8,
+                             .chosen = 200};
 
 // A block's threads, and then what each of them computes. More rows share more of their loads, and
 // take more registers.
 struct Tile {
   int threads_x, threads_y;
   int columns = 1, rows = 1, planes = 1;
-  int unrolled_rows = 0;  // where the rest are a loop that slides over the partial results
   int max_registers = 0;  // of a thread, or 0 for no cap
 };
 
-// Windows of up to 5x5 over a whole image. An aligned row loads four columns at once. Uncapped, the
-// few blocks on the border would claim registers that cost the rest their occupancy.
-inline constexpr Tile aligned_f32{.threads_x = 32, .threads_y = 4, .columns = 4, .rows = 4};
-inline constexpr Tile aligned_volume{
+// No tile has more rows, and a shorter part of an image is padded to this.
+inline constexpr int min_rows = 16;
+
+// Windows of up to 5x5, by the size of an element. A 5x5 median is long, and gains little.
+inline constexpr int small_rows = 8, small_columns = 2;
+constexpr Tile small_strip(int bytes, int channels, bool in_words, bool is_long) {
+  const int rows = is_long ? 4 : small_rows;
+  if (in_words) return {32, 4, bytes == 1 ? 8 : 16 / bytes, bytes == 4 ? 4 : rows};
+  return {64, 2, channels > 0 ? small_columns : 1, bytes == 8 ? 4 : rows};
+}
+
+// Up to this, a launch takes as long as one thread does, so each should have little to do.
+inline constexpr long max_unpacked_elements = 1 << 16;
+
+// Uncapped, the few blocks on the border would claim registers that cost the rest their occupancy.
+inline constexpr Tile aligned_star{
     .threads_x = 16, .threads_y = 8, .columns = 4, .planes = 4, .max_registers = 64};
-inline constexpr Tile aligned_separable{.threads_x = 32,
-                                        .threads_y = 4,
-                                        .columns = 4,
-                                        .rows = 16,
-                                        .unrolled_rows = 4,
-                                        .max_registers = 64};
-inline constexpr Tile aligned_median{
-    .threads_x = 32, .threads_y = 4, .columns = 4, .rows = 16, .unrolled_rows = 4};
-inline constexpr Tile unaligned{.threads_x = 64, .threads_y = 4, .rows = 4};
-inline constexpr Tile unaligned_volume{.threads_x = 32, .threads_y = 4, .rows = 4, .planes = 2};
-// Bytes, where rows share partial results: with any channels, and with the channels built in.
-inline constexpr Tile unaligned_u8{.threads_x = 128, .threads_y = 1, .rows = 16};
-inline constexpr Tile fixed_channels_u8{.threads_x = 64, .threads_y = 2, .columns = 2, .rows = 16};
-// Below this, a launch takes as long as one thread does, so each should have little to do.
-inline constexpr long min_separable_elements = 1 << 16;
+inline constexpr Tile star{.threads_x = 32, .threads_y = 4, .rows = 4, .planes = 2};
+// Any taps, and the ranks that have no loads to share.
+inline constexpr Tile taps{.threads_x = 128, .threads_y = 1, .rows = min_rows};
+inline constexpr Tile rank{.threads_x = 64, .threads_y = 2};
 
-// Small windows on a padded tile, and the median of any size, which has no loads to share.
-inline constexpr Tile small_tile{.threads_x = 64, .threads_y = 2, .rows = 4};
-inline constexpr Tile median{.threads_x = 64, .threads_y = 2};
+// A separable window's block has a thread for each column that it reads, and a thread a strip of
+// outputs. Its sums of this size, one or two for each, stay within 48 KiB of shared memory.
+struct LineBlock {
+  int threads, strip;
+};
+constexpr LineBlock line_block(int bytes, unsigned long values) {
+  return {values == 1 ? 320 : 192, bytes == 8 ? 8 : 16};
+}
+// At least one column in so many is an output. A wider window takes a launch for each axis.
+inline constexpr int min_span_share = 4;
+// Its weights come in runs of these lengths, and a rectangle's common values in chunks.
+inline constexpr int line_runs[]{8, 2, 1};
+inline constexpr int run_chunk = 8;
+// A taller maximum is a few of this height.
+inline constexpr long tallest_box = 160;
+// With NaN skipped, a window with more taps filters the values and their cover apart.
+inline constexpr unsigned long max_fused_taps = 160;
 
-// The two-pass filter's line in shared memory, at a column a thread. Its outputs are fewer, by the
-// row's halo, so a halo of more elements than the last takes a launch of its own.
-inline constexpr int line_threads = 256, line_rows = 16, max_row_halo = line_threads / 2;
-// One more launch of a minimum or maximum costs as much as so many taps.
-inline constexpr unsigned long taps_per_launch = 40;
-// Of the kernels that pad, and that weigh by alpha, which only move memory.
-inline constexpr int pad_threads = 128;
+// Of a smooth line: a thread's columns, and a block's warps.
+inline constexpr int smooth_columns = 2, smooth_warps = 4;
+// A longer one would not fit a grid once it is transposed.
+inline constexpr long max_smooth_length = 1 << 18;
+// Of the kernels that pad, weigh by alpha or work on one element, which only move memory.
+inline constexpr int pad_threads = 128, elementwise_rows = 4;
+inline constexpr int patch_threads = 128;
+// The sorted keys of the patches in hand stay in the L2 cache. Their masks take up to the second.
+inline constexpr long patch_bytes = 1 << 24, mask_bytes = 1 << 26;
 
 // A tile of the runtime's pays for its launches. It is larger where only its border strips pass
 // through scratch.
 inline constexpr long tile_elements = 1 << 24, direct_tile_elements = 1 << 29;
 inline constexpr long max_row_elements = 1 << 16;
 inline constexpr long cover_elements = 1 << 24, cover_columns = 1 << 13;
-
-// These follow from the above: the least image that the kernels take.
-constexpr int largest(int Tile::* member, int least) {
-  const Tile tiles[]{aligned_f32,      aligned_volume, aligned_separable, aligned_median, unaligned,
-                     unaligned_volume, unaligned_u8,   fixed_channels_u8, small_tile,     median};
-  for (const Tile& tile : tiles) least = tile.*member > least ? tile.*member : least;
-  return least;
-}
-inline constexpr int min_rows = largest(&Tile::rows, line_rows);
-inline constexpr int min_planes = largest(&Tile::planes, 1);
 
 }  // namespace cuda
 

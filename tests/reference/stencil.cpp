@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 #include <optional>
+#include <ranges>
 
 namespace halation::reference {
 namespace {
@@ -37,6 +38,7 @@ std::optional<int64_t> border_index(int64_t index, int64_t extent, int border) {
 }
 
 size_t image_axes(const Tensor& input, size_t window_axes, const Options& options) {
+  if (options.along_count != 0) return options.along_count;
   if (options.axes != 0) return options.axes;
   return window_axes == 3 ? 3 : std::min<size_t>(input.shape.size(), 2);
 }
@@ -95,6 +97,12 @@ Exact over_windows(const Tensor& input, Tensor window, const Options& options, K
   const size_t axes = image_axes(input, window.shape.size(), options);
   const size_t first =
       rank - axes - (rank > axes && options.channels == HALATION_CHANNELS_LAST ? 1 : 0);
+  std::vector<size_t> along(axes);
+  std::vector<int> borders(axes);
+  for (size_t axis = 0; axis < axes; ++axis) {
+    along[axis] = options.along_count == 0 ? first + axis : (options.along[axis] + rank) % rank;
+    borders[axis] = options.border_count == 0 ? options.border : options.borders[axis];
+  }
   window.shape.insert(window.shape.begin(), axes - window.shape.size(), 1);
 
   Numbers weights;
@@ -134,8 +142,9 @@ Exact over_windows(const Tensor& input, Tensor window, const Options& options, K
   for_each_index(input.shape, [&](const Index& index) {
     bool leaves = false;
     for (size_t axis = 0; axis < axes; ++axis) {
-      const int64_t at = index[first + axis];
-      leaves |= std::min(at, input.shape[first + axis] - 1 - at) < options.margin[axis];
+      const int64_t at = index[along[axis]];
+      leaves |= borders[axis] == HALATION_BORDER_INTERIOR &&
+                std::min(at, input.shape[along[axis]] - 1 - at) < options.margin[axis];
     }
     source = index;
     elements.clear();
@@ -143,16 +152,16 @@ Exact over_windows(const Tensor& input, Tensor window, const Options& options, K
     for (const Index& offset : offsets) {
       bool outside = false;
       for (size_t axis = 0; axis < axes; ++axis) {
-        const auto at = border_index(index[first + axis] + offset[axis], input.shape[first + axis],
-                                     options.border);
-        source[first + axis] = at.value_or(0);
+        const auto at = border_index(index[along[axis]] + offset[axis], input.shape[along[axis]],
+                                     borders[axis]);
+        source[along[axis]] = at.value_or(0);
         outside |= !at;
+        leaves |= !at && borders[axis] == HALATION_BORDER_INTERIOR;
       }
       elements.push_back(outside ? options.fill : input.at(source));
       if (has_alpha) alphas.push_back(outside ? options.opaque : alpha_at(source));
-      leaves |= outside;
     }
-    const Value found = result_at(index, options.border == HALATION_BORDER_INTERIOR && leaves);
+    const Value found = result_at(index, leaves);
     result.value.values[input.offset(index)] = found.value;
     result.magnitude.values[input.offset(index)] = found.magnitude;
   });
@@ -178,15 +187,20 @@ Exact sum_over(const Tensor& input, const Tensor& weights, Number divisor, const
                       });
 }
 
-Value order_statistic(int kind, Numbers& elements) {
+Value order_statistic(const Filter& named, Numbers& elements) {
   if (std::ranges::any_of(elements, [](Number element) { return std::isnan(element); })) {
     return {std::numeric_limits<Number>::quiet_NaN()};
   }
-  if (kind == HALATION_FILTER_ERODE) return {std::ranges::min(elements)};
-  if (kind == HALATION_FILTER_DILATE) return {std::ranges::max(elements)};
-  const auto middle = elements.begin() + (std::ssize(elements) / 2);
-  std::ranges::nth_element(elements, middle);
-  return {*middle};
+  const int64_t count = std::ssize(elements);
+  int64_t rank = named.rank < 0 ? count + named.rank : named.rank;
+  if (named.kind == HALATION_FILTER_ERODE) rank = 0;
+  if (named.kind == HALATION_FILTER_DILATE) rank = count - 1;
+  if (named.kind == HALATION_FILTER_MEDIAN) rank = count / 2;
+  if (named.kind == HALATION_FILTER_PERCENTILE)
+    rank = static_cast<int64_t>(static_cast<double>(count) * named.percentile / 100);
+  const auto chosen = elements.begin() + std::clamp<int64_t>(rank, 0, count - 1);
+  std::ranges::nth_element(elements, chosen);
+  return {*chosen};
 }
 
 // The eight neighbours, row by row.
@@ -196,20 +210,82 @@ Value gradient_length(const Numbers& /*ones*/, Numbers& e) {
   return {std::sqrt((x.value * x.value) + (y.value * y.value)), x.magnitude + y.magnitude};
 }
 
-Numbers smoothing_line(int kind, Number parameter) {
-  Numbers line;
-  if (kind == HALATION_FILTER_GAUSSIAN) {
-    const int radius = static_cast<int>(std::floor((4 * parameter) + 0.5));
-    for (int x = -radius; x <= radius; ++x) {
-      line.push_back(x == 0 ? 1 : std::exp(-x * x / (2 * parameter * parameter)));
+Number parameter_along(const Filter& named, size_t axis) {
+  if (named.each_axis.empty()) return named.parameter;
+  return named.each_axis[named.each_axis.size() == 1 ? 0 : axis];
+}
+
+// A derivative of a polynomial times the bell is another such, whose coefficients follow by the
+// product rule. It is a convolution's, so x runs backwards.
+Numbers gaussian_line(Number sigma, int64_t order, Number truncate) {
+  if (sigma == 0) return {1};
+  Numbers polynomial{1};
+  for (int64_t taken = 0; taken < order; ++taken) {
+    Numbers next(polynomial.size() + 1);
+    for (size_t power = 0; power < polynomial.size(); ++power) {
+      if (power > 0) next[power - 1] += static_cast<Number>(power) * polynomial[power];
+      next[power + 1] -= polynomial[power] / (sigma * sigma);
     }
-    return line;
+    polynomial = next;
   }
-  line.push_back(1);
-  for (int taken = 1; taken < parameter; ++taken) {
-    line.push_back(kind == HALATION_FILTER_BOX ? 1 : line.back() * (parameter - taken) / taken);
+  const int radius = static_cast<int>(std::floor((truncate * sigma) + 0.5));
+  Numbers line;
+  Number bells = 0;
+  for (int x = radius; x >= -radius; --x) {
+    const Number bell = std::exp(-Number(x) * x / (2 * sigma * sigma));
+    Number factor = 0;
+    for (const Number coefficient : std::views::reverse(polynomial))
+      factor = (factor * x) + coefficient;
+    line.push_back(factor * bell);
+    bells += bell;
   }
+  for (Number& weight : line) weight /= bells;
   return line;
+}
+
+// The weights of a blur, and the ones of any other filter that has a size.
+Tensor window_of(const Filter& named, size_t axes) {
+  if (named.footprint) {
+    const View& mask = named.footprint->view();
+    Tensor window = Tensor::filled({mask.shape, mask.shape + mask.rank}, 0);
+    const auto* next = static_cast<const uint8_t*>(mask.data);
+    for (Number& value : window.values) value = *next++ != 0 ? 1 : 0;
+    return window;
+  }
+  std::vector<Numbers> lines(axes, {1});
+  for (size_t axis = 0; axis < axes; ++axis) {
+    const Number parameter = parameter_along(named, axis);
+    if (named.kind == HALATION_FILTER_GAUSSIAN) {
+      lines[axis] =
+          gaussian_line(parameter, named.order.empty() ? 0 : named.order[axis], named.truncate);
+      continue;
+    }
+    for (int taken = 1; taken < parameter; ++taken) {
+      lines[axis].push_back(named.kind == HALATION_FILTER_BINOMIAL
+                                ? lines[axis].back() * (parameter - taken) / taken
+                                : 1);
+    }
+  }
+  return outer_product(lines);
+}
+
+Exact in_two_steps(const Tensor& input, Filter named, const Options& options) {
+  const halation_filter_kind kind = named.kind;
+  const bool opens = kind == HALATION_FILTER_OPEN || kind == HALATION_FILTER_WHITE_TOPHAT;
+  Exact result{input, {}};
+  for (const bool erodes : {opens, !opens}) {
+    Options step = options;
+    if (!erodes) step.convolve = options.convolve != 0 ? 0 : 1;
+    named.kind = erodes ? HALATION_FILTER_ERODE : HALATION_FILTER_DILATE;
+    result = filter(result.value, named, step);
+  }
+  if (kind == HALATION_FILTER_OPEN || kind == HALATION_FILTER_CLOSE) return result;
+  for (size_t at = 0; at < input.values.size(); ++at) {
+    Number& value = result.value.values[at];
+    value = opens ? input.values[at] - value : value - input.values[at];
+    result.magnitude.values[at] = std::abs(value);
+  }
+  return result;
 }
 
 // `arm` along each axis through the centre, summed.
@@ -241,16 +317,22 @@ Exact stencil(const Tensor& input, const Tensor& weights, const Options& options
   return sum_over(input, weights, 1, options);
 }
 
-Exact filter(const Tensor& input, int kind, double parameter, const Options& options) {
-  const size_t axes = image_axes(input, 0, options);
+Exact filter(const Tensor& input, const Filter& named, const Options& options) {
+  const int kind = named.kind;
+  const size_t given = named.footprint ? named.footprint->view().rank : named.each_axis.size();
+  const bool says_axes = given > 1 && options.axes == 0 && options.along_count == 0;
+  const size_t axes = says_axes ? given : image_axes(input, 0, options);
   switch (kind) {
+    case HALATION_FILTER_GAUSSIAN: return sum_over(input, window_of(named, axes), 1, options);
     case HALATION_FILTER_BOX:
-    case HALATION_FILTER_BINOMIAL:
-    case HALATION_FILTER_GAUSSIAN: {
-      const Tensor weights = outer_product(std::vector(axes, smoothing_line(kind, parameter)));
-      return sum_over(input, weights, std::reduce(weights.values.begin(), weights.values.end()),
-                      options);
+    case HALATION_FILTER_BINOMIAL: {
+      const Tensor weights = window_of(named, axes);
+      return sum_over(input, weights, total(weights.values), options);
     }
+    case HALATION_FILTER_OPEN:
+    case HALATION_FILTER_CLOSE:
+    case HALATION_FILTER_WHITE_TOPHAT:
+    case HALATION_FILTER_BLACK_TOPHAT: return in_two_steps(input, named, options);
     case HALATION_FILTER_SOBEL_X:
     case HALATION_FILTER_SOBEL_Y: {
       std::vector<Numbers> lines(axes, {1, 2, 1});
@@ -265,10 +347,9 @@ Exact filter(const Tensor& input, int kind, double parameter, const Options& opt
     case HALATION_FILTER_LAPLACE4:
       return sum_over(input, star({-1, 16, -30, 16, -1}, axes), 12, options);
     default:
-      return over_windows(input, Tensor::filled(Index(axes, static_cast<int64_t>(parameter)), 1),
-                          options, Kind::order, [&](const Numbers&, Numbers& elements) {
-                            return order_statistic(kind, elements);
-                          });
+      return over_windows(
+          input, window_of(named, axes), options, Kind::order,
+          [&](const Numbers&, Numbers& elements) { return order_statistic(named, elements); });
   }
 }
 

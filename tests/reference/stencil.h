@@ -2,16 +2,15 @@
 // kernels or the runtime. The options' region and steps are ignored.
 #pragma once
 
-#include "halation/stencil.h"
+#include "halation/filters.hpp"
 #include "tests/reference/tensor.h"
 
 namespace halation::reference {
 
 Exact stencil(const Tensor& input, const Tensor& weights, const halation_stencil_options& options);
 
-// `kind` is a halation_filter_kind.
-Exact filter(const Tensor& input, int kind, double parameter,
-             const halation_stencil_options& options);
+// A footprint is dense, and of u8. An opening or a closing has no interior border.
+Exact filter(const Tensor& input, const Filter& named, const halation_stencil_options& options);
 
 Tensor outer_product(const std::vector<Numbers>& lines);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace halation::test {
 namespace {
@@ -61,14 +62,37 @@ void require_as_reference(const Tensor& image, const Array& input, const Tensor&
                        std::ranges::all_of(weights.values, is_whole));
 }
 
-void require_as_reference(const Tensor& image, const Array& input, Filter filter,
+void require_as_reference(const Tensor& image, const Array& input, const Filter& filter,
                           const Array& output, const StencilOptions& options) {
   const bool gaussian = filter.kind == HALATION_FILTER_GAUSSIAN;
+  double longest = filter.parameter;
+  for (const double parameter : filter.each_axis) longest = std::max(longest, parameter);
   // Every named sum is separable or a star, so its weights lie on three lines at most.
-  const Number side = std::max(gaussian ? (8 * filter.parameter) + 2 : filter.parameter, 5.0);
-  require_within_bound(input, filter, output, options,
-                       reference::filter(image, filter.kind, filter.parameter, options), 3 * side,
-                       !gaussian && filter.kind != HALATION_FILTER_SOBEL);
+  const Number side = std::max(gaussian ? (2 * filter.truncate * longest) + 2 : longest, 5.0);
+  const Shape footprint = filter.footprint ? filter.footprint->view().extents() : Shape{};
+  const Number weights = std::max<Number>(
+      3 * side, std::reduce(footprint.begin(), footprint.end(), 1.0, std::multiplies()));
+  require_within_bound(input, filter, output, options, reference::filter(image, filter, options),
+                       weights, !gaussian && filter.kind != HALATION_FILTER_SOBEL);
+}
+
+Footprint Masks::add(const Tensor& mask) {
+  auto& bytes = bytes_.emplace_back();
+  for (const Number value : mask.values) bytes.push_back(static_cast<uint8_t>(value));
+  return Footprint(View(bytes.data(), mask.shape));
+}
+
+Footprint Masks::random(Random& random, const Shape& shape) {
+  Tensor mask = Tensor::filled(shape, 0);
+  const int64_t chances = random.pick({2, 3, 12});
+  for (Number& value : mask.values) value = random.one_in(chances) ? 0 : 7;
+  mask.values[random.between(0, std::ssize(mask.values) - 1)] = 1;
+  return add(mask);
+}
+
+void sprinkle(Random& random, Tensor& image, int64_t chances,
+              std::initializer_list<Number> values) {
+  for (Number& value : image.values) value = random.one_in(chances) ? random.pick(values) : value;
 }
 
 }  // namespace halation::test

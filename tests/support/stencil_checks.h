@@ -18,14 +18,28 @@ Array on_host(const Tensor& weights);
 
 // Any border, channel order, direction, anchor and margin, for a window of this shape.
 StencilOptions random_options(Random& random, const Shape& window);
-// u8 or f32 half of the time, and otherwise any other that a stencil reads.
+// u8 or f32 half of the time, and otherwise any other of up to 32 bits, or f64.
 halation_type random_input_type(Random& random);
+
+// Replaces one element in so many.
+void sprinkle(Random& random, Tensor& image, int64_t chances, std::initializer_list<Number> values);
+
+// Keeps the memory of footprints.
+class Masks {
+ public:
+  Footprint add(const Tensor& mask);
+  // It is not empty, and may lack its centre.
+  Footprint random(Random& random, const Shape& shape);
+
+ private:
+  std::vector<std::vector<uint8_t>> bytes_;
+};
 
 // These run with exactly the workspace that the query asks for, and hold the result to the bound of
 // docs/reference/api.md. `image` is what `input` holds.
 void require_as_reference(const Tensor& image, const Array& input, const Tensor& weights,
                           const Array& output, const StencilOptions& options);
-void require_as_reference(const Tensor& image, const Array& input, Filter filter,
+void require_as_reference(const Tensor& image, const Array& input, const Filter& filter,
                           const Array& output, const StencilOptions& options);
 
 // The same, on dense arrays of one type.

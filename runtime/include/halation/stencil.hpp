@@ -2,6 +2,7 @@
 #pragma once
 
 #include "halation/core.hpp"
+#include "halation/filters.hpp"
 #include "halation/stencil.h"
 
 namespace halation {
@@ -12,60 +13,19 @@ struct StencilOptions : halation_stencil_options {
     border = mode;
     fill = fill_value;
   }
+
+  // The array's axes that are filtered, such as {0, 2}.
+  StencilOptions& set_along(const std::vector<int32_t>& array_axes) {
+    along_count = detail::copy_for_axes(array_axes, along);
+    return *this;
+  }
+
+  // One for each of those.
+  StencilOptions& set_borders(const std::vector<halation_border>& modes) {
+    border_count = detail::copy_for_axes(modes, borders);
+    return *this;
+  }
 };
-
-struct Filter {
-  halation_filter_kind kind;
-  double parameter;
-};
-
-inline Filter box(int size) {
-  return {HALATION_FILTER_BOX, static_cast<double>(size)};
-}
-
-inline Filter binomial(int size) {
-  return {HALATION_FILTER_BINOMIAL, static_cast<double>(size)};
-}
-
-inline Filter gaussian(double sigma) {
-  return {HALATION_FILTER_GAUSSIAN, sigma};
-}
-
-inline Filter sobel_x() {
-  return {HALATION_FILTER_SOBEL_X, 0};
-}
-
-inline Filter sobel_y() {
-  return {HALATION_FILTER_SOBEL_Y, 0};
-}
-
-inline Filter sobel() {
-  return {HALATION_FILTER_SOBEL, 0};
-}
-
-inline Filter laplace() {
-  return {HALATION_FILTER_LAPLACE, 0};
-}
-
-inline Filter sharpen() {
-  return {HALATION_FILTER_SHARPEN, 0};
-}
-
-inline Filter laplace4() {
-  return {HALATION_FILTER_LAPLACE4, 0};
-}
-
-inline Filter median(int size) {
-  return {HALATION_FILTER_MEDIAN, static_cast<double>(size)};
-}
-
-inline Filter erode(int size) {
-  return {HALATION_FILTER_ERODE, static_cast<double>(size)};
-}
-
-inline Filter dilate(int size) {
-  return {HALATION_FILTER_DILATE, static_cast<double>(size)};
-}
 
 // Weights that are the outer product of a line for each of the image's axes, such as {column, row}.
 struct Separable {
@@ -87,9 +47,10 @@ inline void stencil(const View& input, const Separable& weights, const View& out
                            &execution));
 }
 
-inline void stencil(const View& input, Filter filter, const View& output,
+inline void stencil(const View& input, const Filter& filter, const View& output,
                     const StencilOptions& options = {}, const Execution& execution = {}) {
-  check(halation_filter(&input, filter.kind, filter.parameter, &output, &options, &execution));
+  const halation_filter_spec spec = filter.spec();
+  check(halation_filter_by(&input, &spec, &output, &options, &execution));
 }
 
 inline size_t stencil_workspace(const View& input, const View& weights, const View& output,
@@ -109,12 +70,12 @@ inline size_t stencil_workspace(const View& input, const Separable& weights, con
   return bytes;
 }
 
-inline size_t stencil_workspace(const View& input, Filter filter, const View& output,
+inline size_t stencil_workspace(const View& input, const Filter& filter, const View& output,
                                 const StencilOptions& options = {},
                                 const Execution& execution = {}) {
   size_t bytes = 0;
-  check(halation_filter_workspace(&input, filter.kind, filter.parameter, &output, &options,
-                                  &execution, &bytes));
+  const halation_filter_spec spec = filter.spec();
+  check(halation_filter_by_workspace(&input, &spec, &output, &options, &execution, &bytes));
   return bytes;
 }
 

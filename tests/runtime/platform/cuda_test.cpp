@@ -40,7 +40,7 @@ TEST_CASE("with a workspace, every operation can be captured in a graph", "[gpu]
   Random random(1);
   const Array image(random.tensor({300, 400}, HALATION_F32), HALATION_F32);
   const Array filtered({300, 400}, HALATION_F32);
-  for (const Filter filter : {laplace4(), binomial(9)}) {
+  for (const Filter& filter : {laplace4(), binomial(9)}) {
     require_replays(filtered, stencil_workspace(image, filter, filtered),
                     [&](const Execution& on) { stencil(image, filter, filtered, {}, on); });
   }

@@ -143,8 +143,7 @@ TEST_CASE("a refused stencil says why, and writes nothing", "[stencil]") {
           [](auto& options) { options = {HALATION_BORDER_CONSTANT, 300}; });
   refused("leaves the input", ones, [](auto& options) { options.origin[0] = options.region = 1; });
   refused("each must be a finite number", Tensor::filled({3}, nan), [](auto&) {});
-  refused("each side must be 1 to 255", Tensor::filled({256}, 1), [](auto&) {});
-  refused("each side must be 1 to 255", Tensor::filled({0}, 1), [](auto&) {});
+  refused("weights cannot be empty", Tensor::filled({0}, 1), [](auto&) {});
   require_refusal(HALATION_INVALID_ARGUMENT, "output has shape [4, 5] and input has [4, 6]",
                   [&] { stencil(input, laplace4(), output.slice(1, 0, 5), {}, execution()); });
   require_refusal(HALATION_INVALID_ARGUMENT, "size is 0",
@@ -156,16 +155,39 @@ TEST_CASE("a refused stencil says why, and writes nothing", "[stencil]") {
   refused("an image of one axis takes one row", ones, [](auto& options) { options.axes = 1; });
   refused("needs at least 3 axes", Tensor::filled({3, 3, 3}, 1), [](auto&) {});
   refused("they need 1, 2 or 3 axes", Tensor::filled({1, 1, 3, 3}, 1), [](auto&) {});
-  const auto refused_filter = [&](const std::string& words, Filter filter, int axes, int divisor) {
+  const auto refused_filter = [&](const std::string& words, const Filter& filter, int axes,
+                                  int divisor) {
     StencilOptions options;
     options.axes = axes;
     options.divisor = divisor;
     require_refusal(HALATION_INVALID_ARGUMENT, words,
                     [&] { stencil(input, filter, output, options, execution()); });
   };
-  refused_filter("sigma is 32", gaussian(32), 2, 1);
   refused_filter("sigma is -1", gaussian(-1), 2, 1);
-  refused_filter("size is 256", median(256), 2, 1);
+  refused_filter("has 3 sizes, and the image 2 axes", median({3, 3, 3}), 2, 1);
+  refused_filter("order is -1", gaussian({1, 1}, {0, -1}), 2, 1);
+  refused_filter("truncation is -2", gaussian({1, 1}, {}, -2), 2, 1);
+  for (const double percentile : {-0.5, 100.5, double{NAN}}) {
+    refused_filter("it must be from 0 to 100", percentile_filter(percentile, 3), 2, 1);
+  }
+  refused_filter("the rank is 9, and the window has 9", rank_filter(9, 3), 2, 1);
+  refused_filter("the rank is -10", rank_filter(-10, 3), 2, 1);
+  Masks masks;
+  refused_filter("all its elements are 0", erode(masks.add(Tensor::filled({3, 3}, 0))), 2, 1);
+  refused_filter("footprint cannot be empty", erode(masks.add(Tensor::filled({0, 3}, 0))), 2, 1);
+  refused_filter("has shape [3], and the image 2 axes", median(Footprint::cross(1)), 0, 1);
+  refused_filter("has shape [3, 3, 3], and the image 2", opening(Footprint::cross(3)), 2, 1);
+  refused_filter("takes no footprint", binomial(Footprint::cross()), 2, 1);
+  refused("options.along has 2, which is no axis", ones,
+          [](auto& options) { options.set_along({0, 2}); });
+  refused("has axis 1 twice", ones, [](auto& options) { options.set_along({1, -1}); });
+  refused("there are 1 borders", ones,
+          [](auto& options) { options.set_borders({HALATION_BORDER_WRAP}); });
+  for (const Filter& filter : {box(90'000), erode(90'000), median(90'000), gaussian(1e9)}) {
+    require_refusal(HALATION_OUT_OF_MEMORY, "the window is too large", [&] {
+      stencil(input, filter, output, {HALATION_BORDER_CONSTANT}, execution());
+    });
+  }
   refused_filter("only a weighted sum takes one", median(3), 2, 2);
   refused_filter("needs an image of two axes", sobel(), 1, 1);
   refused_filter("needs an image of two axes", sobel_y(), 1, 1);

@@ -4,11 +4,11 @@
 namespace halation::test {
 namespace {
 
-void require_as_reference(const Tensor& image, const Array& input, Filter filter,
+void require_as_reference(const Tensor& image, const Array& input, const Filter& filter,
                           const Array& output, const StencilOptions& options, Number error) {
   stencil(input, filter, output, options,
           WithWorkspace(stencil_workspace(input, filter, output, options, execution())));
-  require_close(output, reference::filter(image, filter.kind, filter.parameter, options), error);
+  require_close(output, reference::filter(image, filter, options), error);
 }
 
 // Enough for the widest window here, twice over: once for the values and once for their cover.
@@ -38,7 +38,7 @@ TEST_CASE("every filter counts pixels by their alpha", "[stencil]") {
   const Shape shape = GENERATE(Shape{9, 70, 4}, Shape{7, 37, 2});
   Random random(1);
   const Tensor image = with_alpha(random, shape, 2, 255);
-  for (const Filter filter :
+  for (const Filter& filter :
        {box(3), gaussian(0.9), sobel(), sobel_x(), sharpen(), median(3), erode(2), dilate(3)}) {
     for (const halation_alpha alpha : {HALATION_ALPHA_STRAIGHT, HALATION_ALPHA_PREMULTIPLIED}) {
       StencilOptions options = random_options(random, {2, 2});
@@ -98,7 +98,7 @@ TEST_CASE("blurs and ranks skip NaN", "[stencil]") {
   const halation_type type = GENERATE(HALATION_F16, HALATION_F32, HALATION_F64);
   const Shape shape = GENERATE(Shape{11, 75}, Shape{9, 13, 3}, Shape{50});
   Random random(3);
-  for (const Filter filter :
+  for (const Filter& filter :
        {box(3), gaussian(1), binomial(5), median(3), median(4), median(7), erode(3), dilate(4)}) {
     const Tensor image = with_nan(random, shape, random.between(2, 8));
     StencilOptions options(borders[random.between(0, 5)], random.pick<double>({7, NAN}));

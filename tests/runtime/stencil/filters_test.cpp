@@ -31,7 +31,7 @@ TEST_CASE("every filter under every border, on the tuned types", "[stencil]") {
   const halation_type type = GENERATE(HALATION_U8, HALATION_F32);
   const Shape shape = GENERATE(Shape{35, 272}, Shape{17, 43, 3});
   const Tensor image = Random(2).tensor(shape, type);
-  for (const Filter filter :
+  for (const Filter& filter :
        {box(3), box(6), binomial(5), gaussian(0.9), sobel_x(), sobel_y(), sobel(), laplace(),
         sharpen(), laplace4(), median(3), median(4), median(5), erode(3), dilate(7)}) {
     for (const halation_border border : borders) {
@@ -52,8 +52,8 @@ TEST_CASE("each type that has kernels of its own, and its widenings", "[stencil]
   Random random(6);
   const Tensor image = random.tensor(shape, from);
   // Exact sums of 16 bits fit f32 up to box(11).
-  for (const Filter filter : {box(11), box(12), binomial(5), gaussian(1.1), sobel_x(), sharpen(),
-                              laplace4(), median(3), median(5), median(6), erode(3), dilate(8)}) {
+  for (const Filter& filter : {box(11), box(12), binomial(5), gaussian(1.1), sobel_x(), sharpen(),
+                               laplace4(), median(3), median(5), median(6), erode(3), dilate(8)}) {
     const StencilOptions options(borders[random.between(0, 5)], 77);
     CAPTURE(from, to, shape, filter.kind, filter.parameter, options.border);
     require_as_reference(image, Array(image, from), filter, Array(shape, to), options);
@@ -78,7 +78,7 @@ TEST_CASE("a maximum of every length spreads a peak over exactly its window", "[
   // With one axis it is a row of two channels, and with two axes it is two columns.
   const Array input(line, HALATION_U16), output(line.shape, HALATION_U16);
   Random random(7);
-  for (int size = 1; size <= HALATION_MAX_WINDOW; ++size) {
+  for (int size = 1; size <= 290; ++size) {
     StencilOptions options;
     options.axes = along_rows ? 1 : 2;
     options.anchor[0] = random.between(0, size - 1);
@@ -158,19 +158,19 @@ TEST_CASE("NaN, infinity and extreme floats in the filters that are not sums", "
     value = random.one_in(60) ? random.pick({nan, -nan, infinity, -infinity})
                               : reference::stored(value * (type == HALATION_F16 ? 1 : scale), type);
   }
-  for (const Filter filter : {median(2), median(3), median(5), erode(3), dilate(4), sobel()}) {
+  for (const Filter& filter : {median(2), median(3), median(5), erode(3), dilate(4), sobel()}) {
     CAPTURE(type, scale, filter.kind, filter.parameter);
     require_as_reference(image, type, filter);
   }
 }
 
-TEST_CASE("order statistics of the largest sizes", "[stencil]") {
+TEST_CASE("order statistics of windows far larger than the image", "[stencil]") {
   const halation_type type = GENERATE(HALATION_U8, HALATION_I16, HALATION_F32);
   Random random(4);
   StencilOptions options(HALATION_BORDER_REFLECT101);
   require_as_reference(random.tensor({3, 4}, type), type, median(255), options);
   options.axes = 1;
-  for (const Filter filter : {erode(255), dilate(254)}) {
+  for (const Filter& filter : {erode(255), dilate(254)}) {
     require_as_reference(random.tensor({700, 3}, type), type, filter, options);
   }
   // Past what 16 bits count.
@@ -180,7 +180,7 @@ TEST_CASE("order statistics of the largest sizes", "[stencil]") {
 
 TEST_CASE("a binomial filter of any size keeps a flat image flat", "[stencil]") {
   const halation_type type = GENERATE(HALATION_U8, HALATION_U16, HALATION_F32);
-  const int size = GENERATE(11, 13, 27, 29, 101, HALATION_MAX_WINDOW);
+  const int size = GENERATE(11, 13, 27, 29, 57, 58, 101, 255, 3000);
   CAPTURE(type, size);
   const Tensor flat = Tensor::filled({3, 40}, 255);
   const Array output(flat.shape, type);

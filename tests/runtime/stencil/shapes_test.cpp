@@ -63,7 +63,7 @@ TEST_CASE("an image past 2^31 bytes needs no scratch of its size", "[stencil][hu
   copy(output.slice(0, shape[0] - 8, 8), both.slice(0, 0, 8), execution());
   copy(output.slice(0, 0, 8), both.slice(0, 8, 8), execution());
   const Numbers found = both.read();
-  const Numbers exact = reference::filter(ends, HALATION_FILTER_BINOMIAL, 3, options).value.values;
+  const Numbers exact = reference::filter(ends, binomial(3), options).value.values;
   REQUIRE(std::equal(found.begin() + width, found.end() - width, exact.begin() + width,
                      [](Number a, Number b) { return a == reference::stored(b, HALATION_U8); }));
   const Array column({shape[0] - 18, 1}, HALATION_U8);

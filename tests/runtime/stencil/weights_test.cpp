@@ -97,7 +97,7 @@ TEST_CASE("random stencils agree with the reference", "[stencil]") {
                        Array(shape, to, random.layout(shape)), options);
 }
 
-TEST_CASE("windows of the largest size, dense and separable", "[stencil]") {
+TEST_CASE("windows far larger than the image, dense and separable", "[stencil]") {
   const halation_type type = GENERATE(HALATION_U8, HALATION_F32, HALATION_U32);
   Random random(9);
   const Tensor image = random.tensor({3, 5, 2}, type);
@@ -149,7 +149,7 @@ TEST_CASE("every 8-bit quotient is rounded exactly", "[stencil]") {
 
 TEST_CASE("a mean of the largest floats does not overflow", "[stencil]") {
   const Tensor image = Tensor::filled({20, 70}, 0x1.8p127);
-  for (const Filter filter : {box(3), binomial(9), gaussian(2)}) {
+  for (const Filter& filter : {box(3), binomial(9), gaussian(2)}) {
     require_as_reference(image, HALATION_F32, filter);
   }
 }

@@ -1,0 +1,96 @@
+#include "generators/stencil/separable.h"
+
+#include "contract/types.h"
+#include "generators/common/borders.h"
+
+namespace halation::generators::stencil {
+
+using namespace Halide;
+
+namespace {
+
+// Halide's signed division rounds down, which costs a GPU several more steps.
+std::pair<Expr, Expr> divided(const Expr& index, const Expr& by) {
+  const Expr quotient = cast<int32_t>(cast<uint32_t>(index) / cast<uint32_t>(by));
+  return {quotient, index - quotient * by};
+}
+
+void filter_columns(Separable& s, const ImageParam& input, const SeparableWindow& window,
+                    const Border& border, int strip) {
+  const auto takes_fill = [&](int axis, const Expr& index, const Expr& extent) {
+    return border.modes[axis] == int{HALATION_BORDER_CONSTANT} && !is_below(index, extent);
+  };
+  const Expr pixels = input.width() / window.pixel_stride;
+  const auto [own_pixel, channel] = divided(s.block * window.span + s.thread, window.pixel_stride);
+  const Expr pixel = own_pixel + window.left;
+  const Expr x = once_past_index(pixel, pixels, border.modes[0]) * window.pixel_stride + channel;
+  const Expr first_row = s.band * strip + window.top;
+  const Expr is_plain = !takes_fill(0, pixel, pixels) && first_row >= 0 &&
+                        first_row + strip + window.height - 1 <= input.height();
+
+  std::vector<Expr> values;
+  for (const Read& load : window.loads) {
+    Strip& down = s.down.emplace_back("down", std::vector{s.thread, s.block, s.band, s.z}, strip,
+                                      window.start);
+    const Read plain = [&](const Expr& step) {
+      return load(read_in_range(input, {x, first_row + step, s.z}));
+    };
+    const Read continued = [&](const Expr& step) {
+      const Expr y = first_row + step;
+      return load(select(
+          takes_fill(0, pixel, pixels) || takes_fill(1, y, input.height()), border.fill,
+          read_in_range(input, {x, once_past_index(y, input.height(), border.modes[1]), s.z})));
+    };
+    window.along(down, 1, plain, is_plain);
+    window.along(down, 1, continued, !is_plain);
+    values.push_back(window.between(down.values(s.thread, s.block, s.band, s.z, s.row)));
+  }
+  s.line(s.row, s.thread, s.block, s.band, s.z) = Tuple(values);
+}
+
+}  // namespace
+
+Separable separable(const ImageParam& input, const SeparableWindow& window, const Border& border,
+                    int threads, int strip) {
+  Separable s;
+  filter_columns(s, input, window, border, strip);
+  s.line.bound(s.row, 0, strip).bound(s.thread, 0, threads);
+
+  const Expr& channels = window.pixel_stride;
+  const auto [place, channel] = divided(s.group, channels);
+  const Expr first = place * strip * channels + channel;
+  std::vector<Expr> values;
+  for (int value = 0; value < std::ssize(window.loads); ++value) {
+    Strip& across = s.across.emplace_back(
+        "across", std::vector{s.row, s.group, s.block, s.band, s.z}, strip, window.start);
+    const Read read = [&](const Expr& step) -> Expr {
+      const FuncRef line =
+          s.line(s.row, below(first + step * channels, threads), s.block, s.band, s.z);
+      return window.loads.size() == 1 ? Expr(line) : line[value];
+    };
+    window.along(across, 0, read, s.group * strip < window.span);
+    values.emplace_back(across.values(s.row, s.group, s.block, s.band, s.z, s.step));
+  }
+  s.tile(s.row, s.step, s.group, s.block, s.band, s.z) =
+      values.size() == 1 ? values[0] : window.store(values);
+  s.tile.bound(s.row, 0, strip).bound(s.step, 0, strip).bound(s.group, 0, threads / strip);
+
+  s.output(s.x, s.y, s.z) = undef(window.store(values).type());
+  const Expr width = extent_of(s.output, 0);
+  const Expr height = extent_of(s.output, 1);
+  RDom& out = s.over_output = RDom(0, strip, 0, threads, 0, groups_in(width, window.span), 0,
+                                   groups_in(height, strip), "output");
+  const Expr x = out[2] * window.span + out[1];
+  const Expr y = out[3] * strip + out[0];
+  out.where(out[1] < window.span && x < width);
+  out.where(y < height);
+  const auto [pixel, own_channel] = divided(out[1], channels);
+  const Expr found =
+      s.tile(out[0], pixel % strip, below(pixel / strip * channels + own_channel, threads / strip),
+             out[2], out[3], s.z);
+  s.output(below(x, width), below(y, height), s.z) =
+      values.size() == 1 ? window.store({found}) : found;
+  return s;
+}
+
+}  // namespace halation::generators::stencil

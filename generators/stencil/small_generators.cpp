@@ -1,0 +1,154 @@
+// The kernels that have a small window's shape built in.
+#include "contract/kernels.h"
+#include "generators/stencil/generator.h"
+#include "generators/stencil/schedule.h"
+#include "schedules/tuning/stencil.h"
+
+namespace halation::generators::stencil {
+namespace {
+
+namespace tuned = tuning::stencil;
+
+using namespace Halide;
+
+enum class Form { dense, cross, separable, largest, median, gradient };
+
+class SmallGenerator : public StencilGenerator<SmallGenerator> {
+ public:
+  GeneratorParam<Form> form{"form",
+                            Form::dense,
+                            {{"dense", Form::dense},
+                             {"cross", Form::cross},
+                             {"separable", Form::separable},
+                             {"largest", Form::largest},
+                             {"median", Form::median},
+                             {"gradient", Form::gradient}}};
+  GeneratorParam<int> side{"side", 3};
+  // A sum of u16 is a GPU's pair of them, and only makes means.
+  GeneratorParam<Type> sum{"sum", Float(32)}, result{"result", Float(32)};
+  GeneratorParam<int> channels{"channels", 0};  // 0 for any number
+  GeneratorParam<bool> in_words{"in_words", false};
+
+  [[nodiscard]] Type output_type() const override { return in_words ? UInt(32) : result; }
+
+  void declare() {
+    if (form.value() == Form::gradient) {
+      window_ = gradient_window();
+      elements_ = {std::identity(), std::identity()};
+    } else {
+      is_sum() ? declare_sum() : declare_order();
+    }
+    placement_ = {scalar("left"), scalar("top"), scalar("pixel_stride"), border()};
+    if (!on_gpu()) plain_ = {scalar("first_plain"), scalar("plain_columns")};
+    add_images();
+    if (in_words) words_ = buffer("words", UInt(32), 3);
+  }
+
+  void define() { on_gpu() ? define_strips() : define_rows(); }
+
+ private:
+  [[nodiscard]] bool is_sum() const { return form.value() < Form::largest; }
+  [[nodiscard]] Words packing() const {
+    const bool has_ptx = get_target().has_feature(Target::CUDA);
+    return {has_ptx, has_ptx && get_target().get_cuda_capability_lower_bound() >= 80};
+  }
+  [[nodiscard]] bool in_pairs() const {
+    return in_words && type.value() == UInt(8) && (!is_sum() || sum.value() == UInt(16));
+  }
+
+  void declare_sum() {
+    const bool is_separable = form.value() == Form::separable;
+    const Type given = sum.value().is_float() ? sum : Int(32);
+    Values weights = scalars("weight", side.value() * (is_separable ? 2 : side.value()), given);
+    for (Expr& weight : weights) weight = cast(in_pairs() ? UInt(32) : sum, weight);
+    window_ = is_separable ? separable_window(side, weights)
+                           : dense_window(side, weights, form.value() == Form::cross,
+                                          type.value().is_float());
+    elements_ =
+        in_pairs() ? packing().pairs_as_means(scalar("scale", Float(32))) : summed(sum, result);
+  }
+
+  void declare_order() {
+    const Order order = in_pairs() ? packing().pair_order()
+                                   : Order{[](const Expr& a, const Expr& b) { return min(a, b); },
+                                           [](const Expr& a, const Expr& b) { return max(a, b); }};
+    elements_ = in_pairs() ? Words::pairs_as_keys(keys().flip) : as_keys(type, keys(), key_lane());
+    window_ = form.value() == Form::largest ? largest_window(side, order)
+                                            : median_window(side, order, last_number());
+  }
+
+  void define_rows() {
+    // Two vectors of sums fill one of results that are half as wide.
+    const bool narrows = is_sum() && result.value().bits() < sum.value().bits();
+    const int columns = natural_vector_size(is_sum() ? sum : key_type(type)) * (narrows ? 2 : 1);
+    SmallRows algorithm = small_rows(input(), window_, elements_, placement_, plain_, columns,
+                                     tuned::cpu::small_rows(side));
+    set_output(algorithm.output);
+    schedule_cpu(algorithm);
+  }
+
+  void define_strips() {
+    const auto strip = tuned::cuda::small_strip(type.value().bytes(), channels, in_words,
+                                                form.value() == Form::median && side == 5);
+    SmallStrips algorithm = small_strips(input(), words_, window_, elements_, placement_,
+                                         {strip.columns, strip.rows, strip.threads_x,
+                                          strip.threads_y, channels, in_words, in_pairs()},
+                                         packing());
+    const OutputImageParam output = set_output(algorithm.output);
+    if (in_words) {
+      require_aligned_rows(words_, contract::vec4);
+      require_aligned_rows(output, contract::vec4);
+    }
+    schedule_cuda(algorithm, strip, in_words);
+  }
+
+  SmallWindow window_{};
+  Elements elements_;
+  Placement placement_;
+  Range plain_;
+  ImageParam words_;
+};
+
+class StarGenerator : public StencilGenerator<StarGenerator> {
+ public:
+  GeneratorParam<bool> aligned{"aligned", false};  // and of one channel
+
+  void declare() {
+    border_ = border();
+    kept_.clear();
+    for (const std::string axis : {"x", "y", "z"}) {
+      kept_.push_back({scalar("first_kept_" + axis), scalar("kept_" + axis)});
+    }
+    weights_ = scalars("weight", 7, type);
+    divisor_ = scalar("divisor", type);
+    pixel_stride_ = scalar("pixel_stride");
+    add_images();
+  }
+
+  void define() {
+    Star algorithm =
+        star(input(), weights_, divisor_, aligned ? Expr(1) : pixel_stride_, border_, kept_);
+    OutputImageParam output = set_output(algorithm.output);
+    const int multiple = aligned ? contract::vec4 : 1;
+    output.dim(0).set_extent(input().width() / multiple * multiple);
+    for (const int axis : {1, 2}) output.dim(axis).set_extent(input().dim(axis).extent());
+    if (aligned) {
+      output.set_host_alignment(contract::aligned_bytes);
+      for (const int axis : {1, 2}) require_stride_multiple(output, axis, multiple);
+      require_aligned_rows(input(), multiple);
+    }
+    on_gpu() ? schedule_cuda(algorithm, aligned) : schedule_cpu(algorithm, get_target());
+  }
+
+ private:
+  Border border_;
+  Region kept_;
+  Values weights_;
+  Expr divisor_, pixel_stride_;
+};
+
+}  // namespace
+}  // namespace halation::generators::stencil
+
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::SmallGenerator, small)
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::StarGenerator, star)

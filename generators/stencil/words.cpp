@@ -1,0 +1,84 @@
+#include "generators/stencil/words.h"
+
+#include "generators/common/intrinsics.h"
+
+namespace halation::generators::stencil {
+
+using namespace Halide;
+
+namespace {
+
+Expr word(uint32_t bits) {
+  return Expr(bits);
+}
+
+Expr low_bytes(const Expr& pair) {
+  return pair & word(0x00ff00ff);
+}
+
+}  // namespace
+
+Expr Words::permuted(const Expr& low, const Expr& high, const std::array<int, 4>& bytes) const {
+  uint32_t selector = 0;
+  Expr shifted = word(0);
+  for (int place = 0; place < 4; ++place) {
+    selector |= bytes[place] << (4 * place);
+    const Expr byte = ((bytes[place] < 4 ? low : high) >> (8 * (bytes[place] % 4))) & word(0xff);
+    shifted = shifted | (byte << (8 * place));
+  }
+  return has_ptx_ ? library_call("llvm.nvvm.prmt", {low, high, word(selector)}) : shifted;
+}
+
+Expr Words::packed(const Values& elements) const {
+  Values all;
+  for (const Expr& element : elements) {
+    all.push_back(cast<uint32_t>(reinterpret(UInt(element.type().bits()), element)));
+  }
+  if (all.size() == 4) {
+    all = {permuted(all[0], all[1], {0, 4, 0, 0}), permuted(all[2], all[3], {0, 4, 0, 0})};
+  }
+  return all.size() == 1 ? all[0] : permuted(all[0], all[1], {0, 1, 4, 5});
+}
+
+Values Words::unpaired(const Values& pairs) const {
+  const Expr first = permuted(pairs[0], pairs[1], {0, 4, 2, 6});
+  const Expr second = permuted(pairs[2], pairs[3], {0, 4, 2, 6});
+  return {permuted(first, second, {0, 1, 4, 5}), permuted(first, second, {2, 3, 6, 7})};
+}
+
+Order Words::pair_order() const {
+  if (compares_halves_) return {smaller_halves, larger_halves};
+  const auto by_halves = [](bool takes_larger) {
+    return [=](const Expr& a, const Expr& b) {
+      Expr both = word(0);
+      for (const Expr& half : {word(0xffff), word(0xffff0000)}) {
+        both = both | (takes_larger ? max(a & half, b & half) : min(a & half, b & half));
+      }
+      return both;
+    };
+  };
+  return {by_halves(false), by_halves(true)};
+}
+
+// With 0x64 above it, a byte is the f16 of 1024 more.
+Elements Words::pairs_as_keys(const Expr& flip) {
+  const Expr mask = cast<uint32_t>(flip) * word(0x00010001) | word(0x64006400);
+  return {[=](const Expr& pair) { return low_bytes(pair) ^ mask; },
+          [=](const Expr& pair) { return pair ^ mask; }};
+}
+
+// Under the exponent of 2^23, a half is the f32 of 2^23 more. One FMA takes that off, scales, and
+// rounds to a whole number in the low bits.
+Elements Words::pairs_as_means(const Expr& scale) const {
+  const Expr offset = 0x1.8p23F - scale * 0x1p23F;
+  return {low_bytes, [*this, scale, offset](const Expr& sums) {
+            const auto mean = [&](int byte) {
+              const Expr raised = permuted(sums, word(0x4b000000), {byte, byte + 1, 4, 7});
+              return reinterpret<uint32_t>(library_call(
+                  has_ptx_ ? "llvm.fma.f32" : "fma", {reinterpret<float>(raised), scale, offset}));
+            };
+            return permuted(mean(0), mean(2), {0, 0, 4, 4});
+          }};
+}
+
+}  // namespace halation::generators::stencil

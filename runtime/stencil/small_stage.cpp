@@ -1,0 +1,250 @@
+#include "runtime/stencil/small_stage.h"
+
+#include "contract/kernels.h"
+#include "kernels/stencil_table.h"
+#include "runtime/core/error.h"
+
+namespace halation::detail::stencil {
+namespace {
+
+namespace tuned = tuning::stencil;
+
+using kernels::Small;
+using enum Small::Operation;
+
+struct Candidate {
+  Small::Operation operation;
+  int halo;
+  Small arguments{};
+};
+
+// All read and write the same types. The fastest comes first.
+struct Candidates {
+  Types types;
+  int as_type = 0;  // that of rows_of()
+  std::vector<Candidate> all{};
+  Point centre{};  // of the kernels' window, from the output
+
+  [[nodiscard]] TypedKernel<Small> kernel(const Candidate& candidate, Small::Layout layout) const {
+    return Small::find({candidate.operation, as_type != 0 ? as_type : types.input, layout});
+  }
+};
+
+Buffer in_words(Buffer rows) {
+  const auto in_word = static_cast<int64_t>(sizeof(uint32_t) / halation_type_size(rows.type));
+  rows.type = HALATION_U32;
+  rows.dimensions[0].extent /= in_word;
+  for (const int axis : {1, 2}) rows.dimensions[axis].stride /= in_word;
+  return rows;
+}
+
+bool suits_words(const Launch& launch, const Buffer& input, const Buffer& output) {
+  const auto is_aligned = [](const Buffer& rows) {
+    return has_aligned_rows(
+        rows, contract::aligned_bytes / static_cast<int>(halation_type_size(rows.type)));
+  };
+  return launch.input.shape[x_axis] == launch.output.shape[x_axis] && is_aligned(input) &&
+         is_aligned(output);
+}
+
+// With the most built in first. The last serves any image.
+std::array<Small::Layout, 3> layouts_for(const Launch& launch, bool has_words) {
+  using enum Small::Layout;
+  if (!launch.launcher.on_cuda() ||
+      element_count(launch.output) <= tuned::cuda::max_unpacked_elements)
+    return {any, any, any};
+  switch (launch.channels()) {
+    case 1: return {has_words ? words1 : image1, image1, any};
+    case 3: return {has_words ? words3 : image3, image3, any};
+    case 4: return {has_words ? words4 : any, any, any};
+    default: return {any, any, any};
+  }
+}
+
+void run_small(const Candidates& candidates, int64_t min_columns, const Launch& launch) {
+  const Buffer input = rows_of(launch.input, candidates.as_type);
+  const Buffer output = rows_of(launch.output, candidates.as_type);
+  const int64_t left = launch.origin[x_axis] + candidates.centre[x_axis];
+  const bool has_words =
+      launch.launcher.on_cuda() && left == 0 && suits_words(launch, input, output);
+  for (const Small::Layout layout : layouts_for(launch, has_words)) {
+    for (const Candidate& candidate : candidates.all) {
+      const auto kernel = candidates.kernel(candidate, layout);
+      if (!kernel.runs_on(launch.launcher.isa)) continue;
+      Small given = candidate.arguments;
+      launch.border.give_to(given, launch.input.type);
+      given.left = left;
+      given.top = launch.origin[y_axis] + candidates.centre[y_axis];
+      given.pixel_stride = launch.channels();
+      given.first_plain = std::max<int64_t>(candidate.halo - given.left, 0) * launch.channels();
+      const int64_t end = std::min(
+          output.dimensions[0].extent,
+          input.dimensions[0].extent - ((given.left + candidate.halo) * launch.channels()));
+      given.plain_columns = end - given.first_plain >= min_columns ? end - given.first_plain : 0;
+      given.input = input;
+      given.output = output;
+      if (kernel.kernel->outputs[0] == HALATION_U32) {
+        given.words = in_words(input);
+        given.output = in_words(output);
+      }
+      launch.launcher.run(kernel, given);
+      return;
+    }
+  }
+}
+
+// `cost` is about how many operations an output takes.
+std::optional<Stage> small_stage(const Planner& planner, const Candidates& candidates,
+                                 const Halo& halo, double cost) {
+  const auto serves_any = [&](const Candidate& candidate) {
+    return planner.has(candidates.kernel(candidate, Small::Layout::any));
+  };
+  const auto usual = std::ranges::find_if(candidates.all, serves_any);
+  if (usual == candidates.all.end()) return std::nullopt;
+  Stage stage{.types = candidates.types, .halo = halo, .cost = cost};
+  if (planner.on_cuda) {
+    stage.min_rows = tuned::cuda::small_rows;
+    stage.min_columns = tuned::cuda::small_columns;
+    stage.continues = [](int64_t /*mode*/, int64_t /*columns*/) { return true; };
+  } else {
+    stage.min_rows = tuned::cpu::small_rows((2 * usual->halo) + 1);
+    stage.min_columns = contract::cpu_vector_bytes /
+                        static_cast<int64_t>(halation_type_size(candidates.types.input));
+    const int64_t edges = int64_t{2} * usual->halo * planner.shape[channel_axis];
+    if (static_cast<double>(edges) * cost <= tuned::cpu::max_edge_cost) {
+      stage.continues = [least = stage.min_columns + edges](int64_t mode, int64_t columns) {
+        return mode != HALATION_BORDER_CONSTANT && columns >= least;
+      };
+    }
+  }
+  stage.run = [candidates, least = stage.min_columns](Launch& launch) {
+    run_small(candidates, least, launch);
+  };
+  return stage;
+}
+
+Candidate dense(Small::Operation operation, int halo, const Window& window) {
+  Candidate candidate{operation, halo};
+  for (const auto& [offset, weight] : window.all_taps()) {
+    candidate.arguments
+        .weight[((offset[y_axis] + halo) * ((2 * halo) + 1)) + offset[x_axis] + halo] = weight;
+  }
+  return candidate;
+}
+
+Candidate separable(Small::Operation operation, int halo, const Window& window) {
+  Candidate candidate{operation, halo};
+  auto& weights = candidate.arguments.weight;
+  for (const Tap& tap : window.body) weights[halo + tap.offset[y_axis]] = tap.weight;
+  for (const Tap& tap : window.row) weights[(3 * halo) + 1 + tap.offset[x_axis]] = tap.weight;
+  return candidate;
+}
+
+// The kernels take no NaN under a zero weight.
+bool suits_separable(const Window& window, int halo, int type) {
+  const auto side = static_cast<size_t>((2 * halo) + 1);
+  return is_identity(window.depth) && halo_of(window.body).span(x_axis) == 0 &&
+         (!is_float(type) || (window.body.size() == side && window.row.size() == side));
+}
+
+void add_narrow(Candidates& candidates, const Planner& planner, const Window& window, int halo) {
+  const auto narrow = narrow_sum_for(window, candidates.types);
+  if (!narrow) return;
+  const bool to_bytes = narrow->result == HALATION_U8;
+  std::vector<Candidate> found;
+  if (suits_separable(window, halo, HALATION_U8) && (to_bytes || halo == 1)) {
+    const auto near = to_bytes ? narrow_separable3 : narrow_separable3_to_i16;
+    found.push_back(separable(halo == 1 ? near : narrow_separable5, halo, window));
+  }
+  if (halo == 1) found.push_back(dense(to_bytes ? narrow_dense3 : narrow_dense3_to_i16, 1, window));
+  const std::optional<double> scale = mean_scale_for(window);
+  if (planner.on_cuda && !(to_bytes && scale)) return;
+  for (Candidate& candidate : found) {
+    narrow->give_to(candidate.arguments);
+    candidate.arguments.scale = scale.value_or(1);
+    candidates.all.push_back(candidate);
+  }
+}
+
+void add_floats(Candidates& candidates, const Window& window, Types wanted, int sum, int halo) {
+  const auto [input, output] = candidates.types;
+  if ((sum == HALATION_F64) != (input == HALATION_F64) || sum == HALATION_I64) return;
+  const Window scaled = scaled_for_floats(window);
+  std::vector<Candidate> found;
+  if (input == output) {
+    if (suits_separable(window, halo, input))
+      found.push_back(separable(halo == 1 ? separable3 : separable5, halo, scaled));
+    if (halo == 2 && is_star(window.all_taps())) found.push_back(dense(cross5, halo, scaled));
+    found.push_back(dense(halo == 1 ? dense3 : dense5, halo, scaled));
+  } else if (halo == 1 && (output == HALATION_F32 || output == HALATION_I16)) {
+    found.push_back(dense(output == HALATION_F32 ? dense3_to_f32 : dense3_to_i16, halo, scaled));
+  }
+  for (Candidate& candidate : found) {
+    quotient_for(window, wanted, scaled.divisor).give_to(candidate.arguments, output);
+    candidates.all.push_back(candidate);
+  }
+}
+
+Point centre_of(const Halo& square) {
+  return {0, (square.after[y_axis] - square.before[y_axis]) / 2,
+          (square.after[x_axis] - square.before[x_axis]) / 2};
+}
+
+std::optional<Stage> small_order(const Planner& planner, const Halo& rectangle, const Keys& keys,
+                                 bool is_median) {
+  const int64_t span = rectangle.span(x_axis);
+  if ((span != 2 && span != 4) || rectangle.span(y_axis) != span || rectangle.span(z_axis) > 0) {
+    return std::nullopt;
+  }
+  const int64_t halo = span / 2;
+  const auto near = is_median ? median3 : largest3;
+  const auto far = is_median ? median5 : largest5;
+  Candidate candidate{halo == 1 ? near : far, static_cast<int>(halo)};
+  keys.give_to(candidate.arguments);
+  const auto side = static_cast<double>((2 * halo) + 1);
+  return small_stage(planner,
+                     {{keys.type, keys.type}, keys.kernel_type, {candidate}, centre_of(rectangle)},
+                     rectangle, is_median ? side * side * side : 2 * side);
+}
+
+}  // namespace
+
+bool is_star(const Taps& taps) {
+  return std::ranges::all_of(taps,
+                             [](const Tap& tap) { return std::ranges::count(tap.offset, 0) >= 2; });
+}
+
+std::optional<Stage> small_sum(const Planner& planner, const Window& window, Types types) {
+  if (window.halo.furthest() > 2 || window.halo.span(z_axis) > 0) return std::nullopt;
+  const int halo = window.halo.furthest() <= 1 ? 1 : 2;
+  const int sum = working_type(window, types);
+  std::optional<Stage> stage;
+  kernel_types(types, sum, [&](Types ends) {
+    // The CPU's two passes convert more types themselves.
+    if (!planner.on_cuda && halo == 2 && ends.input != types.input) return true;
+    Candidates candidates{ends};
+    if (ends == types) add_narrow(candidates, planner, window, halo);
+    add_floats(candidates, window, types, sum, halo);
+    stage = small_stage(planner, candidates, window.halo,
+                        static_cast<double>(std::max<size_t>(window.tap_count(), 9)));
+    return stage.has_value();
+  });
+  return stage;
+}
+
+std::optional<Stage> small_largest(const Planner& planner, const Halo& rectangle,
+                                   const Keys& keys) {
+  return small_order(planner, rectangle, keys, false);
+}
+
+std::optional<Stage> small_median(const Planner& planner, const Halo& rectangle, const Keys& keys) {
+  return small_order(planner, rectangle, keys, true);
+}
+
+Stage small_gradient(const Planner& planner, const Halo& halo, int type) {
+  auto stage = small_stage(planner, {{type, type}, 0, {{gradient3, 1}}, centre_of(halo)}, halo, 30);
+  if (!stage) fail(HALATION_UNSUPPORTED, "this build has no code for that device");
+  return *std::move(stage);
+}
+
+}  // namespace halation::detail::stencil
