@@ -164,6 +164,8 @@ function(halation_add_kernel generator)
   endif()
   if(arg_CPU)
     set(rows_baseline ${HALATION_PLAIN_ISA})
+    # Their schedules are for narrow vectors. With AVX-512's, Halide takes many minutes over some.
+    set(HALATION_FEATURES_${HALATION_PLAIN_ISA} "")
   endif()
   if(arg_CUDA OR arg_CUDA_STRICT)
     list(APPEND devices cuda)

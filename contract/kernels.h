@@ -4,6 +4,7 @@
 //   types.h, elements.h   element types and border modes
 //   rounding.h            how a number becomes an element
 //   FAMILY.h              the meaning of a family's flags, and the layout of its tables
+//   packed_text.h         how an object holds its PTX
 //   program.h             a compiled pipeline's plan, as C data
 //
 // All of it is headers, and none of it is a choice of speed: those are in schedules/tuning/. Where

@@ -4,6 +4,7 @@
 
 #include <Halide.h>
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,9 @@ struct Instance {
 
 // The words are the Generator's name, and then target=... and its parameters.
 Instance instantiate(const std::vector<std::string>& words);
+
+// Writes a row of the kernel table as STEM.o, and any PTX in it as STEM.ptx too.
+void write_object(const std::filesystem::path& stem, const std::vector<std::string>& words);
 
 int run_halide_command(int argc, char** argv);
 

@@ -1,6 +1,7 @@
 // The program of a family's generators.
 //
 //   PROGRAM table MANIFEST FAMILY STEM   writes the kernel table, STEM.h and STEM.cpp
+//   PROGRAM object STEM KERNEL           writes its object, STEM.o
 //   PROGRAM registers KERNEL             prints the cap on registers that its schedule sets
 //   PROGRAM fingerprint KERNEL           prints all that its object depends on
 //   PROGRAM ...                          is Halide's own command line
@@ -32,6 +33,8 @@ int run(int argc, char** argv) {
   const std::string command = words.empty() ? "" : words[0];
   if (command == "table") {
     write_table(words.at(1), words.at(2), words.at(3));
+  } else if (command == "object") {
+    write_object(words.at(1), {words.begin() + 2, words.end()});
   } else if (command == "registers") {
     std::cout << instantiate({words.begin() + 1, words.end()}).max_registers << '\n';
   } else if (command == "fingerprint") {

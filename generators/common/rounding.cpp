@@ -68,12 +68,6 @@ Expr store_number_as(Type type, const Expr& value) {
 Expr divide_and_store(Type type, const Expr& sum, const Expr& divisor) {
   // strict_float() covers all that is inside it; the sum is a Func's value, so it keeps its FMAs.
   if (sum.type().is_float()) return store_as(type, strict_float(sum / divisor));
-  if (sum.type().bits() == 32 && type.bits() <= 16) {
-    // No vector unit divides integers. An f32 estimate is within one of any result that fits.
-    const Expr estimate = cast<float>(sum) * (1.0F / cast<float>(divisor)) + 0.5F;
-    const Expr bounded = clamp(estimate, cast<float>(type.min()), cast<float>(type.max()));
-    return store_as(type, correct_quotient(cast<int32_t>(floor(bounded)), sum, divisor));
-  }
   return store_as(type, correct_quotient(sum / divisor, sum, divisor));
 }
 

@@ -1,6 +1,7 @@
 #include "generators/stencil/box_rows.h"
 
 #include "contract/stencil.h"
+#include "generators/common/borders.h"
 #include "generators/common/intrinsics.h"
 
 namespace halation::generators::stencil {
@@ -18,7 +19,8 @@ Expr column_of(const RDom& at, const Expr& width, int columns) {
 void fold_columns(BoxRows& b, const ImageParam& input, const BoxShape& shape, const Fold& fold,
                   const Elements& elements, int columns, int rows) {
   const auto element = [&](const Expr& x, const Expr& y) {
-    return elements.load(read_in_range(input, {x, min(y, input.height() - 1), b.z}));
+    const Expr row = once_past_index(y + shape.top, input.height(), shape.border.modes[1]);
+    return elements.load(read_in_range(input, {x, row, b.z}));
   };
   const Expr strips = groups_in(extent_of(b.output, 1), rows);
   const Expr count = select(shape.blocks > 0, strips + shape.blocks - 1, 0);
@@ -36,11 +38,45 @@ void fold_columns(BoxRows& b, const ImageParam& input, const BoxShape& shape, co
       always());
 }
 
-void fold_rows(BoxRows& b, const Expr& width, const BoxShape& shape, const Fold& fold,
-               int columns) {
+// Returns a row's values from the start of the first window on.
+Read continue_line(BoxRows& b, const ImageParam& input, const BoxShape& shape, const Expr& width,
+                   const Read& between, int columns, int rows) {
+  const Expr& channels = shape.pixel_stride;
+  const Expr first = shape.left * channels;
+  const Expr before = max(-first, 0);
+  const Expr after = max(first + width - input.width(), 0);
+  // The image's own columns are stored in whole vectors.
+  const Expr origin = groups_in(before, columns) * columns;
+  const auto place = [=](const Expr& x) {
+    return below(origin + x, origin + input.width() + after);
+  };
+
+  b.line(b.x, b.y, b.strip, b.z) = undef(b.columns.values.type());
+  const RDom& own = b.over_line =
+      RDom(0, columns, 0, rows, 0, groups_in(input.width(), columns), "own");
+  const Expr x = min(own[2] * columns, input.width() - columns) + own[0];
+  b.line(place(x), own[1], b.strip, b.z) = between(b.columns.values(x, b.strip, b.z, own[1]));
+
+  const auto outside = [&](const Expr& index) {
+    return index - before + select(index < before, 0, input.width());
+  };
+  b.edge_source(b.x) =
+      once_past_index(outside(b.x) / channels, input.width() / channels, shape.border.modes[0]) *
+          channels +
+      outside(b.x) % channels;
+  const RDom edge(0, rows, 0, before + after, "edge");
+  b.line(place(outside(edge.y)), edge.x, b.strip, b.z) =
+      b.line(place(b.edge_source(edge.y)), edge.x, b.strip, b.z);
+  b.over_edges = edge;
+  b.line.bound(b.x, 0, origin + input.width() + after);
+  return [line = b.line, at = ImageVars(b), strip = b.strip, place, first](
+             const Expr& column) -> Expr { return line(place(first + column), at.y, strip, at.z); };
+}
+
+void fold_rows(BoxRows& b, const Read& of_line, const Expr& width, const BoxShape& shape,
+               const Fold& fold, int columns) {
   const Var level("level");
   const auto entry = [&](const Expr& index) { return read_in_range(shape.offsets, {index}); };
-  const auto of_line = [&](const Expr& x) { return b.line(below(x, width), b.y, b.strip, b.z); };
   const auto of_level = [&](const Expr& x, const Expr& which) {
     return b.levels(below(x, width), below(which, max(shape.levels, 1)), b.y, b.strip, b.z);
   };
@@ -92,9 +128,9 @@ BoxRows box_rows(const ImageParam& input, const BoxShape& shape, const Fold& fol
   const Expr height = extent_of(b.output, 1);
 
   fold_columns(b, input, shape, fold, elements, columns, rows);
-  b.line(b.x, b.y, b.strip, b.z) = between(b.columns.values(b.x, b.strip, b.z, b.y));
-  b.line.bound(b.x, 0, input.width()).bound(b.y, 0, rows);
-  fold_rows(b, input.width(), shape, fold, columns);
+  const Expr read = width + (shape.width - 1) * shape.pixel_stride;
+  fold_rows(b, continue_line(b, input, shape, read, between, columns, rows), read, shape, fold,
+            columns);
 
   RDom& out = b.over_output =
       RDom(0, columns, 0, groups_in(width, columns), 0, rows, 0, groups_in(height, rows), "output");
@@ -104,8 +140,8 @@ BoxRows box_rows(const ImageParam& input, const BoxShape& shape, const Fold& fol
   Expr result = elements.store(b.total(x, out[2], out[3], b.z));
   // The rows read memory no further, so they fetch what the next strip's columns will read.
   for (int line = 0; line < columns; line += contract::stencil::line_elements(input.type().bytes()))
-    result =
-        after_prefetch(result, input, {out[1] * columns + line, y + shape.height + rows - 1, b.z});
+    result = after_prefetch(
+        result, input, {out[1] * columns + line, y + shape.top + shape.height + rows - 1, b.z});
   b.output(below(x, width), below(y, height), b.z) = result;
   return b;
 }

@@ -1,6 +1,7 @@
-// The sum or the largest of a rectangle that starts at the output's index, at nearly one cost for
-// any size, for the CPU. Down the columns, a strip of rows shares what its windows have in common,
-// in blocks that all strips share. Along a row, each level folds four values of the one before.
+// The sum or the largest of a rectangle, at nearly one cost for any size, for the CPU. Down the
+// columns, a strip of rows shares what its windows have in common, in blocks that all strips share.
+// The line that this gives is continued past the image, under any border but the constant one.
+// Along it, each level folds four values of the one before.
 #pragma once
 
 #include "generators/stencil/elements.h"
@@ -9,7 +10,11 @@
 namespace halation::generators::stencil {
 
 struct BoxShape {
-  Halide::Expr height;
+  Halide::Expr width, height;
+  // Where the first output's window starts, in pixels. It passes an edge by less than the extent.
+  Halide::Expr left, top;
+  Halide::Expr pixel_stride;
+  Border border;
   Halide::Expr blocks;  // that a strip takes, or 0 to take rows alone
   Halide::Expr levels;
   // How many values of the line, and then of the levels, make an output. Nothing stands for four of
@@ -24,9 +29,9 @@ struct BoxRows : ImageVars {
   Halide::Var strip{"strip"};
   Strip columns;
   Halide::Func blocks{"block"}, line{"line"}, levels{"folded"}, total{"total"};
-  Halide::Func output{"filtered"};
+  Halide::Func edge_source{"edge_source"}, output{"filtered"};
   // A lane, a vector, and so on outwards.
-  Halide::RDom over_blocks = {}, over_output = {};
+  Halide::RDom over_blocks = {}, over_line = {}, over_edges = {}, over_output = {};
   std::vector<Halide::RDom> over_levels = {}, terms = {};
 };
 

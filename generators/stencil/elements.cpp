@@ -34,6 +34,15 @@ Elements as_keys(Type element, const Keys& keys, Type lane) {
           }};
 }
 
+Expr Quotient::of(const Expr& sum) const {
+  // The name keeps strict_float() from the sum, which would lose its FMAs.
+  return with_name(sum, [&](const Expr& total) {
+    if (!high.defined()) return branch(divisor == 1, total, strict_float(total / divisor));
+    const Expr rest = strict_float(total * low);
+    return fma.empty() ? total * high + rest : library_call(fma, {total, high, rest});
+  });
+}
+
 Elements as_floats(Type sum, Type result, const Quotient& quotient, bool converts_halves) {
   const auto stored = [=](const Expr& value) {
     if (sum != Float(32)) return store_as(result, value);
@@ -41,19 +50,33 @@ Elements as_floats(Type sum, Type result, const Quotient& quotient, bool convert
     // The runtime sums integers in f32 only where nothing can overflow.
     return result.is_float() ? store_as(result, value) : store_number_as(result, value);
   };
-  const auto divided = [=](const Expr& total) {
-    Expr scaled = quotient.scale.defined() ? strict_float(total * quotient.scale) : total;
-    if (!quotient.divisor.defined()) return scaled;
-    return branch(quotient.divisor == 1, scaled, strict_float(total / quotient.divisor));
-  };
-  // The names keep strict_float() from the sum, which would lose its FMAs.
   return {[=](const Expr& element) { return widened_to(sum, element, converts_halves); },
-          [=](const Expr& total) { return with_name(with_name(total, divided), stored); }};
+          [=](const Expr& total) { return with_name(quotient.of(total), stored); }};
 }
 
-Elements as_integers(Type result, const Expr& divisor) {
-  return {[=](const Expr& element) { return cast(divisor.type(), element); },
-          [=](const Expr& sum) { return divide_and_store(result, sum, divisor); }};
+Elements as_integers(const Expr& divisor) {
+  return {std::identity(),
+          [=](const Expr& sum) { return divide_and_store(sum.type(), sum, divisor); }};
+}
+
+// Adding the carrier rounds to a whole number, and leaves it in the low bits. A sum that f32 cannot
+// hold gets an estimate first, and then what remains is divided exactly.
+Elements as_means(Type result, const Quotient& quotient) {
+  const Expr carrier = 0x1.8p23F;
+  const auto plus_quotient = [=](const Expr& start, const Expr& sum) {
+    return with_name(quotient.of(cast<float>(sum)), [&](const Expr& share) {
+      return with_name(start, [&](const Expr& whole) { return strict_float(whole + share); });
+    });
+  };
+  const auto whole_of = [=](const Expr& carried) { return bits_of(carried) - bits_of(carrier); };
+  return {[](const Expr& element) { return cast<int32_t>(element); },
+          [=](const Expr& sum) {
+            if (result.bits() == 8)
+              return saturating_cast(result, whole_of(plus_quotient(carrier, sum)));
+            const Expr estimate = cast<float>(sum) * (1 / quotient.divisor) + carrier;
+            const Expr rest = sum - whole_of(estimate) * cast<int32_t>(quotient.divisor);
+            return saturating_cast(result, whole_of(plus_quotient(estimate, rest)));
+          }};
 }
 
 Elements as_narrow(Type result, const std::optional<NarrowDivisor>& divisor) {

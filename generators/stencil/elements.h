@@ -25,16 +25,25 @@ Halide::Type key_type(Halide::Type element);
 // `lane` holds every key.
 Elements as_keys(Halide::Type element, const Keys& keys, Halide::Type lane);
 
-// A sum is multiplied by `scale` if there is one, or else divided where the divisor is not 1.
+// A float's divisor. Where the device has an FMA, a product with both parts of the reciprocal
+// rounds as the quotient does, and is far quicker. Neither part is 0, so an infinity stays one.
 struct Quotient {
-  Halide::Expr scale, divisor;
+  Halide::Expr divisor;
+  Halide::Expr high, low;  // nothing where there is no FMA
+  std::string fma;         // its name, where the compiler must be told to use it
+
+  [[nodiscard]] Halide::Expr of(const Halide::Expr& sum) const;
 };
 
 Elements as_floats(Halide::Type sum, Halide::Type result, const Quotient& quotient,
                    bool converts_halves);
 
-// Sums in the divisor's type, divided exactly.
-Elements as_integers(Halide::Type result, const Halide::Expr& divisor);
+// Exact sums of i64.
+Elements as_integers(const Halide::Expr& divisor);
+
+// Exact sums of i32, with a divisor that is no smaller than their count. Those of bytes are under
+// 2^23, and the divisor is under 2^22.
+Elements as_means(Halide::Type result, const Quotient& quotient);
 
 // For 16-bit sums, which may wrap on the way: with `bias` added, each ends in the unsigned range.
 struct NarrowDivisor {

@@ -69,11 +69,10 @@ class StencilGenerator : public Halide::Generator<Derived> {
 
   // Adds up in `sum`, which is a float, u16 for bytes, or a signed integer.
   Elements summed(Type sum, Type result) {
-    if (sum.is_int()) return as_integers(result, scalar("divisor", sum));
+    if (sum == Halide::Int(64)) return as_integers(scalar("divisor", sum));
+    if (sum == Halide::Int(32)) return as_means(result, quotient(Halide::Float(32)));
     if (sum == Halide::UInt(16)) return as_narrow(result, narrow_divisor(result));
-    Quotient quotient{{}, scalar("divisor", sum)};
-    if (!result.is_float()) quotient.scale = scalar("scale", sum);
-    return as_floats(sum, result, quotient, converts_halves(this->get_target()));
+    return as_floats(sum, result, quotient(sum), converts_halves(this->get_target()));
   }
 
   Halide::ImageParam buffer(const std::string& name, Type of, int dimensions) {
@@ -99,6 +98,19 @@ class StencilGenerator : public Halide::Generator<Derived> {
 
  private:
   [[nodiscard]] Type element_bits() const { return Halide::UInt(type.value().bits()); }
+
+  // Every level takes the same arguments, whether it has an FMA or not.
+  Quotient quotient(Type of) {
+    const Halide::Target device = this->get_target();
+    const Expr divisor = scalar("divisor", of);
+    const std::vector<Expr> parts = scalars("reciprocal", 2, of);
+    if (device.has_feature(Halide::Target::CUDA)) {
+      return {divisor, parts[0], parts[1], "llvm.fma.f" + std::to_string(of.bits())};
+    }
+    if (on_gpu()) return {divisor, parts[0], parts[1], "fma"};
+    if (device.has_feature(Halide::Target::FMA)) return {divisor, parts[0], parts[1], ""};
+    return {divisor, {}, {}, ""};
+  }
 
   std::optional<NarrowDivisor> narrow_divisor(Type result) {
     if (result != Halide::UInt(8)) return std::nullopt;

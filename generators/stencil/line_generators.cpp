@@ -15,6 +15,7 @@ class LineGenerator : public StencilGenerator<Derived> {
  protected:
   void declare_block() {
     border_ = this->border();
+    window_.width = this->scalar("width");
     window_.height = this->scalar("height");
     window_.left = this->scalar("left");
     window_.top = this->scalar("top");
@@ -36,7 +37,7 @@ class LineGenerator : public StencilGenerator<Derived> {
     const auto block = tuned::cuda::line_block(window.start.type().bytes(), window.loads.size());
     Separable algorithm = separable(this->input(), window, border_, block.threads, block.strip);
     this->set_output(algorithm.output);
-    schedule_cuda(algorithm, block.strip);
+    schedule_cuda(algorithm, block);
   }
 
  private:
@@ -55,9 +56,13 @@ class RectangleGenerator : public LineGenerator<RectangleGenerator> {
     largest ? declare_largest() : declare_sum();
     if (on_gpu()) {
       declare_block();
-      width_ = scalar("width");
     } else {
-      shape_ = {scalar("height"),
+      shape_ = {scalar("width"),
+                scalar("height"),
+                scalar("left"),
+                scalar("top"),
+                scalar("pixel_stride"),
+                border(),
                 scalar("blocks"),
                 scalar("levels"),
                 largest ? Expr() : scalar("line_terms"),
@@ -69,20 +74,20 @@ class RectangleGenerator : public LineGenerator<RectangleGenerator> {
 
   void define() {
     if (!on_gpu()) {
-      BoxRows algorithm =
-          box_rows(input(), shape_, fold_, elements_, between_,
-                   std::min(tuned::cpu::max_columns, tuned::cpu::box_vectors * lanes()),
-                   tuned::cpu::box_rows);
+      BoxRows algorithm = box_rows(
+          input(), shape_, fold_, elements_, between_,
+          lanes() * tuned::cpu::box_vectors(largest, get_target().has_feature(Target::AVX512)),
+          tuned::cpu::box_rows);
       set_output(algorithm.output);
       schedule_cpu(algorithm, get_target());
       return;
     }
     SeparableWindow window = window_of(elements_, fold_.identity);
     window.between = between_;
-    window.along = [this, height = window.height](Strip& strip, int axis, const Read& read,
-                                                  const Expr& when) {
+    window.along = [this, width = window.width, height = window.height](
+                       Strip& strip, int axis, const Read& read, const Expr& when) {
       constexpr int chunk = tuned::cuda::run_chunk;
-      const Expr length = axis == 0 ? width_ : height;
+      const Expr length = axis == 0 ? width : height;
       const int edge = strip.size() - 1;
       strip.add_run(
           fold_, length, read, chunk, max(length - edge, 0) / chunk,
@@ -118,7 +123,6 @@ class RectangleGenerator : public LineGenerator<RectangleGenerator> {
   Fold fold_;
   Read between_;
   BoxShape shape_;
-  Expr width_;
 };
 
 // A column and a row of weights, on a GPU. The tables have the column's first.

@@ -2,6 +2,7 @@
 
 #include "contract/types.h"
 #include "generators/common/borders.h"
+#include "generators/common/intrinsics.h"
 
 namespace halation::generators::stencil {
 
@@ -16,12 +17,12 @@ Pad pad(const ImageParam& input, const Border& border, const std::array<Expr, 3>
     return column + select(column < plain.min, 0, plain.extent);
   };
 
-  // Negative where the fill value stands. likely() lets the image's own rows skip the divisions.
+  // Negative where the fill value stands. The image's own rows skip the divisions.
   const auto source = [&](int axis, const Expr& index, const Expr& extent) {
     const Expr& mode = border.modes[axis];
     const Expr outside =
         select(mode == int{HALATION_BORDER_CONSTANT}, -1, source_index(index, extent, mode));
-    return select(inside(index, {0, extent}), likely(index), outside);
+    return branch(is_below(index, extent), index, outside);
   };
   const Expr element = skip_plain(p.x);
   p.source[0](p.x) =

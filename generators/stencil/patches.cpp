@@ -7,6 +7,7 @@ namespace halation::generators::stencil {
 
 using namespace Halide;
 using contract::stencil::mask_bits;
+using contract::stencil::mask_outputs;
 using contract::stencil::sort_group;
 using contract::stencil::sort_group_bits;
 
@@ -82,9 +83,33 @@ Expr count_bits(const Expr& word) {
   return cast<int32_t>(popcount(word));
 }
 
+// Three words of one weight are as many bits as their sum and their carry, which saves a count.
+Expr count_bits(std::vector<Expr> words) {
+  Expr count = 0;
+  for (int weight = 1; !words.empty(); weight *= 2) {
+    std::vector<Expr> carries;
+    for (; words.size() >= 3; words.resize(words.size() - 2)) {
+      const auto last = words.end() - 3;
+      carries.push_back((last[0] & last[1]) | (last[2] & (last[0] | last[1])));
+      last[0] = last[0] ^ last[1] ^ last[2];
+    }
+    for (const Expr& word : words) count += count_bits(word) * weight;
+    words = carries;
+  }
+  return count;
+}
+
 // The place of the set bit that has so many below it.
-Expr nth_bit(Expr word, Expr before) {
+Expr nth_bit(std::vector<Expr> words, Expr before) {
   Expr place = 0;
+  for (int half = static_cast<int>(words.size()) / 2; half > 0; half /= 2) {
+    const Expr lower = count_bits(std::vector(words.begin(), words.begin() + half));
+    const Expr is_above = before >= lower;
+    before -= select(is_above, lower, 0);
+    for (int at = 0; at < half; ++at) words[at] = select(is_above, words[half + at], words[at]);
+    place += select(is_above, half * mask_bits, 0);
+  }
+  Expr word = words[0];
   for (int width = mask_bits / 2; width > 0; width /= 2) {
     const Expr lower = count_bits(word & ((1 << width) - 1));
     const Expr is_above = before >= lower;
@@ -173,15 +198,17 @@ BitPlanes bit_planes(const ImageParam& places) {
 
 // A comparison goes from the lowest bit to the highest, for a word of places at once.
 RangeMasks range_masks(const ImageParam& planes, const Expr& bits, const ImageParam& ranges,
-                       const Expr& first) {
+                       const Expr& first, const Expr& groups) {
   RangeMasks m;
   m.bit = RDom(0, bits, "bit");
   FuncRef compared = m.compared(m.at, m.word, m.range, m.patch);
   compared = Tuple(natural(0), ~natural(0));
   const Expr is_clear = ~read_in_range(planes, {m.patch, m.word, m.bit});
+  const Expr range = cast<int32_t>(natural(m.range) / natural(groups));
+  const Expr output = first + (m.range - range * groups) * mask_outputs + m.at;
   std::vector<Expr> next;
   for (const int end : {0, 1}) {
-    const Expr limit = natural(first + m.at + read_in_range(ranges, {2 * m.range + end}));
+    const Expr limit = natural(output + read_in_range(ranges, {2 * range + end}));
     const Expr is_set = natural(0) - ((limit >> natural(m.bit)) & 1);
     next.push_back((is_clear & is_set) | (compared[end] & (is_clear | is_set)));
   }
@@ -197,13 +224,18 @@ PatchRank choose_in_patches(const Chosen& chosen, const PatchGrid& grid, Type el
   const std::vector<Expr> at{r.x, r.y, r.z};
   const Expr words = chosen.masks[0].dim(1).extent();
   const Expr boxes = chosen.boxes.width() / 3;
-  const auto in_box = [&](const Expr& word, const Expr& box) {
+  const auto in_ranges = [&](const Expr& word, const std::function<Expr(int axis)>& range) {
     Expr all = ~natural(0);
     for (int axis = 0; axis < 3; ++axis) {
-      const Expr range = read_in_range(chosen.boxes, {3 * box + axis});
-      all = all & read_in_range(chosen.masks[axis], {at[axis], word, range, r.patch});
+      const Expr group =
+          range(axis) * groups_in(chosen.extents[axis], mask_outputs) + at[axis] / mask_outputs;
+      all =
+          all & read_in_range(chosen.masks[axis], {at[axis] % mask_outputs, word, group, r.patch});
     }
     return all;
+  };
+  const auto in_box = [&](const Expr& word, const Expr& box) {
+    return in_ranges(word, [&](int axis) { return read_in_range(chosen.boxes, {3 * box + axis}); });
   };
 
   Expr rank = rule.offset;
@@ -223,27 +255,31 @@ PatchRank choose_in_patches(const Chosen& chosen, const PatchGrid& grid, Type el
     is_nan = numbers < rule.fewest;
   }
 
-  r.box = RDom(0, boxes, "box");
+  r.box = RDom(1, boxes - 1, "box");
   FuncRef held = r.held(r.x, r.word, r.y, r.z, r.patch);
-  held = natural(0);
+  held = in_ranges(r.word, [](int /*axis*/) { return 0; });
   held = held | in_box(r.word, r.box);
 
-  // How many are yet to pass. Then the last word that began with none too many: that number, its
-  // index and its bits.
+  // How many are yet to pass. Then the last words that began with none too many: that number, the
+  // first one's index, and their bits.
   FuncRef walk = r.walk(r.x, r.y, r.z, r.patch);
-  walk = Tuple(rank, 0, 0, natural(0));
+  std::vector<Expr> state{rank, 0, 0};
+  state.resize(3 + unrolled, natural(0));
+  walk = Tuple(state);
   r.words = RDom(0, words / unrolled, "words");
-  std::vector<Expr> state{walk[0], walk[1], walk[2], walk[3]};
+  const Expr reaches = walk[0] >= 0;
+  std::vector<Expr> next, kept;
   for (int step = 0; step < unrolled; ++step) {
-    const Expr word = r.words * unrolled + step;
-    const Expr bits = r.held(r.x, word, r.y, r.z, r.patch);
-    const Expr reaches = state[0] >= 0;
-    state = {state[0] - count_bits(bits), select(reaches, state[0], state[1]),
-             select(reaches, word, state[2]), select(reaches, bits, state[3])};
+    next.emplace_back(r.held(r.x, r.words * unrolled + step, r.y, r.z, r.patch));
+    kept.emplace_back(walk[3 + step]);
+    state[3 + step] = select(reaches, next[step], kept[step]);
   }
+  state[0] = walk[0] - count_bits(next);
+  state[1] = select(reaches, walk[0], walk[1]);
+  state[2] = select(reaches, r.words * unrolled, walk[2]);
   walk = Tuple(state);
   r.index(r.x, r.y, r.z, r.patch) =
-      select(is_nan, words * mask_bits - 1, walk[2] * mask_bits + nth_bit(walk[3], walk[1]));
+      select(is_nan, words * mask_bits - 1, walk[2] * mask_bits + nth_bit(kept, walk[1]));
 
   r.output(r.x, r.y, r.z) = undef(element);
   RDom& out = r.over_output = RDom(0, chosen.extents[0], 0, chosen.extents[1], 0, chosen.extents[2],

@@ -51,20 +51,23 @@ struct BitPlanes {
 
 BitPlanes bit_planes(const Halide::ImageParam& places);
 
-// (output, word, range, patch). `ranges` has the first and last offsets of each.
+// (output in its group, word, group of each range, patch). `ranges` has the first and last offsets
+// of each.
 struct RangeMasks {
   Halide::Var at{"at"}, word{"word"}, range{"range"}, patch{"patch"};
   Halide::RDom bit;
   Halide::Func compared{"compared"}, output{"masks"};
 };
 
-// The planes are those of one axis, along which the outputs start at `first`.
+// The planes are those of one axis, along which the outputs start at `first`, in so many groups.
 RangeMasks range_masks(const Halide::ImageParam& planes, const Halide::Expr& bits,
-                       const Halide::ImageParam& ranges, const Halide::Expr& first);
+                       const Halide::ImageParam& ranges, const Halide::Expr& first,
+                       const Halide::Expr& groups);
 
 struct Chosen {
   std::vector<Halide::ImageParam> masks;  // along x, y and z
-  Halide::ImageParam boxes;               // three ranges for each. They do not overlap
+  Halide::ImageParam
+      boxes;  // three ranges for each, which are 0 for the first. They do not overlap
   Halide::ImageParam sorted, nan_plane;
   std::vector<Halide::Expr> first, extents;  // of the outputs, in a patch
 };
@@ -76,7 +79,7 @@ struct PatchRank : ImageVars {
   Halide::Func held{"held"}, nans{"nans"}, walk{"walk"}, index{"index"}, output{"filtered"};
 };
 
-// A patch has a multiple of `unrolled` words.
+// The words are counted so many at a time, and a patch has a multiple of that.
 PatchRank choose_in_patches(const Chosen& chosen, const PatchGrid& grid, Halide::Type element,
                             const Elements& keys, const RankRule& rule, int unrolled);
 

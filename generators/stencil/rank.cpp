@@ -17,8 +17,7 @@ SortedRank sorted_rank(const ImageParam& input, const ImageParam& offsets, const
                        const Elements& keys, const Expr& last_number, const RankRule& rule,
                        int size) {
   SortedRank r;
-  // Through a Func, or Halide would read the table on the host.
-  Func offset("offset");
+  Func& offset = r.offset;
   offset(r.x) = read_in_range(offsets, {r.x});
   std::vector<Expr> all;
   for (int tap = 0; tap < size; ++tap) {

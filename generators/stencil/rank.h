@@ -17,7 +17,7 @@ struct RankRule {
 };
 
 struct SortedRank : ImageVars {
-  Halide::Func output{"filtered"};
+  Halide::Func offset{"tap_offset"}, output{"filtered"};
 };
 
 // Sorts up to `size` taps by a network. `offsets` has x, y and z for each of `size`.

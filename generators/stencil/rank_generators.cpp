@@ -11,6 +11,11 @@ namespace tuned = tuning::stencil;
 
 using namespace Halide;
 
+void require_groups(OutputImageParam masks) {
+  masks.dim(0).set_extent(contract::stencil::mask_outputs);
+  masks.dim(1).set_stride(contract::stencil::mask_outputs);
+}
+
 template <class Derived>
 class RankGenerator : public StencilGenerator<Derived> {
  protected:
@@ -76,7 +81,7 @@ class CountedRankGenerator : public RankGenerator<CountedRankGenerator> {
   void define() {
     CountedRank algorithm = counted_rank(input(), size_, pixel_stride_, keys_.flip, rank_);
     set_output(algorithm.output);
-    schedule(algorithm, get_target());
+    schedule_cpu(algorithm, get_target());
   }
 
  private:
@@ -150,20 +155,21 @@ class RangeMasksGenerator : public RankGenerator<RangeMasksGenerator> {
   void declare() {
     bits_ = scalar("bits");
     first_ = scalar("first");
+    groups_ = scalar("groups");
     ranges_ = buffer("ranges", Int(32), 1);
     add_images();
   }
 
   void define() {
-    RangeMasks algorithm = range_masks(input(), bits_, ranges_, first_);
+    RangeMasks algorithm = range_masks(input(), bits_, ranges_, first_, groups_);
     const OutputImageParam masks = set_output(algorithm.output);
-    require_extent_multiple(masks, 0, contract::stencil::mask_outputs);
+    require_groups(masks);
     require_extent_multiple(masks, 1, tuned::mask_words);
     schedule(algorithm, get_target());
   }
 
  private:
-  Expr bits_, first_;
+  Expr bits_, first_, groups_;
   ImageParam ranges_;
 };
 
@@ -185,6 +191,7 @@ class ChooseGenerator : public RankGenerator<ChooseGenerator> {
   }
 
   void define() {
+    for (const ImageParam& masks : chosen_.masks) require_groups(masks);
     PatchRank algorithm = choose_in_patches(
         chosen_, grid_, type, as_keys(type, keys_, key_type(type)), rule_, tuned::mask_words);
     set_output(algorithm.output);

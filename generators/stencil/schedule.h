@@ -16,7 +16,8 @@
 
 namespace halation::tuning::stencil::cuda {
 struct Tile;
-}
+struct LineBlock;
+}  // namespace halation::tuning::stencil::cuda
 
 namespace halation::generators::stencil {
 
@@ -48,12 +49,11 @@ void schedule_cuda(Elementwise& e);
 void schedule_cuda(Taps& f);
 void schedule_cuda(SmallStrips& s, const tuning::stencil::cuda::Tile& tile, bool in_words);
 void schedule_cuda(Star& s, bool aligned);
-void schedule_cuda(Separable& s, int strip);
+void schedule_cuda(Separable& s, const tuning::stencil::cuda::LineBlock& block);
 void schedule_cuda(BlockProduct& p, int columns);
 void schedule_cuda(SmoothSum& s);
 void schedule_cuda(Transpose& t);
 void schedule_cuda(SortedRank& r);
-void schedule_cuda(CountedRank& m);
 void schedule_cuda(SortStep& s);
 void schedule_cuda(BitPlanes& p);
 void schedule_cuda(RangeMasks& m);

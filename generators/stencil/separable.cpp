@@ -9,26 +9,36 @@ using namespace Halide;
 
 namespace {
 
-// Halide's signed division rounds down, which costs a GPU several more steps.
+// Of a thread's number by the channels, as a multiplication. A GPU has no division.
 std::pair<Expr, Expr> divided(const Expr& index, const Expr& by) {
-  const Expr quotient = cast<int32_t>(cast<uint32_t>(index) / cast<uint32_t>(by));
+  constexpr int bits = 16;
+  const Expr quotient = (index * (((1 << bits) + by - 1) / by)) >> bits;
   return {quotient, index - quotient * by};
 }
 
+// The pixels that a block reads of each channel.
+Expr line_length(const SeparableWindow& window) {
+  return window.span / window.pixel_stride + window.width - 1;
+}
+
 void filter_columns(Separable& s, const ImageParam& input, const SeparableWindow& window,
-                    const Border& border, int strip) {
+                    const Border& border, int threads, int strip) {
   const auto takes_fill = [&](int axis, const Expr& index, const Expr& extent) {
     return border.modes[axis] == int{HALATION_BORDER_CONSTANT} && !is_below(index, extent);
   };
   const Expr pixels = input.width() / window.pixel_stride;
-  const auto [own_pixel, channel] = divided(s.block * window.span + s.thread, window.pixel_stride);
-  const Expr pixel = own_pixel + window.left;
+  const auto [own_pixel, channel] = divided(s.thread, window.pixel_stride);
+  const Expr pixel = s.block * (window.span / window.pixel_stride) + own_pixel + window.left;
   const Expr x = once_past_index(pixel, pixels, border.modes[0]) * window.pixel_stride + channel;
   const Expr first_row = s.band * strip + window.top;
   const Expr is_plain = !takes_fill(0, pixel, pixels) && first_row >= 0 &&
                         first_row + strip + window.height - 1 <= input.height();
 
-  std::vector<Expr> values;
+  const Expr count = line_length(window) * window.pixel_stride;
+  const Expr is_used = is_below(s.thread, count);
+  RDom& all = s.over_line = RDom(0, strip, 0, threads, "column");
+  all.where(is_below(all.y, count));
+  std::vector<Expr> values, unset;
   for (const Read& load : window.loads) {
     Strip& down = s.down.emplace_back("down", std::vector{s.thread, s.block, s.band, s.z}, strip,
                                       window.start);
@@ -41,11 +51,16 @@ void filter_columns(Separable& s, const ImageParam& input, const SeparableWindow
           takes_fill(0, pixel, pixels) || takes_fill(1, y, input.height()), border.fill,
           read_in_range(input, {x, once_past_index(y, input.height(), border.modes[1]), s.z})));
     };
-    window.along(down, 1, plain, is_plain);
-    window.along(down, 1, continued, !is_plain);
-    values.push_back(window.between(down.values(s.thread, s.block, s.band, s.z, s.row)));
+    window.along(down, 1, plain, is_used && is_plain);
+    window.along(down, 1, continued, is_used && !is_plain);
+    values.push_back(window.between(down.values(all.y, s.block, s.band, s.z, all.x)));
+    unset.push_back(undef(window.start.type()));
   }
-  s.line(s.row, s.thread, s.block, s.band, s.z) = Tuple(values);
+  // The channels lie apart, so that a row's taps are at fixed distances.
+  const auto [place, plane] = divided(all.y, window.pixel_stride);
+  s.line(s.row, s.thread, s.block, s.band, s.z) = Tuple(unset);
+  s.line(all.x, below(plane * line_length(window) + place, threads), s.block, s.band, s.z) =
+      Tuple(values);
 }
 
 }  // namespace
@@ -53,19 +68,18 @@ void filter_columns(Separable& s, const ImageParam& input, const SeparableWindow
 Separable separable(const ImageParam& input, const SeparableWindow& window, const Border& border,
                     int threads, int strip) {
   Separable s;
-  filter_columns(s, input, window, border, strip);
+  filter_columns(s, input, window, border, threads, strip);
   s.line.bound(s.row, 0, strip).bound(s.thread, 0, threads);
 
   const Expr& channels = window.pixel_stride;
   const auto [place, channel] = divided(s.group, channels);
-  const Expr first = place * strip * channels + channel;
+  const Expr first = channel * line_length(window) + place * strip;
   std::vector<Expr> values;
   for (int value = 0; value < std::ssize(window.loads); ++value) {
     Strip& across = s.across.emplace_back(
         "across", std::vector{s.row, s.group, s.block, s.band, s.z}, strip, window.start);
     const Read read = [&](const Expr& step) -> Expr {
-      const FuncRef line =
-          s.line(s.row, below(first + step * channels, threads), s.block, s.band, s.z);
+      const FuncRef line = s.line(s.row, below(first + step, threads), s.block, s.band, s.z);
       return window.loads.size() == 1 ? Expr(line) : line[value];
     };
     window.along(across, 0, read, s.group * strip < window.span);

@@ -18,7 +18,7 @@ struct SeparableWindow {
   // One for each value that is filtered. There are two where NaN is skipped.
   std::vector<Read> loads;
   std::function<Halide::Expr(const std::vector<Halide::Expr>&)> store;
-  Halide::Expr height;
+  Halide::Expr width, height;
   Halide::Expr left, top;  // where the first output's window starts, in pixels
   Halide::Expr pixel_stride;
   // The outputs in a block's row: whole strips of each channel, whose windows fit its threads.
@@ -30,6 +30,7 @@ struct Separable : ImageVars {
   Halide::Var block{"block"}, band{"band"};
   std::vector<Strip> down, across;
   Halide::Func line{"line"}, tile{"tile"}, output{"filtered"};
+  Halide::RDom over_line;    // a row and a thread
   Halide::RDom over_output;  // a row, a thread, a block and a band
 };
 

@@ -11,13 +11,15 @@ namespace tuned = tuning::stencil;
 
 using namespace Halide;
 
-enum class Form { dense, cross, separable, largest, median, gradient };
+// A full window is a dense one with no zero.
+enum class Form { dense, full, cross, separable, largest, median, gradient };
 
 class SmallGenerator : public StencilGenerator<SmallGenerator> {
  public:
   GeneratorParam<Form> form{"form",
                             Form::dense,
                             {{"dense", Form::dense},
+                             {"full", Form::full},
                              {"cross", Form::cross},
                              {"separable", Form::separable},
                              {"largest", Form::largest},
@@ -27,7 +29,7 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
   // A sum of u16 is a GPU's pair of them, and only makes means.
   GeneratorParam<Type> sum{"sum", Float(32)}, result{"result", Float(32)};
   GeneratorParam<int> channels{"channels", 0};  // 0 for any number
-  GeneratorParam<bool> in_words{"in_words", false};
+  GeneratorParam<bool> in_words{"in_words", false}, skips_nan{"skips_nan", false};
 
   [[nodiscard]] Type output_type() const override { return in_words ? UInt(32) : result; }
 
@@ -61,18 +63,24 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
     const Type given = sum.value().is_float() ? sum : Int(32);
     Values weights = scalars("weight", side.value() * (is_separable ? 2 : side.value()), given);
     for (Expr& weight : weights) weight = cast(in_pairs() ? UInt(32) : sum, weight);
-    window_ = is_separable ? separable_window(side, weights)
-                           : dense_window(side, weights, form.value() == Form::cross,
-                                          type.value().is_float());
-    elements_ =
-        in_pairs() ? packing().pairs_as_means(scalar("scale", Float(32))) : summed(sum, result);
+    const bool has_nan = type.value().is_float() && form.value() != Form::full;
+    window_ = is_separable ? separable_window(side, weights, has_nan)
+                           : dense_window(side, weights, form.value() == Form::cross, has_nan);
+    if (skips_nan) window_ = skipping_nan(window_);
+    if (in_pairs()) {
+      pairs_ = packing().pairs_as_means(scalar("scale", Float(32)));
+    } else {
+      elements_ = summed(sum, result);
+    }
   }
 
   void declare_order() {
     const Order order = in_pairs() ? packing().pair_order()
                                    : Order{[](const Expr& a, const Expr& b) { return min(a, b); },
                                            [](const Expr& a, const Expr& b) { return max(a, b); }};
-    elements_ = in_pairs() ? Words::pairs_as_keys(keys().flip) : as_keys(type, keys(), key_lane());
+    const Keys given = keys();
+    if (in_pairs()) pairs_ = packing().pairs_as_keys(given.flip);
+    elements_ = as_keys(type, given, key_lane());
     window_ = form.value() == Form::largest ? largest_window(side, order)
                                             : median_window(side, order, last_number());
   }
@@ -90,10 +98,10 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
   void define_strips() {
     const auto strip = tuned::cuda::small_strip(type.value().bytes(), channels, in_words,
                                                 form.value() == Form::median && side == 5);
-    SmallStrips algorithm = small_strips(input(), words_, window_, elements_, placement_,
-                                         {strip.columns, strip.rows, strip.threads_x,
-                                          strip.threads_y, channels, in_words, in_pairs()},
-                                         packing());
+    SmallStrips algorithm = small_strips(
+        input(), words_, window_, elements_, pairs_, placement_,
+        {strip.columns, strip.rows, strip.threads_x, strip.threads_y, channels, in_words},
+        packing());
     const OutputImageParam output = set_output(algorithm.output);
     if (in_words) {
       require_aligned_rows(words_, contract::vec4);
@@ -104,6 +112,7 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
 
   SmallWindow window_{};
   Elements elements_;
+  std::optional<Pairs> pairs_;
   Placement placement_;
   Range plain_;
   ImageParam words_;

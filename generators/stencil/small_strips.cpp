@@ -22,10 +22,10 @@ class StripWriter {
         packing_(packing),
         halo_(halo) {}
 
-  SmallStrips write(const SmallWindow& window, const Elements& elements) {
-    const Expr sample = shape_.in_pairs ? cast<uint32_t>(0) : cast(input_.type(), 0);
+  SmallStrips write(const SmallWindow& window, const Elements& elements,
+                    const std::optional<Pairs>& pairs) {
     const Type result =
-        shape_.in_pairs ? input_.type() : elements.store(elements.load(sample)).type();
+        pairs ? input_.type() : elements.store(elements.load(cast(input_.type(), 0))).type();
     const int results_in_slot = shape_.in_words ? 4 / result.bytes() : 1;
     const int slots = shape_.columns / results_in_slot;
     s_.output(s_.x, s_.y, s_.z) = undef(shape_.in_words ? UInt(32) : result);
@@ -45,16 +45,20 @@ class StripWriter {
     band_ = out[4] * shape_.down + out[2];
     out.where(strip_ < strips && band_ < bands);
     std::vector<Values> rows(shape_.rows);
-    for (int column = 0; column < shape_.columns / (shape_.in_pairs ? 2 : 1); ++column) {
+    for (int column = 0; column < shape_.columns; ++column) {
+      if (pairs && column % 4 >= 2) continue;
       const Values results = window.column(shape_.rows, [&](int dx, int dy) {
-        return elements.load(value_at(column + ((dx - halo_) * step_), dy));
+        const int offset = column + ((dx - halo_) * step_);
+        return pairs ? pair_at(*pairs, offset, dy) : elements.load(element_at(offset, dy));
       });
-      for (int row = 0; row < shape_.rows; ++row) rows[row].push_back(elements.store(results[row]));
+      for (int row = 0; row < shape_.rows; ++row) {
+        rows[row].push_back(pairs ? results[row] : elements.store(results[row]));
+      }
     }
     Values ys, stored;
     for (int row = 0; row < shape_.rows; ++row) {
       ys.push_back(below(first_row(band_) + row, height_));
-      stored.push_back(mux(out[0], in_slots(rows[row], results_in_slot)));
+      stored.push_back(mux(out[0], in_slots(rows[row], slots, pairs)));
     }
     const Expr first = shape_.in_words ? strip_ * slots : first_column(strip_);
     s_.output(below(first + out[0], width_), scatter(ys), s_.z) = gather(stored);
@@ -158,33 +162,38 @@ class StripWriter {
     }
   }
 
-  // An element, or a pair of it and the one half a strip further on.
-  [[nodiscard]] Expr value_at(int offset, int row) const {
-    const auto place = [&](int at) { return ((at % in_slot_) + in_slot_) % in_slot_; };
-    const auto slot = [&](int at) -> Expr {
-      return s_.held((at - place(at)) / in_slot_, row, strip_, band_, s_.z);
-    };
-    if (!shape_.in_words) return slot(offset);
-    if (shape_.in_pairs) {
-      const int other = offset + (shape_.columns / 2);
-      return packing_.permuted(slot(offset), slot(other), {place(offset), 0, 4 + place(other), 0});
-    }
-    const int bits = input_.type().bits();
-    return reinterpret(input_.type(), cast(UInt(bits), slot(offset) >> (place(offset) * bits)));
+  [[nodiscard]] int place_of(int offset) const {
+    return ((offset % in_slot_) + in_slot_) % in_slot_;
   }
 
-  [[nodiscard]] Values in_slots(const Values& results, int results_in_slot) const {
+  [[nodiscard]] Expr slot_of(int offset, int row) const {
+    return s_.held((offset - place_of(offset)) / in_slot_, row, strip_, band_, s_.z);
+  }
+
+  [[nodiscard]] Expr element_at(int offset, int row) const {
+    if (!shape_.in_words) return slot_of(offset, row);
+    const int bits = input_.type().bits();
+    return reinterpret(input_.type(),
+                       cast(UInt(bits), slot_of(offset, row) >> (place_of(offset) * bits)));
+  }
+
+  // This byte and the next but one, which may lie in the next word.
+  [[nodiscard]] Expr pair_at(const Pairs& pairs, int offset, int row) const {
+    if (place_of(offset) < 2) return pairs.load(slot_of(offset, row), place_of(offset));
+    return packing_.permuted(pair_at(pairs, offset - 2, row), pair_at(pairs, offset + 2, row),
+                             {2, 3, 4, 5});
+  }
+
+  [[nodiscard]] Values in_slots(const Values& results, int slots,
+                                const std::optional<Pairs>& pairs) const {
     if (!shape_.in_words) return results;
-    Values first, second;
-    for (auto next = results.begin(); next != results.end(); next += results_in_slot) {
-      const Values some(next, next + results_in_slot);
-      const Values words =
-          shape_.in_pairs ? packing_.unpaired(some) : Values{packing_.packed(some)};
-      first.push_back(words[0]);
-      second.insert(second.end(), words.begin() + 1, words.end());
+    const auto in_slot = std::ssize(results) / slots;
+    Values words;
+    for (auto next = results.begin(); next != results.end(); next += in_slot) {
+      words.push_back(pairs ? pairs->store(next[0], next[1])
+                            : packing_.packed({next, next + in_slot}));
     }
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
+    return words;
   }
 
   ImageParam input_, words_;
@@ -205,10 +214,10 @@ class StripWriter {
 
 SmallStrips small_strips(const ImageParam& input, const ImageParam& words,
                          const SmallWindow& window, const Elements& elements,
-                         const Placement& placement, const StripShape& shape,
-                         const Words& packing) {
+                         const std::optional<Pairs>& pairs, const Placement& placement,
+                         const StripShape& shape, const Words& packing) {
   return StripWriter(input, words, placement, shape, packing, window.halo())
-      .write(window, elements);
+      .write(window, elements, pairs);
 }
 
 }  // namespace halation::generators::stencil

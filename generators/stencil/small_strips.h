@@ -13,7 +13,6 @@ struct StripShape {
   // Whether the input and output are taken as words, several to an access. They are then as wide as
   // each other, and hold whole strips.
   bool in_words;
-  bool in_pairs;  // of a strip's two halves, for bytes in words
 };
 
 struct SmallStrips : ImageVars {
@@ -24,9 +23,11 @@ struct SmallStrips : ImageVars {
   Halide::RDom over_output;  // a slot, a strip and a band in a block, and the block along x and y
 };
 
-// `words` is the input as u32, where the shape has them.
+// `words` is the input as u32, where the shape has them. `pairs` then stand in for `elements`, if
+// any.
 SmallStrips small_strips(const Halide::ImageParam& input, const Halide::ImageParam& words,
                          const SmallWindow& window, const Elements& elements,
-                         const Placement& placement, const StripShape& shape, const Words& packing);
+                         const std::optional<Pairs>& pairs, const Placement& placement,
+                         const StripShape& shape, const Words& packing);
 
 }  // namespace halation::generators::stencil

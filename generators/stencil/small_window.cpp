@@ -5,6 +5,7 @@
 #include "contract/sorting_network.h"
 #include "generators/common/float_bits.h"
 #include "generators/common/intrinsics.h"
+#include "generators/stencil/elementwise.h"
 
 namespace halation::generators::stencil {
 
@@ -77,10 +78,13 @@ SmallWindow dense_window(int side, const Values& weights, bool is_cross, bool ha
           }};
 }
 
-SmallWindow separable_window(int side, const Values& weights) {
+SmallWindow separable_window(int side, const Values& weights, bool has_nan) {
   const auto weighted = [=](const Values& line, int first) {
     Expr sum;
-    for (int tap = 0; tap < side; ++tap) add(sum, weights[first + tap] * line[tap]);
+    for (int tap = 0; tap < side; ++tap) {
+      const Expr& weight = weights[first + tap];
+      add(sum, weight * (has_nan && tap == side / 2 ? masked(line[tap], weight) : line[tap]));
+    }
     return sum;
   };
   return {side, [=](const Values& row) { return Values{weighted(row, side)}; },
@@ -101,24 +105,49 @@ SmallWindow largest_window(int side, const Order& order) {
 }
 
 // With its rows and then its columns sorted, an element of a square is above all that lie before it
-// both ways. That rules out all but a band around the other diagonal, as many below as above.
+// both ways. That leaves the other diagonal's median, which in a 5x5 square is then held between
+// the largest of the diagonal before it and the smallest of the one after.
 SmallWindow median_window(int side, const Order& order, const Expr& last_number) {
   const auto sorted = [=](const Values& values) {
     return sorted_by_network(values, order.smaller, order.larger);
   };
   return {side, sorted, [=](const std::vector<Values>& rows) {
-            const int half = (side * side / 2) + 1;
-            Values band, column;
+            std::vector<Values> diagonals((2 * side) - 1);
             for (int x = 0; x < side; ++x) {
-              column = sorted(column_of(rows, x));
-              for (int y = 0; y < side; ++y) {
-                if (std::max((x + 1) * (y + 1), (side - x) * (side - y)) <= half)
-                  band.push_back(column[y]);
-              }
+              const Values column = sorted(column_of(rows, x));
+              for (int y = 0; y < side; ++y) diagonals[x + y].push_back(column[y]);
             }
-            Expr middle = sorted(band)[band.size() / 2];
+            Expr middle = sorted(diagonals[side - 1])[side / 2];
+            if (side == 5) {
+              middle =
+                  sorted({sorted(diagonals[3]).back(), middle, sorted(diagonals[5]).front()})[1];
+            }
             if (!last_number.defined()) return middle;
-            return select(column.back() > last_number, column.back(), middle);
+            const Expr& largest = diagonals.back()[0];
+            return select(largest > last_number, largest, middle);
+          }};
+}
+
+SmallWindow skipping_nan(const SmallWindow& sum) {
+  const auto along_row = [=](const Values& row) {
+    Values both;
+    for (const auto part : {number_or_zero, one_if_number}) {
+      Values own;
+      std::ranges::transform(row, std::back_inserter(own), part);
+      std::ranges::copy(sum.along_row(own), std::back_inserter(both));
+    }
+    return both;
+  };
+  return {sum.side, along_row, [=](const std::vector<Values>& rows) {
+            std::vector<Values> values, covers;
+            for (const Values& row : rows) {
+              values.emplace_back(row.begin(), row.begin() + (std::ssize(row) / 2));
+              covers.emplace_back(row.begin() + (std::ssize(row) / 2), row.end());
+            }
+            return with_name(sum.down(values), [&](const Expr& total) {
+              return with_name(sum.down(covers),
+                               [&](const Expr& cover) { return strict_float(total / cover); });
+            });
           }};
 }
 

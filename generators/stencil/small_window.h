@@ -33,11 +33,13 @@ struct Order {
 // The weights go row by row. A cross takes only those on its axes. With `has_nan`, the values under
 // a zero weight are masked.
 SmallWindow dense_window(int side, const Values& weights, bool is_cross, bool has_nan);
-// The weights are the column's, and then the row's.
-SmallWindow separable_window(int side, const Values& weights);
+// The weights are the column's, and then the row's. Only those in the middle are masked.
+SmallWindow separable_window(int side, const Values& weights, bool has_nan);
 SmallWindow largest_window(int side, const Order& order);
 // Where there is a `last_number`, a key above it is the result of every window that holds it.
 SmallWindow median_window(int side, const Order& order, const Halide::Expr& last_number);
+// The sum of the numbers, over that of their weights.
+SmallWindow skipping_nan(const SmallWindow& sum);
 // The root of the squares of Sobel's two sums.
 SmallWindow gradient_window();
 

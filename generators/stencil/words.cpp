@@ -12,10 +12,6 @@ Expr word(uint32_t bits) {
   return Expr(bits);
 }
 
-Expr low_bytes(const Expr& pair) {
-  return pair & word(0x00ff00ff);
-}
-
 }  // namespace
 
 Expr Words::permuted(const Expr& low, const Expr& high, const std::array<int, 4>& bytes) const {
@@ -40,12 +36,6 @@ Expr Words::packed(const Values& elements) const {
   return all.size() == 1 ? all[0] : permuted(all[0], all[1], {0, 1, 4, 5});
 }
 
-Values Words::unpaired(const Values& pairs) const {
-  const Expr first = permuted(pairs[0], pairs[1], {0, 4, 2, 6});
-  const Expr second = permuted(pairs[2], pairs[3], {0, 4, 2, 6});
-  return {permuted(first, second, {0, 1, 4, 5}), permuted(first, second, {2, 3, 6, 7})};
-}
-
 Order Words::pair_order() const {
   if (compares_halves_) return {smaller_halves, larger_halves};
   const auto by_halves = [](bool takes_larger) {
@@ -61,23 +51,30 @@ Order Words::pair_order() const {
 }
 
 // With 0x64 above it, a byte is the f16 of 1024 more.
-Elements Words::pairs_as_keys(const Expr& flip) {
-  const Expr mask = cast<uint32_t>(flip) * word(0x00010001) | word(0x64006400);
-  return {[=](const Expr& pair) { return low_bytes(pair) ^ mask; },
-          [=](const Expr& pair) { return pair ^ mask; }};
+Pairs Words::pairs_as_keys(const Expr& flip) const {
+  const Expr flips = cast<uint32_t>(flip) * word(0x01010101);
+  return {[*this, flips](const Expr& bytes, int first) {
+            return permuted(bytes ^ flips, word(0x64), {first, 4, first + 2, 4});
+          },
+          [*this, flips](const Expr& even, const Expr& odd) {
+            return permuted(even, odd, {0, 4, 2, 6}) ^ flips;
+          }};
 }
 
 // Under the exponent of 2^23, a half is the f32 of 2^23 more. One FMA takes that off, scales, and
 // rounds to a whole number in the low bits.
-Elements Words::pairs_as_means(const Expr& scale) const {
+Pairs Words::pairs_as_means(const Expr& scale) const {
   const Expr offset = 0x1.8p23F - scale * 0x1p23F;
-  return {low_bytes, [*this, scale, offset](const Expr& sums) {
-            const auto mean = [&](int byte) {
-              const Expr raised = permuted(sums, word(0x4b000000), {byte, byte + 1, 4, 7});
-              return reinterpret<uint32_t>(library_call(
-                  has_ptx_ ? "llvm.fma.f32" : "fma", {reinterpret<float>(raised), scale, offset}));
-            };
-            return permuted(mean(0), mean(2), {0, 0, 4, 4});
+  const auto mean = [*this, scale, offset](const Expr& sums, int byte) {
+    const Expr raised = permuted(sums, word(0x4b000000), {byte, byte + 1, 4, 7});
+    return reinterpret<uint32_t>(library_call(has_ptx_ ? "llvm.fma.f32" : "fma",
+                                              {reinterpret<float>(raised), scale, offset}));
+  };
+  return {[*this](const Expr& bytes, int first) {
+            return permuted(bytes, word(0), {first, 4, first + 2, 4});
+          },
+          [*this, mean](const Expr& even, const Expr& odd) {
+            return packed({mean(even, 0), mean(odd, 0), mean(even, 2), mean(odd, 2)});
           }};
 }
 

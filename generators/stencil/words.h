@@ -6,6 +6,12 @@
 
 namespace halation::generators::stencil {
 
+// A word holds two: its even bytes, and its odd ones.
+struct Pairs {
+  std::function<Halide::Expr(const Halide::Expr& word, int first_byte)> load;
+  Combine store;
+};
+
 class Words {
  public:
   // Without the instructions, the same is done by shifts and masks.
@@ -17,14 +23,11 @@ class Words {
                                       const std::array<int, 4>& bytes) const;
   // As many elements as fill a word.
   [[nodiscard]] Halide::Expr packed(const Values& elements) const;
-  // The low bytes of four pairs as one word, and their high bytes as another.
-  [[nodiscard]] Values unpaired(const Values& pairs) const;
 
-  // These load a word whose bytes 0 and 2 are the elements, and store one like it.
   [[nodiscard]] Order pair_order() const;
-  [[nodiscard]] static Elements pairs_as_keys(const Halide::Expr& flip);
+  [[nodiscard]] Pairs pairs_as_keys(const Halide::Expr& flip) const;
   // No sum passes 16 bits, and no result 8. `scale` is a multiple of 2^-23.
-  [[nodiscard]] Elements pairs_as_means(const Halide::Expr& scale) const;
+  [[nodiscard]] Pairs pairs_as_means(const Halide::Expr& scale) const;
 
  private:
   bool has_ptx_, compares_halves_;

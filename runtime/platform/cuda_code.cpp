@@ -3,6 +3,8 @@
 #include <memory>
 #include <mutex>
 
+#include "contract/packed_text.h"
+
 namespace halation::detail::cuda {
 
 struct Module::Loaded {
@@ -60,7 +62,8 @@ void* Module::entry_point(const Row& row, const char* name, const Device& device
   if (void* const known = find(name, device)) return known;
   auto loaded = std::make_unique<Loaded>(name, device.capability);
   if (row.machine_code == nullptr || !loaded->load_machine_code(row.machine_code))
-    loaded->load_ptx(with_entry_point_alone(ptx_, name), row.max_registers);
+    loaded->load_ptx(with_entry_point_alone(contract::unpacked_text(ptx_), name),
+                     row.max_registers);
   loaded->earlier.reset(latest_);
   latest_ = loaded.release();
   return latest_.load()->kernel;

@@ -32,7 +32,7 @@ class Module {
 
   [[nodiscard]] void* find(const char* name, const Device& device) const;
 
-  const char* ptx_;
+  const char* ptx_;  // packed
   std::atomic<Loaded*> latest_ = nullptr;
 };
 

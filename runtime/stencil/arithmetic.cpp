@@ -138,11 +138,15 @@ Window scaled_for_floats(Window window) {
   return window;
 }
 
-Quotient quotient_for(const Window& window, Types types, double divisor) {
-  // An odd divisor has no ties: a quotient is at least half of 1 over it from one. Two roundings
-  // move a result by less than that.
-  return {divisor, is_exact(window, types) && std::fmod(window.divisor, 2) == 1 &&
-                       window.divisor * range_of(types.output) < 0x1p22};
+std::array<double, 2> reciprocal_parts(double divisor, int type) {
+  const auto parts = [divisor](auto high) -> std::array<double, 2> {
+    // Times the divisor, what it falls short by.
+    const auto shortfall = [&] { return std::fma(-double{high}, divisor, 1); };
+    if (shortfall() < 0) high = std::nextafter(high, decltype(high){0});
+    const double least = std::abs(high) * unit_of(HALATION_F64) * 0x1p-10;
+    return {high, std::copysign(std::max(std::abs(shortfall() / divisor), least), high)};
+  };
+  return type == HALATION_F32 ? parts(static_cast<float>(1 / divisor)) : parts(1 / divisor);
 }
 
 std::optional<NarrowSum> narrow_sum_for(const Window& window, Types types) {
@@ -175,7 +179,9 @@ bool sums_in_i32(const Window& window, Types types) {
   const int type = types.input;
   return types.output == type && is_exact(window, types) &&
          (type == HALATION_U8 || type == HALATION_U16 || type == HALATION_I16) &&
-         (window.gain() * range_of(type)) + (4 * window.divisor) < 0x1p31;
+         window.gain() <= window.divisor && window.divisor < 0x1p22 &&
+         (window.gain() * range_of(type)) + (4 * window.divisor) < 0x1p31 &&
+         (type != HALATION_U8 || window.gain() * range_of(type) < 0x1p23);
 }
 
 bool sums_in_halves(const Window& window, Types types) {

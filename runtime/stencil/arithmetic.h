@@ -43,21 +43,16 @@ Types kernel_types(Types wanted, int sum, const Serves& serves) {
 // is 1 unless dividing last keeps whole numbers exact.
 Window scaled_for_floats(Window window);
 
-// How a kernel divides a float sum.
-struct Quotient {
-  double divisor = 1;
-  bool is_multiplied = false;  // whether its reciprocal rounds to the same integers
+// 1 over the divisor, as two numbers of this float type and of its sign.
+// generators/stencil/elements.h has their use.
+std::array<double, 2> reciprocal_parts(double divisor, int type);
 
-  template <class Arguments>
-  void give_to(Arguments& arguments, int result) const {
-    const bool multiplies = is_multiplied && !is_float(result);
-    arguments.divisor = multiplies ? 1 : divisor;
-    arguments.scale = multiplies ? 1 / divisor : 1;
-  }
-};
-
-// `divisor` is what scaled_for_floats() leaves.
-Quotient quotient_for(const Window& window, Types types, double divisor);
+// For a kernel that divides a sum of this type.
+template <class Arguments>
+void give_divisor(Arguments& arguments, double divisor, int sum) {
+  arguments.divisor = divisor;
+  arguments.reciprocal = reciprocal_parts(divisor, sum == HALATION_F64 ? sum : HALATION_F32);
+}
 
 // An exact sum of u8 values in 16 bits, which has twice as many lanes as f32.
 struct NarrowSum {
@@ -77,7 +72,8 @@ std::optional<NarrowSum> narrow_sum_for(const Window& window, Types types);
 // Where that sum is a mean: a multiple of 2^-23 by which it rounds as its quotient does.
 std::optional<double> mean_scale_for(const Window& window);
 
-// Whether an exact sum of u8, u16 or i16, into the same type, fits an i32.
+// Whether an exact mean of u8, u16 or i16, into the same type, suits the kernels that add up in
+// i32.
 bool sums_in_i32(const Window& window, Types types);
 
 // Whether the sum is an exact one of 64-bit integers, whose halves can be added up apart.

@@ -10,6 +10,7 @@ Chain::Chain(Plan plan, const Border& border, const Point& image, int64_t channe
     : plan_(std::move(plan)), border_(border), image_(image) {
   for (const Stage& stage : plan_) {
     halo_ += stage.halo;
+    least_[z_axis] = std::max(least_[z_axis], stage.min_planes);
     least_[y_axis] = std::max(least_[y_axis], stage.min_rows);
     least_[x_axis] = std::max(least_[x_axis], ceil_div(stage.min_columns, channels));
   }

@@ -118,7 +118,7 @@ Plan extreme_plan(Planner& planner, const Window& window, int type) {
       depth && planner.costs().box < planner.costs().pass + static_cast<double>(depth->length)) {
     plan.push_back(along_depth(box_largest(planner, *depth, {}, keys)));
   } else if (!is_identity(window.depth)) {
-    plan.push_back(tap_largest(planner, window.depth, keys));
+    plan.push_back(along_depth(tap_largest(planner, turned_to_columns(window.depth), keys)));
   }
   const std::optional<Run> column = run_of(window.body, y_axis);
   const std::optional<Run> row = run_of(window.row, x_axis);

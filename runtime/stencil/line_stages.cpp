@@ -45,10 +45,22 @@ struct Levels {
   std::vector<std::pair<int64_t, int64_t>> terms;  // an offset and a level
 };
 
+template <class Arguments>
+void place_window(Arguments& given, const Halo& halo, const Launch& launch) {
+  // With no row, elements are as good as pixels.
+  given.pixel_stride = halo.span(x_axis) == 0 ? 1 : launch.channels();
+  launch.border.give_to(given, launch.input.type);
+  given.width = halo.span(x_axis) + 1;
+  given.height = halo.span(y_axis) + 1;
+  given.left =
+      (launch.origin[x_axis] - halo.before[x_axis]) * launch.channels() / given.pixel_stride;
+  given.top = launch.origin[y_axis] - halo.before[y_axis];
+}
+
 // A tile's channels are not known before, so the table is made for each launch. A length of under
 // 2^31 has no more than 16 levels, each with up to three terms.
-void run_rows(TypedKernel<Rectangle> kernel, Rectangle given, const Levels& levels,
-              const Launch& launch) {
+void run_rows(TypedKernel<Rectangle> kernel, Rectangle given, const Halo& halo,
+              const Levels& levels, const Launch& launch) {
   std::array<int32_t, 16 * (level_radix + (2 * (level_radix - 1)))> table{};
   auto* next = table.begin();
   for (const int64_t offset : levels.offsets) {
@@ -58,6 +70,7 @@ void run_rows(TypedKernel<Rectangle> kernel, Rectangle given, const Levels& leve
     *next++ = static_cast<int32_t>(offset * launch.channels());
     *next++ = static_cast<int32_t>(level);
   }
+  place_window(given, halo, launch);
   given.offsets = Buffer(table.data(), HALATION_I32, {{std::ssize(table)}});
   launch.launcher.run(kernel, given);
 }
@@ -65,15 +78,9 @@ void run_rows(TypedKernel<Rectangle> kernel, Rectangle given, const Levels& leve
 template <class Arguments>
 void run_blocks(TypedKernel<Arguments> kernel, Arguments given, const Halo& halo,
                 tuned::cuda::LineBlock block, const Launch& launch) {
-  // With no row, elements are as good as pixels.
-  const int64_t channels = halo.span(x_axis) == 0 ? 1 : launch.channels();
-  const int64_t strips = block.strip * channels;
-  launch.border.give_to(given, launch.input.type);
-  given.height = halo.span(y_axis) + 1;
-  given.left = (launch.origin[x_axis] - halo.before[x_axis]) * (launch.channels() / channels);
-  given.top = launch.origin[y_axis] - halo.before[y_axis];
-  given.pixel_stride = channels;
-  given.span = (block.threads - (halo.span(x_axis) * channels)) / strips * strips;
+  place_window(given, halo, launch);
+  const int64_t strips = block.strip * given.pixel_stride;
+  given.span = (block.threads - (halo.span(x_axis) * given.pixel_stride)) / strips * strips;
   launch.launcher.run(kernel, given);
 }
 
@@ -99,7 +106,6 @@ Stage box_stage(const Planner& planner, const Run& column, const Run& row, int t
   };
   if (planner.on_cuda) {
     Stage stage = block_stage(planner, {type, type}, halo, 0);
-    arguments.width = row.length;
     stage.run = [=](Launch& launch) {
       run_blocks(kernel, with_images(arguments, launch), halo,
                  tuned::cuda::line_block(static_cast<int>(lane_bytes), 1), launch);
@@ -108,7 +114,6 @@ Stage box_stage(const Planner& planner, const Run& column, const Run& row, int t
   }
   const Levels levels(row.length, is_largest);
   const int64_t blocks = (column.length - (tuned::cpu::box_rows - 1)) / tuned::cpu::box_rows;
-  arguments.height = column.length;
   arguments.blocks = blocks >= tuned::cpu::min_blocks ? blocks : 0;
   arguments.levels = levels.count;
   arguments.line_terms = levels.line_terms;
@@ -117,10 +122,14 @@ Stage box_stage(const Planner& planner, const Run& column, const Run& row, int t
           .halo = halo,
           .cost = planner.costs().box,
           .min_rows = tuned::cpu::box_rows,
-          .min_columns = tuned::cpu::max_columns,
-          .run = [=](Launch& launch) {
-            run_rows(kernel, with_images(arguments, launch), levels, launch);
-          }};
+          .min_columns = tuned::cpu::box_vectors(is_largest, true) *
+                         (contract::cpu_vector_bytes / static_cast<int64_t>(lane_bytes)),
+          .run =
+              [=](Launch& launch) {
+                run_rows(kernel, with_images(arguments, launch), halo, levels, launch);
+              },
+          .continues = [](int64_t mode,
+                          int64_t /*columns*/) { return mode != HALATION_BORDER_CONSTANT; }};
 }
 
 TypedKernel<Separable> separable_kernel(Types types, int sum, bool skips_nan) {
@@ -138,7 +147,8 @@ TypedKernel<Separable> separable_kernel(Types types, int sum, bool skips_nan) {
 
 int64_t widest_row(const Planner& planner, size_t sum_bytes, size_t sums) {
   if (!planner.on_cuda) return std::numeric_limits<int64_t>::max();
-  const auto [threads, strip] = tuned::cuda::line_block(static_cast<int>(sum_bytes), sums);
+  const auto [threads, strip, max_registers] =
+      tuned::cuda::line_block(static_cast<int>(sum_bytes), sums);
   const int64_t channels = planner.shape[channel_axis];
   const int64_t span = round_up(threads / tuned::cuda::min_span_share, strip * channels);
   return 1 + (std::max<int64_t>(threads - span, 0) / channels);
@@ -155,7 +165,7 @@ Stage box_sum(const Planner& planner, const SumStep& step, const Run& column, co
   const bool is_half = step.types == Types{HALATION_F16, HALATION_F16} && step.sum == HALATION_F32;
   const int type = is_half ? HALATION_F16 : step.sum;
   Rectangle arguments{};
-  arguments.divisor = step.quotient.divisor;
+  give_divisor(arguments, step.divisor, step.sum);
   arguments.weight = {step.first[0].weight, step.row[0].weight};
   return box_stage(planner, column, row, type, type, halation_type_size(step.sum), false,
                    arguments);
@@ -164,7 +174,7 @@ Stage box_sum(const Planner& planner, const SumStep& step, const Run& column, co
 Stage integer_box(const Planner& planner, const Run& column, const Run& row, int type,
                   double divisor) {
   Rectangle arguments{};
-  arguments.divisor = divisor;
+  give_divisor(arguments, divisor, HALATION_I32);
   return box_stage(planner, column, row, type, type, sizeof(int32_t), false, arguments);
 }
 
@@ -174,7 +184,7 @@ Stage separable_sum(Planner& planner, const SumStep& step, bool skips_nan) {
   });
   const Halo halo = halo_of(step.first) += halo_of(step.row);
   Separable arguments{};
-  step.quotient.give_to(arguments, types.output);
+  give_divisor(arguments, step.divisor, step.sum);
   std::vector<int64_t> offsets;
   std::vector<double> weights;
   for (const int axis : {y_axis, x_axis}) {

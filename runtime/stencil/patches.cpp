@@ -167,18 +167,21 @@ class PatchRun {
   // Of these patches, for so many outputs along the axis from `first` on.
   [[nodiscard]] Buffer make_masks(int axis, int64_t lane, int64_t patches, int64_t first,
                                   int64_t count) const {
-    const int64_t width = round_up(count, mask_outputs);
-    const int64_t of_range = width * plan_->words();
-    const int64_t ranges = plan_->ranges[axis].count / 2;
-    const Buffer masks(
-        masks_[axis], HALATION_U32,
-        {{width}, {plan_->words(), width}, {ranges, of_range}, {patches, ranges * of_range}});
+    const int64_t groups = ceil_div(count, mask_outputs);
+    const int64_t of_group = mask_outputs * plan_->words();
+    const int64_t all = groups * (plan_->ranges[axis].count / 2);
+    const Buffer masks(masks_[axis], HALATION_U32,
+                       {{mask_outputs},
+                        {plan_->words(), mask_outputs},
+                        {all, of_group},
+                        {patches, all * of_group}});
     int64_t bit = 0;
     for (int inner = x_axis; inner > axis; --inner) bit += plan_->bits[inner];
     launch_->launcher.run(
         RangeMasks::find({.type = HALATION_U32}),
         {.bits = plan_->bits[axis],
          .first = first,
+         .groups = groups,
          .ranges = launch_->table(plan_->ranges[axis]),
          .input = planes(bit, std::max<int64_t>(plan_->bits[axis], 1), lane, patches),
          .output = masks});

@@ -3,6 +3,7 @@
 #include "kernels/stencil_table.h"
 #include "runtime/stencil/line_stages.h"
 #include "runtime/stencil/plan.h"
+#include "runtime/stencil/small_stage.h"
 
 namespace halation::detail::stencil {
 namespace {
@@ -68,12 +69,13 @@ Stage mean_of_numbers(Planner& planner, const Window& window, Types types) {
   const int type = working_type(plain, types);
   const double gain = window.sum() / window.divisor;
 
+  if (auto small = small_mean_of_numbers(planner, plain, type, 1 / gain)) return *std::move(small);
   if (planner.on_cuda && is_identity(window.depth) && halo_of(window.body).span(x_axis) == 0 &&
       window.halo.span(z_axis) == 0 &&
       window.halo.span(x_axis) < widest_row(planner, halation_type_size(type), 2) &&
       window.tap_count() <= tuning::stencil::cuda::max_fused_taps) {
     const Window scaled = scaled_for_floats(plain);
-    return separable_sum(planner, {scaled.body, scaled.row, {type, type}, type, {1 / gain}}, true);
+    return separable_sum(planner, {scaled.body, scaled.row, {type, type}, type, 1 / gain}, true);
   }
   Join join{};
   join.gain = gain;

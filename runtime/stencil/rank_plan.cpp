@@ -1,4 +1,4 @@
-// A few taps are sorted by a network, a modest box of bytes is counted, and any other window's
+// A few taps are sorted by a network, the CPU counts a modest box of bytes, and any other window's
 // elements are sorted in patches.
 #include "contract/kernels.h"
 #include "kernels/stencil_table.h"
@@ -71,8 +71,8 @@ Plan rank_plan(Planner& planner, const Window& window, int type) {
   }
   const Patches patches(planner, window, boxes, type);
   const RankRule rule(window, count, type);
-  const double counting = static_cast<double>(count) * planner.costs().counted_tap;
-  if (is_box && halation_type_size(type) == 1 && counting < patches.cost() &&
+  const double counting = static_cast<double>(count) * tuned::cpu::counted_tap;
+  if (!planner.on_cuda && is_box && halation_type_size(type) == 1 && counting < patches.cost() &&
       boxes[0].extent(x_axis) <= UINT8_MAX && count <= UINT16_MAX) {
     CountedRank arguments{};
     arguments.rank = rule.offset;

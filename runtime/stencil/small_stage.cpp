@@ -140,11 +140,14 @@ Candidate separable(Small::Operation operation, int halo, const Window& window) 
   return candidate;
 }
 
-// The kernels take no NaN under a zero weight.
+// The kernels take no NaN under a zero weight, but in the middle of a line.
 bool suits_separable(const Window& window, int halo, int type) {
-  const auto side = static_cast<size_t>((2 * halo) + 1);
+  const auto has_both_arms = [&](const Taps& line) {
+    const auto is_off_centre = [](const Tap& tap) { return tap.offset != identity_tap.offset; };
+    return std::ranges::count_if(line, is_off_centre) == int64_t{2} * halo;
+  };
   return is_identity(window.depth) && halo_of(window.body).span(x_axis) == 0 &&
-         (!is_float(type) || (window.body.size() == side && window.row.size() == side));
+         (!is_float(type) || (has_both_arms(window.body) && has_both_arms(window.row)));
 }
 
 void add_narrow(Candidates& candidates, const Planner& planner, const Window& window, int halo) {
@@ -166,7 +169,7 @@ void add_narrow(Candidates& candidates, const Planner& planner, const Window& wi
   }
 }
 
-void add_floats(Candidates& candidates, const Window& window, Types wanted, int sum, int halo) {
+void add_floats(Candidates& candidates, const Window& window, int sum, int halo) {
   const auto [input, output] = candidates.types;
   if ((sum == HALATION_F64) != (input == HALATION_F64) || sum == HALATION_I64) return;
   const Window scaled = scaled_for_floats(window);
@@ -174,13 +177,15 @@ void add_floats(Candidates& candidates, const Window& window, Types wanted, int 
   if (input == output) {
     if (suits_separable(window, halo, input))
       found.push_back(separable(halo == 1 ? separable3 : separable5, halo, scaled));
+    if (window.elements() == (halo == 1 ? 9 : 25))
+      found.push_back(dense(halo == 1 ? full3 : full5, halo, scaled));
     if (halo == 2 && is_star(window.all_taps())) found.push_back(dense(cross5, halo, scaled));
     found.push_back(dense(halo == 1 ? dense3 : dense5, halo, scaled));
   } else if (halo == 1 && (output == HALATION_F32 || output == HALATION_I16)) {
     found.push_back(dense(output == HALATION_F32 ? dense3_to_f32 : dense3_to_i16, halo, scaled));
   }
   for (Candidate& candidate : found) {
-    quotient_for(window, wanted, scaled.divisor).give_to(candidate.arguments, output);
+    give_divisor(candidate.arguments, scaled.divisor, sum);
     candidates.all.push_back(candidate);
   }
 }
@@ -224,12 +229,27 @@ std::optional<Stage> small_sum(const Planner& planner, const Window& window, Typ
     if (!planner.on_cuda && halo == 2 && ends.input != types.input) return true;
     Candidates candidates{ends};
     if (ends == types) add_narrow(candidates, planner, window, halo);
-    add_floats(candidates, window, types, sum, halo);
+    add_floats(candidates, window, sum, halo);
     stage = small_stage(planner, candidates, window.halo,
                         static_cast<double>(std::max<size_t>(window.tap_count(), 9)));
     return stage.has_value();
   });
   return stage;
+}
+
+std::optional<Stage> small_mean_of_numbers(const Planner& planner, const Window& plain, int type,
+                                           double divisor) {
+  if (plain.halo.furthest() > 2 || plain.halo.span(z_axis) > 0) return std::nullopt;
+  const int halo = plain.halo.furthest() <= 1 ? 1 : 2;
+  const Window scaled = scaled_for_floats(plain);
+  Candidates candidates{{type, type}};
+  if (suits_separable(plain, halo, type)) {
+    candidates.all.push_back(
+        separable(halo == 1 ? numbers_separable3 : numbers_separable5, halo, scaled));
+  }
+  if (halo == 1) candidates.all.push_back(dense(numbers_dense3, halo, scaled));
+  for (Candidate& candidate : candidates.all) give_divisor(candidate.arguments, divisor, type);
+  return small_stage(planner, candidates, plain.halo, 24);
 }
 
 std::optional<Stage> small_largest(const Planner& planner, const Halo& rectangle,

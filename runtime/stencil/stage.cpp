@@ -93,6 +93,7 @@ Stage in_turn(const Plan& plan, Types types) {
     whole.halo += stage.halo;
     whole.cost += stage.cost;
     whole.min_rows = std::max(whole.min_rows, stage.min_rows);
+    whole.min_planes = std::max(whole.min_planes, stage.min_planes);
     whole.min_columns = std::max(whole.min_columns, stage.min_columns);
   }
   whole.run = [plan](Launch& launch) {
@@ -122,6 +123,7 @@ Stage along_depth(const Stage& columns) {
           .halo = turned(columns.halo, z_axis),
           .cost = columns.cost,
           .min_columns = columns.min_columns,
+          .min_planes = columns.min_rows,
           .run =
               [columns](Launch& launch) {
                 columns.run_on(launch, with_depth_as_rows(launch.input),

@@ -55,6 +55,7 @@ struct Stage {
   Halo halo;
   double cost;                            // of an output, as schedules/tuning/stencil.h counts
   int64_t min_rows = 1, min_columns = 1;  // of its output, in elements
+  int64_t min_planes = 1;
   std::function<void(Launch&)> run = {};
 
   // Whether it continues an input with rows of so many elements past its edges by itself, along y
@@ -75,8 +76,8 @@ using Plan = std::vector<Stage>;
 // The plan as one stage, with any conversions at its ends.
 Stage in_turn(const Plan& plan, Types types);
 
-// A stage that filters along y, and takes any number of rows, turned to another axis. Along x its
-// elements are f32 or f64.
+// A stage that filters along y, turned to another axis. Along x it takes any number of rows, and
+// its elements are f32 or f64.
 Stage along_depth(const Stage& columns);
 Stage along_rows(const Planner& planner, const Stage& columns);
 

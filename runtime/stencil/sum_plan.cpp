@@ -48,7 +48,7 @@ class SumPlan {
             row,
             {plan_.empty() ? types_.input : sum_, is_last ? types_.output : sum_},
             sum_,
-            is_last ? quotient_for(*window_, types_, scaled_.divisor) : Quotient{}};
+            is_last ? scaled_.divisor : 1};
   }
 
   [[nodiscard]] int64_t widest() const { return widest_row(*planner_, halation_type_size(sum_)); }
@@ -79,6 +79,10 @@ class SumPlan {
   void add_line(const Taps& taps, int axis, bool is_last) {
     if (auto stage = long_line(taps, axis, is_last)) {
       plan_.push_back(*std::move(stage));
+    } else if (axis == z_axis) {
+      // As a column, so that neighbouring planes share their loads.
+      add_taps(turned_to_columns(taps), {identity_tap}, is_last);
+      plan_.back() = along_depth(plan_.back());
     } else {
       axis == x_axis ? add_taps({identity_tap}, taps, is_last)
                      : add_taps(taps, {identity_tap}, is_last);

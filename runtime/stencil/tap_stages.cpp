@@ -100,7 +100,7 @@ Stage tap_sum(Planner& planner, const SumStep& step) {
   const Types types = kernel_types(
       step.types, step.sum, [&](Types ends) { return planner.has(sum_kernel(ends, step.sum)); });
   Sum arguments{};
-  step.quotient.give_to(arguments, types.output);
+  give_divisor(arguments, step.divisor, step.sum);
   return tap_stage(planner, sum_kernel(types, step.sum), arguments, types, step.first, step.row,
                    step.sum);
 }

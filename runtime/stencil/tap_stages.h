@@ -22,7 +22,7 @@ struct SumStep {
   Taps first, row;  // taps that lie anywhere, and then taps along x
   Types types;
   int sum;
-  Quotient quotient;
+  double divisor;
 };
 
 // On CUDA, the step has no row.

@@ -87,6 +87,11 @@ double gain_of(const Taps& taps) {
   return gain;
 }
 
+Taps turned_to_columns(Taps taps) {
+  for (Tap& tap : taps) std::swap(tap.offset[y_axis], tap.offset[z_axis]);
+  return taps;
+}
+
 Taps combined(const Taps& first, const Taps& second) {
   Taps taps;
   taps.reserve(first.size() * second.size());

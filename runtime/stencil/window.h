@@ -31,6 +31,8 @@ inline bool is_identity(const Taps& taps) {
 Halo halo_of(const Taps& taps);
 // The sum of the weights' magnitudes.
 double gain_of(const Taps& taps);
+// Taps along z, as the same along y.
+Taps turned_to_columns(Taps taps);
 // One after the other, as a single set of taps.
 Taps combined(const Taps& first, const Taps& second);
 

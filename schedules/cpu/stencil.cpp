@@ -138,7 +138,6 @@ void schedule_cpu(Star& s, const Target& target) {
 }
 
 void schedule_cpu(BoxRows& b, const Target& target) {
-  const Var lane("lane");
   const RDom& out = b.over_output;
   const int lanes = target.natural_vector_size(b.line.type());
   vectorize_update(b.output, 0, out);
@@ -147,14 +146,13 @@ void schedule_cpu(BoxRows& b, const Target& target) {
   }
   vectorize_update(b.blocks.compute_at(b.output, b.z), 0, b.over_blocks);
 
-  b.line.compute_at(b.output, out[3])
-      .split(b.x, b.x, lane, out[0].extent(), TailStrategy::ShiftInwards)
-      .reorder(lane, b.y, b.x)
-      .vectorize(lane)
-      .unroll(b.y)
-      .never_partition_all();
+  b.edge_source.compute_root();
+  vectorize_update(b.line.compute_at(b.output, out[3]).bound(b.y, 0, out[2].extent()), 0,
+                   b.over_line);
+  b.line.update(0).unroll(b.over_line[1]);
+  b.line.update(1).unroll(b.over_edges.x).never_partition_all();
   Func columns = b.columns.values;
-  columns.compute_at(b.line, b.x).vectorize(b.x).unroll(b.columns.index);
+  columns.compute_at(b.line, b.over_line[2]).vectorize(b.x).unroll(b.columns.index);
   for (int update = 0; update < columns.num_update_definitions(); ++update) {
     columns.update(update).vectorize(b.x).never_partition_all();
   }
@@ -228,7 +226,7 @@ void schedule_cpu(RangeMasks& m, const Target& target) {
   const Loops loops;
   m.output
       .tile(m.at, m.word, loops.column, loops.row, target.natural_vector_size<uint32_t>(),
-            tuning::stencil::mask_words, TailStrategy::RoundUp)
+            tuned::rows, TailStrategy::RoundUp)
       .vectorize(loops.column)
       .unroll(loops.row);
   accumulate_rows(m.compared.compute_at(m.output, m.at), m.at, m.word, {m.bit});
@@ -240,6 +238,7 @@ void schedule_cpu(PatchRank& r, const Target& target) {
   r.output.update().never_partition_all();
   r.index.compute_at(r.output, r.over_output[1])
       .hoist_storage_root()
+      .align_bounds(r.x, contract::stencil::mask_outputs)
       .split(r.x, r.x, lane, target.natural_vector_size<uint32_t>(), TailStrategy::RoundUp)
       .vectorize(lane);
   for (Func counter : {r.nans, r.walk}) {

@@ -90,11 +90,11 @@ void schedule_cuda(Pad& p) {
   const auto spread = [&](Stage stage, const RVar& column) {
     const RVar block("block"), thread("thread");
     stage.allow_race_conditions()
-        .split(column, block, thread, warp, TailStrategy::GuardWithIf)
-        .split(p.y, loops.block_y, loops.thread_y, tuned::pad_threads / warp,
-               TailStrategy::GuardWithIf)
-        .reorder(thread, loops.thread_y, block, loops.block_y)
-        .gpu_threads(thread, loops.thread_y)
+        .split(column, block, thread, tuned::pad_threads, TailStrategy::GuardWithIf)
+        .split(p.y, loops.block_y, loops.row, tuned::elementwise_rows, TailStrategy::GuardWithIf)
+        .reorder(loops.row, thread, block, loops.block_y)
+        .unroll(loops.row)
+        .gpu_threads(thread)
         .gpu_blocks(block, loops.block_y, p.z)
         .never_partition_all();
   };
@@ -162,7 +162,8 @@ void schedule_cuda(Star& s, bool aligned) {
 }
 
 // An odd length keeps the threads of a warp in different banks, along either axis.
-void schedule_cuda(Separable& s, int strip) {
+void schedule_cuda(Separable& s, const tuned::LineBlock& block) {
+  cap_registers(block.max_registers);
   const RDom& out = s.over_output;
   s.output.update()
       .allow_race_conditions()
@@ -173,15 +174,15 @@ void schedule_cuda(Separable& s, int strip) {
   for (Func shared : {s.line, s.tile}) {
     shared.compute_at(s.output, out[2])
         .store_in(MemoryType::GPUShared)
-        .bound_storage(s.row, strip + 1)
+        .bound_storage(s.row, block.strip + 1)
         .never_partition_all();
   }
-  s.line.unroll(s.row).gpu_threads(s.thread);
+  s.line.update().allow_race_conditions().unroll(s.over_line.x).gpu_threads(s.over_line.y);
   s.tile.reorder(s.step, s.row, s.group)
       .fuse(s.row, s.group, s.thread)
       .unroll(s.step)
       .gpu_threads(s.thread);
-  for (Strip& down : s.down) keep_in_registers(down, {s.line, s.thread});
+  for (Strip& down : s.down) keep_in_registers(down, {s.line, s.over_line.y});
   for (Strip& across : s.across) keep_in_registers(across, {s.tile, s.thread});
 }
 
@@ -230,17 +231,10 @@ void schedule_cuda(Transpose& t) {
 }
 
 void schedule_cuda(SortedRank& r) {
-  tile_threads(r.output, r, tuned::rank, {});
-}
-
-void schedule_cuda(CountedRank& m) {
   const Loops loops;
-  tile_threads(m.output, m, tuned::rank, loops);
-  for (size_t bit = 0; bit < m.found.size(); ++bit) {
-    m.found[bit].compute_at(m.output, loops.thread_x);
-    m.over_rows[bit].compute_at(m.output, loops.thread_x);
-    m.along_rows[bit].compute_at(m.over_rows[bit], m.down.x);
-  }
+  tile_threads(r.output, r, tuned::rank, loops);
+  // Inlined, the table would be read on the host.
+  r.offset.compute_at(r.output, loops.thread_x).unroll(r.x);
 }
 
 void schedule_cuda(SortStep& s) {
@@ -259,9 +253,10 @@ void schedule_cuda(RangeMasks& m) {
       .reorder(loops.row, m.at, m.word)
       .unroll(loops.row)
       .fuse(m.at, m.word, m.at)
+      .fuse(m.at, m.range, m.at)
       .split(m.at, m.at, loops.thread_x, tuned::patch_threads, TailStrategy::GuardWithIf)
       .gpu_threads(loops.thread_x)
-      .gpu_blocks(m.at, m.range, m.patch)
+      .gpu_blocks(m.at, m.patch)
       .never_partition_all();
   accumulate_in_registers(m.compared.compute_at(m.output, loops.thread_x), {m.word}, {m.bit});
 }

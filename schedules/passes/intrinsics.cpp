@@ -86,7 +86,7 @@ Expr after_prefetch(const Expr& value, const OutputImageParam& buffer,
 }
 
 // Halide cannot name an instruction that takes a vector of halves. So two that no kernel uses stand
-// in for them, and scripts/generate-kernel.sh renames those in the PTX.
+// in for them, and instance.cpp renames those in the PTX.
 Expr smaller_halves(const Expr& a, const Expr& b) {
   return library_call("llvm.nvvm.mul24.i", {a, b});
 }

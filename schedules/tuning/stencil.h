@@ -12,7 +12,6 @@ struct Costs {
   double box;           // a rectangle's sum or largest, of any size
   double smooth_term;   // a multiply-add of a smooth line
   double smooth_fit;    // of finding its matrices, once for all outputs
-  double counted_tap;   // a byte under a rank that is counted
   // Of a rank in sorted patches.
   double sort_pass;  // for each byte of a patch's sorted keys
   double patch_key;  // to load one, and put it in the planes
@@ -39,7 +38,7 @@ inline constexpr int smooth_side = 32;
 // The most taps that each sorting network takes. variants.cmake has them too.
 inline constexpr int small_network = 9, large_network = 32;
 // The words of a patch's masks that are worked on at once.
-inline constexpr int mask_words = 4;
+inline constexpr int mask_words = 8;
 // A tile has at least so many vectors of patches, so that few lanes are idle.
 inline constexpr int vectors_of_patches = 2;
 
@@ -63,13 +62,15 @@ inline constexpr Costs costs{.pass = 8,
                              .box = 24,
                              .smooth_term = 1.3,
                              .smooth_fit = 2e7,
-                             .counted_tap = 2.4,
                              .sort_pass = 1.2,
                              .patch_key = 50,
                              .mask_bit = 0.7,
                              .word = 3,
                              .box_word = 0.7,
                              .chosen = 120};
+
+// Of a byte under a rank that is counted.
+inline constexpr double counted_tap = 2.4;
 
 // Computed at once, so that they share the loads of their column.
 inline constexpr int rows = 4;
@@ -85,7 +86,10 @@ constexpr int small_rows(int side) {
 // padded.
 inline constexpr double max_edge_cost = 240;
 // The rows and vectors of a rectangle's strip, which takes blocks from so many on.
-inline constexpr int box_rows = 8, box_vectors = 2, min_blocks = 2;
+inline constexpr int box_rows = 8, min_blocks = 2;
+constexpr int box_vectors(bool is_largest, bool has_avx512) {
+  return is_largest || !has_avx512 ? 2 : 4;
+}
 // A transposition goes in squares of the first, through so many of the input's rows at a time.
 inline constexpr int transposed_side = 8, transposed_band = 32;
 // Elements that padding copies at once.
@@ -112,7 +116,6 @@ inline constexpr Costs costs{.pass = 50,
                              .box = 60,
                              .smooth_term = 2,
                              .smooth_fit = 2e7,
-                             .counted_tap = 24,
                              .sort_pass = 12,
                              .patch_key = 200,
                              .mask_bit = 3,
@@ -135,7 +138,7 @@ inline constexpr int min_rows = 16;
 inline constexpr int small_rows = 8, small_columns = 2;
 constexpr Tile small_strip(int bytes, int channels, bool in_words, bool is_long) {
   const int rows = is_long ? 4 : small_rows;
-  if (in_words) return {32, 4, bytes == 1 ? 8 : 16 / bytes, bytes == 4 ? 4 : rows};
+  if (in_words) return {32, 4, bytes == 1 ? 8 : 16 / bytes, bytes == 4 ? 4 : rows, 1, 96};
   return {64, 2, channels > 0 ? small_columns : 1, bytes == 8 ? 4 : rows};
 }
 
@@ -147,21 +150,21 @@ inline constexpr Tile aligned_star{
     .threads_x = 16, .threads_y = 8, .columns = 4, .planes = 4, .max_registers = 64};
 inline constexpr Tile star{.threads_x = 32, .threads_y = 4, .rows = 4, .planes = 2};
 // Any taps, and the ranks that have no loads to share.
-inline constexpr Tile taps{.threads_x = 128, .threads_y = 1, .rows = min_rows};
+inline constexpr Tile taps{.threads_x = 128, .threads_y = 1, .rows = min_rows, .max_registers = 80};
 inline constexpr Tile rank{.threads_x = 64, .threads_y = 2};
 
 // A separable window's block has a thread for each column that it reads, and a thread a strip of
 // outputs. Its sums of this size, one or two for each, stay within 48 KiB of shared memory.
 struct LineBlock {
-  int threads, strip;
+  int threads, strip, max_registers;
 };
 constexpr LineBlock line_block(int bytes, unsigned long values) {
-  return {values == 1 ? 320 : 192, bytes == 8 ? 8 : 16};
+  return {values == 1 ? 320 : 192, bytes == 8 ? 8 : 16, values == 1 ? 64 : 80};
 }
 // At least one column in so many is an output. A wider window takes a launch for each axis.
 inline constexpr int min_span_share = 4;
 // Its weights come in runs of these lengths, and a rectangle's common values in chunks.
-inline constexpr int line_runs[]{8, 2, 1};
+inline constexpr int line_runs[]{16, 8, 2, 1};
 inline constexpr int run_chunk = 8;
 // A taller maximum is a few of this height.
 inline constexpr long tallest_box = 160;
@@ -169,7 +172,7 @@ inline constexpr long tallest_box = 160;
 inline constexpr unsigned long max_fused_taps = 160;
 
 // Of a smooth line: a thread's columns, and a block's warps.
-inline constexpr int smooth_columns = 2, smooth_warps = 4;
+inline constexpr int smooth_columns = 4, smooth_warps = 4;
 // A longer one would not fit a grid once it is transposed.
 inline constexpr long max_smooth_length = 1 << 18;
 // Of the kernels that pad, weigh by alpha or work on one element, which only move memory.
