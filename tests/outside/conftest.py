@@ -1,4 +1,4 @@
-"""tifffile, Pillow and GDAL write files for the apps, and read their results.
+"""tifffile, Pillow and GDAL write files for the apps, and read their results. SciPy filters them.
 
 HALATION_BIN names the folder of the apps.
 """
