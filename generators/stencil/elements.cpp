@@ -37,9 +37,8 @@ Elements as_keys(Type element, const Keys& keys, Type lane) {
 Expr Quotient::of(const Expr& sum) const {
   // The name keeps strict_float() from the sum, which would lose its FMAs.
   return with_name(sum, [&](const Expr& total) {
-    if (!high.defined()) return branch(divisor == 1, total, strict_float(total / divisor));
-    const Expr rest = strict_float(total * low);
-    return fma.empty() ? total * high + rest : library_call(fma, {total, high, rest});
+    if (fma.empty()) return branch(divisor == 1, total, strict_float(total / divisor));
+    return library_call(fma, {total, high, strict_float(total * low)});
   });
 }
 

@@ -25,12 +25,13 @@ Halide::Type key_type(Halide::Type element);
 // `lane` holds every key.
 Elements as_keys(Halide::Type element, const Keys& keys, Halide::Type lane);
 
-// A float's divisor. Where the device has an FMA, a product with both parts of the reciprocal
-// rounds as the quotient does, and is far quicker. Neither part is 0, so an infinity stays one.
+// A float's divisor. On a GPU, an FMA with both parts of the reciprocal rounds as the quotient
+// does, and is far quicker. Neither part is 0, so an infinity stays one. The CPU divides, since
+// Halide has no way to be sure of a vector's FMA.
 struct Quotient {
   Halide::Expr divisor;
-  Halide::Expr high, low;  // nothing where there is no FMA
-  std::string fma;         // its name, where the compiler must be told to use it
+  Halide::Expr high, low;
+  std::string fma;  // its name, or nothing
 
   [[nodiscard]] Halide::Expr of(const Halide::Expr& sum) const;
 };

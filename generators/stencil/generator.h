@@ -99,17 +99,13 @@ class StencilGenerator : public Halide::Generator<Derived> {
  private:
   [[nodiscard]] Type element_bits() const { return Halide::UInt(type.value().bits()); }
 
-  // Every level takes the same arguments, whether it has an FMA or not.
   Quotient quotient(Type of) {
-    const Halide::Target device = this->get_target();
     const Expr divisor = scalar("divisor", of);
+    if (!on_gpu()) return {divisor, {}, {}, ""};
     const std::vector<Expr> parts = scalars("reciprocal", 2, of);
-    if (device.has_feature(Halide::Target::CUDA)) {
-      return {divisor, parts[0], parts[1], "llvm.fma.f" + std::to_string(of.bits())};
-    }
-    if (on_gpu()) return {divisor, parts[0], parts[1], "fma"};
-    if (device.has_feature(Halide::Target::FMA)) return {divisor, parts[0], parts[1], ""};
-    return {divisor, {}, {}, ""};
+    const bool has_ptx = this->get_target().has_feature(Halide::Target::CUDA);
+    return {divisor, parts[0], parts[1],
+            has_ptx ? "llvm.fma.f" + std::to_string(of.bits()) : "fma"};
   }
 
   std::optional<NarrowDivisor> narrow_divisor(Type result) {

@@ -96,8 +96,8 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
   }
 
   void define_strips() {
-    const auto strip = tuned::cuda::small_strip(type.value().bytes(), channels, in_words,
-                                                form.value() == Form::median && side == 5);
+    const auto strip = tuned::cuda::small_strip(type.value().bytes(), channels, in_words, side,
+                                                form.value() == Form::median);
     SmallStrips algorithm = small_strips(
         input(), words_, window_, elements_, pairs_, placement_,
         {strip.columns, strip.rows, strip.threads_x, strip.threads_y, channels, in_words},

@@ -32,9 +32,11 @@ bool Chain::continues(const Stage& stage, int axis, const Point& shape, int64_t 
          stage.continues(border_.modes[axis], shape[x_axis] * shape[channel_axis]);
 }
 
-Halo Chain::padded_halo() const {
+Halo Chain::padded_halo(const Point& parts) const {
   Halo halo = halo_;
   for (const int axis : space_axes) {
+    // The far edge of a wrapped image lies in another part, and has to be gathered.
+    if (border_.modes[axis] == HALATION_BORDER_WRAP && parts[axis] > 1) continue;
     const bool waits =
         plan_.front().halo.span(axis) == 0 && border_.modes[axis] != HALATION_BORDER_CONSTANT;
     if (waits || continues(plan_.front(), axis, image_, halo_.span(axis))) {

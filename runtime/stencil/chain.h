@@ -29,7 +29,8 @@ class Chain {
   // The fewest outputs that it computes.
   [[nodiscard]] const Point& least() const { return least_; }
   // How near an edge of the image a part is padded before its first stage.
-  [[nodiscard]] Halo padded_halo() const;
+  // `parts` is how many there are along each axis.
+  [[nodiscard]] Halo padded_halo(const Point& parts) const;
 
   [[nodiscard]] Excerpt excerpt(const PassContext& context, const Box& part) const;
   // From the excerpt's image, which is the last that `scratch` gave, if any. The output may have

@@ -34,9 +34,11 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Halo& reach, const Ti
   const Stage& stage = filter.last().stages().front();
   for (const int axis : space_axes) unit_[axis] = std::max(unit_[axis], stage.patch[axis]);
   // Where a tile passes through scratch anyway, padding all of it costs less than strips.
-  if (filter.has_one_step() && !stage.holds_tile) {
-    unpadded_ = image.shrunk(filter.last().padded_halo());
-  }
+  const auto find_unpadded = [&] {
+    if (!filter.has_one_step() || stage.holds_tile) return;
+    unpadded_ = image.shrunk(filter.last().padded_halo(counts_));
+  };
+  find_unpadded();
 
   int64_t elements = tuned::cuda::tile_elements;
   int64_t row_elements = tuned::cuda::max_row_elements;
@@ -79,6 +81,7 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Halo& reach, const Ti
   const int64_t planes = has_depth_ ? std::min(tuned::min_planes, shape[z_axis]) : 1;
   choose_within_reach(y_axis, elements / (product(size) * planes));
   choose_within_reach(z_axis, std::max(elements / product(size), planes));
+  find_unpadded();
 }
 
 int64_t Tiling::edge(int axis, int64_t index) const {

@@ -74,18 +74,22 @@ void accumulate_rows(Func sum, const Var& x, const Var& row, const std::vector<R
 // So has a blur of them, which then needs none of the other rules' arithmetic.
 void schedule_cpu(Cover& c, const Target& target, const CoverBuffers& buffers) {
   const Var lane("lane");
-  c.output.reorder(c.c, c.x, c.y, c.z)
-      .split(c.x, c.x, lane, target.natural_vector_size<uint16_t>(), TailStrategy::GuardWithIf);
+  const int lanes = target.natural_vector_size<uint16_t>();
+  c.output.reorder(c.c, c.x, c.y, c.z).never_partition_all();
   for (const int channels : {4, 2}) {
     Expr is_dense = buffers.planes.dim(3).extent() == channels;
     for (const OutputImageParam& pixels : buffers.pixels) {
       is_dense = is_dense && pixels.dim(0).extent() == channels && pixels.dim(0).stride() == 1 &&
-                 pixels.dim(1).stride() == channels;
+                 pixels.dim(1).stride() == channels && pixels.dim(1).extent() >= lanes;
     }
-    Stage dense = c.output.specialize(is_dense).unroll(c.c).vectorize(lane);
+    Stage dense = c.output.specialize(is_dense);
+    dense.split(c.x, c.x, lane, lanes, TailStrategy::ShiftInwards).unroll(c.c).vectorize(lane);
     dense.specialize(c.rule == static_cast<int>(contract::stencil::CoverRule::straight_blur));
   }
-  c.output.reorder(lane, c.c).vectorize(lane);
+  c.output.split(c.x, c.x, lane, target.natural_vector_size<float>(), TailStrategy::GuardWithIf)
+      .partition(c.x, Partition::Auto)
+      .reorder(lane, c.c)
+      .vectorize(lane);
 }
 
 void schedule_cpu(Pad& p, const Target& /*target*/) {

@@ -99,6 +99,7 @@ void schedule_cuda(Pad& p) {
         .never_partition_all();
   };
   spread(p.output.update(0), p.column);
+  p.source[0].compute_at(p.output, RVar("thread"));
   const RVar column("column");
   spread(p.output.update(1).fuse(p.chunk.x, p.chunk.y, column), column);
 }

@@ -136,10 +136,12 @@ inline constexpr int min_rows = 16;
 
 // Windows of up to 5x5, by the size of an element. A 5x5 median is long, and gains little.
 inline constexpr int small_rows = 8, small_columns = 2;
-constexpr Tile small_strip(int bytes, int channels, bool in_words, bool is_long) {
-  const int rows = is_long ? 4 : small_rows;
-  if (in_words) return {32, 4, bytes == 1 ? 8 : 16 / bytes, bytes == 4 ? 4 : rows, 1, 96};
-  return {64, 2, channels > 0 ? small_columns : 1, bytes == 8 ? 4 : rows};
+constexpr Tile small_strip(int bytes, int channels, bool in_words, int side, bool is_median) {
+  const int rows = is_median && side == 5 ? 4 : small_rows;
+  if (!in_words) return {64, 2, channels > 0 ? small_columns : 1, bytes == 8 ? 4 : rows};
+  // Uncapped, the bytes of a wide halo at the border would claim the most registers.
+  const int max_registers = channels > 1 && side == 5 ? 96 : 0;
+  return {32, 4, bytes == 1 ? 8 : 16 / bytes, bytes == 4 ? 4 : rows, 1, max_registers};
 }
 
 // Up to this, a launch takes as long as one thread does, so each should have little to do.
@@ -176,7 +178,7 @@ inline constexpr int smooth_columns = 4, smooth_warps = 4;
 // A longer one would not fit a grid once it is transposed.
 inline constexpr long max_smooth_length = 1 << 18;
 // Of the kernels that pad, weigh by alpha or work on one element, which only move memory.
-inline constexpr int pad_threads = 128, elementwise_rows = 4;
+inline constexpr int pad_threads = 128, elementwise_rows = 8;
 inline constexpr int patch_threads = 128;
 // The sorted keys of the patches in hand stay in the L2 cache. Their masks take up to the second.
 inline constexpr long patch_bytes = 1 << 24, mask_bytes = 1 << 26;
