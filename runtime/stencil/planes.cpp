@@ -43,6 +43,11 @@ Stage over_planes(const Stage& filter, Types types, int kernel_type, const Split
   Stage stage = filter;
   stage.types = types;
   stage.cost = 2 * filter.cost;
+  stage.holds_tile = true;
+  // The planes have no one fill value.
+  stage.continues = [filter](int64_t mode, int64_t columns) {
+    return mode != HALATION_BORDER_CONSTANT && filter.continues && filter.continues(mode, columns);
+  };
   stage.run = [=](Launch& launch) {
     const Planes from(launch.scratch, filter.types.input, launch.input);
     const Planes to(launch.scratch, filter.types.output, launch.output);
@@ -50,7 +55,11 @@ Stage over_planes(const Stage& filter, Types types, int kernel_type, const Split
     splitting.input = rows_of(launch.input, kernel_type);
     splitting.output = from.buffer();
     launch.launcher.run(Split::find({.type = kernel_type}), splitting);
-    for (const int plane : {0, 1}) filter.run_on(launch, from[plane], to[plane]);
+    for (const int plane : {0, 1}) {
+      Launch inner{launch.launcher, launch.tables, launch.border, launch.scratch.rest(),
+                   from[plane],     to[plane],     launch.origin};
+      filter.run(inner);
+    }
     Join joining = join;
     joining.input = to.buffer();
     joining.output = rows_of(launch.output, kernel_type);

@@ -88,6 +88,7 @@ void Stage::run_on(const Launch& outer, const View& input, const View& output) c
 }
 
 Stage in_turn(const Plan& plan, Types types) {
+  if (plan.size() == 1 && plan[0].types == types) return plan[0];
   Stage whole{.types = types, .halo = {}, .cost = 0, .holds_tile = true};
   for (const Stage& stage : plan) {
     whole.halo += stage.halo;

@@ -61,7 +61,7 @@ struct Stage {
   // Whether it continues an input with rows of so many elements past its edges by itself, along y
   // or x and under this border. Otherwise its input is larger than its output by the halo.
   std::function<bool(int64_t mode, int64_t columns)> continues = {};
-  // Whether its scratch grows with its tile.
+  // Whether all of a tile passes through scratch, so that border strips would gain nothing.
   bool holds_tile = false;
   // Where it works in patches: the outputs of each, and how many of those make good use of it.
   Point patch{1, 1, 1, 1};

@@ -39,6 +39,7 @@ Stage tap_stage(Planner& planner, TypedKernel<Arguments> kernel, Arguments argum
                       (costs.row_tap * static_cast<double>(row.size())),
               .min_rows = planner.on_cuda ? tuned::cuda::min_rows : tuned::cpu::rows,
               .min_columns = planner.on_cuda ? tuned::cuda::taps.columns : tuned::cpu::max_columns};
+  stage.holds_tile = !planner.on_cuda && first.size() > tuned::cpu::max_taps_in_place;
   if constexpr (requires { arguments.row_taps; }) {
     arguments.row_taps = std::ssize(row);
     arguments.row_halo = row_halo.span(x_axis);

@@ -78,6 +78,8 @@ inline constexpr int rows = 4;
 inline constexpr int vectors = 2, avx512_vectors = 4;
 // No register tile has more elements to a row. A narrower part of an image is padded to this.
 inline constexpr int max_columns = 64;
+// With more, a tile is padded whole, since the rows of an image may share the sets of the cache.
+inline constexpr unsigned long max_taps_in_place = 100;
 // The rows of a small window's outputs that share what is made of the input's.
 constexpr int small_rows(int side) {
   return side == 3 ? 4 : 8;
@@ -174,7 +176,7 @@ inline constexpr long tallest_box = 160;
 inline constexpr unsigned long max_fused_taps = 160;
 
 // Of a smooth line: a thread's columns, and a block's warps.
-inline constexpr int smooth_columns = 4, smooth_warps = 4;
+inline constexpr int smooth_columns = 2, smooth_warps = 4;
 // A longer one would not fit a grid once it is transposed.
 inline constexpr long max_smooth_length = 1 << 18;
 // Of the kernels that pad, weigh by alpha or work on one element, which only move memory.
