@@ -12,7 +12,7 @@ constexpr int line_elements(int bytes) {
 inline constexpr int level_radix = 4;
 
 // Of generators/stencil/rank.h.
-inline constexpr int rank_fraction_bits = 40;
+inline constexpr int rank_fraction_bits = 38;
 
 // Of generators/stencil/patches.h: the keys that a step sorts together, those in a mask's word, and
 // the factor of the outputs that a mask has.

@@ -53,11 +53,4 @@ Expr once_past_index(const Expr& index, const Expr& extent, const Expr& border) 
   return clamp(select(is_inside, index, start + index * by_mode(-1, -1, 1, 0)), 0, extent - 1);
 }
 
-Expr inside(const Expr& index, const Range& range) {
-  const Var i("i");
-  Func present("present");
-  present(i) = cast<bool>(1);
-  return bc::constant_exterior(present, cast<bool>(0), {range})(index);
-}
-
 }  // namespace halation::generators

@@ -6,7 +6,7 @@
 namespace halation::generators {
 
 // The index in [0, extent) that `index` reads under `border`, a halation_border. The constant and
-// interior modes read the edge; inside() tells where they take the fill value instead.
+// interior modes read the edge, in place of which the caller takes the fill value.
 Halide::Expr source_index(const Halide::Expr& index, const Halide::Expr& extent,
                           const Halide::Expr& border);
 
@@ -20,8 +20,5 @@ Halide::Expr nearby_source_index(const Halide::Expr& index, const Halide::Expr& 
 // is further gives some index in range.
 Halide::Expr once_past_index(const Halide::Expr& index, const Halide::Expr& extent,
                              const Halide::Expr& border);
-
-// Whether `index` lies in the range.
-Halide::Expr inside(const Halide::Expr& index, const Halide::Range& range);
 
 }  // namespace halation::generators

@@ -103,9 +103,9 @@ TEST_CASE("the apps' auto turns to the CPU where the GPU will not do", "[.][stan
   shell.write("a.npy", npy_file("'|u1'", "(1000, 1000)", std::string(1'000'000, '\7')));
   shell.write("turn.pipe", "input a[y, x]: u8\noutput b[y, x]: u8 = 255 - a[y, x]\n");
   // Each is work enough for a GPU, and changes nothing.
-  const std::string command =
-      GENERATE(as<std::string>(), "halation-stencil a.npy --filter box:101 --steps 120 -o b.npy",
-               "halation-pipe run turn.pipe --in a=a.npy --steps 1300 --feed b=a --out b=b.npy");
+  const std::string command = GENERATE(
+      as<std::string>(), "halation-stencil a.npy --filter gaussian:12.5 --steps 120 -o b.npy",
+      "halation-pipe run turn.pipe --in a=a.npy --steps 1300 --feed b=a --out b=b.npy");
   const auto run_on = [&](const std::string& card, const std::string& device = "auto") {
     return shell.run("HALATION_TEST_GPUS=" + card + ' ' + command +
                      " --threads 1 --time --device " + device);

@@ -29,15 +29,37 @@ TEST_CASE("small windows over bytes, in whole words and not", "[stencil]") {
 }
 
 TEST_CASE("small windows over wider elements", "[stencil]") {
-  const halation_type type = GENERATE(HALATION_U16, HALATION_I16, HALATION_F16, HALATION_F32);
+  const halation_type type =
+      GENERATE(HALATION_U16, HALATION_I16, HALATION_F16, HALATION_F32, HALATION_F64);
   const Shape shape = GENERATE(Shape{21, 3136}, Shape{19, 75, 2});
   Random random(type);
   Tensor image = random.tensor(shape, type);
   if (reference::is_real(type)) sprinkle(random, image, 500, {nan, -nan, infinity, -infinity});
   for (const Filter& filter :
-       {box(3), binomial(5), laplace(), laplace4(), erode(3), dilate(5), box({1, 4})}) {
+       {box(3), binomial(5), laplace(), laplace4(), erode(3), dilate(5), median(3), box({1, 4})}) {
     CAPTURE(type, shape, filter.kind, filter.parameter);
     require_as_reference(image, type, filter, two_borders(random));
+  }
+  for (const int64_t side : {3, 5}) {
+    CAPTURE(type, shape, side);
+    StencilOptions options = two_borders(random);
+    options.divisor = 90;
+    require_as_reference(image, type, random.integers({side, side}, 1, 4), options);
+  }
+}
+
+TEST_CASE("small blurs skip NaN", "[stencil]") {
+  const halation_type type = GENERATE(HALATION_F32, HALATION_F64);
+  const Shape shape = GENERATE(Shape{21, 3136}, Shape{19, 75, 2});
+  Random random(type);
+  Tensor image = random.integers(shape, -100, 100);
+  sprinkle(random, image, 2, {nan});
+  sprinkle(random, image, 300, {infinity});
+  for (const Filter& filter : {box(3), box(Footprint::cross()), binomial(5)}) {
+    CAPTURE(type, shape, filter.kind, filter.parameter);
+    StencilOptions options = two_borders(random);
+    options.nan_rule = HALATION_NAN_SKIP;
+    require_as_reference(image, type, filter, options);
   }
 }
 
