@@ -33,9 +33,11 @@ Tiling::Tiling(const Box& image, const Box& outputs, const Halo& reach, const Ti
   const int64_t channels = tile_channels(shape[channel_axis], reach);
   const Stage& stage = filter.last().stages().front();
   for (const int axis : space_axes) unit_[axis] = std::max(unit_[axis], stage.patch[axis]);
-  // Where a tile passes through scratch anyway, padding all of it costs less than strips.
+  // Where a tile passes through scratch anyway, or launches count, padding all of it beats strips.
+  const bool pads_whole = !filter.has_one_step() || stage.holds_tile ||
+                          (on_cuda && product(shape) <= tuned::cuda::max_padded_elements);
   const auto find_unpadded = [&] {
-    if (!filter.has_one_step() || stage.holds_tile) return;
+    if (pads_whole) return;
     unpadded_ = image.shrunk(filter.last().padded_halo(counts_));
   };
   find_unpadded();

@@ -188,6 +188,8 @@ inline constexpr long patch_bytes = 1 << 24, mask_bytes = 1 << 26;
 // A tile of the runtime's pays for its launches. It is larger where only its border strips pass
 // through scratch.
 inline constexpr long tile_elements = 1 << 24, direct_tile_elements = 1 << 29;
+// Up to this, padding a whole image takes less time than the launches of its border strips.
+inline constexpr long max_padded_elements = 1 << 21;
 inline constexpr long max_row_elements = 1 << 16;
 inline constexpr long cover_elements = 1 << 24, cover_columns = 1 << 13;
 

@@ -2,6 +2,7 @@
 // through every one at which the method, or a step of it, changes.
 #include <cmath>
 
+#include "schedules/tuning/stencil.h"
 #include "tests/support/stencil_checks.h"
 
 namespace halation::test {
@@ -38,6 +39,20 @@ TEST_CASE("boxes and extremes of every length, along each axis", "[stencil]") {
       require_as_reference(image, type, random.pick({erode(window), dilate(window)}), options);
     }
   }
+}
+
+TEST_CASE("an image that a GPU pads whole, and one that it pads in strips", "[stencil]") {
+  const int64_t width = 2048;
+  const int64_t height = (tuning::stencil::cuda::max_padded_elements / width) + GENERATE(0, 1);
+  Random random(static_cast<int>(height));
+  const Tensor image = random.tensor({height, width}, HALATION_U16);
+  // Few taps keep the reference quick, and these reach past every side.
+  Tensor weights = Tensor::filled({7, 7}, 0);
+  for (const size_t tap : {0, 13, 24, 44}) weights.values[tap] = random.between(1, 4);
+  StencilOptions options(HALATION_BORDER_EDGE, 77);
+  options.set_borders({HALATION_BORDER_REFLECT101, HALATION_BORDER_CONSTANT});
+  options.divisor = 12;
+  require_as_reference(image, HALATION_U16, weights, options);
 }
 
 TEST_CASE("boxes and extremes in volumes, and along one long line", "[stencil]") {

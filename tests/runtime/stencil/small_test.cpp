@@ -20,6 +20,12 @@ TEST_CASE("small windows over bytes, in whole words and not", "[stencil]") {
     CAPTURE(shape, filter.kind, filter.parameter);
     require_as_reference(image, HALATION_U8, filter, two_borders(random));
   }
+  for (const int64_t side : {3, 5}) {
+    CAPTURE(shape, side);
+    StencilOptions options = two_borders(random);
+    options.divisor = 90;
+    require_as_reference(image, HALATION_U8, random.integers({side, side}, 1, 4), options);
+  }
   const Array input(image, HALATION_U8);
   require_as_reference(image, input, sobel_x(), Array(shape, HALATION_I16), two_borders(random));
   require_as_reference(image, input, laplace(), Array(shape, HALATION_I16), two_borders(random));
