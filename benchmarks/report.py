@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from statistics import geometric_mean
 
 from .chart import chart
 from .result import FILE_TARGETS, WITH_ALPHA, Result, Targets
@@ -103,6 +104,29 @@ def files_table(results: Results) -> str:
     return table(["Row", "Halation, ms", "Fastest peer", "Peer, ms", "Ratio", "Target"], rows)
 
 
+def grid_table(results: Results) -> str:
+    """The times are of grey images, and the ratios of every type and shape."""
+    cells = [result for result in results.values() if result.name.startswith("grid.filter.")]
+    types = ("u8", "f32")
+
+    def ratios(device: str, prefix: str) -> list[str]:
+        found = [c.ratio for c in cells if c.device == device and c.name.startswith(prefix)]
+        return [f"{geometric_mean(found):.2f}", f"{min(found):.2f}"]
+
+    def filter_cells(op: str) -> Iterator[str]:
+        yield op
+        for device in HEADLINE:
+            for name in types:
+                yield milliseconds(results[f"grid.filter.{op}.{name}.grey", device].ms)
+            yield from ratios(device, f"grid.filter.{op}.")
+
+    ops = dict.fromkeys(cell.name.split(".")[2] for cell in cells if cell.name.endswith(".grey"))
+    whole = (cell for device in HEADLINE for cell in ("", "", *ratios(device, "grid.")))
+    columns = [*(f"{name}, ms" for name in types), "mean ratio", "least ratio"]
+    headings = ["Filter", *(f"{device} {what}" for device in ("CPU", "GPU") for what in columns)]
+    return table(headings, [*(list(filter_cells(op)) for op in ops), ["All cells", *whole]])
+
+
 def headlines(results: Results, name: str) -> Iterator[Result]:
     return (results[name + end, device] for device, end in HEADLINE.items())
 
@@ -131,6 +155,7 @@ def filled(page: Path, blocks: dict[str, str]) -> str:
 def pages(results: Results) -> dict[Path, str]:
     blocks = {device: device_table(results, device) for device in HEADLINE}
     blocks |= {"files": files_table(results), "headlines": readme_table(results)}
+    blocks["grid"] = grid_table(results)
     every = (result for name in ROW_TARGETS for result in headlines(results, name))
     bars = [(result, targets_of(result)) for result in every if result.peer]
     texts = (ROOT / "README.md", ROOT / "docs/reference/performance.md")
@@ -143,7 +168,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.report", description=__doc__)
     parser.add_argument("--check", action="store_true", help="fail where a page would change")
     only_checks = parser.parse_args().check
-    files = (ROOT / f"benchmarks/results/{device}.json" for device in HEADLINE)
+    files = sorted(ROOT.glob("benchmarks/results/*.json"))
     loaded = [Result(**row) for path in files for row in json.loads(path.read_text())]
     for page, text in pages({(result.name, result.device): result for result in loaded}).items():
         if not only_checks:

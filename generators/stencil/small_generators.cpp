@@ -61,7 +61,8 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
   void declare_sum() {
     const bool is_separable = form.value() == Form::separable;
     const Type given = sum.value().is_float() ? sum : Int(32);
-    Values weights = scalars("weight", side.value() * (is_separable ? 2 : side.value()), given);
+    const int count = side.value() * (is_separable ? 2 : side.value());
+    Values weights = scalars("weight", count, given);
     for (Expr& weight : weights) weight = cast(in_pairs() ? UInt(32) : sum, weight);
     const bool has_nan = type.value().is_float() && form.value() != Form::full;
     window_ = is_separable ? separable_window(side, weights, has_nan)

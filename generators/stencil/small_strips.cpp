@@ -10,7 +10,7 @@ using namespace Halide;
 namespace {
 
 // A slot of `held` is a word or an element. They count from the strip's first, and so do offsets,
-// which are elements, or with any number of channels pixels.
+// which are elements where there are words, and otherwise pixels.
 class StripWriter {
  public:
   StripWriter(const ImageParam& input, const ImageParam& words, const Placement& placement,
@@ -33,7 +33,7 @@ class StripWriter {
     height_ = extent_of(s_.output, 1);
     load();
 
-    const Expr strips = groups_in(width_, slots);
+    const Expr strips = groups_in(width_ / apart_, slots) * apart_;
     const Expr bands = groups_in(height_, shape_.rows);
     RDom& out = s_.over_output = RDom(Region{{0, slots},
                                              {0, shape_.across},
@@ -61,7 +61,7 @@ class StripWriter {
       stored.push_back(mux(out[0], in_slots(rows[row], slots, pairs)));
     }
     const Expr first = shape_.in_words ? strip_ * slots : first_column(strip_);
-    s_.output(below(first + out[0], width_), scatter(ys), s_.z) = gather(stored);
+    s_.output(below(first + out[0] * apart_, width_), scatter(ys), s_.z) = gather(stored);
     return s_;
   }
 
@@ -73,11 +73,12 @@ class StripWriter {
 
   [[nodiscard]] Expr first_column(const Expr& strip) const {
     if (shape_.in_words) return min(strip, input_.width() / shape_.columns - 1) * shape_.columns;
-    return min(strip * shape_.columns, width_ - shape_.columns);
+    const Expr first = min(strip / apart_ * shape_.columns, width_ / apart_ - shape_.columns);
+    return first * apart_ + strip % apart_;
   }
 
   [[nodiscard]] Expr source_column(const Expr& offset) const {
-    const Expr own = first_column(s_.strip) + offset * (shape_.channels > 0 ? 1 : channels_);
+    const Expr own = first_column(s_.strip) + offset * (shape_.in_words ? 1 : channels_);
     return shape_.in_words ? own : own + placement_.left * channels_;
   }
 
@@ -96,8 +97,8 @@ class StripWriter {
 
   [[nodiscard]] Expr continued_element(const Expr& offset, const Expr& row) const {
     const Expr column = source_column(offset);
-    const Expr own = source_column(shape_.channels > 0 ? offset : 0);
-    const Expr pixel = own / channels_ + (shape_.channels > 0 ? 0 : offset);
+    const Expr own = source_column(shape_.in_words ? offset : 0);
+    const Expr pixel = own / channels_ + (shape_.in_words ? 0 : offset);
     const Expr x =
         once_past_index(pixel, input_.width() / channels_, placement_.border.modes[0]) * channels_ +
         own % channels_;
@@ -202,7 +203,9 @@ class StripWriter {
   Words packing_;
   int halo_;
   Expr channels_ = shape_.channels > 0 ? shape_.channels : placement_.pixel_stride;
-  int step_ = std::max(shape_.channels, 1);
+  int step_ = shape_.in_words ? shape_.channels : 1;
+  // Single elements share their loads only within a channel, so such a strip keeps to one.
+  int apart_ = shape_.in_words ? 1 : std::max(shape_.channels, 1);
   int reach_ = halo_ * step_;
   int in_slot_ = shape_.in_words ? 4 / input_.type().bytes() : 1;
   SmallStrips s_;

@@ -7,7 +7,7 @@
 namespace halation::generators::stencil {
 
 struct StripShape {
-  int columns, rows;  // of a thread's outputs. The image has at least as many
+  int columns, rows;  // of a thread's outputs. The image has at least as many pixels
   int across, down;   // how many strips a block has
   int channels;       // or 0 for any number, with one column
   // Whether the input and output are taken as words, several to an access. They are then as wide as

@@ -61,7 +61,7 @@ void place_window(Arguments& given, const Halo& halo, const Launch& launch) {
 // 2^31 has no more than 16 levels, each with up to three terms.
 void run_rows(TypedKernel<Rectangle> kernel, Rectangle given, const Halo& halo,
               const Levels& levels, const Launch& launch) {
-  std::array<int32_t, 16 * (level_radix + (2 * (level_radix - 1)))> table{};
+  std::array<int32_t, size_t{16} * (level_radix + (2 * (level_radix - 1)))> table{};
   auto* next = table.begin();
   for (const int64_t offset : levels.offsets) {
     *next++ = static_cast<int32_t>(offset * launch.channels());

@@ -269,7 +269,7 @@ Patches::Patches(const Planner& planner, const Window& window, const std::vector
   for (int64_t choice = 0; choice < choices * choices * choices; ++choice) {
     Point bits{choice / choices / choices, choice / choices % choices, choice % choices};
     for (const int axis : space_axes) {
-      bits[axis] += std::bit_width(static_cast<uint64_t>(halo_.span(axis)));
+      bits[axis] += static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(halo_.span(axis))));
     }
     if (sum(bits) < min_bits || sum(bits) > max_bits) continue;
     const bool has_room = sum(bits) + (is_float(type) ? 1 : 0) <= short_place_bits;
@@ -291,18 +291,18 @@ void Patches::consider(const Planner& planner, const Point& bits, int type) {
   for (const int axis : space_axes) {
     outputs[axis] = std::min((int64_t{1} << bits[axis]) - halo_.span(axis), planner.shape[axis]);
     patches *= ceil_div(planner.shape[axis], outputs[axis]);
-    masks += static_cast<double>(round_up(outputs[axis], mask_outputs) *
-                                 (std::ssize(ranges_[axis]) / 2) * (bits[axis] + 1));
+    const int64_t ranges = std::ssize(ranges_[axis]) / 2;
+    masks += static_cast<double>(round_up(outputs[axis], mask_outputs) * ranges * (bits[axis] + 1));
   }
   double passes = 1;
   for_each_merge(sum(bits), [&](int64_t /*lowest_bit*/, int64_t /*phase*/) { ++passes; });
   const double sorting =
       size * ((passes * static_cast<double>(key_bytes(type)) * costs.sort_pass) + costs.patch_key);
   const int64_t lanes = planner.on_cuda ? outputs[x_axis] : round_up(outputs[x_axis], mask_outputs);
+  const int64_t boxes = std::ssize(boxes_) / 3;
   const double choosing =
       static_cast<double>(lanes * outputs[y_axis] * outputs[z_axis]) *
-      ((words * (costs.word + (costs.box_word * static_cast<double>(std::ssize(boxes_) / 3)))) +
-       costs.chosen);
+      ((words * (costs.word + (costs.box_word * static_cast<double>(boxes)))) + costs.chosen);
   const int64_t sorted = round_up(patches, planner.on_cuda ? 1 : lanes_for(false, type, sum(bits)));
   const double cost =
       ((static_cast<double>(sorted) * sorting) +

@@ -50,7 +50,7 @@ bool suits_words(const Launch& launch, const Buffer& input, const Buffer& output
 // With the most built in first. The last serves any image.
 std::array<Small::Layout, 3> layouts_for(const Launch& launch, bool has_words) {
   using enum Small::Layout;
-  if (!launch.launcher.on_cuda() ||
+  if (!launch.launcher.on_cuda() || launch.output.shape[x_axis] < tuned::cuda::small_columns ||
       element_count(launch.output) <= tuned::cuda::max_unpacked_elements)
     return {any, any, any};
   switch (launch.channels()) {

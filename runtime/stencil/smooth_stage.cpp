@@ -100,7 +100,7 @@ std::optional<Stage> smooth_sum(Planner& planner, const Taps& taps, int axis, in
     const double left = tolerance - (shape.roundings() * unit_of(sum));
     const auto fit = left > 0 ? fit_smooth(weights, shape, left) : std::nullopt;
     if (!fit) continue;
-    const Stage columns = down_columns(planner, *fit, weights, *run, sum);
+    Stage columns = down_columns(planner, *fit, weights, *run, sum);
     if (axis == y_axis) return columns;
     return axis == z_axis ? along_depth(columns) : along_rows(planner, columns);
   }

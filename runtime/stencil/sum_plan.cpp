@@ -67,7 +67,7 @@ class SumPlan {
         return box_sum(*planner_, box, {}, *run);
       }
       if (!box_pays(*planner_, *run, {})) return std::nullopt;
-      const Stage columns = box_sum(*planner_, box, *run, {});
+      Stage columns = box_sum(*planner_, box, *run, {});
       if (axis == y_axis) return columns;
       return axis == z_axis ? along_depth(columns) : along_rows(*planner_, columns);
     }

@@ -7,7 +7,7 @@ namespace halation::test {
 namespace {
 
 TEST_CASE("the named filters have their stated weights", "[stencil]") {
-  const auto require_weights = [](Filter filter, const Tensor& weights, double divisor) {
+  const auto require_weights = [](const Filter& filter, const Tensor& weights, double divisor) {
     Tensor impulse = Tensor::filled(weights.shape, 0);
     impulse.values[impulse.values.size() / 2] = divisor;
     StencilOptions options(HALATION_BORDER_CONSTANT);

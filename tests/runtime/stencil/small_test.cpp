@@ -12,7 +12,7 @@ StencilOptions two_borders(Random& random) {
 
 TEST_CASE("small windows over bytes, in whole words and not", "[stencil]") {
   const Shape shape = GENERATE(Shape{21, 3136}, Shape{21, 1056, 3}, Shape{21, 784, 4},
-                               Shape{21, 3135}, Shape{21, 1055, 3});
+                               Shape{21, 3135}, Shape{21, 1055, 3}, Shape{22000, 1, 3});
   Random random(static_cast<int>(shape[1]));
   const Tensor image = random.tensor(shape, HALATION_U8);
   for (const Filter& filter : {box(3), binomial(5), box(4), gaussian(0.5), sharpen(), laplace4(),
