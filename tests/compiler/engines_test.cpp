@@ -64,7 +64,7 @@ TEST_CASE("Each named filter equals its formula", "[pipeline]") {
   const Number slack = reference::is_real(type)
                            ? (25 + 16) * 1600 * (type == HALATION_F64 ? f64_unit : f32_unit)
                            : 0;
-  const auto named = [&](Filter filter, const std::string& formula, bool is_exact = true) {
+  const auto named = [&](const Filter& filter, const std::string& formula, bool is_exact = true) {
     return Named{equals + formula,
                  [=](const Array& input, const Array& output) {
                    stencil(input, filter, output, {border, 9}, execution());

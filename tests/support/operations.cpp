@@ -48,7 +48,7 @@ std::vector<Operation> operations(int64_t side, int seed) {
   const auto below = [&](const Shape& shape, int64_t end) {
     return Array(random.integers(shape, 0, end - 1), HALATION_I32);
   };
-  const auto filtering = [](Filter filter) {
+  const auto filtering = [](const Filter& filter) {
     return [filter](const Views& v, const Execution& on) { stencil(v[0], filter, v[1], {}, on); };
   };
   const auto reducing = [](halation_reduce_op op, const std::vector<int>& axes) {
