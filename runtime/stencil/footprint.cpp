@@ -43,6 +43,16 @@ Halo halo_of(const Run& column, const Run& row) {
   return {{0, column.before, row.before}, {0, column.after(), row.after()}};
 }
 
+std::vector<int64_t> offsets_from_corner(const Taps& taps, const Halo& halo) {
+  std::vector<int64_t> offsets;
+  for (const Tap& tap : taps) {
+    for (const int axis : {x_axis, y_axis, z_axis}) {
+      offsets.push_back(tap.offset[axis] + halo.before[axis]);
+    }
+  }
+  return offsets;
+}
+
 std::vector<Box> rows_in(Taps taps) {
   std::ranges::sort(taps, {}, &Tap::offset);
   std::vector<Box> rows;

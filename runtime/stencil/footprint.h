@@ -23,4 +23,7 @@ std::vector<Box> rows_in(Taps taps);
 // The same for a whole window, and as large as joining equal neighbours makes them.
 std::vector<Box> boxes_in(const Window& window);
 
+// As a kernel's table has them: x, y and z of each tap, from the first corner of the halo.
+std::vector<int64_t> offsets_from_corner(const Taps& taps, const Halo& halo);
+
 }  // namespace halation::detail::stencil

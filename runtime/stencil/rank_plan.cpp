@@ -40,12 +40,7 @@ Stage by_network(Planner& planner, const Window& window, const Keys& keys, const
   using enum SortedRank::Operation;
   const bool is_small = rule.count <= tuned::small_network;
   const int size = is_small ? tuned::small_network : tuned::large_network;
-  std::vector<int64_t> offsets;
-  for (const Tap& tap : window.all_taps()) {
-    for (const int axis : {x_axis, y_axis, z_axis}) {
-      offsets.push_back(tap.offset[axis] + window.halo.before[axis]);
-    }
-  }
+  std::vector<int64_t> offsets = offsets_from_corner(window.all_taps(), window.halo);
   offsets.resize(size_t{3} * size);
   SortedRank arguments{};
   rule.give_to(arguments);

@@ -2,6 +2,7 @@
 
 #include "contract/kernels.h"
 #include "kernels/stencil_table.h"
+#include "runtime/stencil/footprint.h"
 
 namespace halation::detail::stencil {
 namespace {
@@ -19,12 +20,7 @@ Stage tap_stage(Planner& planner, TypedKernel<Arguments> kernel, Arguments argum
   const Halo first_halo = halo_of(first);
   const Halo row_halo = halo_of(row);
   std::ranges::copy(runs.counts, arguments.runs.begin());
-  std::vector<int64_t> offsets;
-  for (const Tap& start : runs.starts) {
-    for (const int axis : {x_axis, y_axis, z_axis}) {
-      offsets.push_back(start.offset[axis] + first_halo.before[axis]);
-    }
-  }
+  std::vector<int64_t> offsets = offsets_from_corner(runs.starts, first_halo);
   for (const Tap& tap : row) {
     offsets.push_back(tap.offset[x_axis] + row_halo.before[x_axis]);
     runs.weights.push_back(tap.weight);

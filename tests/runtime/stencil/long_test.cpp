@@ -135,19 +135,6 @@ TEST_CASE("wide Gaussians along each axis, with channels, and along one line", "
   require_as_reference(image, type, gaussian(sigmas), {borders[random.between(0, 4)], 9});
 }
 
-TEST_CASE("long windows repeat bit for bit at any thread count", "[stencil]") {
-  const Filter filter = GENERATE(box(31), gaussian(30));
-  const Array input(Random(8).tensor({803, 1'529}, HALATION_F32), HALATION_F32);
-  const auto result = [&](int threads) {
-    Execution settings = execution();
-    settings.threads = threads;
-    const Array output(input.extents(), HALATION_F32);
-    stencil(input, filter, output, {}, settings);
-    return output.read();
-  };
-  REQUIRE((result(1) == result(5)));
-}
-
 TEST_CASE("long blurs skip NaN", "[stencil]") {
   const halation_type type = GENERATE(HALATION_F32, HALATION_F64);
   Random random(3);

@@ -72,17 +72,21 @@ TEST_CASE("an image past 2^31 bytes needs no scratch of its size", "[stencil][hu
 }
 
 TEST_CASE("floats repeat bit for bit, where tiles overlap and at any thread count", "[stencil]") {
-  const Filter filter = GENERATE(laplace4(), gaussian(0.5), gaussian(2), sobel());
-  const Array input(Random(8).tensor({403, 1'029}, HALATION_F32), HALATION_F32);
+  using Case = std::pair<Filter, Shape>;
+  const Shape small{403, 1'029}, large{803, 1'529};
+  const Case chosen =
+      GENERATE_COPY(Case{laplace4(), small}, Case{gaussian(0.5), small}, Case{gaussian(2), small},
+                    Case{sobel(), small}, Case{box(31), large}, Case{gaussian(30), large});
+  const Array input(Random(8).tensor(chosen.second, HALATION_F32), HALATION_F32);
   const auto result = [&](int threads) {
     Execution settings = execution();
     settings.threads = threads;
     const Array output(input.extents(), HALATION_F32);
-    stencil(input, filter, output, {}, settings);
+    stencil(input, chosen.first, output, {}, settings);
     return output.read();
   };
   const Numbers first = result(1);
-  for (const int threads : {2, 3, 7}) REQUIRE((result(threads) == first));
+  for (const int threads : {2, 3, 5, 7}) REQUIRE((result(threads) == first));
 }
 
 TEST_CASE("a call owes nothing to the one before it", "[stencil]") {
