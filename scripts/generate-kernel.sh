@@ -18,6 +18,8 @@ add_machine_code() {
     "$tools/ptxas" "--gpu-name=sm_$architecture" "${cap[@]}" "$stem.ptx" -o "$stem.$architecture.cubin"
     images+=("--image3=kind=elf,sm=$architecture,file=$stem.$architecture.cubin")
   done
+  # Toolkits before 12.8 have one mode.
+  [[ $("$tools/fatbinary" --help) != *compress-mode* ]] || images+=(-compress-mode=size)
   "$tools/fatbinary" -64 -compress-all "--create=$stem.fatbin" "${images[@]}"
   "$objcopy" --add-section "$section=$stem.fatbin" --set-section-flags "$section=alloc,load,readonly,data" \
     --add-symbol "halation_kernel_${row}_machine_code=$section:0,global,object" "$stem.o"

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "contract/packed_text.h"
 #include "generators/common/instance.h"
 #include "generators/common/table.h"
 
@@ -24,6 +25,8 @@ void print_fingerprint(const char* program, const Instance& instance) {
   std::cout << HALIDE_VERSION_MAJOR << HALIDE_VERSION_MINOR << HALIDE_VERSION_PATCH
             << instance.max_registers;
   for (const Argument& argument : instance.arguments) std::cout << argument.name << argument.type;
+  // An object that holds its PTX in another form would not be read.
+  std::cout << contract::packed_text("\t%r1, %r2;\t%r2, %r3;\t%r3, %r4;");
   // A lowering pass is code, which only the program itself describes.
   if (!pipeline.custom_lowering_passes().empty()) std::cout << std::ifstream(program).rdbuf();
 }

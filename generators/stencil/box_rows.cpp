@@ -138,6 +138,10 @@ BoxRows box_rows(const ImageParam& input, const BoxShape& shape, const Fold& fol
   const Expr y = out[3] * rows + out[2];
   out.where(y < height);
   Expr result = elements.store(b.total(x, out[2], out[3], b.z));
+  if (shape.counts.defined()) {
+    const Expr count = cast(result.type(), read_in_range(shape.counts, {x, y, b.z}));
+    result = strict_float(result / (count * shape.count_weight));
+  }
   // The rows read memory no further, so they fetch what the next strip's columns will read.
   for (int line = 0; line < columns; line += contract::stencil::line_elements(input.type().bytes()))
     result = after_prefetch(

@@ -23,6 +23,9 @@ struct BoxShape {
   // In elements. Each level has three offsets, of which the last is the largest, and then how much
   // narrower it is than the line. Each term has its offset and its level.
   Halide::ImageParam offsets;
+  // Where there are counts, each sum is divided by its own, times this.
+  Halide::ImageParam counts = {};
+  Halide::Expr count_weight = {};
 };
 
 struct BoxRows : ImageVars {

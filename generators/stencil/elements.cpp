@@ -78,6 +78,15 @@ Elements as_means(Type result, const Quotient& quotient) {
           }};
 }
 
+Elements as_odd_means(Type element, Type sum, int count) {
+  return {[=](const Expr& value) { return cast(sum, value); },
+          [=](const Expr& total) {
+            if (element.bits() == 8) return saturating_cast(element, (total + count / 2) / count);
+            const float share = 1 / static_cast<float>(count);
+            return cast(element, bits_of(cast<float>(total) * share + 0x1.8p23F));
+          }};
+}
+
 Elements as_narrow(Type result, const std::optional<NarrowDivisor>& divisor) {
   return {[](const Expr& element) { return cast<uint16_t>(element); },
           [=](const Expr& sum) {

@@ -46,6 +46,10 @@ Elements as_integers(const Halide::Expr& divisor);
 // 2^23, and the divisor is under 2^22.
 Elements as_means(Halide::Type result, const Quotient& quotient);
 
+// The mean of an odd number of bytes in u16, or of 16-bit integers in i32. It has no tie, and with
+// under 64 elements f32 comes no nearer to one.
+Elements as_odd_means(Halide::Type element, Halide::Type sum, int count);
+
 // For 16-bit sums, which may wrap on the way: with `bias` added, each ends in the unsigned range.
 struct NarrowDivisor {
   Halide::Expr bias;

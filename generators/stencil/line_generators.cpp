@@ -12,6 +12,10 @@ using namespace Halide;
 
 template <class Derived>
 class LineGenerator : public StencilGenerator<Derived> {
+ public:
+  // Of floats in their own type: their sum, over that of their weights.
+  GeneratorParam<bool> skips_nan{"skips_nan", false};
+
  protected:
   void declare_block() {
     border_ = this->border();
@@ -30,14 +34,21 @@ class LineGenerator : public StencilGenerator<Derived> {
     window.between = std::identity();
     window.loads = {elements.load};
     window.store = [elements](const std::vector<Expr>& sums) { return elements.store(sums[0]); };
+    if (!skips_nan) return window;
+    window.loads = {[elements](const Expr& value) { return elements.load(number_or_zero(value)); },
+                    [elements](const Expr& value) { return elements.load(one_if_number(value)); }};
+    window.store = [elements](const std::vector<Expr>& sums) {
+      return elements.store(strict_float(sums[0] / sums[1]));
+    };
     return window;
   }
 
-  void finish_block(const SeparableWindow& window) {
-    const auto block = tuned::cuda::line_block(window.start.type().bytes(), window.loads.size());
+  void finish_block(const SeparableWindow& window, bool is_box) {
+    const auto block =
+        tuned::cuda::line_block(window.start.type().bytes(), window.loads.size(), is_box);
     Separable algorithm = separable(this->input(), window, border_, block.threads, block.strip);
     this->set_output(algorithm.output);
-    schedule_cuda(algorithm, block);
+    schedule_cuda(algorithm, block, this->get_pipeline());
   }
 
  private:
@@ -45,15 +56,24 @@ class LineGenerator : public StencilGenerator<Derived> {
   SeparableWindow window_;
 };
 
-// The largest of a rectangle, or its sum in the type `sum`.
+// The largest of a rectangle, or its sum in the type `sum`. To skip NaN, the CPU first counts the
+// numbers, as a sum of u16.
 class RectangleGenerator : public LineGenerator<RectangleGenerator> {
  public:
   GeneratorParam<bool> largest{"largest", false};
   GeneratorParam<Type> sum{"sum", Float(32)};
 
+  [[nodiscard]] Type output_type() const override { return counts() ? sum : type; }
+
   void declare() {
     between_ = std::identity();
-    largest ? declare_largest() : declare_sum();
+    if (counts()) {
+      elements_ = {[](const Expr& value) { return cast<uint16_t>(!has_nan_bits(value)); },
+                   std::identity()};
+      fold_ = {cast(sum, 0), std::plus()};
+    } else {
+      largest ? declare_largest() : declare_sum();
+    }
     if (on_gpu()) {
       declare_block();
     } else {
@@ -68,6 +88,7 @@ class RectangleGenerator : public LineGenerator<RectangleGenerator> {
                 largest ? Expr() : scalar("line_terms"),
                 largest ? Expr() : scalar("level_terms"),
                 buffer("offsets", Int(32), 1)};
+      if (skips_nan) declare_counts();
     }
     add_images();
   }
@@ -96,11 +117,20 @@ class RectangleGenerator : public LineGenerator<RectangleGenerator> {
           },
           when);
     };
-    finish_block(window);
+    finish_block(window, true);
   }
 
  private:
   [[nodiscard]] int lanes() const { return natural_vector_size(fold_.identity.type()); }
+
+  [[nodiscard]] bool counts() const { return sum.value() == UInt(16); }
+
+  void declare_counts() {
+    shape_.counts = buffer("counts", UInt(16), 3);
+    shape_.count_weight = scalar("count_weight", type);
+    elements_ = {[load = elements_.load](const Expr& value) { return load(number_or_zero(value)); },
+                 std::identity()};
+  }
 
   void declare_largest() {
     elements_ = as_keys(type, keys(), key_lane());
@@ -129,7 +159,6 @@ class RectangleGenerator : public LineGenerator<RectangleGenerator> {
 class SeparableGenerator : public LineGenerator<SeparableGenerator> {
  public:
   GeneratorParam<Type> sum{"sum", Float(32)}, result{"result", Float(32)};
-  GeneratorParam<bool> skips_nan{"skips_nan", false};
 
   [[nodiscard]] Type output_type() const override { return result; }
 
@@ -156,13 +185,7 @@ class SeparableGenerator : public LineGenerator<SeparableGenerator> {
     window.along = [this](Strip& strip, int axis, const Read& read, const Expr& when) {
       strip.add_taps(lines_[axis], read, when);
     };
-    if (skips_nan) {
-      window.loads = {number_or_zero, one_if_number};
-      window.store = [this](const std::vector<Expr>& sums) {
-        return elements_.store(strict_float(sums[0] / sums[1]));
-      };
-    }
-    finish_block(window);
+    finish_block(window, false);
   }
 
  private:

@@ -38,29 +38,31 @@ void filter_columns(Separable& s, const ImageParam& input, const SeparableWindow
   const Expr is_used = is_below(s.thread, count);
   RDom& all = s.over_line = RDom(0, strip, 0, threads, "column");
   all.where(is_below(all.y, count));
-  std::vector<Expr> values, unset;
-  for (const Read& load : window.loads) {
-    Strip& down = s.down.emplace_back("down", std::vector{s.thread, s.block, s.band, s.z}, strip,
-                                      window.start);
-    const Read plain = [&](const Expr& step) {
-      return load(read_in_range(input, {x, first_row + step, s.z}));
-    };
-    const Read continued = [&](const Expr& step) {
-      const Expr y = first_row + step;
-      return load(select(
-          takes_fill(0, pixel, pixels) || takes_fill(1, y, input.height()), border.fill,
-          read_in_range(input, {x, once_past_index(y, input.height(), border.modes[1]), s.z})));
-    };
-    window.along(down, 1, plain, is_used && is_plain);
-    window.along(down, 1, continued, is_used && !is_plain);
-    values.push_back(window.between(down.values(all.y, s.block, s.band, s.z, all.x)));
-    unset.push_back(undef(window.start.type()));
-  }
+  Strip& down = s.strips.emplace_back("down", std::vector{s.plane, s.thread, s.block, s.band, s.z},
+                                      strip, window.start);
+  const auto load = [&](const Expr& element) {
+    std::vector<Expr> planes(window.loads.size());
+    std::ranges::transform(window.loads, planes.begin(),
+                           [&](const Read& part) { return part(element); });
+    return mux(s.plane, planes);
+  };
+  const Read plain = [&](const Expr& step) {
+    return load(read_in_range(input, {x, first_row + step, s.z}));
+  };
+  const Read continued = [&](const Expr& step) {
+    const Expr y = first_row + step;
+    return load(select(
+        takes_fill(0, pixel, pixels) || takes_fill(1, y, input.height()), border.fill,
+        read_in_range(input, {x, once_past_index(y, input.height(), border.modes[1]), s.z})));
+  };
+  window.along(down, 1, plain, is_used && is_plain);
+  window.along(down, 1, continued, is_used && !is_plain);
+
   // The channels lie apart, so that a row's taps are at fixed distances.
-  const auto [place, plane] = divided(all.y, window.pixel_stride);
-  s.line(s.row, s.thread, s.block, s.band, s.z) = Tuple(unset);
-  s.line(all.x, below(plane * line_length(window) + place, threads), s.block, s.band, s.z) =
-      Tuple(values);
+  const auto [place, own_channel] = divided(all.y, window.pixel_stride);
+  s.line(s.row, s.thread, s.plane, s.block, s.band, s.z) = undef(window.start.type());
+  s.line(all.x, below(own_channel * line_length(window) + place, threads), s.plane, s.block, s.band,
+         s.z) = window.between(down.values(s.plane, all.y, s.block, s.band, s.z, all.x));
 }
 
 }  // namespace
@@ -69,25 +71,28 @@ Separable separable(const ImageParam& input, const SeparableWindow& window, cons
                     int threads, int strip) {
   Separable s;
   filter_columns(s, input, window, border, threads, strip);
-  s.line.bound(s.row, 0, strip).bound(s.thread, 0, threads);
+  const int planes = static_cast<int>(window.loads.size());
+  s.line.bound(s.row, 0, strip).bound(s.thread, 0, threads).bound(s.plane, 0, planes);
 
   const Expr& channels = window.pixel_stride;
   const auto [place, channel] = divided(s.group, channels);
   const Expr first = channel * line_length(window) + place * strip;
-  std::vector<Expr> values;
-  for (int value = 0; value < std::ssize(window.loads); ++value) {
-    Strip& across = s.across.emplace_back(
-        "across", std::vector{s.row, s.group, s.block, s.band, s.z}, strip, window.start);
-    const Read read = [&](const Expr& step) -> Expr {
-      const FuncRef line = s.line(s.row, below(first + step, threads), s.block, s.band, s.z);
-      return window.loads.size() == 1 ? Expr(line) : line[value];
-    };
-    window.along(across, 0, read, s.group * strip < window.span);
-    values.emplace_back(across.values(s.row, s.group, s.block, s.band, s.z, s.step));
+  Strip& across = s.strips.emplace_back(
+      "across", std::vector{s.plane, s.row, s.group, s.block, s.band, s.z}, strip, window.start);
+  const Read read = [&](const Expr& step) -> Expr {
+    return s.line(s.row, below(first + step, threads), s.plane, s.block, s.band, s.z);
+  };
+  window.along(across, 0, read, s.group * strip < window.span);
+  std::vector<Expr> values(planes);
+  for (int plane = 0; plane < planes; ++plane) {
+    values[plane] = across.values(plane, s.row, s.group, s.block, s.band, s.z, s.step);
   }
-  s.tile(s.row, s.step, s.group, s.block, s.band, s.z) =
-      values.size() == 1 ? values[0] : window.store(values);
-  s.tile.bound(s.row, 0, strip).bound(s.step, 0, strip).bound(s.group, 0, threads / strip);
+  const std::vector<Var> at{s.row, s.step, s.group, s.block, s.band, s.z};
+  s.found(at) = planes == 1 ? values[0] : window.store(values);
+  s.tile(at) = s.found(at);
+  for (Func outputs : {s.found, s.tile}) {
+    outputs.bound(s.row, 0, strip).bound(s.step, 0, strip).bound(s.group, 0, threads / strip);
+  }
 
   s.output(s.x, s.y, s.z) = undef(window.store(values).type());
   const Expr width = extent_of(s.output, 0);

@@ -15,7 +15,7 @@ struct SeparableWindow {
   Halide::Expr start;  // of each strip
   AlongAxis along;
   Read between;  // is applied to what the columns give
-  // One for each value that is filtered. There are two where NaN is skipped.
+  // One for each plane that is filtered. There are two where NaN is skipped.
   std::vector<Read> loads;
   std::function<Halide::Expr(const std::vector<Halide::Expr>&)> store;
   Halide::Expr width, height;
@@ -27,9 +27,10 @@ struct SeparableWindow {
 
 struct Separable : ImageVars {
   Halide::Var thread{"thread"}, row{"row"}, step{"step"}, group{"group"};
-  Halide::Var block{"block"}, band{"band"};
-  std::vector<Strip> down, across;
-  Halide::Func line{"line"}, tile{"tile"}, output{"filtered"};
+  Halide::Var block{"block"}, band{"band"}, plane{"plane"};
+  std::vector<Strip> strips;  // down, and then across
+  // `found` is `tile` in registers, which lets that take the place of `line`.
+  Halide::Func line{"line"}, found{"found"}, tile{"tile"}, output{"filtered"};
   Halide::RDom over_line;    // a row and a thread
   Halide::RDom over_output;  // a row, a thread, a block and a band
 };

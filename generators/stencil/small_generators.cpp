@@ -11,8 +11,8 @@ namespace tuned = tuning::stencil;
 
 using namespace Halide;
 
-// A full window is a dense one with no zero.
-enum class Form { dense, full, cross, separable, largest, median, gradient };
+// A full window is a dense one with no zero, and a mean is of integers.
+enum class Form { dense, full, cross, separable, mean, largest, median, gradient };
 
 class SmallGenerator : public StencilGenerator<SmallGenerator> {
  public:
@@ -22,6 +22,7 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
                              {"full", Form::full},
                              {"cross", Form::cross},
                              {"separable", Form::separable},
+                             {"mean", Form::mean},
                              {"largest", Form::largest},
                              {"median", Form::median},
                              {"gradient", Form::gradient}}};
@@ -30,6 +31,7 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
   GeneratorParam<Type> sum{"sum", Float(32)}, result{"result", Float(32)};
   GeneratorParam<int> channels{"channels", 0};  // 0 for any number
   GeneratorParam<bool> in_words{"in_words", false}, skips_nan{"skips_nan", false};
+  GeneratorParam<bool> shifted{"shifted", false};  // of words
 
   [[nodiscard]] Type output_type() const override { return in_words ? UInt(32) : result; }
 
@@ -37,8 +39,15 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
     if (form.value() == Form::gradient) {
       window_ = gradient_window();
       elements_ = {std::identity(), std::identity()};
+    } else if (form.value() == Form::mean) {
+      window_ = folding_window(side, std::plus());
+      elements_ = as_odd_means(type, sum, side.value() * side.value());
     } else {
       is_sum() ? declare_sum() : declare_order();
+    }
+    if (shifted) {
+      declare_shifted();
+      return;
     }
     placement_ = {scalar("left"), scalar("top"), scalar("pixel_stride"), border()};
     if (!on_gpu()) plain_ = {scalar("first_plain"), scalar("plain_columns")};
@@ -46,7 +55,13 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
     if (in_words) words_ = buffer("words", UInt(32), 3);
   }
 
-  void define() { on_gpu() ? define_strips() : define_rows(); }
+  void define() {
+    if (shifted) {
+      define_shifted();
+    } else {
+      on_gpu() ? define_strips() : define_rows();
+    }
+  }
 
  private:
   [[nodiscard]] bool is_sum() const { return form.value() < Form::largest; }
@@ -82,27 +97,52 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
     const Keys given = keys();
     if (in_pairs()) pairs_ = packing().pairs_as_keys(given.flip);
     elements_ = as_keys(type, given, key_lane());
-    window_ = form.value() == Form::largest ? largest_window(side, order)
+    window_ = form.value() == Form::largest ? folding_window(side, order.larger)
                                             : median_window(side, order, last_number());
+  }
+
+  void declare_shifted() {
+    const auto place = [&](const std::string& name) -> Unaligned {
+      const Values parts = scalars(name, 3);
+      return {parts[0], parts[1], parts[2]};
+    };
+    images_ = {place("input_place"), place("output_place"), scalar("columns"), scalar("rows"),
+               scalar("top"),        scalar("input_rows"),  border()};
+    words_ = buffer("words", UInt(32), 1);
   }
 
   void define_rows() {
     // Two vectors of sums fill one of results that are half as wide.
     const bool narrows = is_sum() && result.value().bits() < sum.value().bits();
     const int columns = natural_vector_size(is_sum() ? sum : key_type(type)) * (narrows ? 2 : 1);
-    SmallRows algorithm = small_rows(input(), window_, elements_, placement_, plain_, columns,
-                                     tuned::cpu::small_rows(side));
+    SmallRows algorithm =
+        small_rows(input(), window_, elements_, placement_, plain_,
+                   {columns, tuned::cpu::small_rows(side), tuned::cpu::small_bytes_ahead});
     set_output(algorithm.output);
-    schedule_cpu(algorithm);
+    schedule_cpu(algorithm, get_target());
+  }
+
+  [[nodiscard]] StripFormula formula_for(const tuned::cuda::Tile& strip) const {
+    return {type,
+            window_,
+            elements_,
+            pairs_,
+            packing(),
+            {strip.columns, strip.rows, strip.threads_x, strip.threads_y, channels, in_words}};
+  }
+
+  void define_shifted() {
+    ShiftedStrips algorithm =
+        shifted_strips(words_, formula_for(tuned::cuda::shifted_strip), images_);
+    set_output(algorithm.output);
+    schedule_cuda(algorithm);
   }
 
   void define_strips() {
-    const auto strip = tuned::cuda::small_strip(type.value().bytes(), channels, in_words, side,
-                                                form.value() == Form::median);
-    SmallStrips algorithm = small_strips(
-        input(), words_, window_, elements_, pairs_, placement_,
-        {strip.columns, strip.rows, strip.threads_x, strip.threads_y, channels, in_words},
-        packing());
+    const auto strip =
+        tuned::cuda::small_strip(type.value().bytes(), channels, in_words, side,
+                                 form.value() == Form::median, in_pairs() && is_sum());
+    SmallStrips algorithm = small_strips(input(), words_, formula_for(strip), placement_);
     const OutputImageParam output = set_output(algorithm.output);
     if (in_words) {
       require_aligned_rows(words_, contract::vec4);
@@ -116,6 +156,7 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
   std::optional<Pairs> pairs_;
   Placement placement_;
   Range plain_;
+  ShiftedImages images_;
   ImageParam words_;
 };
 
@@ -147,7 +188,8 @@ class StarGenerator : public StencilGenerator<StarGenerator> {
       for (const int axis : {1, 2}) require_stride_multiple(output, axis, multiple);
       require_aligned_rows(input(), multiple);
     }
-    on_gpu() ? schedule_cuda(algorithm, aligned) : schedule_cpu(algorithm, get_target());
+    on_gpu() ? schedule_cuda(algorithm, aligned)
+             : schedule_cpu(algorithm, get_target(), get_pipeline());
   }
 
  private:

@@ -9,26 +9,16 @@ using namespace Halide;
 
 namespace {
 
-// A slot of `held` is a word or an element. They count from the strip's first, and so do offsets,
-// which are elements where there are words, and otherwise pixels.
+// The slots of `held` count from the strip's first.
 class StripWriter {
  public:
-  StripWriter(const ImageParam& input, const ImageParam& words, const Placement& placement,
-              const StripShape& shape, const Words& packing, int halo)
-      : input_(input),
-        words_(words),
-        placement_(placement),
-        shape_(shape),
-        packing_(packing),
-        halo_(halo) {}
+  StripWriter(const ImageParam& input, const ImageParam& words, StripFormula formula,
+              const Placement& placement)
+      : input_(input), words_(words), formula_(std::move(formula)), placement_(placement) {}
 
-  SmallStrips write(const SmallWindow& window, const Elements& elements,
-                    const std::optional<Pairs>& pairs) {
-    const Type result =
-        pairs ? input_.type() : elements.store(elements.load(cast(input_.type(), 0))).type();
-    const int results_in_slot = shape_.in_words ? 4 / result.bytes() : 1;
-    const int slots = shape_.columns / results_in_slot;
-    s_.output(s_.x, s_.y, s_.z) = undef(shape_.in_words ? UInt(32) : result);
+  SmallStrips write() {
+    const int slots = formula_.slots();
+    s_.output(s_.x, s_.y, s_.z) = undef(shape_.in_words ? UInt(32) : formula_.result());
     width_ = extent_of(s_.output, 0);
     height_ = extent_of(s_.output, 1);
     load();
@@ -41,26 +31,17 @@ class StripWriter {
                                              {0, groups_in(strips, shape_.across)},
                                              {0, groups_in(bands, shape_.down)}},
                                       "output");
-    strip_ = out[3] * shape_.across + out[1];
-    band_ = out[4] * shape_.down + out[2];
-    out.where(strip_ < strips && band_ < bands);
-    std::vector<Values> rows(shape_.rows);
-    for (int column = 0; column < shape_.columns; ++column) {
-      if (pairs && column % 4 >= 2) continue;
-      const Values results = window.column(shape_.rows, [&](int dx, int dy) {
-        const int offset = column + ((dx - halo_) * step_);
-        return pairs ? pair_at(*pairs, offset, dy) : elements.load(element_at(offset, dy));
-      });
-      for (int row = 0; row < shape_.rows; ++row) {
-        rows[row].push_back(pairs ? results[row] : elements.store(results[row]));
-      }
-    }
+    const Expr strip = out[3] * shape_.across + out[1];
+    const Expr band = out[4] * shape_.down + out[2];
+    out.where(strip < strips && band < bands);
+    const std::vector<Values> rows = formula_.results(
+        [&](int slot, int row) -> Expr { return s_.held(slot, row, strip, band, s_.z); }, 0);
     Values ys, stored;
     for (int row = 0; row < shape_.rows; ++row) {
-      ys.push_back(below(first_row(band_) + row, height_));
-      stored.push_back(mux(out[0], in_slots(rows[row], slots, pairs)));
+      ys.push_back(below(first_row(band) + row, height_));
+      stored.push_back(mux(out[0], rows[row]));
     }
-    const Expr first = shape_.in_words ? strip_ * slots : first_column(strip_);
+    const Expr first = shape_.in_words ? strip * slots : first_column(strip);
     s_.output(below(first + out[0] * apart_, width_), scatter(ys), s_.z) = gather(stored);
     return s_;
   }
@@ -114,7 +95,7 @@ class StripWriter {
           std::clamp((slot * in_slot_) + index, -reach_, shape_.columns + reach_ - 1);
       elements.push_back(continued_element(offset, row));
     }
-    return packing_.packed(elements);
+    return formula_.packing.packed(elements);
   }
 
   void load() {
@@ -150,10 +131,7 @@ class StripWriter {
            [&](const Expr& slot, const Expr& row) { return word_at(slot, source_row(row)); });
     }
     fill(0, own, !is_inside, true, [&](const Expr& slot, const Expr& row) {
-      const Type bits = UInt(input_.type().bits());
-      const Expr ones = UInt(32).max() / cast<uint32_t>(bits.max());
-      return select(takes_fill(1, source_row(row)),
-                    cast<uint32_t>(reinterpret(bits, placement_.border.fill)) * ones,
+      return select(takes_fill(1, source_row(row)), repeated(placement_.border.fill),
                     word_at(slot, continued_row(row)));
     });
     for (int slot = -beside; slot < own + beside; ++slot) {
@@ -163,64 +141,25 @@ class StripWriter {
     }
   }
 
-  [[nodiscard]] int place_of(int offset) const {
-    return ((offset % in_slot_) + in_slot_) % in_slot_;
-  }
-
-  [[nodiscard]] Expr slot_of(int offset, int row) const {
-    return s_.held((offset - place_of(offset)) / in_slot_, row, strip_, band_, s_.z);
-  }
-
-  [[nodiscard]] Expr element_at(int offset, int row) const {
-    if (!shape_.in_words) return slot_of(offset, row);
-    const int bits = input_.type().bits();
-    return reinterpret(input_.type(),
-                       cast(UInt(bits), slot_of(offset, row) >> (place_of(offset) * bits)));
-  }
-
-  // This byte and the next but one, which may lie in the next word.
-  [[nodiscard]] Expr pair_at(const Pairs& pairs, int offset, int row) const {
-    if (place_of(offset) < 2) return pairs.load(slot_of(offset, row), place_of(offset));
-    return packing_.permuted(pair_at(pairs, offset - 2, row), pair_at(pairs, offset + 2, row),
-                             {2, 3, 4, 5});
-  }
-
-  [[nodiscard]] Values in_slots(const Values& results, int slots,
-                                const std::optional<Pairs>& pairs) const {
-    if (!shape_.in_words) return results;
-    const auto in_slot = std::ssize(results) / slots;
-    Values words;
-    for (auto next = results.begin(); next != results.end(); next += in_slot) {
-      words.push_back(pairs ? pairs->store(next[0], next[1])
-                            : packing_.packed({next, next + in_slot}));
-    }
-    return words;
-  }
-
   ImageParam input_, words_;
+  StripFormula formula_;
   Placement placement_;
-  StripShape shape_;
-  Words packing_;
-  int halo_;
+  StripShape shape_ = formula_.shape;
+  int halo_ = formula_.window.halo();
   Expr channels_ = shape_.channels > 0 ? shape_.channels : placement_.pixel_stride;
-  int step_ = shape_.in_words ? shape_.channels : 1;
   // Single elements share their loads only within a channel, so such a strip keeps to one.
   int apart_ = shape_.in_words ? 1 : std::max(shape_.channels, 1);
-  int reach_ = halo_ * step_;
-  int in_slot_ = shape_.in_words ? 4 / input_.type().bytes() : 1;
+  int reach_ = formula_.reach();
+  int in_slot_ = formula_.in_slot(input_.type());
   SmallStrips s_;
   Expr width_, height_;  // of the output
-  Expr strip_, band_;    // that are being written
 };
 
 }  // namespace
 
 SmallStrips small_strips(const ImageParam& input, const ImageParam& words,
-                         const SmallWindow& window, const Elements& elements,
-                         const std::optional<Pairs>& pairs, const Placement& placement,
-                         const StripShape& shape, const Words& packing) {
-  return StripWriter(input, words, placement, shape, packing, window.halo())
-      .write(window, elements, pairs);
+                         const StripFormula& formula, const Placement& placement) {
+  return StripWriter(input, words, formula, placement).write();
 }
 
 }  // namespace halation::generators::stencil

@@ -91,17 +91,16 @@ SmallWindow separable_window(int side, const Values& weights, bool has_nan) {
           [=](const std::vector<Values>& rows) { return weighted(column_of(rows, 0), 0); }};
 }
 
-SmallWindow largest_window(int side, const Order& order) {
+SmallWindow folding_window(int side, const Combine& combine) {
   // In pairs, which neighbouring outputs share.
-  const auto largest = [=](const Values& line) {
-    Expr best = line.back();
-    for (int tap = 0; tap + 1 < side; tap += 2) {
-      best = order.larger(best, order.larger(line[tap], line[tap + 1]));
-    }
-    return best;
+  const auto folded = [=](const Values& line) {
+    Expr all = line.back();
+    for (int tap = 0; tap + 1 < side; tap += 2)
+      all = combine(all, combine(line[tap], line[tap + 1]));
+    return all;
   };
-  return {side, [=](const Values& row) { return Values{largest(row)}; },
-          [=](const std::vector<Values>& rows) { return largest(column_of(rows, 0)); }};
+  return {side, [=](const Values& row) { return Values{folded(row)}; },
+          [=](const std::vector<Values>& rows) { return folded(column_of(rows, 0)); }};
 }
 
 // With its rows and then its columns sorted, an element of a square is above all that lie before it

@@ -35,7 +35,8 @@ struct Order {
 SmallWindow dense_window(int side, const Values& weights, bool is_cross, bool has_nan);
 // The weights are the column's, and then the row's. Only those in the middle are masked.
 SmallWindow separable_window(int side, const Values& weights, bool has_nan);
-SmallWindow largest_window(int side, const Order& order);
+// The sum of all, or the largest.
+SmallWindow folding_window(int side, const Combine& combine);
 // Where there is a `last_number`, a key above it is the result of every window that holds it.
 SmallWindow median_window(int side, const Order& order, const Halide::Expr& last_number);
 // The sum of the numbers, over that of their weights.

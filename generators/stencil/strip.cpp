@@ -86,10 +86,11 @@ void Strip::add_run(const Fold& fold, const Expr& length, const Read& read, int 
     return fold.combine(before[output], after);
   });
 
-  // Shorter windows have no value in common.
+  // Shorter windows have no value in common. These steps add up to any length below 15.
   Expr done = 0;
-  for (const int step : {4, 1}) {
-    const Expr count = select(is_long, 0, (length - done) / step);
+  for (const int step : {7, 4, 2, 1}) {
+    if (step >= edge) continue;
+    const Expr count = select(!is_long && length - done >= step, 1, 0);
     const RDom part = loop(count, when);
     update_all([&](int output) {
       return fold.combine(value(output),

@@ -24,7 +24,7 @@ struct LineTaps {
 
 class Strip {
  public:
-  // `at` says which strip.
+  // `at` says which strip. It has up to 16 outputs.
   Strip(const std::string& name, std::vector<Halide::Var> at, int size, const Halide::Expr& start);
 
   // These add their updates, which run only `when` that holds.

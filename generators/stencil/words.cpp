@@ -14,6 +14,11 @@ Expr word(uint32_t bits) {
 
 }  // namespace
 
+Expr repeated(const Expr& element) {
+  const Type bits = UInt(element.type().bits());
+  return cast<uint32_t>(reinterpret(bits, element)) * (UInt(32).max() / cast<uint32_t>(bits.max()));
+}
+
 Expr Words::permuted(const Expr& low, const Expr& high, const std::array<int, 4>& bytes) const {
   uint32_t selector = 0;
   Expr shifted = word(0);

@@ -12,6 +12,9 @@ struct Pairs {
   Combine store;
 };
 
+// A word of one element throughout.
+Halide::Expr repeated(const Halide::Expr& element);
+
 class Words {
  public:
   // Without the instructions, the same is done by shifts and masks.

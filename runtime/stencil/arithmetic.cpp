@@ -16,11 +16,6 @@ constexpr double other_roundings = 16;
 // Of those, how many the factors may stray from the weights.
 constexpr double separation_roundings = 10;
 
-// No smaller than any magnitude of an integer type.
-double range_of(int type) {
-  return std::ldexp(1, static_cast<int>(8 * halation_type_size(type))) - 1;
-}
-
 bool is_power_of_two(double value) {
   return std::ldexp(1, std::ilogb(value)) == value;
 }
@@ -84,6 +79,10 @@ void scale(Taps& taps, int exponent) {
 }
 
 }  // namespace
+
+double range_of(int type) {
+  return std::ldexp(1, static_cast<int>(8 * halation_type_size(type))) - 1;
+}
 
 bool is_exact(const Window& window, Types types) {
   return !is_float(types.input) && !is_float(types.output) && window.has_whole_numbers();

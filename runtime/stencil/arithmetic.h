@@ -14,6 +14,9 @@ struct Types {
   bool operator==(const Types&) const = default;
 };
 
+// No smaller than any magnitude of an integer type.
+double range_of(int type);
+
 // Whether the result must be the correctly rounded quotient of an exact sum.
 bool is_exact(const Window& window, Types types);
 

@@ -29,6 +29,7 @@ struct Halo {
   Point before{}, after{};
 
   [[nodiscard]] int64_t span(int axis) const { return before[axis] + after[axis]; }
+  [[nodiscard]] Point spans() const { return {span(0), span(1), span(2), span(3)}; }
   [[nodiscard]] int64_t furthest() const {
     return std::max(std::ranges::max(before), std::ranges::max(after));
   }

@@ -94,10 +94,11 @@ Stage block_stage(const Planner& planner, Types types, const Halo& halo, double 
 
 // It takes the type as `kernel_type`, and works in values of this size.
 Stage box_stage(const Planner& planner, const Run& column, const Run& row, int type,
-                int kernel_type, size_t lane_bytes, bool is_largest, Rectangle arguments) {
-  using Operation = Rectangle::Operation;
-  const auto kernel =
-      Rectangle::find({is_largest ? Operation::box_largest : Operation::box_sum, kernel_type});
+                int kernel_type, size_t lane_bytes, Rectangle::Operation operation,
+                Rectangle arguments) {
+  const bool is_largest = operation == Rectangle::Operation::box_largest;
+  const bool skips_nan = operation == Rectangle::Operation::box_of_numbers;
+  const auto kernel = Rectangle::find({operation, kernel_type});
   const Halo halo = halo_of(column, row);
   const auto with_images = [kernel_type](Rectangle given, const Launch& launch) {
     given.input = rows_of(launch.input, kernel_type);
@@ -108,7 +109,8 @@ Stage box_stage(const Planner& planner, const Run& column, const Run& row, int t
     Stage stage = block_stage(planner, {type, type}, halo, 0);
     stage.run = [=](Launch& launch) {
       run_blocks(kernel, with_images(arguments, launch), halo,
-                 tuned::cuda::line_block(static_cast<int>(lane_bytes), 1), launch);
+                 tuned::cuda::line_block(static_cast<int>(lane_bytes), skips_nan ? 2 : 1, true),
+                 launch);
     };
     return stage;
   }
@@ -123,10 +125,19 @@ Stage box_stage(const Planner& planner, const Run& column, const Run& row, int t
           .cost = planner.costs().box,
           .min_rows = tuned::cpu::box_rows,
           .min_columns = tuned::cpu::box_vectors(is_largest, true) *
-                         (contract::cpu_vector_bytes / static_cast<int64_t>(lane_bytes)),
+                         (contract::cpu_vector_bytes /
+                          static_cast<int64_t>(skips_nan ? sizeof(uint16_t) : lane_bytes)),
           .run =
               [=](Launch& launch) {
-                run_rows(kernel, with_images(arguments, launch), halo, levels, launch);
+                Rectangle given = with_images(arguments, launch);
+                if (skips_nan) {
+                  Rectangle counting = given;
+                  given.counts = counting.output =
+                      rows_of(launch.scratch.take(HALATION_U16, box_of(launch.output).end));
+                  run_rows(Rectangle::find({Rectangle::Operation::box_count, type}), counting, halo,
+                           levels, launch);
+                }
+                run_rows(kernel, given, halo, levels, launch);
               },
           .continues = [](int64_t mode,
                           int64_t /*columns*/) { return mode != HALATION_BORDER_CONSTANT; }};
@@ -145,10 +156,15 @@ TypedKernel<Separable> separable_kernel(Types types, int sum, bool skips_nan) {
 
 }  // namespace
 
+std::optional<Run> level_run(const Taps& taps, int axis) {
+  const auto is_level = [&](const Tap& tap) { return tap.weight == taps[0].weight; };
+  return std::ranges::all_of(taps, is_level) ? run_of(taps, axis) : std::nullopt;
+}
+
 int64_t widest_row(const Planner& planner, size_t sum_bytes, size_t sums) {
   if (!planner.on_cuda) return std::numeric_limits<int64_t>::max();
   const auto [threads, strip, max_registers] =
-      tuned::cuda::line_block(static_cast<int>(sum_bytes), sums);
+      tuned::cuda::line_block(static_cast<int>(sum_bytes), sums, true);
   const int64_t channels = planner.shape[channel_axis];
   const int64_t span = round_up(threads / tuned::cuda::min_span_share, strip * channels);
   return 1 + (std::max<int64_t>(threads - span, 0) / channels);
@@ -158,16 +174,19 @@ Stage box_largest(const Planner& planner, const Run& column, const Run& row, con
   Rectangle arguments{};
   keys.give_to(arguments);
   return box_stage(planner, column, row, keys.type, keys.kernel_type, halation_type_size(keys.type),
-                   true, arguments);
+                   Rectangle::Operation::box_largest, arguments);
 }
 
-Stage box_sum(const Planner& planner, const SumStep& step, const Run& column, const Run& row) {
+Stage box_sum(const Planner& planner, const SumStep& step, const Run& column, const Run& row,
+              bool skips_nan) {
   const bool is_half = step.types == Types{HALATION_F16, HALATION_F16} && step.sum == HALATION_F32;
   const int type = is_half ? HALATION_F16 : step.sum;
   Rectangle arguments{};
   give_divisor(arguments, step.divisor, step.sum);
   arguments.weight = {step.first[0].weight, step.row[0].weight};
-  return box_stage(planner, column, row, type, type, halation_type_size(step.sum), false,
+  arguments.count_weight = step.first[0].weight * step.row[0].weight * step.divisor;
+  return box_stage(planner, column, row, type, type, halation_type_size(step.sum),
+                   skips_nan ? Rectangle::Operation::box_of_numbers : Rectangle::Operation::box_sum,
                    arguments);
 }
 
@@ -175,7 +194,8 @@ Stage integer_box(const Planner& planner, const Run& column, const Run& row, int
                   double divisor) {
   Rectangle arguments{};
   give_divisor(arguments, divisor, HALATION_I32);
-  return box_stage(planner, column, row, type, type, sizeof(int32_t), false, arguments);
+  return box_stage(planner, column, row, type, type, sizeof(int32_t), Rectangle::Operation::box_sum,
+                   arguments);
 }
 
 Stage separable_sum(Planner& planner, const SumStep& step, bool skips_nan) {
@@ -197,7 +217,7 @@ Stage separable_sum(Planner& planner, const SumStep& step, bool skips_nan) {
   Stage stage = block_stage(planner, types, halo, static_cast<double>(weights.size()));
   stage.run = [arguments, halo, kernel = separable_kernel(types, step.sum, skips_nan),
                block = tuned::cuda::line_block(static_cast<int>(halation_type_size(step.sum)),
-                                               skips_nan ? 2 : 1),
+                                               skips_nan ? 2 : 1, false),
                offset_table = planner.add(offsets),
                weight_table = planner.add(weights, step.sum)](Launch& launch) {
     Separable given = arguments;

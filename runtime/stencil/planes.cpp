@@ -79,12 +79,19 @@ Stage mean_of_numbers(Planner& planner, const Window& window, Types types) {
   const double gain = window.sum() / window.divisor;
 
   if (auto small = small_mean_of_numbers(planner, plain, type, 1 / gain)) return *std::move(small);
-  if (planner.on_cuda && is_identity(window.depth) && halo_of(window.body).span(x_axis) == 0 &&
+  if (is_identity(window.depth) && halo_of(window.body).span(x_axis) == 0 &&
       window.halo.span(z_axis) == 0 &&
-      window.halo.span(x_axis) < widest_row(planner, halation_type_size(type), 2) &&
-      window.tap_count() <= tuning::stencil::cuda::max_fused_taps) {
+      window.halo.span(x_axis) < widest_row(planner, halation_type_size(type), 2)) {
     const Window scaled = scaled_for_floats(plain);
-    return separable_sum(planner, {scaled.body, scaled.row, {type, type}, type, 1 / gain}, true);
+    const SumStep step{scaled.body, scaled.row, {type, type}, type, 1 / gain};
+    const auto column = level_run(step.first, y_axis);
+    const auto row = level_run(step.row, x_axis);
+    if (column && row && window.elements() <= UINT16_MAX) {
+      return box_sum(planner, step, *column, *row, true);
+    }
+    if (planner.on_cuda && window.tap_count() <= tuning::stencil::cuda::max_fused_taps) {
+      return separable_sum(planner, step, true);
+    }
   }
   Join join{};
   join.gain = gain;

@@ -1,8 +1,7 @@
 #include "runtime/stencil/small_stage.h"
 
-#include "contract/kernels.h"
-#include "kernels/stencil_table.h"
 #include "runtime/core/error.h"
+#include "runtime/stencil/small_launch.h"
 
 namespace halation::detail::stencil {
 namespace {
@@ -11,87 +10,6 @@ namespace tuned = tuning::stencil;
 
 using kernels::Small;
 using enum Small::Operation;
-
-struct Candidate {
-  Small::Operation operation;
-  int halo;
-  Small arguments{};
-};
-
-// All read and write the same types. The fastest comes first.
-struct Candidates {
-  Types types;
-  int as_type = 0;  // that of rows_of()
-  std::vector<Candidate> all{};
-  Point centre{};  // of the kernels' window, from the output
-
-  [[nodiscard]] TypedKernel<Small> kernel(const Candidate& candidate, Small::Layout layout) const {
-    return Small::find({candidate.operation, as_type != 0 ? as_type : types.input, layout});
-  }
-};
-
-Buffer in_words(Buffer rows) {
-  const auto in_word = static_cast<int64_t>(sizeof(uint32_t) / halation_type_size(rows.type));
-  rows.type = HALATION_U32;
-  rows.dimensions[0].extent /= in_word;
-  for (const int axis : {1, 2}) rows.dimensions[axis].stride /= in_word;
-  return rows;
-}
-
-bool suits_words(const Launch& launch, const Buffer& input, const Buffer& output) {
-  const auto is_aligned = [](const Buffer& rows) {
-    return has_aligned_rows(
-        rows, contract::aligned_bytes / static_cast<int>(halation_type_size(rows.type)));
-  };
-  return launch.input.shape[x_axis] == launch.output.shape[x_axis] && is_aligned(input) &&
-         is_aligned(output);
-}
-
-// With the most built in first. The last serves any image.
-std::array<Small::Layout, 3> layouts_for(const Launch& launch, bool has_words) {
-  using enum Small::Layout;
-  if (!launch.launcher.on_cuda() || launch.output.shape[x_axis] < tuned::cuda::small_columns ||
-      element_count(launch.output) <= tuned::cuda::max_unpacked_elements)
-    return {any, any, any};
-  switch (launch.channels()) {
-    case 1: return {has_words ? words1 : image1, image1, any};
-    case 3: return {has_words ? words3 : image3, image3, any};
-    case 4: return {has_words ? words4 : any, any, any};
-    default: return {any, any, any};
-  }
-}
-
-void run_small(const Candidates& candidates, int64_t min_columns, const Launch& launch) {
-  const Buffer input = rows_of(launch.input, candidates.as_type);
-  const Buffer output = rows_of(launch.output, candidates.as_type);
-  const int64_t left = launch.origin[x_axis] + candidates.centre[x_axis];
-  const bool has_words =
-      launch.launcher.on_cuda() && left == 0 && suits_words(launch, input, output);
-  for (const Small::Layout layout : layouts_for(launch, has_words)) {
-    for (const Candidate& candidate : candidates.all) {
-      const auto kernel = candidates.kernel(candidate, layout);
-      if (!kernel.runs_on(launch.launcher.isa)) continue;
-      Small given = candidate.arguments;
-      launch.border.give_to(given, launch.input.type);
-      given.left = left;
-      given.top = launch.origin[y_axis] + candidates.centre[y_axis];
-      given.pixel_stride = launch.channels();
-      given.first_plain = std::max<int64_t>(candidate.halo - given.left, 0) * launch.channels();
-      const int64_t end = std::min(
-          output.dimensions[0].extent,
-          input.dimensions[0].extent - ((given.left + candidate.halo) * launch.channels()));
-      given.plain_columns = end - given.first_plain >= min_columns ? end - given.first_plain : 0;
-      given.input = input;
-      given.output = output;
-      if (kernel.kernel->outputs[0] == HALATION_U32) {
-        given.words = in_words(input);
-        given.output = in_words(output);
-      }
-      launch.launcher.run(kernel, given);
-      return;
-    }
-  }
-}
 
 // `cost` is about how many operations an output takes.
 std::optional<Stage> small_stage(const Planner& planner, const Candidates& candidates,
@@ -108,18 +26,15 @@ std::optional<Stage> small_stage(const Planner& planner, const Candidates& candi
     stage.continues = [](int64_t /*mode*/, int64_t /*columns*/) { return true; };
   } else {
     stage.min_rows = tuned::cpu::small_rows((2 * usual->halo) + 1);
-    stage.min_columns = contract::cpu_vector_bytes /
-                        static_cast<int64_t>(halation_type_size(candidates.types.input));
+    stage.min_columns = narrowest_vector(candidates.types.input);
     const int64_t edges = int64_t{2} * usual->halo * planner.shape[channel_axis];
-    if (static_cast<double>(edges) * cost <= tuned::cpu::max_edge_cost) {
+    if (edges <= tuned::cpu::max_edge_columns) {
       stage.continues = [least = stage.min_columns + edges](int64_t mode, int64_t columns) {
         return mode != HALATION_BORDER_CONSTANT && columns >= least;
       };
     }
   }
-  stage.run = [candidates, least = stage.min_columns](Launch& launch) {
-    run_small(candidates, least, launch);
-  };
+  stage.run = [candidates](Launch& launch) { run_small(candidates, launch); };
   return stage;
 }
 
@@ -148,6 +63,15 @@ bool suits_separable(const Window& window, int halo, int type) {
   };
   return is_identity(window.depth) && halo_of(window.body).span(x_axis) == 0 &&
          (!is_float(type) || (has_both_arms(window.body) && has_both_arms(window.row)));
+}
+
+void add_mean(Candidates& candidates, const Window& window, int halo) {
+  const int side = (2 * halo) + 1;
+  const Taps taps = window.all_taps();
+  if (std::ssize(taps) == int64_t{side} * side && window.divisor == side * side &&
+      std::ranges::all_of(taps, [](const Tap& tap) { return tap.weight == 1; })) {
+    candidates.all.push_back({halo == 1 ? mean3 : mean5, halo});
+  }
 }
 
 void add_narrow(Candidates& candidates, const Planner& planner, const Window& window, int halo) {
@@ -228,6 +152,7 @@ std::optional<Stage> small_sum(const Planner& planner, const Window& window, Typ
     // The CPU's two passes convert more types themselves.
     if (!planner.on_cuda && halo == 2 && ends.input != types.input) return true;
     Candidates candidates{ends};
+    if (ends.input == ends.output && ends == types) add_mean(candidates, window, halo);
     if (ends == types) add_narrow(candidates, planner, window, halo);
     add_floats(candidates, window, sum, halo);
     stage = small_stage(planner, candidates, window.halo,

@@ -72,6 +72,25 @@ Table Planner::add(std::span<const int64_t> offsets) {
   return add(std::vector<double>(offsets.begin(), offsets.end()), HALATION_I32);
 }
 
+Table Planner::add(const View& image, int type) {
+  const Table table{std::ssize(tables), element_count(image), type};
+  tables.resize(tables.size() +
+                ceil_div(table.count * static_cast<int64_t>(halation_type_size(type)), 8));
+  const auto [depth, height, width, channels] = box_of(image).end;
+  copy(host_launcher(), image,
+       dense_view(&tables[table.first_word], type, {depth, height, width, channels}));
+  return table;
+}
+
+Buffer Launch::table_like(const Table& which, const Buffer& model) const {
+  Buffer dense = model;
+  dense.data = element_at(tables, which.first_word);
+  for (int64_t stride = 1; Buffer::Dimension& axis : dense.dimensions) {
+    axis.stride = std::exchange(stride, stride * axis.extent);
+  }
+  return dense;
+}
+
 Buffer Launch::table(const Table& which) const {
   return {element_at(tables, which.first_word), which.type, {{which.count}}};
 }

@@ -33,6 +33,8 @@ struct Planner {
   // Integers wrap.
   Table add(std::span<const double> values, int type);
   Table add(std::span<const int64_t> offsets);
+  // A host image, without its gaps.
+  Table add(const View& image, int type);
 };
 
 // One run of a stage. Both views suit a kernel.
@@ -47,6 +49,8 @@ struct Launch {
   [[nodiscard]] Buffer table(const Table& which) const;
   // As a matrix with rows of this length.
   [[nodiscard]] Buffer table(const Table& which, int64_t width) const;
+  // With the extents of another buffer.
+  [[nodiscard]] Buffer table_like(const Table& which, const Buffer& model) const;
   [[nodiscard]] int64_t channels() const { return input.shape[channel_axis]; }
 };
 

@@ -1,5 +1,7 @@
 // A weighted sum goes factor by factor. A line of equal weights is a box, a long and smooth one is
-// fitted, and any other is taken tap by tap.
+// fitted, and any other is taken tap by tap. Where that comes to many taps, the CPU takes the
+// whole window by the Fourier transform.
+#include "runtime/stencil/fourier_stage.h"
 #include "runtime/stencil/line_stages.h"
 #include "runtime/stencil/plan.h"
 #include "runtime/stencil/small_stage.h"
@@ -7,11 +9,6 @@
 
 namespace halation::detail::stencil {
 namespace {
-
-std::optional<Run> level_run(const Taps& taps, int axis) {
-  const auto is_level = [&](const Tap& tap) { return tap.weight == taps[0].weight; };
-  return std::ranges::all_of(taps, is_level) ? run_of(taps, axis) : std::nullopt;
-}
 
 bool box_pays(const Planner& planner, const Run& column, const Run& row) {
   const auto& costs = planner.costs();
@@ -142,10 +139,12 @@ class SumPlan {
 Plan sum_plan(Planner& planner, const Window& window, Types types) {
   if (auto small = small_sum(planner, window, types)) return {*std::move(small)};
   if (auto mean = integer_mean(planner, window, types)) return {*std::move(mean)};
-  if (const auto narrow = narrow_sum_for(window, types); narrow && !planner.on_cuda) {
-    return {tap_sum(planner, window, *narrow)};
-  }
-  return SumPlan(planner, window, types).make();
+  const auto narrow = planner.on_cuda ? std::nullopt : narrow_sum_for(window, types);
+  Plan direct =
+      narrow ? Plan{tap_sum(planner, window, *narrow)} : SumPlan(planner, window, types).make();
+  if (auto transformed = fourier_sum(planner, window, types, direct))
+    return {*std::move(transformed)};
+  return direct;
 }
 
 }  // namespace halation::detail::stencil

@@ -4,6 +4,7 @@
 #include "generators/stencil/schedule.h"
 
 #include "contract/stencil.h"
+#include "schedules/passes/prefetch.h"
 #include "schedules/tuning/stencil.h"
 
 namespace halation::generators::stencil {
@@ -121,15 +122,22 @@ void schedule_cpu(Taps& f, const Target& target) {
   accumulate_in_registers(f.second.compute_at(f.output, f.x), f, f.row, lanes);
 }
 
-void schedule_cpu(SmallRows& s) {
+void schedule_cpu(SmallRows& s, const Target& target) {
   vectorize_update(s.output, 0, s.vectors);
   s.output.update(1).unscheduled();
+  s.source.compute_at(s.output, s.edges[2])
+      .vectorize(s.y, target.natural_vector_size<int32_t>(), TailStrategy::RoundUp);
+  s.turned.compute_at(s.output, s.edges[1])
+      .vectorize(s.y, target.natural_vector_size(s.turned.type()), TailStrategy::RoundUp)
+      .update()
+      .unroll(s.over_turned.x);
+  s.edge.compute_at(s.output, s.edges[1]).vectorize(s.y);
 }
 
 // A volume's rows are short, so border strips at their ends would be much of the work: the border
 // is compiled into a row's first and last vectors instead. It goes a row at a time, because several
 // rows of three planes are more streams than the CPU prefetches.
-void schedule_cpu(Star& s, const Target& target) {
+void schedule_cpu(Star& s, const Target& target, const Pipeline& pipeline) {
   const Var lane("lane"), row("row"), plane("plane"), task("task");
   const int lanes = target.natural_vector_size(s.value.type());
   s.output.split(s.x, s.x, lane, lanes, TailStrategy::ShiftInwards)
@@ -139,6 +147,7 @@ void schedule_cpu(Star& s, const Target& target) {
       .parallel(task)
       .never_partition({plane, task});
   s.value.compute_at(s.output, s.x).vectorize(s.x);
+  prefetch_loads(pipeline, {"input"}, tuned::star_bytes_ahead, Asking::every_load);
 }
 
 void schedule_cpu(BoxRows& b, const Target& target) {
@@ -197,6 +206,21 @@ void schedule_cpu(Transpose& t, const Target& /*target*/) {
       .unroll(loops.row)
       .never_partition_all();
   t.tile.compute_at(t.output, t.x).reorder_storage(t.y, t.x).vectorize(t.x).unroll(t.y);
+}
+
+void schedule_cpu(PatchStep& s) {
+  vectorize_update(s.output, 0, s.domain);
+}
+
+void schedule_cpu(Magnitudes& m) {
+  m.output.bound(m.lane, 0, 2).unroll(m.lane);
+  m.found.compute_root();
+  m.in_lanes.compute_root()
+      .vectorize(m.lane)
+      .update()
+      .reorder(m.lane, m.over_input[0], m.over_input[1], m.over_input[2])
+      .vectorize(m.lane)
+      .never_partition_all();
 }
 
 void schedule_cpu(SortedRank& r, const Target& target) {

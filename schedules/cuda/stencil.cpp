@@ -3,6 +3,7 @@
 #include "generators/stencil/schedule.h"
 
 #include "contract/kernels.h"
+#include "schedules/passes/thread_registers.h"
 #include "schedules/tuning/stencil.h"
 
 namespace halation::generators::stencil {
@@ -65,10 +66,14 @@ void accumulate_in_registers(Func func, const std::vector<Var>& unrolled,
   }
 }
 
-void keep_in_registers(Strip& strip, const LoopLevel& level) {
-  strip.values.compute_at(level).unroll(strip.index);
+// The planes go through each loop together, so that they share its loads.
+void keep_in_registers(Strip& strip, const Var& plane, const LoopLevel& level) {
+  strip.values.compute_at(level).unroll(strip.index).unroll(plane);
   for (int update = 0; update < strip.values.num_update_definitions(); ++update) {
-    strip.values.update(update).never_partition_all();
+    strip.values.update(update)
+        .reorder(plane, strip.values.rvars(update)[0])
+        .unroll(plane)
+        .never_partition_all();
   }
 }
 
@@ -141,6 +146,24 @@ void schedule_cuda(SmallStrips& s, const Tile& tile, bool in_words) {
   }
 }
 
+void schedule_cuda(ShiftedStrips& s) {
+  const RDom& out = s.over_output;
+  cap_registers(tuned::shifted_strip.max_registers);
+  s.output.update()
+      .allow_race_conditions()
+      .unroll(out[0])
+      .gpu_threads(out[1])
+      .gpu_blocks(out[2], out[3], s.z)
+      .never_partition_all();
+  s.tile.compute_at(s.output, out[2])
+      .store_in(MemoryType::GPUShared)
+      .update()
+      .allow_race_conditions()
+      .vectorize(s.over_tile.x)
+      .gpu_threads(s.over_tile.y)
+      .never_partition_all();
+}
+
 void schedule_cuda(Star& s, bool aligned) {
   const Loops loops;
   tile_threads(s.output, s, aligned ? tuned::aligned_star : tuned::star, loops, aligned);
@@ -163,7 +186,7 @@ void schedule_cuda(Star& s, bool aligned) {
 }
 
 // An odd length keeps the threads of a warp in different banks, along either axis.
-void schedule_cuda(Separable& s, const tuned::LineBlock& block) {
+void schedule_cuda(Separable& s, const tuned::LineBlock& block, const Pipeline& pipeline) {
   cap_registers(block.max_registers);
   const RDom& out = s.over_output;
   s.output.update()
@@ -178,13 +201,22 @@ void schedule_cuda(Separable& s, const tuned::LineBlock& block) {
         .bound_storage(s.row, block.strip + 1)
         .never_partition_all();
   }
-  s.line.update().allow_race_conditions().unroll(s.over_line.x).gpu_threads(s.over_line.y);
-  s.tile.reorder(s.step, s.row, s.group)
-      .fuse(s.row, s.group, s.thread)
-      .unroll(s.step)
-      .gpu_threads(s.thread);
-  for (Strip& down : s.down) keep_in_registers(down, {s.line, s.over_line.y});
-  for (Strip& across : s.across) keep_in_registers(across, {s.tile, s.thread});
+  s.line.update()
+      .allow_race_conditions()
+      .reorder(s.plane, s.over_line.x, s.over_line.y)
+      .unroll(s.plane)
+      .unroll(s.over_line.x)
+      .gpu_threads(s.over_line.y);
+  s.found.compute_at(s.output, out[2]).store_in(MemoryType::Register).never_partition_all();
+  for (Func outputs : {s.found, s.tile}) {
+    outputs.reorder(s.step, s.row, s.group)
+        .fuse(s.row, s.group, s.thread)
+        .unroll(s.step)
+        .gpu_threads(s.thread);
+  }
+  keep_in_thread_registers(pipeline, s.found);
+  keep_in_registers(s.strips[0], s.plane, {s.line, s.over_line.y});
+  keep_in_registers(s.strips[1], s.plane, {s.found, s.thread});
 }
 
 void schedule_cuda(BlockProduct& p, int columns) {

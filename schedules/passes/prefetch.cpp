@@ -38,8 +38,8 @@ class CachedPrefetches : public IRMutator {
 
 class PrefetchedLoads : public IRMutator {
  public:
-  PrefetchedLoads(const std::set<std::string>& buffers, int bytes_ahead)
-      : buffers_(buffers), bytes_ahead_(bytes_ahead) {}
+  PrefetchedLoads(const std::set<std::string>& buffers, int bytes_ahead, Asking asking)
+      : buffers_(buffers), bytes_ahead_(bytes_ahead), asking_(asking) {}
 
  protected:
   using IRMutator::visit;
@@ -52,7 +52,7 @@ class PrefetchedLoads : public IRMutator {
   Expr visit(const Load* load) override {
     const Ramp* const ramp = load->index.as<Ramp>();
     if (!buffers_.contains(load->name) || ramp == nullptr || !is_const_one(ramp->stride) ||
-        !asked_.insert(load->name).second) {
+        (asking_ == Asking::first_load && !asked_.insert(load->name).second)) {
       return IRMutator::visit(load);
     }
     const Expr address = reinterpret<uint64_t>(Variable::make(Handle(), load->name)) +
@@ -68,6 +68,7 @@ class PrefetchedLoads : public IRMutator {
  private:
   std::set<std::string> buffers_, asked_;
   int bytes_ahead_;
+  Asking asking_;
 };
 
 }  // namespace
@@ -82,8 +83,9 @@ void prefetch_into_cache(Pipeline pipeline, int bytes_ahead) {
   pipeline.add_custom_lowering_pass(new CachedPrefetches(bytes_ahead));
 }
 
-void prefetch_loads(Pipeline pipeline, const std::set<std::string>& buffers, int bytes_ahead) {
-  pipeline.add_custom_lowering_pass(new PrefetchedLoads(buffers, bytes_ahead));
+void prefetch_loads(Pipeline pipeline, const std::set<std::string>& buffers, int bytes_ahead,
+                    Asking asking) {
+  pipeline.add_custom_lowering_pass(new PrefetchedLoads(buffers, bytes_ahead, asking));
 }
 
 }  // namespace halation::generators

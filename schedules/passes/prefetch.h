@@ -16,9 +16,12 @@ Halide::Expr ask_for_line(Halide::Type type, const Halide::Expr& address);
 // prefetch(), mends both, and moves each so many bytes further on.
 void prefetch_into_cache(Halide::Pipeline pipeline, int bytes_ahead);
 
+// Which of a loop's loads from a buffer.
+enum class Asking { first_load, every_load };
+
 // The same with no prefetch(), which fails with 64-bit offsets: each loop that loads vectors from
 // one of these buffers asks for the lines so far ahead.
 void prefetch_loads(Halide::Pipeline pipeline, const std::set<std::string>& buffers,
-                    int bytes_ahead);
+                    int bytes_ahead, Asking asking = Asking::first_load);
 
 }  // namespace halation::generators

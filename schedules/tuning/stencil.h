@@ -72,6 +72,16 @@ inline constexpr Costs costs{.pass = 8,
 // Of a byte under a rank that is counted.
 inline constexpr double counted_tap = 2.4;
 
+// Of the Fourier transform: a pass there and back, for each byte of a patch and once for all.
+inline constexpr double fourier_pass = 2.8, fourier_launch = 5e4;
+// Its loads, product and stores come to so many passes. Past so many bytes, a patch slows by the
+// fourth root of its size.
+inline constexpr double fourier_ends = 2, fourier_bytes = 1 << 18;
+// It is tried where the direct way costs more than the first. It must then cost no more than the
+// second's share of that, since a tile may have to go the direct way as well.
+inline constexpr double min_fourier_cost = 100, max_fourier_share = 0.85;
+inline constexpr long max_fourier_elements = 1 << 22;
+
 // Computed at once, so that they share the loads of their column.
 inline constexpr int rows = 4;
 // Of each row. With `rows`, half the registers hold sums while the taps go by.
@@ -84,9 +94,10 @@ inline constexpr unsigned long max_taps_in_place = 100;
 constexpr int small_rows(int side) {
   return side == 3 ? 4 : 8;
 }
-// Its columns at a row's ends are computed one by one, where that costs no more. Otherwise they are
-// padded.
-inline constexpr double max_edge_cost = 240;
+// It asks for its input so far along the rows.
+inline constexpr int small_bytes_ahead = 1024;
+// Up to so many columns at a row's ends are turned into rows. More are padded.
+inline constexpr long max_edge_columns = 16;
 // The rows and vectors of a rectangle's strip, which takes blocks from so many on.
 inline constexpr int box_rows = 8, min_blocks = 2;
 constexpr int box_vectors(bool is_largest, bool has_avx512) {
@@ -98,6 +109,7 @@ inline constexpr int transposed_side = 8, transposed_band = 32;
 inline constexpr int pad_chunk = 16;
 // What a thread takes of a volume at once, under the seven-point star.
 inline constexpr int task_rows = 32, task_planes = 16;
+inline constexpr int star_bytes_ahead = 1024;
 
 // A tile stays in the L2 cache with its scratch, and so do the rows that one row of it reads.
 inline constexpr long tile_bytes = 1 << 18, window_bytes = 1 << 19, max_row_elements = 1 << 14;
@@ -138,9 +150,11 @@ inline constexpr int min_rows = 16;
 
 // Windows of up to 5x5, by the size of an element. A 5x5 median is long, and gains little.
 inline constexpr int small_rows = 8, small_columns = 2;
-constexpr Tile small_strip(int bytes, int channels, bool in_words, int side, bool is_median) {
+constexpr Tile small_strip(int bytes, int channels, bool in_words, int side, bool is_median,
+                           bool sums_pairs) {
   const int rows = is_median && side == 5 ? 4 : small_rows;
   if (!in_words) return {64, 2, channels > 0 ? small_columns : 1, bytes == 8 ? 4 : rows};
+  if (sums_pairs && channels == 1 && side == 5) return {32, 4, 16, rows, 1, 96};
   // Uncapped, the bytes of a wide halo at the border would claim the most registers.
   const int max_registers = channels > 1 && side == 5 ? 96 : 0;
   return {32, 4, bytes == 1 ? 8 : 16 / bytes, bytes == 4 ? 4 : rows, 1, max_registers};
@@ -148,6 +162,12 @@ constexpr Tile small_strip(int bytes, int channels, bool in_words, int side, boo
 
 // Up to this, a launch takes as long as one thread does, so each should have little to do.
 inline constexpr long max_unpacked_elements = 1 << 16;
+// Rows that are not aligned are still taken in words, but for their ends, where the image pays for
+// two more launches. That core is at least as wide as a block of shifted strips.
+inline constexpr Tile shifted_strip{
+    .threads_x = 64, .threads_y = 1, .columns = 8, .rows = small_rows};
+inline constexpr long min_cored_elements = 3 << 22;
+inline constexpr long min_core_columns = long{shifted_strip.threads_x} * shifted_strip.columns;
 
 // Uncapped, the few blocks on the border would claim registers that cost the rest their occupancy.
 inline constexpr Tile aligned_star{
@@ -158,22 +178,24 @@ inline constexpr Tile taps{.threads_x = 128, .threads_y = 1, .rows = min_rows, .
 inline constexpr Tile rank{.threads_x = 64, .threads_y = 2};
 
 // A separable window's block has a thread for each column that it reads, and a thread a strip of
-// outputs. Its sums of this size, one or two for each, stay within 48 KiB of shared memory.
+// outputs. Its sums of this size, in one plane or two, stay within 48 KiB of shared memory.
 struct LineBlock {
   int threads, strip, max_registers;
 };
-constexpr LineBlock line_block(int bytes, unsigned long values) {
-  return {values == 1 ? 320 : 192, bytes == 8 ? 8 : 16, values == 1 ? 64 : 80};
+constexpr LineBlock line_block(int bytes, unsigned long planes, bool is_box) {
+  const int strip = bytes == 8 ? 8 : 16;
+  if (planes == 1) return {384, strip, 56};
+  return {320, strip, is_box ? 64 : 96};
 }
 // At least one column in so many is an output. A wider window takes a launch for each axis.
 inline constexpr int min_span_share = 4;
 // Its weights come in runs of these lengths, and a rectangle's common values in chunks.
-inline constexpr int line_runs[]{16, 8, 2, 1};
+inline constexpr int line_runs[]{16, 9, 4, 2, 1};
 inline constexpr int run_chunk = 8;
 // A taller maximum is a few of this height.
 inline constexpr long tallest_box = 160;
 // With NaN skipped, a window with more taps filters the values and their cover apart.
-inline constexpr unsigned long max_fused_taps = 160;
+inline constexpr unsigned long max_fused_taps = 200;
 
 // Of a smooth line: a thread's columns, and a block's warps.
 inline constexpr int smooth_columns = 2, smooth_warps = 4;

@@ -12,8 +12,10 @@ TEST_CASE("packed text unpacks as it was, and so does plain text", "[runtime]") 
   Random random(seed);
   std::string text;
   // Copies of every length, from near and from further than a copy reaches.
-  while (std::ssize(text) < int64_t{1000} * seed) {
-    text += static_cast<char>(random.between(1, 127));
+  while (std::ssize(text) < int64_t{5000} * seed) {
+    text += static_cast<char>(random.between(' ', '~'));
+    text += random.pick({"\t%r", " %r", "\t%rd", "%p", "%tid"});
+    text += std::to_string(random.between(0, random.pick({70, 100000})));
     text += text.substr(random.between(0, std::ssize(text) - 1), random.between(0, 600));
   }
   const std::string packed = contract::packed_text(text);

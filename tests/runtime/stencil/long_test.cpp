@@ -12,7 +12,7 @@ std::vector<int64_t> lengths() {
   std::vector<int64_t> all;
   for (int64_t length = 1; length <= 34; ++length) all.push_back(length);
   // The powers of four, and the most that a GPU's block takes.
-  for (const int64_t change : {64, 160, 241, 256}) {
+  for (const int64_t change : {64, 160, 256, 289}) {
     all.insert(all.end(), {change - 1, change, change + 1});
   }
   all.push_back(1025);
@@ -38,6 +38,27 @@ TEST_CASE("boxes and extremes of every length, along each axis", "[stencil]") {
       require_as_reference(image, type, box(window), options);
       require_as_reference(image, type, random.pick({erode(window), dilate(window)}), options);
     }
+  }
+}
+
+TEST_CASE("boxes skip NaN, on both sides of the sizes from which they count apart", "[stencil]") {
+  const halation_type type = GENERATE(HALATION_F32, HALATION_F64);
+  Random random(type);
+  for (const Shape& window : {Shape{7, 7}, Shape{1, 14}, Shape{33, 18}, Shape{2, 241},
+                              Shape{2, 242}, Shape{255, 257}, Shape{256, 256}}) {
+    const bool is_huge = window[0] > 100;
+    const Shape shape =
+        is_huge ? Shape{3, 4} : Shape{35, random.between(30, 140), random.between(1, 2)};
+    Tensor image = random.integers(shape, -100, 100);
+    if (!is_huge) {
+      sprinkle(random, image, 3, {nan});
+      sprinkle(random, image, 3000, {infinity});
+      std::fill_n(image.values.begin(), image.values.size() / 4, nan);
+    }
+    StencilOptions options(borders[random.between(0, 4)], 5);
+    options.nan_rule = HALATION_NAN_SKIP;
+    CAPTURE(type, shape, window, options.border);
+    require_as_reference(image, type, box(window), options);
   }
 }
 

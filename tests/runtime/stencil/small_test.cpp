@@ -15,8 +15,8 @@ TEST_CASE("small windows over bytes, in whole words and not", "[stencil]") {
                                Shape{21, 3135}, Shape{21, 1055, 3}, Shape{22000, 1, 3});
   Random random(static_cast<int>(shape[1]));
   const Tensor image = random.tensor(shape, HALATION_U8);
-  for (const Filter& filter : {box(3), binomial(5), box(4), gaussian(0.5), sharpen(), laplace4(),
-                               erode(3), dilate(5), median(3)}) {
+  for (const Filter& filter : {box(3), box(5), binomial(3), binomial(5), box(4), gaussian(0.5),
+                               sharpen(), laplace4(), erode(3), dilate(5), median(3)}) {
     CAPTURE(shape, filter.kind, filter.parameter);
     require_as_reference(image, HALATION_U8, filter, two_borders(random));
   }
@@ -41,8 +41,8 @@ TEST_CASE("small windows over wider elements", "[stencil]") {
   Random random(type);
   Tensor image = random.tensor(shape, type);
   if (reference::is_real(type)) sprinkle(random, image, 500, {nan, -nan, infinity, -infinity});
-  for (const Filter& filter :
-       {box(3), binomial(5), laplace(), laplace4(), erode(3), dilate(5), median(3), box({1, 4})}) {
+  for (const Filter& filter : {box(3), box(5), binomial(3), binomial(5), laplace(), laplace4(),
+                               erode(3), dilate(5), median(3), box({1, 4})}) {
     CAPTURE(type, shape, filter.kind, filter.parameter);
     require_as_reference(image, type, filter, two_borders(random));
   }
@@ -51,6 +51,22 @@ TEST_CASE("small windows over wider elements", "[stencil]") {
     StencilOptions options = two_borders(random);
     options.divisor = 90;
     require_as_reference(image, type, random.integers({side, side}, 1, 4), options);
+  }
+}
+
+TEST_CASE("the ends of rows, at every width near a vector's and at heights past one", "[stencil]") {
+  const halation_type type = GENERATE(HALATION_U8, HALATION_I16, HALATION_F32);
+  const auto vector = static_cast<int64_t>(32 / halation_type_size(type));
+  Random random(type);
+  for (const int64_t least : {vector, 2 * vector}) {
+    for (int64_t width = least - 1; width <= least + 5; ++width) {
+      const Shape shape{random.between(60, 70), width};
+      const Tensor image = random.tensor(shape, type);
+      for (const Filter& filter : {box(3), random.pick({box(5), median(5)})}) {
+        CAPTURE(type, shape, filter.kind, filter.parameter);
+        require_as_reference(image, type, filter, two_borders(random));
+      }
+    }
   }
 }
 
