@@ -95,10 +95,11 @@ class RectangleGenerator : public LineGenerator<RectangleGenerator> {
 
   void define() {
     if (!on_gpu()) {
-      BoxRows algorithm = box_rows(
-          input(), shape_, fold_, elements_, between_,
-          lanes() * tuned::cpu::box_vectors(largest, get_target().has_feature(Target::AVX512)),
-          tuned::cpu::box_rows);
+      BoxRows algorithm =
+          box_rows(input(), shape_, fold_, elements_, between_,
+                   lanes() * tuned::cpu::box_vectors(!largest && !counts(),
+                                                     get_target().has_feature(Target::AVX512)),
+                   tuned::cpu::box_rows);
       set_output(algorithm.output);
       schedule_cpu(algorithm, get_target());
       return;

@@ -23,7 +23,7 @@ class StripWriter {
     height_ = extent_of(s_.output, 1);
     load();
 
-    const Expr strips = groups_in(width_ / apart_, slots) * apart_;
+    const Expr strips = groups_in(width_, slots);
     const Expr bands = groups_in(height_, shape_.rows);
     RDom& out = s_.over_output = RDom(Region{{0, slots},
                                              {0, shape_.across},
@@ -42,7 +42,7 @@ class StripWriter {
       stored.push_back(mux(out[0], rows[row]));
     }
     const Expr first = shape_.in_words ? strip * slots : first_column(strip);
-    s_.output(below(first + out[0] * apart_, width_), scatter(ys), s_.z) = gather(stored);
+    s_.output(below(first + out[0], width_), scatter(ys), s_.z) = gather(stored);
     return s_;
   }
 
@@ -54,8 +54,7 @@ class StripWriter {
 
   [[nodiscard]] Expr first_column(const Expr& strip) const {
     if (shape_.in_words) return min(strip, input_.width() / shape_.columns - 1) * shape_.columns;
-    const Expr first = min(strip / apart_ * shape_.columns, width_ / apart_ - shape_.columns);
-    return first * apart_ + strip % apart_;
+    return min(strip * shape_.columns, width_ - shape_.columns);
   }
 
   [[nodiscard]] Expr source_column(const Expr& offset) const {
@@ -147,8 +146,6 @@ class StripWriter {
   StripShape shape_ = formula_.shape;
   int halo_ = formula_.window.halo();
   Expr channels_ = shape_.channels > 0 ? shape_.channels : placement_.pixel_stride;
-  // Single elements share their loads only within a channel, so such a strip keeps to one.
-  int apart_ = shape_.in_words ? 1 : std::max(shape_.channels, 1);
   int reach_ = formula_.reach();
   int in_slot_ = formula_.in_slot(input_.type());
   SmallStrips s_;

@@ -9,7 +9,7 @@ namespace halation::generators::stencil {
 struct StripShape {
   int columns, rows;  // of a thread's outputs. The image has at least as many pixels
   int across, down;   // how many strips a block has
-  int channels;       // or 0 for any number, with one column
+  int channels;       // or 0 for any number, with one column. Without words, it is 0 or 1
   bool in_words;      // whether a slot is a word, and not an element
 };
 

@@ -120,13 +120,16 @@ Stage box_stage(const Planner& planner, const Run& column, const Run& row, int t
   arguments.levels = levels.count;
   arguments.line_terms = levels.line_terms;
   arguments.level_terms = std::ssize(levels.terms) - levels.line_terms;
+  const auto columns = [](bool is_sum, size_t bytes) {
+    return tuned::cpu::box_vectors(is_sum, true) * contract::cpu_vector_bytes /
+           static_cast<int64_t>(bytes);
+  };
   return {.types = {type, type},
           .halo = halo,
           .cost = planner.costs().box,
           .min_rows = tuned::cpu::box_rows,
-          .min_columns = tuned::cpu::box_vectors(is_largest, true) *
-                         (contract::cpu_vector_bytes /
-                          static_cast<int64_t>(skips_nan ? sizeof(uint16_t) : lane_bytes)),
+          .min_columns = std::max(columns(!is_largest, lane_bytes),
+                                  skips_nan ? columns(false, sizeof(uint16_t)) : 0),
           .run =
               [=](Launch& launch) {
                 Rectangle given = with_images(arguments, launch);

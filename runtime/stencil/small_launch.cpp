@@ -114,14 +114,14 @@ class SmallLaunch {
       run_pixels(Layout::any, core->end / launch_->channels(), width);
       return;
     }
-    const auto unpacked = by_channels(Layout::image1, Layout::image3, std::nullopt);
-    run_pixels(ready_for(unpacked).kernel ? *unpacked : Layout::any, 0, width);
+    const bool is_grey = launch_->channels() == 1 && ready_for(Layout::image1).kernel;
+    run_pixels(is_grey ? Layout::image1 : Layout::any, 0, width);
   }
 
  private:
   using Maybe = std::optional<Layout>;
 
-  [[nodiscard]] Maybe by_channels(Maybe one, Maybe three, Maybe four) const {
+  [[nodiscard]] Maybe by_channels(Layout one, Layout three, Layout four) const {
     switch (launch_->channels()) {
       case 1: return one;
       case 3: return three;
@@ -149,7 +149,7 @@ class SmallLaunch {
     return {};
   }
 
-  void run_pixels(Maybe layout, int64_t begin, int64_t end) const {
+  void run_pixels(Layout layout, int64_t begin, int64_t end) const {
     if (begin >= end) return;
     auto [kernel, given, halo] = ready_for(layout);
     given.left += begin;

@@ -3,6 +3,7 @@
 // padded while its rows are still in the cache.
 #include "generators/stencil/schedule.h"
 
+#include "contract/kernels.h"
 #include "contract/stencil.h"
 #include "schedules/passes/prefetch.h"
 #include "schedules/tuning/stencil.h"
@@ -124,13 +125,20 @@ void schedule_cpu(Taps& f, const Target& target) {
 
 void schedule_cpu(SmallRows& s, const Target& target) {
   vectorize_update(s.output, 0, s.vectors);
-  s.output.update(1).unscheduled();
+  s.output.update(1).never_partition_all();
+  // Halide cannot tell that a piece is never longer, and would take its memory from the heap.
+  for (Func piece : {s.source, s.turned}) {
+    piece.bound_storage(s.y, s.vectors[0].extent() + contract::cpu_vector_bytes)
+        .bound_storage(s.piece, 1)
+        .never_partition_all();
+  }
   s.source.compute_at(s.output, s.edges[2])
       .vectorize(s.y, target.natural_vector_size<int32_t>(), TailStrategy::RoundUp);
   s.turned.compute_at(s.output, s.edges[1])
       .vectorize(s.y, target.natural_vector_size(s.turned.type()), TailStrategy::RoundUp)
       .update()
-      .unroll(s.over_turned.x);
+      .unroll(s.over_turned.x)
+      .never_partition_all();
   s.edge.compute_at(s.output, s.edges[1]).vectorize(s.y);
 }
 

@@ -98,10 +98,11 @@ constexpr int small_rows(int side) {
 inline constexpr int small_bytes_ahead = 1024;
 // Up to so many columns at a row's ends are turned into rows. More are padded.
 inline constexpr long max_edge_columns = 16;
-// The rows and vectors of a rectangle's strip, which takes blocks from so many on.
+// The rows and vectors of a rectangle's strip, which takes blocks from so many on. A count is
+// no sum here.
 inline constexpr int box_rows = 8, min_blocks = 2;
-constexpr int box_vectors(bool is_largest, bool has_avx512) {
-  return is_largest || !has_avx512 ? 2 : 4;
+constexpr int box_vectors(bool is_sum, bool has_avx512) {
+  return !is_sum || !has_avx512 ? 2 : 4;
 }
 // A transposition goes in squares of the first, through so many of the input's rows at a time.
 inline constexpr int transposed_side = 8, transposed_band = 32;
