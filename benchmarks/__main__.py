@@ -121,11 +121,13 @@ def main() -> int:
     options = parse_arguments()
     rows = [row for row in ROWS if row.name.startswith(options.only[: len(row.name)])]
     with_files = options.device == "cpu" and "files.".startswith(options.only[: len("files.")])
-    # The grid takes ten minutes, so it must be asked for.
+    # A grid takes minutes, so it must be asked for.
     with_grid = options.only.startswith("grid")
     if not rows and not with_files and not with_grid:
         names = ", ".join(row.name for row in ROWS)
-        sys.exit(f"No row starts with {options.only}. Rows: {names}, files, grid.filter")
+        sys.exit(
+            f"No row starts with {options.only}. Rows: {names}, files, grid.filter, grid.reduce"
+        )
     machine = open_machine(options.device)
     print(f"{machine.hardware}; medians in ms")
 
@@ -141,10 +143,10 @@ def main() -> int:
         apps = options.library.resolve().parent.parent / "bin"
         results += run_file_rows(machine, apps, options.only, with_peers=not options.no_peers)
     if with_grid:
-        from .grid import Grid, run_grid
+        from .grid import run_grids
 
-        grid = Grid(machine, options.device, Library(options.library), not options.no_peers)
-        results += run_grid(grid, options.only)
+        library = Library(options.library)
+        results += run_grids(machine, options.device, library, not options.no_peers, options.only)
     if not results:
         sys.exit(f"Nothing that starts with {options.only} was timed")
     if options.json:

@@ -19,14 +19,17 @@ Reals = NDArray[np.float64]
 
 TYPES = {
     "uint8": 1,
+    "int8": 2,
     "uint16": 3,
     "int16": 4,
+    "uint32": 5,
     "int32": 6,
     "uint64": 7,
     "int64": 8,
     "float32": 9,
     "float64": 10,
     "float16": 11,
+    "bfloat16": 12,
 }
 CPU, CUDA = 1, 2
 
@@ -101,6 +104,7 @@ class Op(IntEnum):
     NORM2 = 8
     ARGMIN = 9
     ARGMAX = 10
+    VAR = 11
 
 
 class ReduceOptions(Structure):

@@ -127,6 +127,30 @@ def grid_table(results: Results) -> str:
     return table(headings, [*(list(filter_cells(op)) for op in ops), ["All cells", *whole]])
 
 
+def reductions_table(results: Results) -> str:
+    cells = [result for result in results.values() if result.name.startswith("grid.reduce.")]
+
+    def group_of(cell: Result) -> str:
+        op, _, axes = cell.name.split(".")[2:]
+        return f"{op}, {axes}"
+
+    def summed_up(title: str, group: list[Result]) -> list[str]:
+        row = [title]
+        for device in HEADLINE:
+            own = [cell for cell in group if cell.device == device]
+            for found in ([cell.ratio for cell in own], [cell.share for cell in own]):
+                row += [f"{geometric_mean(found):.2f}", f"{min(found):.2f}"]
+        return row
+
+    rows = [
+        summed_up(title, [cell for cell in cells if group_of(cell) == title])
+        for title in dict.fromkeys(map(group_of, cells))
+    ]
+    columns = ["mean ratio", "least ratio", "mean share", "least share"]
+    headings = [f"{device} {what}" for device in ("CPU", "GPU") for what in columns]
+    return table(["Reduction", *headings], [*rows, summed_up("All cells", cells)])
+
+
 def headlines(results: Results, name: str) -> Iterator[Result]:
     return (results[name + end, device] for device, end in HEADLINE.items())
 
@@ -155,7 +179,7 @@ def filled(page: Path, blocks: dict[str, str]) -> str:
 def pages(results: Results) -> dict[Path, str]:
     blocks = {device: device_table(results, device) for device in HEADLINE}
     blocks |= {"files": files_table(results), "headlines": readme_table(results)}
-    blocks["grid"] = grid_table(results)
+    blocks |= {"grid": grid_table(results), "reductions": reductions_table(results)}
     every = (result for name in ROW_TARGETS for result in headlines(results, name))
     bars = [(result, targets_of(result)) for result in every if result.peer]
     texts = (ROOT / "README.md", ROOT / "docs/reference/performance.md")

@@ -13,6 +13,10 @@ WITH_ALPHA = 1.5  # times the time of the same picture without
 Targets = tuple[float, float]
 
 
+class WrongResultError(Exception):
+    pass
+
+
 @dataclass(frozen=True)
 class Result:
     name: str

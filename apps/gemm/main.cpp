@@ -33,29 +33,14 @@ struct Request {
   halation_library library = HALATION_LIBRARY_AUTO;
 };
 
-Operand matrix_from(const std::string& path, const Array& file) {
-  Operand matrix = operand_from(path, file);
-  if (matrix.array.rank != 2 && matrix.array.rank != 3) {
-    fail(path, ": its shape is ", io::shape_text(matrix.array.extents()),
-         "; a matrix has two axes, and a batch three",
-         matrix.array.rank == 1 ? "; halation-addmv takes a vector" : "");
-  }
-  return matrix;
+// The length of each sum.
+int64_t depth_of(const Array& a, bool transpose) {
+  return a.shape[a.rank - (transpose && a.rank > 1 ? 2 : 1)];
 }
-
-// Rows and columns after any transpose, with a batch of 1 for a single matrix.
-struct Extents {
-  Extents(const Array& array, bool transpose)
-      : batch(array.rank == 3 ? array.shape[0] : 1),
-        rows(array.shape[array.rank - (transpose ? 1 : 2)]),
-        columns(array.shape[array.rank - (transpose ? 2 : 1)]) {}
-
-  int64_t batch, rows, columns;
-};
 
 Array product_with(const Request& request, const Operand& b, const std::optional<Operand>& c,
                    Job& job) {
-  const Operand a = matrix_from(job.input(), job.read());
+  const Operand a = operand_from(job.input(), job.read());
   const Promoted product = promote(a, b, c, request.factors, job);
   GemmOptions options(request.factors.alpha, request.factors.beta);
   options.op_a = request.a.op();
@@ -63,15 +48,11 @@ Array product_with(const Request& request, const Operand& b, const std::optional
   options.math = request.math;
   options.library = request.library;
 
-  const Extents left(a.array, request.a.transpose);
-  const Extents right(b.array, request.b.transpose);
-  Shape shape{left.rows, right.columns};
-  if (a.array.rank == 3 || b.array.rank == 3) {
-    shape.insert(shape.begin(), left.batch == 1 ? right.batch : left.batch);
-  }
   // The query checks the shapes, before a result is made that a mistake may have made huge.
   const std::string names = a.path + " @ " + b.path + (c ? " + " + c->path : "");
+  Shape shape;
   io::about(names, [&] {
+    shape = gemm_shape(product.left, product.right, options);
     io::byte_count(halation_type_size(product.computed), shape);
     gemm_workspace(product.left, product.right, product.addend,
                    View(nullptr, product.computed, shape), options);
@@ -79,8 +60,8 @@ Array product_with(const Request& request, const Operand& b, const std::optional
   job.require_fits(job.destination(), product.result, shape);
 
   const Array result(product.computed, shape);
-  const double multiply_adds =
-      static_cast<double>(result.size()) * static_cast<double>(left.columns);
+  const double multiply_adds = static_cast<double>(result.size()) *
+                               static_cast<double>(depth_of(a.array, request.a.transpose));
   const auto moved = static_cast<double>(a.array.size() + b.array.size() + result.size());
   job.compute(
       [&](const Execution& execution) {
@@ -94,7 +75,7 @@ Array product_with(const Request& request, const Operand& b, const std::optional
 
 void run(const Request& request, Batch& batch) {
   if (request.paths.size() < 2) fail<UsageError>("B is required; see --help");
-  const Operand b = matrix_from(request.paths.back(), batch.read(request.paths.back()));
+  const Operand b = operand_from(request.paths.back(), batch.read(request.paths.back()));
   const auto c = request.c.empty() ? std::nullopt
                                    : std::optional(operand_from(request.c, batch.read(request.c)));
   batch.convert({request.paths.begin(), request.paths.end() - 1}, [&](Job& job) {
@@ -105,9 +86,9 @@ void run(const Request& request, Batch& batch) {
 
 void declare(CLI::App& app, Request& request) {
   describe(app, "Computes alpha * op(A) @ op(B) + beta * C.", examples);
-  add_inputs(
-      app, "matrices", request.paths,
-      "A and B: .npy, CSV or grey images. Three axes are a batch. With --out-dir, many A before B")
+  add_inputs(app, "matrices", request.paths,
+             "A and B: .npy, CSV or grey images. Shapes are as in numpy.matmul. With --out-dir, "
+             "many A before B")
       .required();
   add_text(app, "--c", request.c, "Any shape that broadcasts to the product's; by default, 0");
   add_switch(app, "--trans-a", request.a.transpose, "Transpose A");
@@ -124,7 +105,7 @@ void declare(CLI::App& app, Request& request) {
              {{"auto", HALATION_LIBRARY_AUTO},
               {"halide", HALATION_LIBRARY_HALIDE},
               {"cublas", HALATION_LIBRARY_CUBLAS}},
-             "auto, the default, follows --math. --time says where cuBLAS ran");
+             "auto, the default, is the faster that keeps to --math. --time says where cuBLAS ran");
 }
 
 }  // namespace

@@ -1,8 +1,9 @@
-// halation-reduce: sums, extremes and norms over channels, or over any axes.
+// halation-reduce: sums, extremes, norms and spreads over channels, or over any axes.
 #include "halation/reduce.hpp"
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 #include "apps/common/command_line.h"
@@ -24,7 +25,7 @@ struct Request {
   std::string axes, indices, previous;
   halation_reduce_op op = HALATION_REDUCE_SUM;
   std::optional<halation_nan_rule> nan_rule;
-  double alpha = 1, beta = 1;
+  double alpha = 1, beta = 1, ddof = 0;
   Layout layout = Layout::unstated;
   bool keep_dimensions = false, last_index = false;
 
@@ -97,6 +98,11 @@ void check_flags(const Request& request) {
   if (request.is_arg_op() && (request.alpha != 1 || !request.previous.empty())) {
     fail<UsageError>(request.alpha != 1 ? "--alpha" : "--previous",
                      ": an index is not scaled or added to");
+  }
+  if (!(request.ddof >= 0 && std::isfinite(request.ddof)))
+    fail<UsageError>("--ddof must be 0 or more");
+  if (request.ddof != 0 && request.op != HALATION_REDUCE_VAR && request.op != HALATION_REDUCE_STD) {
+    fail<UsageError>("--ddof goes with --op var or std");
   }
   if (!request.indices.empty() && !has_indices) {
     fail<UsageError>("--indices goes with --op min, max or absmax");
@@ -208,6 +214,7 @@ class FileReduction {
         request_.nan_rule.value_or(holes_ ? HALATION_NAN_SKIP : HALATION_NAN_PROPAGATE);
     options.last_index = request_.last_index ? 1 : 0;
     options.alpha = request_.alpha;
+    options.ddof = request_.ddof;
     if (previous) {
       start_from_previous(request_.previous, io::with_nodata_as_nan(*previous), result);
       options.beta = request_.beta;
@@ -221,9 +228,7 @@ class FileReduction {
       options.indices = &*indices;
     }
     io::about(job_.input(), [&] {
-      Array source = holes_ ? io::with_nan_in(input_, *holes_) : input_;
-      // The library takes no u64.
-      if (source.type == HALATION_U64) source = io::without_64_bit_integers(source, HALATION_I64);
+      const Array source = holes_ ? io::with_nan_in(input_, *holes_) : input_;
       job_.compute([&](const Execution& on) { reduce(source, result, options, on); });
     });
     if (indices)
@@ -280,6 +285,8 @@ void declare(CLI::App& app, Request& request) {
               {"mean", HALATION_REDUCE_MEAN},
               {"norm1", HALATION_REDUCE_NORM1},
               {"norm2", HALATION_REDUCE_NORM2},
+              {"var", HALATION_REDUCE_VAR},
+              {"std", HALATION_REDUCE_STD},
               {"argmin", HALATION_REDUCE_ARGMIN},
               {"argmax", HALATION_REDUCE_ARGMAX}},
              "By default, sum");
@@ -291,6 +298,8 @@ void declare(CLI::App& app, Request& request) {
   add_switch(app, "--last-index", request.last_index,
              "A tie gives the last index, and not the first");
   add_text(app, "--indices", request.indices, "Also write where each min, max or absmax lies");
+  add_number(app, "--ddof", request.ddof,
+             "var and std divide by the count less this; by default, 0");
   add_number(app, "--alpha", request.alpha, "Multiplies the result; by default, 1");
   const Flag previous =
       add_text(app, "--previous", request.previous, "An earlier result, to add to this one");

@@ -34,6 +34,10 @@ def addmv_peers(machine: Machine, native: NativePeers, inputs: list[Array]) -> P
 
 def gemm_peers(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
     left, right = inputs
+    if left.dtype == np.float16:
+        # Converted beforehand, so it has less to do.
+        singles = [machine.place(matrix.astype(np.float32)) for matrix in inputs]
+        return {"OpenBLAS in f32": partial(np.matmul, *singles, out=machine.place(singles[0]))}
     out = machine.place(left)
     if left.ndim == 2:
         return {"OpenBLAS": partial(np.matmul, left, right, out=out)}

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <bit>
+
 #include "contract/kernels.h"
 #include "generators/common/layout.h"
 #include "generators/linalg/gemm_schedule.h"
@@ -49,7 +52,11 @@ class GemmGenerator : public Generator<GemmGenerator> {
       require_dense_rows(buffer);
       if (operands.value() == Operands::aligned) require_aligned_rows(buffer, contract::vec4);
     }
-    schedule(algorithm, get_target(), operands.value(), get_pipeline());
+    if (get_target().has_gpu_feature()) {
+      schedule_cuda(algorithm, operands, get_pipeline());
+    } else {
+      schedule_cpu(algorithm, get_target());
+    }
   }
 
  private:
@@ -65,7 +72,7 @@ class GemmGenerator : public Generator<GemmGenerator> {
   Gemm of_matrices() {
     const ImageParam left = *arguments_.left;
     const ImageParam right = *arguments_.right;
-    const bool any_strides = get_target().has_gpu_feature() && operands.value() == Operands::direct;
+    const bool any_strides = operands.value() == Operands::direct;
     require_dense_rows(left);
     require_dense_rows(right);
     if (any_strides) allow_any_strides(right);
@@ -79,6 +86,47 @@ class GemmGenerator : public Generator<GemmGenerator> {
         left, right, any_strides,
         as_multiple(left.width(), operands.value() == Operands::aligned ? contract::vec4 : 1),
         *arguments_.addend, arguments_.scaling());
+  }
+
+  ProductArguments arguments_;
+  Output<Buffer<>>* output_ = nullptr;
+};
+
+class SmallGemmGenerator : public Generator<SmallGemmGenerator> {
+ public:
+  GeneratorParam<Type> type{"type", Float(32)};
+  GeneratorParam<int> width{"width", 16};  // the most columns
+  Input<int> ahead{"ahead"};
+
+  void configure() {
+    arguments_.declare(*this, type, 3, type, 3, 3);
+    output_ = add_output<Buffer<>>("output", type, 3);
+  }
+
+  void generate() {
+    SmallGemm algorithm = small_gemm(*arguments_.left, *arguments_.right, *arguments_.addend,
+                                     arguments_.scaling(), tile(), ahead);
+    *output_ = algorithm.output;
+    allow_any_strides(*arguments_.left);
+    require_dense_rows(*arguments_.right);
+    require_dense_rows(*arguments_.addend);
+    require_dense_rows(*output_);
+    schedule_cpu(algorithm);
+  }
+
+ private:
+  // Of the widest vectors that the narrowest of its matrices holds, in the fewest even tiles.
+  [[nodiscard]] SmallTile tile() const {
+    const auto* own = std::ranges::find(tuned::cpu::small_widths, width.value());
+    const unsigned narrowest = own == tuned::cpu::small_widths ? 2 : own[-1] + 1;
+    const int lanes =
+        std::min(natural_vector_size(type), static_cast<int>(std::bit_floor(narrowest)));
+    const int all = (width.value() + lanes - 1) / lanes;
+    const int most = tuned::cpu::max_small_vectors(get_target().has_feature(Target::AVX512));
+    const int tiles = (all + most - 1) / most;
+    const int vectors = (all + tiles - 1) / tiles;
+    return {lanes, vectors, tuned::cpu::small_tile_rows(width, vectors), tiles == 1,
+            width.value() >= tuned::cpu::min_prefetched_width};
   }
 
   ProductArguments arguments_;
@@ -109,3 +157,4 @@ class PackGenerator : public Generator<PackGenerator> {
 
 HALIDE_REGISTER_GENERATOR(halation::generators::linalg::GemmGenerator, gemm)
 HALIDE_REGISTER_GENERATOR(halation::generators::linalg::PackGenerator, pack)
+HALIDE_REGISTER_GENERATOR(halation::generators::linalg::SmallGemmGenerator, small_gemm)

@@ -4,6 +4,9 @@
 
 #include "contract/reduce.h"
 #include "generators/common/float_bits.h"
+#include "generators/common/intrinsics.h"
+#include "generators/reduce/extremes.h"
+#include "generators/reduce/moments.h"
 
 namespace halation::generators::reduce {
 
@@ -28,65 +31,61 @@ State add(const State& a, const State& b) {
   return sum;
 }
 
-State highest(const State& a, const State& b) {
-  return State(max(a[0], b[0]));
-}
-
-// All ones where the flag is set. Masks cost the inner loops less than choices do.
-Expr mask_of(const Settings& s, int flag, Type type) {
-  return select(s.has(flag), ~cast(type, 0), cast(type, 0));
-}
-
-// A float's bits, without the sign where magnitudes are wanted.
-Expr taken_bits(const Expr& value, const Settings& s) {
-  const Type type = bits_of(value).type();
-  return bits_of(value) & select(s.has(magnitudes), type.max(), cast(type, -1));
-}
-
 // A float, or 0 in place of a NaN that is skipped.
 Expr addend(const Expr& value, const Settings& s) {
   const Expr last_kept =
       select(s.has(skip_nan), infinity_bits(value.type()), bits_of(value).type().max());
   return reinterpret(value.type(),
-                     select(magnitude_bits(value) > last_kept, 0, taken_bits(value, s)));
+                     select(magnitude_bits(value) > last_kept, 0, s.taken_bits(value)));
 }
 
-Accumulator sum(Type element, Type result, const Settings& s) {
-  const Type integer = result == UInt(8) ? UInt(16) : Int(32);
+Accumulator sum(Type result, const Settings& s) {
   const auto term = [=](const Element& e) {
-    if (element == UInt(8)) return State(cast(integer, e.value));
     const Expr wide = cast<double>(addend(e.value, s));
     return State(select(s.has(squares), wide * wide, wide));
   };
   const auto finish = [=](const State& state) {
-    if (result == UInt(8)) return Tuple(divide_and_store(result, state[0], s.reciprocal));
-    if (result == Int(64)) return Tuple(cast(result, state[0]));
-    const Expr total = cast<double>(state[0]);
-    const Expr rooted = select(s.has(root), sqrt(total), total);
+    const Expr rooted = select(s.has(root), sqrt(state[0]), state[0]);
     // An f32 result has no use for the last digits that a true division would keep.
     if (result == Float(32)) return Tuple(cast(result, rooted * (s.alpha / s.divisor)));
     return Tuple(s.alpha * (rooted / s.divisor));
   };
-  return {.identity = State(element == UInt(8) ? cast(integer, 0) : zero()),
+  return {.identity = State(zero()),
           .term = term,
           .combine = add,
           .result = finish,
-          .is_plain_without_flags = element.is_float()};
+          .is_plain_without_flags = true};
+}
+
+Accumulator whole_sum(Type element, Type result, const Settings& s) {
+  const Type integer = result == UInt(8) ? UInt(16) : Int(element.bits() <= 16 ? 32 : 64);
+  const auto term = [=](const Element& e) {
+    const Expr value = cast(integer, e.value);
+    // An i64 is a state of an earlier pass.
+    if (element.is_uint() || element.bits() == 64) return State(value);
+    return State(select(s.has(magnitudes), max(value, -value), value));
+  };
+  const auto finish = [=](const State& state) {
+    if (result == UInt(8)) return Tuple(divide_and_store(result, state[0], s.reciprocal));
+    return Tuple(branch(s.has(as_real), bits_of(s.alpha * (cast<double>(state[0]) / s.divisor)),
+                        cast(result, state[0])));
+  };
+  return {.identity = State(cast(integer, 0)), .term = term, .combine = add, .result = finish};
 }
 
 Accumulator scaled_sum(const Settings& s) {
   const auto term = [=](const Element& e) {
-    const Expr value = select(s.has(skip_nan) && is_nan(e.value), zero(),
-                              reinterpret<double>(taken_bits(e.value, s)));
-    const Expr size = reinterpret<double>(magnitude_bits(value));
-    const Expr large = size > Expr(large_term);
-    const Expr small = s.has(squares) && size < Expr(1 / large_term);
+    const Expr value = addend(e.value, s);
+    // A NaN is large.
+    const Expr size = magnitude_bits(value);
+    const Expr large = size > bits_of(Expr(large_term));
+    const Expr small = size < select(s.has(squares), bits_of(Expr(1 / large_term)), 0);
     const auto part = [&](const Expr& belongs, int exponent) {
       Expr scaled = select(belongs, value, zero());
       if (exponent != 0) scaled *= Expr(std::ldexp(1.0, exponent));
       return select(s.has(squares), scaled * scaled, scaled);
     };
-    const Expr count = select(s.has(skip_nan) && is_nan(e.value), zero(), one());
+    const Expr count = select(s.has(skip_nan) && has_nan_bits(e.value), zero(), one());
     return select(
         s.has(continued),
         State(e.value, reinterpret<double>(e.carried[0]), reinterpret<double>(e.carried[1])),
@@ -127,12 +126,6 @@ Accumulator product(Type input, const Settings& s) {
   return {State(none, one()), term, combine, finish};
 }
 
-// That of the lowest i64 needs all 64 bits, and abs() is taken never to set the top one.
-Expr magnitude_of(const Expr& integer) {
-  const Expr bits = cast<uint64_t>(integer);
-  return select(integer < 0, ~bits + 1, bits);
-}
-
 // Signed overflow is undefined, so these wrap as u64.
 Accumulator integer_accumulator(bool multiplies, const Settings& s) {
   const auto term = [=](const Element& e) {
@@ -156,114 +149,44 @@ Accumulator integer_accumulator(bool multiplies, const Settings& s) {
           .is_plain_without_flags = true};
 }
 
-// Keys are integers, and the highest wins. A NaN that propagates beats all, and a skipped one no
-// number, though it leaves room below it for a state with no element.
-Expr nan_key(Type key, const Settings& s) {
-  return select(s.has(skip_nan), key.min() + 2, key.max());
-}
-
-Accumulator extreme(Type element, const Settings& s) {
-  const Type key = element.is_float() ? Int(element.bits()) : element;
-  const Expr flip = mask_of(s, least, key);
-  const auto term = [=](const Element& e) {
-    if (!element.is_float()) return State(e.value ^ flip);
-    return State(select(has_nan_bits(e.value), nan_key(key, s),
-                        order_key(reinterpret(element, taken_bits(e.value, s))) ^ flip));
-  };
-  const auto finish = [=](const State& state) {
-    if (!element.is_float()) return Tuple(state[0] ^ flip);
-    return Tuple(
-        from_order_key(element, select(state[0] == nan_key(key, s), key.max(), state[0] ^ flip)));
-  };
-  return {.identity = State(key.min()),
-          .term = term,
-          .combine = highest,
-          .result = finish,
-          .ignores_repeats = true};
-}
-
-// The state is the key, a rank that breaks ties, and the value's bits.
-Accumulator argmax(Type element, bool by_index, const Settings& s) {
-  const Type key = Int(element.bits());
-  const Type rank = Int(by_index ? 64 : 32);
-  const Expr flip = mask_of(s, least, key);
-  const Expr reverse = ~mask_of(s, later, rank);
-  const auto index_at = [=](const Expr& position) {
-    return s.first_index + cast<int64_t>(position) * s.index_stride;
-  };
-
-  const auto term = [=](const Element& e) {
-    const Expr order =
-        by_index ? index_at(e.position) + (e.carried[0] & mask_of(s, continued, rank)) : e.position;
-    if (!element.is_float()) {
-      const Expr size = cast(key, magnitude_of(e.value));
-      return select(s.has(magnitudes), State(size ^ key.min(), order ^ reverse, size),
-                    State(e.value ^ flip, order ^ reverse, e.value));
-    }
-    const Expr bits = taken_bits(e.value, s);
-    const Expr sorted = select(bits < 0, -magnitude_bits(e.value), bits);
-    return State(select(has_nan_bits(e.value), nan_key(key, s), sorted ^ flip), order ^ reverse,
-                 bits);
-  };
-  const auto winner = [](const State& a, const State& b, const Expr& b_wins) {
-    return State(max(a[0], b[0]), select(b_wins, b[1], a[1]), select(b_wins, b[2], a[2]));
-  };
-  const auto combine = [=](const State& a, const State& b) {
-    return winner(a, b, b[0] > a[0] || (b[0] == a[0] && b[1] > a[1]));
-  };
-  const auto finish = [=](const State& state) {
-    const Expr order = state[1] ^ reverse;
-    return Tuple(reinterpret(element, state[2]), by_index ? order : index_at(order));
-  };
-  Accumulator accumulator{.identity = State(key.min(), rank.min(), cast(key, 0)),
-                          .term = term,
-                          .combine = combine,
-                          .result = finish,
-                          .ignores_repeats = true};
-  if (by_index) return accumulator;
-  accumulator.identity[0] += 1;
-  accumulator.combine_in_order = [=](const State& a, const State& b) {
-    return winner(a, b, b[0] > a[0] + mask_of(s, later, key));
-  };
-  return accumulator;
-}
-
-// The key and the rank of an argmax by position, as one number.
-Accumulator locate(Type element, const Settings& s) {
-  const Accumulator parts = argmax(element, false, s);
-  const auto term = [=](const Element& e) {
-    const State state = parts.term(e);
-    return State(cast<int64_t>(concat_bits({cast<uint32_t>(state[1]), cast<uint32_t>(state[0])})));
-  };
-  const auto finish = [=](const State& state) {
-    return Tuple(parts.result(State(0, cast<int32_t>(state[0]), 0))[1]);
-  };
-  return {.identity = State(Int(64).min()),
-          .term = term,
-          .combine = highest,
-          .result = finish,
-          .ignores_repeats = true};
-}
-
 }  // namespace
 
-Type element_type(AccumulatorKind kind, Type input) {
-  if (kind == AccumulatorKind::product) return Float(64);
-  return input.is_float() && input.bits() == 16 ? Float(32) : input;
+Expr Settings::taken_bits(const Expr& value) const {
+  const Type type = bits_of(value).type();
+  return bits_of(value) & select(has(magnitudes), type.max(), cast(type, -1));
+}
+
+Expr magnitude_of(const Expr& integer) {
+  const Expr bits = cast<uint64_t>(integer);
+  return select(integer < 0, ~bits + 1, bits);
 }
 
 Accumulator make_accumulator(AccumulatorKind kind, Type input, Type result,
                              const Settings& settings) {
-  const Type element = element_type(kind, input);
+  const auto widening = [&](Type type, Accumulator accumulator) {
+    accumulator.term = [type, converts = settings.converts_halves,
+                        term = accumulator.term](Element element) {
+      if (element.value.type().bits() < type.bits()) {
+        element.value = cast(type, widened_to(Float(32), element.value, converts));
+      }
+      return term(element);
+    };
+    return accumulator;
+  };
   switch (kind) {
-    case AccumulatorKind::sum: return sum(element, result, settings);
+    case AccumulatorKind::sum: return widening(Float(32), sum(result, settings));
+    case AccumulatorKind::whole_sum: return whole_sum(input, result, settings);
     case AccumulatorKind::scaled_sum: return scaled_sum(settings);
-    case AccumulatorKind::product: return product(input, settings);
+    case AccumulatorKind::product: return widening(Float(64), product(input, settings));
     case AccumulatorKind::integer_sum: return integer_accumulator(false, settings);
     case AccumulatorKind::integer_product: return integer_accumulator(true, settings);
-    case AccumulatorKind::extreme: return extreme(element, settings);
-    case AccumulatorKind::locate: return locate(element, settings);
-    default: return argmax(element, kind == AccumulatorKind::argmax_by_index, settings);
+    case AccumulatorKind::extreme: return extreme(input, settings);
+    case AccumulatorKind::locate: return locate(input, settings);
+    case AccumulatorKind::argmax_by_position: return argmax_by_position(input, settings);
+    case AccumulatorKind::argmax_by_index: return argmax_by_index(input, settings);
+    case AccumulatorKind::moments: return moments(input, settings);
+    case AccumulatorKind::variance: return whole_variance(input, settings);
+    default: return joined_moments();
   }
 }
 

@@ -22,25 +22,43 @@ Expr quotient(const Expr& value, const Expr& divisor) {
   return cast<int32_t>(mul_shift_right(cast<uint32_t>(value) * 2, factor, 32) >> shift);
 }
 
-// states(at) = the sum of an output's terms `first`, `first + stride` and so on. z is the last of
-// `at`.
-void sum_strided(Strided& s, const Reduction& pass, const std::vector<Var>& at, const Expr& output,
-                 const Expr& first, const Expr& stride, int together) {
+// The x and y of an output. Any past the last is that one.
+std::pair<Expr, Expr> place_of(const Reduction& pass, const Expr& output) {
   const Expr flat = min(output, output_count(pass) - 1);
   const Expr row = quotient(flat, pass.x.extent);
-  const Expr x = unsafe_promise_clamped(flat - row * pass.x.extent, 0, pass.x.extent - 1);
-  const Expr y = unsafe_promise_clamped(row, 0, pass.y.extent - 1);
+  return {unsafe_promise_clamped(flat - row * pass.x.extent, 0, pass.x.extent - 1),
+          unsafe_promise_clamped(row, 0, pass.y.extent - 1)};
+}
 
+using Term = std::function<State(const Expr& r)>;
+
+// states(at) = the sum of the terms `first`, `first + stride` and so on.
+void sum_strided(Strided& s, const Reduction& pass, const std::vector<Var>& at, const Term& term_at,
+                 bool is_one_element, const Expr& first, const Expr& stride, int together) {
   // Past the end, the last element is read again: a branch would keep the loads apart.
   const Accumulator& sum = pass.accumulator;
   const Expr last = pass.r.extent - 1;
   s.iteration = RDom(0, together, 0, last / (stride * together) + 1, "iteration");
   const Expr r = (s.iteration.y * together + s.iteration.x) * stride + first;
-  const State term =
-      state_of(pass.term(x, y, at.back(), unsafe_promise_clamped(min(r, last), 0, last)));
+  const State term = term_at(unsafe_promise_clamped(min(r, last), 0, last));
   s.states(at) = sum.identity;
-  s.states(at) = sum.combine(state_of(s.states(at)),
-                             sum.ignores_repeats ? term : select(r <= last, term, sum.identity));
+  const State state = state_of(s.states(at));
+  if (sum.ignores_repeats) {
+    s.states(at) = sum.combine(state, term);
+    return;
+  }
+  const State next = select(r <= last, term, sum.identity);
+  s.states(at) = is_one_element ? sum.append(state, next) : sum.combine(state, next);
+}
+
+// z is the last of `at`.
+void sum_output(Strided& s, const Reduction& pass, const std::vector<Var>& at, const Expr& output,
+                const Expr& first, const Expr& stride, int together) {
+  const std::pair place = place_of(pass, output);
+  const Term term = [&](const Expr& r) {
+    return state_of(pass.term(place.first, place.second, at.back(), r));
+  };
+  sum_strided(s, pass, at, term, pass.in_word() == 1, first, stride, together);
 }
 
 Tuple stored_if(const Expr& condition, Tuple fields) {
@@ -52,15 +70,25 @@ Tuple stored_if(const Expr& condition, Tuple fields) {
 
 }  // namespace
 
-void define_terms(Reduction& pass, Type type, const std::vector<ImageParam>& carried) {
+Expr Reduction::element_of(const Expr& word, const Expr& place) const {
+  if (in_word() == 1) return word;
+  const Expr bits = word >> cast(word.type(), place * element.bits());
+  return reinterpret(element, cast(UInt(element.bits()), bits));
+}
+
+void define_terms(Reduction& pass, const std::vector<ImageParam>& carried) {
   const Var x("x"), y("y"), z("z"), r("r");
   const Expr offset = pass.offset(x, y, z, r);
-  Element element{store_as(type, pass.input(offset)), {}, r};
-  // An input that has to be widened is no state.
-  for (const ImageParam& fields : carried) {
-    element.carried.push_back(type == pass.input.type() ? fields(offset) : cast<int64_t>(0));
+  const auto term = [&](int place) {
+    Element element{pass.element_of(pass.input(offset), place), {}, r * pass.in_word() + place};
+    for (const ImageParam& fields : carried) element.carried.push_back(fields(offset));
+    return pass.accumulator.term(element);
+  };
+  State state = term(0);
+  for (int place = 1; place < pass.in_word(); ++place) {
+    state = pass.accumulator.append(state, term(place));
   }
-  pass.term(x, y, z, r) = pass.accumulator.term(element);
+  pass.term(x, y, z, r) = state;
 }
 
 InOrder reduce_in_order(const Reduction& pass) {
@@ -91,7 +119,8 @@ InParts reduce_in_parts(const Reduction& pass, int width, int rows) {
   State state = state_of(a.total(at));
   for (int index = 0; index < width; ++index) {
     const Expr position = start(a.part) + index;
-    const State term = sum.term({a.parts(index, a.x, a.y, a.z, a.part), {}, position});
+    const std::vector<Expr> nothing(contract::reduce::max_fields - 1, cast<int64_t>(0));
+    const State term = sum.term({a.parts(index, a.x, a.y, a.z, a.part), nothing, position});
     state = sum.append(
         state, sum.ignores_repeats ? term : select(position >= a.part * width, term, sum.identity));
   }
@@ -128,10 +157,23 @@ InTiles reduce_in_tiles(const Reduction& pass, TileShape shape, int together) {
   InTiles a{{pass}, {}, shape};
   const std::vector<Var> at{a.lane, a.item, a.z};
   const Expr output = a.item * shape.lanes + a.lane;
-  sum_strided(a, pass, at, output, 0, 1, together);
+  sum_output(a, pass, at, output, 0, 1, together);
   // Unsigned, or Halide narrows a lane's items by it, and no longer knows how many there are.
   const Expr exists = cast<uint32_t>(output) < cast<uint32_t>(output_count(pass));
   a.output(at) = stored_if(exists, pass.accumulator.result(state_of(a.states(at))));
+  return a;
+}
+
+InWords reduce_in_words(const Reduction& pass, int together) {
+  InWords a{{pass}, {}};
+  const std::pair place = place_of(pass, a.lane);
+  const Term term = [&](const Expr& r) {
+    const Expr word = pass.input(pass.offset(place.first, place.second, a.z, r));
+    return pass.accumulator.term({pass.element_of(word, a.item), {}, r});
+  };
+  sum_strided(a, pass, {a.lane, a.item, a.z}, term, true, 0, 1, together);
+  a.output(a.x, a.y, a.z) =
+      pass.accumulator.result(state_of(a.states(a.x / pass.in_word(), a.x % pass.in_word(), a.z)));
   return a;
 }
 
@@ -144,8 +186,8 @@ InGroups reduce_in_groups(const Reduction& pass, TileShape shape, const Expr& gr
   const Expr bits = cast<uint32_t>(group_bits);
   const Expr size = 1 << bits;
   const Expr count = shape.size() >> bits;
-  sum_strided(a, pass, at, tile * count + ((a.item * shape.lanes + a.lane) >> bits),
-              a.lane & (size - 1), size, together);
+  sum_output(a, pass, at, tile * count + ((a.item * shape.lanes + a.lane) >> bits),
+             a.lane & (size - 1), size, together);
   a.joined = join_groups({a.lane, a.item, tile, a.z, shape, size, count}, state_of(a.states(at)),
                          sum.identity, sum.combine);
   a.output(a.lane, tile, a.z) = stored_if(

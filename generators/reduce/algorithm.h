@@ -23,7 +23,11 @@ struct Reduction {
   InputAxis x, y, z, r;
   Halide::Expr flags;
   Accumulator accumulator;
-  Halide::Func term{"term"};  // the state of the one element at (x, y, z, r)
+  Halide::Type element;       // where the input has another type, that is words of these
+  Halide::Func term{"term"};  // the state of the one element or word at (x, y, z, r)
+
+  [[nodiscard]] int in_word() const { return input.type().bits() / element.bits(); }
+  [[nodiscard]] Halide::Expr element_of(const Halide::Expr& word, const Halide::Expr& place) const;
 
   [[nodiscard]] Halide::Expr offset(const Halide::Expr& at_x, const Halide::Expr& at_y,
                                     const Halide::Expr& at_z, const Halide::Expr& at_r) const {
@@ -31,10 +35,9 @@ struct Reduction {
   }
 };
 
-// `type` is the accumulator's element. `carried` holds the states' other fields, where the pass
-// goes on from an earlier one.
-void define_terms(Reduction& pass, Halide::Type type,
-                  const std::vector<Halide::ImageParam>& carried);
+// `carried` holds the states' other fields, where the pass goes on from an earlier one. The
+// elements of a word follow each other along r.
+void define_terms(Reduction& pass, const std::vector<Halide::ImageParam>& carried);
 
 struct Bracketing {
   Reduction pass;
@@ -87,6 +90,12 @@ struct InTiles : Bracketing, Strided {
 };
 
 InTiles reduce_in_tiles(const Reduction& pass, TileShape shape, int together);
+
+// In order, where the elements of a word follow each other along x. A lane takes the outputs of one
+// word as its items, and the output is (x and y as one, 0, z).
+struct InWords : Bracketing, Strided {};
+
+InWords reduce_in_words(const Reduction& pass, int together);
 
 // A group of 2^`group_bits` lanes shares an output. A row is a tile's outputs, and starts where the
 // one before ends.

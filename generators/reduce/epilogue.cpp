@@ -4,6 +4,8 @@
 
 #include "contract/reduce.h"
 #include "generators/common/float_bits.h"
+#include "generators/common/intrinsics.h"
+#include "generators/reduce/moments.h"
 
 namespace halation::generators::reduce {
 
@@ -69,7 +71,7 @@ ScaledReal joined_sums(const Expr& middle, const Expr& large, const Expr& small,
   const auto lowered = [&](const Expr& wanted, const Expr& sum) {
     return select(wanted, sum, Expr(0.0)) * down * select(of_squares, down, Expr(1.0));
   };
-  const Expr has_large = large != 0;
+  const Expr has_large = magnitude_bits(large) != 0;
   const Expr only_small = of_squares && middle == 0;
   return {select(has_large, large + lowered(has_large, middle), only_small, small,
                  middle + lowered(of_squares, small)),
@@ -109,8 +111,10 @@ Epilogue epilogue(const std::vector<ImageParam>& fields, const ImageParam& previ
                                integer.as_real());
   const Expr exponent = select(is(state, LastState::scaled_sum), sums.exponent,
                                is(state, LastState::product), fields[1](f.i), 0);
-  const Expr value =
-      select(has(root), sqrt(mantissa), mantissa / select(has(counted), real(2), divisor));
+  const Expr quotient =
+      select(is(state, LastState::moments), variance({real(0), real(1), real(2), real(3)}, divisor),
+             mantissa / select(has(counted), real(2), divisor));
+  const Expr value = branch(has(root), sqrt(quotient), quotient);
   const Expr scaled = times_power_of_two(alpha * value, exponent);
   const Expr blended =
       select(beta != 0, scaled + beta * reinterpret<double>(previous(f.i)), scaled);

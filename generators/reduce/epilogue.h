@@ -10,8 +10,9 @@
 namespace halation::generators::reduce {
 
 struct EpilogueSettings {
-  Halide::Expr state, result;  // a LastState and a Result of contract/reduce.h
-  Halide::Expr flags, divisor, alpha, beta;
+  Halide::Expr state, result;   // a LastState and a Result of contract/reduce.h
+  Halide::Expr flags, divisor;  // which for moments is what their count is lessened by
+  Halide::Expr alpha, beta;
 };
 
 struct Epilogue {

@@ -1,5 +1,6 @@
 #include "contract/kernels.h"
 #include "contract/reduce.h"
+#include "generators/common/float_bits.h"
 #include "generators/common/layout.h"
 #include "generators/reduce/schedule.h"
 #include "schedules/tuning/reduce.h"
@@ -15,6 +16,10 @@ enum class Layout {
   outer,       // lanes take neighbouring outputs
   inner,       // lanes share one output
   short_rows,  // on the CPU, as outer, for dense rows too short for an inner reduction
+  // On a GPU, for narrow elements that lie in aligned words.
+  outer_words,   // as outer, with words along the reduced axis
+  inner_words,   // as inner, likewise
+  across_words,  // as outer, with words of neighbouring outputs
 };
 
 // Four scalars of 16 bits, from the lowest up.
@@ -29,6 +34,10 @@ class ReductionGenerator : public Generator<ReductionGenerator> {
       "accumulator",
       AccumulatorKind::sum,
       {{"sum", AccumulatorKind::sum},
+       {"whole_sum", AccumulatorKind::whole_sum},
+       {"moments", AccumulatorKind::moments},
+       {"joined_moments", AccumulatorKind::joined_moments},
+       {"variance", AccumulatorKind::variance},
        {"scaled_sum", AccumulatorKind::scaled_sum},
        {"product", AccumulatorKind::product},
        {"integer_sum", AccumulatorKind::integer_sum},
@@ -37,10 +46,15 @@ class ReductionGenerator : public Generator<ReductionGenerator> {
        {"argmax_by_position", AccumulatorKind::argmax_by_position},
        {"argmax_by_index", AccumulatorKind::argmax_by_index},
        {"locate", AccumulatorKind::locate}}};
-  GeneratorParam<Layout> layout{
-      "layout",
-      Layout::outer,
-      {{"outer", Layout::outer}, {"inner", Layout::inner}, {"short_rows", Layout::short_rows}}};
+  GeneratorParam<Layout> layout{"layout",
+                                Layout::outer,
+                                {{"outer", Layout::outer},
+                                 {"inner", Layout::inner},
+                                 {"short_rows", Layout::short_rows},
+                                 {"outer_words", Layout::outer_words},
+                                 {"inner_words", Layout::inner_words},
+                                 {"across_words", Layout::across_words}}};
+  GeneratorParam<Type> element{"element", Float(32)};
   Input<int> flags{"flags"};
   Input<double> divisor{"divisor"};
   Input<double> alpha{"alpha"};
@@ -55,7 +69,11 @@ class ReductionGenerator : public Generator<ReductionGenerator> {
   Output<Buffer<void, 3>> output{"output"};
 
   void generate() {
-    const Settings settings{flags, divisor, alpha, unpacked(reciprocal), first_index, index_stride};
+    const bool has_runs =
+        layout.value() == Layout::outer_words || layout.value() == Layout::inner_words;
+    const Expr length = extents[3] * (has_runs ? input.type().bits() / element.value().bits() : 1);
+    const Settings settings{flags,       divisor,      alpha,  unpacked(reciprocal),
+                            first_index, index_stride, length, converts_halves(get_target())};
     const auto axis = [&](int index) { return InputAxis{extents[index], strides[index]}; };
     Reduction pass{input,
                    axis(0),
@@ -63,12 +81,13 @@ class ReductionGenerator : public Generator<ReductionGenerator> {
                    axis(2),
                    axis(3),
                    flags,
-                   make_accumulator(accumulator, input.type(), output.types()[0], settings)};
+                   make_accumulator(accumulator, element, output.types()[0], settings),
+                   element};
     std::vector<ImageParam> carried_fields;
     for (size_t field = 0; field < carried.size(); ++field) {
       require_dense_rows(carried_fields.emplace_back(carried[field]));
     }
-    define_terms(pass, element_type(accumulator, input.type()), carried_fields);
+    define_terms(pass, carried_fields);
     require_dense_rows(input);
     if (get_target().has_gpu_feature()) {
       define_for_cuda(pass);
@@ -94,7 +113,7 @@ class ReductionGenerator : public Generator<ReductionGenerator> {
           with_output(reduce_in_lanes(pass, tuned::cpu::row_lanes(input.type().bytes())));
       schedule_cpu(algorithm, get_pipeline());
     } else {
-      const int rows = natural_vector_size(input.type());
+      const int rows = std::min(natural_vector_size(input.type()), tuned::cpu::row_batch);
       InParts algorithm = with_output(reduce_in_parts(pass, contract::vec4, rows));
       require_extent_multiple(algorithm.output.output_buffers()[0], 0, rows);
       schedule_cpu(algorithm, get_pipeline());
@@ -103,7 +122,11 @@ class ReductionGenerator : public Generator<ReductionGenerator> {
 
   void define_for_cuda(const Reduction& pass) {
     constexpr TileShape shape{tuned::cuda::items, tuned::cuda::threads};
-    if (layout.value() == Layout::outer) {
+    if (layout.value() == Layout::across_words) {
+      InWords algorithm = with_output(reduce_in_words(pass, tuned::cuda::across_unroll));
+      require_extent_multiple(algorithm.output.output_buffers()[0], 0, pass.in_word());
+      schedule_cuda(algorithm);
+    } else if (layout.value() == Layout::outer || layout.value() == Layout::outer_words) {
       InTiles algorithm = with_output(reduce_in_tiles(pass, shape, tuned::cuda::outer_unroll));
       schedule_cuda(algorithm, accumulator);
     } else {

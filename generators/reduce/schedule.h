@@ -14,6 +14,7 @@ void schedule_cpu(Grey& g, const Halide::Target& target, const Halide::Pipeline&
 void schedule_cpu(Epilogue& f, const Halide::Target& target);
 
 void schedule_cuda(InTiles& a, AccumulatorKind kind);
+void schedule_cuda(InWords& a);
 void schedule_cuda(InGroups& a, AccumulatorKind kind);
 void schedule_cuda(Grey& g, const Halide::Pipeline& pipeline);
 void schedule_cuda(Epilogue& f);

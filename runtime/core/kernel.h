@@ -28,7 +28,7 @@ struct Row {
 struct Kernel {
   const char* name;
   std::span<const Row> rows;        // each device's in rising order
-  std::array<int, 3> outputs = {};  // their types, and then zeros
+  std::array<int, 4> outputs = {};  // their types, and then zeros
 
   // The best that such a device runs, or null. On the CPU, a lower level serves.
   [[nodiscard]] const Row* row_for(Isa isa, int capability) const {

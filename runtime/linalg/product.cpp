@@ -90,8 +90,8 @@ int part_count(int type) {
 }
 
 View transposed(View view) {
-  std::swap(view.shape[1], view.shape[2]);
-  std::swap(view.strides[1], view.strides[2]);
+  std::swap(view.shape[view.rank - 2], view.shape[view.rank - 1]);
+  std::swap(view.strides[view.rank - 2], view.strides[view.rank - 1]);
   return view;
 }
 

@@ -2,14 +2,15 @@
 // transposed so that the output's dense axis is last.
 //
 //   addmv.cpp, gemm/         check the arguments, and make the Product
+//   gemm/shapes, library     cut numpy.matmul's shapes into batches, and choose who multiplies them
 //   multiply                 cuts tiles of the output and K blocks of each sum, and converts
 //   vector_multiplier        takes a product with one row, along the matrix's rows or across them
 //   gemm/matrix_multiplier   multiplies small matrices as they lie, and packs others into panels
 //   epilogue                 adds up the K blocks and the parts, and scales them
 //   gemm/cublas, cblas/      are the way out to cuBLAS, and the way in from CBLAS
 //
-// The kernels multiply f32 and f64, and addmv's the 16-bit floats too. Other types are made of
-// those. For example, a c64 is two real parts, so its product is four of f32, which the epilogue
+// The kernels multiply f32 and f64, and addmv's the 16-bit floats and i8 too. Other types are made
+// of those. For example, a c64 is two real parts, so its product is four of f32, which the epilogue
 // combines. An i32 is two halves, which multiply exactly in f64, as 1,024 terms of i8 do in f32.
 // A float product of one K block needs no epilogue.
 #pragma once
@@ -55,7 +56,7 @@ int sum_type(int type);
 // The real numbers that each element is multiplied as.
 int part_count(int type);
 
-// Swaps the last two of three axes.
+// Swaps the last two axes.
 View transposed(View view);
 
 // A view of up to three axes, with axes of extent 1 put before them.

@@ -170,9 +170,12 @@ bool is_device_pointer(const void* pointer, void* stream) {
   void* const answer = static_cast<void*>(&on_device);
   if (driver().pointer_attribute.unchecked(answer, device_pointer, pointer) == 0) return true;
   // What a graph allocates while it is captured is only an address, until the graph runs.
+  return is_captured(stream) && !host_can_read(pointer);
+}
+
+bool is_captured(void* stream) {
   int status = 0;
-  return driver().capture_status.unchecked(stream, &status) == 0 && status != 0 &&
-         !host_can_read(pointer);
+  return driver().capture_status.unchecked(stream, &status) == 0 && status != 0;
 }
 
 }  // namespace halation::detail::cuda

@@ -46,4 +46,7 @@ class ContextScope {
 // Whether kernels of the current context, queued on this stream, can read this address.
 bool is_device_pointer(const void* pointer, void* stream);
 
+// Whether its work goes into a graph.
+bool is_captured(void* stream);
+
 }  // namespace halation::detail::cuda

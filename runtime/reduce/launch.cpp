@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <utility>
 
 #include "runtime/reduce/partition.h"
@@ -41,25 +42,30 @@ void run_kernel(const Launcher& launcher, TypedKernel<Reduction> kernel, const P
   const auto carried = [&](int index) {
     return Buffer(field(source, index).data, HALATION_I64, {{span}});
   };
+  // A whole sum may store the bits of an f64.
+  const auto output = [&](int index) {
+    Buffer buffer = describe(field(target, index));
+    if (index == 0) buffer.type = kernel.kernel->outputs[0];
+    return buffer;
+  };
   // The kernel takes its four scalars of 16 bits in one, from the lowest up.
   const auto& [addend, multiplier, shift, even_divisor] = strategy.reciprocal;
   const uint64_t reciprocal =
       addend | ((multiplier & 0xffff) << 16) | (shift << 32) | (even_divisor << 48);
-  launcher.run(
-      kernel,
-      {.flags = flags,
-       .divisor = strategy.divisor,
-       .alpha = strategy.alpha,
-       .reciprocal = reciprocal,
-       .first_index = pass.first_index,
-       .index_stride = index_stride,
-       .group_bits = group_bits,
-       .extents = {from.shape[x_axis], from.shape[y_axis], from.shape[z_axis], from.shape[r_axis]},
-       .strides = {from.strides[x_axis], from.strides[y_axis], from.strides[z_axis],
-                   from.strides[r_axis]},
-       .input = Buffer(from.data, accumulator.input, {{span}}),
-       .carried = {carried(1), carried(2)},
-       .output = {describe(target[0]), describe(field(target, 1)), describe(field(target, 2))}});
+  launcher.run(kernel, {.flags = flags,
+                        .divisor = strategy.divisor,
+                        .alpha = strategy.alpha,
+                        .reciprocal = reciprocal,
+                        .first_index = pass.first_index,
+                        .index_stride = index_stride,
+                        .group_bits = group_bits,
+                        .extents = {from.shape[x_axis], from.shape[y_axis], from.shape[z_axis],
+                                    from.shape[r_axis]},
+                        .strides = {from.strides[x_axis], from.strides[y_axis],
+                                    from.strides[z_axis], from.strides[r_axis]},
+                        .input = Buffer(from.data, from.type, {{span}}),
+                        .carried = {carried(1), carried(2), carried(3)},
+                        .output = {output(0), output(1), output(2), output(3)}});
 }
 
 TypedKernel<Reduction> usual_kernel(const Pass& pass) {
@@ -84,7 +90,7 @@ void reduce_on_cpu(const Launcher& launcher, const Pass& pass, const Fields& sou
   const int64_t width = from.shape[x_axis];
   const TypedKernel<Reduction> short_rows = pass.strategy.accumulator.short_rows;
   if (!short_rows || width < row_batch || from.strides[r_axis] != 1 ||
-      !are_short_rows(from.shape[r_axis], from.strides[x_axis])) {
+      !are_short_rows(from.shape[r_axis], from.strides[x_axis], from.type)) {
     run(usual_kernel(pass), 0, width);
     return;
   }
@@ -116,13 +122,56 @@ int64_t make_grey(const Launcher& launcher, const Pass& pass, const View& from, 
   return words * word_bytes;
 }
 
+// With so many elements along an axis as one, where they lie so.
+std::optional<Fields> in_words(const View& from, int axis, int64_t elements) {
+  const int64_t bytes = elements * static_cast<int64_t>(halation_type_size(from.type));
+  if (from.strides[axis] != 1 || from.shape[axis] % elements != 0 ||
+      !is_aligned(from.data, bytes)) {
+    return std::nullopt;
+  }
+  View words = from;
+  words.type = bytes == sizeof(uint32_t) ? HALATION_U32 : HALATION_U64;
+  words.shape[axis] /= elements;
+  for (int other = 0; other < from.rank; ++other) {
+    if (other == axis || from.shape[other] == 1) continue;
+    if (from.strides[other] % elements != 0) return std::nullopt;
+    words.strides[other] /= elements;
+  }
+  return Fields{words};
+}
+
+// A GPU's kernel, and the source as that takes it.
+struct Loading {
+  Reduction::Layout layout;
+  Fields source;
+};
+
+Loading loading_for(const Pass& pass, const Fields& source) {
+  using enum Reduction::Layout;
+  if (pass.strategy.accumulator.kernel(outer_words)) {
+    const View& from = source[0];
+    const auto in_row = static_cast<int64_t>(row_word_bytes / halation_type_size(from.type));
+    if (const auto words = in_words(from, r_axis, in_row)) {
+      return {pass.is_inner ? inner_words : outer_words, *words};
+    }
+    if (const auto words = in_words(from, x_axis, column_word_elements);
+        words && !pass.is_inner && pass.strategy.accumulator.kernel(across_words)) {
+      return {across_words, *words};
+    }
+  }
+  return {pass.is_inner ? inner : outer, source};
+}
+
 void reduce_on_cuda(const Launcher& launcher, const Pass& pass, const Fields& source,
                     const Fields& target) {
   const int64_t width = target[0].shape[x_axis];
   const int64_t height = target[0].shape[y_axis];
   const int64_t depth = target[0].shape[z_axis];
-  const int64_t group =
-      pass.is_inner ? group_size(pass.reduced_axis.extent, element_count(target[0])) : 1;
+  const Loading loading = loading_for(pass, source);
+  const int64_t group = pass.is_inner
+                            ? group_size(ceil_div(loading.source[0].shape[r_axis], weight_of(pass)),
+                                         element_count(target[0]))
+                            : 1;
   const auto has_gaps = [&](const View& field) {
     return field.type != 0 && height > 1 && field.strides[y_axis] != width;
   };
@@ -139,15 +188,21 @@ void reduce_on_cuda(const Launcher& launcher, const Pass& pass, const Fields& so
   }
 
   const int64_t blocks = ceil_div(width * height, slots / group);
-  const Buffer::Dimension rows = pass.is_inner ? Buffer::Dimension{blocks, slots / group}
-                                               : Buffer::Dimension{blocks * items, threads};
+  Buffer::Dimension lanes{threads};
+  Buffer::Dimension rows = pass.is_inner ? Buffer::Dimension{blocks, slots / group}
+                                         : Buffer::Dimension{blocks * items, threads};
+  if (loading.layout == Reduction::Layout::across_words) {
+    lanes = {width * height};
+    rows = {1};
+  }
   const int group_bits = std::countr_zero(static_cast<uint64_t>(group));
   for (int64_t z = 0; z < depth; z += max_grid_side) {
     const int64_t count = std::min(max_grid_side, depth - z);
-    run_kernel(launcher, usual_kernel(pass), pass, sliced(source, z_axis, z, count),
-               sliced(target, z_axis, z, count), group_bits, [&](const View& field) {
+    run_kernel(launcher, pass.strategy.accumulator.kernel(loading.layout), pass,
+               sliced(loading.source, z_axis, z, count), sliced(target, z_axis, z, count),
+               group_bits, [&](const View& field) {
                  return Buffer(field.data, field.type,
-                               {{threads}, rows, {count, field.strides[z_axis]}});
+                               {lanes, rows, {count, field.strides[z_axis]}});
                });
   }
 }
@@ -178,7 +233,7 @@ void launch_epilogue(const Launcher& launcher, const Epilogue& epilogue, const F
                 .divisor = epilogue.divisor,
                 .alpha = epilogue.alpha,
                 .beta = epilogue.beta,
-                .fields = {bits(state[0]), bits(state[1]), bits(state[2])},
+                .fields = {bits(state[0]), bits(state[1]), bits(state[2]), bits(state[3])},
                 .previous = bits(previous),
                 .output = bits(result)});
 }

@@ -74,6 +74,10 @@ int64_t cuda_partial_count(const Pass& pass) {
 
 }  // namespace
 
+int64_t weight_of(const Pass& pass) {
+  return pass.strategy.accumulator.field_count() > 2 ? tuned::cuda::heavy_factor : 1;
+}
+
 bool should_run_inner(const Launcher& launcher, const Pass& pass) {
   if (!pass.strategy.accumulator.inner.runs_on(launcher.isa)) return false;
   const int64_t length = pass.reduced_axis.extent;
@@ -82,13 +86,18 @@ bool should_run_inner(const Launcher& launcher, const Pass& pass) {
            length >= row_lanes(element_bytes(pass));
   }
   const int64_t outputs = pass.output_count();
-  return length > tuned::cuda::max_row_alone &&
+  const int64_t in_word = contract::reduce::row_word_bytes / element_bytes(pass);
+  const bool has_words = pass.strategy.accumulator.kernel(Reduction::Layout::outer_words) &&
+                         pass.reduced_axis.strides[in_source] == 1 && length % in_word == 0;
+  return length > tuned::cuda::max_row_alone * (has_words ? in_word : weight_of(pass)) &&
          (inner_count(pass) <= tuned::cuda::few_channels ||
           (outputs <= tuned::cuda::few_outputs && outputs * length <= tuned::cuda::few_elements));
 }
 
 int64_t partial_count(const Launcher& launcher, const Pass& pass) {
-  return launcher.on_cuda() ? cuda_partial_count(pass) : cpu_partial_count(pass);
+  const int64_t fewest =
+      ((pass.reduced_axis.extent - 1) / pass.strategy.accumulator.longest_run()) + 1;
+  return std::max(fewest, launcher.on_cuda() ? cuda_partial_count(pass) : cpu_partial_count(pass));
 }
 
 int64_t tile_size(const Launcher& launcher, const Pass& pass, bool uses_scratch) {
@@ -110,8 +119,10 @@ int64_t max_partials(const Launcher& launcher) {
   return scratch_limits(launcher).partials;
 }
 
-bool are_short_rows(int64_t length, int64_t stride) {
-  const bool is_shuffled = length == stride && length <= tuned::cpu::shuffled_f32_channels;
+bool are_short_rows(int64_t length, int64_t stride, int type) {
+  const bool is_shuffled =
+      length == stride && length <= tuned::cpu::shuffled_channels(
+                                        static_cast<int>(halation_type_size(type)), is_float(type));
   return !is_shuffled && length >= vec4 && length <= tuned::cpu::max_short_row &&
          stride <= tuned::cpu::max_short_row_stride;
 }

@@ -17,7 +17,10 @@ int64_t tile_size(const Launcher& launcher, const Pass& pass, bool uses_scratch)
 int64_t max_partials(const Launcher& launcher);
 
 // Whether the CPU should transpose dense rows of this length, which start so far apart.
-bool are_short_rows(int64_t length, int64_t stride);
+bool are_short_rows(int64_t length, int64_t stride, int type);
+
+// How many elements a CUDA thread takes for each that it would with a light state.
+int64_t weight_of(const Pass& pass);
 
 // CUDA threads that share an output.
 int64_t group_size(int64_t length, int64_t outputs);

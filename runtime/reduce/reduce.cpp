@@ -1,4 +1,4 @@
-// The reductions: eleven ops over any set of axes, from a few accumulators.
+// The reductions: thirteen ops over any set of axes, from a few accumulators.
 //
 // An accumulator's partial states combine in any order (generators/reduce/accumulators.h). In an
 // inner reduction, lanes or threads share one output. In an outer one, each has its own.
@@ -17,6 +17,7 @@
 #include "halation/reduce.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <span>
 
@@ -78,14 +79,17 @@ View with_kept_dimensions(const View& input, const View& output, const AxisSet& 
 }
 
 Problem problem_of(const View& input, const View& output, const Options& options) {
-  if (options.op < HALATION_REDUCE_SUM || options.op > HALATION_REDUCE_ARGMAX) {
+  if (options.op < HALATION_REDUCE_SUM || options.op > HALATION_REDUCE_STD) {
     refuse("options.op is ", options.op, ", which is no halation_reduce_op");
   }
   if (options.nan_rule != HALATION_NAN_PROPAGATE && options.nan_rule != HALATION_NAN_SKIP) {
     refuse("options.nan_rule is ", options.nan_rule, ", which is no halation_nan_rule");
   }
-  if (input.type == HALATION_U64) {
-    fail(HALATION_UNSUPPORTED, "input is u64; a reduction takes any other type");
+  if (!std::isfinite(options.ddof) || options.ddof < 0) {
+    refuse("options.ddof is ", options.ddof, "; give 0 or more");
+  }
+  if (options.ddof != 0 && !is_spread_op(options.op)) {
+    refuse("options.ddof is ", options.ddof, ", but only var and std take one");
   }
   Problem problem{.op = static_cast<halation_reduce_op>(options.op),
                   .input_type = input.type,
@@ -95,6 +99,7 @@ Problem problem_of(const View& input, const View& output, const Options& options
                   .wants_last = options.last_index != 0,
                   .alpha = options.alpha,
                   .beta = options.beta,
+                  .ddof = options.ddof,
                   .length = element_count(input) / std::max<int64_t>(element_count(output), 1)};
   if (problem.wants_indices && !problem.is_extreme()) {
     refuse("options.indices is set, but only min, max and absmax have indices beside their output");
@@ -115,12 +120,12 @@ Problem problem_of(const View& input, const View& output, const Options& options
   return problem;
 }
 
-// An empty run reduces as one element does: the op's identity, or NaN for a mean.
+// An empty run reduces as one element does: the op's identity, or NaN for a mean or a spread.
 void run_empty(Call& call, Problem problem, const View& values, const AxisSet& reduced) {
-  const double identity = problem.op == HALATION_REDUCE_MEAN
-                              ? std::numeric_limits<double>::quiet_NaN()
-                              : static_cast<double>(problem.is_product());
-  if (problem.op == HALATION_REDUCE_MEAN) problem.input_type = HALATION_F64;
+  const bool has_none = problem.op == HALATION_REDUCE_MEAN || is_spread_op(problem.op);
+  const double identity = has_none ? std::numeric_limits<double>::quiet_NaN()
+                                   : static_cast<double>(problem.is_product());
+  if (has_none) problem.input_type = HALATION_F64;
   problem.length = 1;
   const uint64_t bits = contract::stored_bits(identity, problem.input_type);
   const View element = call.constants(dense_view(&bits, problem.input_type, {}));
@@ -182,7 +187,8 @@ halation_status halation_reduce_workspace(const halation_view* input, const hala
 halation_type halation_reduce_type(halation_reduce_op op, halation_type input) {
   if (is_arg_op(op)) return HALATION_I64;
   if (is_float(input) || is_extreme_op(op)) return input;
-  return op == HALATION_REDUCE_MEAN || op == HALATION_REDUCE_NORM2 ? HALATION_F64 : HALATION_I64;
+  if (op == HALATION_REDUCE_MEAN || is_real_op(op)) return HALATION_F64;
+  return input == HALATION_U64 ? HALATION_U64 : HALATION_I64;
 }
 
 halation_view halation_nhwc_view(const void* data, halation_type type, halation_device device,

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
+
+#include "schedules/tuning/reduce.h"
 
 namespace halation::detail::reduce {
 namespace {
@@ -10,7 +13,8 @@ namespace {
 using namespace contract::reduce;
 using enum Reduction::Operation;
 
-constexpr int u8 = HALATION_U8, i64 = HALATION_I64, f32 = HALATION_F32, f64 = HALATION_F64;
+constexpr int u8 = HALATION_U8, i64 = HALATION_I64, u64 = HALATION_U64;
+constexpr int f32 = HALATION_F32, f64 = HALATION_F64;
 
 // Larger factors would leave the estimate of an exact integer too rough.
 constexpr double largest_whole_factor = 0x1p24;
@@ -20,14 +24,28 @@ bool is_exact(const Problem& p) {
   const auto is_whole = [](double factor) {
     return std::abs(factor) <= largest_whole_factor && factor == std::trunc(factor);
   };
-  return !is_float(p.input_type) && !is_float(p.value_type) && p.op != HALATION_REDUCE_NORM2 &&
+  return !is_float(p.input_type) && !is_float(p.value_type) && !is_real_op(p.op) &&
          is_whole(p.alpha) && is_whole(p.beta);
+}
+
+size_t sum_bits(const Problem& p) {
+  return (8 * halation_type_size(p.input_type)) + std::bit_width(static_cast<uint64_t>(p.length));
 }
 
 // With two bits to spare, a mean in f64 also rounds to an integer as the exact one does.
 bool f64_sums_exactly(const Problem& p) {
-  return (8 * halation_type_size(p.input_type)) + std::bit_width(static_cast<uint64_t>(p.length)) <=
-         51;
+  return sum_bits(p) <= 51;
+}
+
+bool takes_magnitudes(const Problem& p) {
+  const bool has_sign = is_float(p.input_type) || !fits_in(p.input_type, u64);
+  return has_sign && (p.op == HALATION_REDUCE_ABSMAX || p.op == HALATION_REDUCE_NORM1);
+}
+
+// The narrowest that holds the type, of those that an argmax by index takes.
+int indexed_type(int type) {
+  if (fits_in(type, f32)) return f32;
+  return fits_in(type, f64) ? f64 : type;
 }
 
 bool counts_values(const Problem& p) {
@@ -35,30 +53,27 @@ bool counts_values(const Problem& p) {
 }
 
 Accumulator extreme_for(const Problem& p) {
-  if (p.input_type == u8 && !p.wants_indices) return {extreme, u8};
-  if (fits_in(p.input_type, f32)) return {p.wants_indices ? first_argmax : extreme, f32};
-  if (fits_in(p.input_type, f64)) return {p.wants_indices ? argmax : extreme, f64};
-  return {argmax, i64};
+  // The magnitude of the lowest integer is none of its type.
+  const bool widens = !is_float(p.input_type) && takes_magnitudes(p);
+  const int type = widens ? indexed_type(p.input_type) : p.input_type;
+  if (widens && type == i64) return {argmax, i64};
+  return {p.wants_indices ? first_argmax : extreme, type};
 }
 
 Accumulator sum_for(const Problem& p) {
   if (p.input_type == f64 || counts_values(p)) return {scaled_sum, f64};
-  if (!is_float(p.input_type) && p.op != HALATION_REDUCE_NORM2) {
-    if (!f64_sums_exactly(p)) return {integer_sum, i64};
-    if (p.input_type == u8) return {sum, u8};
-  }
-  return {sum, fits_in(p.input_type, f32) ? f32 : f64};
+  if (is_float(p.input_type)) return {sum, p.input_type};
+  if (p.op == HALATION_REDUCE_NORM2) return {sum, fits_in(p.input_type, f32) ? f32 : f64};
+  if (sum_bits(p) <= 63) return {whole_sum, p.input_type};
+  return {integer_sum, p.input_type == u64 ? u64 : i64};
 }
 
 Accumulator accumulator_for(const Launcher& launcher, const Problem& p) {
-  const Accumulator wide = p.is_extreme()    ? extreme_for(p)
-                           : !p.is_product() ? sum_for(p)
-                           : is_exact(p)     ? Accumulator(integer_product, i64)
-                                             : Accumulator(product, f64);
-  if (!is_float(p.input_type) || p.input_type == wide.input) return wide;
-  // A variant for the input's own type saves converting it.
-  const Accumulator direct(wide.operation, p.input_type);
-  return direct.outer.runs_on(launcher.isa) ? direct : wide;
+  if (p.is_extreme()) return extreme_for(p);
+  if (is_spread_op(p.op)) return {moments, p.input_type};
+  if (!p.is_product()) return sum_for(p);
+  if (is_exact(p)) return {integer_product, p.input_type == u64 ? u64 : i64};
+  return {product, p.input_type == f32 && launcher.on_cuda() ? f32 : f64};
 }
 
 int flag_if(bool condition, int flag) {
@@ -73,8 +88,12 @@ Strategy fused(const Launcher& launcher, const Problem& p, Strategy strategy, bo
       (own.is(sum, f32) || (own.is(sum, f64) && is_inner && launcher.on_cuda()))) {
     own = {sum_to_f32, own.input};
   }
-  if (!own.is(sum, u8) || is_inner || p.alpha != 1) return strategy;
-  if (p.value_type == i64 && strategy.divisor == 1) own = {sum_to_i64, u8};
+  if (own.operation != whole_sum) return strategy;
+  if (strategy.divisor != 1 || p.alpha != 1 || is_float(p.value_type)) {
+    strategy.flags |= as_real;
+    own.fields[0] = f64;
+  }
+  if (own.input != u8 || is_inner || p.alpha != 1) return strategy;
   const auto reciprocal =
       reciprocal_for(255.0 * static_cast<double>(p.length), strategy.divisor, 16);
   if (p.value_type == u8 && reciprocal) {
@@ -89,8 +108,10 @@ LastState last_state(const Strategy& strategy) {
   if (operation == scaled_sum) return LastState::scaled_sum;
   if (operation == product) return LastState::product;
   if (operation == integer_sum || operation == integer_product) return LastState::wide_integer;
-  if (!strategy.accumulator.is(argmax, i64)) return LastState::real;
-  return strategy.is_unsigned ? LastState::unsigned_integer : LastState::integer;
+  if (operation == moments || operation == joined_moments) return LastState::moments;
+  const int type = strategy.accumulator.fields[0];
+  if (type == u64 || strategy.is_unsigned) return LastState::unsigned_integer;
+  return type == i64 ? LastState::integer : LastState::real;
 }
 
 }  // namespace
@@ -112,9 +133,16 @@ bool Accumulator::ranks_by_position() const {
   return operation == first_argmax || operation == locate;
 }
 
+int64_t Accumulator::longest_run() const {
+  const bool is_narrow = halation_type_size(input) <= 2;
+  const bool is_short = operation == moments || operation == joined_moments ||
+                        (is_narrow && (operation == whole_sum || operation == first_argmax));
+  return is_short ? int64_t{1} << short_run_bits : std::numeric_limits<int64_t>::max();
+}
+
 Strategy first_strategy(const Launcher& launcher, const Problem& p) {
   const Accumulator accumulator = accumulator_for(launcher, p);
-  const bool of_magnitudes = p.op == HALATION_REDUCE_ABSMAX || p.op == HALATION_REDUCE_NORM1;
+  const bool of_magnitudes = takes_magnitudes(p);
   return {.accumulator = accumulator,
           .flags = flag_if(of_magnitudes, magnitudes) |
                    flag_if(p.op == HALATION_REDUCE_NORM2, squares) |
@@ -129,8 +157,9 @@ Strategy next_strategy(const Problem& problem, const Strategy& earlier) {
   Strategy strategy = earlier;
   // A state's first field is the next pass's element. Positions have become indices by then.
   const Accumulator& before = earlier.accumulator;
-  strategy.accumulator = {before.operation == first_argmax ? argmax : before.operation,
+  strategy.accumulator = {before.operation == moments ? joined_moments : before.operation,
                           before.fields[0]};
+  if (before.operation == first_argmax) strategy.accumulator = {argmax, indexed_type(before.input)};
   // An extreme of extremes follows the same rules. A sum's states are plain numbers, and a NaN
   // among them, as from infinities of both signs, is no element to skip.
   strategy.flags = (problem.is_extreme() ? earlier.flags : 0) |
@@ -143,12 +172,23 @@ Strategy as_last(const Launcher& launcher, const Problem& p, Strategy strategy, 
   if (launcher.on_cuda() && strategy.accumulator.is(first_argmax, f32) && p.value_type == 0) {
     strategy.accumulator = {locate, f32};
   }
+  // The fields of short runs would be more bytes than their elements.
+  if (strategy.accumulator.operation == moments && !is_inner && p.beta == 0 &&
+      p.length <= tuning::reduce::max_short_variance) {
+    strategy.accumulator = {variance, strategy.accumulator.input};
+    strategy.flags |= flag_if(p.op == HALATION_REDUCE_STD, root);
+    strategy.divisor = p.ddof;
+    strategy.alpha = p.alpha;
+    return strategy;
+  }
   const double divisor = p.op == HALATION_REDUCE_MEAN ? static_cast<double>(p.length) : 1;
   const bool is_norm2 = p.op == HALATION_REDUCE_NORM2;
   const LastState state = last_state(strategy);
   if (p.is_extreme() && p.alpha == 1 && p.beta == 0) return strategy;
-  if (!p.is_extreme() && state == LastState::real && p.beta == 0 &&
-      (p.alpha == 1 || !is_exact(p))) {
+  const bool is_plain_sum = strategy.accumulator.operation == whole_sum
+                                ? divisor == 1 || !is_exact(p) || f64_sums_exactly(p)
+                                : !p.is_extreme() && state == LastState::real;
+  if (is_plain_sum && p.beta == 0 && (p.alpha == 1 || !is_exact(p))) {
     strategy.flags |= flag_if(is_norm2, root);
     strategy.divisor = divisor;
     strategy.alpha = p.alpha;
@@ -157,8 +197,10 @@ Strategy as_last(const Launcher& launcher, const Problem& p, Strategy strategy, 
   const Result whole = p.value_type == HALATION_U64 ? Result::unsigned_integer : Result::integer;
   strategy.epilogue = {state,
                        is_exact(p) ? whole : Result::real,
-                       flag_if(is_norm2, squares | root) | flag_if(counts_values(p), counted),
-                       divisor,
+                       flag_if(is_norm2, squares | root) |
+                           flag_if(p.op == HALATION_REDUCE_STD, root) |
+                           flag_if(counts_values(p), counted),
+                       is_spread_op(p.op) ? p.ddof : divisor,
                        p.alpha,
                        p.beta};
   return strategy;

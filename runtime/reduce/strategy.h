@@ -25,6 +25,11 @@ struct Accumulator {
   [[nodiscard]] int field_count() const;
   // A position runs against the index, where that falls.
   [[nodiscard]] bool ranks_by_position() const;
+  // The most elements that it takes in a pass.
+  [[nodiscard]] int64_t longest_run() const;
+  [[nodiscard]] TypedKernel<Reduction> kernel(Reduction::Layout layout) const {
+    return Reduction::find({operation, input, layout});
+  }
 
   Reduction::Operation operation;
   int input;

@@ -17,28 +17,31 @@ namespace tuned = tuning::linalg::addmv::cpu;
 
 // The lanes of several rows are added up together.
 void schedule_cpu(InLanes& m, const Pipeline& pipeline) {
-  const Var task("task"), group("group"), stream("stream");
+  const Var task("task"), group("group"), stream("stream"), blocks("blocks");
   const Var &row = m.row, &batch = m.batch, &lane = m.lane;
   Func &partial = m.partial, &total = m.total;
   const int rows = tuned::rows_at_once;
 
   const Expr elements = clamp(m.rows() / tuned::tasks * m.columns(), tuned::min_task_elements,
                               tuned::max_task_elements);
-  const Expr groups = max(1, elements / rows / m.columns());
+  // The K blocks of bytes are short, and come as a batch. So a task goes on along their rows.
+  const int neighbours = m.mat.type().bits() == 8 ? tuned::byte_blocks_at_once : 1;
+  const Expr groups = max(1, elements / (rows * neighbours) / m.columns());
   m.output.split(row, group, row, rows, TailStrategy::GuardWithIf)
       .vectorize(row)
       .split(group, task, group, groups, TailStrategy::GuardWithIf)
       .split(group, stream, group, (groups - 1) / tuned::streams + 1, TailStrategy::GuardWithIf)
-      .reorder(row, stream, group)
-      .fuse(task, batch, task)
+      .split(batch, blocks, batch, neighbours, TailStrategy::GuardWithIf)
+      .reorder(row, batch, stream, group, task, blocks)
+      .fuse(task, blocks, task)
       .parallel(task)
-      .never_partition({task, group, stream});
-  total.compute_at(m.output, stream).bound_extent(row, rows).vectorize(row);
+      .never_partition({task, group, stream, batch});
+  total.compute_at(m.output, batch).bound_extent(row, rows).vectorize(row);
   total.update().atomic().reorder(m.share, row).vectorize(m.share).vectorize(row);
-  partial.compute_at(m.output, stream).bound_extent(row, rows).vectorize(lane).unroll(row);
+  partial.compute_at(m.output, batch).bound_extent(row, rows).vectorize(lane).unroll(row);
   partial.update().reorder(lane, row, m.iteration).vectorize(lane).unroll(row);
-  // Converting halves leaves fewer loads in flight.
-  const Stage loop = m.mat.type().bits() == 16
+  // Converting leaves fewer loads in flight.
+  const Stage loop = m.mat.type() != m.vec.type()
                          ? partial.update()
                          : partial.update().specialize(m.columns() <= tuned::max_prefetched_row);
   for (Stage stage : {Stage(partial), loop}) {

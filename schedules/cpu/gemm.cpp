@@ -3,7 +3,6 @@
 // Prefetches of the panels or the output were no faster.
 #include "generators/linalg/gemm_schedule.h"
 
-#include "schedules/passes/prefetch.h"
 #include "schedules/tuning/linalg.h"
 
 namespace halation::generators::linalg {
@@ -14,7 +13,10 @@ namespace {
 
 namespace tuned = tuning::linalg::gemm::cpu;
 
-void schedule_packed(Gemm& g, const Target& target) {
+}  // namespace
+
+// The output may be the addend, so nothing may be stored twice: every tail is guarded.
+void schedule_cpu(Gemm& g, const Target& target) {
   const Var tile_x("tile_x"), tile_y("tile_y"), task_x("task_x"), task_y("task_y"), task("task");
   const int bytes = g.addend.type().bytes();
   const int lanes = target.natural_vector_size(g.addend.type());
@@ -44,49 +46,23 @@ void schedule_packed(Gemm& g, const Target& target) {
   }
 }
 
-// A tile is one vector wide. A task takes whole products, which mostly lie one after another.
-void schedule_direct(Gemm& g, const Target& target) {
-  const Var tile_x("tile_x"), tile_y("tile_y"), task("task"), vector("vector"), stream("stream");
-  const int lanes = target.natural_vector_size(g.addend.type());
-  const Expr work =
-      cast<int64_t>(g.left_input.width() * g.left_input.height()) * g.right_input.width();
-  const Expr products = max(1, cast<int>(tuned::direct_task_multiply_adds / work));
-  g.output
-      .tile(g.column, g.row, tile_x, tile_y, g.column, g.row, lanes, tuned::direct_rows,
-            TailStrategy::GuardWithIf)
-      .vectorize(g.column)
-      .unroll(g.row)
+// A task takes whole products, which mostly lie one after another.
+void schedule_cpu(SmallGemm& g) {
+  const Var task("task");
+  const RDom& out = g.over_output;
+  const Expr products = max(1, cast<int>(tuned::small_task_multiply_adds / g.multiply_adds));
+  Stage write = g.output.update();
+  write.allow_race_conditions()
+      .vectorize(out[0])
       .split(g.batch, task, g.batch, products, TailStrategy::GuardWithIf)
-      .split(g.batch, stream, g.batch, (products - 1) / tuned::direct_streams + 1,
-             TailStrategy::GuardWithIf)
-      .reorder(stream, g.batch)
       .parallel(task)
-      .never_partition({task, g.batch, stream});
+      .never_partition_all();
   // The sums are so short that loading an addend for nothing costs a tenth of the time.
-  g.output.specialize(!g.has_addend);
-  g.sum.compute_at(g.output, tile_x)
-      .bound_storage(g.column, lanes)
-      .bound_extent(g.row, tuned::direct_rows)
-      .vectorize(g.column, lanes, TailStrategy::RoundUp)
-      .unroll(g.row);
-  g.sum.update()
-      .split(g.column, vector, g.column, lanes, TailStrategy::PredicateLoads)
-      .reorder(g.column, g.row, g.term, vector)
-      .vectorize(g.column)
-      .unroll(g.row)
-      .prefetch(g.right_input, g.term, g.term, 0, PrefetchBoundStrategy::NonFaulting)
-      .prefetch(g.left_input, vector, vector, 0, PrefetchBoundStrategy::NonFaulting);
-}
-
-}  // namespace
-
-// The output may be the addend, so nothing may be stored twice: every tail is guarded.
-void schedule_cpu(Gemm& g, const Target& target, Operands operands, const Pipeline& pipeline) {
-  if (operands == Operands::packed) {
-    schedule_packed(g, target);
-  } else {
-    schedule_direct(g, target);
-    prefetch_into_cache(pipeline, tuned::direct_bytes_ahead);
+  write.specialize(!g.has_addend);
+  g.sum.compute_at(g.output, out[1]);
+  g.sum.update().reorder(g.lane, g.vector, g.row, g.term).never_partition_all();
+  for (Stage stage : {Stage(g.sum), g.sum.update()}) {
+    stage.vectorize(g.lane).unroll(g.vector).unroll(g.row);
   }
 }
 

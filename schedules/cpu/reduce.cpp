@@ -40,7 +40,13 @@ void schedule_cpu(InOrder& a, const Target& target, const Pipeline& pipeline) {
   // loop.
   const int vector_bytes = target.has_feature(Target::AVX2) ? contract::cpu_vector_bytes
                                                             : target.natural_vector_size<uint8_t>();
-  const int lanes = is_scalar ? 1 : vector_bytes / pass.input.type().bytes();
+  // A heavy state would leave the registers, and take minutes to compile for every layout.
+  int state_bytes = 0;
+  for (const Type& field : total.types()) state_bytes += field.bytes();
+  const bool is_heavy = state_bytes > tuned::max_light_state_bytes;
+  const int lanes = is_scalar  ? 1
+                    : is_heavy ? target.natural_vector_size<double>()
+                               : vector_bytes / pass.input.type().bytes();
   const int widest =
       std::min(tuned::max_strip_elements, tuned::strip_bytes / pass.input.type().bytes());
   const Expr width = a.output.output_buffers()[0].width();
@@ -71,7 +77,7 @@ void schedule_cpu(InOrder& a, const Target& target, const Pipeline& pipeline) {
   // A few interleaved channels load whole vectors and shuffle them.
   std::vector<Expr> interleaved;
   const int max_channels =
-      pass.input.type() == Float(32) ? tuned::shuffled_f32_channels : tuned::shuffled_channels;
+      is_heavy ? 0 : tuned::shuffled_channels(pass.element.bytes(), pass.element.is_float());
   for (int channels = 2; channels <= std::min(max_channels, lanes) && lanes >= 4; ++channels) {
     interleaved.push_back(pass.x.stride == channels && pass.r.extent == channels &&
                           pass.r.stride == 1);
@@ -145,15 +151,18 @@ void schedule_cpu(Grey& g, const Target& target, const Pipeline& pipeline) {
   prefetch_into_cache(pipeline, tuned::outer_bytes_ahead);
 }
 
-void schedule_cpu(Epilogue& f, const Target& /*target*/) {
+void schedule_cpu(Epilogue& f, const Target& target) {
   using contract::reduce::LastState;
   Stage real =
       f.output.specialize(f.settings.result == static_cast<int>(contract::reduce::Result::real));
-  for (const LastState state : {LastState::real, LastState::scaled_sum, LastState::product}) {
-    real.specialize(f.settings.state == static_cast<int>(state));
+  for (const LastState state :
+       {LastState::real, LastState::scaled_sum, LastState::product, LastState::moments}) {
+    real.specialize(f.settings.state == static_cast<int>(state))
+        .vectorize(f.i, target.natural_vector_size<double>(), TailStrategy::GuardWithIf);
   }
   f.output.specialize(f.settings.divisor == Expr(1.0))
-      .specialize(f.settings.state == static_cast<int>(LastState::wide_integer));
+      .specialize(f.settings.state == static_cast<int>(LastState::wide_integer))
+      .vectorize(f.i, target.natural_vector_size<double>(), TailStrategy::GuardWithIf);
 }
 
 }  // namespace halation::generators::reduce

@@ -2,6 +2,7 @@
 // of each at once, to keep enough loads in flight.
 #include "schedules/tuning/reduce.h"
 
+#include "contract/reduce.h"
 #include "generators/reduce/schedule.h"
 #include "schedules/cuda/groups.h"
 
@@ -30,6 +31,12 @@ bool ranks_by_position(AccumulatorKind kind) {
   return kind == AccumulatorKind::argmax_by_position || kind == AccumulatorKind::locate;
 }
 
+// Whether a thread's loads and states fit few registers.
+bool is_light(const Bracketing& a) {
+  return a.pass.in_word() == 1 &&
+         (a.pass.element.bits() <= 32 || a.pass.accumulator.identity.size() == 1);
+}
+
 }  // namespace
 
 // A warp reads neighbouring addresses, whether planes or a few interleaved channels are reduced.
@@ -45,7 +52,20 @@ void schedule_cuda(InTiles& a, AccumulatorKind kind) {
   keep_in_registers(a);
   a.states.compute_at(a.output, a.lane).bound_extent(a.item, a.shape.items);
   specialize_flags(a);
-  if (ranks_by_position(kind)) cap_registers(tuned::outer_argmax_registers);
+  if (ranks_by_position(kind) && is_light(a)) cap_registers(tuned::outer_argmax_registers);
+}
+
+void schedule_cuda(InWords& a) {
+  const Var block("block"), own("own"), thread("thread");
+  a.output.split(a.x, a.x, own, a.pass.in_word(), TailStrategy::RoundUp)
+      .split(a.x, block, thread, tuned::threads, TailStrategy::GuardWithIf)
+      .unroll(own)
+      .gpu_threads(thread)
+      .gpu_blocks(block, a.y, a.z)
+      .never_partition_all();
+  keep_in_registers(a);
+  a.states.compute_at(a.output, thread).bound(a.item, 0, a.pass.in_word()).bound_extent(a.lane, 1);
+  specialize_flags(a);
 }
 
 void schedule_cuda(InGroups& a, AccumulatorKind kind) {
@@ -53,7 +73,8 @@ void schedule_cuda(InGroups& a, AccumulatorKind kind) {
   keep_in_registers(a);
   a.states.compute_at(a.joined.states, a.lane);
   specialize_flags(a);
-  if (kind == AccumulatorKind::sum || kind == AccumulatorKind::extreme || ranks_by_position(kind)) {
+  if (is_light(a) && (kind == AccumulatorKind::sum || kind == AccumulatorKind::whole_sum ||
+                      kind == AccumulatorKind::extreme || ranks_by_position(kind))) {
     cap_registers(tuned::inner_registers);
   }
 }
@@ -74,6 +95,7 @@ void schedule_cuda(Epilogue& f) {
   const Var block("block"), thread("thread");
   f.output.gpu_tile(f.i, block, thread, tuned::threads, TailStrategy::GuardWithIf)
       .never_partition_all();
+  f.output.specialize(f.settings.result == static_cast<int>(contract::reduce::Result::real));
 }
 
 }  // namespace halation::generators::reduce

@@ -30,6 +30,8 @@ inline constexpr int streams = 4;
 inline constexpr int bytes_ahead = 1024, max_prefetched_row = 256;
 // By rows. Streams need long tasks, and a small matrix short ones to share.
 inline constexpr int min_task_elements = 1 << 16, max_task_elements = 1 << 18, tasks = 32;
+// K blocks of i8 that a task takes one after another.
+inline constexpr int byte_blocks_at_once = 16;
 // By columns: a task's part of one, whose sums stay in the L1 cache.
 inline constexpr int task_bytes = 32 << 10;
 // By columns, a short K block keeps the streams few.
@@ -99,12 +101,22 @@ inline constexpr int packed_depth = 16;
 inline constexpr long block_depth = 512, block_elements = 5 << 18;
 inline constexpr long busy_outputs = 1 << 14, scratch_elements = 1 << 23;
 
-// Matrices with no longer side do not repay packing.
-inline constexpr long max_direct_side = 48;
-inline constexpr int direct_rows = 8;
-inline constexpr int direct_task_multiply_adds = 1 << 20;
-// Distant runs of products, since a core reads several faster than one.
-inline constexpr int direct_streams = 4, direct_bytes_ahead = 1024;
+// Small products are not packed. Each has the first kernel that takes its columns, which
+// variants.cmake lists too.
+inline constexpr int small_widths[]{3, 4, 7, 8, 15, 16, 24, 32, 48, 64};
+// A product with a side past the first is small only up to the second's depth. A tall one is cut
+// into a batch of the third's rows.
+inline constexpr long max_small_side = 48, max_small_depth = 256, small_rows = 64;
+inline constexpr int small_task_multiply_adds = 1 << 20, small_bytes_ahead = 2048;
+// The hardware follows narrower matrices by itself.
+inline constexpr int min_prefetched_width = 16;
+constexpr int small_tile_rows(int width, int tile_vectors) {
+  if (width < 8) return width == 4 ? 4 : 3;
+  return tile_vectors == 1 ? 8 : 4;
+}
+constexpr int max_small_vectors(bool has_avx512) {
+  return has_avx512 ? 4 : 3;
+}
 
 }  // namespace gemm::cpu
 
@@ -131,5 +143,16 @@ inline constexpr long max_direct_short_side = 32, max_direct_side = 64,
 inline constexpr int direct_threads = 64;
 
 }  // namespace gemm::cuda
+
+// What a default product is left to cuBLAS for.
+namespace gemm::cublas {
+
+// Halide's kernel is faster where the depth and one side are no longer: in f32, for a batch of
+// another real type, and otherwise.
+inline constexpr long max_f32_side = 24, max_batched_side = 16, max_other_side = 6;
+// In f32, it is nearly as fast on matrices with more outputs.
+inline constexpr long max_f32_outputs = 1 << 22;
+
+}  // namespace gemm::cublas
 
 }  // namespace halation::tuning::linalg

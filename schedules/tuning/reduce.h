@@ -13,6 +13,8 @@ inline constexpr long min_halved_width = 1 << 14;
 // A long run of one partial state is a multiple of the first, so whole cache lines. So many lengths
 // are tried, for one that leaves few elements over.
 inline constexpr long run_multiple = 32, lengths_tried = 32;
+// A variance of no more elements is stored by the kernel that adds them up.
+inline constexpr long max_short_variance = 24;
 
 namespace cpu {
 
@@ -27,7 +29,12 @@ inline constexpr int strip_bytes = 32768, max_strip_elements = 8192;
 inline constexpr int planes = 8;
 // So many interleaved channels are loaded as whole vectors and shuffled apart. Each count is a
 // specialisation of the kernel.
-inline constexpr int shuffled_f32_channels = 7, shuffled_channels = 4;
+constexpr int shuffled_channels(int element_bytes, bool is_float) {
+  return element_bytes == 4 && is_float ? 7 : 4;
+}
+
+// Beyond this, a vector holds fewer outputs, and channels are gathered.
+inline constexpr int max_light_state_bytes = 12;
 
 // Short rows are transposed in batches, which hold a whole number of the widest vectors. The kernel
 // prefetches all that lies between the rows, so they must start close together.
@@ -58,13 +65,15 @@ namespace cuda {
 // Both are powers of two. No thread group is smaller than `items`, or larger than a block.
 inline constexpr int threads = 256, items = 4;
 // The elements of each output that a thread loads together.
-inline constexpr int outer_unroll = 2, inner_unroll = 2;
+inline constexpr int outer_unroll = 2, inner_unroll = 2, across_unroll = 8;
 // Left to itself, NVIDIA's assembler takes so few registers for a light accumulator that it waits
 // for each load before it starts the next. 0 is no cap.
 inline constexpr int inner_registers = 48, outer_argmax_registers = 48;
 
 // Of a dense row that one thread reduces alone: more overflow the cache.
 inline constexpr long max_row_alone = 5;
+// A state of over two fields is slow to join, so a thread takes this many times as much.
+inline constexpr long heavy_factor = 4;
 // May lie between a thread group's elements, as its neighbours use them.
 inline constexpr long few_channels = 8;
 // Thread groups take so small a problem whatever its strides, from the cache.

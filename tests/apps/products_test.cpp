@@ -53,6 +53,27 @@ TEST_CASE("halation-gemm takes three axes as a batch", "[apps]") {
   CHECK(shell.read("out.npy") == npy_file("'<f4'", "(2, 1, 1)", bytes_of<float>({21, 43})));
 }
 
+TEST_CASE("halation-gemm takes vectors, and batches that broadcast", "[apps]") {
+  const Shell shell;
+  shell.write("a.npy", npy_file("'<f4'", "(2, 1, 1, 2)", bytes_of<float>({1, 2, 3, 4})));
+  shell.write("b.npy", npy_file("'<f4'", "(2, 2, 1)", bytes_of<float>({1, 10, 0, 1})));
+  shell.write("v.npy", npy_file("'<f4'", "(2,)", bytes_of<float>({1, 10})));
+  shell.succeed("halation-gemm a.npy b.npy -o out.npy");
+  CHECK(shell.read("out.npy") ==
+        npy_file("'<f4'", "(2, 2, 1, 1)", bytes_of<float>({21, 2, 43, 4})));
+  shell.succeed("halation-gemm v.npy b.npy -o out.npy");
+  CHECK(shell.read("out.npy") == npy_file("'<f4'", "(2, 1)", bytes_of<float>({101, 10})));
+  CHECK(shell.output_of("halation-gemm v.npy v.npy") == "101\n");
+}
+
+TEST_CASE("halation-reduce gives variances and deviations", "[apps]") {
+  const Shell shell;
+  shell.write("x.csv", "1000000002\n1000000004\nNaN\n1000000006\n");
+  CHECK(shell.output_of("halation-reduce x.csv --op var --ddof 1 --nan skip") == "4\n");
+  CHECK(shell.output_of("halation-reduce x.csv --op std --ddof 1 --nan skip") == "2\n");
+  CHECK(shell.output_of("halation-reduce x.csv --op std") == "nan\n");
+}
+
 template <class T>
 std::string one_by_one(const std::string& code, const std::vector<T>& parts) {
   return npy_file("'" + code + "'", "(1, 1)", bytes_of(parts));

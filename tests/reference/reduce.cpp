@@ -70,6 +70,19 @@ Outcome sum(const Numbers& run, const Options& options) {
   return total;
 }
 
+// In two passes, the second about the mean.
+Outcome spread(Numbers run, const Options& options) {
+  std::erase_if(run, [&](Number value) { return is_skipped(value, options); });
+  const auto count = static_cast<Number>(run.size());
+  if (count <= options.ddof) return {std::numeric_limits<Number>::quiet_NaN(), 0};
+  Number mean = 0, squares = 0;
+  for (const Number value : run) mean += (value - run[0]) / count;
+  for (const Number value : run) squares += std::pow(value - run[0] - mean, 2);
+  Number result = squares / (count - options.ddof);
+  if (options.op == HALATION_REDUCE_STD) result = std::sqrt(result);
+  return {result, result};
+}
+
 Number integer_sum(const Numbers& run, const Options& options, Number previous) {
   Wide total = 0;
   for (const Number value : run) {
@@ -96,6 +109,8 @@ Outcome reduce_run(const Numbers& run, const Options& options, Number previous, 
     case HALATION_REDUCE_NORM2: outcome = sum(run, options); break;
     case HALATION_REDUCE_PROD:
     case HALATION_REDUCE_PROD_NONZERO: outcome = product(run, options); break;
+    case HALATION_REDUCE_VAR:
+    case HALATION_REDUCE_STD: outcome = spread(run, options); break;
     default: outcome = extreme(run, options);
   }
   if (integers && options.op != HALATION_REDUCE_NORM2 && std::abs(outcome.value) < 0x1p100) {

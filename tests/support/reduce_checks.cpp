@@ -18,6 +18,7 @@ bool is_arg(int op) {
 // The bounds of docs/reference/reduce.md.
 Number error_bound(const ReduceOptions& options, Number length) {
   if (has_indices(options.op)) return options.alpha == 1 && options.beta == 0 ? 0 : 4 * f64_unit;
+  if (is_spread(options.op)) return 0x1p-28;
   return is_product(options.op) ? (length + 4) * f64_unit : 0x1p-40;
 }
 
@@ -25,6 +26,10 @@ Number error_bound(const ReduceOptions& options, Number length) {
 
 bool has_indices(int op) {
   return op == HALATION_REDUCE_MIN || op == HALATION_REDUCE_MAX || op == HALATION_REDUCE_ABSMAX;
+}
+
+bool is_spread(int op) {
+  return op == HALATION_REDUCE_VAR || op == HALATION_REDUCE_STD;
 }
 
 Tensor tensor_for(Random& random, const Shape& shape, halation_type type, int op) {
@@ -51,7 +56,7 @@ void require_as_reference(const Tensor& tensor, const Array& input, const Array&
          WithWorkspace(reduce_workspace(input, output, options, execution())));
 
   const bool integers = !reference::is_real(input.type) && !reference::is_real(output.type) &&
-                        options.op != HALATION_REDUCE_NORM2 &&
+                        options.op != HALATION_REDUCE_NORM2 && !is_spread(options.op) &&
                         options.alpha == std::trunc(options.alpha) &&
                         options.beta == std::trunc(options.beta);
   const auto [values, positions] = reference::reduce(tensor, options, previous, integers);

@@ -24,7 +24,7 @@ typedef enum halation_math {
 } halation_math;
 
 typedef enum halation_library {
-  HALATION_LIBRARY_AUTO = 0, /* as the math mode says */
+  HALATION_LIBRARY_AUTO = 0, /* the faster that keeps the math mode's precision */
   HALATION_LIBRARY_HALIDE = 1,
   HALATION_LIBRARY_CUBLAS = 2 /* where it is installed and takes the product; else Halide */
 } halation_library;
@@ -54,9 +54,10 @@ static inline halation_gemm_options halation_gemm_defaults(void) {
   return options;
 }
 
-/* Strides say how each matrix is stored, leading dimension and all. A first of three axes is a
- * batch, which a single matrix serves whole. `c` may be NULL (zero), any shape that broadcasts to
- * the output's, or the output itself. */
+/* Strides say how each matrix is stored, leading dimension and all. The shapes are those of
+ * numpy.matmul: a factor may be a vector, and axes before the last two are batches, which
+ * broadcast. `c` may be NULL (zero), any shape that broadcasts to the output's, or the output
+ * itself. */
 HALATION_API halation_status halation_gemm(const halation_view* a, const halation_view* b,
                                            const halation_view* c, const halation_view* output,
                                            const halation_gemm_options* options,
@@ -68,6 +69,11 @@ HALATION_API halation_status halation_gemm_workspace(const halation_view* a, con
                                                      const halation_gemm_options* options,
                                                      const halation_execution* execution,
                                                      size_t* bytes);
+
+/* Sets `product` to a dense view of the output's shape, with a's type and device and no data. */
+HALATION_API halation_status halation_gemm_shape(const halation_view* a, const halation_view* b,
+                                                 const halation_gemm_options* options,
+                                                 halation_view* product);
 
 /* Where each product of a batch has its matrices. No two outputs may share an element. */
 typedef struct halation_pointer_batch {

@@ -30,6 +30,13 @@ inline halation_library gemm(const View& a, const View& b, const std::optional<V
   return static_cast<halation_library>(*options.ran);
 }
 
+// That of the output.
+inline Shape gemm_shape(const View& a, const View& b, const GemmOptions& options = {}) {
+  halation_view product{};
+  check(halation_gemm_shape(&a, &b, &options, &product));
+  return View(product).extents();
+}
+
 inline size_t gemm_workspace(const View& a, const View& b, const std::optional<View>& c,
                              const View& output, const GemmOptions& options = {},
                              const Execution& execution = {}) {

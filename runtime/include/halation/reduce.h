@@ -20,7 +20,9 @@ typedef enum halation_reduce_op {
   HALATION_REDUCE_NORM1 = 7,
   HALATION_REDUCE_NORM2 = 8,
   HALATION_REDUCE_ARGMIN = 9,
-  HALATION_REDUCE_ARGMAX = 10
+  HALATION_REDUCE_ARGMAX = 10,
+  HALATION_REDUCE_VAR = 11,
+  HALATION_REDUCE_STD = 12
 } halation_reduce_op;
 
 typedef struct halation_reduce_options {
@@ -35,6 +37,7 @@ typedef struct halation_reduce_options {
   /* NULL, or where min, max and absmax also store their indices. It has the output's shape. An
    * index counts through the reduced axes in C order. */
   const halation_view* indices;
+  double ddof; /* var and std divide by the number of values less this. 0 by default */
 } halation_reduce_options;
 
 static inline halation_reduce_options halation_reduce_defaults(void) {
@@ -45,8 +48,8 @@ static inline halation_reduce_options halation_reduce_defaults(void) {
   return options;
 }
 
-/* The output either lacks the reduced axes or has extent 1 along them, and may be of any type. The
- * input may be of any but u64. */
+/* The output either lacks the reduced axes or has extent 1 along them, and both may be of any real
+ * type. */
 HALATION_API halation_status halation_reduce(const halation_view* input,
                                              const halation_view* output,
                                              const halation_reduce_options* options,
@@ -58,7 +61,8 @@ HALATION_API halation_status halation_reduce_workspace(const halation_view* inpu
                                                        const halation_execution* execution,
                                                        size_t* bytes);
 
-/* The usual type of a result: NumPy's, but i64 for every integer sum, product and norm1. */
+/* The usual type of a result: NumPy's, but i64 for every integer sum, product and norm1 other
+ * than u64's. */
 HALATION_API halation_type halation_reduce_type(halation_reduce_op op, halation_type input);
 
 /* The axes of the two views below. As in cuDNN, they are the same whichever way the memory lies. */

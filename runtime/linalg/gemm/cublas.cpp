@@ -9,6 +9,7 @@
 
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
+#include "runtime/platform/cuda_device.h"
 #include "runtime/platform/cuda_driver.h"
 #include "runtime/platform/unload.h"
 
@@ -64,11 +65,18 @@ bool is_installed() {
 // since a new one may have the address of one that is gone.
 class Handle {
  public:
-  Handle() : lock_(mutex()) {
+  // One that was not asked for is not started where that could fail the call.
+  Handle(bool is_asked_for, void* stream) : lock_(mutex()) {
     static std::map<uint64_t, Started> handles;
     uint64_t id = 0;
     context_id()(nullptr, &id);
-    if (!handles.contains(id)) handles[id] = start(id);
+    if (!handles.contains(id)) {
+      if (!is_asked_for && cuda::is_captured(stream)) return;
+      const std::optional<Started> started = start(id);
+      if (!started && is_asked_for) require_success(status_out_of_memory, "cublasCreate_v2");
+      if (!started) return;
+      handles[id] = *started;
+    }
     started_ = handles[id];
   }
 
@@ -98,18 +106,18 @@ class Handle {
          " failed with cuBLAS status ", status);
   }
 
-  static Started start(uint64_t context) {
+  // Nothing for want of memory, which a later call may find.
+  static std::optional<Started> start(uint64_t context) {
     for (size_t choice = 0; choice < library_names.size(); ++choice) {
       Started started{library(choice)};
       if (started.library == nullptr) continue;
       const int status = invoke(started.library, "cublasCreate_v2", &started.handle);
-      // A later call may find more memory.
-      if (status == status_out_of_memory) require_success(status, "cublasCreate_v2");
+      if (status == status_out_of_memory) return std::nullopt;
       if (status != 0) continue;
       at_unload([context, started] { destroy(started, context); });
       return started;
     }
-    return {};
+    return Started{};
   }
 
   static const cuda::Function<void*, uint64_t*>& context_id() {
@@ -195,7 +203,7 @@ bool cublas_takes(const Product& product) {
 }
 
 bool multiply_with_cublas(Call& call, const Product& product, const Factors& factors,
-                          halation_math math) {
+                          halation_math math, bool is_asked_for) {
   const std::optional<Plan> plan = plan_for(product);
   if (!plan) fail(HALATION_INTERNAL_ERROR, "cuBLAS was given a layout that it does not take");
   const auto& [left, right, addend, output, conjugate_left, conjugate_right] = plan->product;
@@ -206,7 +214,7 @@ bool multiply_with_cublas(Call& call, const Product& product, const Factors& fac
   void* workspace = call.scratch(workspace_bytes);
   if (call.launcher().dry_run) return true;
 
-  const Handle cublas;
+  const Handle cublas(is_asked_for, call.launcher().stream);
   if (!cublas) return false;
   if (addend && !same_elements(*addend, output)) copy(call.launcher(), *addend, output);
   cublas("cublasSetStream_v2", call.launcher().stream);

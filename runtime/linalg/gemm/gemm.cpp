@@ -34,3 +34,8 @@ halation_status halation_gemm_workspace(const halation_view* a, const halation_v
     gemm(checked_request(a, b, c, output, options), execution, &required(bytes, "bytes"));
   });
 }
+
+halation_status halation_gemm_shape(const halation_view* a, const halation_view* b,
+                                    const halation_gemm_options* options, halation_view* product) {
+  return guarded([&] { required(product, "product") = product_shape(a, b, options); });
+}

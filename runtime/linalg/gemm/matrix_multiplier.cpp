@@ -52,10 +52,55 @@ bool is_small(const Launcher& launcher, const Product& product) {
            longer <= tuned::cuda::max_direct_side ||
            element_count(product.output) <= tuned::cuda::max_direct_outputs;
   }
-  return longer <= tuned::cpu::max_direct_side && product.right.strides[2] == 1;
+  return product.right.strides[2] == 1 && product.columns() > 1 &&
+         product.columns() <= std::ranges::max(tuned::cpu::small_widths) &&
+         (longer <= tuned::cpu::max_small_side || product.depth() <= tuned::cpu::max_small_depth);
 }
 
-void multiply_small(const Launcher& launcher, const Product& product, double alpha, double beta) {
+void multiply_small_on_cpu(const Launcher& launcher, const Product& product, double alpha,
+                           double beta) {
+  // Threads share a batch, so a tall product is made one.
+  constexpr int64_t rows = tuned::cpu::small_rows;
+  if (product.batch() == 1 && product.rows() >= 2 * rows) {
+    const int64_t count = product.rows() / rows;
+    Product pieces = product.part(1, 0, rows);
+    pieces.right.shape[0] = count;
+    pieces.right.strides[0] = 0;
+    for (View* view : {&pieces.left, &pieces.output, pieces.addend ? &*pieces.addend : nullptr}) {
+      if (view == nullptr) continue;
+      view->shape[0] = count;
+      view->strides[0] = rows * view->strides[1];
+    }
+    multiply_small_on_cpu(launcher, pieces, alpha, beta);
+    if (const int64_t rest = product.rows() % rows; rest > 0) {
+      multiply_small_on_cpu(launcher, product.part(1, count * rows, rest), alpha, beta);
+    }
+    return;
+  }
+  using enum kernels::SmallGemm::Layout;
+  constexpr std::array layouts{width3,  width4,  width7,  width8,  width15,
+                               width16, width24, width32, width48, width64};
+  const auto& widths = tuned::cpu::small_widths;
+  static_assert(layouts.size() == std::size(widths));
+  const int type = product.left.type;
+  const auto bytes =
+      static_cast<int64_t>(halation_type_size(type)) * product.rows() * product.depth();
+  launcher.run(
+      kernels::SmallGemm::find(
+          {.type = type,
+           .layout = layouts[std::ranges::lower_bound(widths, product.columns()) - widths]}),
+      {.ahead = ceil_div(tuned::cpu::small_bytes_ahead, bytes),
+       .alpha = alpha,
+       .beta = beta,
+       .has_addend = product.addend.has_value(),
+       .left = buffer_of(product.left),
+       .right = buffer_of(product.right),
+       .addend = buffer_of(product.addend_or_stand_in()),
+       .output = buffer_of(product.output)});
+}
+
+void multiply_small_on_cuda(const Launcher& launcher, const Product& product, double alpha,
+                            double beta) {
   const std::array buffers{buffer_of(product.left), buffer_of(product.right),
                            buffer_of(product.addend_or_stand_in()), buffer_of(product.output)};
   const auto in_vec4s = [](const Buffer& buffer) {
@@ -146,7 +191,8 @@ void multiply_matrices(Call& call, const Product& product, double alpha, double 
       call.launcher().for_work(element_count(product.output) *
                                ceil_div(product.depth(), tuned::multiply_adds_per_operation));
   if (is_small(launcher, product)) {
-    multiply_small(launcher, product, alpha, beta);
+    (launcher.on_cuda() ? multiply_small_on_cuda : multiply_small_on_cpu)(launcher, product, alpha,
+                                                                          beta);
   } else {
     multiply_packed(call, launcher, product, alpha, beta);
   }

@@ -100,7 +100,9 @@ void gemm_batch(const GemmRequest& request, const halation_pointer_batch* given,
   const auto batch =
       read_options(&required(given, "batch"), halation_pointer_batch_defaults(), "batch");
   if (batch.count < 0) refuse("batch.count is ", batch.count, "; it may not be negative");
-  require_rank(request.operands[2].view, 2, "output");
+  for (const Operand& matrix : std::span(request.operands).first(3)) {
+    require_rank(matrix.view, 2, matrix.name);
+  }
   const bool is_empty = batch.count == 0 || element_count(request.product.output) == 0;
   const std::vector<Product> products =
       is_empty ? std::vector<Product>{} : read_products(request, batch, execution);

@@ -10,11 +10,15 @@
 namespace halation::detail::linalg {
 
 struct GemmRequest {
-  Product product;  // of the caller's views
+  Product product;  // of the caller's views, with one batch axis or more
   Factors factors;
   halation_gemm_options options;
   std::vector<Operand> operands;
 };
+
+// As a dense view of a's type, with no data.
+View product_shape(const halation_view* a, const halation_view* b,
+                   const halation_gemm_options* options);
 
 GemmRequest checked_request(const halation_view* a, const halation_view* b, const halation_view* c,
                             const halation_view* output, const halation_gemm_options* options);

@@ -179,11 +179,31 @@ TEST_CASE("a math mode says which library ran", "[gemm][cublas]") {
       GENERATE(HALATION_LIBRARY_AUTO, HALATION_LIBRARY_HALIDE, HALATION_LIBRARY_CUBLAS);
   CAPTURE(options.math, options.library);
   const bool lowers = options.math != HALATION_MATH_EXACT;
-  const bool by_cublas = on_gpu() && options.library != HALATION_LIBRARY_HALIDE &&
-                         (lowers || options.library == HALATION_LIBRARY_CUBLAS);
+  const bool by_cublas = on_gpu() && options.library != HALATION_LIBRARY_HALIDE;
   REQUIRE(gemm(left, right, {}, output, options, execution()) ==
           (by_cublas ? HALATION_LIBRARY_CUBLAS : HALATION_LIBRARY_HALIDE));
   require_values(output, Numbers(size_t{256} * 256, by_cublas && lowers ? 256 : 256 + 0x1p-6L));
+}
+
+TEST_CASE("by default, cuBLAS runs where it is faster and keeps the rules", "[gemm][cublas]") {
+  const auto by_default = [](halation_type type, int64_t side, int64_t depth, double alpha = 1) {
+    CAPTURE(type, side, depth, alpha);
+    const Array output({side, side}, type);
+    const Array addend = Array::filled({side}, type, 64);
+    const halation_library ran =
+        gemm(Array::filled({side, depth}, type, 0x1p-6), Array::filled({depth, side}, type, 1),
+             addend, output, {alpha, 2}, execution());
+    require_values(output, Numbers(side * side, (alpha * static_cast<double>(depth) / 64) + 128));
+    return ran;
+  };
+  const halation_library faster = on_gpu() ? HALATION_LIBRARY_CUBLAS : HALATION_LIBRARY_HALIDE;
+  for (const halation_type type : {HALATION_F16, HALATION_BF16, HALATION_F64}) {
+    CHECK(by_default(type, 128, 128) == faster);
+    CHECK(by_default(type, 40, 20480) == faster);
+    CHECK(by_default(type, 128, 128, 0) == HALATION_LIBRARY_HALIDE);
+  }
+  CHECK(by_default(HALATION_F32, 16, 16) == HALATION_LIBRARY_HALIDE);
+  CHECK(by_default(HALATION_F32, 32, 1 << 17) == HALATION_LIBRARY_HALIDE);
 }
 
 TEST_CASE("a refused GEMM says why, and writes nothing", "[gemm]") {
@@ -203,7 +223,10 @@ TEST_CASE("a refused GEMM says why, and writes nothing", "[gemm]") {
   refused("c has shape [2, 3], which does not broadcast to the product's [2, 2]", a, b, a);
   refused("a has shape [2, 2, 3] and b has [3, 3, 2], so their batches differ",
           Array({2, 2, 3}, HALATION_F32), Array({3, 3, 2}, HALATION_F32));
-  refused("b has shape [3]; it needs 2 axes", a, Array({3}, HALATION_F32));
+  refused("b has shape []; it needs 1 axis or more", a, Array(Shape{}, HALATION_F32));
+  refused("a has shape [2, 3] and b has [2], so 3 columns meet 2 rows", a,
+          Array({2}, HALATION_F32));
+  refused("output has shape [2, 2] and the product has [2]", a, Array({3}, HALATION_F32));
   refused("b is f64 and a is f32", a, Array({3, 2}, HALATION_F64));
   refused("output is f32 and a is i8; it must be i8 or i32 or i64", Array({2, 3}, HALATION_I8),
           Array({3, 2}, HALATION_I8));

@@ -63,6 +63,12 @@ halation_library check_random_gemm(Random& random, const ProductDraw& draw, cons
   return ran;
 }
 
+GemmOptions by_halide() {
+  GemmOptions options;
+  options.library = HALATION_LIBRARY_HALIDE;
+  return options;
+}
+
 Sizes sizes_up_to(Random& random, const Sizes& limits) {
   const int64_t multiple = random.pick({1, 1, 4});
   const auto extent = [&](int64_t limit) {
@@ -84,16 +90,39 @@ TEST_CASE("random GEMM agrees with the reference", "[gemm]") {
                                     {5, 3, 3, 12'000},
                                     {4, 100, 1, 300},
                                     {4, 1, 100, 300}});
-  REQUIRE(check_random_gemm(random, ProductDraw(random), sizes_up_to(random, limits)) ==
+  const Sizes sizes = sizes_up_to(random, limits);
+  REQUIRE(check_random_gemm(random, ProductDraw(random), sizes, by_halide()) ==
           HALATION_LIBRARY_HALIDE);
+  // By default, that may be cuBLAS.
+  if (on_gpu()) check_random_gemm(random, ProductDraw(random), sizes);
 }
 
 TEST_CASE("every size around a register tile works", "[gemm]") {
   const halation_type type = GENERATE(HALATION_F32, HALATION_F64);
   Random random(type);
   for (int64_t size = 1; size <= 70; ++size) {
-    check_random_gemm(random, ProductDraw(random, type), {1, size, 71 - size, 1 + (size % 9)});
-    check_random_gemm(random, ProductDraw(random, type), {2, size, size, size % 5});
+    check_random_gemm(random, ProductDraw(random, type), {1, size, 71 - size, 1 + (size % 9)},
+                      by_halide());
+    check_random_gemm(random, ProductDraw(random, type), {2, size, size, size % 5}, by_halide());
+  }
+}
+
+TEST_CASE("small products of every width add to their output once", "[gemm]") {
+  const halation_type type = GENERATE(HALATION_F32, HALATION_F64);
+  Random random(type);
+  for (int64_t columns = 2; columns <= 65; ++columns) {
+    const int64_t rows = random.one_in(8) ? 150 : random.between(2, 11);
+    const Tensor left = random.integers({3, rows, 5}, -9, 9);
+    const Tensor right = random.integers({3, 5, columns}, -9, 9);
+    Tensor sums = random.integers({3, rows, columns}, -9, 9);
+    const Array c(sums, type);
+    gemm(Array(left, type), Array(right, type), c, c, by_halide(), execution());
+    reference::for_each_index({3, rows, columns, 5}, [&](const Shape& at) {
+      sums.values[sums.offset({at[0], at[1], at[2]})] +=
+          left.at({at[0], at[1], at[3]}) * right.at({at[0], at[3], at[2]});
+    });
+    CAPTURE(type, rows, columns);
+    require_values(c, sums.values);
   }
 }
 
@@ -101,7 +130,7 @@ TEST_CASE("products past a block of panels agree with the reference", "[gemm]") 
   const int seed = GENERATE(range(0, 3));
   Random random(seed);
   const auto check = [&](halation_type type, const Sizes& sizes) {
-    check_random_gemm(random, ProductDraw(random, type), sizes);
+    check_random_gemm(random, ProductDraw(random, type), sizes, by_halide());
   };
   check(seed == 0 ? HALATION_F64 : HALATION_F32, {1, 130 + seed, 129, 600 + seed});
   check(seed == 1 ? HALATION_F64 : HALATION_F32, {1, 512 + seed, 640 + seed, 32 + seed});

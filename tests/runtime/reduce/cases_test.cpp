@@ -20,6 +20,11 @@ ReduceOptions to_last_index(ReduceOptions options) {
   return options;
 }
 
+ReduceOptions with_ddof(ReduceOptions options, double ddof) {
+  options.ddof = ddof;
+  return options;
+}
+
 ReduceOptions scaled(ReduceOptions options, double alpha, double beta) {
   options.alpha = alpha;
   options.beta = beta;
@@ -93,7 +98,11 @@ TEST_CASE("each op of one run, in every signed type", "[reduce]") {
   CAPTURE(type);
   Numbers results;
   for (const auto op : all_reduce_ops) results.push_back(result_of({2, -6, 0, 3}, type, op));
-  REQUIRE(results == Numbers{-1, -0.25, 0, -36, -6, 3, 6, 11, 7, 1, 3});
+  REQUIRE(results ==
+          Numbers{-1, -0.25, 0, -36, -6, 3, 6, 11, 7, 1, 3,
+                  reference::stored(12.1875, halation_reduce_type(HALATION_REDUCE_VAR, type)),
+                  reference::stored(std::sqrt(12.1875),
+                                    halation_reduce_type(HALATION_REDUCE_STD, type))});
 }
 
 TEST_CASE("result types are NumPy's, with i64 for integer sums", "[reduce]") {
@@ -104,8 +113,8 @@ TEST_CASE("result types are NumPy's, with i64 for integer sums", "[reduce]") {
     }
     return names;
   };
-  REQUIRE(types(HALATION_U8) == "i64 f64 i64 i64 u8 u8 u8 i64 f64 i64 i64 ");
-  REQUIRE(types(HALATION_F16) == "f16 f16 f16 f16 f16 f16 f16 f16 f16 i64 i64 ");
+  REQUIRE(types(HALATION_U8) == "i64 f64 i64 i64 u8 u8 u8 i64 f64 i64 i64 f64 f64 ");
+  REQUIRE(types(HALATION_F16) == "f16 f16 f16 f16 f16 f16 f16 f16 f16 i64 i64 f16 f16 ");
 }
 
 TEST_CASE("NaN wins a maximum or minimum, unless it is skipped", "[reduce]") {
@@ -300,6 +309,37 @@ TEST_CASE("an empty sum is 0, a product 1 and a mean NaN, and an empty extreme i
   require(scaled({HALATION_REDUCE_PROD, {-1}}, 2, 3), 5);
 }
 
+TEST_CASE("variances and deviations", "[reduce]") {
+  const ReduceOptions var(HALATION_REDUCE_VAR, {-1}), deviation(HALATION_REDUCE_STD, {-1});
+  const Numbers eight{2, 4, 4, 4, 5, 5, 7, 9};
+  for (const halation_type type : all_types) {
+    CAPTURE(type);
+    REQUIRE(result_of(eight, type, var) == 4);
+    REQUIRE(result_of(eight, type, deviation) == 2);
+    REQUIRE(result_of(eight, type, with_ddof(var, 4)) == 8);
+    REQUIRE(result_of({7}, type, var) == 0);
+    REQUIRE(std::isnan(result_of({7}, type, with_ddof(var, 1))));
+    REQUIRE(std::isnan(result_of({}, type, var)));
+  }
+  REQUIRE(result_of({1e9, 1e9 + 1}, HALATION_F64, var) == 0.25);
+  REQUIRE(result_of(Numbers(100, 0.1), HALATION_F64, var) == 0);
+  REQUIRE(result_of({0x1p100, -0x1p100}, HALATION_F32, deviation) == 0x1p100);
+  REQUIRE(result_of({1e200, -1e200, 3}, HALATION_F64, var) == infinity);
+  REQUIRE(std::isnan(result_of({1, infinity}, HALATION_F32, var)));
+  REQUIRE(std::isnan(result_of({nan, 1, 3}, HALATION_F32, var)));
+  REQUIRE(result_of({nan, 1, nan, 3}, HALATION_F32, skipping_nan(with_ddof(var, 1))) == 2);
+  REQUIRE(std::isnan(result_of({nan, nan}, HALATION_F16, skipping_nan(var))));
+}
+
+TEST_CASE("u64 reduces past the range of i64", "[reduce]") {
+  const Number top = 0x1p63L;
+  REQUIRE(result_of({top, 5}, HALATION_U64, {HALATION_REDUCE_SUM, {-1}}) == top + 5);
+  REQUIRE(result_of({top, top}, HALATION_U64, {HALATION_REDUCE_SUM, {-1}}) == (2 * top) - 1);
+  REQUIRE(result_of({top + 1, 1}, HALATION_U64, {HALATION_REDUCE_PROD, {-1}}) == top + 1);
+  REQUIRE(result_of({3, top + 1, top}, HALATION_U64, {HALATION_REDUCE_ARGMAX, {-1}}) == 1);
+  REQUIRE(result_of({top + 1, 3}, HALATION_U64, {HALATION_REDUCE_ABSMAX, {-1}}) == top + 1);
+}
+
 TEST_CASE("a refused reduction says why, and writes nothing", "[reduce]") {
   const Array input(Tensor::filled({2, 3}, 1), HALATION_F32);
   const Array output({2}, HALATION_F32);
@@ -325,11 +365,10 @@ TEST_CASE("a refused reduction says why, and writes nothing", "[reduce]") {
   ReduceOptions unknown(HALATION_REDUCE_SUM, {1});
   unknown.nan_rule = 2;
   refused("options.nan_rule is 2", unknown);
-  unknown.op = 11;
-  refused("options.op is 11", unknown);
-  require_refusal(HALATION_UNSUPPORTED, "input is u64", [&] {
-    reduce(Array({2, 3}, HALATION_U64), output, {HALATION_REDUCE_SUM, {1}}, execution());
-  });
+  unknown.op = 13;
+  refused("options.op is 13", unknown);
+  refused("only var and std", with_ddof({HALATION_REDUCE_SUM, {1}}, 1));
+  refused("options.ddof is -1", with_ddof({HALATION_REDUCE_VAR, {1}}, -1));
   REQUIRE(output.untouched());
   REQUIRE(indices.untouched());
 }

@@ -6,8 +6,7 @@ namespace {
 
 halation_type random_input_type(Random& random) {
   if (random.one_in(2)) return random.pick({HALATION_U8, HALATION_F32});
-  const halation_type type = random.any_type();
-  return type == HALATION_U64 ? HALATION_I64 : type;
+  return random.any_type();
 }
 
 // Any op, types, rules and layouts, over the given axes.
@@ -18,6 +17,7 @@ void require_random_reduction(Random& random, const Shape& shape, const std::vec
   ReduceOptions options(op, axes);
   options.nan_rule = random.pick({HALATION_NAN_PROPAGATE, HALATION_NAN_SKIP});
   options.last_index = random.one_in(2) ? 1 : 0;
+  if (is_spread(op)) options.ddof = random.pick({0.0, 1.0, 2.5});
   if (op != HALATION_REDUCE_ARGMIN && op != HALATION_REDUCE_ARGMAX && random.one_in(3)) {
     options.alpha = random.pick({1.0, -3.0, 0.3});
     options.beta = random.pick({0.0, 1.0, -2.0, 0.7});
@@ -114,18 +114,73 @@ TEST_CASE("many short rows, with gaps between them or without", "[reduce]") {
                        options, has_indices(op) && random.one_in(2) ? &indices : nullptr);
 }
 
+// Each has a kernel of its own on one device or the other: short rows and long ones, interleaved
+// channels and planes, in whole words and not.
 TEST_CASE("every op of every type, along rows and across them", "[reduce]") {
-  const halation_type from =
-      GENERATE(filter([](int type) { return type != HALATION_U64; }, from_range(all_types)));
+  const halation_type from = GENERATE(from_range(all_types));
+  const auto [shape, axis] = GENERATE(table<Shape, int>({{{3, 70}, 0},
+                                                         {{3, 70}, 1},
+                                                         {{70, 3}, 1},
+                                                         {{40, 8}, 1},
+                                                         {{5, 136}, 1},
+                                                         {{3, 132}, 0},
+                                                         {{29, 132}, 0},
+                                                         {{29, 131}, 0},
+                                                         {{20, 28}, 1},
+                                                         {{20, 32}, 1}}));
   Random random(from);
   for (const halation_reduce_op op : all_reduce_ops) {
-    const Tensor tensor = tensor_for(random, {3, 70}, from, op);
-    for (const int axis : {0, 1}) {
-      CAPTURE(from, op, axis);
-      require_as_reference(tensor, Array(tensor, from),
-                           Array({tensor.shape[1 - axis]}, halation_reduce_type(op, from)),
-                           {op, {axis}});
+    Tensor tensor = tensor_for(random, shape, from, op);
+    if (reference::is_real(from)) tensor.values[random.between(0, 200)] = nan;
+    ReduceOptions options(op, {axis});
+    options.nan_rule = random.pick({HALATION_NAN_PROPAGATE, HALATION_NAN_SKIP});
+    options.last_index = random.one_in(2) ? 1 : 0;
+    CAPTURE(from, op, shape, axis, options.nan_rule, options.last_index);
+    const Array indices({shape[1 - axis]}, HALATION_I64);
+    const Array input(tensor, from, {.edge = Edge::start});
+    const Array output({shape[1 - axis]}, halation_reduce_type(op, from));
+    require_as_reference(tensor, input, output, options);
+    if (has_indices(op)) require_as_reference(tensor, input, output, options, &indices);
+  }
+}
+
+TEST_CASE("long runs of an integer type's least and largest", "[reduce]") {
+  const halation_type from =
+      GENERATE(filter([](int type) { return !reference::is_real(type); }, from_range(all_types)));
+  const int64_t length = GENERATE(9, 1 << 14, (1 << 14) + 8, 70'000);
+  for (const Number end : {-infinity, infinity}) {
+    Tensor tensor = Tensor::filled({length}, reference::stored(end, from));
+    const Array input(tensor, from, {.edge = Edge::start});
+    for (const halation_reduce_op op :
+         {HALATION_REDUCE_MEAN, HALATION_REDUCE_NORM1, HALATION_REDUCE_VAR, HALATION_REDUCE_ARGMIN,
+          HALATION_REDUCE_ARGMAX}) {
+      ReduceOptions options(op, {0});
+      options.last_index = length > 1 << 14 ? 1 : 0;
+      CAPTURE(from, length, end, op);
+      require_as_reference(tensor, input, Array({1}, halation_reduce_type(op, from)), options);
     }
+  }
+}
+
+TEST_CASE("a variance keeps the digits of values far from 0, and of those after an outlier",
+          "[reduce]") {
+  const auto [type, offset] = GENERATE(table<halation_type, Number>({{HALATION_F64, 1e9},
+                                                                     {HALATION_F64, -1e15},
+                                                                     {HALATION_I32, 1e9},
+                                                                     {HALATION_F32, 1e7},
+                                                                     {HALATION_U16, 65534}}));
+  const auto [shape, axis] =
+      GENERATE(table<Shape, int>({{{90'001, 1}, 0}, {{3000, 20}, 0}, {{50, 8}, 1}}));
+  Random random(type);
+  Tensor tensor = random.integers(shape, 0, 1);
+  for (Number& value : tensor.values) value += offset;
+  for (const Number first : {offset, Number{0}}) {
+    tensor.values[0] = first;
+    ReduceOptions options(HALATION_REDUCE_VAR, {axis});
+    options.ddof = 1;
+    CAPTURE(type, offset, shape, first);
+    require_as_reference(tensor, Array(tensor, type), Array({shape[1 - axis]}, HALATION_F64),
+                         options);
   }
 }
 
@@ -164,7 +219,8 @@ TEST_CASE("a result has the same bits on every run and at every thread count", "
   const halation_type type = GENERATE(HALATION_F32, HALATION_F64);
   Random random(3);
   const Array input(random.tensor({7, 40'001, 3}, type), type);
-  for (const halation_reduce_op op : {HALATION_REDUCE_SUM, HALATION_REDUCE_NORM2}) {
+  for (const halation_reduce_op op :
+       {HALATION_REDUCE_SUM, HALATION_REDUCE_NORM2, HALATION_REDUCE_VAR}) {
     for (const Shape& result :
          {Shape{1, 1, 1}, {1, 1, 3}, {7, 1, 3}, {1, 40'001, 1}, {1, 40'001, 3}}) {
       const auto with_threads = [&](int threads) {
