@@ -10,7 +10,7 @@ from ..library import Array, Op, Reals
 from ..machine import Peers
 from .grid import Cell
 
-# PyTorch only stores these.
+# PyTorch only stores and converts these.
 STORED_TYPES = ("u16", "u32", "u64")
 
 
@@ -31,7 +31,7 @@ def peers(cell: Cell, array: Array) -> Peers:
     axis = None if cell.axes == "all" else cell.axis
     if cell.type != "bf16":
         found["CuPy"] = partial(getattr(cupy, cell.op.name.lower()), cupy.asarray(array), axis=axis)
-    if cell.type in STORED_TYPES:
+    if cell.type in STORED_TYPES and cell.op != Op.VAR:
         return found
     if cell.op != Op.VAR:
         function = {Op.SUM: torch.sum, Op.MAX: torch.amax, Op.ARGMAX: torch.argmax}[cell.op]

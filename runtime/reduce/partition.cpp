@@ -89,7 +89,10 @@ bool should_run_inner(const Launcher& launcher, const Pass& pass) {
   const int64_t in_word = contract::reduce::row_word_bytes / element_bytes(pass);
   const bool has_words = pass.strategy.accumulator.kernel(Reduction::Layout::outer_words) &&
                          pass.reduced_axis.strides[in_source] == 1 && length % in_word == 0;
-  return length > tuned::cuda::max_row_alone * (has_words ? in_word : weight_of(pass)) &&
+  // A variance has a kernel for rows that one thread takes.
+  const bool is_variance = pass.strategy.accumulator.operation == Reduction::Operation::moments;
+  const int64_t unpacked = is_variance ? weight_of(pass) : 1;
+  return length > tuned::cuda::max_row_alone * (has_words ? in_word : unpacked) &&
          (inner_count(pass) <= tuned::cuda::few_channels ||
           (outputs <= tuned::cuda::few_outputs && outputs * length <= tuned::cuda::few_elements));
 }

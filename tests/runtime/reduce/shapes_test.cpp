@@ -141,6 +141,12 @@ TEST_CASE("every op of every type, along rows and across them", "[reduce]") {
     const Array output({shape[1 - axis]}, halation_reduce_type(op, from));
     require_as_reference(tensor, input, output, options);
     if (has_indices(op)) require_as_reference(tensor, input, output, options, &indices);
+    // With a beta, even a short run leaves its moments to the epilogue.
+    options.beta = 1;
+    if (is_spread(op)) {
+      require_as_reference(tensor, input, Array::filled(output.extents(), HALATION_F64, 1),
+                           options);
+    }
   }
 }
 
