@@ -13,7 +13,10 @@ from .stencil.cells import cells as filter_cells
 
 NAME_WIDTH = 36
 ENOUGH_SHARE = 0.85
-MEAN_TARGETS = {"filter": {"cpu": 1.5, "cuda": 5}, "reduce": {"cpu": 2, "cuda": 2}}
+MEAN_TARGETS: dict[str, dict[str, float]] = {
+    "filter": {"cpu": 1.5, "cuda": 5},
+    "reduce": {"cpu": 2, "cuda": 2},
+}
 
 # A cell's name, and what gives its result and every contender's time as text.
 Timed = tuple[str, Callable[[], tuple[Result, str]]]

@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..library import Array, Op, Reals
-from ..machine import Peers
+from ..machine import Contender, Peers
 from .grid import Cell
 
 OPENCV_TYPES = ("u8", "i8", "u16", "i16", "i32", "f32", "f64")
@@ -42,13 +42,13 @@ def by_opencv(cell: Cell, array: Array) -> Peers:
         return {}
     if cell.axes == "all":
         image = array.reshape(-1, 4096)
-        whole = {
+        whole: dict[Op, Contender] = {
             Op.SUM: lambda: cv2.sumElems(image)[0],
             Op.MAX: lambda: cv2.minMaxLoc(image)[1],
             Op.ARGMAX: lambda: np.dot(cv2.minMaxLoc(image)[3], (1, 4096)),
-            Op.VAR: lambda: cv2.meanStdDev(image)[1] ** 2,
-        }[cell.op]
-        return {"OpenCV": lambda: np.array([whole()])}
+            Op.VAR: lambda: np.square(cv2.meanStdDev(image)[1]),
+        }
+        return {"OpenCV": lambda: np.array([whole[cell.op]()])}
     if cell.op == Op.ARGMAX:
         return {"OpenCV": partial(cv2.reduceArgMax, array, cell.axis)}
     if cell.op == Op.VAR or cell.type not in OPENCV_SUMS:
