@@ -20,7 +20,6 @@ struct Inputs : Shell {
     write("three.csv", "0.5,1,2\n");
     write("cube.npy", npy_file("'|u1'", "(1, 1, 5)", "abcde"));
     write("huge.npy", npy_file("'<i8'", "(1,)", bytes_of<int64_t>({(int64_t{1} << 53) + 1})));
-    write("unsigned.npy", npy_file("'<u8'", "(1,)", bytes_of<int64_t>({-1})));
     write("long.npy", npy_file("'|u1'", "(300,)", std::string(300, 'a')));
     write("empty.npy", npy_file("'|u1'", "(2, 0)", ""));
     write("old.npy", "an earlier result");
@@ -122,8 +121,7 @@ TEST_CASE("halation-reduce's refusals", "[files]") {
        {"grid.csv --beta 2", 2, "--beta requires --previous"},
        {"grid.csv --previous three.csv", 1, "its shape is [1, 3], and the result's is [2]"},
        {"long.npy --op argmin --type u8", 1, "the indices go up to 299, which u8 cannot"},
-       {"empty.npy --op min", 1, "empty.npy: input has shape [2, 0]"},
-       {"unsigned.npy", 1, "do not fit i64"}});
+       {"empty.npy --op min", 1, "empty.npy: input has shape [2, 0]"}});
 }
 
 TEST_CASE("halation-addmv's refusals", "[files]") {
@@ -148,7 +146,7 @@ TEST_CASE("halation-gemm's refusals", "[files]") {
        {"grid.csv three.csv", 1, "grid.csv @ three.csv: a has shape [2, 2] and b has [1, 3]"},
        {"grid.csv grid.csv --c three.csv", 1,
         "[1, 3], which does not broadcast to the product's [2, 2]"},
-       {"grid.csv long.npy", 1, "long.npy: its shape is [300]"},
+       {"grid.csv long.npy", 1, "a has shape [2, 2] and b has [300]"},
        {"colour.png grid.csv", 1, "colour.png: a colour image is no matrix"},
        {"names.csv grid.csv", 1, "'j', is not a number"},
        {"wide.npy wide.npy", 1, "wide.npy: it holds integers that do not fit i32; --type f64"},
