@@ -135,8 +135,8 @@ Accumulator argmax_by_index(Type element, const Settings& s) {
   const auto term = [=](const Element& e) {
     const Expr rank =
         (index_at(e.position, s) + (e.carried[0] & s.mask(continued, Int(64)))) ^ reverse;
-    const State own(key_with_ties(e.value, s), rank,
-                    element.is_float() ? s.taken_bits(e.value) : bits_of(e.value));
+    State own(key_with_ties(e.value, s), rank,
+              element.is_float() ? s.taken_bits(e.value) : bits_of(e.value));
     if (!element.is_int()) return own;
     const Expr size = cast(key, magnitude_of(e.value));
     return select(s.has(magnitudes), State(size ^ key.min(), rank, size), own);

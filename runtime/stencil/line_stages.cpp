@@ -121,7 +121,7 @@ Stage box_stage(const Planner& planner, const Run& column, const Run& row, int t
   arguments.line_terms = levels.line_terms;
   arguments.level_terms = std::ssize(levels.terms) - levels.line_terms;
   const auto columns = [](bool is_sum, size_t bytes) {
-    return tuned::cpu::box_vectors(is_sum, true) * contract::cpu_vector_bytes /
+    return int64_t{tuned::cpu::box_vectors(is_sum, true)} * contract::cpu_vector_bytes /
            static_cast<int64_t>(bytes);
   };
   return {.types = {type, type},
