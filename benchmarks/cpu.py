@@ -50,6 +50,8 @@ class Cpu:
         return array
 
     def difference(self, first: Array, second: Array) -> float:
+        if np.iscomplexobj(first):
+            return float(np.abs(first - second).max())
         return float((np.maximum(first, second) - np.minimum(first, second)).max())
 
     def copy(self, size: int) -> Contender:

@@ -49,6 +49,8 @@ class Cuda:
         if first.dtype == torch.uint16:  # which PyTorch only stores
             first = first.int()
         second = torch.as_tensor(second).to(first)
+        if first.is_complex():
+            return float((first - second).abs().max())
         return float((torch.maximum(first, second) - torch.minimum(first, second)).max())
 
     def copy(self, size: int) -> Contender:

@@ -30,6 +30,7 @@ TYPES = {
     "float64": 10,
     "float16": 11,
     "bfloat16": 12,
+    "complex64": 13,
 }
 CPU, CUDA = 1, 2
 
@@ -141,6 +142,8 @@ class CountResults(Structure):
         ("indices", POINTER(View)),
         ("selected_found", POINTER(c_size_t)),
         ("total", POINTER(View)),
+        ("list_attributes", POINTER(View)),
+        ("list_counts", POINTER(View)),
     )
 
 
@@ -195,6 +198,15 @@ def bin_results(bins: Array) -> CountResults:
 def list_results(counts: Array) -> CountResults:
     found = ctypes.pointer(c_size_t())
     return CountResults(sizeof(CountResults), address(counts), len(counts), found)
+
+
+def column_results(attributes: View, counts: View) -> CountResults:
+    return CountResults(
+        sizeof(CountResults),
+        found=ctypes.pointer(c_size_t()),
+        list_attributes=ctypes.pointer(attributes),
+        list_counts=ctypes.pointer(counts),
+    )
 
 
 def selection_results(columns: list[View], total: Array) -> CountResults:

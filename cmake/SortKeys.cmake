@@ -23,7 +23,8 @@ add_custom_command(
           -c ${CMAKE_CURRENT_SOURCE_DIR}/count/sort_keys.cu -o ${compiled}
   COMMAND ${CMAKE_LINKER} -r --force-group-allocation ${compiled}
           $<TARGET_FILE:CUDA::cudart_static> -o ${linked}
-  COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=halation_sort_keys ${linked}
+  COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=halation_sort_keys
+          --keep-global-symbol=halation_encode_runs ${linked}
   DEPENDS count/sort_keys.cu count/sort_keys.h
   COMMENT "Compiling CUB's sort"
   VERBATIM)

@@ -32,6 +32,14 @@ def select(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
     return {"CUB": native.bind("cub_select", kept, *arguments)}
 
 
+def distinct(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
+    x, y, attribute, value, area = inputs
+    room = int((value > area[y, x]).sum())
+    keys, listed = attribute.clone(), machine.place(np.zeros((2, room), np.int64))
+    arguments = [x, y, attribute, value, len(x), area, len(area), keys, listed, room]
+    return {"Thrust": native.bind("thrust_distinct", listed, *arguments)}
+
+
 @compiled
 def torch_count(image: Array) -> Array:
     return (image > PIXEL_LEVEL).sum()
@@ -46,5 +54,10 @@ def pixel_peers(machine: Machine, npp: NativePeers, image: Array) -> Peers:
 
 
 def event_peers(machine: Machine, native: NativePeers, row: str, inputs: list[Array]) -> Peers:
-    peers = {"count.dense": dense, "count.sparse": sparse, "count.select": select}
+    peers = {
+        "count.dense": dense,
+        "count.sparse": sparse,
+        "count.select": select,
+        "count.distinct": distinct,
+    }
     return peers[row](machine, native, inputs)

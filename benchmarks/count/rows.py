@@ -1,5 +1,6 @@
 """Threshold-count's workloads."""
 
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -106,18 +107,22 @@ def select(sizes: Sizes, build: Library) -> Workload:
     )
 
 
-def spread(distinct: int | None, step: int, sizes: Sizes, build: Library) -> Workload:
+def with_wide_attributes(placed: list[Array]) -> list[library.View]:
+    return [view(placed[0]), view(placed[1]), view(placed[2], "uint64"), view(placed[3])]
+
+
+def spread(kinds: int | None, step: int, sizes: Sizes, build: Library) -> Workload:
     """A list of the counts of dense events, whose u64 attributes are multiples of `step`."""
     x, y, _, value, area = random_events(sizes.events, sizes.area_side, BINS)
     ranks = np.arange(sizes.events, dtype=np.uint64)
-    if distinct:
-        ranks = np.random.default_rng(5).integers(0, distinct, sizes.events, np.uint64)
+    if kinds:
+        ranks = np.random.default_rng(5).integers(0, kinds, sizes.events, np.uint64)
     attribute = ranks * np.uint64(step)
     keys, counts = np.unique(attribute[reference_mask(build, sizes)], return_counts=True)
 
     def arguments(placed: list[Array], out: Array) -> list[object]:
-        columns = [view(placed[0]), view(placed[1]), view(placed[2], "uint64"), view(placed[3])]
-        return library.event_arguments(columns, placed[4], library.list_results(out))
+        results = library.list_results(out)
+        return library.event_arguments(with_wide_attributes(placed), placed[4], results)
 
     return Workload(
         inputs=[x, y, attribute.view(np.int64), value, area],
@@ -127,6 +132,24 @@ def spread(distinct: int | None, step: int, sizes: Sizes, build: Library) -> Wor
         output_on_host=True,
         tolerance=0,
         function="count_events",
+        arguments=arguments,
+    )
+
+
+def distinct(sizes: Sizes, build: Library) -> Workload:
+    """The output's rows are the attributes and their counts."""
+    on_host = spread(None, SCATTER, sizes, build)
+    listed = np.ascontiguousarray(on_host.expected[0].T)
+
+    def arguments(placed: list[Array], out: Array) -> list[object]:
+        results = library.column_results(view(out[0], "uint64"), view(out[1]))
+        return library.event_arguments(with_wide_attributes(placed), placed[4], results)
+
+    return replace(
+        on_host,
+        output_shape=listed.shape,
+        expected={0: listed},
+        output_on_host=False,
         arguments=arguments,
     )
 
@@ -162,5 +185,6 @@ COUNT_ROWS = [
     Row("count.sparse", sparse, {"cpu": (1.3, 0), "cuda": (2.5, 0)}),
     Row("count.select", select, {"cpu": (1.3, 0), "cuda": (1.1, 0)}),
     Row("count.image_u8", image_u8, {"cpu": (4, 0.8), "cuda": (1, 0.9)}),
+    Row("count.distinct", distinct, {"cpu": (2, 0), "cuda": (1, 0)}),
     Row("count.spreads", SPREADS, {}),
 ]

@@ -23,13 +23,13 @@ def xsmm() -> NativePeers:
 def addmv_peers(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:
     """BLAS adds to its output in place."""
     addend, mat, vec = inputs
-    if mat.dtype != np.float32:
+    letter = {"float32": "s", "complex64": "c"}.get(str(mat.dtype))
+    if not letter:
         return {}
     out = machine.place(addend)
-    arguments = [out, mat, vec, *mat.shape, int(mat.flags.c_contiguous)]
-    return {
-        "OpenBLAS": native.bind("blas_addmv", out, openblas_function("cblas_sgemv"), *arguments)
-    }
+    gemv = openblas_function(f"cblas_{letter}gemv")
+    arguments = [gemv, out, mat, vec, *mat.shape, int(mat.flags.c_contiguous)]
+    return {"OpenBLAS": native.bind(f"blas_{letter}gemv", out, *arguments)}
 
 
 def gemm_peers(machine: Machine, native: NativePeers, inputs: list[Array]) -> Peers:

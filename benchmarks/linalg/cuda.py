@@ -16,7 +16,7 @@ def addmv_peers(native: NativePeers, inputs: list[Array]) -> Peers:
         return {}
     if mat.dtype == torch.float16:
         return {"torch": partial(torch.addmv, addend, mat, vec, out=out)}
-    arguments = [out, mat, vec, *mat.shape, int(mat.is_contiguous())]
+    arguments = [out, mat, vec, *mat.shape, int(mat.is_contiguous()), int(mat.is_complex())]
     return {"cuBLAS": native.bind("cublas_addmv", out, *arguments)}
 
 

@@ -68,6 +68,25 @@ def square_of_halves(sizes: Sizes, build: Library) -> Workload:
     return addmv(build, centred(2, "float16", sizes.half_matrix_side, sizes.half_matrix_side))
 
 
+def square_of_complex(sizes: Sizes, _build: Library) -> Workload:
+    """As many bytes as the square of f32. The reference is NumPy's, in c128."""
+    side = sizes.half_matrix_side // 2 + sizes.half_matrix_side % 2
+    self, mat, vec = (
+        centred(seed, "float32", *shape, 2).view(np.complex64)[..., 0]
+        for seed, shape in enumerate([(side,), (side, side), (side,)])
+    )
+    return Workload(
+        inputs=[self, mat, vec],
+        output_shape=(side,),
+        expected=sampled(side, lambda row: mat[row : row + 1] @ vec.astype(complex) + self[row]),
+        output_type="complex64",
+        tolerance=tolerance("float32", 4 * side),
+        peer_rounding=tolerance("float32", 4 * side),
+        function="addmv",
+        arguments=lambda inputs, out: view_arguments(*inputs, out),
+    )
+
+
 def square_of_bytes(sizes: Sizes, build: Library) -> Workload:
     """As many bytes as the square of f32."""
     side = 2 * sizes.matrix_side - sizes.matrix_side % 2
@@ -132,6 +151,7 @@ LINALG_ROWS = [
     Row("addmv.tall_f32", partial(narrow, True), {"cpu": (1, 0.8), "cuda": (1.5, 0.9)}),
     Row("addmv.wide_f32", partial(narrow, False), {"cpu": (1, 0.85), "cuda": (1, 0.9)}),
     Row("addmv.rows_f16", square_of_halves, {"cpu": (0, 0.75), "cuda": (1, 0.9)}),
+    Row("addmv.rows_c64", square_of_complex, {"cpu": (1, 0.8), "cuda": (1, 0.85)}),
     Row("addmv.rows_i8", square_of_bytes, {"cpu": (0, 0.7), "cuda": (0, 0.8)}),
     Row(
         "gemm.square_f32", partial(square_product, "float32"), {"cpu": (0.95, 0), "cuda": (0.9, 0)}

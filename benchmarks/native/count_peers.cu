@@ -134,4 +134,18 @@ void thrust_count(const Event* events, int64_t size, const double* area, int64_t
                         thrust::make_permutation_iterator(counts + 1, evens));
 }
 
+// `listed` has a row of `room` for the attributes, and one for their counts.
+void thrust_distinct(const int* x, const int* y, const uint64_t* attribute, const float* value,
+                     int64_t size, const float* area, int64_t side, uint64_t* keys,
+                     uint64_t* listed, int64_t room) {
+  static KeepingAllocator allocator;
+  const auto policy = thrust::cuda::par_nosync(allocator);
+  const auto events = thrust::make_zip_iterator(x, y, thrust::constant_iterator<int>(0), value);
+  uint64_t* end = thrust::copy_if(policy, attribute, attribute + size, events, keys,
+                                  IsSelected{area, static_cast<unsigned>(side)});
+  thrust::sort(policy, keys, end);
+  thrust::reduce_by_key(policy, keys, end, thrust::constant_iterator<int>(1), listed,
+                        listed + room);
+}
+
 }  // extern "C"

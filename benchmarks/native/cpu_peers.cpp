@@ -31,14 +31,23 @@ extern "C" {
 // OpenBLAS's functions, with 64-bit sizes, and the values of CBLAS's enumerations.
 using Sgemv = void(int, int, int64_t, int64_t, float, const float*, int64_t, const float*, int64_t,
                    float, float*, int64_t);
+using Cgemv = void(int, int, int64_t, int64_t, const float*, const float*, int64_t, const float*,
+                   int64_t, const float*, float*, int64_t);
 using Sgemm = void(int, int, int, int64_t, int64_t, int64_t, float, const float*, int64_t,
                    const float*, int64_t, float, float*, int64_t);
 constexpr int row_major = 101, column_major = 102, no_transpose = 111;
 
-void blas_addmv(Sgemv* sgemv, float* self, const float* mat, const float* vec, int64_t rows,
+void blas_sgemv(Sgemv* sgemv, float* self, const float* mat, const float* vec, int64_t rows,
                 int64_t columns, int64_t by_rows) {
   sgemv(by_rows != 0 ? row_major : column_major, no_transpose, rows, columns, 1, mat,
         by_rows != 0 ? columns : rows, vec, 1, 1, self, 1);
+}
+
+void blas_cgemv(Cgemv* cgemv, float* self, const float* mat, const float* vec, int64_t rows,
+                int64_t columns, int64_t by_rows) {
+  const std::array<float, 2> one{1, 0};
+  cgemv(by_rows != 0 ? row_major : column_major, no_transpose, rows, columns, one.data(), mat,
+        by_rows != 0 ? columns : rows, vec, 1, one.data(), self, 1);
 }
 
 void blas_batch(Sgemm* sgemm, const float* left, const float* right, float* out, int64_t count,

@@ -47,13 +47,18 @@ void cudnn_reduce(int64_t op, int64_t propagate_nan, const int* layouts, const f
 }
 
 // self += mat @ vec.
-void cublas_addmv(float* self, const float* mat, const float* vec, int64_t rows, int64_t columns,
-                  int64_t by_rows) {
+void cublas_addmv(float2* self, const float2* mat, const float2* vec, int64_t rows, int64_t columns,
+                  int64_t by_rows, int64_t is_complex) {
   static const auto handle = made_by(cublasCreate_v2);
-  const float one = 1;
+  const float2 one{1, 0};
+  const cublasOperation_t op = by_rows ? CUBLAS_OP_T : CUBLAS_OP_N;
   const int64_t dense = by_rows ? columns : rows;
-  cublasSgemv(handle, by_rows ? CUBLAS_OP_T : CUBLAS_OP_N, dense, by_rows ? rows : columns, &one,
-              mat, dense, vec, 1, &one, self, 1);
+  const int64_t other = by_rows ? rows : columns;
+  if (is_complex) {
+    cublasCgemv(handle, op, dense, other, &one, mat, dense, vec, 1, &one, self, 1);
+  } else {
+    cublasSgemv(handle, op, dense, other, &one.x, &mat->x, dense, &vec->x, 1, &one.x, &self->x, 1);
+  }
 }
 
 // `count` products of square matrices that are stored by rows. A new handle has TF32 off.

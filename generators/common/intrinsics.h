@@ -43,6 +43,9 @@ Halide::Expr after_prefetch(const Halide::Expr& value, const Halide::OutputImage
 Halide::Expr smaller_halves(const Halide::Expr& a, const Halide::Expr& b);
 Halide::Expr larger_halves(const Halide::Expr& a, const Halide::Expr& b);
 
+// Of the four i8 in each of two i32, in one instruction of CUDA's.
+Halide::Expr signed_dot_product(const Halide::Expr& a, const Halide::Expr& b);
+
 // An integer as an i32, of which Halide knows only that it is from `low` to `high`. Halide's own
 // bounds for an index can take it hours to work with, and leave it unsure of a tile's size. The
 // pipeline then needs the pass of schedules/passes/promises.h.

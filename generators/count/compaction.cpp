@@ -106,13 +106,17 @@ GroupedPositions positions_in_groups(const ImageParam& mask, int runs_per_part) 
   return p;
 }
 
-Take take_records(const ImageParam& positions, const ImageParam& records, bool all_written) {
+Take take_records(const ImageParam& positions, const std::vector<ImageParam>& records,
+                  bool all_written) {
   Take t;
   t.records = records;
-  const Expr last = records.height() - 1;
+  const Expr last = records[0].height() - 1;
   const Expr event = all_written ? unsafe_promise_clamped(positions(t.place), 0, last)
                                  : clamp(positions(t.place), 0, last);
-  t.taken(t.field, t.place) = records(t.field, event);
+  std::vector<Expr> values;
+  values.reserve(records.size());
+  for (const ImageParam& column : records) values.push_back(column(t.field, event));
+  t.taken(t.field, t.place) = Tuple(values);
   return t;
 }
 
@@ -149,7 +153,8 @@ Placed place_at_span(const Take& take, const Expr& most, const ImageParam& span,
                     "elements");
   const std::vector<Expr> at{p.elements.x, p.elements.y, p.elements.z};
   p.elements.where(place(at)[1] < count);
-  p.output(take.field, take.place) = undef(take.taken.type());
+  p.output(take.field, take.place) =
+      Tuple(std::vector(take.taken.outputs(), undef(take.taken.types()[0])));
   p.output(place(at)[0], unsafe_promise_clamped(target + place(at)[1], 0, capacity - 1)) =
       p.taken(at);
   return p;

@@ -33,17 +33,17 @@ struct GroupedPositions {
 // A group has as many parts as a part has runs.
 GroupedPositions positions_in_groups(const Halide::ImageParam& mask, int runs_per_part);
 
-// taken(field, place) is a field of the selected event at that place.
+// taken(field, place) is a field of the selected event at that place, in each column.
 struct Take {
   Halide::Var field{"field"}, place{"place"};
-  Halide::ImageParam records;  // undefined for indices
+  std::vector<Halide::ImageParam> records;  // none for indices
   Halide::Func taken{"taken"};
 };
 
-// `records` has an event's fields along its first axis. Without `all_written`, a position may be
-// any number: place_at_span() reads the first even where no event is selected.
-Take take_records(const Halide::ImageParam& positions, const Halide::ImageParam& records,
-                  bool all_written);
+// Each of `records` has an event's fields along its first axis. Without `all_written`, a position
+// may be any number: place_at_span() reads the first even where no event is selected.
+Take take_records(const Halide::ImageParam& positions,
+                  const std::vector<Halide::ImageParam>& records, bool all_written);
 // The one field is first + position.
 Take take_indices(const Halide::ImageParam& positions, const Halide::Expr& first);
 

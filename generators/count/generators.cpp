@@ -254,13 +254,19 @@ class PositionsGenerator : public WithColumns<PositionsGenerator> {
 class TakeGenerator : public WithColumns<TakeGenerator> {
  public:
   GeneratorParam<Type> type{"type", Int(64)};
+  GeneratorParam<int> columns{"columns", 1};  // which then share one reading of the positions
 
   void declare() {
-    if (output_ == nullptr) output_ = add_output<Buffer<>>("output", type, 2);
+    if (output_ == nullptr) {
+      output_ = add_output<Buffer<>>("output", std::vector(columns.value(), type.value()), 2);
+    }
     positions_ = add_dense("positions", Int(32));
-    algorithm_ = type.value() == Int(64)
-                     ? take_indices(positions_, add_scalar<int64_t>("first"))
-                     : take_records(positions_, add_dense("records", type, 2), !on_cuda());
+    std::vector<ImageParam> records;
+    for (int column = 0; column < columns && type.value() != Int(64); ++column) {
+      records.push_back(add_dense("records_" + std::to_string(column), type, 2));
+    }
+    algorithm_ = type.value() == Int(64) ? take_indices(positions_, add_scalar<int64_t>("first"))
+                                         : take_records(positions_, records, !on_cuda());
     if (!on_cuda()) return;
     span_ = add_dense("span", Int(64));
     window_ = {add_scalar<int64_t>("skipped"), add_scalar<int>("fields"),
@@ -269,15 +275,17 @@ class TakeGenerator : public WithColumns<TakeGenerator> {
 
   void define() {
     if (on_cuda()) {
-      Placed placed = place_at_span(algorithm_, positions_.width(), span_, window_[0], window_[1],
-                                    window_[2], {tuned::cuda::taken_items, tuned::cuda::threads});
+      Placed placed = place_at_span(
+          algorithm_, positions_.width(), span_, window_[0], window_[1], window_[2],
+          {columns == 1 ? tuned::cuda::taken_items : tuned::cuda::taken_together_items,
+           tuned::cuda::threads});
       *output_ = placed.output;
       schedule_cuda(placed);
     } else {
       *output_ = algorithm_.taken;
       schedule_cpu(algorithm_);
     }
-    require_dense_rows(*output_);
+    require_dense_rows(Func(*output_).output_buffers()[0]);
   }
 
  private:

@@ -25,5 +25,6 @@ halation_add_kernel(positions CPU CUDA)
 foreach(type u8 u32 i64)
   halation_add_kernel(take TYPE ${type} CPU CUDA PARAMS type=${${type}})
 endforeach()
+halation_add_kernel(take TYPE u32 LAYOUT together CUDA PARAMS type=uint32 columns=4)
 
 halation_write_table(count)

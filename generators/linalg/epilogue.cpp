@@ -113,8 +113,10 @@ Epilogue epilogue(Planes planes, const EpilogueInputs& in) {
     const Wide product = planes == Planes::integer
                              ? widened(total(0))
                              : joined_halves(total(0), total(1) + total(2), total(3));
-    f.value(at) = scaled_integer(alpha.real, product, select(adds, beta.real, Expr(0.0)),
-                                 widened(in.addend(at)));
+    const Expr scaled = scaled_integer(alpha.real, product, select(adds, beta.real, Expr(0.0)),
+                                       widened(in.addend(at)));
+    if (planes == Planes::integer) f.is_plain = in.is_plain;
+    f.value(at) = f.is_plain.defined() ? select(f.is_plain, total(0), scaled) : scaled;
   }
   f.output(at) = f.value(at);
   return f;

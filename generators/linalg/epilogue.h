@@ -1,8 +1,8 @@
 // Turns partial products into alpha * product + beta * addend, for addmv and GEMM alike.
 //
-// The multiplying kernels know only f32 and f64. A long sum reaches this as K blocks, which add up
-// in f64 or i64. A complex number or an i32 is two parts, and so their product is four planes of K
-// blocks.
+// The multiplying kernels add up in f32, f64 or i32. A long sum reaches this as K blocks, which add
+// up in f64 or i64. A complex number or an i32 is two parts, and so their product is four planes of
+// K blocks.
 #pragma once
 
 #include <Halide.h>
@@ -28,6 +28,7 @@ struct EpilogueInputs {
   Halide::ImageParam stored;
   Halide::Expr alpha_is_stored, beta_is_stored;
   Halide::Expr has_addend;
+  Halide::Expr is_plain;  // alpha is 1, and there is no addend
   Halide::Expr conjugate_left, conjugate_right;
 };
 
@@ -35,6 +36,7 @@ struct EpilogueInputs {
 struct Epilogue {
   Halide::Var part{"part"}, x{"x"}, y{"y"}, batch{"batch"};
   Halide::RDom k_block;
+  Halide::Expr is_plain;  // defined where the result is then the total itself
   Halide::Func factor{"factor"}, total{"total"}, value{"value"}, output{"output"};
 
   [[nodiscard]] bool is_complex() const { return output.dimensions() == 4; }

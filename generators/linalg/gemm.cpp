@@ -1,5 +1,7 @@
 #include "generators/linalg/gemm.h"
 
+#include "generators/common/float_bits.h"
+
 namespace halation::generators::linalg {
 
 using namespace Halide;
@@ -11,7 +13,6 @@ void define_product(Gemm& g, const Expr& depth, const Scaling& scaling) {
   g.term = RDom(0, depth, "term");
   g.sum(at) = cast(g.addend.type(), 0);
   g.sum(at) += g.left(g.row, g.term, g.batch) * g.right(g.column, g.term, g.batch);
-  g.has_addend = scaling.has_addend;
   g.added(at) = g.addend(at);
   g.output(at) = scaling(g.sum(at), g.added(at));
 }
@@ -20,7 +21,7 @@ void define_product(Gemm& g, const Expr& depth, const Scaling& scaling) {
 
 Gemm packed_gemm(const ImageParam& left, int left_width, const ImageParam& right, int right_width,
                  const Expr& depth, const ImageParam& addend, const Scaling& scaling) {
-  Gemm g{.term = {}, .left_input = left, .right_input = right, .addend = addend};
+  Gemm g{.term = {}, .addend = addend};
   const auto unpacked = [&](const ImageParam& panels, int width, const Var& line) {
     // Halide cannot see that tasks stop at the last tile.
     const Expr panel = unsafe_promise_clamped(line / width, 0, panels.dim(2).max());
@@ -34,7 +35,7 @@ Gemm packed_gemm(const ImageParam& left, int left_width, const ImageParam& right
 
 Gemm direct_gemm(const ImageParam& left, const ImageParam& right, bool repeats_last_column,
                  const Expr& depth, const ImageParam& addend, const Scaling& scaling) {
-  Gemm g{.term = {}, .left_input = left, .right_input = right, .addend = addend};
+  Gemm g{.term = {}, .addend = addend};
   g.left(g.row, g.k, g.batch) = left(g.k, min(g.row, left.height() - 1), g.batch);
   g.right(g.column, g.k, g.batch) =
       right(repeats_last_column ? min(g.column, right.width() - 1) : g.column, g.k, g.batch);
@@ -42,11 +43,14 @@ Gemm direct_gemm(const ImageParam& left, const ImageParam& right, bool repeats_l
   return g;
 }
 
-Pack pack(const ImageParam& source, const Expr& width, bool pads_k) {
+Pack pack(const ImageParam& source, Type type, bool converts_halves, const Expr& width,
+          bool pads_k) {
   Pack p{.source = source};
   const Region lines{{0, source.width()}};
   const Region k_range{{Expr(), Expr()}, {0, source.height()}};
-  Func padded = BoundaryConditions::repeat_edge(source, lines);
+  const Func repeated = BoundaryConditions::repeat_edge(source, lines);
+  Func padded("padded");
+  padded(p.lane, p.k, p.batch) = widened_to(type, repeated(p.lane, p.k, p.batch), converts_halves);
   if (pads_k) padded = BoundaryConditions::constant_exterior(padded, 0, k_range);
   p.output(p.lane, p.k, p.panel, p.batch) = padded(p.panel * width + p.lane, p.k, p.batch);
   return p;

@@ -10,8 +10,7 @@ namespace halation::generators::linalg {
 struct Gemm {
   Halide::Var column{"column"}, row{"row"}, batch{"batch"}, k{"step"};
   Halide::RDom term;
-  Halide::ImageParam left_input, right_input, addend;
-  Halide::Expr has_addend{};
+  Halide::ImageParam addend;
   Halide::Func left{"left_value"}, right{"right_value"}, added{"added"}, sum{"sum"},
       output{"output"};
 };
@@ -27,14 +26,16 @@ Gemm direct_gemm(const Halide::ImageParam& left, const Halide::ImageParam& right
                  bool repeats_last_column, const Halide::Expr& depth,
                  const Halide::ImageParam& addend, const Scaling& scaling);
 
-// output(lane, step, panel, batch) = source(panel * width + lane, step, batch). Past the source's
-// last line that one is repeated, and with `pads_k` there are zeros past its last step.
+// output(lane, step, panel, batch) = source(panel * width + lane, step, batch), as a `type`. Past
+// the source's last line that one is repeated, and with `pads_k` there are zeros past its last
+// step.
 struct Pack {
   Halide::Var lane{"lane"}, k{"step"}, panel{"panel"}, batch{"batch"};
   Halide::ImageParam source;
   Halide::Func output{"packed"};
 };
 
-Pack pack(const Halide::ImageParam& source, const Halide::Expr& width, bool pads_k);
+Pack pack(const Halide::ImageParam& source, Halide::Type type, bool converts_halves,
+          const Halide::Expr& width, bool pads_k);
 
 }  // namespace halation::generators::linalg

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "contract/kernels.h"
+#include "generators/common/float_bits.h"
 #include "generators/common/layout.h"
 #include "generators/linalg/gemm_schedule.h"
 #include "generators/linalg/product_arguments.h"
@@ -40,7 +41,7 @@ class GemmGenerator : public Generator<GemmGenerator> {
 
   void configure() {
     const int rank = operands.value() == Operands::packed ? 4 : 3;
-    arguments_.declare(*this, type, rank, type, rank, 3);
+    arguments_.declare(*this, {type, rank}, {type, rank}, {type, 3});
     output_ = add_output<Buffer<>>("output", type, 3);
   }
 
@@ -99,7 +100,7 @@ class SmallGemmGenerator : public Generator<SmallGemmGenerator> {
   Input<int> ahead{"ahead"};
 
   void configure() {
-    arguments_.declare(*this, type, 3, type, 3, 3);
+    arguments_.declare(*this, {type, 3}, {type, 3}, {type, 3});
     output_ = add_output<Buffer<>>("output", type, 3);
   }
 
@@ -141,8 +142,9 @@ class PackGenerator : public Generator<PackGenerator> {
   Output<Buffer<void, 4>> output{"output"};
 
   void generate() {
-    const tuned::Panels panels = panels_of(get_target(), source.type());
-    Pack algorithm = pack(source, width, panels.depth_multiple > 1);
+    const tuned::Panels panels = panels_of(get_target(), output.type());
+    Pack algorithm = pack(source, output.type(), converts_halves(get_target()), width,
+                          panels.depth_multiple > 1);
     output = algorithm.output;
     allow_any_strides(source);
     require_dense_rows(output);

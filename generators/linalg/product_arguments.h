@@ -6,20 +6,24 @@
 namespace halation::generators::linalg {
 
 struct ProductArguments {
+  struct Operand {
+    Halide::Type type;
+    int rank;
+  };
+
   template <class Generator>
-  void declare(Generator& generator, Halide::Type left_type, int left_rank, Halide::Type right_type,
-               int right_rank, int rank) {
+  void declare(Generator& generator, Operand first, Operand second, Operand sum) {
     using Halide::Buffer;
     alpha = generator.template add_input<double>("alpha");
     beta = generator.template add_input<double>("beta");
     has_addend = generator.template add_input<bool>("has_addend");
-    left = generator.template add_input<Buffer<>>("left", left_type, left_rank);
-    right = generator.template add_input<Buffer<>>("right", right_type, right_rank);
-    addend = generator.template add_input<Buffer<>>("addend", left_type, rank);
+    left = generator.template add_input<Buffer<>>("left", first.type, first.rank);
+    right = generator.template add_input<Buffer<>>("right", second.type, second.rank);
+    addend = generator.template add_input<Buffer<>>("addend", sum.type, sum.rank);
   }
 
   [[nodiscard]] Scaling scaling() const {
-    return {Halide::cast(left->type(), *alpha), Halide::cast(left->type(), *beta), *has_addend};
+    return {Halide::cast(addend->type(), *alpha), Halide::cast(addend->type(), *beta), *has_addend};
   }
 
   Halide::GeneratorInput<double>*alpha = nullptr, *beta = nullptr;

@@ -102,20 +102,30 @@ void Compaction::add(const Chunk& chunk, const Buffer& mask) {
   const std::optional<int64_t> start =
       pass_->on_cuda() ? 0 : claim_places(chunk, positions.dimensions[0].extent);
   if (!start) return;
-  for (const Transfer& transfer : transfers_) take(transfer, chunk, positions, *start);
+  // On CUDA, three or four columns of words share one reading of the positions.
+  for (std::span<const Transfer> rest = transfers_; !rest.empty();) {
+    const auto is_alike = [&](const Transfer& other) {
+      return other.unit() == HALATION_U32 && other.bytes == rest.front().bytes;
+    };
+    const size_t alike = std::ranges::find_if_not(rest, is_alike) - rest.begin();
+    const size_t count = alike > 2 && pass_->on_cuda() ? alike : 1;
+    take(rest.first(count), chunk, positions, *start);
+    rest = rest.subspan(count);
+  }
 }
 
-void Compaction::take(const Transfer& transfer, const Chunk& chunk, const Buffer& positions,
-                      int64_t start) const {
-  const View& to = transfer.to;
-  // A record moves in words where its first field is made of them, and it ends on one.
-  const bool in_words = bytes_of(to.type) >= 4 && transfer.bytes % 4 == 0;
-  const int word = in_words ? HALATION_U32 : HALATION_U8;
-  const int unit = transfer.column ? word : HALATION_I64;
-  const int64_t scale = bytes_of(to.type) / bytes_of(unit);
-  const int64_t fields = transfer.bytes / bytes_of(unit);
-  const auto records = [&](const void* first, const Buffer::Dimension& events) {
-    return Buffer(first, unit, {{fields}, {events.extent, events.stride * scale}});
+// A record moves in words where its first field is made of them, and it ends on one.
+int Compaction::Transfer::unit() const {
+  if (!column) return HALATION_I64;
+  return bytes_of(to.type) >= 4 && bytes % 4 == 0 ? HALATION_U32 : HALATION_U8;
+}
+
+void Compaction::take(std::span<const Transfer> transfers, const Chunk& chunk,
+                      const Buffer& positions, int64_t start) const {
+  const int unit = transfers.front().unit();
+  const int64_t fields = transfers.front().bytes / bytes_of(unit);
+  const auto units = [&](const View& to, int64_t elements) {
+    return elements * (bytes_of(to.type) / bytes_of(unit));
   };
 
   kernels::Take arguments{};
@@ -123,26 +133,41 @@ void Compaction::take(const Transfer& transfer, const Chunk& chunk, const Buffer
   arguments.first = chunk.first;
   arguments.span = Buffer(positions_.span().data, HALATION_I64, {{2}});
   arguments.fields = fields;
-  if (transfer.column) {
+  // The output is cut into windows that 32-bit offsets reach.
+  int64_t window = block_limit;
+  for (size_t index = 0; const Transfer& transfer : transfers) {
+    const View& to = transfer.to;
+    window = std::clamp<int64_t>(block_limit / (std::abs(units(to, to.strides[0])) + 1), 1, window);
+    if (!transfer.column) continue;
     const Buffer column = transfer.column->read(chunk);
-    arguments.records = records(column.data, column.dimensions[0]);
+    const auto [extent, stride] = column.dimensions[0];
+    // The last fills the kernel's spare columns.
+    std::fill(arguments.records.begin() + index++, arguments.records.end(),
+              Buffer(column.data, unit, {{fields}, {extent, units(to, stride)}}));
   }
 
-  // The output is cut into windows that 32-bit offsets reach. The host of a CUDA call does not know
-  // which of them the chunk falls in, and tries each that it might.
-  const int64_t window = std::max<int64_t>(1, block_limit / (std::abs(to.strides[0] * scale) + 1));
-  const int64_t end = std::min(
-      to.shape[0], (pass_->on_cuda() ? chunk.first : start) + positions.dimensions[0].extent);
+  // The host of a CUDA call does not know which window the chunk falls in, and tries each that it
+  // might.
+  const int64_t end =
+      std::min(transfers.front().to.shape[0],
+               (pass_->on_cuda() ? chunk.first : start) + positions.dimensions[0].extent);
+  const auto layout =
+      transfers.size() > 1 ? kernels::Take::Layout::together : kernels::Take::Layout::any;
   for (int64_t begin = start; begin < end; begin += window) {
     const int64_t size = std::min(window, end - begin);
-    arguments.output = records(element_at(to, begin * to.strides[0]), {size, to.strides[0]});
+    for (size_t index = 0; const Transfer& transfer : transfers) {
+      const View& to = transfer.to;
+      std::fill(arguments.output.begin() + index++, arguments.output.end(),
+                Buffer(element_at(to, begin * to.strides[0]), unit,
+                       {{fields}, {size, units(to, to.strides[0])}}));
+    }
     arguments.skipped = begin;
     arguments.capacity = size;
     if (!pass_->on_cuda()) {
       arguments.positions = Buffer(static_cast<const int32_t*>(positions.data) + (begin - start),
                                    HALATION_I32, {{size}});
     }
-    chunk.launcher.run(kernels::Take::find({.type = unit}), arguments);
+    chunk.launcher.run(kernels::Take::find({.type = unit, .layout = layout}), arguments);
   }
 }
 

@@ -1,6 +1,8 @@
 // Copies the selected events' fields, or their indices, to outputs of one axis, in input order.
 #pragma once
 
+#include <span>
+
 #include "runtime/count/pass.h"
 
 namespace halation::detail::count {
@@ -42,10 +44,14 @@ class Compaction {
     std::optional<Column> column;  // absent for indices
     View from{}, to{};
     int64_t bytes = 0;
+
+    // The type in which it moves.
+    [[nodiscard]] int unit() const;
   };
 
   [[nodiscard]] std::optional<int64_t> claim_places(const Chunk& chunk, int64_t count);
-  void take(const Transfer& transfer, const Chunk& chunk, const Buffer& positions,
+  // Those of several are alike in their records' size and units.
+  void take(std::span<const Transfer> transfers, const Chunk& chunk, const Buffer& positions,
             int64_t start) const;
 
   const Pass* pass_;

@@ -9,6 +9,7 @@
 //   bins, byte_total     count, in bins of each thread's or block's own
 //   compaction           finds the selected positions, and gathers each column
 //   list                 samples unknown attributes, and tries bins, a dictionary, then grouping
+//   grouping, key_sort   hash or sort them
 //
 // On CUDA, random look-ups in the area are bound by the L2 cache. So where 32-bit events far
 // outnumber the cells, a threshold bitmap, with one bit a cell, is kept in shared memory. It
@@ -18,6 +19,7 @@
 #include "halation/count.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/core/copy.h"
 #include "runtime/core/error.h"
@@ -46,25 +48,35 @@ class Delivery {
     const halation_count_results& results = request_->results;
     const bool is_unsigned = source_.attribute && source_.attribute->type == HALATION_U64;
     const Source in_any_order = simplified(source_, false);
-    CountList list;
-    if (results.found != nullptr || results.tally != nullptr) {
-      list = count_any_attributes(*call_, in_any_order);
-    }
     const bool may_overflow = request_->capacity.value_or(source_.events()) < source_.events();
     std::optional<int64_t> selected;
     if (results.selected_found != nullptr && may_overflow) {
       call_->with_reusable_scratch(
           [&] { selected = fetched(count_in_bins(*call_, in_any_order, {})); });
     }
+    const bool selected_fit = !selected || *selected <= request_->capacity;
+
+    // A sort may write the columns itself, where it is the last that can refuse.
+    std::optional<ListColumns> columns;
+    if (const auto& given = request_->list) {
+      columns = {call_->updated_output(given->attributes), call_->updated_output(given->counts)};
+    }
+    const bool has_host_list = results.counts != nullptr || results.tally != nullptr;
+    Counted counted;
+    if (results.found != nullptr || results.tally != nullptr) {
+      counted = count_any_attributes(*call_, in_any_order,
+                                     selected_fit && !has_host_list ? columns : std::nullopt);
+    }
     if (!is_dry()) {
-      if (results.tally != nullptr) results.tally->check(list, is_unsigned);
-      require_room(list.size(), selected);
+      if (results.tally != nullptr) results.tally->check(counted.list, is_unsigned);
+      require_room(counted.written.value_or(std::ssize(counted.list)), selected);
     }
 
     write_views(results.selected_found != nullptr && !selected);
+    if (columns) write_columns(*call_, counted.list, *columns);
     if (is_dry()) return;
-    if (results.found != nullptr) std::ranges::copy(list, results.counts);
-    if (results.tally != nullptr) results.tally->add(std::move(list), is_unsigned);
+    if (results.counts != nullptr) std::ranges::copy(counted.list, results.counts);
+    if (results.tally != nullptr) results.tally->add(std::move(counted.list), is_unsigned);
   }
 
  private:
@@ -76,11 +88,16 @@ class Delivery {
     return value;
   }
 
-  void require_room(size_t attributes, std::optional<int64_t> selected) const {
+  void require_room(int64_t attributes, std::optional<int64_t> selected) const {
     const halation_count_results& results = request_->results;
     if (selected) *results.selected_found = *selected;
     if (results.found != nullptr) *results.found = attributes;
-    if (results.found != nullptr && attributes > results.capacity) {
+    if (request_->list && attributes > request_->list->room()) {
+      fail(HALATION_BUFFER_TOO_SMALL, "the list's columns have room for ", request_->list->room(),
+           ", and there are ", attributes, " attributes");
+    }
+    const bool has_counts = results.counts != nullptr || !request_->list;
+    if (results.found != nullptr && has_counts && std::cmp_greater(attributes, results.capacity)) {
       fail(HALATION_BUFFER_TOO_SMALL, "results.capacity is ", results.capacity, ", and there are ",
            attributes, " attributes");
     }

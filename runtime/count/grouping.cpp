@@ -1,6 +1,7 @@
 #include "runtime/count/grouping.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "runtime/count/compaction.h"
 #include "runtime/count/key_table.h"
@@ -18,17 +19,16 @@ namespace tuned = tuning::count::cuda;
 struct alignas(128) Worker {
   KeyTable table;
   std::vector<int64_t> keys;
-  CountList list;
 };
 
-CountList group_on_cpu(Pass& pass, const View& attribute) {
+Counted group_on_cpu(Pass& pass, const View& attribute, const std::optional<ListColumns>& columns) {
   const bool is_unsigned = attribute.type == HALATION_U64;
   const Marker marker(pass);
   const Positions positions(pass);
   const Column attributes(pass, attribute, key_type(attribute), Column::Strides::any);
   if (pass.call().launcher().dry_run) return {};
 
-  std::vector<Worker> workers(pass.workers(), {KeyTable(is_unsigned), {}, {}});
+  std::vector<Worker> workers(pass.workers(), {KeyTable(is_unsigned, pass.workers()), {}});
   pass.run([&](const Chunk& chunk) {
     const Buffer selected = positions.find(chunk, marker.mark(chunk));
     const auto* places = static_cast<const int32_t*>(selected.data);
@@ -38,48 +38,111 @@ CountList group_on_cpu(Pass& pass, const View& attribute) {
     for (int64_t& key : worker.keys) key = column[*places++ * attributes.stride()];
     worker.table.add(worker.keys);
   });
+
+  // What the tables have not yet sorted is sorted together.
+  std::vector<Keys> unsorted(workers.size());
+  std::vector<CountList> lists(workers.size());
   parallel_for(pass.workers(), pass.workers(), [&](int64_t index, int /*worker*/) {
-    workers[index].list = workers[index].table.take_list();
+    unsorted[index] = workers[index].table.take_unsorted();
+    lists[index] = workers[index].table.take_list();
   });
+  const SortedKeys sorted(std::move(unsorted), is_unsigned, pass.workers());
+  if (columns && columns->are_plain() && sorted.distinct() <= columns->room() &&
+      std::ranges::all_of(lists, &CountList::empty)) {
+    sorted.write(static_cast<int64_t*>(columns->attributes.data),
+                 static_cast<int64_t*>(columns->counts.data), 1);
+    return {{}, sorted.distinct()};
+  }
   Tally tally;
-  for (Worker& worker : workers) tally.add(std::move(worker.list), is_unsigned);
-  return std::move(tally.counts());
+  tally.add(sorted.list(), is_unsigned);
+  for (CountList& list : lists) tally.add(std::move(list), is_unsigned);
+  return {std::move(tally.counts()), std::nullopt};
 }
 
-// Visits a dense array on the GPU in parts, which keeps fresh pages on the host few.
-template <class T>
-void fetch_in_parts(const Call& call, const void* data, int64_t size,
-                    const std::function<void(std::span<const T>)>& visit) {
-  std::vector<T> part;
-  for (int64_t first = 0; first < size; first += tuned::fetched_elements) {
-    part.resize(std::min(tuned::fetched_elements, size - first));
-    const auto bytes = static_cast<int64_t>(part.size() * sizeof(T));
-    call.fetch(dense_view(static_cast<const T*>(data) + first, HALATION_U8, {bytes}), part.data());
+// Visits a dense array of 64 bits on the GPU in parts, which keeps fresh pages on the host few.
+void fetch_in_parts(const Call& call, const View& array,
+                    const std::function<void(std::span<const int64_t>)>& visit) {
+  std::vector<int64_t> part;
+  for (int64_t first = 0; first < array.shape[0]; first += tuned::fetched_elements) {
+    part.resize(std::min(tuned::fetched_elements, array.shape[0] - first));
+    call.fetch(slice(array, 0, first, std::ssize(part)), part.data());
     visit(part);
   }
 }
 
-CountList list_of(const Call& call, const KeyRuns& runs, bool is_unsigned) {
-  int32_t count = 0;
-  call.fetch(dense_view(runs.count, HALATION_I32, {}), &count);
+// Keys on the GPU, once CUB has sorted them.
+class SortedOnCuda {
+ public:
+  // `keys` and `space` are overwritten. Nothing where CUB cannot run.
+  static std::optional<SortedOnCuda> of(Call& call, const View& keys, int attribute_type,
+                                        void* space) {
+    SortedOnCuda sorted(call, keys);
+    // Keys that differ do so in their attributes' own bits, which put negative ones last.
+    const int bits = 8 * static_cast<int>(halation_type_size(attribute_type));
+    cuda::check(halation_sort_keys(keys.data, keys.shape[0], bits, space, call.launcher().stream,
+                                   &sorted.arrays_),
+                "CUB's sort");
+    return sorted.arrays_.keys != nullptr ? std::optional(sorted) : std::nullopt;
+  }
+
+  // Room for every key, which the sort has no more use for.
+  [[nodiscard]] ListColumns spare() const {
+    return {dense_view(arrays_.spare_keys, type_, {size_}),
+            dense_view(arrays_.spare_counts, HALATION_I64, {size_})};
+  }
+
+  // `columns` are plain, and have room for every key. Returns the part that was written.
+  [[nodiscard]] ListColumns encode(const ListColumns& columns) const {
+    const int64_t naturals = type_ == HALATION_U64 ? size_ : first_negative();
+    int64_t written = 0;
+    for (const auto& [begin, end] : {std::pair(naturals, size_), {0, naturals}}) {
+      if (begin == end) continue;
+      cuda::check(
+          halation_encode_runs(&arrays_, begin, end, element_at(columns.attributes, written),
+                               element_at(columns.counts, written), call_->launcher().stream),
+          "CUB's encoding of runs");
+      written += fetched(arrays_.runs);
+    }
+    return columns.part(0, written);
+  }
+
+ private:
+  SortedOnCuda(Call& call, const View& keys)
+      : call_(&call), type_(keys.type), size_(keys.shape[0]) {}
+
+  [[nodiscard]] int64_t fetched(const int64_t* element) const {
+    int64_t value = 0;
+    call_->fetch(dense_view(element, HALATION_I64, {}), &value);
+    return value;
+  }
+
+  [[nodiscard]] int64_t first_negative() const {
+    const auto is_natural = [&](int64_t index) { return fetched(arrays_.keys + index) >= 0; };
+    if (is_natural(size_ - 1)) return size_;
+    return *std::ranges::partition_point(std::views::iota(int64_t{0}, size_), is_natural);
+  }
+
+  Call* call_;
+  int type_;
+  int64_t size_;
+  SortArrays arrays_{};
+};
+
+CountList fetched_list(const Call& call, const ListColumns& columns) {
   CountList list;
-  list.reserve(count);
-  fetch_in_parts<int64_t>(call, runs.keys, count, [&](std::span<const int64_t> keys) {
+  list.reserve(columns.room());
+  fetch_in_parts(call, columns.attributes, [&](std::span<const int64_t> keys) {
     for (const int64_t key : keys) list.push_back({key, 0});
   });
   auto next = list.begin();
-  fetch_in_parts<int32_t>(call, runs.lengths, count, [&](std::span<const int32_t> lengths) {
-    for (const int32_t length : lengths) next++->count = length;
+  fetch_in_parts(call, columns.counts, [&](std::span<const int64_t> counts) {
+    for (const int64_t count : counts) next++->count = count;
   });
-  if (!is_unsigned) {
-    const auto is_natural = [](const auto& entry) { return entry.attribute >= 0; };
-    std::ranges::rotate(list, std::ranges::partition_point(list, is_natural));
-  }
   return list;
 }
 
 // The selected attributes of several chunks are sorted together, which saves merging on the host.
-CountList group_on_cuda(Pass& pass, const View& attribute) {
+Counted group_on_cuda(Pass& pass, const View& attribute, std::optional<ListColumns> columns) {
   Call& call = pass.call();
   const bool is_unsigned = attribute.type == HALATION_U64;
   const Marker marker(pass);
@@ -91,35 +154,53 @@ CountList group_on_cuda(Pass& pass, const View& attribute) {
 
   Tally tally;
   KeyTable unsorted(is_unsigned);
-  int64_t held = 0;
-  const auto group_held = [&] {
-    KeyRuns runs{};
-    if (held >= tuned::min_sorted_keys) {
-      cuda::check(halation_sort_keys(keys.data, held, sort_space, call.launcher().stream, &runs),
-                  "CUB's sort");
+  int64_t held = 0;  // or more than that, until it is fetched
+  // Returns how many attributes it wrote to the columns, if it did.
+  const auto group_held = [&]() -> std::optional<int64_t> {
+    const View own = slice(keys, 0, 0, held);
+    const auto sorted = held >= tuned::min_sorted_keys
+                            ? SortedOnCuda::of(call, own, attribute.type, sort_space)
+                            : std::nullopt;
+    if (!sorted) {
+      fetch_in_parts(call, own, [&](auto part) { unsorted.add(part); });
+      return std::nullopt;
     }
-    if (runs.count != nullptr) {
-      tally.add(list_of(call, runs, is_unsigned), is_unsigned);
-    } else {
-      fetch_in_parts<int64_t>(call, keys.data, held, [&](auto part) { unsorted.add(part); });
+    if (columns && columns->are_plain() && held <= columns->room()) {
+      return sorted->encode(*columns).room();
     }
-    compaction.restart();
+    const ListColumns runs = sorted->encode(sorted->spare());
+    if (columns && runs.room() <= columns->room()) {
+      copy_columns(call.launcher(), runs, *columns);
+      return runs.room();
+    }
+    tally.add(fetched_list(call, runs), is_unsigned);
+    return std::nullopt;
   };
   pass.run([&](const Chunk& chunk) {
-    if (held + chunk.size > room) group_held();
+    if (held + chunk.size > room) call.fetch(compaction.total(), &held);
+    if (held + chunk.size > room) {
+      columns.reset();
+      group_held();
+      compaction.restart();
+      held = 0;
+    }
     compaction.add(chunk, marker.mark(chunk));
-    call.fetch(compaction.total(), &held);
+    held += chunk.size;
   });
-  group_held();
+  if (call.launcher().dry_run) return {};
+  call.fetch(compaction.total(), &held);
+  if (const std::optional<int64_t> written = group_held()) return {{}, written};
   tally.add(unsorted.take_list(), is_unsigned);
-  return std::move(tally.counts());
+  return {std::move(tally.counts()), std::nullopt};
 }
 
 }  // namespace
 
-CountList group_attributes(Call& call, const Source& source, const View& attribute) {
+Counted group_attributes(Call& call, const Source& source, const View& attribute,
+                         const std::optional<ListColumns>& columns) {
   Pass pass(call, source);
-  return pass.on_cuda() ? group_on_cuda(pass, attribute) : group_on_cpu(pass, attribute);
+  return pass.on_cuda() ? group_on_cuda(pass, attribute, columns)
+                        : group_on_cpu(pass, attribute, columns);
 }
 
 }  // namespace halation::detail::count

@@ -1,9 +1,10 @@
-// Counts by attributes of which nothing is known: in hash maps on the CPU, and by sorting on CUDA.
+// Counts by attributes of which nothing is known: by sorting, which the CPU leaves until its
+// hash maps are full.
 #pragma once
 
 #include "runtime/core/call.h"
+#include "runtime/count/list_columns.h"
 #include "runtime/count/source.h"
-#include "runtime/count/tally.h"
 
 namespace halation::detail::count {
 
@@ -13,6 +14,7 @@ inline int key_type(const View& attribute) {
 }
 
 // Waits for the device.
-CountList group_attributes(Call& call, const Source& source, const View& attribute);
+Counted group_attributes(Call& call, const Source& source, const View& attribute,
+                         const std::optional<ListColumns>& columns);
 
 }  // namespace halation::detail::count

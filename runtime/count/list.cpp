@@ -42,11 +42,11 @@ std::vector<int64_t> sample(Call& call, View attribute, int64_t most) {
 }
 
 // Bins around the sampled attributes, if those are close together.
-std::optional<BinRange> guess_range(Call& call, const Source& source) {
+std::optional<BinRange> guess_range(const Call& call, const Source& source,
+                                    std::span<const int64_t> glimpse) {
   if (!source.attribute) return stated_range(source, 0, 1);
   if (halation_type_size(source.attribute->type) == 1) return stated_range(source, -128, 384);
-  const auto [lowest, highest] =
-      std::ranges::minmax(sample(call, *source.attribute, tuned::range_samples));
+  const auto [lowest, highest] = std::ranges::minmax(glimpse);
   if (call.launcher().dry_run) return stated_range(source, 0, max_guessed_bins);
 
   constexpr int64_t furthest = int64_t{1} << 62;  // so that nothing here overflows
@@ -58,8 +58,9 @@ std::optional<BinRange> guess_range(Call& call, const Source& source) {
   return stated_range(source, lowest >= 0 ? std::max<int64_t>(0, first) : first, bins);
 }
 
-std::optional<CountList> count_in_range(Call& call, const Source& source) {
-  const std::optional<BinRange> range = guess_range(call, source);
+std::optional<CountList> count_in_range(Call& call, const Source& source,
+                                        std::span<const int64_t> glimpse) {
+  const std::optional<BinRange> range = guess_range(call, source, glimpse);
   if (!range) return std::nullopt;
   std::vector<int64_t> totals(range->count + 1);
   call.fetch(count_in_bins(call, source, *range), totals.data());
@@ -72,26 +73,39 @@ std::optional<CountList> count_in_range(Call& call, const Source& source) {
   return list;
 }
 
+// Attributes that are few enough for a dictionary repeat many times in even a small sample.
+bool has_repeats(std::vector<int64_t> glimpse) {
+  std::ranges::sort(glimpse);
+  return std::ranges::adjacent_find(glimpse) != glimpse.end();
+}
+
 }  // namespace
 
-CountList count_any_attributes(Call& call, const Source& source) {
+Counted count_any_attributes(Call& call, const Source& source,
+                             const std::optional<ListColumns>& columns) {
   if (source.events() == 0) return {};
   std::optional<CountList> list;
-  call.with_reusable_scratch([&] { list = count_in_range(call, source); });
-  if (source.attribute && halation_type_size(source.attribute->type) > 1) {
+  const bool may_spread = source.attribute && halation_type_size(source.attribute->type) > 1;
+  std::vector<int64_t> glimpse;
+  if (may_spread) glimpse = sample(call, *source.attribute, tuned::range_samples);
+  call.with_reusable_scratch([&] { list = count_in_range(call, source, glimpse); });
+  if (may_spread) {
     const View& attribute = *source.attribute;
     // A dry run takes the scratch of every way that the real one might.
-    const auto is_needed = [&] { return !list || call.launcher().dry_run; };
-    if (call.launcher().on_cuda() && is_needed()) {
+    const bool is_dry = call.launcher().dry_run;
+    if (call.launcher().on_cuda() && (is_dry || (!list && has_repeats(glimpse)))) {
       call.with_reusable_scratch([&] {
         list = count_sampled(call, source, attribute,
                              sample(call, attribute, tuned::cuda::dictionary_samples));
       });
     }
-    if (is_needed())
-      call.with_rare_scratch([&] { list = group_attributes(call, source, attribute); });
+    if (is_dry || !list) {
+      Counted grouped;
+      call.with_rare_scratch([&] { grouped = group_attributes(call, source, attribute, columns); });
+      return grouped;
+    }
   }
-  return std::move(list).value_or(CountList());
+  return {std::move(list).value_or(CountList()), std::nullopt};
 }
 
 }  // namespace halation::detail::count

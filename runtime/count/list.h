@@ -2,12 +2,13 @@
 #pragma once
 
 #include "runtime/core/call.h"
+#include "runtime/count/list_columns.h"
 #include "runtime/count/source.h"
-#include "runtime/count/tally.h"
 
 namespace halation::detail::count {
 
 // Waits for the device.
-CountList count_any_attributes(Call& call, const Source& source);
+Counted count_any_attributes(Call& call, const Source& source,
+                             const std::optional<ListColumns>& columns);
 
 }  // namespace halation::detail::count

@@ -163,12 +163,27 @@ class RequestReader {
     request_.outside = single_count(results.outside, "results.outside");
   }
 
+  void read_list() {
+    const halation_count_results& results = request_.results;
+    if (results.list_attributes == nullptr && results.list_counts == nullptr) return;
+    required(results.found, "results.found");
+    const std::optional<View>& attribute = request_.source.attribute;
+    const ListColumns& list =
+        request_.list.emplace(output(results.list_attributes, "results.list_attributes",
+                                     attribute ? attribute->type : HALATION_I64),
+                              output(results.list_counts, "results.list_counts", HALATION_I64));
+    require_rank(list.attributes, 1, "results.list_attributes");
+    require_same_shape(list.counts, "results.list_counts", list.attributes,
+                       "results.list_attributes");
+  }
+
   Request with_results() && {
     const halation_count_results& results = request_.results;
     Source& source = request_.source;
     if (results.counts != nullptr) required(results.found, "results.found");
     if (results.capacity > 0) required(results.counts, "results.counts");
     read_bins();
+    read_list();
     request_.total = single_count(results.total, "results.total");
     if (results.mask != nullptr) {
       require_events_shape(source.mask.emplace(output(results.mask, "results.mask", HALATION_U8)),

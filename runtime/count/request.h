@@ -3,6 +3,7 @@
 
 #include "halation/count.h"
 #include "runtime/core/call.h"
+#include "runtime/count/list_columns.h"
 #include "runtime/count/source.h"
 
 namespace halation::detail::count {
@@ -12,6 +13,7 @@ struct Request {
   Source source;
   halation_count_results results{};  // for what is not a view
   std::optional<View> bins, outside, total, indices;
+  std::optional<ListColumns> list;
   std::optional<View> selected_x, selected_y, selected_attribute, selected_value;
   std::optional<int64_t> capacity;  // of the selected events and the indices, where there are any
   std::vector<Operand> operands;

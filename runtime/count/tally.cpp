@@ -1,76 +1,17 @@
 #include "runtime/count/tally.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <numeric>
-#include <span>
 
 #include "runtime/core/error.h"
-#include "schedules/tuning/count.h"
 
 namespace halation::detail::count {
 namespace {
-
-using Entries = std::span<halation_attribute_count>;
-
-using tuning::count::host::digit_bits;
-using tuning::count::host::min_radix_entries;
-
-// Maps attributes to u64 in the same order.
-struct Rank {
-  explicit Rank(bool is_unsigned) : flip(is_unsigned ? 0 : uint64_t{1} << 63) {}
-
-  uint64_t operator()(const halation_attribute_count& entry) const {
-    return static_cast<uint64_t>(entry.attribute) ^ flip;
-  }
-
-  uint64_t flip;
-};
-
-// A radix sort from the top digit that varies. Millions of distinct attributes spend most of their
-// time here, and several times as long in std::sort.
-void sort_entries(Entries entries, Entries scratch, const Rank& rank) {
-  if (entries.size() < min_radix_entries) {
-    std::ranges::sort(entries, {}, rank);
-    return;
-  }
-  uint64_t varying = 0;
-  for (const auto& entry : entries) varying |= rank(entry) ^ rank(entries.front());
-  const int shift = std::max(0, static_cast<int>(std::bit_width(varying)) - digit_bits);
-  const auto digit = [&](const auto& entry) { return (rank(entry) >> shift) % (1 << digit_bits); };
-
-  std::array<size_t, 1 << digit_bits> ends{};
-  for (const auto& entry : entries) ++ends[digit(entry)];
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), size_t{0});
-  for (const auto& entry : entries) scratch[ends[digit(entry)]++] = entry;
-  std::ranges::copy(scratch.first(entries.size()), entries.begin());
-  if (shift == 0) return;
-  for (size_t begin = 0; const size_t end : ends) {
-    if (end - begin > 1) sort_entries(entries.subspan(begin, end - begin), scratch, rank);
-    begin = end;
-  }
-}
 
 bool has_top_bit(const CountList& list) {
   return !list.empty() && (list.front().attribute < 0 || list.back().attribute < 0);
 }
 
 }  // namespace
-
-void sort_and_join(CountList& list, bool is_unsigned) {
-  CountList scratch(list.size());
-  sort_entries(list, scratch, Rank(is_unsigned));
-  size_t size = 0;
-  for (const halation_attribute_count& entry : list) {
-    if (size > 0 && list[size - 1].attribute == entry.attribute) {
-      list[size - 1].count += entry.count;
-    } else {
-      list[size++] = entry;
-    }
-  }
-  list.resize(size);
-}
 
 void Tally::check(const CountList& list, bool is_unsigned) const {
   if (has_top_bit(list) && (is_unsigned ? has_negative_ : has_past_i64_)) {

@@ -11,9 +11,17 @@ namespace halation::detail::count {
 // Ascending, and without zero counts or repeats.
 using CountList = std::vector<halation_attribute_count, LargePages<halation_attribute_count>>;
 
-// Makes any entries such a list. Attributes ascend as u64 where `is_unsigned`, and otherwise as
-// i64.
-void sort_and_join(CountList& list, bool is_unsigned);
+// Maps attributes to u64 in the same order.
+struct Rank {
+  explicit Rank(bool is_unsigned) : flip(is_unsigned ? 0 : uint64_t{1} << 63) {}
+
+  uint64_t operator()(int64_t attribute) const { return static_cast<uint64_t>(attribute) ^ flip; }
+  uint64_t operator()(const halation_attribute_count& entry) const {
+    return (*this)(entry.attribute);
+  }
+
+  uint64_t flip;
+};
 
 class Tally {
  public:

@@ -19,6 +19,13 @@ Buffer buffer_of_parts(const View& view) {
            {parts.shape[0], parts.strides[0]}}};
 }
 
+TypedKernel<kernels::Epilogue> kernel_for(int type, int products) {
+  using enum kernels::Epilogue::Layout;
+  const auto layout = products == HALATION_F64 ? of_f64 : of_f32;
+  return kernels::Epilogue::find({.type = is_float(type) ? sum_type(type) : type,
+                                  .layout = is_float(products) ? layout : of_i32});
+}
+
 }  // namespace
 
 void epilogue(const Launcher& launcher, const Product& tile, const View& products,
@@ -26,13 +33,14 @@ void epilogue(const Launcher& launcher, const Product& tile, const View& product
   const auto run = [&](int type, int64_t k_blocks, const Factors& by, const Buffer& partial,
                        const Product& product) {
     launcher.for_work(element_count(product.output) * k_blocks)
-        .run(kernels::Epilogue::find({.type = is_float(type) ? sum_type(type) : type}),
+        .run(kernel_for(type, products.type),
              {.k_blocks = k_blocks,
               .factors = {by.alpha.value.real(), by.alpha.value.imag(), by.beta.value.real(),
                           by.beta.value.imag()},
               .alpha_is_stored = by.alpha.on_device.has_value(),
               .beta_is_stored = by.beta.on_device.has_value(),
               .has_addend = product.addend.has_value(),
+              .is_plain = !product.addend && !by.alpha.on_device && by.alpha.value == 1.0,
               .conjugate_left = product.conjugate_left,
               .conjugate_right = product.conjugate_right,
               .stored = Buffer(stored.data, HALATION_F64, {{4}}),

@@ -1,5 +1,5 @@
-// The output is cut into tiles, and each one's sum into K blocks. Kernels multiply real numbers
-// alone: a complex number is two parts, and so is an i32, whose 16-bit halves multiply exactly in
+// The output is cut into tiles, and each one's sum into K blocks. Kernels multiply real numbers:
+// a complex number is two parts, and so is an i32, whose 16-bit halves multiply exactly in
 // f64. generators/linalg/epilogue.h puts the K blocks and the parts together.
 #include "runtime/linalg/multiply.h"
 
@@ -15,7 +15,7 @@ namespace halation::detail::linalg {
 namespace {
 
 // So many products of i8 add up to at most 2^24, which f32 holds exactly.
-constexpr int64_t exact_i8_terms = 1024;
+constexpr int64_t exact_f32_terms = 1024;
 using tuning::linalg::tile_multiple;
 
 View part_of(const View& view, int index) {
@@ -53,10 +53,12 @@ class Tiles {
         multiplier_(&multiplier),
         factors_(factors),
         type_(whole.left.type),
+        sum_type_(type_ == HALATION_I8 ? multiplier.i8_sum_type : sum_type(type_)),
         parts_(part_count(type_)),
         budget_(call.launcher().on_cuda() ? multiplier.cuda_tile : multiplier.cpu_tile) {
     const Launcher& launcher = call.launcher();
-    const int64_t longest = type_ == HALATION_I8 ? exact_i8_terms : block_limit;
+    const int64_t longest =
+        type_ == HALATION_I8 && is_float(sum_type_) ? exact_f32_terms : block_limit;
     k_block_ = std::max<int64_t>(
         1, std::min({whole.depth(), longest, multiplier.k_block(launcher, whole)}));
     k_blocks_ = std::max<int64_t>(1, ceil_div(whole.depth(), k_block_));
@@ -69,10 +71,15 @@ class Tiles {
     const auto is_far = [&](int64_t stride) {
       return std::abs(stride) > inner_axis_limit / k_block_;
     };
-    const View left = part_of(whole.left, 0);
-    const View right = part_of(whole.right, 0);
-    converts_left_ = !multiplier.takes_left(launcher, left) || is_far(left.strides[2]);
-    converts_right_ = !multiplier.takes_right(launcher, right) || is_far(right.strides[1]);
+    Product real = whole;
+    real.left = part_of(whole.left, 0);
+    real.right = part_of(whole.right, 0);
+    in_one_pass_ = is_complex(type_) && multiplier.takes_complex != nullptr &&
+                   multiplier.takes_complex(launcher, whole) && !is_far(real.right.strides[1]);
+    converts_left_ =
+        in_one_pass_ || !multiplier.takes_left(launcher, real) || is_far(real.left.strides[2]);
+    converts_right_ =
+        !in_one_pass_ && (!multiplier.takes_right(launcher, real) || is_far(real.right.strides[1]));
   }
 
   void cover(const Product& product) const {
@@ -91,8 +98,9 @@ class Tiles {
   // The K blocks of a tile's operands that fit scratch together, and that 32-bit offsets reach.
   [[nodiscard]] int64_t k_blocks_at_once(const Product& tile) const {
     const auto fitting = [&](bool converts, int64_t lines, int64_t stride) {
-      const int64_t limit = converts ? budget_ : block_limit;
-      const int64_t addressable = inner_axis_limit / std::max<int64_t>(1, std::abs(stride));
+      const int64_t limit = (converts ? budget_ : block_limit) / parts_;
+      const int64_t addressable =
+          inner_axis_limit / std::max<int64_t>(1, std::abs(stride) * parts_);
       return std::min(limit / tile.batch() / lines, converts ? limit : addressable) / k_block_;
     };
     return std::min(fitting(converts_left_, tile.rows(), tile.left.strides[2]),
@@ -157,7 +165,8 @@ class Tiles {
     // Each matrix stays stored by rows or by columns, and follows the one before.
     View model = real;
     model.strides[0] = INT64_MAX;
-    const View dense = with_plain_strides(call_->scratch_like(model, sum_type(type_)));
+    const int type = is_float(sum_type_) ? sum_type_ : type_;
+    const View dense = with_plain_strides(call_->scratch_like(model, type));
     copy(call_->launcher(), real, dense);
     return dense;
   }
@@ -165,38 +174,54 @@ class Tiles {
   // [plane * K blocks + K block, batch, rows, columns].
   [[nodiscard]] View partial_products(const Product& tile) const {
     const View products = call_->scratch(
-        sum_type(type_), {k_blocks_ * parts_ * parts_, tile.batch(), tile.rows(), tile.columns()});
+        sum_type_, {k_blocks_ * parts_ * parts_, tile.batch(), tile.rows(), tile.columns()});
     if (tile.depth() == 0) call_->zero(products);
     const int64_t most = k_blocks_at_once(tile);
     for (int64_t first = 0; first * k_block_ < tile.depth(); first += most) {
       const int64_t begin = first * k_block_;
       const Product chunk = tile.k_range(begin, std::min(most * k_block_, tile.depth() - begin));
+      View target = tile.output;
+      target.type = products.type;
+      target.data = element_at(products, first * products.strides[0]);
+      std::copy_n(products.strides + 1, 3, target.strides);
       call_->with_reusable_scratch([&] {
-        std::array<View, 2> lefts{};
-        for (int part = 0; part < parts_; ++part) {
-          lefts[part] = operand(chunk.left, part, converts_left_);
-        }
-        for (int right_part = 0; right_part < parts_; ++right_part) {
-          const View right = operand(chunk.right, right_part, converts_right_);
-          for (int part = 0; part < parts_; ++part) {
-            const int64_t plane = (part * parts_) + right_part;
-            View target = tile.output;
-            target.type = products.type;
-            target.data = element_at(products, ((plane * k_blocks_) + first) * products.strides[0]);
-            std::copy_n(products.strides + 1, 3, target.strides);
-            multiply_k_blocks({lefts[part], right, std::nullopt, target}, products.strides[0]);
-          }
-        }
+        multiply_parts({chunk.left, chunk.right, std::nullopt, target}, products.strides[0]);
       });
     }
     return products;
+  }
+
+  // The output is the first K block of the first plane.
+  void multiply_parts(const Product& chunk, int64_t pitch) const {
+    if (in_one_pass_) {
+      multiply_k_blocks(chunk, pitch);
+      return;
+    }
+    std::array<View, 2> lefts{};
+    for (int part = 0; part < parts_; ++part) {
+      lefts[part] = operand(chunk.left, part, converts_left_);
+    }
+    for (int right_part = 0; right_part < parts_; ++right_part) {
+      const View right = operand(chunk.right, right_part, converts_right_);
+      for (int part = 0; part < parts_; ++part) {
+        View plane = chunk.output;
+        plane.data = element_at(plane, ((part * parts_) + right_part) * k_blocks_ * pitch);
+        multiply_k_blocks({lefts[part], right, std::nullopt, plane}, pitch);
+      }
+    }
   }
 
   // Each K block's output lies `pitch` after the one before. Whole K blocks are a batch of their
   // own where they outnumber the products.
   void multiply_k_blocks(const Product& chunk, int64_t pitch) const {
     const auto run = [&](const Product& product) {
-      call_->with_reusable_scratch([&] { multiplier_->multiply(*call_, product, 1, 0); });
+      call_->with_reusable_scratch([&] {
+        if (in_one_pass_) {
+          multiplier_->multiply_complex(*call_, product, k_blocks_ * pitch);
+        } else {
+          multiplier_->multiply(*call_, product, 1, 0);
+        }
+      });
     };
     const int64_t whole = chunk.depth() / k_block_;
     const bool batches_k_blocks = whole > chunk.batch();
@@ -220,9 +245,9 @@ class Tiles {
   const Multiplier* multiplier_;
   Factors factors_;
   View stored_{};
-  int type_, parts_;
+  int type_, sum_type_, parts_;
   int64_t budget_, k_block_, k_blocks_;
-  bool needs_epilogue_, converts_left_, converts_right_;
+  bool needs_epilogue_, in_one_pass_, converts_left_, converts_right_;
 };
 
 }  // namespace

@@ -9,10 +9,10 @@
 //   epilogue                 adds up the K blocks and the parts, and scales them
 //   gemm/cublas, cblas/      are the way out to cuBLAS, and the way in from CBLAS
 //
-// The kernels multiply f32 and f64, and addmv's the 16-bit floats and i8 too. Other types are made
-// of those. For example, a c64 is two real parts, so its product is four of f32, which the epilogue
-// combines. An i32 is two halves, which multiply exactly in f64, as 1,024 terms of i8 do in f32.
-// A float product of one K block needs no epilogue.
+// The kernels add up in f32 or f64, and addmv's i8 in i32. Halves and i8 are widened as they are
+// loaded or packed. A c64 is two real parts, so its product is four of f32, which addmv makes in
+// one pass and the epilogue combines. An i32 is two halves, which multiply exactly in f64, as 1,024
+// terms of i8 do in GEMM's f32. A float product of one K block needs no epilogue.
 #pragma once
 
 #include <optional>

@@ -29,6 +29,12 @@ struct LargePages {
     ::operator delete(memory, alignment_of(count * sizeof(T)));
   }
 
+  // Growing an array leaves its new elements unwritten.
+  template <class Element>
+  static void construct(Element* element) {
+    ::new (element) Element;
+  }
+
   bool operator==(const LargePages&) const = default;
 
  private:

@@ -17,37 +17,38 @@ namespace tuned = tuning::linalg::addmv::cpu;
 
 // The lanes of several rows are added up together.
 void schedule_cpu(InLanes& m, const Pipeline& pipeline) {
-  const Var task("task"), group("group"), stream("stream"), blocks("blocks");
+  const Var task("task"), group("group"), stream("stream");
   const Var &row = m.row, &batch = m.batch, &lane = m.lane;
-  Func &partial = m.partial, &total = m.total;
-  const int rows = tuned::rows_at_once;
+  Func& partial = m.partial;
+  const int rows = m.together;
 
   const Expr elements = clamp(m.rows() / tuned::tasks * m.columns(), tuned::min_task_elements,
                               tuned::max_task_elements);
-  // The K blocks of bytes are short, and come as a batch. So a task goes on along their rows.
-  const int neighbours = m.mat.type().bits() == 8 ? tuned::byte_blocks_at_once : 1;
-  const Expr groups = max(1, elements / (rows * neighbours) / m.columns());
+  const Expr groups = max(1, elements / rows / m.columns());
+  // Streams that lay a power of two apart would share the cache's sets.
   m.output.split(row, group, row, rows, TailStrategy::GuardWithIf)
       .vectorize(row)
       .split(group, task, group, groups, TailStrategy::GuardWithIf)
-      .split(group, stream, group, (groups - 1) / tuned::streams + 1, TailStrategy::GuardWithIf)
-      .split(batch, blocks, batch, neighbours, TailStrategy::GuardWithIf)
-      .reorder(row, batch, stream, group, task, blocks)
-      .fuse(task, blocks, task)
+      .split(group, stream, group, ((groups - 1) / tuned::streams + 1) | 1,
+             TailStrategy::GuardWithIf)
+      .reorder(row, stream, group, task)
+      .fuse(task, batch, task)
       .parallel(task)
-      .never_partition({task, group, stream, batch});
-  total.compute_at(m.output, batch).bound_extent(row, rows).vectorize(row);
-  total.update().atomic().reorder(m.share, row).vectorize(m.share).vectorize(row);
-  partial.compute_at(m.output, batch).bound_extent(row, rows).vectorize(lane).unroll(row);
-  partial.update().reorder(lane, row, m.iteration).vectorize(lane).unroll(row);
-  // Converting leaves fewer loads in flight.
-  const Stage loop = m.mat.type() != m.vec.type()
-                         ? partial.update()
-                         : partial.update().specialize(m.columns() <= tuned::max_prefetched_row);
-  for (Stage stage : {Stage(partial), loop}) {
-    stage.prefetch(m.mat, row, row, 0, PrefetchBoundStrategy::NonFaulting);
+      .never_partition({task, group, stream});
+  for (Func total : m.totals) {
+    total.compute_at(m.output, stream).bound_extent(row, rows).vectorize(row);
+    total.update().atomic().reorder(m.share, row).vectorize(m.share).vectorize(row);
   }
-  prefetch_into_cache(pipeline, tuned::bytes_ahead);
+  partial.compute_at(m.output, stream).bound_extent(row, rows).vectorize(lane).unroll(row);
+  partial.update().reorder(lane, row, m.iteration).vectorize(lane).unroll(row);
+  // What follows a short row is the rest of its group, so that asks for the next group. The
+  // hardware follows long rows better by itself, unless converting leaves too few loads in flight.
+  const Expr pitch = max(m.mat.dim(1).stride(), 0);
+  const int bytes = m.mat.type().bytes();
+  const Expr ahead = select(pitch <= tuned::short_row_bytes / bytes,
+                            max(tuned::bytes_ahead, pitch * (bytes * rows)),
+                            m.mat.type() == m.sum_type ? 0 : tuned::bytes_ahead);
+  prefetch_loads(pipeline, {m.mat.name()}, ahead, Asking::every_load);
 }
 
 void schedule_cpu(InOrder& m, const Target& target) {
@@ -55,10 +56,10 @@ void schedule_cpu(InOrder& m, const Target& target) {
   const RVar iteration("iteration"), within("within");
   const Var &row = m.row, &batch = m.batch;
   Func& total = m.total;
-  const int lanes = target.natural_vector_size(m.vec.type());
+  const int lanes = target.natural_vector_size(m.sum_type);
 
-  const int rows = tuned::task_bytes / m.vec.type().bytes();
-  m.output.split(row, task, row, rows, TailStrategy::GuardWithIf)
+  const int rows = tuned::task_bytes / m.sum_type.bytes() / m.parts();
+  m.output.split(row, task, row, rows / m.parts(), TailStrategy::GuardWithIf)
       .fuse(task, batch, task)
       .parallel(task)
       .vectorize(row, lanes, TailStrategy::GuardWithIf)
@@ -95,6 +96,7 @@ void schedule_cpu(Epilogue& f, const Target& target) {
     stage.compute_at(f.output, task).bound_storage(f.x, strip).store_in(MemoryType::Stack);
   }
   f.total.update().reorder(f.x, f.k_block);
+  if (f.is_plain.defined()) f.value.specialize(f.is_plain);
   // No vector unit of the lowest level converts or multiplies i64.
   if (f.output.type().is_float()) {
     for (Stage stage : {Stage(f.total), f.total.update(), Stage(f.value), Stage(f.output)}) {

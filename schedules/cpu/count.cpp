@@ -83,8 +83,8 @@ void schedule_cpu(SerialPositions& p) {
 void schedule_cpu(Take& t) {
   const OutputImageParam output = t.taken.output_buffer();
   const Expr fields = output.width();
-  if (t.records.defined()) {
-    const Expr dense = t.records.dim(1).stride() == 1 && output.dim(1).stride() == 1;
+  if (!t.records.empty()) {
+    const Expr dense = t.records[0].dim(1).stride() == 1 && output.dim(1).stride() == 1;
     t.taken.specialize(fields == 1 && dense && output.height() >= tuned::unroll)
         .unroll(t.place, tuned::unroll, TailStrategy::ShiftInwards);
   }

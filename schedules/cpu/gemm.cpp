@@ -69,22 +69,28 @@ void schedule_cpu(SmallGemm& g) {
 // Whichever way the source lies, it is read along its memory.
 void schedule_cpu(Pack& p, const Target& target, const Expr& width) {
   const Var task("task");
-  const tuning::linalg::gemm::Panels panels = tuned::panels(p.source.type().bytes());
-  const int lanes = target.natural_vector_size(p.source.type());
+  const Type type = p.output.type();
+  const tuning::linalg::gemm::Panels panels = tuned::panels(type.bytes());
+  const int lanes = std::min(tuned::max_packing_lanes, target.natural_vector_size(type));
   for (const int known_width : {panels.left_width, panels.right_width}) {
     Stage stage = p.output.specialize(width == known_width);
-    stage.specialize(p.source.dim(0).stride() == 1)
-        .vectorize(p.lane, known_width, TailStrategy::RoundUp)
-        .split(p.k, task, p.k, tuned::packed_depth, TailStrategy::GuardWithIf)
-        .reorder(p.lane, p.k, p.panel, task)
-        .fuse(task, p.batch, task)
-        .parallel(task);
-    stage.specialize(p.source.dim(1).stride() == 1 && p.output.output_buffer().height() >= lanes)
-        .unroll(p.lane)
-        .vectorize(p.k, lanes, TailStrategy::ShiftInwards)
-        .fuse(p.panel, p.batch, task)
-        .parallel(task)
-        .never_partition_all();
+    // The parts of complex numbers lie two apart.
+    for (int stride = 1; stride <= (p.source.type() == type ? 2 : 1); ++stride) {
+      stage.specialize(p.source.dim(0).stride() == stride)
+          .vectorize(p.lane, known_width, TailStrategy::RoundUp)
+          .split(p.k, task, p.k, tuned::packed_depth, TailStrategy::GuardWithIf)
+          .reorder(p.lane, p.k, p.panel, task)
+          .fuse(task, p.batch, task)
+          .parallel(task);
+      stage
+          .specialize(p.source.dim(1).stride() == stride &&
+                      p.output.output_buffer().height() >= lanes)
+          .unroll(p.lane)
+          .vectorize(p.k, lanes, TailStrategy::ShiftInwards)
+          .fuse(p.panel, p.batch, task)
+          .parallel(task)
+          .never_partition_all();
+    }
     stage.fuse(p.panel, p.batch, task).parallel(task).never_partition_all();
   }
   p.output.specialize_fail("unknown width of panel");

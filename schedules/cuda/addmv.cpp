@@ -28,7 +28,7 @@ void schedule_cuda(InGroups& m) {
     m.partial.vectorize(m.element);
     m.partial.update().vectorize(m.element);
   }
-  if (m.mat.type() == Float(32)) cap_registers(tuned::f32_row_registers);
+  if (m.mat.type().bits() == 32 && m.parts() == 1) cap_registers(tuned::word_row_registers);
 }
 
 // A thread a row, so that a warp reads neighbouring values of one column.
@@ -37,12 +37,14 @@ void schedule_cuda(InOrder& m) {
   m.output.fuse(m.row, m.batch, block)
       .gpu_tile(block, block, thread, tuned::threads, TailStrategy::GuardWithIf)
       .never_partition_all();
-  m.total.compute_at(m.output, thread);
+  m.total.compute_at(m.output, thread).unroll(m.row);
+  m.total.update().reorder(m.row, m.column).unroll(m.row);
+  const int unroll = tuned::columns_unroll / m.parts();
   // A tail's loads wait for each other, so a tall matrix is unrolled less.
   m.total.update()
-      .specialize(m.columns() >= tuned::columns_unroll)
-      .unroll(m.column, tuned::columns_unroll, TailStrategy::GuardWithIf);
-  m.total.update().unroll(m.column, tuned::columns_unroll / 2, TailStrategy::GuardWithIf);
+      .specialize(m.columns() >= unroll)
+      .unroll(m.column, unroll, TailStrategy::GuardWithIf);
+  m.total.update().unroll(m.column, unroll / 2, TailStrategy::GuardWithIf);
 }
 
 void schedule_cuda(Epilogue& f) {

@@ -95,6 +95,10 @@ Expr larger_halves(const Expr& a, const Expr& b) {
   return library_call("llvm.nvvm.mul24.ui", {a, b});
 }
 
+Expr signed_dot_product(const Expr& a, const Expr& b) {
+  return library_call("llvm.nvvm.idp4a.s.s", {a, b, 0});
+}
+
 Expr opaque_between(const Expr& value, int low, int high) {
   return unsafe_promise_clamped(library_call(opaque_function, {cast<int32_t>(value)}), low, high);
 }

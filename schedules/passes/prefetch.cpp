@@ -38,8 +38,8 @@ class CachedPrefetches : public IRMutator {
 
 class PrefetchedLoads : public IRMutator {
  public:
-  PrefetchedLoads(const std::set<std::string>& buffers, int bytes_ahead, Asking asking)
-      : buffers_(buffers), bytes_ahead_(bytes_ahead), asking_(asking) {}
+  PrefetchedLoads(const std::set<std::string>& buffers, Expr bytes_ahead, Asking asking)
+      : buffers_(buffers), bytes_ahead_(std::move(bytes_ahead)), asking_(asking) {}
 
  protected:
   using IRMutator::visit;
@@ -59,15 +59,16 @@ class PrefetchedLoads : public IRMutator {
                          cast<uint64_t>(cast<int64_t>(ramp->base) * load->type.bytes());
     Expr result = load;
     for (int line = 0; line < load->type.bytes() * load->type.lanes(); line += line_bytes) {
-      result = Let::make(unique_name('t'), ask_for_line(Int(32), address + (bytes_ahead_ + line)),
-                         result);
+      result =
+          Let::make(unique_name('t'),
+                    ask_for_line(Int(32), address + cast<uint64_t>(bytes_ahead_ + line)), result);
     }
     return result;
   }
 
  private:
   std::set<std::string> buffers_, asked_;
-  int bytes_ahead_;
+  Expr bytes_ahead_;
   Asking asking_;
 };
 
@@ -83,8 +84,8 @@ void prefetch_into_cache(Pipeline pipeline, int bytes_ahead) {
   pipeline.add_custom_lowering_pass(new CachedPrefetches(bytes_ahead));
 }
 
-void prefetch_loads(Pipeline pipeline, const std::set<std::string>& buffers, int bytes_ahead,
-                    Asking asking) {
+void prefetch_loads(Pipeline pipeline, const std::set<std::string>& buffers,
+                    const Expr& bytes_ahead, Asking asking) {
   pipeline.add_custom_lowering_pass(new PrefetchedLoads(buffers, bytes_ahead, asking));
 }
 

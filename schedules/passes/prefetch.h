@@ -22,6 +22,6 @@ enum class Asking { first_load, every_load };
 // The same with no prefetch(), which fails with 64-bit offsets: each loop that loads vectors from
 // one of these buffers asks for the lines so far ahead.
 void prefetch_loads(Halide::Pipeline pipeline, const std::set<std::string>& buffers,
-                    int bytes_ahead, Asking asking = Asking::first_load);
+                    const Halide::Expr& bytes_ahead, Asking asking = Asking::first_load);
 
 }  // namespace halation::generators

@@ -19,12 +19,19 @@ inline constexpr unsigned long hash_batch = 64;
 // A table that fits the cache is kept sparse, since a collision costs a mispredicted branch. A
 // larger one is up to half full.
 inline constexpr unsigned long cached_slots = 1 << 16, cached_slots_per_key = 8;
-// Past the first, the table would leave the cache, and keys are sorted in batches of the second.
+// Keys are sorted once the table would leave the cache, or so many have come without one repeat.
 inline constexpr unsigned long max_hashed_keys = (1 << 19) - hash_batch,
-                               max_unsorted_keys = 1 << 22;
-// The radix sort's digit, whose counts fit the L1 cache, and the entries that repay it.
-inline constexpr int digit_bits = 8;
-inline constexpr unsigned long min_radix_entries = 48;
+                               min_distinct_keys = 1 << 15;
+// That wait for a sort, in all threads together and at least in each. More would save merging, and
+// take more memory.
+inline constexpr unsigned long unsorted_keys = 1 << 25, min_batch_keys = 1 << 21;
+// A bucket's keys fit the L2 cache with their scratch and counts. More buckets would be too many
+// streams for one pass.
+inline constexpr unsigned long bucket_keys = 1 << 14;
+inline constexpr int max_bucket_bits = 10;
+// The radix sort's widest digit, and the entries that repay one.
+inline constexpr int max_digit_bits = 16;
+inline constexpr unsigned long min_radix_entries = 32;
 
 }  // namespace host
 
@@ -54,7 +61,7 @@ inline constexpr long operations_per_event = 4;
 namespace cuda {
 
 // A block, and the events that each thread has in flight.
-inline constexpr int threads = 256, items = 8, taken_items = 8;
+inline constexpr int threads = 256, items = 8, taken_items = 8, taken_together_items = 4;
 // The bins that a block keeps in shared memory. It is a power of two.
 inline constexpr int block_bins = 8192;
 // A block's events grow with the bins, which it must zero and add up.

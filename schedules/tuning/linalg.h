@@ -26,12 +26,12 @@ namespace addmv::cpu {
 inline constexpr int rows_at_once = 8, columns_at_once = 8;
 // Distant runs of rows, since short neighbours make a single stream.
 inline constexpr int streams = 4;
-// The hardware follows rows of more elements better by itself.
-inline constexpr int bytes_ahead = 1024, max_prefetched_row = 256;
+inline constexpr int bytes_ahead = 1024, short_row_bytes = 1024;
 // By rows. Streams need long tasks, and a small matrix short ones to share.
 inline constexpr int min_task_elements = 1 << 16, max_task_elements = 1 << 18, tasks = 32;
-// K blocks of i8 that a task takes one after another.
-inline constexpr int byte_blocks_at_once = 16;
+// Of the vectors for rows that the widest would not fit in. Half as many must hold a complex
+// number.
+inline constexpr int short_row_lanes = 4;
 // By columns: a task's part of one, whose sums stay in the L1 cache.
 inline constexpr int task_bytes = 32 << 10;
 // By columns, a short K block keeps the streams few.
@@ -51,7 +51,7 @@ inline constexpr long vec4s_per_thread = 2;
 // The loads that a thread has in flight, for each of its rows.
 inline constexpr int aligned_unroll = 2, rows_unroll = 4, columns_unroll = 32;
 // Left to itself, NVIDIA's assembler takes too few to keep all of a row's loads in flight.
-inline constexpr int f32_row_registers = 64;
+inline constexpr int word_row_registers = 64;
 // Below this, threads are better spent on rows than along one.
 inline constexpr long min_row_bytes = 32;
 // By columns, short K blocks give a wide matrix enough threads.
@@ -95,8 +95,8 @@ constexpr Panels panels(int element_bytes) {
 // A task's part of a row, and its left panels. Twice the bytes overflow the L2 cache of Intel's
 // servers.
 inline constexpr int task_bytes = 512, task_panels = 32;
-// Rows that packing reads side by side.
-inline constexpr int packed_depth = 16;
+// Rows that packing reads side by side, and the most steps that it transposes at once.
+inline constexpr int packed_depth = 16, max_packing_lanes = 8;
 // A left panel so deep fits the L1 cache, and a packed operand of so many elements the last.
 inline constexpr long block_depth = 512, block_elements = 5 << 18;
 inline constexpr long busy_outputs = 1 << 14, scratch_elements = 1 << 23;

@@ -16,6 +16,38 @@ Events columns_of(const CountCase& given) {
   return {{}, {}, pixels->labels.value_or(View()), pixels->image};
 }
 
+template <class Source>
+void require_columns(const Source& source, const CountCase& given, const Counts& expected,
+                     Random& random) {
+  const int own_type = columns_of(given).attribute.type;
+  const auto type = own_type != 0 ? static_cast<halation_type>(own_type) : HALATION_I64;
+  const int64_t found = std::ssize(expected);
+  const Shape room{random.pick({found, std::max(found, std::ssize(given.values))})};
+  const bool is_plain = random.one_in(2);
+  CAPTURE(room, is_plain);
+  Tensor attributes = Tensor::filled(room, 77);
+  Tensor counts = attributes;
+  const Array attribute_array(attributes, type, is_plain ? Layout() : random.layout(room));
+  const Array count_array(counts, HALATION_I64, is_plain ? Layout() : random.layout(room));
+  if (found > 0) {
+    const List small{attribute_array.slice(0, 0, found - 1), count_array.slice(0, 0, found - 1)};
+    require_refusal(HALATION_BUFFER_TOO_SMALL, "there are " + std::to_string(found),
+                    [&] { count(source, given.threshold, small, execution()); });
+    require_values(attribute_array, attributes.values);
+    require_values(count_array, counts.values);
+  }
+
+  const List list{attribute_array, count_array};
+  const WithWorkspace workspace(count_workspace(source, given.threshold, list, execution()));
+  REQUIRE(count(source, given.threshold, list, workspace) == expected.size());
+  for (size_t place = 0; const auto& [attribute, events] : expected) {
+    attributes.values[place] = attribute;
+    counts.values[place++] = static_cast<Number>(events);
+  }
+  require_values(attribute_array, attributes.values);
+  require_values(count_array, counts.values);
+}
+
 }  // namespace
 
 Counts as_map(const std::vector<AttributeCount>& list, bool is_unsigned) {
@@ -59,6 +91,7 @@ void require_counts(const CountCase& given, Random& random) {
     // Not REQUIRE(a == b), which would print both.
     const bool agrees = as_map(list, columns_of(given).attribute.type == HALATION_U64) == expected;
     REQUIRE(agrees);
+    require_columns(source, given, expected, random);
     count(source, given.threshold, bins,
           WithWorkspace(count_workspace(source, given.threshold, bins, execution())));
   };

@@ -84,6 +84,12 @@ typedef struct halation_count_results {
    * are written, and `total` still counts them all. */
   size_t* selected_found;
   const halation_view* total;
+
+  /* The list as two columns of one length on the views' device, with or in place of `counts`. It
+   * needs `found`, and has the same rule where there is too little room. `list_attributes` has the
+   * attributes' type, or is i64 where there are none, and `list_counts` is i64. */
+  const halation_view* list_attributes;
+  const halation_view* list_counts;
 } halation_count_results;
 
 static inline halation_count_options halation_count_defaults(void) {

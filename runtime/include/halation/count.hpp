@@ -72,6 +72,11 @@ struct Bins {
   std::optional<View> outside;
 };
 
+// Columns of one length on the input's device: one of the attributes' type, and one of i64.
+struct List {
+  View attributes, counts;
+};
+
 // Counts that accumulate over calls of count_into().
 class Tally {
  public:
@@ -151,6 +156,14 @@ inline halation_count_results results_of(const Bins& bins) {
   return results;
 }
 
+inline halation_count_results results_of(const List& list, size_t* found) {
+  halation_count_results results = halation_count_results_defaults();
+  results.list_attributes = &list.attributes;
+  results.list_counts = &list.counts;
+  results.found = found;
+  return results;
+}
+
 }  // namespace count_detail
 
 // Adds to a tally. Waits for the stream.
@@ -169,6 +182,26 @@ std::vector<AttributeCount> count(const Source& source, const Threshold& thresho
   Tally tally;
   count_into(source, threshold, tally, execution);
   return tally.counts();
+}
+
+// The same, left on the input's device. Returns their number, and throws where they have too little
+// room. Waits for the stream.
+template <class Source>
+size_t count(const Source& source, const Threshold& threshold, const List& list,
+             const Execution& execution = {}) {
+  size_t found = 0;
+  check(count_detail::call(source, threshold, count_detail::results_of(list, &found), execution));
+  return found;
+}
+
+template <class Source>
+size_t count_workspace(const Source& source, const Threshold& threshold, const List& list,
+                       const Execution& execution = {}) {
+  size_t found = 0;
+  size_t bytes = 0;
+  check(count_detail::call(source, threshold, count_detail::results_of(list, &found), execution,
+                           &bytes));
+  return bytes;
 }
 
 // Counts into stated bins, without waiting for the stream.

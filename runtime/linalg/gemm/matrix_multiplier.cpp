@@ -40,7 +40,7 @@ int64_t k_block(const Launcher& launcher, const Product& product) {
   return std::max(tuned::min_k_block, round_up(even, tuned::cuda::panels.depth_multiple));
 }
 
-bool takes(const Launcher& /*launcher*/, const View& view) {
+bool needs_no_converting(const View& view) {
   return view.type == HALATION_F32 || view.type == HALATION_F64;
 }
 
@@ -55,6 +55,12 @@ bool is_small(const Launcher& launcher, const Product& product) {
   return product.right.strides[2] == 1 && product.columns() > 1 &&
          product.columns() <= std::ranges::max(tuned::cpu::small_widths) &&
          (longer <= tuned::cpu::max_small_side || product.depth() <= tuned::cpu::max_small_depth);
+}
+
+// Packing converts, so what is packed is not copied first.
+bool takes(const Launcher& launcher, const Product& product) {
+  return needs_no_converting(product.left) ||
+         (kernels::Pack::find({.type = product.left.type}) && !is_small(launcher, product));
 }
 
 void multiply_small_on_cpu(const Launcher& launcher, const Product& product, double alpha,
@@ -130,7 +136,7 @@ Buffer pack(const Launcher& launcher, const View& source, int width, int multipl
             int depth_multiple, void* memory) {
   const int64_t depth = round_up(source.shape[1], depth_multiple);
   const int64_t panels = round_up(source.shape[2], multiple) / width;
-  const Buffer packed(memory, source.type,
+  const Buffer packed(memory, sum_type(source.type),
                       {{width},
                        {depth, width},
                        {panels, depth * width},
@@ -143,7 +149,7 @@ Buffer pack(const Launcher& launcher, const View& source, int width, int multipl
 
 void multiply_packed(Call& call, const Launcher& launcher, const Product& product, double alpha,
                      double beta) {
-  const int type = product.left.type;
+  const int type = product.output.type;
   const Tuning& tuning = tuning_of(launcher);
   const Panels panels = launcher.on_cuda()
                             ? tuned::cuda::panels
@@ -190,7 +196,8 @@ void multiply_matrices(Call& call, const Product& product, double alpha, double 
   const Launcher launcher =
       call.launcher().for_work(element_count(product.output) *
                                ceil_div(product.depth(), tuned::multiply_adds_per_operation));
-  if (is_small(launcher, product)) {
+  if (needs_no_converting(product.left) && needs_no_converting(product.right) &&
+      is_small(launcher, product)) {
     (launcher.on_cuda() ? multiply_small_on_cuda : multiply_small_on_cpu)(launcher, product, alpha,
                                                                           beta);
   } else {
@@ -204,6 +211,7 @@ constexpr Multiplier matrix_multiplier{k_block,
                                        takes,
                                        takes,
                                        multiply_matrices,
+                                       HALATION_F32,
                                        tuned::cpu::scratch_elements,
                                        tuned::cuda::scratch_elements};
 

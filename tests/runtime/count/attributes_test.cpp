@@ -34,7 +34,7 @@ TEST_CASE("attributes of any spread agree with the reference", "[count]") {
                  random);
 }
 
-// On the CPU these pass from a hash map to sorting, in more than one batch.
+// On the CPU these pass from a hash map to sorting.
 TEST_CASE("millions of distinct attributes are counted", "[count]") {
   constexpr int64_t distinct = 2'500'000;
   std::vector<int64_t> attributes((2 * distinct) + 7);
@@ -54,6 +54,28 @@ TEST_CASE("millions of distinct attributes are counted", "[count]") {
     ++rank;
   }
   REQUIRE(wrong == 0);
+}
+
+TEST_CASE("attributes that crowd together are sorted, in more than one batch", "[count]") {
+  // Every other event has one attribute. The rest are squares, of which the odd ones are far
+  // larger.
+  constexpr int64_t squares = 600'000;
+  constexpr int64_t repeats = 29;
+  const auto attribute_of = [](int64_t rank) { return (rank * rank) << (rank % 2 * 20); };
+  std::vector<int64_t> attributes(2 * squares * repeats, -5);
+  for (int64_t event = 0; event < squares * repeats; ++event) {
+    attributes[2 * event] = attribute_of(event % squares);
+  }
+  std::map<int64_t, int64_t> expected{{-5, squares * repeats}};
+  for (int64_t rank = 0; rank < squares; ++rank) expected[attribute_of(rank)] += repeats;
+  const std::vector<uint8_t> values(attributes.size(), 1);
+  Execution from_host = execution();
+  from_host.device = backend.device;
+  from_host.threads = 1;
+  const auto list = count(Pixels(View(values), View(attributes)), 0.0, from_host);
+  REQUIRE(std::ranges::equal(list, expected, [](const AttributeCount& entry, const auto& wanted) {
+    return entry.attribute == wanted.first && entry.count == wanted.second;
+  }));
 }
 
 TEST_CASE("attributes at the ends of 64 bits keep their order", "[count]") {

@@ -64,6 +64,34 @@ TEMPLATE_TEST_CASE("structs are counted and selected where they lie", "[count]",
   }
 }
 
+TEST_CASE("columns of one width are selected together", "[count]") {
+  const halation_type type = GENERATE(HALATION_I32, HALATION_I64);
+  const bool with_x = GENERATE(false, true);
+  Random random(1);
+  const Shape size{20'011};
+  const std::array inputs{random.integers(size, 0, 4), random.integers(size, 0, 4),
+                          random.integers(size, -999, 999), random.integers(size, 0, 9)};
+  std::vector<Array> from, to;
+  std::array<Numbers, 4> expected;
+  for (size_t field = 0; field < inputs.size(); ++field) {
+    for (int64_t event = 0; event < size[0]; ++event) {
+      if (inputs[3].values[event] > 4) expected[field].push_back(inputs[field].values[event]);
+    }
+    const Shape room{std::ssize(expected[field])};
+    const halation_type own = field == 3 && type == HALATION_I64 ? HALATION_F64 : type;
+    from.emplace_back(inputs[field], own, random.layout(size));
+    to.emplace_back(room, own, random.layout(room));
+  }
+  Selected selected;
+  selected.events = {with_x ? View(to[0]) : View(), to[1], to[2], to[3]};
+  REQUIRE(select(Events{from[0], from[1], from[2], from[3]},
+                 Array(Tensor::filled({5, 5}, 4), HALATION_F32), selected,
+                 execution()) == expected[0].size());
+  for (size_t field = with_x ? 0 : 1; field < to.size(); ++field) {
+    require_values(to[field], expected[field]);
+  }
+}
+
 TEST_CASE("one call gives every result", "[count]") {
   const Array image = column({5, 0, 7, 9}, HALATION_U8);
   const Array labels = column({2, 2, 1, 2}, HALATION_I32);

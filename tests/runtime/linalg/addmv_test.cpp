@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "halation/gemm.hpp"
 #include "kernels/addmv_table.h"
 #include "tests/support/kernel_tables.h"
 #include "tests/support/product_checks.h"
@@ -118,6 +119,46 @@ TEST_CASE("random addmv agrees with the reference", "[addmv]") {
       reference::product(reshaped(mat, {1, rows, columns}), reshaped(vec, {1, columns, 1}), self,
                          draw.alpha, draw.beta),
       columns);
+}
+
+TEST_CASE("each type has kernels for each way that a matrix lies", "[addmv]") {
+  const halation_type type = GENERATE(HALATION_F32, HALATION_F64, HALATION_F16, HALATION_BF16,
+                                      HALATION_I8, HALATION_C64, HALATION_C128);
+  // The last leaves a K block of one column.
+  const int64_t columns = GENERATE(2, 5, 37, 320, 32'769);
+  const bool conjugates = GENERATE(false, true);
+  const Shape shape{columns < 1000 ? 43 : 3, columns};
+  CAPTURE(type, columns, conjugates);
+  Random random(1);
+  const ProductDraw draw(random, type);
+  const Tensor mat = draw.values(shape);
+  const Tensor vec = draw.values({columns});
+  AddmvOptions options;
+  options.conjugate = conjugates;
+  for (const Layout& layout : {Layout{}, by_columns(shape)}) {
+    const Operand output(Shape{shape[0]}, draw.output_type, {});
+    draw.set_factors(options);
+    addmv({}, Operand(conjugates ? conjugated(mat) : mat, type, layout), Operand(vec, type, {}),
+          output, options, execution());
+    draw.require_result(
+        output,
+        reference::product(reshaped(mat, {1, shape[0], columns}), reshaped(vec, {1, columns, 1}),
+                           std::nullopt, draw.alpha, draw.beta),
+        columns);
+  }
+}
+
+TEST_CASE("the largest products of i8 add up exactly", "[addmv]") {
+  const int64_t columns = GENERATE(300'000, 300'001);
+  const Array output({2}, HALATION_I64);
+  addmv({}, Array::filled({2, columns}, HALATION_I8, -128),
+        Array::filled({columns}, HALATION_I8, -128), output, {}, execution());
+  require_values(output, Numbers(2, static_cast<Number>(columns) * 128 * 128));
+  // GEMM adds them up in f32, and ends in another of addmv's epilogues.
+  const Array square({2, 2}, HALATION_I64);
+  gemm(Array::filled({2, columns}, HALATION_I8, -128),
+       Array::filled({columns, 2}, HALATION_I8, -127), {}, square, {}, execution());
+  require_values(square, Numbers(4, static_cast<Number>(columns) * 128 * 127));
 }
 
 TEST_CASE("a converted matrix is cut into tiles", "[addmv]") {
