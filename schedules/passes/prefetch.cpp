@@ -57,13 +57,16 @@ class PrefetchedLoads : public IRMutator {
     }
     const Expr address = reinterpret<uint64_t>(Variable::make(Handle(), load->name)) +
                          cast<uint64_t>(cast<int64_t>(ramp->base) * load->type.bytes());
-    Expr result = load;
+    Expr asks = 0;
     for (int line = 0; line < load->type.bytes() * load->type.lanes(); line += line_bytes) {
-      result =
-          Let::make(unique_name('t'),
-                    ask_for_line(Int(32), address + cast<uint64_t>(bytes_ahead_ + line)), result);
+      asks = Let::make(unique_name('t'),
+                       ask_for_line(Int(32), address + cast<uint64_t>(bytes_ahead_ + line)), asks);
     }
-    return result;
+    if (!is_const(bytes_ahead_)) {
+      asks =
+          Call::make(Int(32), Call::if_then_else, {bytes_ahead_ > 0, asks, 0}, Call::PureIntrinsic);
+    }
+    return Let::make(unique_name('t'), asks, load);
   }
 
  private:

@@ -20,7 +20,7 @@ void prefetch_into_cache(Halide::Pipeline pipeline, int bytes_ahead);
 enum class Asking { first_load, every_load };
 
 // The same with no prefetch(), which fails with 64-bit offsets: each loop that loads vectors from
-// one of these buffers asks for the lines so far ahead.
+// one of these buffers asks for the lines so far ahead, and for none where that is 0 at run time.
 void prefetch_loads(Halide::Pipeline pipeline, const std::set<std::string>& buffers,
                     const Halide::Expr& bytes_ahead, Asking asking = Asking::first_load);
 

@@ -115,6 +115,24 @@ TEST_CASE("halves add up in f32", "[gemm]") {
   require_values(output, Numbers(4, 4096));
 }
 
+TEST_CASE("narrow factors are widened as they are packed", "[gemm]") {
+  const halation_type type = GENERATE(HALATION_F16, HALATION_BF16, HALATION_I8);
+  CAPTURE(type);
+  constexpr int64_t rows = 523, depth = 19, columns = 541;
+  Random random(1);
+  const Tensor left = random.integers({1, rows, depth}, -9, 9);
+  const Tensor right = random.integers({1, depth, columns}, -9, 9);
+  const Array output({1, rows, columns}, type == HALATION_I8 ? HALATION_I32 : HALATION_F32);
+  GemmOptions options;
+  options.library = HALATION_LIBRARY_HALIDE;
+  gemm(Array(left, type), Array(right, type), {}, output, options, execution());
+  Numbers expected(rows * columns);
+  reference::for_each_index({rows, columns, depth}, [&](const Shape& at) {
+    expected[(at[0] * columns) + at[1]] += left.at({0, at[0], at[2]}) * right.at({0, at[2], at[1]});
+  });
+  require_values(output, expected);
+}
+
 TEST_CASE("integer products are exact, and saturate when stored", "[gemm]") {
   const auto require_dot = [](const Array& left, const Array& right, halation_type type,
                               Number expected) {
