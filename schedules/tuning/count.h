@@ -39,7 +39,7 @@ namespace cpu {
 
 // Events that pass through each loop together. The loops of a small batch overlap in the core, and
 // prefetches were no faster.
-inline constexpr int batch = 64, strided_batch = 256;
+inline constexpr int batch = 256, strided_batch = 1024;
 inline constexpr int unroll = 8;  // of the scalar loops
 // Parts of a row of bytes, read side by side: one alone gets half the bandwidth.
 inline constexpr int streams = 4;
