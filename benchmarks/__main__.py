@@ -11,6 +11,7 @@ from pathlib import Path
 from . import measure
 from .library import Library
 from .machine import Machine, open_machine
+from .package import run_package_rows
 from .result import NAME_WIDTH, Result, Targets
 from .rows import ROWS
 from .workload import Maker, Row, Sizes, Workload
@@ -121,12 +122,14 @@ def main() -> int:
     options = parse_arguments()
     rows = [row for row in ROWS if row.name.startswith(options.only[: len(row.name)])]
     with_files = options.device == "cpu" and "files.".startswith(options.only[: len("files.")])
+    with_python = "python.".startswith(options.only[: len("python.")])
     # A grid takes minutes, so it must be asked for.
     with_grid = options.only.startswith("grid")
-    if not rows and not with_files and not with_grid:
+    if not rows and not (with_files or with_python or with_grid):
         names = ", ".join(row.name for row in ROWS)
         sys.exit(
-            f"No row starts with {options.only}. Rows: {names}, files, grid.filter, grid.reduce"
+            f"No row starts with {options.only}. Rows: {names}, "
+            "files, python, grid.filter, grid.reduce"
         )
     machine = open_machine(options.device)
     print(f"{machine.hardware}; medians in ms")
@@ -142,6 +145,8 @@ def main() -> int:
 
         apps = options.library.resolve().parent.parent / "bin"
         results += run_file_rows(machine, apps, options.only, with_peers=not options.no_peers)
+    if with_python:
+        results += run_package_rows(machine, options.device, Library(options.library), options.only)
     if with_grid:
         from .grid import run_grids
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from .chart import chart
+from .package import package_targets
 from .result import FILE_TARGETS, WITH_ALPHA, Result, Targets
 from .rows import ROWS
 
@@ -39,6 +40,8 @@ Results = dict[tuple[str, str], Result]
 def targets_of(result: Result) -> Targets | None:
     if result.name.startswith("files."):
         return (FILE_TARGETS.get(result.peer, 1 / WITH_ALPHA), 0) if result.peer else None
+    if result.name.startswith("python."):
+        return package_targets(result.name)
     name = result.name.removesuffix(".odd").removesuffix(".1t")
     return ROW_TARGETS[name].get(result.device)
 
@@ -102,6 +105,28 @@ def files_table(results: Results) -> str:
         if name.startswith("files.")
     )
     return table(["Row", "Halation, ms", "Fastest peer", "Peer, ms", "Ratio", "Target"], rows)
+
+
+def python_table(results: Results) -> str:
+    def cells(name: str) -> Iterator[str]:
+        yield name
+        for device in HEADLINE:
+            result = results[name, device]
+            yield from (milliseconds(result.ms), milliseconds(result.peer_ms), *figures(result))
+
+    names = dict.fromkeys(name for name, _ in results if name.startswith("python."))
+    headings = [
+        "Row",
+        "CPU, ms",
+        "SciPy, ms",
+        "Ratio",
+        "Share",
+        "GPU, ms",
+        "CuPy, ms",
+        "Ratio",
+        "Share",
+    ]
+    return table(headings, (list(cells(name)) for name in names))
 
 
 def grid_table(results: Results) -> str:
@@ -180,6 +205,7 @@ def pages(results: Results) -> dict[Path, str]:
     blocks = {device: device_table(results, device) for device in HEADLINE}
     blocks |= {"files": files_table(results), "headlines": readme_table(results)}
     blocks |= {"grid": grid_table(results), "reductions": reductions_table(results)}
+    blocks["python"] = python_table(results)
     every = (result for name in ROW_TARGETS for result in headlines(results, name))
     bars = [(result, targets_of(result)) for result in every if result.peer]
     texts = (ROOT / "README.md", ROOT / "docs/reference/performance.md")

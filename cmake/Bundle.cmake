@@ -14,3 +14,10 @@ install(PROGRAMS scripts/run-bundle.sh DESTINATION . RENAME run ${bundle})
 # The other machine may lack the image libraries, and what they use.
 install(RUNTIME_DEPENDENCY_SET codecs DESTINATION lib ${bundle}
         PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|pthread|rt|z|gcc_s|stdc..|halation.*)\\.so")
+
+if(HALATION_BUILD_PYTHON)
+  install(TARGETS halation_python LIBRARY DESTINATION lib/python/halation ${bundle})
+  install(DIRECTORY python/halation DESTINATION lib/python ${bundle} PATTERN __pycache__ EXCLUDE)
+  install(FILES examples/pipelines/edges.pipe DESTINATION examples/pipelines ${bundle})
+  install(DIRECTORY tests/python DESTINATION tests ${bundle} PATTERN __pycache__ EXCLUDE)
+endif()

@@ -28,12 +28,18 @@ Facebook, Adobe, NVIDIA CORPORATION,\nand other contributors.\n\n${mit}")
     add_notice("CLI11, in the apps" "Copyright (c) 2017-2025 University of Cincinnati, developed by \
 Henry Schreiner\nunder NSF AWARD 1414736. All rights reserved.\n\n${bsd}")
     add_notice("JSON for Modern C++, in the apps" "Copyright (c) 2013-2025 Niels Lohmann\n\n${mit}")
+  endif()
+  if(HALATION_BUILD_PYTHON)
+    add_notice("nanobind, in the Python module" "Copyright (c) 2022 Wenzel Jakob. All rights reserved.\n\n${bsd}")
+    add_notice("robin-map, in the Python module" "Copyright (c) 2017 Thibaut Goetghebuer-Planchon\n\n${mit}")
+  endif()
+  if(HALATION_BUILD_APPS OR HALATION_BUILD_COMPILER OR HALATION_BUILD_PYTHON)
     add_notice("Halide's compiler, in lib/halation/libHalide.so" "\
 lib/halation/Halide-LICENSE.txt has its terms. It holds LLVM, under the Apache
 License 2.0 with LLVM Exceptions (https://llvm.org/LICENSE.txt).\n")
   endif()
   if(HALATION_USE_CUB AND HALATION_NVCC)
-    set(where "in libhalation_count.a, libhalation.so and halation-count")
+    set(where "in libhalation_count.a, libhalation.so, halation-count and the Python module")
     add_notice("CUB, ${where}" "Copyright (c) 2010-2011, Duane Merrill. All rights reserved.
 Copyright (c) 2011-2025, NVIDIA CORPORATION. All rights reserved.\n\n${bsd}
 The parts of Thrust and libcu++ that it uses are under the Apache License 2.0

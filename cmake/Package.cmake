@@ -48,7 +48,7 @@ if(CMAKE_CROSSCOMPILING)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6")
 else()
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # Compiling a pipeline runs cc, ar and objcopy.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, libc6-dev, binutils")
+  # Making a pipeline's static library runs cc, ar and objcopy.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev, binutils")
 endif()
 include(CPack)

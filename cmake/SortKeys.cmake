@@ -29,3 +29,5 @@ add_custom_command(
   COMMENT "Compiling CUB's sort"
   VERBATIM)
 target_sources(halation_count PRIVATE ${linked})
+# CUDA's runtime calls shm_open, which glibc has had in its main library only since 2.34.
+target_link_libraries(halation_count PRIVATE rt)

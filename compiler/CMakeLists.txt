@@ -21,20 +21,29 @@ add_custom_command(
   VERBATIM)
 
 halation_sources(sources syntax check ir planner planner/steps driver)
-add_library(halation_compiler_library SHARED ${sources} ${facts})
-add_library(Halation::compiler_library ALIAS halation_compiler_library)
 set(headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${root}/runtime/include>
             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_include_directories(halation_compiler_library PUBLIC ${headers} PRIVATE ${root})
-target_link_libraries(halation_compiler_library PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(halation_compiler_library PRIVATE LINKER:--no-undefined)
+# The Python module links these too.
+add_library(halation_compiler_objects OBJECT ${sources} ${facts})
+target_include_directories(halation_compiler_objects PUBLIC ${headers} PRIVATE ${root})
+target_link_libraries(halation_compiler_objects PUBLIC ${CMAKE_DL_LIBS} Threads::Threads)
 # It spends its time waiting for Halide. The lowering and the tests call its stages, so all are visible.
-target_compile_options(halation_compiler_library PRIVATE -O1 -fno-semantic-interposition)
+target_compile_options(halation_compiler_objects PRIVATE -O1 -fno-semantic-interposition)
 halation_add_standard_headers(halation_compiler_headers -O1 -fno-semantic-interposition)
-halation_reuse_headers(halation_compiler_library halation_compiler_headers)
-set_target_properties(halation_compiler_library halation_compiler_headers PROPERTIES CXX_VISIBILITY_PRESET default)
+halation_reuse_headers(halation_compiler_objects halation_compiler_headers)
+set_target_properties(halation_compiler_objects halation_compiler_headers PROPERTIES CXX_VISIBILITY_PRESET default)
+
+add_library(halation_compiler_library SHARED)
+add_library(Halation::compiler_library ALIAS halation_compiler_library)
+target_include_directories(halation_compiler_library PUBLIC ${headers})
+target_link_libraries(halation_compiler_library PRIVATE halation_compiler_objects)
+target_link_options(halation_compiler_library PRIVATE LINKER:--no-undefined)
 set_target_properties(halation_compiler_library PROPERTIES
-                      OUTPUT_NAME halation_compiler EXPORT_NAME compiler_library VERSION ${PROJECT_VERSION} SOVERSION 0)
+                      OUTPUT_NAME halation_compiler EXPORT_NAME compiler_library SOVERSION 0)
+# A wheel has no links, so it would hold the file twice.
+if(NOT SKBUILD)
+  set_target_properties(halation_compiler_library PROPERTIES VERSION ${PROJECT_VERSION})
+endif()
 
 add_library(halation_lowering STATIC ${lowering})
 target_link_libraries(halation_lowering PUBLIC halation_generator_common halation_compiler_library)
@@ -59,7 +68,6 @@ add_library(halation_whole_runtime STATIC $<TARGET_OBJECTS:halation_runtime>
 add_dependencies(halation_whole_runtime halation_pipeline)
 set_target_properties(halation_whole_runtime PROPERTIES
                       OUTPUT_NAME runtime ARCHIVE_OUTPUT_DIRECTORY ${support} LINKER_LANGUAGE CXX)
-configure_file(${root}/contract/program.h ${support}/program.h COPYONLY)
 configure_file(${HALATION_PIPELINE_NOTICES} ${support}/notices.txt COPYONLY)
 foreach(header core.h core.hpp pipeline.h types.h)
   configure_file(${root}/runtime/include/halation/${header} ${support}/include/halation/${header} COPYONLY)
@@ -67,22 +75,28 @@ endforeach()
 add_custom_command(TARGET halation_whole_runtime POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E copy ${HALATION_RENAMES} ${support})
 
-# What a program links. A pipeline that it loads takes the runtime from it.
-add_library(halation_compiler INTERFACE)
+# What a program links: the C API, that library, and the runtime that its pipelines call.
+add_library(halation_compiler STATIC api/compiler.cpp)
 add_library(Halation::compiler ALIAS halation_compiler)
-target_link_libraries(halation_compiler INTERFACE halation_compiler_library halation_pipeline)
-target_link_options(halation_compiler INTERFACE LINKER:--export-dynamic-symbol=halation_rt_*)
+target_include_directories(halation_compiler PRIVATE ${root})
+target_link_libraries(halation_compiler PUBLIC halation_compiler_library halation_pipeline)
+halation_reuse_headers(halation_compiler)
 add_dependencies(halation_compiler halation-lower halation_whole_runtime)
-set_target_properties(halation_compiler PROPERTIES EXPORT_NAME compiler)
+set_target_properties(halation_compiler PROPERTIES EXPORT_NAME compiler OUTPUT_NAME halation_compiler_api)
 
 install(TARGETS halation_compiler halation_compiler_library EXPORT Halation)
 install(TARGETS halation-lower EXPORT Halation DESTINATION ${installed_support})
 install(DIRECTORY include/halation TYPE INCLUDE)
-install(DIRECTORY ${support}/include DESTINATION ${installed_support})
-install(FILES ${support}/libruntime.a ${support}/notices.txt ${support}/program.h ${support}/renames.txt
-        DESTINATION ${installed_support})
-# A package has its own Halide, which only that program loads.
-install(IMPORTED_RUNTIME_ARTIFACTS Halide::Halide LIBRARY DESTINATION ${installed_support})
-file(REAL_PATH "${Halide_DIR}/../../.." halide_prefix)
-install(FILES ${halide_prefix}/share/doc/Halide/LICENSE.txt DESTINATION ${installed_support}
-        RENAME Halide-LICENSE.txt OPTIONAL)
+
+# halation_install_support(FOLDER [OPTIONS...]): all that goes beside halation-lower.
+function(halation_install_support folder)
+  set(support ${PROJECT_BINARY_DIR}/lib/halation)
+  install(DIRECTORY ${support}/include DESTINATION ${folder} ${ARGN})
+  install(FILES ${support}/libruntime.a ${support}/notices.txt ${support}/renames.txt DESTINATION ${folder} ${ARGN})
+  # A package has its own Halide, which only that program loads.
+  install(IMPORTED_RUNTIME_ARTIFACTS Halide::Halide LIBRARY DESTINATION ${folder} ${ARGN})
+  file(REAL_PATH "${Halide_DIR}/../../.." halide_prefix)
+  install(FILES ${halide_prefix}/share/doc/Halide/LICENSE.txt DESTINATION ${folder} ${ARGN}
+          RENAME Halide-LICENSE.txt OPTIONAL)
+endfunction()
+halation_install_support(${installed_support})

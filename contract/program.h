@@ -1,4 +1,4 @@
-/* A compiled pipeline as data, which the compiler writes as C and the runtime follows. It is no
+/* A compiled pipeline as data, which the compiler writes and the runtime follows. It is no
  * part of the API: a pipeline is compiled by the Halation that it links. */
 #ifndef HALATION_PIPELINE_PROGRAM_H
 #define HALATION_PIPELINE_PROGRAM_H
@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Raised with any change to this file, or to pipeline.h. */
+/* Raised with any change to these structs, or to contract/pipeline.h. */
 #define HALATION_PROGRAM_VERSION 3
 
 #define HALATION_LIST(type) \

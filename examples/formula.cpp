@@ -12,7 +12,8 @@ int main() try {
   std::vector<uint8_t> b(a.size());
   const halation::View from(a), to(b);
   const halation_view *input = &from, *output = &to;
-  halation::check(halation_pipeline_run(twice.load({from}), &input, &output, nullptr, nullptr));
+  halation::check(
+      halation_pipeline_run(twice.load({from}).get(), &input, &output, nullptr, nullptr));
   std::cout << +b[0] << ' ' << +b[1] << ' ' << +b[2] << '\n';  // prints 2 4 255
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

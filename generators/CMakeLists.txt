@@ -14,10 +14,13 @@ if(NOT CMAKE_CROSSCOMPILING)
   # assertions would put this machine's paths in a package.
   target_compile_options(halation_generator_common PUBLIC -O0 -fmacro-prefix-map=${halide_prefix}/=)
   target_precompile_headers(halation_generator_common PRIVATE <Halide.h>)
-  add_library(halation_generator_main OBJECT ${own})
+  add_library(halation_generator_main OBJECT EXCLUDE_FROM_ALL ${own})
   target_link_libraries(halation_generator_main PUBLIC halation_generator_common)
   halation_reuse_headers(halation_generator_main halation_generator_common)
   set_target_properties(halation_generator_common halation_generator_main PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+if(HALATION_KERNELS_FROM)
+  return()
 endif()
 
 # halation_add_generators(FAMILY SOURCE...): a program for each family, so that editing a schedule

@@ -1,6 +1,7 @@
 # What applications link. Halide::Runtime is only a header of struct layouts, used while compiling.
 add_library(halation_internal INTERFACE)
-target_include_directories(halation_internal INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+cmake_path(GET HALATION_KERNEL_DIR PARENT_PATH tables_parent)
+target_include_directories(halation_internal INTERFACE ${PROJECT_SOURCE_DIR} ${tables_parent})
 
 halation_sources(sources core platform)
 add_library(halation_runtime STATIC ${sources})

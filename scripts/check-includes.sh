@@ -25,6 +25,7 @@ allow() {
 }
 
 allow apps apps/ halation/
+allow python python/ halation/
 allow schedules schedules/ generators/ compiler/ir/ contract/
 allow generators generators/ compiler/ir/ contract/
 allow 'runtime :!runtime/include' runtime/ halation/'(?!compiler|source)' contract/ kernels/
@@ -41,10 +42,11 @@ done
 allow compiler/check "${earlier[@]}" compiler/check/
 allow compiler/planner "${earlier[@]}" compiler/planner/
 allow compiler/driver contract/ compiler/ halation/
+allow compiler/api halation/ runtime/core/
 
 refuse "The tuning includes nothing" "$(search '^#\s*include' -- schedules/tuning)"
 refuse "Only generators and schedules have Halide's compiler" \
-  "$(search '^#\s*include [<"]Halide\.h' -- apps compiler contract runtime)"
+  "$(search '^#\s*include [<"]Halide\.h' -- apps compiler contract python runtime)"
 refuse "Only schedules/passes may use Halide's internals" \
   "$(search '\bInternal::|namespace (Halide::)?Internal' -- generators schedules ':!schedules/passes')"
 exit $status

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
-[[ -d $here/bin ]] || tar --extract --xz --file "$here/programs.tar.xz" --directory "$here"
+[[ -d $here/bin ]] || tar --extract --no-same-owner --xz --file "$here/programs.tar.xz" --directory "$here"
 
 export HALATION_CACHE=$here/cache
 libraries=$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
@@ -50,8 +50,14 @@ run_tests() {
 }
 
 run_benchmarks() {
-  PYTHONPATH=$here python3 -m benchmarks --library "$here/lib/libhalation_bench.so" \
+  PYTHONPATH=$here:$here/lib/python python3 -m benchmarks --library "$here/lib/libhalation_bench.so" \
     --device cuda "$@"
+}
+
+# A bundle has no Halide, so of the pipelines it runs only those that need a GPU.
+test_python() {
+  PYTHONPATH=$here/lib/python python3 -m pytest -q -rs "$here"/tests/python/test_{arrays,functions,gpu,ndimage,pipelines}.py \
+    -k 'test_gpu or cupy or torch or cuda' "$@"
 }
 
 # The runtime asks the driver about host pointers, whose errors are no fault.
@@ -96,6 +102,7 @@ compare_with_autoschedulers() {
 
 case ${1:-all} in
   test) run_tests ;;
+  python) test_python "${@:2}" ;;
   bench) run_benchmarks "${@:2}" ;;
   memcheck | racecheck) run_sanitizer "$@" ;;
   tune) tune "${2:?name a family}" "${@:3}" ;;
@@ -104,7 +111,7 @@ case ${1:-all} in
   autoschedulers) compare_with_autoschedulers ;;
   all) (run_tests) && compare_with_cudnn && run_benchmarks ;;
   *)
-    echo "usage: run [test | cudnn | first-call | autoschedulers | bench [--only PREFIX] [--json FILE]" >&2
+    echo "usage: run [test | python | cudnn | first-call | autoschedulers | bench [--only PREFIX] [--json FILE]" >&2
     echo "            | memcheck [FAMILY...] | racecheck [FAMILY...] | tune FAMILY [--only PREFIX]]" >&2
     exit 2
     ;;

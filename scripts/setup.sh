@@ -37,7 +37,7 @@ install_test_tools() {
       ocl-icd-opencl-dev:/usr/lib/$machine/libOpenCL.so pkgconf:/usr/bin/pkg-config \
       dpkg-dev:/usr/bin/dpkg-shlibdeps file:/usr/bin/file gdal-bin:/usr/bin/gdal_translate
   fi
-  install_requirements test
+  install_requirements test wheel
   [[ ! -d $root/.venv/oldest-cmake ]] || return 0
   echo "Installing requirements/oldest-cmake.txt into .venv"
   "$root/.venv/bin/pip" install --quiet --disable-pip-version-check \
@@ -53,6 +53,8 @@ install_system_packages() {
   local missing=() machine=$HOSTTYPE-linux-gnu
   command -v g++ >/dev/null || missing+=(g++)
   python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+  [[ -e $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))' 2>/dev/null)/Python.h ]] ||
+    missing+=(python3-dev)
   [[ -e /usr/include/png.h ]] || missing+=(libpng-dev)
   [[ -e /usr/include/jpeglib.h ]] || missing+=(libjpeg-dev)
   [[ -e /usr/include/tiffio.h || -e /usr/include/$machine/tiffio.h ]] || missing+=(libtiff-dev)

@@ -69,6 +69,15 @@ function(add_suite tag)
   endforeach()
 endfunction()
 
+function(add_pytest folder setting)
+  add_test(NAME ${folder} COMMAND ${PROJECT_SOURCE_DIR}/.venv/bin/python -B -m pytest -q -rs -p no:cacheprovider
+                                  ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT "${setting};HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache")
+endfunction()
+if(HALATION_BUILD_PYTHON)
+  add_pytest(python PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
+
 list(GET HALATION_CPU_ISAS 0 any_cpu)
 foreach(tag transfer stencil reduce addmv gemm count runtime)
   add_suite(${tag} baseline avx2 avx512 cuda)
@@ -107,10 +116,7 @@ if(HALATION_BUILD_APPS)
   add_suite(photos ${any_cpu})
   set_tests_properties(photos.${any_cpu} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED
                        ENVIRONMENT HALATION_TEST_DATA=${PROJECT_SOURCE_DIR}/../shared/data)
-  add_test(NAME outside COMMAND ${PROJECT_SOURCE_DIR}/.venv/bin/python -B -m pytest -q -rs -p no:cacheprovider
-                                ${CMAKE_CURRENT_SOURCE_DIR}/outside)
-  set_tests_properties(outside PROPERTIES ENVIRONMENT
-                       "HALATION_BIN=${PROJECT_BINARY_DIR}/bin;HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache")
+  add_pytest(outside HALATION_BIN=${PROJECT_BINARY_DIR}/bin)
   include(Sanitized.cmake)
   add_subdirectory(package)
   if(HALATION_GPU_ISAS)
@@ -140,7 +146,8 @@ function(add_header_test compiler language standard header)
   set(include ${PROJECT_SOURCE_DIR}/runtime/include)
   add_test(NAME headers.${standard}
            COMMAND ${compiler} -x ${language} -std=${standard} -fsyntax-only -Wall -Wextra
-                   -Wpedantic -Werror -I${include} -include halation/${header} /dev/null)
+                   -Wpedantic -Werror -I${include} -include halation/${header} /dev/null
+                   -I${PROJECT_SOURCE_DIR}/compiler/include -include halation/compiler.h)
 endfunction()
 add_header_test(${CMAKE_C_COMPILER} c c99 halation.h)
 add_header_test(${CMAKE_CXX_COMPILER} c++ c++11 halation.h)

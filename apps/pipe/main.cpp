@@ -4,6 +4,7 @@
 #include "apps/common/command_line.h"
 #include "apps/io/number_text.h"
 #include "apps/pipe/request.h"
+#include "apps/pipe/signals.h"
 
 namespace halation::apps {
 namespace {
@@ -40,11 +41,14 @@ void compile_pipeline(const PipeRequest& request, Batch& /*batch*/) {
       request.name.empty()
           ? compiler::identifier(std::filesystem::path(request.source).stem().string())
           : request.name;
-  read_pipeline(request).write_library({.name = name,
-                                        .folder = request.out_dir.empty() ? "." : request.out_dir,
-                                        .isas = request.isas,
-                                        .with_runtime = !request.without_runtime,
-                                        .listings = request.listings});
+  const compiler::Pipeline pipeline = read_pipeline(request);
+  const DeferredSignals signals;
+  pipeline.write_library({.name = name,
+                          .folder = request.out_dir.empty() ? "." : request.out_dir,
+                          .isas = request.isas,
+                          .with_runtime = !request.without_runtime,
+                          .listings = request.listings,
+                          .limits = signals.limits()});
 }
 
 class Commands {

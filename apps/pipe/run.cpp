@@ -7,6 +7,7 @@
 #include "apps/pipe/outputs.h"
 #include "apps/pipe/pictures.h"
 #include "apps/pipe/scalars.h"
+#include "apps/pipe/signals.h"
 
 namespace halation::apps {
 namespace {
@@ -97,11 +98,13 @@ class Session {
   // A second try, on another device, prints no step again.
   Results run_steps(Job& job, const std::vector<Array>& inputs, const Execution& execution,
                     int64_t& steps_printed) {
-    const halation_pipeline* pipeline = nullptr;
+    compiler::Code pipeline;
     job.compile([&] {
       const std::scoped_lock one_compiles_for_all(loading_);
-      pipeline = pipeline_.load(views_of(inputs),
-                                {.device = static_cast<halation_device>(execution.device)});
+      const DeferredSignals signals;
+      pipeline = pipeline_.load(
+          views_of(inputs),
+          {.device = static_cast<halation_device>(execution.device), .limits = signals.limits()});
     });
     Runner runner(pipeline, inputs, signature_.outputs.size(), params_, execution);
 

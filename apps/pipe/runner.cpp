@@ -17,15 +17,18 @@ std::vector<halation_view> views_of(const std::vector<Array>& arrays) {
   return {arrays.begin(), arrays.end()};
 }
 
-Runner::Runner(const halation_pipeline* pipeline, const std::vector<Array>& inputs, size_t outputs,
+Runner::Runner(compiler::Code pipeline, const std::vector<Array>& inputs, size_t outputs,
                std::vector<uint64_t> params, const Execution& execution)
-    : pipeline_(pipeline), execution_(execution), params_(std::move(params)), outputs_(outputs) {
+    : pipeline_(std::move(pipeline)),
+      execution_(execution),
+      params_(std::move(params)),
+      outputs_(outputs) {
   inputs_.reserve(inputs.size());
   for (const Array& input : inputs) {
     inputs_.push_back(on_cuda() ? resident_like(input) : Resident{input, input, {}, true});
     if (std::optional<Memory>& memory = inputs_.back().on_gpu) memory->write(input.data);
   }
-  check(halation_pipeline_shapes(pipeline, pointers_to(inputs_).data(),
+  check(halation_pipeline_shapes(pipeline_.get(), pointers_to(inputs_).data(),
                                  pointers_to(outputs_).data()));
 }
 
@@ -53,14 +56,15 @@ void Runner::run(const std::set<size_t>& wanted) {
   for (const uint64_t& param : params_) params.push_back(&param);
   const std::vector<halation_view*> inputs = pointers_to(inputs_);
   size_t bytes = 0;
-  check(halation_pipeline_workspace(pipeline_, inputs.data(), outputs.data(), &execution_, &bytes));
+  check(halation_pipeline_workspace(pipeline_.get(), inputs.data(), outputs.data(), &execution_,
+                                    &bytes));
   if (bytes > execution_.workspace_bytes) {
     workspace_ = resident_like(View(nullptr, HALATION_U8, {static_cast<int64_t>(bytes)}));
     execution_.workspace = workspace_.view.data;
     execution_.workspace_bytes = bytes;
   }
-  check(
-      halation_pipeline_run(pipeline_, inputs.data(), outputs.data(), params.data(), &execution_));
+  check(halation_pipeline_run(pipeline_.get(), inputs.data(), outputs.data(), params.data(),
+                              &execution_));
 }
 
 void Runner::feed(size_t output, size_t input) {

@@ -13,7 +13,7 @@ std::vector<halation_view> views_of(const std::vector<Array>& arrays);
 class Runner {
  public:
   // Outputs are by position.
-  Runner(const halation_pipeline* pipeline, const std::vector<Array>& inputs, size_t outputs,
+  Runner(compiler::Code pipeline, const std::vector<Array>& inputs, size_t outputs,
          std::vector<uint64_t> params, const Execution& execution);
 
   // With no data until it has been computed.
@@ -38,7 +38,7 @@ class Runner {
   [[nodiscard]] Resident resident_like(const View& model) const;
   [[nodiscard]] bool on_cuda() const { return execution_.device == HALATION_CUDA; }
 
-  const halation_pipeline* pipeline_;
+  compiler::Code pipeline_;
   Execution execution_;
   std::vector<uint64_t> params_;
   std::vector<Resident> inputs_, outputs_;

@@ -8,6 +8,7 @@
 #include "apps/io/stream.h"
 #include "apps/pipe/operands.h"
 #include "apps/pipe/runner.h"
+#include "apps/pipe/signals.h"
 
 namespace halation::apps {
 namespace {
@@ -70,7 +71,7 @@ class Tuner {
           pipeline_ = trial;
         }
       }
-    } catch (const compiler::OutOfTime&) {
+    } catch (const compiler::Stopped&) {
       if (!first) fail("--seconds is too short to compile even one plan");
       std::cerr << "the time is up; --seconds gives more\n";
     }
@@ -96,10 +97,11 @@ class Tuner {
   }
 
   std::unique_ptr<Runner> runner_for(const Pipeline& pipeline) {
+    const DeferredSignals signals;
     auto runner = std::make_unique<Runner>(
         pipeline.load(
             views_of(inputs_),
-            {.device = device(), .cache = std::nullopt, .limits = {.deadline = deadline_}}),
+            {.device = device(), .cache = compiler::Cache{}, .limits = signals.limits(deadline_)}),
         inputs_, outputs_.size(), params_, execution_);
     runner->run(outputs_);
     return runner;
@@ -113,7 +115,7 @@ class Tuner {
     while (times[0].size() < min_rounds || Clock::now() < enough) {
       for (size_t turn = 0; Runner* runner : {&first, &second}) {
         const Clock::time_point start = Clock::now();
-        if (start > deadline_) throw compiler::OutOfTime();
+        if (start > deadline_) throw compiler::Stopped();
         runner->run(outputs_);
         runner->finish();
         times[turn++].push_back(Milliseconds(Clock::now() - start).count());

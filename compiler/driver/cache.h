@@ -1,15 +1,13 @@
-// Compiled pipelines on disk, loaded into this process.
+// Compiled pipelines on disk: a file for each, which is also the lock of whoever compiles it.
 #pragma once
 
-#include "compiler/driver/kernels.h"
-#include "compiler/driver/program.h"
 #include "halation/compiler.hpp"
 
 namespace halation::compiler {
 
-// Compiles what the folder lacks, or without one keeps nothing. The result stays loaded.
-const halation_pipeline* load(const Program& program, const Layout& layout, Isa isa,
-                              const std::optional<std::filesystem::path>& folder,
-                              const Limits& limits);
+// What was kept under this key, or else what `make` returns, which is then kept. Of all the threads
+// and processes that ask at once, one makes it and the others wait.
+std::string cached(const Cache& cache, const std::string& key, const Limits& limits,
+                   const std::function<std::string()>& make);
 
 }  // namespace halation::compiler

@@ -39,15 +39,15 @@ void require_own(const fs::path& file, const std::string& words) {
 }
 
 // Only the system's compiler knows which headers and macros its library has.
-void require_usable_names(const std::string& name, const Graph& graph, const WorkFolder& folder,
-                          const Limits& limits) {
+void require_usable_names(const std::string& name, const Graph& graph,
+                          const TemporaryDirectory& folder, const Limits& limits) {
   const fs::path probe = folder.path() / "probe";
   fs::create_directory(probe);
   write_file(probe / (name + ".h"), "#error " + std::string(name_clash_mark) + "the pipeline\n");
   write_file(probe / "names.c", name_probe_text(name, graph));
   try {
     run_in_subprocesses(
-        {{{"cc", "-D_GNU_SOURCE", "-w", "-fsyntax-only", "-I", probe, probe / "names.c"}}}, folder,
+        {{"cc", "-D_GNU_SOURCE", "-w", "-fsyntax-only", "-I", probe, probe / "names.c"}}, folder,
         limits);
   } catch (const ProcessFailure& failure) {
     std::cmatch found;
@@ -63,6 +63,21 @@ void require_usable_names(const std::string& name, const Graph& graph, const Wor
   }
 }
 
+// Adds the plans and the kernels to an archive.
+void pack(const Compiled& compiled, const std::string& symbol, const fs::path& archive,
+          const TemporaryDirectory& work, const Limits& limits) {
+  const fs::path source = work.path() / (symbol + ".c"), object = work.path() / (symbol + ".o");
+  write_file(source, c_text(compiled.plans, symbol));
+  std::vector<Command> steps{{"cc", "-fPIC", "-c", source, "-o", object}};
+  Command last{"ar", "qcs", archive, object};
+  for (const std::string& kernel : compiled.objects) {
+    steps.push_back({"objcopy", "--redefine-syms=" + support_file("renames.txt").string(), kernel});
+    last.push_back(kernel);
+  }
+  run_in_subprocesses(steps, work, limits);
+  run_in_subprocesses({last}, work, limits);
+}
+
 }  // namespace
 
 void write_library(const Program& program, const LibraryOptions& options) {
@@ -72,21 +87,19 @@ void write_library(const Program& program, const LibraryOptions& options) {
   }
   const std::vector<Isa> isas = isas_named(options.isas);
   fs::create_directories(options.folder);
-  const WorkFolder work(options.folder);
+  const TemporaryDirectory work(options.folder);
   const std::string archive = "lib" + options.name + ".a";
   const std::string header = options.name + ".h";
   const std::string notices = options.name + ".notices.txt";
   require_own(options.folder / header, "/* Written by halation-pipe.");
-  require_own(options.folder / archive, "halation_pipeline_" + options.name + "_program");
+  const std::string symbol = "halation_pipeline_" + options.name + "_program";
+  require_own(options.folder / archive, symbol);
   require_own(options.folder / notices, "== Halation ==");
-  explaining_failure(program, [&] {
-    require_usable_names(options.name, program.graph, work, options.limits);
-    Command pack = compile_objects(program, options.name, library_layouts(program.graph), isas,
-                                   work, options.listings, options.limits);
-    pack.insert(pack.begin(), {"ar", "qcs", work.path() / archive});
-    if (options.with_runtime) fs::copy_file(support_file("libruntime.a"), work.path() / archive);
-    run_in_subprocesses({{pack}}, work, options.limits);
-  });
+  require_usable_names(options.name, program.graph, work, options.limits);
+  if (options.with_runtime) fs::copy_file(support_file("libruntime.a"), work.path() / archive);
+  pack(compile_objects(program, options.name, library_layouts(program.graph), isas, work,
+                       options.listings, options.limits),
+       symbol, work.path() / archive, work, options.limits);
   write_file(work.path() / header, header_text(options.name, program.graph));
   fs::copy_file(support_file("notices.txt"), work.path() / notices);
   if (options.with_runtime) {

@@ -1,22 +1,20 @@
 // From plans to object files.
 #pragma once
 
-#include <functional>
-
-#include "compiler/driver/kernels.h"
+#include "compiler/driver/plan_image.h"
 #include "compiler/driver/processes.h"
 #include "compiler/driver/program.h"
 
 namespace halation::compiler {
 
-// Returns the kernels' objects, and that of the plans, which defines
-// halation_pipeline_NAME_program.
-std::vector<std::string> compile_objects(const Program& program, const std::string& name,
-                                         const std::vector<Layout>& layouts,
-                                         const std::vector<Isa>& isas, const WorkFolder& folder,
-                                         bool listings, const Limits& limits);
+struct Compiled {
+  Image plans;
+  // The kernels' files. They call Halide's runtime by Halide's names.
+  std::vector<std::string> objects;
+};
 
-// What Halide prints is about our Funcs, and tells a user nothing. This puts it in a log.
-void explaining_failure(const Program& program, const std::function<void()>& work);
+Compiled compile_objects(const Program& program, const std::string& name,
+                         const std::vector<Layout>& layouts, const std::vector<Isa>& isas,
+                         const TemporaryDirectory& folder, bool listings, const Limits& limits);
 
 }  // namespace halation::compiler

@@ -1,7 +1,8 @@
 // The public class, over the stages' own functions.
 #include <algorithm>
+#include <mutex>
 
-#include "compiler/driver/cache.h"
+#include "compiler/driver/code.h"
 #include "compiler/driver/library.h"
 #include "compiler/ir/places.h"
 #include "compiler/planner/explain.h"
@@ -27,7 +28,8 @@ Signature signature_of(const Graph& graph) {
   return signature;
 }
 
-Layout layout_for(const Graph& graph, const std::vector<halation_view>& inputs) {
+// By axis. All that are too long for channels count as one extent, since they have one plan.
+std::vector<int64_t> short_extents(const Graph& graph, const std::vector<halation_view>& inputs) {
   const std::vector<int> ids = graph.inputs();
   if (inputs.size() != ids.size()) {
     throw std::invalid_argument(
@@ -41,15 +43,42 @@ Layout layout_for(const Graph& graph, const std::vector<halation_view>& inputs) 
                                           " axes, and its view has ", inputs[input].rank));
     }
     for (size_t position = 0; const int axis : array.axes)
-      extents[axis] = inputs[input].shape[position++];
+      extents[axis] = std::min(inputs[input].shape[position++], max_channels + 1);
   }
-  return dense_layout(graph, extents);
+  return extents;
+}
+
+int checked_axis(const Signature& signature, int axis) {
+  if (axis >= 0 && axis < std::ssize(signature.axis_names)) return axis;
+  throw std::invalid_argument(text_of("the pipeline has no axis ", axis));
 }
 
 }  // namespace
 
+struct Pipeline::Loaded {
+  using Key = std::tuple<halation_device, halation_isa, std::vector<int64_t>>;
+
+  // No lock is held while compiling: a thread that waited for it could not be stopped.
+  template <class Make>
+  Code find(const Key& key, const Make& make) {
+    std::unique_lock lock(mutex);
+    if (const auto found = codes.find(key); found != codes.end()) return found->second;
+    lock.unlock();
+    const Code code = make();
+    lock.lock();
+    return codes.try_emplace(key, code).first->second;
+  }
+
+  std::mutex mutex;
+  std::map<Key, Code> codes;
+};
+
 Pipeline::Pipeline(const Source& source, const Source& schedule)
-    : program_(std::make_shared<Program>(source, schedule)),
+    : Pipeline(Program(source, schedule)) {}
+
+Pipeline::Pipeline(Program program)
+    : program_(std::make_shared<Program>(std::move(program))),
+      loaded_(std::make_shared<Loaded>()),
       signature_(signature_of(program_->graph)) {}
 
 std::vector<std::string> Pipeline::warnings() const {
@@ -61,6 +90,36 @@ std::vector<std::string> Pipeline::warnings() const {
 
 bool Pipeline::keeps_places(const std::vector<int>& axes) const {
   return compiler::keeps_places(program_->graph, {axes.begin(), axes.end()});
+}
+
+std::optional<int64_t> Pipeline::halo(int axis) const {
+  return halo_along(program_->graph, checked_axis(signature_, axis));
+}
+
+Chunks Pipeline::in_chunks(const std::vector<int>& axes) const {
+  static const std::map<Op, std::string> names{
+      {Op::add, "sum"}, {Op::multiply, "prod"}, {Op::minimum, "min"}, {Op::maximum, "max"}};
+  std::set<int> cut;
+  for (const int axis : axes) cut.insert(checked_axis(signature_, axis));
+  const Chunking chunking =
+      located(program_->source, [&] { return Chunking(program_->graph, cut); });
+  Chunks chunks;
+  for (const auto& [axis, along] : chunking.cuts())
+    chunks.cuts.push_back({axis, along.halo, along.wraps});
+  Program program = *program_;
+  for (int number = 0; number < chunking.passes(); ++number) {
+    program.pass = {cut, number};
+    program.graph = chunking.graph_of(number);
+    chunks.passes.push_back(Pipeline(program));
+  }
+  for (const Chunking::Total& total : chunking.totals())
+    chunks.totals.push_back(
+        {program.graph.arrays[total.share].name, names.at(total.op), total.axes});
+  return chunks;
+}
+
+Code Pipeline::outline() const {
+  return loaded_->find({}, [&] { return load_outline(program_->graph); });
 }
 
 void Pipeline::check() const {
@@ -77,18 +136,15 @@ std::string Pipeline::describe_plan() const {
 }
 
 std::string Pipeline::describe_plan(const std::vector<halation_view>& inputs) const {
-  return compiler::describe_plan(program_->plan(layout_for(program_->graph, inputs)));
+  const Graph& graph = program_->graph;
+  return compiler::describe_plan(program_->plan(dense_layout(graph, short_extents(graph, inputs))));
 }
 
-const halation_pipeline* Pipeline::load(const std::vector<halation_view>& inputs,
-                                        const LoadOptions& options) const {
-  if (options.isa < HALATION_ISA_BASELINE || options.isa > HALATION_ISA_AVX512) {
-    throw std::invalid_argument("options.isa must name a level, as halation_best_isa() does");
-  }
-  const auto level = static_cast<Isa>(options.isa - HALATION_ISA_BASELINE);
-  return compiler::load(*program_, layout_for(program_->graph, inputs),
-                        options.device == HALATION_CUDA ? Isa::cuda : level, options.cache,
-                        options.limits);
+Code Pipeline::load(const std::vector<halation_view>& inputs, const LoadOptions& options) const {
+  const std::vector<int64_t> extents = short_extents(program_->graph, inputs);
+  return loaded_->find({options.device, options.isa, extents}, [&] {
+    return compiler::load(*program_, dense_layout(program_->graph, extents), options);
+  });
 }
 
 void Pipeline::write_library(const LibraryOptions& options) const {
@@ -125,9 +181,7 @@ Pipeline Pipeline::with_choice(const std::string& line) const {
                              [&] { return parse_schedule(line, changed.graph, changed.schedule); });
   // A tile in registers would leave one in shared memory only the border.
   if (line.starts_with("cuda shared")) changed.schedule.registers = {};
-  Pipeline result = *this;
-  result.program_ = std::make_shared<Program>(std::move(changed));
-  return result;
+  return Pipeline(std::move(changed));
 }
 
 std::string Pipeline::schedule_text(std::string_view earlier) const {

@@ -8,7 +8,6 @@
 #include <csignal>
 #include <cstring>
 #include <list>
-#include <span>
 #include <thread>
 
 namespace halation::compiler {
@@ -57,53 +56,52 @@ pid_t spawn(const Command& command, const fs::path& log) {
                           "compiling a pipeline needs " + command[0] + where);
 }
 
-class RunningTask {
+class Process {
  public:
-  RunningTask(const Task& task, fs::path log)
-      : left_(task), log_(std::move(log)), child_(spawn(left_[0], log_)) {}
-  ~RunningTask() {
+  Process(const Command& command, fs::path log)
+      : log_(std::move(log)), child_(spawn(command, log_)) {}
+  ~Process() {
     if (child_ == 0) return;
     kill(-child_, SIGKILL);
     waitpid(child_, nullptr, 0);
   }
-  RunningTask(const RunningTask&) = delete;
-  RunningTask& operator=(const RunningTask&) = delete;
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
 
-  // Starts the next command where one has ended, and says whether all have. Only our own child is
-  // waited for, as the program may have others.
-  bool advance() {
+  // Only our own child is waited for, as the program may have others.
+  bool has_ended() {
     int status = 0;
     if (waitpid(child_, &status, WNOHANG) == 0) return false;
     child_ = 0;
-    if (status != 0)
-      throw ProcessFailure(read_file(log_) +
-                           (WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : ""));
-    left_ = left_.subspan(1);
-    if (!left_.empty()) child_ = spawn(left_[0], log_);
-    return left_.empty();
+    if (status == 0) return true;
+    throw ProcessFailure(read_file(log_) +
+                         (WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : ""));
   }
 
  private:
-  std::span<const Command> left_;
   fs::path log_;
   pid_t child_;
 };
 
 }  // namespace
 
-void run_in_subprocesses(const std::vector<Task>& tasks, const WorkFolder& folder,
+void require_time(const Limits& limits) {
+  if (Clock::now() > limits.deadline || (limits.should_stop && limits.should_stop()))
+    throw Stopped();
+}
+
+void run_in_subprocesses(const std::vector<Command>& commands, const TemporaryDirectory& folder,
                          const Limits& limits) {
-  std::list<RunningTask> running;
-  for (size_t next = 0; next < tasks.size() || !running.empty();) {
-    DeferredSignals::throw_if_any();
-    if (Clock::now() > limits.deadline) throw OutOfTime();
-    if (next < tasks.size() && std::ssize(running) < std::max(limits.processes, 1)) {
-      running.emplace_back(tasks[next], folder.path() / (std::to_string(next) + ".log"));
+  std::list<Process> running;
+  for (size_t next = 0; next < commands.size() || !running.empty();) {
+    require_time(limits);
+    if (next < commands.size() && std::ssize(running) < std::max(limits.processes, 1)) {
+      running.emplace_back(commands[next], folder.path() / (std::to_string(next) + ".log"));
       ++next;
       continue;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    running.remove_if([](RunningTask& task) { return task.advance(); });
+    running.remove_if([](Process& process) { return process.has_ended(); });
   }
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "compiler/driver/files.h"
-#include "compiler/driver/signals.h"
 #include "halation/compiler.hpp"
 
 namespace halation::compiler {
@@ -14,16 +13,12 @@ struct ProcessFailure : std::runtime_error {
 
 // A program and its arguments. No shell reads them.
 using Command = std::vector<std::string>;
-// Commands that run one after another.
-using Task = std::vector<Command>;
 
-// Where such processes keep their files. Nothing is left of it, even after Ctrl-C.
-struct WorkFolder : DeferredSignals, TemporaryDirectory {
-  using TemporaryDirectory::TemporaryDirectory;
-};
+// Throws Stopped.
+void require_time(const Limits& limits);
 
-// The tasks run side by side. Whatever still runs when this throws is killed.
-void run_in_subprocesses(const std::vector<Task>& tasks, const WorkFolder& folder,
+// The commands run side by side. Whatever still runs when this throws is killed.
+void run_in_subprocesses(const std::vector<Command>& commands, const TemporaryDirectory& folder,
                          const Limits& limits);
 
 }  // namespace halation::compiler

@@ -4,9 +4,15 @@
 
 namespace halation::compiler {
 
-Program::Program(const Source& text, const Source& schedule_text)
+Program::Program(const Source& text, const Source& schedule_text, Pass which)
     : source(text),
-      graph(located(text, [&] { return check(text.text); })),
+      pass(std::move(which)),
+      graph(located(text,
+                    [&] {
+                      Graph whole = check(text.text);
+                      return pass.axes.empty() ? whole
+                                               : Chunking(whole, pass.axes).graph_of(pass.number);
+                    })),
       schedule(located(schedule_text, [&] { return parse_schedule(schedule_text.text, graph); })) {}
 
 Plan Program::plan(const Layout& layout) const {

@@ -10,7 +10,10 @@ namespace halation::compiler {
 // Leaves the texts in the folder, for every request that names it.
 void write_sources(const Program& program, const std::filesystem::path& folder);
 
-std::vector<std::string> request_words(const KernelJob& job, const std::filesystem::path& folder,
-                                       bool listings);
+// With the two texts, this decides a plan.
+std::string variation_text(const Pass& pass, const Layout& layout);
+
+std::vector<std::string> request_words(const Program& program, const KernelJob& job,
+                                       const std::filesystem::path& folder, bool listings);
 
 }  // namespace halation::compiler

@@ -24,7 +24,7 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::string describe(const Source& source, const CompileError& error) {
+SourcePlace place_of(const Source& source, const CompileError& error) {
   const std::string_view text = source.text;
   const size_t at = std::min(error.span.begin, text.size());
   size_t line = 1;
@@ -36,14 +36,11 @@ std::string describe(const Source& source, const CompileError& error) {
     }
   }
   const size_t end = std::min(text.find_first_of("\r\n", at), text.size());
-  std::string before = printable(text.substr(start, at - start));
   const std::string after = printable(text.substr(at, std::min(end - at, shown_each_side)));
-  const size_t column = before.size() + 1;
-  if (before.size() > shown_each_side) before = "..." + before.substr(column - shown_each_side);
   const size_t marked = std::min(error.span.end - error.span.begin, after.size());
-  return text_of(source.path, ':', line, ':', column, ": ", error.what(), "\n  ", before, after,
-                 "\n  ", std::string(before.size(), ' '), '^',
-                 std::string(std::max<size_t>(marked, 1) - 1, '~'));
+  return {source.path, error.what(),
+          line,        printable(text.substr(start, at - start)),
+          after,       std::max<size_t>(marked, 1)};
 }
 
 size_t edit_distance(std::string_view from, std::string_view to) {
@@ -63,7 +60,14 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 SourceError located_error(const Source& source, const CompileError& error) {
-  return SourceError(describe(source, error));
+  const SourcePlace place = place_of(source, error);
+  std::string before = place.before;
+  const size_t column = before.size() + 1;
+  if (before.size() > shown_each_side) before = "..." + before.substr(column - shown_each_side);
+  return {text_of(place.path, ':', place.line, ':', column, ": ", place.cause, "\n  ", before,
+                  place.after, "\n  ", std::string(before.size(), ' '), '^',
+                  std::string(place.marked - 1, '~')),
+          place};
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates,

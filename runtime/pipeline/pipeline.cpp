@@ -1,4 +1,4 @@
-// Runs a compiled pipeline. The compiler leaves its plan as C data (contract/program.h): arrays,
+// Runs a compiled pipeline. The compiler leaves its plan as data (contract/program.h): arrays,
 // and a list of steps, each with its kernels. Nothing here knows a formula.
 //
 // For edges.pipe, called with a photo, a picture and a count:

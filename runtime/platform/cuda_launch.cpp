@@ -28,8 +28,8 @@ const void* halation_rt_cuda_device_interface() {
 }
 
 // `state` is a word of the kernel's own, where its Module is kept.
-HALATION_API int halation_rt_cuda_initialize_kernels(void* user_context, void** state,
-                                                     const char* ptx, int /*size*/) {
+int halation_rt_cuda_initialize_kernels(void* user_context, void** state, const char* ptx,
+                                        int /*size*/) {
   const std::atomic_ref kept(*state);
   if (kept.load() != nullptr) return 0;
   return static_cast<LaunchContext*>(user_context)->attempt([&] {
@@ -41,14 +41,13 @@ HALATION_API int halation_rt_cuda_initialize_kernels(void* user_context, void** 
   });
 }
 
-HALATION_API void halation_rt_cuda_finalize_kernels(void* /*user_context*/, void* /*module*/) {}
+void halation_rt_cuda_finalize_kernels(void* /*user_context*/, void* /*module*/) {}
 
 // `sizes` ends with a 0.
-HALATION_API int halation_rt_cuda_run(void* user_context, void* module, const char* name,
-                                      int blocks_x, int blocks_y, int blocks_z, int threads_x,
-                                      int threads_y, int threads_z, int shared_bytes,
-                                      const size_t* sizes, void* const* arguments,
-                                      const int8_t* is_buffer) {
+int halation_rt_cuda_run(void* user_context, void* module, const char* name, int blocks_x,
+                         int blocks_y, int blocks_z, int threads_x, int threads_y, int threads_z,
+                         int shared_bytes, const size_t* sizes, void* const* arguments,
+                         const int8_t* is_buffer) {
   if (blocks_x == 0 || blocks_y == 0 || blocks_z == 0) return 0;
   auto* context = static_cast<LaunchContext*>(user_context);
   return context->attempt([&] {

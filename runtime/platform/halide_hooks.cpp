@@ -27,18 +27,17 @@ void LaunchContext::call(const char* name, void** arguments) const {
 }
 
 // These replace the weak definitions in Halide's runtime, under the names that
-// cmake/RenameRuntime.cmake gives them. They are beside call() so that the linker always sees them,
-// and visible so that a pipeline that the compiler loads can call them.
+// cmake/RenameRuntime.cmake gives them. They are beside call() so that the linker always sees them.
 extern "C" {
 
-HALATION_API void halation_rt_error(void* user_context, const char* message) {
+void halation_rt_error(void* user_context, const char* message) {
   static_cast<LaunchContext*>(user_context)->attempt([&] {
     fail(HALATION_INTERNAL_ERROR, "a kernel refused its arguments: ", message);
   });
 }
 
-HALATION_API int halation_rt_do_par_for(void* user_context, halide_task_t task, int min, int size,
-                                        uint8_t* closure) {
+int halation_rt_do_par_for(void* user_context, halide_task_t task, int min, int size,
+                           uint8_t* closure) {
   auto* context = static_cast<LaunchContext*>(user_context);
   std::atomic<int> task_code = 0;
   const int pool_code = context->attempt([&] {
@@ -52,7 +51,7 @@ HALATION_API int halation_rt_do_par_for(void* user_context, halide_task_t task, 
 
 // Where the heap refuses a large MemoryType::Stack allocation, Halide takes it from the stack after
 // all, and later frees that. So each block of the heap is marked.
-HALATION_API void* halation_rt_malloc(void* /*user_context*/, size_t bytes) {
+void* halation_rt_malloc(void* /*user_context*/, size_t bytes) {
   constexpr size_t alignment = 128;
   // Vector loads may pass the end.
   auto* start = static_cast<char*>(std::malloc(sizeof(HeapMark) + bytes + (2 * alignment)));
@@ -63,14 +62,13 @@ HALATION_API void* halation_rt_malloc(void* /*user_context*/, size_t bytes) {
   return block;
 }
 
-HALATION_API void halation_rt_free(void* /*user_context*/, void* block) {
+void halation_rt_free(void* /*user_context*/, void* block) {
   const HeapMark& mark = static_cast<const HeapMark*>(block)[-1];
   if (mark.complement_of_block == ~reinterpret_cast<uintptr_t>(block)) std::free(mark.start);
 }
 
 // A CUDA kernel is only ever given memory that is on the device already.
-HALATION_API int halation_rt_copy_to_device(void* /*user_context*/, void* /*buffer*/,
-                                            const void* /*device*/) {
+int halation_rt_copy_to_device(void* /*user_context*/, void* /*buffer*/, const void* /*device*/) {
   return 0;
 }
 

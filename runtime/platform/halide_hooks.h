@@ -52,6 +52,6 @@ class LaunchContext {
   std::exception_ptr failure_;
 };
 
-extern "C" HALATION_API const void* halation_rt_cuda_device_interface();
+extern "C" const void* halation_rt_cuda_device_interface();
 
 }  // namespace halation::detail

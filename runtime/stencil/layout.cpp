@@ -85,6 +85,15 @@ ImageLayout::ImageLayout(const View& input, int axes, const halation_stencil_opt
              options.margin[inner] == 0 && input.shape[in_view_[inner]] < many) {
     std::ranges::rotate(order_, order_.end() - 1);
     channel_ = in_view_[inner];
+  } else if (channel_ < 0 && input.shape[in_view_[inner]] <= tuning::stencil::max_turned_row) {
+    // Rows lie along the next axis, and are gathered.
+    int next = axes > 1 ? in_view_[order_[y_axis]] : -1;
+    for (int axis = 0; axes == 1 && axis < input.rank; ++axis) {
+      if (!is_image_axis(axis) && (next < 0 || spacing(axis) < spacing(next))) next = axis;
+    }
+    if (next < 0 || input.shape[next] < tuning::stencil::min_turned_column) return;
+    const std::span turned = std::span(order_).first(space_axes.size()).last(std::max(axes, 2));
+    std::ranges::rotate(turned, turned.end() - 1);
   }
 }
 

@@ -24,6 +24,9 @@ struct Costs {
 // A window's taps reach the kernels in vertical runs of these lengths, so that neighbouring rows
 // share their loads. They fall, and end with 1.
 inline constexpr int run_lengths[]{7, 5, 3, 1};
+// A filter along rows as short as a pixel's channels would leave most lanes idle. So the image is
+// turned, where its columns are long enough to repay gathering them.
+inline constexpr long max_turned_row = 16, min_turned_column = 48;
 // A pass of its own along z costs about as much as this many more taps in another.
 inline constexpr unsigned long taps_per_pass = 16;
 // A thread keeps its last call's plan where the window has no more weights than this.

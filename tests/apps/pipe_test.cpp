@@ -125,33 +125,28 @@ TEST_CASE("Names that would break a build are refused", "[pipe]") {
 
 TEST_CASE("Ctrl-C in a compile leaves no folder", "[pipe]") {
   const Shell shell;
-  shell.write("e.pipe", scale);
+  // It takes many seconds to compile.
+  shell.write("e.pipe",
+              "input a[y, x]: f64\n"
+              "output b[y, x] = median(j in -5..5, i in -5..5: a[y + j, x + i])");
   shell.write("a.csv", "1,2\n");
-  // It comes as the first kernel is done.
-  shell.write("tools/objcopy", "#!/bin/sh\nkill -INT $PPID\nsleep 60\n");
   for (const std::string command :
        {"compile e.pipe --out-dir work", "run e.pipe --in a=a.csv", "tune e.pipe --in a=a.csv"}) {
     const Outcome outcome = shell.run(
-        "chmod +x tools/* && mkdir -p work && PATH=$PWD/tools:$PATH HALATION_CACHE=work "
-        "TMPDIR=work "
-        "env --default-signal=INT halation-pipe " +
-        command + "; echo $?; ls -A work");
+        "mkdir -p work; HALATION_CACHE=work TMPDIR=work env --default-signal=INT halation-pipe " +
+        command +
+        " & until ls work/.halation-*/source.pipe >/dev/null || ! kill -0 $!; do sleep 0.01; done; "
+        "kill -INT $!; wait $!; echo $?; ls -A work");
     CHECK(outcome.out == "130\n");
   }
 }
 
-TEST_CASE("A damaged entry of the cache is compiled again", "[pipe]") {
+TEST_CASE("run needs nothing on the PATH", "[pipe]") {
   const Shell shell;
   shell.write("scale.pipe", scale);
   shell.write("a.csv", "1,2\n");
-  const std::string run = "HALATION_CACHE=cache halation-pipe run scale.pipe --in a=a.csv";
-  REQUIRE(shell.output_of(run) == "total = 3\n");
-  for (const char* damage :
-       {"truncate -s 15000 $entry", "truncate -s 0 $entry",
-        "dd if=/dev/zero of=$entry bs=4096 seek=1 count=1 conv=notrunc status=none"}) {
-    CHECK(shell.output_of(compiler::text_of("entry=$(ls cache/*.so) && ", damage, " && ", run)) ==
-          "total = 3\n");
-  }
+  CHECK(shell.output_of("HALATION_CACHE=cache env PATH=/absent $(command -v halation-pipe) run "
+                        "scale.pipe --in a=a.csv") == "total = 3\n");
 }
 
 TEST_CASE("check and run both warn of a table that the file's border would mirror", "[pipe]") {

@@ -20,7 +20,6 @@ file(MAKE_DIRECTORY ${root}/lib/halation)
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/libhalation_compiler.so.0 ${root}/lib/libhalation_compiler.so.0 SYMBOLIC)
 configure_file(halation-lower.in ${root}/lib/halation/halation-lower @ONLY)
 file(CREATE_LINK ${HALATION_OPENCL_RENAMES} ${root}/lib/halation/renames.txt SYMBOLIC)
-file(CREATE_LINK ${PROJECT_BINARY_DIR}/lib/halation/program.h ${root}/lib/halation/program.h SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/pipelines ${root}/pipelines SYMBOLIC)
 
 # These objects come before the libraries, so the linker never takes their namesakes.

@@ -7,7 +7,9 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md")])
-FOLDERS = "apps|benchmarks|cmake|compiler|contract|examples|generators|runtime|schedules|tests"
+FOLDERS = (
+    "apps|benchmarks|cmake|compiler|contract|examples|generators|python|runtime|schedules|tests"
+)
 
 
 def anchors(page):

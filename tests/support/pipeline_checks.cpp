@@ -17,9 +17,12 @@ compiler::Program example(const std::string& name) {
 
 const halation_pipeline* compiled(const compiler::Program& program,
                                   const compiler::Layout& layout) {
-  const auto isa = static_cast<compiler::Isa>(backend.isa - HALATION_ISA_BASELINE);
-  return load(program, layout, on_gpu() || only_compiles() ? compiler::Isa::cuda : isa,
-              compiler::cache_folder(), {});
+  static std::vector<compiler::Code> kept;
+  const halation_device device = on_gpu() || only_compiles() ? HALATION_CUDA : HALATION_CPU;
+  return kept
+      .emplace_back(load(program, layout,
+                         {device, device == HALATION_CUDA ? HALATION_ISA_BASELINE : backend.isa}))
+      .get();
 }
 
 std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const compiler::Graph& graph,

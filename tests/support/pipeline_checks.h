@@ -1,7 +1,7 @@
 // Holds a compiled pipeline to the interpreter.
 #pragma once
 
-#include "compiler/driver/cache.h"
+#include "compiler/driver/code.h"
 #include "compiler/planner/layout.h"
 #include "tests/reference/interpreter.h"
 #include "tests/support/checks.h"

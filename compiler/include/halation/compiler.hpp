@@ -1,8 +1,7 @@
 // The pipeline compiler, as a C++17 library: link Halation::compiler.
 //
 //   const halation::compiler::Pipeline twice({"twice.pipe", "input a[x]: u8\noutput b[x] = ..."});
-//   const halation_pipeline* code = twice.load({a});
-//   halation_pipeline_run(code, inputs, outputs, nullptr, nullptr);
+//   halation_pipeline_run(twice.load({a}).get(), inputs, outputs, nullptr, nullptr);
 //
 // A source goes through these stages, each a folder of compiler/:
 //
@@ -10,16 +9,17 @@
 //   check     declarations to a typed graph, or the first error
 //   ir        that graph, and the plan
 //   planner   graph to plan: which kernels, with what fused into them
-//   driver    plan to a library: starts Halide for each kernel, and cc, objcopy and ar
+//   driver    plan to code: starts Halide for each kernel, then loads them or packs a library
+//   api       halation/compiler.h, over this
 //
 // Halide is in a program of its own, beside this library. So it is never loaded into the caller, no
 // abort of Halide's reaches it, and a pipeline that is compiled already starts without it. Any
-// thread may call. While files are being made, SIGINT, SIGTERM and SIGHUP wait until those are
-// removed.
+// thread may call. It never forks without exec, and leaves signals alone.
 #pragma once
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -47,22 +47,39 @@ struct Signature {
 };
 
 using Clock = std::chrono::steady_clock;
-struct OutOfTime : std::exception {};
+
+// Compiling met its Limits. No file or process of it is left.
+struct Stopped : std::exception {
+  [[nodiscard]] const char* what() const noexcept override { return "compiling was stopped"; }
+};
 
 struct Limits {
   int processes = halation_default_threads();
-  Clock::time_point deadline = Clock::time_point::max();  // past it, compiling throws OutOfTime
+  Clock::time_point deadline = Clock::time_point::max();
+  // Asked on the caller's thread, every few milliseconds. It may also throw.
+  std::function<bool()> should_stop = {};
 };
 
-// $HALATION_CACHE, or halation/ in the user's cache folder.
-std::filesystem::path cache_folder();
+// Where compiled code is kept for the next time.
+struct Cache {
+  std::filesystem::path folder;  // empty to keep none
+  uintmax_t max_bytes = uintmax_t{256} << 20;
+};
+
+// $HALATION_CACHE, or halation/ in the user's cache folder, with $HALATION_CACHE_MIB.
+Cache default_cache();
+
+// For the functions of halation/pipeline.h.
+using Code = std::shared_ptr<const halation_pipeline>;
+using RuntimeLookup = const void* (*)(const char* symbol);
 
 struct LoadOptions {
   halation_device device = HALATION_CPU;
   halation_isa isa = halation_best_isa();
-  // Where compiled code is kept for the next time, or nothing to keep none.
-  std::optional<std::filesystem::path> cache = cache_folder();
+  std::optional<Cache> cache = {};  // default_cache()
   Limits limits = {};
+  // The runtime is linked into the caller, and not into this library.
+  RuntimeLookup runtime = halation_pipeline_import;
 };
 
 struct LibraryOptions {
@@ -79,6 +96,7 @@ struct LibraryOptions {
 std::string identifier(std::string_view text);
 
 struct Program;
+struct Chunks;
 
 // A source that has passed its checks, and the choices of its .schedule file. It is cheap to copy.
 // What is wrong with either text is thrown as a SourceError, and any other failure as a
@@ -93,6 +111,15 @@ class Pipeline {
   // them.
   [[nodiscard]] bool keeps_places(const std::vector<int>& axes) const;
 
+  // How far from its own place along an axis any result reads. Nothing where there is no bound.
+  [[nodiscard]] std::optional<int64_t> halo(int axis) const;
+  // For arrays that are cut along these axes. What cannot be is a SourceError, with the cause.
+  [[nodiscard]] Chunks in_chunks(const std::vector<int>& axes) const;
+  // As halation_pipeline_shapes(), with nothing compiled.
+  halation_status shapes(const halation_view* const* inputs, halation_view* const* outputs) const {
+    return halation_pipeline_shapes(outline().get(), inputs, outputs);
+  }
+
   // Plans it for every layout, which may meet a limit that the source alone does not show.
   void check() const;
   // As `halation-pipe check` and `explain` print them. The last is for dense inputs of these
@@ -101,10 +128,10 @@ class Pipeline {
   [[nodiscard]] std::string describe_plan() const;
   [[nodiscard]] std::string describe_plan(const std::vector<halation_view>& inputs) const;
 
-  // Code for the functions of halation/pipeline.h, which stays loaded. It takes inputs of any size
-  // that have as many channels as these, and is fastest where they are dense.
-  [[nodiscard]] const halation_pipeline* load(const std::vector<halation_view>& inputs,
-                                              const LoadOptions& options = {}) const;
+  // Code that takes inputs of any size that have as many channels as these, and is fastest where
+  // they are dense. This keeps it for the next call. CUDA's is never unloaded.
+  [[nodiscard]] Code load(const std::vector<halation_view>& inputs,
+                          const LoadOptions& options = {}) const;
   // NAME.h and libNAME.a, for every layout, and the licences of what they hold.
   void write_library(const LibraryOptions& options) const;
 
@@ -116,8 +143,38 @@ class Pipeline {
   [[nodiscard]] std::string schedule_text(std::string_view earlier = "") const;
 
  private:
+  struct Loaded;
+
+  explicit Pipeline(Program program);
+  [[nodiscard]] Code outline() const;
+
   std::shared_ptr<const Program> program_;
+  std::shared_ptr<Loaded> loaded_;
   Signature signature_;
+};
+
+// A pipeline for chunks that each come with a halo, which is dropped from their results.
+//
+// A reduction over a cut axis is a total. One pass has each chunk's share of it as an output, and
+// later ones have the combined shares as an input of the same name. Each pass has four more params
+// for each cut axis: AXIS.first and AXIS.end, between which the chunk's own elements lie;
+// AXIS.offset, the place of its index 0 in the whole; and AXIS.extent, the whole's.
+struct Chunks {
+  struct Cut {
+    int axis;
+    int64_t halo;
+    bool
+        wraps;  // whether the halo at an end of the array is the other end. Otherwise there is none
+  };
+  struct Total {
+    std::string name;
+    std::string op;         // sum, prod, min or max. Integers wrap at 64 bits, and NaN wins
+    std::vector<int> axes;  // the cut ones that it combines over
+  };
+
+  std::vector<Cut> cuts;
+  std::vector<Total> totals;
+  std::vector<Pipeline> passes;
 };
 
 }  // namespace halation::compiler

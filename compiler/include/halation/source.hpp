@@ -1,6 +1,7 @@
 // The text of a .pipe or .schedule file, and what is wrong with it.
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -14,9 +15,20 @@ struct Source {
   std::string path, text;  // the path is only for messages
 };
 
+// The parts of a SourceError, for a caller that shows it in its own way.
+struct SourcePlace {
+  std::string path, cause;
+  size_t line;                // from 1
+  std::string before, after;  // that line's text on either side of the place, in printable ASCII
+  size_t marked;              // the characters of `after` that are at fault
+};
+
 // Its message is complete: the place, the cause, the mend, and the line with a caret.
 struct SourceError : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  SourceError(const std::string& message, SourcePlace where)
+      : std::runtime_error(message), place(std::make_shared<SourcePlace>(std::move(where))) {}
+
+  std::shared_ptr<const SourcePlace> place;
 };
 
 // "; did you mean 'x'?" where a candidate is near the word, and `otherwise` where none is.

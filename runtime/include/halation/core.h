@@ -24,7 +24,8 @@ typedef enum halation_status {
   HALATION_OUT_OF_MEMORY = 4,
   HALATION_BUFFER_TOO_SMALL = 5, /* a workspace or a list of results */
   HALATION_DEVICE_ERROR = 6,
-  HALATION_INTERNAL_ERROR = 7
+  HALATION_INTERNAL_ERROR = 7,
+  HALATION_STOPPED = 8 /* the caller asked a compile to end */
 } halation_status;
 
 typedef enum halation_device {

@@ -31,6 +31,9 @@ HALATION_API halation_status halation_pipeline_shapes(const halation_pipeline* p
                                                       const halation_view* const* inputs,
                                                       halation_view* const* outputs);
 
+/* For the compiler's loader: a function of this runtime's that kernels call, or NULL. */
+HALATION_API const void* halation_pipeline_import(const char* symbol);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,9 +1,9 @@
 // Lets Ctrl-C wait until the compiler's files and processes are gone.
 #pragma once
 
-#include <exception>
+#include "halation/compiler.hpp"
 
-namespace halation::compiler {
+namespace halation::apps {
 
 // While any of these lives, SIGINT, SIGTERM and SIGHUP are only noted. When the last one ends, the
 // caller's handlers are back, and such a signal takes its usual effect.
@@ -14,7 +14,9 @@ class DeferredSignals {
   DeferredSignals(const DeferredSignals&) = delete;
   DeferredSignals& operator=(const DeferredSignals&) = delete;
 
-  static void throw_if_any();
+  // They end a compile once such a signal has come.
+  [[nodiscard]] compiler::Limits limits(
+      compiler::Clock::time_point deadline = compiler::Clock::time_point::max()) const;
 };
 
-}  // namespace halation::compiler
+}  // namespace halation::apps

@@ -1,12 +1,11 @@
-#include "compiler/driver/signals.h"
+#include "apps/pipe/signals.h"
 
 #include <array>
 #include <atomic>
 #include <csignal>
 #include <mutex>
-#include <stdexcept>
 
-namespace halation::compiler {
+namespace halation::apps {
 namespace {
 
 constexpr std::array stopping_signals{SIGINT, SIGTERM, SIGHUP};
@@ -47,8 +46,8 @@ DeferredSignals::~DeferredSignals() {
   count_holders(-1);
 }
 
-void DeferredSignals::throw_if_any() {
-  if (pending_signal != 0) throw std::runtime_error("compiling was interrupted");
+compiler::Limits DeferredSignals::limits(compiler::Clock::time_point deadline) const {
+  return {.deadline = deadline, .should_stop = [] { return pending_signal != 0; }};
 }
 
-}  // namespace halation::compiler
+}  // namespace halation::apps

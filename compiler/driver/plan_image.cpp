@@ -1,0 +1,204 @@
+#include "compiler/driver/plan_image.h"
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+
+#include "compiler/planner/steps.h"
+#include "contract/program.h"
+
+namespace halation::compiler {
+namespace {
+
+// The structs are filled in as themselves, in blocks that never move, and joined at the end.
+class Writer {
+ public:
+  template <class T>
+  T* allocate(size_t count) {
+    std::vector<uint64_t> words((count * sizeof(T) + sizeof(uint64_t) - 1) / sizeof(uint64_t));
+    auto* const first = reinterpret_cast<T*>(words.data());
+    const size_t bytes = words.size() * sizeof(uint64_t);
+    blocks_[first] = {std::move(words), image_.bytes.size()};
+    image_.bytes.append(bytes, '\0');
+    return first;
+  }
+
+  // `fill` gets each element of the list, and its item.
+  template <class List, class Items, class Fill>
+  void list(List& target, const Items& items, const Fill& fill) {
+    target.count = std::size(items);
+    if (target.count == 0) return;
+    auto* element = allocate<std::remove_cvref_t<decltype(*target.items)>>(target.count);
+    image_.pointers[offset_of(&target)] = offset_of(element);
+    for (const auto& item : items) fill(*element++, item);
+  }
+
+  template <class List, class Items>
+  void list(List& target, const Items& items) {
+    list(target, items, [](auto& element, const auto& item) { element = item; });
+  }
+
+  void name(const char*& target, const std::string& text) {
+    char* const letters = allocate<char>(text.size() + 1);
+    std::ranges::copy(text, letters);
+    image_.pointers[offset_of(static_cast<const void*>(&target))] = offset_of(letters);
+  }
+
+  void entry_point(int (*&target)(void**), const std::string& symbol) {
+    image_.imports[offset_of(static_cast<const void*>(&target))] = symbol;
+  }
+
+  Image finish() {
+    for (const auto& [words, offset] : std::views::values(blocks_))
+      std::memcpy(&image_.bytes[offset], words.data(), words.size() * sizeof(uint64_t));
+    image_.code_start = image_.bytes.size();
+    return std::move(image_);
+  }
+
+ private:
+  struct Block {
+    std::vector<uint64_t> words;
+    uint64_t offset;
+  };
+
+  [[nodiscard]] uint64_t offset_of(const void* address) const {
+    const auto& [first, block] = *std::prev(blocks_.upper_bound(address));
+    return block.offset + (static_cast<const char*>(address) - static_cast<const char*>(first));
+  }
+
+  std::map<const void*, Block> blocks_;
+  Image image_;
+};
+
+// Operands come first, as a stack takes them.
+void add_terms(Value node, std::vector<Value>& terms) {
+  for (const Value operand : node->operands) add_terms(operand, terms);
+  terms.push_back(node);
+}
+
+void write_term(halation_program_term& term, Value node) {
+  static const std::map<Op, char> signs{
+      {Op::add, '+'},          {Op::subtract, '-'}, {Op::multiply, '*'},
+      {Op::floor_divide, '/'}, {Op::modulo, '%'},   {Op::minimum, '<'},
+      {Op::maximum, '>'},      {Op::extent, 'e'},   {Op::constant, '#'}};
+  term.operation = static_cast<unsigned char>(signs.at(node->op));
+  if (node->is_constant()) term.value = static_cast<int64_t>(node->range.low);
+  if (node->op == Op::extent) term.value = node->axis();
+}
+
+void write_axis(Writer& writer, halation_program_axis& target, const Plan& plan, const Axis& axis) {
+  const int id = plan.graph.variables[axis.variable].axis;
+  writer.name(target.name, axis.name);
+  (plan.layout.extents.contains(id) ? target.assumed : target.fixed) = axis.fixed;
+  target.is_channel = plan.graph.is_channel(id);
+  std::vector<Value> terms;
+  if (axis.derived != nullptr) add_terms(axis.derived, terms);
+  writer.list(target.formula, terms, write_term);
+}
+
+std::vector<uint64_t> entry_words(const Array& table) {
+  const std::vector<Value>& entries = table.as<Table>().entries;
+  const size_t size = contract::type_size(table.type);
+  std::vector<uint64_t> words(((entries.size() * size) + 7) / 8);
+  for (size_t entry = 0; entry < entries.size(); ++entry) {
+    const uint64_t bits = bits_as(table.type, entries[entry]);
+    std::memcpy(reinterpret_cast<char*>(words.data()) + (entry * size), &bits, size);
+  }
+  return words;
+}
+
+void write_array(Writer& writer, halation_program_array& target, const PlannedGraph& graph, int id,
+                 bool is_used) {
+  const Array& array = graph.arrays[id];
+  const StepTraits traits = traits_of(array);
+  writer.name(target.name, array.name);
+  target.kind = traits.kind;
+  target.type = array.type;
+  target.dense_position = graph.dense_position(id);
+  target.interleaved = graph.interleaved.contains(id);
+  target.is_dense = !traits.reduced.empty();
+  writer.list(target.axes, array.axes);
+  writer.list(target.needs, is_used ? array.needs : std::set<Need>{},
+              [](halation_program_need& element, const Need& need) {
+                element.axis = need.axis;
+                element.extent = need.extent;
+              });
+  if (array.is<Table>()) writer.list(target.entries, entry_words(array));
+}
+
+void write_step(Writer& writer, halation_program_step& target, const Graph& graph, const Step& step,
+                const std::vector<KernelJob>& jobs) {
+  const StepTraits traits = traits_of(graph.arrays[step.writes[0]]);
+  const Domain& domain = step.domain;
+  target.x = domain.x;
+  target.y = domain.y;
+  target.channel = domain.channel;
+  target.kept = static_cast<int32_t>(domain.kept);
+  target.op = reduction_op(traits.op);
+  target.scanned_position = traits.scanned_position;
+  writer.list(target.outer, domain.outer);
+  writer.list(target.extents, step.extents);
+  writer.list(target.params, step.params);
+  writer.list(target.reads, step.reads);
+  writer.list(target.writes, step.writes);
+  writer.list(target.streamed, step.streamed);
+  writer.list(target.limits, step.interior.limits,
+              [&](halation_program_limit& element, const Limit& limit) {
+                const Affine& index = limit.index;
+                element = {index.axis == domain.y,
+                           limit.axis,
+                           static_cast<int64_t>(index.scale),
+                           static_cast<int64_t>(index.offset.low),
+                           static_cast<int64_t>(index.offset.high),
+                           static_cast<int64_t>(index.divisor)};
+              });
+  const auto write = [&](halation_program_kernel& kernel, Variant variant, const TileSize& size) {
+    kernel.columns = size.columns;
+    kernel.rows = size.rows;
+    for (const KernelJob& job : jobs) {
+      if (job.step == &step && job.variant == variant)
+        writer.entry_point(kernel.entry_points[static_cast<int>(job.isa)], job.symbol + "_argv");
+    }
+  };
+  write(target.cpu_interior, Variant::cpu_interior, step.tiling.cpu);
+  write(target.cpu_general, Variant::cpu_general, step.tiling.cpu);
+  write(target.aligned_interior, Variant::aligned_interior, step.tiling.aligned);
+  write(target.unaligned_interior, Variant::unaligned_interior, step.tiling.unaligned);
+  write(target.cuda_general, Variant::cuda_general, step.tiling.shared);
+}
+
+void write_plan(Writer& writer, halation_program_plan& target, const Plan& plan,
+                const std::vector<KernelJob>& jobs) {
+  const PlannedGraph& graph = plan.graph;
+  const std::vector<int> used = graph.order();
+  writer.list(target.axes, graph.axes,
+              [&](auto& element, const Axis& axis) { write_axis(writer, element, plan, axis); });
+  writer.list(target.arrays, std::views::iota(0, static_cast<int>(graph.arrays.size())),
+              [&](auto& element, int id) {
+                write_array(writer, element, graph, id, std::ranges::count(used, id) > 0);
+              });
+  writer.list(target.steps, plan.steps, [&](auto& element, const Step& step) {
+    write_step(writer, element, graph, step, jobs);
+  });
+}
+
+}  // namespace
+
+Image plan_image(const Graph& source, const std::vector<Plan>& plans,
+                 const std::vector<KernelJob>& jobs) {
+  Writer writer;
+  halation_pipeline& target = *writer.allocate<halation_pipeline>(1);
+  target.version = HALATION_PROGRAM_VERSION;
+  writer.list(target.inputs, source.inputs());
+  writer.list(target.outputs, source.outputs());
+  writer.list(target.params, source.params, [&](auto& element, const Param& param) {
+    writer.name(element.name, param.name);
+    element.type = param.type;
+    writer.list(element.fills, param.fills);
+  });
+  writer.list(target.plans, plans,
+              [&](auto& element, const Plan& plan) { write_plan(writer, element, plan, jobs); });
+  return writer.finish();
+}
+
+}  // namespace halation::compiler
