@@ -11,7 +11,7 @@ import numpy as np
 
 from . import measure
 from .library import Array, Library, stencil_options, view
-from .machine import Machine, Peers
+from .machine import Contender, Machine, Peers
 from .result import NAME_WIDTH, Result, Targets
 from .workload import uniform
 
@@ -48,11 +48,12 @@ def _run(machine: Machine, device: str, library: Library, name: str, case: Case)
     is_small = package_targets(name) == SMALL
     side = SMALL_SIDE if is_small else machine.sizes.image_side
     image = machine.place((255 * uniform(1, side, side)).astype(case.dtype))
-    outputs = [machine.place(np.zeros((side, side), case.dtype)) for _ in range(3)]
+    # One for all, since where an array lies changes its speed by more than the target allows.
+    out = machine.place(np.zeros((side, side), case.dtype))
     native: Any = import_module("cupy" if device == "cuda" else "numpy").asarray
     peer = "cupyx.scipy.ndimage" if device == "cuda" else "scipy.ndimage"
 
-    def call(module: str, out: Array) -> partial[Array]:
+    def call(module: str) -> partial[Array]:
         function = getattr(import_module(module), case.function)
         return partial(
             function, native(image), case.parameter, output=None if is_small else native(out)
@@ -64,23 +65,26 @@ def _run(machine: Machine, device: str, library: Library, name: str, case: Case)
         byref(view(image)),
         case.kind,
         c_double(case.parameter),
-        byref(view(outputs[2])),
+        byref(view(out)),
         byref(options),
     ]
     contenders: Peers = {
-        "Halation": call("halation.ndimage", outputs[0]),
-        peer: call(peer, outputs[1]),
+        "Halation": call("halation.ndimage"),
+        peer: call(peer),
         "C": library.bind(
             "filter",
             arguments,
             machine.threads,
             lambda size: machine.place(np.zeros(size + 1, np.uint8)),
-            outputs[2],
+            out,
         ),
     }
-    ours, *others = (
-        machine.fetch(contender()).astype(np.float64) for contender in contenders.values()
-    )
+
+    def result_of(contender: Contender) -> Array:
+        native(out).fill(0)
+        return machine.fetch(contender()).astype(np.float64)
+
+    ours, *others = map(result_of, contenders.values())
     if not (apart := max(np.abs(ours - other).max() for other in others)) <= case.tolerance:
         print(f"{name:{NAME_WIDTH}}FAILED: the results are {apart} apart")
         return None

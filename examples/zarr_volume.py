@@ -1,4 +1,4 @@
-"""Blurs a Zarr volume that is eight times the memory of the workers that filter it.
+"""Blurs a Zarr volume that is four times the memory of the workers that filter it.
 
     pip install "dask[distributed]" zarr
     python zarr_volume.py FOLDER [--planes N] [--with-dask-image]
@@ -7,6 +7,7 @@ It makes the volume in FOLDER, which takes 8 MiB a plane, and as much again for 
 """
 
 import argparse
+import logging
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -18,7 +19,7 @@ from distributed import Client, LocalCluster, progress
 import halation
 import halation.ndimage
 
-WORKERS, WORKER_MIB = 2, 512
+WORKERS, WORKER_MIB = 2, 1024
 SIDE, CHUNKS = 1448, (64, 181, 181)
 SIGMA = (1, 2, 2)
 
@@ -35,6 +36,8 @@ def blur(gaussian_filter: Callable[..., Any], source: Path, target: Path) -> Non
             threads_per_worker=1,
             memory_limit=WORKER_MIB << 20,
             dashboard_address=None,
+            # Workers would complain as the cluster closes. A task's error is still raised.
+            silence_logs=logging.CRITICAL,
         ) as cluster,
         Client(cluster) as client,
     ):

@@ -7,12 +7,17 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arrays import NUMPY, Array, Library
+from ._arrays import NUMPY, Array, Library, Stream
 from ._libraries import library_of
 
 # Of the search for a shared element, which may take exponential time. Past it, none is assumed,
 # and the library still gives the right result.
 _MAX_OVERLAP_WORK: Any = 10_000
+_MIXED_DEVICES = "one array is on the GPU and another on the host; they must be in one place"
+
+
+def _is_on_gpu(library: Library, array: Array) -> bool:
+    return isinstance(library.where(array), Stream)
 
 
 def gather(*values: Any) -> tuple[Library, list[Array]]:
@@ -31,14 +36,8 @@ def gather(*values: Any) -> tuple[Library, list[Array]]:
             continue
         if owner is not NUMPY:
             raise TypeError(f"arrays of {library.name} and {owner.name} cannot be mixed")
-        if (
-            isinstance(value, np.ndarray)
-            and value.ndim
-            and not isinstance(library.where(like), int)
-        ):
-            raise ValueError(
-                "one array is on the GPU and another on the host; they must be in one place"
-            )
+        if isinstance(value, np.ndarray) and value.ndim and _is_on_gpu(library, like):
+            raise ValueError(_MIXED_DEVICES)
         arrays[index] = library.from_host(like, arrays[index])
     return library, arrays
 
@@ -86,15 +85,10 @@ def checked_output(
     if library.is_lazy:
         owner = library
     elif owner is not library:
-        if (
-            inputs
-            and hasattr(out, "shape")
-            and owner is NUMPY
-            and not isinstance(library.where(inputs[0]), int)
+        if hasattr(out, "shape") and _is_on_gpu(owner, out) != any(
+            _is_on_gpu(library, each) for each in inputs
         ):
-            raise ValueError(
-                "the input is on the GPU and the output on the host; they must be in one place"
-            )
+            raise ValueError(_MIXED_DEVICES)
         raise TypeError(f"the output must be an array of {library.name}, as the input is")
     array = owner.adopt_output(out)
     if tuple(array.shape) != tuple(shape):

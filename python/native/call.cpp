@@ -68,7 +68,10 @@ Operand::Operand(nb::handle exported) {
   device = gpu < 0 ? HALATION_CPU : HALATION_CUDA;
   rank = static_cast<int32_t>(array_.ndim());
   std::copy_n(array_.shape_ptr(), rank, shape);
-  std::copy_n(array_.stride_ptr(), rank, strides);
+  // CuPy divides a negative stride's bytes as if unsigned. Multiplying gives them back.
+  const size_t size = halation_type_size(type);
+  for (int axis = 0; axis < rank; ++axis)
+    strides[axis] = static_cast<int64_t>(array_.stride(axis) * size) / static_cast<int64_t>(size);
 }
 
 std::optional<Operand> optional_operand(nb::handle exported) {

@@ -42,26 +42,27 @@ def test_random_calls_agree_with_scipy(name):
         require_agreement(name, draw, getattr(ndi, name)(draw.image, **draw.arguments))
 
 
+def require_agreement_in(place, name, draw):
+    image = place.put(draw.image)
+    arguments = {
+        key: place.put(value) if isinstance(value, np.ndarray) else value
+        for key, value in draw.arguments.items()
+    }
+    result = getattr(ndi, name)(image, **arguments)
+    assert (type(result), result.device) == (type(image), image.device)
+    require_agreement(name, draw, place.get(result))
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_every_library_gives_that_result(name, place):
     for seed in range(6):
-        draw = Draw(name, seed, longest=40)
-        image = place.put(draw.image)
-        arguments = {
-            key: place.put(value) if isinstance(value, np.ndarray) else value
-            for key, value in draw.arguments.items()
-        }
-        result = getattr(ndi, name)(image, **arguments)
-        assert (type(result), result.device) == (type(image), image.device)
-        require_agreement(name, draw, place.get(result))
+        require_agreement_in(place, name, Draw(name, seed, longest=40))
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_short_last_axis_is_filtered_too(name, place):
-    for seed in range(4):
-        draw = Draw(name, seed, shape=[(70, 3), (50, 60, 4), (130, 16), (2, 3, 49, 2)][seed])
-        result = getattr(ndi, name)(place.put(draw.image), **draw.arguments)
-        require_agreement(name, draw, place.get(result))
+    for seed, shape in enumerate([(70, 3), (50, 60, 4), (130, 16), (2, 3, 49, 2)]):
+        require_agreement_in(place, name, Draw(name, seed, shape=shape))
 
 
 def test_scipys_own_tests_differ_only_as_the_manual_says():

@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import _native, _types
 from .._arrays import Array, Library
+from .._reduce import Reduction
 
 # The library filters so many axes at once.
 MAX_AXES = 3
@@ -179,12 +180,12 @@ def chain(parts: Sequence[Filter]) -> Filter:
 
 
 class Combined(Filter):
-    """`how` is the name of an array function of two arguments."""
+    """`how` is add, subtract, magnitude, min or max."""
 
-    def __init__(self, how: str, parts: Sequence[Filter]) -> None:
+    def __init__(self, how: str, parts: Sequence[Filter], skips_nan: bool = False) -> None:
         self.made_of(parts, max)
-        self.how = how
-        self.selects = how in ("minimum", "maximum", "fmin", "fmax")
+        self.how, self.skips_nan = how, skips_nan
+        self.selects = how in ("min", "max")
 
     def __call__(
         self, library: Library, image: Array, target: str, out: Array | None = None
@@ -192,7 +193,13 @@ class Combined(Filter):
         between = self.working_type(library.type_of(image), target)
         results = (part(library, image, between) for part in self.parts)
         with np.errstate(all="ignore"):
-            if self.how == "magnitude":
+            if self.selects:
+                # PyTorch has no such function for most unsigned types.
+                pick = Reduction(self.how, (0,), False, between, self.skips_nan, 0)
+                total = reduce(
+                    lambda a, b: pick.run(library, library.module.stack([a, b])), results
+                )
+            elif self.how == "magnitude":
                 total = library.module.sqrt(reduce(operator.add, (each * each for each in results)))
             else:
                 total = reduce(getattr(library.module, self.how), results)

@@ -65,5 +65,6 @@ def dense(kind: Kind, sides: Sequence[Side], window: Array, fill: float, skips_n
             step = np.arange(len(window)) == index
             moved = Window(kind, sides[:1], fill * layer.sum() if is_sum else fill, False, [step])
             layers.append(Chain([dense(kind, sides[1:], layer, fill, skips_nan), moved]))
-    extreme = "min" if kind == Kind.MINIMUM else "max"
-    return Combined("add" if is_sum else f"f{extreme}" if skips_nan else f"{extreme}imum", layers)
+    return Combined(
+        "add" if is_sum else "min" if kind == Kind.MINIMUM else "max", layers, skips_nan
+    )
