@@ -218,6 +218,7 @@ class Chunking::Rewriter {
     if (cut.empty()) return rebuilt(graph_, node, [&](Value term) { return value(term, reach); });
 
     std::vector<int> kept;
+    kept.reserve(node->variables.size());
     for (const int variable : node->variables) kept.push_back(graph_.variables[variable].axis);
     if (std::ranges::count(kept, none) > 0 || kept.size() > limits::rank)
       refuse(cut[0], current_, "reduces over it anew for each point of a window");

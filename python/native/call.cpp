@@ -1,5 +1,7 @@
 #include "python/native/call.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -78,6 +80,24 @@ std::optional<Operand> optional_operand(nb::handle exported) {
   return exported.is_none() ? std::nullopt : std::optional(Operand(exported));
 }
 
+void WithoutGil::acquire() noexcept {
+  try {
+    PyEval_RestoreThread(state_);
+  } catch (...) {
+    // The interpreter is ending, and has told this daemon thread to exit. Unwinding from a
+    // destructor would abort the process.
+    while (true) pause();
+  }
+}
+
+void WithoutGil::check_signals() {
+  acquire();
+  std::exception_ptr raised;
+  if (PyErr_CheckSignals() != 0) raised = std::make_exception_ptr(nb::python_error());
+  state_ = PyEval_SaveThread();
+  if (raised) std::rethrow_exception(raised);
+}
+
 halation_status attempt(nb::handle where, const std::vector<const Operand*>& operands,
                         const Body& body) {
   Execution execution;
@@ -96,7 +116,7 @@ halation_status attempt(nb::handle where, const std::vector<const Operand*>& ope
       execution.workspace = std::bit_cast<void*>(nb::cast<uintptr_t>(workspace[0]));
     }
   }
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   const halation_status status = body(execution, nullptr);
   if (waits) {
     execution.device = HALATION_CUDA;

@@ -40,6 +40,23 @@ const T* pointer_to(const std::optional<T>& value) {
   return value ? &*value : nullptr;
 }
 
+// Other threads may run Python while this lives.
+class WithoutGil {
+ public:
+  WithoutGil() : state_(PyEval_SaveThread()) {}
+  ~WithoutGil() { acquire(); }
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+
+  // Runs Python's signal handlers, and throws what they raise.
+  void check_signals();
+
+ private:
+  void acquire() noexcept;
+
+  PyThreadState* state_;
+};
+
 // Runs the call, or with `bytes` asks for its workspace.
 using Body = std::function<halation_status(const Execution&, size_t* bytes)>;
 

@@ -18,7 +18,7 @@ Pipeline checked(const std::string& name, const nb::bytes& text, const std::stri
                  const nb::bytes& schedule) {
   const compiler::Source source{name, {text.c_str(), text.size()}},
       choices{schedule_name, {schedule.c_str(), schedule.size()}};
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return Pipeline(source, choices);
 }
 
@@ -67,18 +67,15 @@ std::vector<Shape> output_shapes(const Pipeline& pipeline, const std::vector<Sha
   return found;
 }
 
-// Python's handlers run, and what they raise ends the compile.
-bool raise_signals() {
-  const nb::gil_scoped_acquire held;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  return false;
-}
-
 compiler::Code code_for(const Pipeline& pipeline, const std::vector<halation_view>& inputs,
                         bool on_cuda) {
-  const nb::gil_scoped_release released;
+  WithoutGil released;
+  const auto should_stop = [&] {
+    released.check_signals();
+    return false;
+  };
   return pipeline.load(inputs, {.device = on_cuda ? HALATION_CUDA : HALATION_CPU,
-                                .limits = {.should_stop = raise_signals}});
+                                .limits = {.should_stop = should_stop}});
 }
 
 // `arrays` has the inputs, and then each output or None.

@@ -101,7 +101,7 @@ template <class Kernel>
 struct Launch {
   Launch(const Launcher& launcher, int type, bool by_rows, const Buffer& vec, const Buffer& mat)
       : in_groups(by_rows && launcher.on_cuda()) {
-    using Layout = typename Kernel::Layout;
+    using Layout = Kernel::Layout;
     const int64_t length = mat.dimensions[0].extent;
     const int run = type == HALATION_I8 ? contract::aligned_bytes : contract::vec4;
     const bool is_short = !launcher.on_cuda() &&

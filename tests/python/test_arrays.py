@@ -195,6 +195,18 @@ print(len(os.listdir("/proc/self/task")) > before)"""
     )
 
 
+def test_the_interpreter_may_end_during_a_call():
+    program = """
+import threading, time, numpy as np, halation.ndimage as ndi
+def work():
+    while True:
+        ndi.gaussian_filter(np.ones((300, 300)), 2)
+for _ in range(3):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
 def test_no_other_library_is_imported():
     program = "import sys, halation.ndimage as n; n.sobel([1.]); "
     program += "print({'scipy', 'dask', 'jax', 'torch'} & set(sys.modules))"

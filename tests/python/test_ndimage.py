@@ -66,6 +66,7 @@ def test_a_short_last_axis_is_filtered_too(name, place):
 
 
 def test_scipys_own_tests_differ_only_as_the_manual_says():
+    pytest.importorskip("scipy", minversion="1.17")
     suite = Path(__file__).with_name("scipy_suite.py")
     printed = subprocess.check_output([sys.executable, suite], text=True, cwd=suite.parent)
     counts = json.loads(printed.splitlines()[-1])
