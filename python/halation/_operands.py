@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _native
+from . import _native, _types
 from ._arrays import NUMPY, Array, Library, Stream
 from ._libraries import library_of
 
@@ -102,6 +102,16 @@ def checked_output(
     if any(_share_elements(own, _stand_in(library, other)) for other in other_outputs):
         raise ValueError("two outputs overlap")
     return array
+
+
+def stored_type(library: Library, usual: str, dtype: Any, target: Array | None) -> str:
+    """That of a result, for a function that takes both `dtype` and `out`."""
+    asked = usual if dtype is None else _types.name_of(dtype)
+    if target is None:
+        return asked
+    if dtype is not None and library.type_of(target) != asked:
+        raise TypeError(f"dtype is {asked} and the output is {library.type_of(target)}")
+    return library.type_of(target)
 
 
 def delivered(library: Library, result: Array, out: Any) -> Array:

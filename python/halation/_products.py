@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from . import _native, _types
 from ._arrays import Array, Library
-from ._operands import checked_output, delivered, gather
+from ._operands import checked_output, delivered, gather, stored_type
 from ._reduce import Reduction
 
 # Each type that has kernels, and the types that its products may be stored in, the usual one first.
@@ -91,17 +91,11 @@ def _multiply(
     if addend and type(operands[2]) in (int, float, complex):
         names, numbers = names[:2], [*numbers, operands[2]]
     factor_type = _factor_type(names, numbers)
-    result_type = _RESULTS[factor_type][0] if dtype is None else _types.name_of(dtype)
-    if dtype is None and "int64" in names:
-        result_type = (
-            _types.promoted(result_type, "int64") if result_type in _types.INTEGERS else result_type
-        )
-    target = None
-    if out is not None:
-        target = checked_output(library, out, shape, arrays)
-        if dtype is not None and library.type_of(target) != result_type:
-            raise TypeError(f"dtype is {result_type} and the output is {library.type_of(target)}")
-        result_type = library.type_of(target)
+    is_wide = factor_type == "int8" and "int64" in names
+    target = None if out is None else checked_output(library, out, shape, arrays)
+    result_type = stored_type(
+        library, "int64" if is_wide else _RESULTS[factor_type][0], dtype, target
+    )
     if factor_type in _types.COMPLEX and result_type not in _types.COMPLEX:
         raise TypeError(f"the product is complex, and cannot be stored as {result_type}")
     product = Product(factor_type, result_type, complex(numbers[0]), complex(numbers[1]))

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _native, _types
 from ._arrays import Array, Library
-from ._operands import checked_output, delivered, gather
+from ._operands import checked_output, delivered, gather, stored_type
 
 # In the order of halation_reduce_op.
 Op: TypeAlias = Literal[
@@ -58,7 +58,7 @@ class Reduction(NamedTuple):
         return out
 
 
-def usual_type(op: str, source: str) -> str:
+def _usual_type(op: str, source: str) -> str:
     if source == "bool" and op in EXTREMES:
         return source
     return _types.LONG_NAMES[_native.reduce_type(OPS.index(op), _types.SHORT_NAMES[source])]
@@ -105,21 +105,15 @@ def reduce(
         raise ValueError(f"ddof is {ddof}, but only var and std take one")
     library, (array,) = gather(array)
     source = library.type_of(array)
-    result_type = (
-        usual_type(op, source)
-        if dtype is None and source not in _types.COMPLEX
-        else _types.name_of(dtype)
-    )
-    axes = _checked_axes(axis, array.ndim)
-    reduction = Reduction(op, axes, bool(keepdims), result_type, _types.skips_nan(nan), float(ddof))
-    target = None
-    if out is not None:
-        target = checked_output(library, out, reduction.shape_from(array.shape), [array])
-        if dtype is not None and library.type_of(target) != result_type:
-            raise TypeError(f"dtype is {result_type} and the output is {library.type_of(target)}")
-        reduction = reduction._replace(result_type=library.type_of(target))
-    if _types.COMPLEX & {source, reduction.result_type}:
+    if source in _types.COMPLEX:
         raise TypeError("reductions take real numbers; pass the real and imaginary parts")
+    axes = _checked_axes(axis, array.ndim)
+    reduction = Reduction(op, axes, bool(keepdims), source, _types.skips_nan(nan), float(ddof))
+    shape = reduction.shape_from(array.shape)
+    target = None if out is None else checked_output(library, out, shape, [array])
+    reduction = reduction._replace(
+        result_type=stored_type(library, _usual_type(op, source), dtype, target)
+    )
     if library.is_lazy:
         from ._dask.reductions import lazy_reduction
 

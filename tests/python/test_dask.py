@@ -13,22 +13,7 @@ from random_calls import NAMES, Draw
 
 import halation as hl
 import halation.ndimage as ndi
-
-OPS = [
-    "sum",
-    "mean",
-    "prod",
-    "prod_nonzero",
-    "min",
-    "max",
-    "absmax",
-    "norm1",
-    "norm2",
-    "argmin",
-    "argmax",
-    "var",
-    "std",
-]
+from halation._reduce import OPS
 
 
 @pytest.fixture(autouse=True)
