@@ -32,6 +32,13 @@ class Library:
 
     def adopt(self, value: Any) -> Array:
         """An array that export() can share, of a type that Halation takes."""
+        array = self._shareable(value)
+        # To the library a bool is a byte, and Pillow's true is 255.
+        if array.dtype.kind == "b" and array.view(np.uint8).max(initial=0) > 1:
+            return np.asarray(array.view(np.uint8) != 0)
+        return array
+
+    def _shareable(self, value: Any) -> Array:
         if type(value) is not np.ndarray:
             if np.ma.is_masked(value):
                 raise TypeError("a masked array would lose its mask; fill it with NaN, to skip")
@@ -50,7 +57,7 @@ class Library:
             raise TypeError(f"the output must be an array, not a {type(value).__name__}")
         if not value.flags.writeable:
             raise ValueError("the output is read-only")
-        return self.adopt(value)
+        return self._shareable(value)
 
     def assign(self, original: Array, adopted: Array) -> None:
         if adopted is not original:
@@ -100,8 +107,8 @@ class Library:
         if out is None:
             if self.type_of(array) == name:
                 return array
-            if name == "bool":
-                return self.adopt(array != 0)
+            if name == "bool" and array.ndim > 0:
+                return array != 0
             out = self.empty_like(array, name)
         if name == "bool" and self.type_of(array) != name:
             array = self.adopt(array != 0)

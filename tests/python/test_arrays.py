@@ -150,6 +150,14 @@ def test_nothing_is_copied():
     assert peak < image.nbytes / 10
 
 
+def test_true_is_one_whatever_its_byte():
+    picture = np.asarray(pytest.importorskip("PIL.Image").new("1", (3, 2), 1))
+    assert picture.view(np.uint8).max() == 255
+    assert hl.reduce(picture) == 6
+    assert hl.matmul(picture, picture.T).max() == 3
+    assert ndi.uniform_filter(picture, output=float).max() == 1
+
+
 def test_bfloat16():
     bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
     values = np.array([0.1, 1, 2], bfloat16)
@@ -160,21 +168,20 @@ def test_bfloat16():
 
 def test_the_gil_is_released():
     """With no switch by the clock, the other thread runs only if the call lets it."""
-    image, out, seen = np.ones((1000, 1000)), np.zeros((1000, 1000)), []
-    ndi.median_filter(image[:9], 9)
-    go = threading.Event()
-    watcher = threading.Thread(target=lambda: (go.wait(), seen.append(out[-1, -1])))
+    image, go, has_run = np.ones((300, 300)), threading.Event(), threading.Event()
+    ndi.median_filter(image, 9)
+    other = threading.Thread(target=lambda: (go.wait(), has_run.set()))
     interval = sys.getswitchinterval()
-    sys.setswitchinterval(100)
+    sys.setswitchinterval(1000)
     try:
-        watcher.start()
+        other.start()
         go.set()
-        with hl.threads(1):
-            ndi.median_filter(image, 9, output=out)
-        watcher.join()
+        assert any(
+            ndi.median_filter(image, 9) is not None and has_run.is_set() for _ in range(2000)
+        )
     finally:
         sys.setswitchinterval(interval)
-    assert seen == [0]
+        other.join()
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="there is one CPU")

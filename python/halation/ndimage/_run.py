@@ -114,7 +114,7 @@ def run(
         # A list or an array among them is no key. Any other cause comes again.
         arguments = hashable(arguments)
         plan, target = _planned(planner, image.ndim, source, wanted, *arguments)
-    if is_plain and type(plan) is Window and library.export(image) is input:
+    if is_plain and type(plan) is Window and source != "bool" and library.export(image) is input:
         if len(_shortcuts) >= _PLANS_KEPT:
             _shortcuts.clear()
         _shortcuts[planner, image.dtype, image.ndim, arguments] = plan.stencil.run
