@@ -82,7 +82,7 @@ endfunction()
 # The same row with OpenCL C in place of its PTX, for tests/opencl/. Only those tests build it.
 function(halation_add_opencl_row row generator)
   set(object ${HALATION_KERNEL_DIR}/opencl/${row}.o)
-  string(REPLACE ${HALATION_CUDA_FEATURES} ${HALATION_OPENCL_FEATURES} arguments "${ARGN}")
+  string(REGEX REPLACE "-cuda-cuda_capability_[0-9]+" ${HALATION_OPENCL_FEATURES} arguments "${ARGN}")
   add_custom_command(
     OUTPUT ${object}
     COMMAND ${CMAKE_COMMAND} -E env LD_PRELOAD=$<TARGET_FILE:halation_opencl_constants>
