@@ -1,6 +1,7 @@
-"""The arrays of one call: its inputs in one library, and its checked outputs."""
+"""The arrays of one call: its inputs in one library, their axes, and its checked outputs."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,6 +15,22 @@ from ._libraries import library_of
 # and the library still gives the right result.
 _MAX_OVERLAP_WORK: Any = 10_000
 _MIXED_DEVICES = "one array is on the GPU and another on the host; they must be in one place"
+
+
+def checked_axis(axis: int, rank: int) -> int:
+    if not -rank <= operator.index(axis) < rank:
+        raise np.exceptions.AxisError(axis, rank)
+    return operator.index(axis) % rank
+
+
+def checked_axes(axes: int | Iterable[int] | None, rank: int) -> list[int]:
+    """In their given order. None is all."""
+    if axes is None:
+        return list(range(rank))
+    found = [checked_axis(axis, rank) for axis in (axes if isinstance(axes, Iterable) else [axes])]
+    if len(set(found)) < len(found):
+        raise ValueError(f"axes must be unique, and {axes} names one twice")
+    return found
 
 
 def _is_on_gpu(library: Library, array: Array) -> bool:

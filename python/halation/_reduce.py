@@ -1,14 +1,11 @@
 """Reductions over any axes."""
 
-import operator
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
-import numpy as np
-
 from . import _native, _types
 from ._arrays import Array, Library
-from ._operands import checked_output, delivered, gather, stored_type
+from ._operands import checked_axes, checked_output, delivered, gather, stored_type
 
 # In the order of halation_reduce_op.
 Op: TypeAlias = Literal[
@@ -64,19 +61,6 @@ def _usual_type(op: str, source: str) -> str:
     return _types.LONG_NAMES[_native.reduce_type(OPS.index(op), _types.SHORT_NAMES[source])]
 
 
-def _checked_axes(axis: int | Iterable[int] | None, rank: int) -> tuple[int, ...]:
-    if axis is None:
-        return tuple(range(rank))
-    axes = [operator.index(each) for each in (axis if isinstance(axis, Iterable) else [axis])]
-    for each in axes:
-        if not -rank <= each < rank:
-            raise np.exceptions.AxisError(each, rank)
-    distinct = {each % rank for each in axes}
-    if len(distinct) < len(axes):
-        raise ValueError(f"axis is {axis}, which names one twice")
-    return tuple(sorted(distinct))
-
-
 def reduce(
     array: Array,
     op: Op = "sum",
@@ -107,7 +91,7 @@ def reduce(
     source = library.type_of(array)
     if source in _types.COMPLEX:
         raise TypeError("reductions take real numbers; pass the real and imaginary parts")
-    axes = _checked_axes(axis, array.ndim)
+    axes = tuple(sorted(checked_axes(axis, array.ndim)))
     reduction = Reduction(op, axes, bool(keepdims), source, _types.skips_nan(nan), float(ddof))
     shape = reduction.shape_from(array.shape)
     target = None if out is None else checked_output(library, out, shape, [array])

@@ -2,7 +2,7 @@
 
 import operator
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -64,21 +64,6 @@ def each(value: Any, count: int, name: str) -> list[Any]:
             f"{name} has {len(values)} values for {count} axes; give one for all, or one for each"
         )
     return values
-
-
-def checked_axis(axis: int, rank: int) -> int:
-    if not -rank <= operator.index(axis) < rank:
-        raise np.exceptions.AxisError(axis, rank)
-    return operator.index(axis) % rank
-
-
-def checked_axes(axes: Axes, rank: int) -> list[int]:
-    if axes is None:
-        return list(range(rank))
-    found = [checked_axis(axis, rank) for axis in (axes if isinstance(axes, Iterable) else [axes])]
-    if len(set(found)) < len(found):
-        raise ValueError(f"axes must be unique, and they are {axes}")
-    return found
 
 
 def border_of(mode: Any) -> Border:

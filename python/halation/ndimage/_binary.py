@@ -9,13 +9,12 @@ import numpy as np
 
 from .. import _types
 from .._arrays import Array, Library
-from .._operands import gather
+from .._operands import checked_axes, gather
 from ._arguments import (
     ArgumentError,
     Axes,
     Frozen,
     Integers,
-    checked_axes,
     frozen,
     mirrored_origins,
     thawed,
@@ -23,7 +22,7 @@ from ._arguments import (
 )
 from ._filters import MAX_AXES, Filter, Kind, Reach, Window
 from ._run import checked_image_output, hashable, is_array
-from ._windows import box, dense, squeezed
+from ._windows import extreme, squeezed
 
 # More iterations than this stop as soon as nothing changes, which on a GPU is a wait for each.
 _MAX_BLIND_STEPS = 64
@@ -99,11 +98,7 @@ def _steps(given: Morphology) -> list[Step]:
         sides, mask = squeezed(sides, mask)
         once = all_at_once = None
         if mask.any():
-            once = (
-                box(kind, sides, fill, False)
-                if mask.all()
-                else dense(kind, sides, mask, fill, False)
-            )
+            once = extreme(kind, sides, None if mask.all() else mask, fill, False)
             if 0 < given.iterations <= _MAX_BLIND_STEPS and 0 < len(sides) <= MAX_AXES:
                 all_at_once = Window(
                     kind, sides, fill, False, [] if mask.all() else [mask], steps=given.iterations

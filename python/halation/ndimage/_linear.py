@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array
+from .._operands import checked_axes, checked_axis
 from ._arguments import (
     Axes,
     Frozen,
@@ -15,8 +16,6 @@ from ._arguments import (
     Modes,
     Nan,
     box_sides,
-    checked_axes,
-    checked_axis,
     each,
     frozen,
     side,

@@ -2,12 +2,14 @@
 
 import math
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from .._arrays import Array
 from .._libraries import on_host
+from .._operands import checked_axes
 from ._arguments import (
     ArgumentError,
     Axes,
@@ -16,7 +18,6 @@ from ._arguments import (
     Modes,
     Nan,
     box_sides,
-    checked_axes,
     each,
     frozen,
     frozen_footprint,
@@ -27,10 +28,21 @@ from ._arguments import (
 from ._filters import MAX_AXES, Chain, Combined, Filter, Identity, Kind, Side, Window
 from ._linear import line
 from ._run import run
-from ._windows import box, dense, squeezed
+from ._windows import extreme, squeezed
 
 # The sides, and a footprint unless it is the whole box.
 Shape = tuple[list[Side], Array | None]
+
+
+def _sizes_and_mask(
+    size: Any, footprint: Frozen | None, count: int
+) -> tuple[Sequence[int], Array | None]:
+    if footprint is not None:
+        mask = thawed(footprint) != 0
+        return mask.shape, mask
+    if size is None:
+        raise ArgumentError("give a size or a footprint")
+    return each(size, count, "size"), None
 
 
 def _shape(
@@ -43,12 +55,9 @@ def _shape(
     mirrors: bool = False,
 ) -> Shape:
     along = checked_axes(axes, rank)
-    if footprint is None and size is None:
-        raise ArgumentError("give a size or a footprint")
-    mask = None if footprint is None else thawed(footprint) != 0
+    sizes, mask = _sizes_and_mask(size, footprint, len(along))
     if mask is not None and not mask.any():
         raise ValueError("an all-zero footprint is not supported")
-    sizes = each(size, len(along), "size") if mask is None else mask.shape
     if mirrors and len(sizes) == len(along):
         origin, mask = mirrored_origins(origin, sizes), None if mask is None else np.flip(mask)
     if mask is None or mask.all():
@@ -56,17 +65,8 @@ def _shape(
     return squeezed(window_sides(rank, along, mask.shape, origin, mode, "footprint"), mask)
 
 
-def _extreme_over(kind: Kind, shape: Shape, fill: float, skips_nan: bool) -> Filter:
-    sides, mask = shape
-    return (
-        box(kind, sides, fill, skips_nan)
-        if mask is None
-        else dense(kind, sides, mask, fill, skips_nan)
-    )
-
-
 def _extreme(rank: int, fill: float, skips_nan: bool, kind: Kind, *window: Any) -> Filter:
-    return _extreme_over(kind, _shape(rank, *window), fill, skips_nan)
+    return extreme(kind, *_shape(rank, *window), fill, skips_nan)
 
 
 def _two_steps(rank: int, fill: float, skips_nan: bool, kind: Kind, *window: Any) -> Filter:
@@ -76,8 +76,8 @@ def _two_steps(rank: int, fill: float, skips_nan: bool, kind: Kind, *window: Any
     if 0 < len(sides) <= MAX_AXES and mirror[0] == [side.mirrored() for side in sides]:
         return Window(kind, sides, fill, skips_nan, [] if mask is None else [mask])
     steps = [
-        _extreme_over(Kind.MINIMUM, shape, fill, skips_nan),
-        _extreme_over(Kind.MAXIMUM, mirror, fill, skips_nan),
+        extreme(Kind.MINIMUM, *shape, fill, skips_nan),
+        extreme(Kind.MAXIMUM, *mirror, fill, skips_nan),
     ]
     both = Chain(steps if opens else steps[::-1])
     if kind in (Kind.OPEN, Kind.CLOSE):
@@ -98,10 +98,7 @@ def _ranked(
     axes: Axes,
 ) -> Filter:
     along = checked_axes(axes, rank)
-    if footprint is None and size is None:
-        raise ArgumentError("give a size or a footprint")
-    mask = None if footprint is None else thawed(footprint) != 0
-    sizes = each(size, len(along), "size") if mask is None else mask.shape
+    sizes, mask = _sizes_and_mask(size, footprint, len(along))
     sides = window_sides(rank, along, sizes, origin, mode, "footprint")
     points = math.prod(sizes) if mask is None else int(mask.sum())
     if kind == Kind.PERCENTILE:

@@ -34,9 +34,9 @@ def separable(
     )
 
 
-def box(kind: Kind, sides: Sequence[Side], fill: float, skips_nan: bool, steps: int = 1) -> Filter:
+def box(kind: Kind, sides: Sequence[Side], fill: float, skips_nan: bool) -> Filter:
     """A mean, a minimum or a maximum."""
-    passes = [Window(kind, sides[part], fill, skips_nan, steps=steps) for part in groups(sides)]
+    passes = [Window(kind, sides[part], fill, skips_nan) for part in groups(sides)]
     return _in_one_call(passes, skips_nan and kind == Kind.BOX)
 
 
@@ -68,3 +68,12 @@ def dense(kind: Kind, sides: Sequence[Side], window: Array, fill: float, skips_n
     return Combined(
         "add" if is_sum else "min" if kind == Kind.MINIMUM else "max", layers, skips_nan
     )
+
+
+def extreme(
+    kind: Kind, sides: Sequence[Side], footprint: Array | None, fill: float, skips_nan: bool
+) -> Filter:
+    """The minimum or maximum under a footprint, or with none in the whole box."""
+    if footprint is None:
+        return box(kind, sides, fill, skips_nan)
+    return dense(kind, sides, footprint, fill, skips_nan)
