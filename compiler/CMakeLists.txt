@@ -3,7 +3,7 @@ set(root ${PROJECT_SOURCE_DIR})
 set(support ${PROJECT_BINARY_DIR}/lib/halation)
 set(installed_support ${CMAKE_INSTALL_LIBDIR}/halation)
 
-halation_sources(lowering ../generators/pipeline ../generators/pipeline/steps)
+halation_sources(lowering ../generators/pipeline ../generators/pipeline/steps ../schedules/passes/pipeline)
 list(FILTER lowering EXCLUDE REGEX /main\\.cpp)
 list(APPEND lowering ../schedules/cpu/pipeline.cpp ../schedules/cuda/pipeline.cpp)
 
@@ -20,7 +20,7 @@ add_custom_command(
   DEPENDS ${digested} ${root}/cmake/CompilerFacts.cmake
   VERBATIM)
 
-halation_sources(sources syntax check ir planner planner/steps driver)
+halation_sources(sources syntax check ir planner planner/rewrites planner/steps driver)
 set(headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${root}/runtime/include>
             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # The Python module links these too.

@@ -7,17 +7,21 @@
 
 namespace halation::contract::pipeline {
 
-inline constexpr int cpu_columns = 64;      // the interior's kernel takes no narrower box
+inline constexpr int cpu_columns = 64;      // the most lanes of a vector. Tiles start at multiples
 inline constexpr int aligned_elements = 4;  // in one access of an aligned CUDA kernel
+
+// A loop of more f32 terms adds them up in f64.
+inline constexpr int64_t longest_f32_sum = 256;
 
 inline constexpr size_t max_arrays = 40;
 inline constexpr int64_t max_elements = int64_t{1} << 40;  // of an array, and terms of a reduction
 
-// A rectangle of x and y. On CUDA, its blocks are numbered row by row.
+// A rectangle of x and y. On CUDA, its blocks are numbered row by row, and each is 2^lane_bits
+// threads wide, unless they share a tile.
 template <class Int>
 struct Box {
   Int x, y, width, height;
-  Int first_block, blocks_across;
+  Int first_block, blocks_across, lane_bits;
 };
 
 // A kernel's first arguments. Its axes' extents, params, reads and writes follow.
@@ -35,8 +39,8 @@ struct Launch {
   void each(const Visit& visit) {
     for (Int* member : {&z, &depth, &slot, &blocks}) visit(*member);
     for (Box<Int>& box : boxes) {
-      for (Int* member :
-           {&box.x, &box.y, &box.width, &box.height, &box.first_block, &box.blocks_across}) {
+      for (Int* member : {&box.x, &box.y, &box.width, &box.height, &box.first_block,
+                          &box.blocks_across, &box.lane_bits}) {
         visit(*member);
       }
     }

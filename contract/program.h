@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Raised with any change to these structs, or to contract/pipeline.h. */
-#define HALATION_PROGRAM_VERSION 3
+#define HALATION_PROGRAM_VERSION 4
 
 #define HALATION_LIST(type) \
   struct {                  \
@@ -67,10 +67,11 @@ typedef struct halation_program_limit {
   int64_t scale, lowest_offset, highest_offset, divisor;
 } halation_program_limit;
 
-/* A kernel for the interior, or a general one. Its tile is a CPU task's, and on CUDA a thread's in
- * the interior and a block's elsewhere. */
+/* A kernel for the interior, or a general one. On the CPU the first's tile is the least that it
+ * takes, and the second's is a task's. On CUDA they are a thread's and a block's. */
 typedef struct halation_program_kernel {
   int32_t columns, rows;
+  int32_t shares_tile; /* whether a CUDA block's threads do, so that it has one shape */
   int (*entry_points[4])(void**);
 } halation_program_kernel;
 
@@ -78,7 +79,7 @@ typedef struct halation_program_step {
   int32_t x, y, channel; /* axes, or -1 */
   int32_t kept;          /* how many of the outer axes a reduction keeps */
   int32_t op;
-  int32_t scanned_position;
+  HALATION_LIST(int32_t) scanned; /* positions */
   HALATION_LIST(int32_t) outer, extents, params, reads, writes, streamed;
   HALATION_LIST(halation_program_limit) limits;
   halation_program_kernel cpu_interior, cpu_general, aligned_interior, unaligned_interior,
@@ -86,6 +87,7 @@ typedef struct halation_program_step {
 } halation_program_step;
 
 typedef struct halation_program_plan {
+  int32_t on_cuda;
   HALATION_LIST(halation_program_axis) axes;
   HALATION_LIST(halation_program_array) arrays;
   HALATION_LIST(halation_program_step) steps;

@@ -2,6 +2,7 @@
 
 #include <iomanip>
 #include <iostream>
+#include <limits>
 
 #include "apps/io/files.h"
 #include "apps/io/nodata.h"
@@ -133,6 +134,18 @@ void Job::compute(const std::function<void(const Execution&)>& work, double mult
 
 void Job::launch(const std::function<void()>& work) {
   timed(times_.compute, work);
+}
+
+void Job::launch(const std::function<void()>& work, int64_t times,
+                 const std::function<void()>& prepare) {
+  double fastest = std::numeric_limits<double>::infinity();
+  for (int64_t time = 0; time < times; ++time) {
+    double untimed = 0, own = 0;
+    if (time > 0) timed(untimed, prepare);
+    timed(own, work);
+    fastest = std::min(fastest, own);
+  }
+  times_.compute += fastest;
 }
 
 void Job::write_other(const std::function<void()>& work) {

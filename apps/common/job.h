@@ -64,6 +64,9 @@ class Job {
   // Parts of such work, for --time.
   void compile(const std::function<void()>& work);
   void launch(const std::function<void()>& work);
+  // Only the fastest of so many counts, and not what `prepare` takes before each but the first.
+  void launch(const std::function<void()>& work, int64_t times,
+              const std::function<void()>& prepare);
   // The same, for work that is all launches.
   void compute(const std::function<void(const Execution&)>& work, double multiply_adds = 0);
   void credit(std::string_view library) { times_.library = library; }

@@ -57,7 +57,7 @@ class Commands {
     describe(app, "Compiles a pipeline of your own formulas into fused kernels, and runs it.",
              "Example: halation-pipe run edges.pipe --in photo=photo.png --out edges=edges.png");
     add(app, "check", "Print the types, or the first error, without compiling", check_pipeline);
-    add(app, "explain", "Print the plan: what is fused, its halo, and the bytes moved",
+    add(app, "explain", "Print the plan: its rewrites, what is fused, the halos and the work",
         explain_pipeline);
 
     CLI::App& run =
@@ -70,6 +70,9 @@ class Commands {
     add_whole_number(
         run, "--steps", 1, INT32_MAX, [this](int steps) { request_.steps = steps; },
         "Run so many times");
+    add_whole_number(
+        run, "--repeat", 1, INT32_MAX, [this](int times) { request_.repeat = times; },
+        "Compute the same so many times; --time then gives the fastest");
     add_assignments(run, "--feed", request_.feeds, "OUTPUT=INPUT",
                     "Make an output the next step's input");
 

@@ -27,6 +27,7 @@ struct PipeRequest {
   std::string source, schedule, out_dir, name;
   Assignments inputs, outputs, params, feeds;
   int64_t steps = 0;  // 0 where the flag is absent
+  int64_t repeat = 1;
   double seconds = 60;
   std::vector<std::string> isas;
   bool without_runtime = false, listings = false;

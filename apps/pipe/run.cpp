@@ -95,7 +95,7 @@ class Session {
     return results;
   }
 
-  // A second try, on another device, prints no step again.
+  // A second try, on another device or for --repeat, prints no step again.
   Results run_steps(Job& job, const std::vector<Array>& inputs, const Execution& execution,
                     int64_t& steps_printed) {
     compiler::Code pipeline;
@@ -120,19 +120,23 @@ class Session {
       wanted.insert(output);
     }
     const std::map<size_t, io::Destination> files = outputs_.destinations(job, runner, inputs);
-    job.launch([&] {
+    std::set<size_t> wanted_last = wanted;
+    for (const auto& file : files) wanted_last.insert(file.first);
+    const auto start_again = [&] {
+      if (steps_ > 1)
+        runner = Runner(pipeline, inputs, signature_.outputs.size(), params_, execution);
+    };
+    const auto take_steps = [&] {
       for (int64_t step = 1; step <= steps_; ++step) {
-        if (step == steps_) {
-          for (const auto& file : files) wanted.insert(file.first);
-        }
-        runner.run(wanted);
+        runner.run(step == steps_ ? wanted_last : wanted);
         if (step > steps_printed) scalars_.print(runner, job, step);
         steps_printed = std::max(steps_printed, step);
         if (step == steps_) break;
         for (const auto& [output, input] : feeds_) runner.feed(output, input);
       }
       runner.finish();
-    });
+    };
+    job.launch(take_steps, request_.repeat, start_again);
     Results results;
     results.reserve(files.size());
     job.write_other([&] {

@@ -58,13 +58,13 @@ class Tuner {
     std::unique_ptr<Runner> best, first;
     try {
       first = runner_for(pipeline_);
-      seen_.insert(pipeline_.describe_plan(views_of(inputs_)));
+      seen_.insert(pipeline_.describe_plan(views_of(inputs_), device()));
       std::cerr << "the present plan: " << median_time(*first, *first).first << " ms\n";
       for (size_t number = 1; const std::string& choice : choices) {
         const Pipeline trial = pipeline_.with_choice(choice);
         const std::string progress = '[' + std::to_string(number++) + '/' +
                                      std::to_string(choices.size()) + "] " + choice + ": ";
-        if (!seen_.insert(trial.describe_plan(views_of(inputs_))).second) continue;
+        if (!seen_.insert(trial.describe_plan(views_of(inputs_), device())).second) continue;
         if (std::unique_ptr<Runner> better =
                 if_better(trial, best ? *best : *first, *first, progress)) {
           best = std::move(better);
@@ -107,12 +107,13 @@ class Tuner {
     return runner;
   }
 
-  // The two take turns, so that a busy machine slows both.
+  // The two take turns, so that a busy machine slows both. Slow plans have fewer rounds.
   std::pair<double, double> median_time(Runner& first, Runner& second) const {
     constexpr size_t min_rounds = 5;
     const Clock::time_point enough = Clock::now() + std::chrono::milliseconds(400);
+    const Clock::time_point too_long = enough + std::chrono::seconds(1);
     std::array<std::vector<double>, 2> times;
-    while (times[0].size() < min_rounds || Clock::now() < enough) {
+    while (times[0].empty() || Clock::now() < (times[0].size() < min_rounds ? too_long : enough)) {
       for (size_t turn = 0; Runner* runner : {&first, &second}) {
         const Clock::time_point start = Clock::now();
         if (start > deadline_) throw compiler::Stopped();

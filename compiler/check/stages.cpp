@@ -4,7 +4,7 @@
 
 #include "compiler/check/border_clause.h"
 #include "compiler/check/growth.h"
-#include "compiler/ir/rewrite.h"
+#include "compiler/ir/cost.h"
 
 namespace halation::compiler {
 namespace {

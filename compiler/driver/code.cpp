@@ -19,28 +19,30 @@ std::map<std::string, std::string> runtime_names() {
   return renames;
 }
 
-Image compile(const Program& program, const Layout& layout, Isa isa, const Limits& limits) {
+Image compile(const Program& program, const std::vector<Layout>& layouts, Isa isa,
+              const Limits& limits) {
   const TemporaryDirectory work;
-  Compiled compiled = compile_objects(program, "loaded", {layout}, {isa}, work, false, limits);
+  Compiled compiled = compile_objects(program, "loaded", layouts, {isa}, work, false, limits);
   for (std::string& object : compiled.objects) object = read_file(object);
   return link(std::move(compiled.plans), compiled.objects, runtime_names());
 }
 
 }  // namespace
 
-Code load(const Program& program, const Layout& layout, const LoadOptions& options) {
+Code load(const Program& program, const std::vector<Layout>& layouts, const LoadOptions& options) {
   if (options.isa < HALATION_ISA_BASELINE || options.isa > HALATION_ISA_AVX512) {
     throw std::invalid_argument("options.isa must name a level, as halation_best_isa() does");
   }
   const Isa isa = options.device == HALATION_CUDA
                       ? Isa::cuda
                       : static_cast<Isa>(options.isa - HALATION_ISA_BASELINE);
+  const auto variation = [&](const Layout& layout) { return variation_text(program.pass, layout); };
   const std::string key =
-      text_of(build_digest(), halide_target(isa), ' ', variation_text(program.pass, layout), '\n',
+      text_of(build_digest(), halide_target(isa), ' ', joined(layouts, ", ", variation), '\n',
               schedule_text(program.schedule), '\n', program.source.text);
   const Image image = deserialized(
       cached(options.cache ? *options.cache : default_cache(), key, options.limits,
-             [&] { return serialized(compile(program, layout, isa, options.limits)); }));
+             [&] { return serialized(compile(program, layouts, isa, options.limits)); }));
   if (isa != Isa::cuda) return load_image(image, options.runtime);
 
   // A stream or a graph may launch a kernel at any later time, so one copy stays for good.

@@ -6,7 +6,8 @@
 
 namespace halation::compiler {
 
-Code load(const Program& program, const Layout& layout, const LoadOptions& options);
+// A call takes the first layout that suits it.
+Code load(const Program& program, const std::vector<Layout>& layouts, const LoadOptions& options);
 
 // It has the arrays and no kernels, so it serves halation_pipeline_shapes() alone.
 Code load_outline(const Graph& graph);

@@ -6,18 +6,21 @@ std::vector<KernelJob> kernel_jobs(const std::string& name, const std::vector<Pl
                                    const std::vector<Isa>& isas) {
   using enum Variant;
   std::vector<KernelJob> jobs;
+  std::array<int, 2> numbers{};
   for (const Plan& plan : plans) {
+    const int number = ++numbers[plan.layout.on_cuda ? 1 : 0];
     for (const Step& step : plan.steps) {
       for (const Isa isa : isas) {
         const auto add = [&](Variant variant, const char* part, bool is_wanted) {
           if (!is_wanted) return;
           jobs.push_back({&plan, &step, variant, isa,
-                          text_of("halation_pipeline_", name, "_plan", &plan - plans.data() + 1,
-                                  "_kernel", &step - plan.steps.data() + 1, '_', part, '_',
+                          text_of("halation_pipeline_", name, "_plan", number, "_kernel",
+                                  &step - plan.steps.data() + 1, '_', part, '_',
                                   contract::isa_names[static_cast<int>(isa)])});
         };
         const bool on_cuda = isa == Isa::cuda;
-        add(cpu_interior, "interior", !on_cuda && step.domain.x != none);
+        if (on_cuda != plan.layout.on_cuda) continue;
+        add(cpu_interior, "interior", !on_cuda && step.interior);
         add(cpu_general, "border", !on_cuda && isa == isas.front());
         add(aligned_interior, "aligned", on_cuda && step.tiling.aligned.columns > 0);
         add(unaligned_interior, "unaligned", on_cuda && step.tiling.unaligned.columns > 0);

@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
+#include "compiler/driver/budget.h"
 #include "compiler/driver/installation.h"
 #include "compiler/driver/request.h"
 
@@ -10,21 +13,28 @@ namespace halation::compiler {
 Compiled compile_objects(const Program& program, const std::string& name,
                          const std::vector<Layout>& layouts, const std::vector<Isa>& isas,
                          const TemporaryDirectory& folder, bool listings, const Limits& limits) {
-  std::vector<Plan> plans;
-  plans.reserve(layouts.size());
-  for (const Layout& layout : layouts) plans.push_back(program.plan(layout));
-  const std::vector<KernelJob> jobs = kernel_jobs(name, plans, isas);
+  const Plans planned = plans_within_budget(program, layouts, isas);
+  const std::vector<Plan>& plans = planned.all;
+  const std::vector<KernelJob> jobs = planned.jobs(name, isas);
   write_sources(program, folder.path());
 
   Compiled compiled{plan_image(program.graph, plans, jobs), {}};
+  for (const KernelJob& job : jobs) compiled.objects.push_back(folder.path() / (job.symbol + ".o"));
+  // A process plans once, and then forks for each kernel. So the plans go side by side only as far
+  // as their kernels leave cores idle.
+  const int most = std::max(limits.processes, 1);
+  const int each =
+      std::min(most, static_cast<int>((jobs.size() + plans.size() - 1) / plans.size()));
+  Limits of_plans = limits;
+  of_plans.processes = most / std::max(each, 1);
   std::vector<Command> commands;
-  for (const KernelJob& job : jobs) {
-    compiled.objects.push_back(folder.path() / (job.symbol + ".o"));
-    Command& lower = commands.emplace_back(request_words(program, job, folder.path(), listings));
+  for (const Plan& plan : plans) {
+    Command& lower =
+        commands.emplace_back(request_words(program, plan, jobs, folder.path(), each, listings));
     lower.insert(lower.begin(), support_file("halation-lower"));
   }
   try {
-    run_in_subprocesses(commands, folder, limits);
+    run_in_subprocesses(commands, folder, of_plans);
   } catch (const ProcessFailure& failure) {
     // What Halide prints is about our Funcs, and tells a user nothing.
     std::string log = std::filesystem::temp_directory_path() / "halation-XXXXXX.log";

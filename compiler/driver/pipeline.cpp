@@ -1,9 +1,13 @@
 // The public class, over the stages' own functions.
 #include <algorithm>
 #include <mutex>
+#include <numeric>
+#include <ranges>
 
+#include "compiler/driver/budget.h"
 #include "compiler/driver/code.h"
 #include "compiler/driver/library.h"
+#include "compiler/ir/cost.h"
 #include "compiler/ir/places.h"
 #include "compiler/planner/explain.h"
 #include "compiler/planner/layout.h"
@@ -48,6 +52,50 @@ std::vector<int64_t> short_extents(const Graph& graph, const std::vector<halatio
   return extents;
 }
 
+// The extents of the short last axes of large arrays, and those of small weights beside them.
+std::map<int, int64_t> short_axes(const Graph& graph, const std::vector<halation_view>& inputs) {
+  namespace tuned = tuning::pipeline;
+  const auto elements = [](const halation_view& view, int axes) {
+    return std::accumulate(view.shape, view.shape + std::max(axes, 0), 1.0,
+                           std::multiplies<double>());
+  };
+  const bool has_image = std::ranges::any_of(inputs, [&](const halation_view& view) {
+    return elements(view, view.rank) >= tuned::placement::many_elements;
+  });
+  std::map<int, int64_t> found;
+  for (size_t input = 0; input < inputs.size(); ++input) {
+    const halation_view& view = inputs[input];
+    const bool is_weights = has_image && elements(view, view.rank) <= tuned::placement::few_weights;
+    for (int position = 0; position < view.rank; ++position) {
+      const int64_t extent = view.shape[position];
+      const bool is_row =
+          position == view.rank - 1 && elements(view, position) >= tuned::placement::many_rows;
+      if ((is_weights || is_row) && extent >= 1 && extent <= tuned::cuda::max_short_row)
+        found[graph.arrays[graph.inputs()[input]].axes[position]] = extent;
+    }
+  }
+  return found;
+}
+
+// The last takes inputs of any size.
+std::vector<Layout> layouts_for(const Graph& graph, const std::vector<halation_view>& inputs,
+                                halation_device device) {
+  Layout general = dense_layout(graph, short_extents(graph, inputs));
+  general.on_cuda = device == HALATION_CUDA;
+  const std::optional<Layout> special =
+      short_axes_layout(graph, general, short_axes(graph, inputs));
+  return special ? std::vector{*special, general} : std::vector{general};
+}
+
+std::string described(const Program& program, const Layout& layout) {
+  const Plans on_cpu = plans_within_budget(program, {layout}, {Isa::baseline});
+  const Plans on_cuda = plans_within_budget(program, {layout}, {Isa::cuda});
+  return describe_plans(program.source, on_cpu.all[0], on_cuda.all[0]) +
+         (on_cpu.is_frugal || on_cuda.is_frugal ? "\ncostly  it is so large that only the slower, "
+                                                  "general kernels are compiled; split the file\n"
+                                                : "");
+}
+
 int checked_axis(const Signature& signature, int axis) {
   if (axis >= 0 && axis < std::ssize(signature.axis_names)) return axis;
   throw std::invalid_argument(text_of("the pipeline has no axis ", axis));
@@ -56,7 +104,8 @@ int checked_axis(const Signature& signature, int axis) {
 }  // namespace
 
 struct Pipeline::Loaded {
-  using Key = std::tuple<halation_device, halation_isa, std::vector<int64_t>>;
+  using Key =
+      std::tuple<halation_device, halation_isa, std::vector<int64_t>, std::map<int, int64_t>>;
 
   // No lock is held while compiling: a thread that waited for it could not be stopped.
   template <class Make>
@@ -123,8 +172,8 @@ Code Pipeline::outline() const {
 }
 
 void Pipeline::check() const {
-  for (const Layout& layout : library_layouts(program_->graph))
-    static_cast<void>(program_->plan(layout));
+  for (const Isa isa : {Isa::baseline, Isa::cuda})
+    plans_within_budget(*program_, library_layouts(program_->graph), {isa});
 }
 
 std::string Pipeline::describe_types() const {
@@ -132,19 +181,25 @@ std::string Pipeline::describe_types() const {
 }
 
 std::string Pipeline::describe_plan() const {
-  return compiler::describe_plan(program_->plan(library_layouts(program_->graph).front()));
+  return described(*program_, library_layouts(program_->graph).front());
 }
 
 std::string Pipeline::describe_plan(const std::vector<halation_view>& inputs) const {
-  const Graph& graph = program_->graph;
-  return compiler::describe_plan(program_->plan(dense_layout(graph, short_extents(graph, inputs))));
+  return described(*program_, layouts_for(program_->graph, inputs, HALATION_CPU).front());
+}
+
+std::string Pipeline::describe_plan(const std::vector<halation_view>& inputs,
+                                    halation_device device) const {
+  return compiler::describe_plan(
+      program_->source, program_->plan(layouts_for(program_->graph, inputs, device).front()));
 }
 
 Code Pipeline::load(const std::vector<halation_view>& inputs, const LoadOptions& options) const {
-  const std::vector<int64_t> extents = short_extents(program_->graph, inputs);
-  return loaded_->find({options.device, options.isa, extents}, [&] {
-    return compiler::load(*program_, dense_layout(program_->graph, extents), options);
-  });
+  const Graph& graph = program_->graph;
+  return loaded_->find(
+      {options.device, options.isa, short_extents(graph, inputs), short_axes(graph, inputs)}, [&] {
+        return compiler::load(*program_, layouts_for(graph, inputs, options.device), options);
+      });
 }
 
 void Pipeline::write_library(const LibraryOptions& options) const {
@@ -153,7 +208,20 @@ void Pipeline::write_library(const LibraryOptions& options) const {
 
 std::vector<std::string> Pipeline::choices(halation_device device) const {
   namespace tuned = tuning::pipeline;
+  // A stage in the wrong place costs far more than a tile of the wrong size, and a costly one most.
+  const Graph& graph = program_->graph;
+  const std::vector<int> used = graph.order();
+  std::multimap<double, std::string, std::greater<>> stages;
+  for (int id = 0; id < std::ssize(graph.arrays); ++id) {
+    const Array& array = graph.arrays[id];
+    if (array.is<Map>() && !array.is_part && graph.is_among(used, id))
+      stages.emplace(cost_of(graph, array.formulas()).work, array.name);
+  }
   std::vector<std::string> lines;
+  for (const char* placement : std::views::reverse(placement_names)) {
+    for (const std::string& name : std::views::values(stages))
+      lines.push_back(text_of("stage ", name, ' ', placement));
+  }
   const auto add_sizes = [&](const char* words, const auto& sizes) {
     for (const tuned::Size& size : sizes)
       lines.push_back(text_of(words, ' ', size.columns, " by ", size.rows));
@@ -163,14 +231,6 @@ std::vector<std::string> Pipeline::choices(halation_device device) const {
     add_sizes("cuda shared", tuned::cuda::tried_shared_tiles);
   } else {
     add_sizes("cpu", tuned::cpu::tried_tiles);
-  }
-  const Graph& graph = program_->graph;
-  const std::vector<int> used = graph.order();
-  for (int id = 0; id < std::ssize(graph.arrays); ++id) {
-    const Array& array = graph.arrays[id];
-    if (!array.is<Map>() || array.is_part || !graph.is_among(used, id)) continue;
-    for (const char* placement : placement_names)
-      lines.push_back(text_of("stage ", array.name, ' ', placement));
   }
   return lines;
 }

@@ -135,14 +135,14 @@ void write_step(Writer& writer, halation_program_step& target, const Graph& grap
   target.channel = domain.channel;
   target.kept = static_cast<int32_t>(domain.kept);
   target.op = reduction_op(traits.op);
-  target.scanned_position = traits.scanned_position;
+  writer.list(target.scanned, traits.scanned);
   writer.list(target.outer, domain.outer);
   writer.list(target.extents, step.extents);
   writer.list(target.params, step.params);
   writer.list(target.reads, step.reads);
   writer.list(target.writes, step.writes);
   writer.list(target.streamed, step.streamed);
-  writer.list(target.limits, step.interior.limits,
+  writer.list(target.limits, step.fastest().limits,
               [&](halation_program_limit& element, const Limit& limit) {
                 const Affine& index = limit.index;
                 element = {index.axis == domain.y,
@@ -155,12 +155,13 @@ void write_step(Writer& writer, halation_program_step& target, const Graph& grap
   const auto write = [&](halation_program_kernel& kernel, Variant variant, const TileSize& size) {
     kernel.columns = size.columns;
     kernel.rows = size.rows;
+    kernel.shares_tile = variant == Variant::cuda_general && step.general.buffers.size() > 1;
     for (const KernelJob& job : jobs) {
       if (job.step == &step && job.variant == variant)
         writer.entry_point(kernel.entry_points[static_cast<int>(job.isa)], job.symbol + "_argv");
     }
   };
-  write(target.cpu_interior, Variant::cpu_interior, step.tiling.cpu);
+  write(target.cpu_interior, Variant::cpu_interior, step.tiling.least);
   write(target.cpu_general, Variant::cpu_general, step.tiling.cpu);
   write(target.aligned_interior, Variant::aligned_interior, step.tiling.aligned);
   write(target.unaligned_interior, Variant::unaligned_interior, step.tiling.unaligned);
@@ -170,13 +171,14 @@ void write_step(Writer& writer, halation_program_step& target, const Graph& grap
 void write_plan(Writer& writer, halation_program_plan& target, const Plan& plan,
                 const std::vector<KernelJob>& jobs) {
   const PlannedGraph& graph = plan.graph;
-  const std::vector<int> used = graph.order();
+  const std::vector<int> order = graph.order();
+  const std::set<int> used(order.begin(), order.end());
+  target.on_cuda = plan.layout.on_cuda;
   writer.list(target.axes, graph.axes,
               [&](auto& element, const Axis& axis) { write_axis(writer, element, plan, axis); });
-  writer.list(target.arrays, std::views::iota(0, static_cast<int>(graph.arrays.size())),
-              [&](auto& element, int id) {
-                write_array(writer, element, graph, id, std::ranges::count(used, id) > 0);
-              });
+  writer.list(
+      target.arrays, std::views::iota(0, static_cast<int>(graph.arrays.size())),
+      [&](auto& element, int id) { write_array(writer, element, graph, id, used.contains(id)); });
   writer.list(target.steps, plan.steps, [&](auto& element, const Step& step) {
     write_step(writer, element, graph, step, jobs);
   });

@@ -2,7 +2,6 @@
 
 #include "compiler/driver/files.h"
 #include "compiler/driver/installation.h"
-#include "compiler/planner/explain.h"
 
 namespace halation::compiler {
 namespace {
@@ -12,10 +11,14 @@ namespace fs = std::filesystem;
 constexpr const char *source_file = "source.pipe", *schedule_file = "source.schedule";
 
 // A kernel of another plan than the driver's would take other arguments.
-std::string digest_of(const Plan& plan, const Step& step) {
+std::string digest_of(const Plan& plan) {
+  const auto arguments = [](const Step& step) {
+    return text_of(joined(step.reads), ';', joined(step.extents), ';', joined(step.params), ';',
+                   joined(step.writes), ';', step.tiling.least.columns, ';',
+                   step.tiling.shared.columns, ';', step.tiling.shared.rows);
+  };
   return std::to_string(
-      std::hash<std::string>()(text_of(build_digest(), describe_plan(plan), joined(step.reads), ';',
-                                       joined(step.extents), ';', joined(step.params))));
+      std::hash<std::string>()(text_of(build_digest(), joined(plan.steps, "\n", arguments))));
 }
 
 }  // namespace
@@ -27,44 +30,48 @@ void write_sources(const Program& program, const fs::path& folder) {
 
 std::string variation_text(const Pass& pass, const Layout& layout) {
   return text_of(pass.number, ' ', pass.axes.size(), ' ', joined(pass.axes, " "), ' ',
-                 static_cast<int>(layout.channels),
+                 layout.on_cuda, ' ', static_cast<int>(layout.channels),
                  joined(layout.extents, "", [](const auto& axis) {
                    return text_of(' ', axis.first, ' ', axis.second);
                  }));
 }
 
-std::vector<std::string> request_words(const Program& program, const KernelJob& job,
-                                       const fs::path& folder, bool listings) {
-  return {folder / job.symbol,
-          halide_target(job.isa),
-          digest_of(*job.plan, *job.step),
-          text_of(job.step - job.plan->steps.data()),
-          text_of(static_cast<int>(job.variant)),
-          text_of(listings),
-          variation_text(program.pass, job.plan->layout)};
+std::vector<std::string> request_words(const Program& program, const Plan& plan,
+                                       const std::vector<KernelJob>& jobs, const fs::path& folder,
+                                       int processes, bool listings) {
+  std::vector<std::string> words{folder, variation_text(program.pass, plan.layout), digest_of(plan),
+                                 text_of(processes), text_of(listings)};
+  for (const KernelJob& job : jobs) {
+    if (job.plan != &plan) continue;
+    words.insert(words.end(),
+                 {text_of(job.step - plan.steps.data()), text_of(static_cast<int>(job.variant)),
+                  halide_target(job.isa), job.symbol});
+  }
+  return words;
 }
 
-KernelRequest read_request(const std::vector<std::string>& words) {
+Request read_request(const std::vector<std::string>& words) {
   const auto number = [&](size_t index) { return std::stoi(words.at(index)); };
-  const fs::path stem = words.at(0);
-  std::istringstream variation(words.at(6));
+  const fs::path folder = words.at(0);
+  std::istringstream variation(words.at(1));
   Pass pass;
+  Layout layout;
   int cut = 0, channels = 0;
   variation >> pass.number >> cut;
   for (int axis = 0; cut > 0 && variation >> axis; --cut) pass.axes.insert(axis);
-  variation >> channels;
-  Layout layout{static_cast<Layout::Channels>(channels)};
+  variation >> layout.on_cuda >> channels;
+  layout.channels = static_cast<Layout::Channels>(channels);
   for (int axis = 0; variation >> axis;) variation >> layout.extents[axis];
-  const Program program({source_file, read_file(stem.parent_path() / source_file)},
-                        {schedule_file, read_file(stem.parent_path() / schedule_file)}, pass);
-  KernelRequest request{program.plan(layout),
-                        static_cast<size_t>(number(3)),
-                        static_cast<Variant>(number(4)),
-                        words[1],
-                        stem,
-                        number(5) != 0};
-  if (digest_of(request.plan, request.plan.steps.at(request.step)) != words[2]) {
+  const Program program({source_file, read_file(folder / source_file)},
+                        {schedule_file, read_file(folder / schedule_file)}, pass);
+  Request request{program.plan(layout), {}, number(3), number(4) != 0};
+  if (digest_of(request.plan) != words[2]) {
     throw std::runtime_error("the source was planned differently the second time");
+  }
+  for (size_t first = 5; first < words.size(); first += 4) {
+    request.kernels.push_back({static_cast<size_t>(number(first)),
+                               static_cast<Variant>(number(first + 1)), words.at(first + 2),
+                               folder / words.at(first + 3)});
   }
   return request;
 }

@@ -13,7 +13,10 @@ void write_sources(const Program& program, const std::filesystem::path& folder);
 // With the two texts, this decides a plan.
 std::string variation_text(const Pass& pass, const Layout& layout);
 
-std::vector<std::string> request_words(const Program& program, const KernelJob& job,
-                                       const std::filesystem::path& folder, bool listings);
+// For those of the jobs that are of this plan.
+std::vector<std::string> request_words(const Program& program, const Plan& plan,
+                                       const std::vector<KernelJob>& jobs,
+                                       const std::filesystem::path& folder, int processes,
+                                       bool listings);
 
 }  // namespace halation::compiler

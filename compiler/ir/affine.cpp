@@ -8,16 +8,10 @@ namespace {
 // With these, the arithmetic of a tile's limits stays far inside 64 bits.
 constexpr Range offsets{-(1 << 20), 1 << 20}, factors{1, 1 << 10};
 
-bool moves(const Graph& graph, Value value, const Domain& domain) {
-  return std::ranges::any_of(value->variables, [&](int variable) {
-    const int axis = graph.variables[variable].axis;
-    return graph.is_index(variable) && (axis == domain.x || axis == domain.y);
-  });
-}
-
-std::optional<Affine> unbounded(const Graph& graph, Value index, const Domain& domain) {
-  if (index->reads || !index->is_integer()) return std::nullopt;
+std::optional<Affine> of_any_size(const Graph& graph, Value index, const Domain& domain) {
+  if (!index->is_integer()) return std::nullopt;
   if (!moves(graph, index, domain)) return Affine{.offset = index->range};
+  if (index->op == Op::unbounded) index = index->operands[0];
   if (index->op == Op::variable) return Affine{graph.variables[index->variable()].axis, 1, {}};
 
   Value moving = index->operands.front();
@@ -49,8 +43,16 @@ std::optional<Affine> unbounded(const Graph& graph, Value index, const Domain& d
 
 }  // namespace
 
+bool moves(const Graph& graph, Value value, const Domain& domain) {
+  return moves_along(graph, value, domain.x) || moves_along(graph, value, domain.y);
+}
+
+bool moves_along(const Graph& graph, Value value, int axis) {
+  return axis != none && value->variables.contains(graph.axes[axis].variable);
+}
+
 std::optional<Affine> affine(const Graph& graph, Value index, const Domain& domain) {
-  const std::optional<Affine> found = unbounded(graph, index, domain);
+  const std::optional<Affine> found = of_any_size(graph, index, domain);
   const bool is_small = found && offsets.contains(found->offset) && found->scale <= factors.high &&
                         found->divisor <= factors.high;
   return is_small && found->axis != none ? found : std::nullopt;
@@ -73,6 +75,25 @@ std::optional<Range> near_offsets(const Graph& graph, Value index, int axis, con
   return found->offset;
 }
 
+std::optional<Tap> tap_of(const Graph& graph, Value index, int axis, const Domain& domain) {
+  Tap tap;
+  if (index->op == Op::border && index->axis() == axis) {
+    tap.border = index->mode();
+    index = index->operands[0];
+  }
+  tap.offset = linear(index);
+  const auto term_moves = [&](const Linear::Term& term) { return moves(graph, term.part, domain); };
+  const auto base = std::ranges::find_if(tap.offset.terms, term_moves);
+  if (std::ranges::count_if(tap.offset.terms, term_moves) != 1 || base->factor != 1 ||
+      !is_index_of(graph, base->part, axis)) {
+    return std::nullopt;
+  }
+  tap.is_unbounded = base->part->op == Op::unbounded;
+  tap.offset.terms.erase(base);
+  if (magnitudes(tap.offset.range()).high > farthest_offset) return std::nullopt;
+  return tap;
+}
+
 std::optional<Halo> near_halo(const Graph& graph, Value read, const Domain& domain) {
   const std::vector<int>& axes = graph.arrays[read->array()].axes;
   const auto has = [&](int axis) { return std::ranges::count(axes, axis) == 1; };
@@ -82,10 +103,12 @@ std::optional<Halo> near_halo(const Graph& graph, Value read, const Domain& doma
     const Value index = read->operands[position];
     const int axis = axes[position];
     if (axis != domain.x && axis != domain.y) {
-      if (index->reads || moves(graph, index, domain)) return std::nullopt;
+      if (moves(graph, index, domain)) return std::nullopt;
       continue;
     }
-    const std::optional<Range> found = near_offsets(graph, index, axis, domain);
+    const std::optional<Tap> tap = tap_of(graph, index, axis, domain);
+    const std::optional<Range> found =
+        tap ? tap->offset.range() : near_offsets(graph, index, axis, domain);
     if (!found) return std::nullopt;
     (axis == domain.x ? halo.x : halo.y) = *found;
   }

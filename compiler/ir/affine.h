@@ -2,8 +2,13 @@
 #pragma once
 
 #include "compiler/ir/layout.h"
+#include "compiler/ir/linear.h"
 
 namespace halation::compiler {
+
+// Whether it depends on x or y, or on that one axis, which may be `none`.
+bool moves(const Graph& graph, Value value, const Domain& domain);
+bool moves_along(const Graph& graph, Value value, int axis);
 
 // The index is (scale * v + an offset) // divisor, where v runs along `axis`.
 struct Affine {
@@ -17,10 +22,12 @@ struct Affine {
 std::optional<Affine> affine(const Graph& graph, Value index, const Domain& domain);
 
 // No tile is read further from an element's own place.
-inline constexpr int farthest_offset = 32;
+inline constexpr int farthest_offset = 1 << 16;
 
 struct Halo {
   Range x, y;
+
+  auto operator<=>(const Halo&) const = default;
 };
 
 Halo operator+(const Halo& first, const Halo& second);
@@ -29,7 +36,16 @@ Halo hull(const Halo& first, const Halo& second);
 // The offsets of an index that stays near the element's own along this axis.
 std::optional<Range> near_offsets(const Graph& graph, Value index, int axis, const Domain& domain);
 
-// The same for a read whose array has x and y, and whose other indices depend on neither.
+// An element's own index plus an offset that does not move, perhaps under a border.
+struct Tap {
+  Linear offset;
+  std::optional<halation_border> border;
+  bool is_unbounded = false;  // whether the element itself may lie past an end
+};
+
+std::optional<Tap> tap_of(const Graph& graph, Value index, int axis, const Domain& domain);
+
+// The offsets of a read whose array has x and y, and whose other indices depend on neither.
 std::optional<Halo> near_halo(const Graph& graph, Value read, const Domain& domain);
 
 }  // namespace halation::compiler

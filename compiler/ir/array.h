@@ -7,6 +7,7 @@
 #include "compiler/ir/steps/reduce.h"
 #include "compiler/ir/steps/scan.h"
 #include "compiler/ir/steps/scatter.h"
+#include "compiler/syntax/limits.h"
 #include "compiler/syntax/source.h"
 
 namespace halation::compiler {
@@ -52,6 +53,8 @@ struct Array {
   std::vector<int> parts = {};
   bool is_part = false;
   std::set<Need> needs = {};
+  // The axes along which it may be read at any index, with no border. It is then never stored.
+  std::set<int> unbounded = {};
 
   template <class T>
   [[nodiscard]] bool is() const {
@@ -66,6 +69,10 @@ struct Array {
     return std::get<T>(definition);
   }
   [[nodiscard]] bool is_computed() const { return !is<Input>() && !is<Table>(); }
+
+  [[nodiscard]] bool may_be_stored() const {
+    return unbounded.empty() && axes.size() <= limits::rank;
+  }
 
   // All that its step computes for one element, or for one term.
   [[nodiscard]] std::vector<Value> formulas() const {

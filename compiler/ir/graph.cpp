@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
+#include <unordered_set>
 
 #include "compiler/ir/constant_folding.h"
 #include "compiler/ir/typing.h"
@@ -93,6 +93,16 @@ bool Graph::is_index(int variable) const {
   return axis != none && axes[axis].variable == variable;
 }
 
+Graph Graph::scratch() const {
+  Graph copy;
+  copy.arrays = arrays;
+  copy.axes = axes;
+  copy.variables = variables;
+  copy.params = params;
+  copy.wraps = wraps;
+  return copy;
+}
+
 Value Graph::make(Node node) {
   if (const Value simpler = constant_folded(*this, node)) return simpler;
   infer_type(*this, node);
@@ -158,11 +168,16 @@ Value Graph::reduce(Op op, const std::vector<int>& bound, Value body) {
 }
 
 std::vector<Value> nodes_under(const std::vector<Value>& roots) {
+  return nodes_under(roots, [](Value /*node*/) { return false; });
+}
+
+std::vector<Value> nodes_under(const std::vector<Value>& roots,
+                               const std::function<bool(Value)>& is_leaf) {
   std::vector<Value> sorted;
-  std::set<Value> seen;
+  std::unordered_set<Value> seen;
   const std::function<void(Value)> visit = [&](Value node) {
     if (node == nullptr || !seen.insert(node).second) return;
-    for (const Value operand : node->operands) visit(operand);
+    if (!is_leaf(node)) std::ranges::for_each(node->operands, std::cref(visit));
     sorted.push_back(node);
   };
   for (const Value root : roots) visit(root);

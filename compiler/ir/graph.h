@@ -14,6 +14,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -80,6 +81,11 @@ class Graph {
   // Whether it is an axis's own variable.
   [[nodiscard]] bool is_index(int variable) const;
 
+  // A graph with the same lists, for formulas that are thrown away, and so should not count
+  // towards this one's limit. This one must outlive it.
+  [[nodiscard]] Graph scratch() const;
+  void forget_nodes() { nodes_.clear(); }
+
   // These work out the Kind and the range, and fold what is constant.
   Value make(Node node);
   Value make(Op op, std::vector<Value> operands, Attribute attribute = {});
@@ -88,6 +94,7 @@ class Graph {
   Value variable(int id) { return make(Op::variable, {}, VariableId{id}); }
   Value index(int axis) { return variable(axes[axis].variable); }
   std::vector<Value> indices(const std::vector<int>& along);
+  Value unbounded(int axis) { return make(Op::unbounded, {index(axis)}); }
   Value within(Value value, const Range& known);
   Value convert(Value value, Kind kind);
   Value border(Value index, int axis, halation_border mode);
@@ -103,5 +110,8 @@ class Graph {
 // Each node under the roots once, and after its operands.
 std::vector<Value> nodes_under(const std::vector<Value>& roots);
 std::vector<Value> nodes_under(const Array& array);
+// The same, without what lies only under a node that `is_leaf`.
+std::vector<Value> nodes_under(const std::vector<Value>& roots,
+                               const std::function<bool(Value)>& is_leaf);
 
 }  // namespace halation::compiler

@@ -20,10 +20,11 @@ enum class Op {
   param,      // with a ParamId
   extent,     // with an AxisId
   read,       // with an ArrayId, at indices that are inside it
-  temporary,  // with a TemporaryId: an element of a buffer that a later stage has made, and no
-              // array
+  temporary,  // with a TemporaryId: a plane of a kernel's tile, at offsets along x and y. Further
+              // operands name the variables that it depends on
   border,     // with a Border: the index that stands for another
   inside,     // with an AxisId: whether an index lies on that axis
+  unbounded,  // of an axis's index, in a stage that goes on past that axis's ends
   add,
   subtract,
   multiply,
@@ -50,7 +51,8 @@ enum class Op {
   cast,       // with a halation_type: as storing to it does
   within,     // its operand, which is known to lie in the node's range
   wrap,       // to i64, keeping the low bits
-  reduce,     // with a Reduction, of its operand
+  reduce,     // with a Reduction, of its operand. A second is a position, and the result is then
+              // that of the first extreme
 };
 
 // A position in one of the graph's lists, which cannot be taken for one in another.

@@ -21,7 +21,7 @@ struct Range {
     return low <= other.low && other.high <= high;
   }
   [[nodiscard]] Wide size() const { return high - low + 1; }
-  bool operator==(const Range&) const = default;
+  auto operator<=>(const Range&) const = default;
 };
 
 Range hull(const Range& first, const Range& second);

@@ -15,9 +15,14 @@ Value rebuilt(Graph& graph, Value node, const std::function<Value(Value)>& opera
 // What is put in has no variable that a reduction under `value` binds.
 Value replaced(Graph& graph, Value value, Replacements replacements);
 
-// Replaces each reduction that the outputs need, innermost first. `change` is given it once, with
-// the first array that has it.
-void rewrite_reductions(Graph& graph, const std::function<Value(const Array&, Value)>& change);
+// Is given each node once, with the first array that has it. Null leaves the node as it is.
+using Change = std::function<Value(const Array&, Value)>;
+
+// These replace the nodes that the outputs need: all, or the reductions, from the leaves up; or the
+// highest that `change` takes.
+void rewrite_nodes(Graph& graph, const Change& change);
+void rewrite_reductions(Graph& graph, const Change& change);
+Value rewritten_from_top(Graph& graph, Value value, const std::function<Value(Value)>& change);
 
 // Calls `visit` for every point of some variables whose counts are known, in C order.
 void for_each_point(Graph& graph, const std::vector<int>& variables,
@@ -41,15 +46,5 @@ Value combined(Graph& graph, Op op, std::vector<Value> terms);
 
 // Weights differ from point to point, so the terms' own ranges add up to a narrower one.
 Node reduction_with_range(Graph& graph, Op op, const std::vector<int>& bound, Value term);
-
-// The operations of the formulas as code, and those that run for each element.
-struct Cost {
-  double code = 0, work = 0;
-};
-
-Cost cost_of(const Graph& graph, const std::vector<Value>& roots);
-
-// Whether so many copies of a formula are written out, and not looped over.
-bool is_unrolled(double copies, const Cost& each);
 
 }  // namespace halation::compiler

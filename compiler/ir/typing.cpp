@@ -55,6 +55,7 @@ Range integer_range(const Graph& graph, const Node& node) {
     case Op::border: return {0, extents(graph, node.axis()).high - 1};
     case Op::inside:
       return test_range(false, a.high < 0 || a.low >= extents(graph, node.axis()).high);
+    case Op::unbounded: return a + Range{-(1 << 24), 1 << 24};
     case Op::add: return a + b;
     case Op::subtract: return a - b;
     case Op::multiply: return product_range(graph, node);
@@ -81,6 +82,7 @@ Range integer_range(const Graph& graph, const Node& node) {
       return {std::clamp(a.low, type.low, type.high), std::clamp(a.high, type.low, type.high)};
     }
     case Op::reduce: {
+      if (node.operands.size() > 1) return b;
       Range all = reduced_range(node.reduction().op, a, points(graph, node.bound()));
       // All of i64 is the range of what wraps, which says nothing of the whole value.
       if (node.range.size() > 1 && node.range != range_of(HALATION_I64)) {

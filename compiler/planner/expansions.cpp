@@ -1,5 +1,8 @@
 #include "compiler/planner/expansions.h"
 
+#include <limits>
+
+#include "compiler/ir/rewrite.h"
 #include "contract/sorting_network.h"
 
 namespace halation::compiler {
@@ -32,11 +35,39 @@ Value expanded(Graph& graph, Value node) {
     return graph.within(rounded_quotient(graph, node->operands[0], node->operands[1]), node->range);
   }
   if (node->op != Op::ranked) return node;
-  const auto picking = [&](Op op) {
-    return [&graph, op](Value a, Value b) { return graph.make(op, {a, b}); };
+  if (node->is_integer()) {
+    const auto picking = [&](Op op) {
+      return [&graph, op](Value a, Value b) { return graph.make(op, {a, b}); };
+    };
+    return sorted_by_network(node->operands, picking(Op::minimum),
+                             picking(Op::maximum))[node->rank()];
+  }
+  // Each float is tested for NaN once, and not at each step of the network.
+  const auto smaller = [&](Value a, Value b) {
+    return graph.make(Op::select, {graph.make(Op::less, {a, b}), a, b});
   };
-  return sorted_by_network(node->operands, picking(Op::minimum),
-                           picking(Op::maximum))[node->rank()];
+  const auto larger = [&](Value a, Value b) {
+    return graph.make(Op::select, {graph.make(Op::less, {b, a}), a, b});
+  };
+  std::vector<Value> are_numbers;
+  are_numbers.reserve(node->operands.size());
+  for (const Value operand : node->operands)
+    are_numbers.push_back(graph.make(Op::equal, {operand, operand}));
+  return graph.make(Op::select, {combined(graph, Op::minimum, are_numbers),
+                                 sorted_by_network(node->operands, smaller, larger)[node->rank()],
+                                 graph.real(std::numeric_limits<double>::quiet_NaN(), node->kind)});
+}
+
+std::vector<Value> joined_terms(Graph& graph, Op op, const std::vector<Value>& first,
+                                const std::vector<Value>& second) {
+  const Value a = first[0], b = second[0];
+  if (first.size() == 1) return {graph.make(op, {a, b})};
+  // The first NaN wins, as the first extreme does.
+  const auto is_number = [&](Value value) { return graph.make(Op::equal, {value, value}); };
+  const Value wins = graph.make(
+      Op::maximum, {op == Op::minimum ? graph.make(Op::less, {b, a}) : graph.make(Op::less, {a, b}),
+                    graph.make(Op::less, {is_number(b), is_number(a)})});
+  return {graph.make(op, {a, b}), graph.make(Op::select, {wins, second[1], first[1]})};
 }
 
 }  // namespace halation::compiler

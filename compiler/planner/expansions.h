@@ -8,4 +8,8 @@ namespace halation::compiler {
 // Op::rounded_divide and Op::ranked. Any other node is returned as it is.
 Value expanded(Graph& graph, Value node);
 
+// Two terms of a reduction as one. Each is a value, and may have its position after it.
+std::vector<Value> joined_terms(Graph& graph, Op op, const std::vector<Value>& first,
+                                const std::vector<Value>& second);
+
 }  // namespace halation::compiler

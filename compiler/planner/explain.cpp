@@ -1,11 +1,18 @@
 #include "compiler/planner/explain.h"
 
 #include <algorithm>
+#include <cmath>
+#include <iomanip>
 
+#include "compiler/ir/cost.h"
+#include "compiler/planner/halos.h"
 #include "compiler/planner/steps.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 namespace {
+
+namespace tuned = tuning::pipeline;
 
 std::string signature(const Graph& graph, const Array& array) {
   const auto axis_text = [&](int id) {
@@ -26,27 +33,14 @@ std::string typed(const Graph& graph, const Array& array) {
   return signature(graph, array) + (is_narrower ? " in " + range_text(array.range) : "");
 }
 
-std::string halo_text(const Graph& graph, const Domain& domain, const Halo& halo) {
+std::string halo_text(const Graph& graph, const Halos& halos, int array) {
   std::vector<std::string> parts;
-  for (const auto& [axis, range] : {std::pair(domain.y, halo.y), std::pair(domain.x, halo.x)}) {
-    if (axis != none && range != Range{})
-      parts.push_back(graph.axes[axis].name + ' ' + range_text(range));
+  for (const int axis : graph.arrays[array].axes) {
+    const std::optional<Range> range = halos.contains(array) ? halos.at(array).at(axis) : Range{};
+    if (range && range != Range{})
+      parts.push_back(graph.axes[axis].name + ' ' + range_text(*range));
   }
   return parts.empty() ? "" : ", halo " + joined(parts, " and ");
-}
-
-// Of the reads of an array in the interior, where all are near.
-std::optional<Halo> halo_of(const Graph& graph, const Step& step, int array) {
-  Halo all;
-  for (int buffer = 0; buffer < std::ssize(step.interior.buffers); ++buffer) {
-    for (const Value node : nodes_under(step.interior.formulas(buffer))) {
-      if (node->op != Op::read || node->array() != array) continue;
-      const std::optional<Halo> halo = near_halo(graph, node, step.domain);
-      if (!halo) return std::nullopt;
-      all = hull(all, step.interior.buffers[buffer] + *halo);
-    }
-  }
-  return all;
 }
 
 // As a sum of products of the extents that only a call knows.
@@ -73,19 +67,76 @@ std::string size_text(const TileSize& size) {
   return text_of(size.columns, " by ", size.rows);
 }
 
-void describe_step(std::ostream& out, const Graph& graph, const Step& step) {
-  for (const int id : step.reads) {
-    out << "  reads   " << signature(graph, graph.arrays[id]);
-    if (const auto halo = halo_of(graph, step, id)) out << halo_text(graph, step.domain, *halo);
-    out << '\n';
+// Of the kernel's whole tile buffers, as if they had no halo.
+double operations_of(const Graph& graph, const Step& step) {
+  const Fused& fused = step.fastest();
+  double all = 0;
+  for (int buffer = 0; buffer < std::ssize(fused.buffers); ++buffer) {
+    double work = cost_of(graph, fused.formulas(buffer)).work;
+    for (const int loop : fused.buffers[buffer].variables) {
+      const auto count = static_cast<double>(graph.count(loop));
+      work *= count > 0 ? count : tuned::work::likely_extent;
+    }
+    all += work;
   }
+  const bool has_channels = step.domain.channel != none && !step.is_flat;
+  return all / static_cast<double>(has_channels ? graph.axes[step.domain.channel].fixed : 1);
+}
+
+// Each array counts once, in the share of its elements that is known.
+double bytes_per_element(const PlannedGraph& graph, const Step& step) {
+  const StepTraits traits = traits_of(graph.arrays[step.writes[0]]);
+  std::set<int> own(traits.kept.begin(), traits.kept.end());
+  own.insert(traits.reduced.begin(), traits.reduced.end());
+  const auto size_of = [&](const auto& axes) {
+    std::pair size{0, 1.0};
+    for (const int axis : axes) {
+      if (graph.is_open(axis)) ++size.first;
+      if (!graph.is_open(axis)) size.second *= static_cast<double>(graph.axes[axis].fixed);
+    }
+    return size;
+  };
+  std::vector<int> arrays = step.writes;
+  arrays.insert(arrays.end(), step.reads.begin(), step.reads.end());
+  double bytes = 0;
+  for (const int id : arrays) {
+    const auto [open, known] = size_of(graph.arrays[id].axes);
+    if (open < size_of(own).first) continue;
+    bytes += static_cast<double>(contract::type_size(graph.arrays[id].type)) * known /
+             size_of(own).second;
+  }
+  return bytes;
+}
+
+// The member whose own formula does most of the work, if the kernel does much.
+std::string costly_text(const Source& source, const Plan& plan, const Step& step) {
+  const Graph& graph = plan.graph;
+  if (operations_of(graph, step) < tuned::placement::costly_work) return "";
+  const auto work_of = [&](int id) { return cost_of(graph, graph.arrays[id].formulas()).work; };
+  const Array& array = graph.arrays[std::ranges::max(step.general.members, {}, work_of)];
+  const std::vector<Value> nodes = nodes_under(array);
+  const bool loops = std::ranges::count(nodes, Op::reduce, &Node::op) > 0;
+  return text_of("  costly  line ", located_error(source, {array.span, ""}).place->line, ": ",
+                 array.name.substr(0, array.name.find('.')),
+                 loops ? " takes every point of a window or an axis for each element\n"
+                       : " has a long formula\n");
+}
+
+// What two devices' kernels must share to be told as one.
+std::string stages_text(const Plan& plan, const Step& step) {
+  const Graph& graph = plan.graph;
+  const Halos halos = halos_of(plan, step);
+  std::ostringstream out;
+  for (const int id : step.reads)
+    out << "  reads   " << signature(graph, graph.arrays[id]) << halo_text(graph, halos, id)
+        << '\n';
+  const Fused& fused = step.fastest();
   for (const int id : graph.order()) {
-    if (!step.interior.members.contains(id) || std::ranges::count(step.writes, id) > 0) continue;
-    const auto plane = std::ranges::find(step.interior.planes, id, &Plane::array);
-    const bool tiled = plane != step.interior.planes.end();
-    out << (tiled ? "  tile    " : "  inline  ") << typed(graph, graph.arrays[id]);
-    if (tiled) out << halo_text(graph, step.domain, step.interior.buffers[plane->buffer]);
-    out << '\n';
+    if (!fused.members.contains(id) || std::ranges::count(step.writes, id) > 0) continue;
+    const bool tiled = std::ranges::any_of(
+        fused.planes, [&](const Plane& plane) { return plane.array == id && plane.buffer > 0; });
+    out << (tiled ? "  tile    " : "  inline  ") << typed(graph, graph.arrays[id])
+        << (tiled ? halo_text(graph, halos, id) : "") << '\n';
   }
   for (const int id : step.writes) {
     const Array& array = graph.arrays[id];
@@ -98,13 +149,37 @@ void describe_step(std::ostream& out, const Graph& graph, const Step& step) {
   }
   out << "  bytes   " << bytes_text(graph, {step.reads.begin(), step.reads.end()}) << " read, "
       << bytes_text(graph, step.writes) << " written\n";
-  if (step.domain.x == none || traits_of(graph.arrays[step.writes[0]]).scanned_position != none)
-    return;
+  return out.str();
+}
+
+std::string tile_text(const Plan& plan, const Step& step) {
   const Tiling& tiling = step.tiling;
-  out << "  tiles   cpu " << size_text(tiling.cpu) << ", cuda "
-      << (tiling.aligned.columns > 0 ? "registers " + size_text(tiling.aligned)
-                                     : "shared " + size_text(tiling.shared))
-      << '\n';
+  if (!plan.layout.on_cuda) return "cpu " + size_text(tiling.cpu);
+  return step.interior
+             ? "cuda registers " +
+                   size_text(tiling.aligned.columns > 0 ? tiling.aligned : tiling.unaligned)
+             : "cuda shared " + size_text(tiling.shared);
+}
+
+// `twin` writes the same arrays on CUDA, where it is given.
+std::string plan_text(const Source& source, const Plan& plan, const Plan* twin) {
+  std::ostringstream out;
+  for (const auto& [stage, text] : plan.graph.notes)
+    out << "rewrite " << stage << ": " << text << '\n';
+  for (size_t number = 0; number < plan.steps.size(); ++number) {
+    const Step& step = plan.steps[number];
+    out << (number > 0 || !plan.graph.notes.empty() ? "\n" : "") << "kernel " << number + 1
+        << " of " << plan.steps.size() << '\n'
+        << stages_text(plan, step) << "  work    " << std::llround(operations_of(plan.graph, step))
+        << " operations and " << std::setprecision(3) << bytes_per_element(plan.graph, step)
+        << " bytes for each element\n"
+        << costly_text(source, plan, step);
+    if (step.domain.x == none || !traits_of(plan.graph.arrays[step.writes[0]]).scanned.empty())
+      continue;
+    out << "  tiles   " << tile_text(plan, step)
+        << (twin != nullptr ? ", " + tile_text(*twin, twin->steps[number]) : "") << '\n';
+  }
+  return out.str();
 }
 
 }  // namespace
@@ -128,14 +203,19 @@ std::string describe_types(const Graph& graph) {
   return out.str();
 }
 
-std::string describe_plan(const Plan& plan) {
-  std::ostringstream out;
-  for (size_t number = 1; const Step& step : plan.steps) {
-    out << (number > 1 ? "\n" : "") << "kernel " << number << " of " << plan.steps.size() << '\n';
-    describe_step(out, plan.graph, step);
-    ++number;
-  }
-  return out.str();
+std::string describe_plan(const Source& source, const Plan& plan) {
+  return plan_text(source, plan, nullptr);
+}
+
+std::string describe_plans(const Source& source, const Plan& on_cpu, const Plan& on_cuda) {
+  const auto written = [](const Plan& plan) {
+    return joined(plan.steps, "\n", [&](const Step& step) {
+      return joined(step.writes, " ", [&](int id) { return plan.graph.arrays[id].name; });
+    });
+  };
+  if (written(on_cpu) == written(on_cuda)) return plan_text(source, on_cpu, &on_cuda);
+  return "On the CPU\n\n" + plan_text(source, on_cpu, nullptr) + "\nOn CUDA\n\n" +
+         plan_text(source, on_cuda, nullptr);
 }
 
 }  // namespace halation::compiler

@@ -1,4 +1,4 @@
-// A pipeline and its plan, as text.
+// A pipeline and its plans, as text.
 #pragma once
 
 #include "compiler/planner/plan.h"
@@ -8,7 +8,10 @@ namespace halation::compiler {
 // The inputs, params, stages and outputs, with their types and ranges.
 std::string describe_types(const Graph& graph);
 
-// Each kernel: what is fused into it, its halo, its tiles and the bytes that it moves.
-std::string describe_plan(const Plan& plan);
+// The rewrites, and then each kernel: what is fused into it, its halo, its tiles, and its
+// operations and bytes.
+std::string describe_plan(const Source& source, const Plan& plan);
+// CUDA's is given apart only where it has other kernels than the CPU's.
+std::string describe_plans(const Source& source, const Plan& on_cpu, const Plan& on_cuda);
 
 }  // namespace halation::compiler

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "compiler/ir/rewrite.h"
+#include "compiler/ir/typing.h"
 #include "compiler/planner/steps.h"
 #include "compiler/syntax/limits.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 namespace {
@@ -13,61 +15,69 @@ bool has(const std::vector<int>& items, int item) {
   return std::ranges::find(items, item) != items.end();
 }
 
-class Hoister {
- public:
-  Hoister(PlannedGraph& graph, const Array& parent) : graph_(graph), parent_(&parent) {}
-
-  Value hoisted(Value node) {
-    std::vector<int> kept, reduced, looped;
-    for (const int variable : node->variables) kept.push_back(graph_.variables[variable].axis);
-    bool is_whole = false;
-    for (const int variable : node->bound()) {
-      const int axis = graph_.variables[variable].axis;
-      is_whole |= axis != none;
-      if (axis == none || graph_.is_channel(axis)) {
-        looped.push_back(variable);
-      } else {
-        reduced.push_back(axis);
-      }
-    }
-    if (!is_whole || has(kept, none) || kept.size() > limits::rank) return node;
-
-    std::vector<int> all = kept;
-    all.insert(all.end(), reduced.begin(), reduced.end());
-    all = in_memory_order(graph_, all, node->operands, kept);
-    const auto along =
-        std::find_if(all.rbegin(), all.rend(), [&](int axis) { return !graph_.is_channel(axis); });
-    const bool is_shared =
-        along != all.rend() && has(reduced, *along) && range_of(HALATION_I64).contains(node->range);
-    const auto op = node->reduction().op;
-    static const std::map<Op, std::string> names{
-        {Op::add, "sum"}, {Op::multiply, "prod"}, {Op::minimum, "min"}, {Op::maximum, "max"}};
-    Array array{Map{node}, parent_->name + "." + names.at(op), parent_->span};
-    array.needs = parent_->needs;
-    array.range = node->range;
-    std::ranges::copy_if(all, std::back_inserter(array.axes),
-                         [&](int axis) { return has(kept, axis); });
-    if (!is_shared) {
-      array.type = type_of(node);
-      return read_of(array);
-    }
-    std::erase_if(all, [&](int axis) { return !has(reduced, axis); });
-    array.definition = Reduce{
-        looped.empty() ? node->operands[0] : graph_.reduce(op, looped, node->operands[0]), op, all};
-    array.type = node->is_integer() ? HALATION_I64 : HALATION_F64;
-    return graph_.convert(read_of(array), node->kind);
-  }
-
- private:
-  Value read_of(const Array& array) {
-    return graph_.make(Op::read, graph_.indices(array.axes), ArrayId{graph_.add_array(array)});
-  }
-
-  PlannedGraph& graph_;
-  const Array* parent_;
+// A reduction's axes and variables.
+struct Sides {
+  std::vector<int> kept = {}, reduced = {}, looped = {};
+  std::vector<int> all = {};  // the kept and the reduced, in the order of memory
+  bool is_whole = false;
 };
 
+Sides sides_of(const PlannedGraph& graph, Value node) {
+  Sides sides;
+  for (const int variable : node->variables) sides.kept.push_back(graph.variables[variable].axis);
+  for (const int variable : node->bound()) {
+    const int axis = graph.variables[variable].axis;
+    sides.is_whole |= axis != none;
+    if (axis == none || graph.is_channel(axis)) {
+      sides.looped.push_back(variable);
+    } else {
+      sides.reduced.push_back(axis);
+    }
+  }
+  sides.is_whole &= !has(sides.kept, none) && sides.kept.size() <= limits::rank;
+  if (!sides.is_whole) return sides;
+  sides.all = sides.kept;
+  sides.all.insert(sides.all.end(), sides.reduced.begin(), sides.reduced.end());
+  sides.all = in_memory_order(graph, sides.all, node->operands, sides.kept);
+  return sides;
+}
+
+Value hoisted(PlannedGraph& graph, const Array& parent, Value node) {
+  Sides sides = sides_of(graph, node);
+  if (!sides.is_whole) return node;
+  const auto op = node->reduction().op;
+  static const std::map<Op, std::string> names{
+      {Op::add, "sum"}, {Op::multiply, "prod"}, {Op::minimum, "min"}, {Op::maximum, "max"}};
+  Array array{Map{node}, parent.name + "." + names.at(op), parent.span};
+  array.needs = parent.needs;
+  array.range = node->range;
+  array.type = type_of(node);
+  std::ranges::copy_if(sides.all, std::back_inserter(array.axes),
+                       [&](int axis) { return has(sides.kept, axis); });
+  if (is_shared(graph, node)) {
+    std::erase_if(sides.all, [&](int axis) { return !has(sides.reduced, axis); });
+    const Value term = node->operands[0];
+    array.definition =
+        Reduce{sides.looped.empty() ? term : graph.reduce(op, sides.looped, term), op, sides.all};
+    array.type = node->is_integer() ? HALATION_I64 : HALATION_F64;
+  }
+  return graph.convert(
+      graph.make(Op::read, graph.indices(array.axes), ArrayId{graph.add_array(array)}), node->kind);
+}
+
 }  // namespace
+
+bool is_shared(const PlannedGraph& graph, Value reduction) {
+  const Sides sides = sides_of(graph, reduction);
+  const auto along = std::find_if(sides.all.rbegin(), sides.all.rend(),
+                                  [&](int axis) { return !graph.is_channel(axis); });
+  // A CUDA block would have mostly idle threads.
+  const Range terms = points(graph, reduction->bound());
+  const bool is_short = graph.on_cuda && !sides.kept.empty() && terms.low > 0 &&
+                        terms.high <= tuning::pipeline::cuda::max_short_row;
+  return along != sides.all.rend() && has(sides.reduced, *along) && !is_short &&
+         reduction->operands.size() == 1 && range_of(HALATION_I64).contains(reduction->range);
+}
 
 std::vector<int> in_memory_order(const PlannedGraph& graph, std::vector<int> axes,
                                  const std::vector<Value>& formulas, const std::vector<int>& kept) {
@@ -76,9 +86,13 @@ std::vector<int> in_memory_order(const PlannedGraph& graph, std::vector<int> axe
     if (node->op != Op::read) continue;
     std::vector<int> order;
     for (const Value index : node->operands) {
-      for (const int variable : index->variables) {
-        const int axis = graph.variables[variable].axis;
-        if (has(axes, axis) && !has(order, axis)) order.push_back(axis);
+      // In a[x + i], it is x that runs along the row.
+      for (const bool is_kept : {false, true}) {
+        for (const int variable : index->variables) {
+          const int axis = graph.variables[variable].axis;
+          if (has(axes, axis) && !has(order, axis) && has(kept, axis) == is_kept)
+            order.push_back(axis);
+        }
       }
     }
     // Where there is a choice, vectors lie along an axis that is kept.
@@ -93,8 +107,8 @@ std::vector<int> in_memory_order(const PlannedGraph& graph, std::vector<int> axe
 }
 
 void hoist_reductions(PlannedGraph& graph) {
-  rewrite_reductions(
-      graph, [&](const Array& parent, Value node) { return Hoister(graph, parent).hoisted(node); });
+  rewrite_reductions(graph,
+                     [&](const Array& parent, Value node) { return hoisted(graph, parent, node); });
   prepare_steps(graph);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/rewrite.h"
 #include "compiler/planner/steps.h"
 
 namespace halation::compiler {
@@ -27,14 +28,29 @@ std::set<int> axes_read(const Graph& graph, const Test& test) {
   return found;
 }
 
-}  // namespace
-
-std::set<int> channel_axes(const Graph& graph) {
-  const std::set<int> shifted = axes_read(graph, [&](Value index) {
+std::set<int> shifted_axes(const Graph& graph) {
+  return axes_read(graph, [&](Value index) {
     return index->op == Op::border && std::ranges::any_of(index->variables, [&](int variable) {
              return graph.variables[variable].axis != none;
            });
   });
+}
+
+std::set<int> reduced_axes(const Graph& graph) {
+  std::set<int> found;
+  for (const int array : graph.order()) {
+    for (const Value node : nodes_under(graph.arrays[array])) {
+      for (const int variable : node->bound()) found.insert(graph.variables[variable].axis);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::set<int> channel_axes(const Graph& graph) {
+  const std::set<int> shifted = shifted_axes(graph);
+  const std::set<int> reduced = reduced_axes(graph);
   std::set<int> channels;
   for (const Array& array : graph.arrays) {
     if (array.axes.empty() || array.is<Table>()) continue;
@@ -43,8 +59,30 @@ std::set<int> channel_axes(const Graph& graph) {
     const bool may_be_short =
         array.axes.size() >= 3 && axis.derived == nullptr && !shifted.contains(last);
     if (axis.fixed > 0 ? axis.fixed <= max_channels : may_be_short) channels.insert(last);
+    const auto is_open = [&](int other) { return graph.axes[other].fixed == 0; };
+    if (!is_argument(array) || std::ranges::none_of(array.axes, is_open)) continue;
+    if (!is_open(last) && axis.fixed <= max_argument_channels && !shifted.contains(last))
+      channels.insert(last);
+    // An output's planes are computed together where each needs all, as a lattice's directions do.
+    const int first = array.axes.front();
+    if (array.output && reduced.contains(first) && !is_open(first) &&
+        graph.axes[first].fixed <= max_planes) {
+      channels.insert(first);
+    }
   }
   return channels;
+}
+
+std::set<int> candidate_axes(const PlannedGraph& graph) {
+  std::set<int> found;
+  for (int axis = 0; axis < std::ssize(graph.axes); ++axis) {
+    if (!graph.is_open(axis) && !graph.is_channel(axis)) found.insert(axis);
+  }
+  for (const Array& array : graph.arrays) {
+    if (!is_argument(array)) continue;
+    for (const int axis : array.axes) found.erase(axis);
+  }
+  return found;
 }
 
 std::vector<Layout> library_layouts(const Graph& graph) {
@@ -89,13 +127,42 @@ Layout dense_layout(const Graph& graph, const std::vector<int64_t>& extents) {
   return layout;
 }
 
+std::optional<Layout> short_axes_layout(const Graph& graph, Layout layout,
+                                        const std::map<int, int64_t>& extents) {
+  const std::set<int> shifted = shifted_axes(graph);
+  const std::set<int> reduced = reduced_axes(graph);
+  const size_t before = layout.extents.size();
+  for (const auto& [axis, extent] : extents) {
+    const auto ends_rows = [&, own = axis](const Array& array) {
+      return array.is<Input>() && array.axes.size() > 1 && array.axes.back() == own;
+    };
+    const bool pays = extent <= max_argument_channels
+                          ? reduced.contains(axis) || std::ranges::any_of(graph.arrays, ends_rows)
+                          : reduced.contains(axis) && layout.on_cuda;
+    if (pays && graph.axes[axis].fixed == 0 && graph.axes[axis].derived == nullptr &&
+        !shifted.contains(axis)) {
+      layout.extents.emplace(axis, extent);
+    }
+  }
+  return layout.extents.size() > before ? std::optional(layout) : std::nullopt;
+}
+
 PlannedGraph assume_axes(const Graph& source, const Layout& layout) {
   PlannedGraph graph{source};
+  graph.on_cuda = layout.on_cuda;
   for (const auto& [axis, extent] : layout.extents) graph.axes[axis].fixed = extent;
-  for (const int axis : channel_axes(source)) {
+  if (!layout.extents.empty()) {
+    rewrite_nodes(graph, [&](const Array& /*parent*/, Value node) {
+      return node->op == Op::extent ? graph.make(*node) : nullptr;
+    });
+  }
+  for (const int axis : channel_axes(graph)) {
     if (graph.axes[axis].fixed > 0 || layout.channels != Layout::Channels::absent)
       graph.channels.insert(axis);
   }
+  graph.slid = axes_read(graph, [&](Value index) {
+    return index->op == Op::border && moves_along(graph, index, index->axis());
+  });
   return graph;
 }
 
@@ -119,6 +186,12 @@ Domain domain_of(const PlannedGraph& graph, const Array& array) {
       graph.axes[kept.back()].fixed > 0) {
     domain.channel = kept.back();
     kept.pop_back();
+  }
+  const auto planes = std::ranges::find_if(
+      kept, [&](int axis) { return graph.is_channel(axis) && graph.axes[axis].fixed > 0; });
+  if (array.is<Map>() && domain.channel == none && planes != kept.end()) {
+    domain.channel = *planes;
+    kept.erase(planes);
   }
   std::vector<int> tiled = traits.has_partials ? traits.reduced : kept;
   for (int* along : {&domain.x, &domain.y}) {

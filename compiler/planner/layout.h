@@ -8,11 +8,18 @@ namespace halation::compiler {
 // The last axes that are short, or that may be so and are never read at an offset.
 std::set<int> channel_axes(const Graph& graph);
 
+// The short axes that no input or output has, such as the disparities that a stereo match tries.
+std::set<int> candidate_axes(const PlannedGraph& graph);
+
 // Those that a library is compiled for. The first that suits a call's views runs it.
 std::vector<Layout> library_layouts(const Graph& graph);
 
 // The one for dense arrays with these extents, which are by axis.
 Layout dense_layout(const Graph& graph, const std::vector<int64_t>& extents);
+
+// The same where these axes are so short, if knowing that is worth a plan.
+std::optional<Layout> short_axes_layout(const Graph& graph, Layout layout,
+                                        const std::map<int, int64_t>& extents);
 
 // A copy, with the layout's extents and channels.
 PlannedGraph assume_axes(const Graph& source, const Layout& layout);

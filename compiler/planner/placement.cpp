@@ -4,8 +4,9 @@
 #include <ranges>
 
 #include "compiler/ir/affine.h"
-#include "compiler/ir/rewrite.h"
+#include "compiler/ir/cost.h"
 #include "compiler/planner/layout.h"
+#include "compiler/planner/reach.h"
 #include "compiler/planner/steps.h"
 #include "schedules/tuning/pipeline.h"
 
@@ -14,93 +15,126 @@ namespace {
 
 namespace tuned = tuning::pipeline::placement;
 
-// How one array reads another.
+// How one array reads another, or how all do.
 struct Use {
   double taps = 0;  // for one element, along x and y alone where the reads are near
   bool near = true;
   bool repeated = false;  // whether many elements read the same one
-  int halo = 0;
+  Halo halo = {};
+  bool passes_sides = false;  // whether it takes a border along x
+  // The axes along which no nearby element stands for one that is outside, and whether each is x.
+  std::map<int, bool> far_borders = {};
+
+  void join(const Use& other) {
+    taps = std::max(taps, other.taps);
+    near &= other.near;
+    repeated |= other.repeated;
+    halo = hull(halo, other.halo);
+    passes_sides |= other.passes_sides;
+    far_borders.insert(other.far_borders.begin(), other.far_borders.end());
+  }
 };
 
 // What is computed with a stage, if nothing more is stored.
 struct Producers {
   std::map<int, double> copies;
-  int buffers = 0, halo = 0;
+  int buffers = 0;
+  Halo halo = {};
 };
-
-double times_looped(const PlannedGraph& graph, const std::set<int>& variables) {
-  double times = 1;
-  for (const int variable : variables) {
-    const int axis = graph.variables[variable].axis;
-    // Each iteration of a loop along a whole axis reads another element.
-    if (axis == none) times *= static_cast<double>(graph.count(variable));
-  }
-  return times;
-}
-
-std::map<int, Use> uses_in(const PlannedGraph& graph, const Array& reader) {
-  const Domain domain = domain_of(graph, reader);
-  const StepTraits traits = traits_of(reader);
-  std::map<int, Use> uses;
-  std::set<std::pair<int, std::vector<Value>>> seen;
-  for (const Value node : nodes_under(reader)) {
-    if (node->op != Op::read) continue;
-    const std::vector<int>& axes = graph.arrays[node->array()].axes;
-    Use& use = uses[node->array()];
-    const std::optional<Halo> halo = near_halo(graph, node, domain);
-    use.near &= halo.has_value();
-    if (halo) {
-      use.halo = std::max(use.halo, static_cast<int>(magnitudes(hull(halo->x, halo->y)).high));
-    }
-    std::vector<Value> place;
-    std::set<int> variables;
-    for (size_t position = 0; position < axes.size(); ++position) {
-      const Value index = node->operands[position];
-      const Axis& axis = graph.axes[axes[position]];
-      const bool is_own = index->op == Op::variable && index->variable() == axis.variable;
-      if (graph.is_channel(axes[position])) {
-        use.near &= axis.fixed > 0 || index->is_constant() || is_own;
-        continue;
-      }
-      const bool is_tiled = axes[position] == domain.x || axes[position] == domain.y;
-      use.near &= is_tiled || is_own;
-      const std::optional<Affine> along =
-          affine(graph, index->op == Op::border ? index->operands[0] : index, domain);
-      use.repeated |= index->reads || (along && along->divisor > along->scale);
-      place.push_back(index);
-      variables.insert(index->variables.begin(), index->variables.end());
-    }
-    for (const std::vector<int>* own : {&traits.kept, &traits.reduced}) {
-      for (const int axis : *own) {
-        use.repeated |=
-            !graph.is_channel(axis) && !node->variables.contains(graph.axes[axis].variable);
-      }
-    }
-    if (seen.emplace(node->array(), place).second) use.taps += times_looped(graph, variables);
-  }
-  return uses;
-}
 
 class Placer {
  public:
   Placer(const PlannedGraph& graph, const Placements& chosen) : graph_(graph), chosen_(chosen) {
     for (const int array : order_) {
-      reads_[array] = uses_in(graph, graph.arrays[array]);
-      for (const auto& [source, use] : reads_[array]) readers_[source][array] = use;
+      reads_[array] = uses_in(graph.arrays[array]);
+      costs_[array] = cost_of(graph, graph.arrays[array].formulas());
+      for (const auto& [source, use] : reads_[array]) {
+        uses_[source].join(use);
+        ++readers_[source];
+      }
     }
   }
 
   Placements place() {
     do {
+      Reach reach(graph_, [&](int array) { return placements_.at(array) == Placement::stored; });
       for (const int array : order_) {
         producers_[array] = producers_of(array);
-        placements_[array] = chosen_.contains(array) ? chosen_.at(array) : choose(array);
+        const bool is_chosen = chosen_.contains(array);
+        placements_[array] = is_chosen ? chosen_.at(array) : choose(array, reach);
       }
     } while (store_shared_work());
     return placements_;
   }
 
  private:
+  void note_index(Use& use, Value read, size_t position, const Domain& domain) const {
+    const Value index = read->operands[position];
+    const int axis = graph_.arrays[read->array()].axes[position];
+    const bool is_own = index->op == Op::variable && is_index_of(graph_, index, axis);
+    if (axis != domain.x && axis != domain.y) {
+      const bool is_short = graph_.is_channel(axis) && graph_.axes[axis].fixed > 0;
+      use.near &= is_own || is_short || candidates_.contains(axis) ||
+                  (graph_.is_channel(axis) && index->is_constant());
+    } else if (const std::optional<Tap> tap = tap_of(graph_, index, axis, domain);
+               tap && tap->border) {
+      use.passes_sides |= axis == domain.x;
+      // The CPU copies a row's margins from the row, which has all but those that wrap.
+      const bool has_margins = !graph_.on_cuda && axis == domain.x;
+      if (tap->border == HALATION_BORDER_WRAP || (tap->is_unbounded && !has_margins))
+        use.far_borders[axis] = axis == domain.x;
+    }
+    const std::optional<Affine> along =
+        affine(graph_, index->op == Op::border ? index->operands[0] : index, domain);
+    use.repeated |= along && along->divisor > along->scale;
+  }
+
+  [[nodiscard]] std::map<int, Use> uses_in(const Array& reader) const {
+    const Domain domain = domain_of(graph_, reader);
+    const StepTraits traits = traits_of(reader);
+    std::map<int, Use> uses;
+    std::set<std::pair<int, std::vector<Value>>> seen;
+    for (const Value node : nodes_under(reader)) {
+      if (node->op != Op::read) continue;
+      const std::vector<int>& axes = graph_.arrays[node->array()].axes;
+      Use& use = uses[node->array()];
+      const std::optional<Halo> halo = near_halo(graph_, node, domain);
+      use.near &= halo.has_value();
+      use.halo = hull(use.halo, halo.value_or(Halo{}));
+      use.repeated |= is_look_up(graph_, node);
+      std::vector<Value> place;
+      std::set<int> variables;
+      for (size_t position = 0; position < axes.size(); ++position) {
+        note_index(use, node, position, domain);
+        if (graph_.is_channel(axes[position]) || (halo && candidates_.contains(axes[position])))
+          continue;
+        place.push_back(node->operands[position]);
+        variables.insert(place.back()->variables.begin(), place.back()->variables.end());
+      }
+      for (const std::vector<int>* own : {&traits.kept, &traits.reduced}) {
+        for (const int axis : *own) {
+          const bool is_inside_tile =
+              graph_.is_channel(axis) || (halo && candidates_.contains(axis));
+          use.repeated |= !is_inside_tile && !moves_along(graph_, node, axis);
+        }
+      }
+      // Each iteration of a loop along a whole axis reads another element.
+      double taps = 1;
+      for (const int variable : variables) {
+        if (graph_.variables[variable].axis == none)
+          taps *= static_cast<double>(graph_.count(variable));
+      }
+      if (seen.emplace(node->array(), place).second) use.taps += taps;
+      // Each candidate would compute it again.
+      const auto is_missing = [&](int axis) {
+        return candidates_.contains(axis) && !moves_along(graph_, node, axis);
+      };
+      if (halo && std::ranges::any_of(reader.axes, is_missing))
+        use.taps += tuned::likely_candidates;
+    }
+    return uses;
+  }
+
   Producers producers_of(int array) {
     Producers producers{{{array, 1}}};
     for (const auto& [source, use] : reads_[array]) {
@@ -113,56 +147,103 @@ class Placer {
             std::max(producers.copies[member], once ? copies : copies * use.taps);
       }
       producers.buffers = std::max(producers.buffers, inner.buffers + (tiled ? 1 : 0));
-      producers.halo = std::max(producers.halo, inner.halo + use.halo);
+      producers.halo = hull(producers.halo, inner.halo + use.halo);
     }
     return producers;
   }
 
-  // With `inlined_alone`, tiles that are computed anyway are left out.
-  double work_of(int array, bool inlined_alone = false) {
-    double work = 0;
-    if (inlined_alone) {
-      for (const auto& [source, use] : reads_[array]) {
-        if (placements_[source] == Placement::inlined) work += use.taps * work_of(source);
-      }
-    }
+  Cost cost_with_producers(int array) {
+    Cost all;
     for (const auto& [member, copies] : producers_[array].copies) {
-      if (!inlined_alone || member == array) {
-        work += copies * cost_of(graph_, graph_.arrays[member].formulas()).work;
-      }
+      all = {all.code + (copies * costs_[member].code), all.work + (copies * costs_[member].work)};
+    }
+    return all;
+  }
+
+  // Without the tiles that are computed anyway.
+  double repeated_work(int array) {
+    double work = costs_[array].work;
+    for (const auto& [source, use] : reads_[array]) {
+      if (placements_[source] == Placement::inlined)
+        work += use.taps * cost_with_producers(source).work;
     }
     return work;
   }
 
-  Placement choose(int id) {
+  // A stack of images, one for each candidate, would take far more memory than the arguments.
+  [[nodiscard]] bool is_worth_storing(int id) const {
     const Array& array = graph_.arrays[id];
-    Use all;
-    for (const auto& [reader, use] : readers_[id]) {
-      all = {std::max(all.taps, use.taps), all.near && use.near, all.repeated || use.repeated,
-             std::max(all.halo, use.halo)};
+    const auto is_candidate = [&](int axis) { return candidates_.contains(axis); };
+    return array.may_be_stored() && (std::ranges::none_of(array.axes, is_candidate) ||
+                                     std::ranges::all_of(array.axes, is_candidate));
+  }
+
+  // Whether too much of each tile would be computed twice, or the kernel has grown long.
+  bool is_too_deep(int id, const Use& all) {
+    const Producers& producers = producers_[id];
+    const Halo halo = producers.halo + all.halo;
+    const auto passes = [](const Range& own, const Range& total, int most) {
+      return own.size() > 1 && total.size() - 1 > most;
+    };
+    if (graph_.on_cuda) {
+      return producers.buffers >= tuned::max_cuda_buffers ||
+             (producers.halo != Halo{} && (passes(all.halo.x, halo.x, tuned::max_cuda_halo) ||
+                                           passes(all.halo.y, halo.y, tuned::max_cuda_halo)));
     }
+    return producers.buffers >= tuned::max_cpu_buffers ||
+           (producers.buffers > 0 && passes(all.halo.y, halo.y, tuned::max_cpu_rows));
+  }
+
+  Placement choose(int id, Reach& reach) {
+    const Array& array = graph_.arrays[id];
+    const Use& all = uses_[id];
     if (array.is<Input>()) {
       const bool tiled = graph_.interleaved.contains(id) && all.near &&
-                         all.taps > tuned::max_interleaved_taps && all.halo <= tuned::max_halo;
+                         all.taps > tuned::max_interleaved_taps &&
+                         hull(all.halo.x, all.halo.y).size() - 1 <= tuned::max_cuda_halo;
       return tiled ? Placement::tiled : Placement::stored;
     }
     if (!array.is<Map>()) return Placement::stored;
-    if (readers_[id].empty()) return Placement::inlined;
+    if (readers_[id] == 0) return Placement::inlined;
+    const Placement apart = array.may_be_stored() ? Placement::stored : Placement::inlined;
     const Producers& producers = producers_[id];
-    const double work = work_of(id);
-    if (work <= tuned::trivial_work && producers.buffers == 0) return Placement::inlined;
-    if (work > tuned::max_work || all.repeated) return Placement::stored;
+    const Cost cost = cost_with_producers(id);
+    // The CPU needs a row of its own, to put the margins in.
+    const bool needs_tile = all.near && all.passes_sides && !graph_.on_cuda;
+    if (cost.work <= tuned::trivial_work && producers.buffers == 0 && !needs_tile)
+      return Placement::inlined;
+    // Weights that only other weights read are too few to be worth a kernel.
+    const auto is_few = [&](int each) {
+      double elements = 1;
+      for (const int axis : graph_.arrays[each].axes)
+        elements *= static_cast<double>(graph_.axes[axis].fixed);
+      return elements > 0 && elements * all.taps * cost.work <= tuned::max_weights_work;
+    };
+    const auto reads_it = [&](int reader) { return reads_[reader].contains(id); };
+    if (is_few(id) && producers.buffers == 0 && !array.axes.empty() &&
+        std::ranges::all_of(order_ | std::views::filter(reads_it), is_few)) {
+      return Placement::inlined;
+    }
+    if (all.repeated) return apart;
     if (!all.near) {
-      const bool cheap = (all.taps - 1) * work <= tuned::max_repeated_work;
-      return cheap && producers.buffers == 0 ? Placement::inlined : Placement::stored;
+      const bool cheap = (all.taps - 1) * cost.work <= tuned::max_repeated_work;
+      return cheap && producers.buffers == 0 && cost.code <= tuned::max_code ? Placement::inlined
+                                                                             : apart;
     }
-    if (all.halo == 0) return Placement::inlined;
-    if (producers.buffers >= tuned::max_buffers ||
-        (producers.buffers > 0 && producers.halo + all.halo > tuned::max_halo)) {
-      return Placement::stored;
+    if (is_worth_storing(id)) {
+      const bool lacks_border = std::ranges::any_of(all.far_borders, [&](const auto& along) {
+        return along.second && !graph_.on_cuda ? !reach.is_pointwise(id, along.first)
+                                               : !reach.is_shallow(id, along.first);
+      });
+      const bool has_halo = all.halo != Halo{};
+      if (lacks_border || cost.code > tuned::max_code ||
+          (has_halo && (cost.work > tuned::max_work || is_too_deep(id, all)))) {
+        return Placement::stored;
+      }
     }
-    const bool pays = (all.taps - 1) * (work_of(id, true) - 1) > tuned::tile_work;
-    return pays || producers.buffers > 0 ? Placement::tiled : Placement::inlined;
+    if (all.taps <= 1 && all.halo == Halo{}) return Placement::inlined;
+    const bool pays = (all.taps - 1) * (repeated_work(id) - 1) > tuned::tile_work;
+    return pays || needs_tile || producers.buffers > 0 ? Placement::tiled : Placement::inlined;
   }
 
   // Finds the last costly stage that several kernels would each compute.
@@ -173,8 +254,9 @@ class Placer {
       const bool stored = placements_[id] == Placement::stored;
       // Outputs with the same axes share a kernel.
       if (stored || array.output) kernels[id].insert(stored ? std::vector{none, id} : array.axes);
-      if (!stored && !chosen_.contains(id) && kernels[id].size() > 1 &&
-          work_of(id) > tuned::memory_work) {
+      if (!stored && !chosen_.contains(id) && kernels[id].size() > 1 && array.is<Map>() &&
+          (array.output || is_worth_storing(id)) &&
+          cost_with_producers(id).work > tuned::memory_work) {
         chosen_[id] = Placement::stored;
         return true;
       }
@@ -190,7 +272,11 @@ class Placer {
   const PlannedGraph& graph_;
   Placements chosen_, placements_;
   std::vector<int> order_ = graph_.order();
-  std::map<int, std::map<int, Use>> reads_, readers_;
+  std::set<int> candidates_ = candidate_axes(graph_);
+  std::map<int, std::map<int, Use>> reads_;
+  std::map<int, Use> uses_;
+  std::map<int, int> readers_;
+  std::map<int, Cost> costs_;
   std::map<int, Producers> producers_;
 };
 

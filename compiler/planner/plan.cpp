@@ -4,13 +4,13 @@
 #include <ranges>
 
 #include "compiler/planner/hoist.h"
+#include "compiler/planner/kernel.h"
 #include "compiler/planner/layout.h"
 #include "compiler/planner/merge.h"
-#include "compiler/planner/separate.h"
-#include "compiler/planner/steps.h"
-#include "compiler/planner/tiling.h"
+#include "compiler/planner/rewrites/rewrites.h"
 #include "compiler/syntax/limits.h"
 #include "contract/pipeline.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 namespace {
@@ -28,108 +28,14 @@ std::vector<std::vector<int>> kernels_of(const PlannedGraph& graph, const Placem
     } else if (array.output) {
       const auto like = std::ranges::find_if(last, [&](const std::vector<int>& others) {
         return graph.arrays[others[0]].axes == array.axes && !alone.contains(id) &&
-               !alone.contains(others[0]);
+               !alone.contains(others[0]) &&
+               std::ssize(others) < tuning::pipeline::placement::max_outputs;
       });
       (like == last.end() ? last.emplace_back() : *like).push_back(id);
     }
   }
   kernels.insert(kernels.end(), last.begin(), last.end());
   return kernels;
-}
-
-void list_arguments(const PlannedGraph& graph, Step& step) {
-  step.extents = {step.domain.outer.begin(), step.domain.outer.end()};
-  step.extents.insert({step.domain.x, step.domain.y});
-  step.extents.erase(none);
-  const Fused* const on_cpu = step.flat ? &*step.flat : &step.interior;
-  for (const Fused* fused : std::array<const Fused*, 3>{&step.interior, &step.general, on_cpu}) {
-    for (const Value node : nodes_under(fused->formulas())) {
-      if (node->op == Op::read) step.reads.insert(node->array());
-      if (node->op == Op::param) step.params.insert(node->param());
-      if (node->op == Op::extent || node->op == Op::border || node->op == Op::inside) {
-        step.extents.insert(node->axis());
-      }
-      for (const int loop : node->bound()) {
-        if (graph.variables[loop].axis != none) step.extents.insert(graph.variables[loop].axis);
-      }
-    }
-  }
-  std::vector<Value> formulas = on_cpu->formulas();
-  for (const Value formula : step.interior.formulas()) formulas.push_back(formula);
-  for (const Value node : nodes_under(formulas)) {
-    const int position = node->op == Op::read ? graph.dense_position(node->array()) : none;
-    if (position == none) continue;
-    const std::optional<Affine> index = affine(graph, node->operands[position], step.domain);
-    if (index && index->axis == step.domain.x) step.streamed.insert(node->array());
-  }
-  if (!traits_of(graph.arrays[step.writes[0]]).has_partials && step.domain.x != none) {
-    step.streamed.insert(step.writes.begin(), step.writes.end());
-  }
-}
-
-// Whether x and the channel appear only where an interleaved array is read, in the same channel.
-bool is_flat(PlannedGraph& graph, const Domain& domain, const Fused& fused) {
-  const Value channel = graph.index(domain.channel);
-  std::set<Value> seen;
-  for (std::vector<Value> pending = fused.formulas(); !pending.empty();) {
-    const Value node = pending.back();
-    pending.pop_back();
-    if (node == channel || node == graph.index(domain.x)) return false;
-    if (node->op == Op::temporary || !seen.insert(node).second) continue;
-    if (node->op == Op::read) {
-      const Array& array = graph.arrays[node->array()];
-      const auto has_channel = [&](Value index) {
-        return index->variables.contains(channel->variable());
-      };
-      if (graph.interleaved.contains(node->array()) && array.axes.back() == domain.channel &&
-          node->operands.back() == channel &&
-          std::ranges::count_if(node->operands, has_channel) == 1 &&
-          array.axes[graph.dense_position(node->array())] == domain.x &&
-          near_halo(graph, node, domain)) {
-        continue;
-      }
-    }
-    pending.insert(pending.end(), node->operands.begin(), node->operands.end());
-  }
-  return true;
-}
-
-std::optional<Fused> flat_interior(Plan& plan, const std::vector<int>& arrays) {
-  const Array& result = plan.graph.arrays[arrays[0]];
-  const Domain domain = domain_of(plan.graph, result);
-  if (!plan.graph.interleaved.contains(arrays[0]) || traits_of(result).has_partials ||
-      plan.graph.axes[domain.channel].fixed == 1)
-    return std::nullopt;
-  std::optional<Fused> fused = fuse(plan.graph, plan.placements, arrays, Part::flat_interior);
-  return fused && is_flat(plan.graph, domain, *fused) ? fused : std::nullopt;
-}
-
-std::optional<Step> make_step(Plan& plan, const std::vector<int>& arrays,
-                              const Schedule& schedule) {
-  PlannedGraph& graph = plan.graph;
-  const std::optional<Fused> general = fuse(graph, plan.placements, arrays, Part::general);
-  if (!general) return std::nullopt;
-  const std::optional<Fused> interior = fuse(graph, plan.placements, arrays, Part::interior);
-  if (!interior) return std::nullopt;
-  Step step{arrays,
-            domain_of(graph, graph.arrays[arrays[0]]),
-            *interior,
-            *general,
-            flat_interior(plan, arrays),
-            {},
-            {},
-            {},
-            {},
-            {}};
-  if (step.flat)
-    step.interior.limits.insert(step.interior.limits.end(), step.flat->limits.begin(),
-                                step.flat->limits.end());
-  list_arguments(graph, step);
-  const std::optional<Tiling> tiling = choose_tiling(graph, step, schedule);
-  if (!tiling || step.reads.size() + arrays.size() > contract::pipeline::max_arrays)
-    return std::nullopt;
-  step.tiling = *tiling;
-  return step;
 }
 
 // The stages that would be computed in an array's kernel, each after those that it reads. Where
@@ -150,48 +56,81 @@ std::vector<int> fused_into(const Plan& plan, int id) {
   return members.empty() ? inputs : members;
 }
 
+// Makes a kernel smaller, or says that it cannot.
+bool cut(const Plan& plan, int id, Placements& chosen) {
+  std::vector<int> members = fused_into(plan, id);
+  const auto others = std::ranges::stable_partition(
+      members, [&](int member) { return plan.graph.arrays[member].may_be_stored(); });
+  members.erase(others.begin(), others.end());
+  if (!members.empty()) chosen[members[members.size() / 2]] = Placement::stored;
+  return !members.empty();
+}
+
+PlannedGraph rewritten(const Graph& source, const Layout& layout, bool with_rewrites) {
+  PlannedGraph graph = assume_axes(source, layout);
+  const auto run = [&](std::initializer_list<void (*)(PlannedGraph&)> rewrites) {
+    for (const auto rewrite : rewrites) {
+      if (with_rewrites) rewrite(graph);
+    }
+  };
+  run({put_candidates_first, find_positions, name_windows, fold_constant_stages});
+  hoist_reductions(graph);
+  merge_sums(graph);
+  run({join_scans, separate_windows, share_samples, double_runs, drop_dead_taps, tabulate_weights,
+       tabulate_functions, multiply_by_reciprocals, isolate_params, drop_borders, slice_columns});
+  assume_arrays(graph, layout);
+  return graph;
+}
+
+Placements chosen_in(const Schedule& schedule, const Graph& source, const PlannedGraph& graph) {
+  Placements chosen;
+  for (const int id : graph.kept_in_memory) chosen[id] = Placement::stored;
+  for (int id = 0; id < std::ssize(source.arrays); ++id) {
+    // A stage's parts go where it does.
+    const std::string& name = graph.arrays[id].name;
+    const auto found = schedule.stages.find(name.substr(0, name.find('.')));
+    if (found != schedule.stages.end() && graph.arrays[id].is<Map>()) chosen[id] = found->second;
+  }
+  return chosen;
+}
+
+// A kernel that proves too large is cut in two, and the rest are planned again. `stuck` is given
+// the array of one that cannot be.
+std::optional<Plan> plan_of(const PlannedGraph& graph, const Layout& layout,
+                            const Schedule& schedule, Placements chosen, int& stuck) {
+  for (std::set<int> alone;;) {
+    Plan plan{graph, layout, place_stages(graph, chosen), {}};
+    bool is_whole = true;
+    for (const std::vector<int>& arrays : kernels_of(plan.graph, plan.placements, alone)) {
+      const std::optional<Step> step = make_step(plan.graph, plan.placements, arrays, schedule);
+      is_whole &= step.has_value();
+      if (step) {
+        plan.steps.push_back(*step);
+      } else if (arrays.size() > 1) {
+        alone.insert(arrays.begin(), arrays.end());
+      } else if (!cut(plan, arrays[0], chosen)) {
+        stuck = arrays[0];
+        return std::nullopt;
+      }
+    }
+    if (is_whole) return plan;
+  }
+}
+
 }  // namespace
 
 Plan make_plan(const Graph& source, const Layout& layout, const Schedule& schedule) {
-  PlannedGraph prepared = assume_axes(source, layout);
-  hoist_reductions(prepared);
-  merge_sums(prepared);
-  separate_windows(prepared);
-  assume_arrays(prepared, layout);
-  Placements chosen;
-  for (int id = 0; id < std::ssize(source.arrays); ++id) {
-    // A stage's parts go where it does.
-    const std::string& name = prepared.arrays[id].name;
-    const auto found = schedule.stages.find(name.substr(0, name.find('.')));
-    if (found != schedule.stages.end() && prepared.arrays[id].is<Map>()) {
-      chosen[id] = found->second;
-    }
-  }
-  // A kernel that proves too large is cut in two, and the rest are planned again.
-  for (std::set<int> alone;;) {
-    Plan plan{prepared, layout, place_stages(prepared, chosen), {}};
-    std::vector<int> too_large;
-    for (const std::vector<int>& arrays : kernels_of(plan.graph, plan.placements, alone)) {
-      const std::optional<Step> step = make_step(plan, arrays, schedule);
-      if (!step) {
-        too_large = arrays;
-        break;
-      }
-      plan.steps.push_back(*step);
-    }
-    if (too_large.empty()) return plan;
-    if (too_large.size() > 1) {
-      alone.insert(too_large.begin(), too_large.end());
-      continue;
-    }
-    const std::vector<int> members = fused_into(plan, too_large[0]);
-    if (members.empty()) {
-      const Array& array = prepared.arrays[too_large[0]];
-      reject(array.span, "'", array.name, "' needs more than ", limits::kernel_operations,
-             " operations or ", contract::pipeline::max_arrays,
-             " arrays, which are the limits of a kernel; make parts of it stages");
-    }
-    chosen[members[members.size() / 2]] = Placement::stored;
+  // A rewrite's own stages may be what does not fit.
+  for (bool with_rewrites = schedule.rewrites;; with_rewrites = false) {
+    const PlannedGraph graph = rewritten(source, layout, with_rewrites);
+    int stuck = none;
+    if (auto plan = plan_of(graph, layout, schedule, chosen_in(schedule, source, graph), stuck))
+      return std::move(*plan);
+    if (with_rewrites) continue;
+    const Array& array = graph.arrays[stuck];
+    reject(array.span, "'", array.name, "' needs more than ", limits::kernel_operations,
+           " operations or ", contract::pipeline::max_arrays,
+           " arrays, which are the limits of a kernel; make parts of it stages");
   }
 }
 

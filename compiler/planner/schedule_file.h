@@ -12,6 +12,7 @@ struct Schedule {
   TileSize cpu;
   TileSize registers;  // a CUDA thread's elements
   TileSize shared;     // a CUDA block's, where tiles are in shared memory
+  bool rewrites = true;
 };
 
 // Throws a CompileError. The graph has the stages that may be named, and the text adds to

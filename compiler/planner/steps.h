@@ -14,8 +14,8 @@ struct StepTraits {
   // Whether its kernel leaves partial results, and not elements. Its tiles then lie along
   // `reduced`.
   bool has_partials = false;
-  bool takes_channels = true;  // whether a short last axis of `kept` is computed all at once
-  int scanned_position = none;
+  bool takes_channels = true;     // whether a short last axis of `kept` is computed all at once
+  std::vector<int> scanned = {};  // the positions of `reduced` in a scan
 };
 
 StepTraits traits_of(const Array& array, const Map& map);

@@ -1,9 +1,12 @@
 #include "compiler/planner/tiling.h"
 
 #include <algorithm>
+#include <bit>
 
-#include "compiler/ir/rewrite.h"
+#include "compiler/ir/cost.h"
+#include "compiler/ir/lanes.h"
 #include "compiler/planner/steps.h"
+#include "contract/pipeline.h"
 #include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
@@ -20,44 +23,148 @@ double area(const TileSize& size, const Halo& halo) {
   return static_cast<double>((size.columns + halo.x.size() - 1) * (size.rows + halo.y.size() - 1));
 }
 
-double shared_bytes(const Fused& fused, const TileSize& size) {
+// Of the planes, where each has so many elements.
+template <class Elements>
+double bytes_of(const Fused& fused, const Elements& elements) {
   double bytes = 0;
   for (const Plane& plane : fused.planes) {
     if (plane.buffer == 0) continue;
-    bytes += area(size, fused.buffers[plane.buffer]) *
-             static_cast<double>(contract::type_size(type_of(plane.body)));
+    // A position comes with its extreme.
+    const bool has_position =
+        fused.buffers[plane.buffer].loop != none && plane.body->operands.size() > 1;
+    const size_t size = contract::type_size(plane.type()) +
+                        (has_position ? contract::type_size(type_of(plane.body->operands[0])) : 0);
+    bytes += elements(plane.buffer) * static_cast<double>(size);
   }
   return bytes;
+}
+
+bool has_partials(const PlannedGraph& graph, const Step& step) {
+  return traits_of(graph.arrays[step.writes[0]]).has_partials;
+}
+
+TileSize cpu_tile(const PlannedGraph& graph, const Step& step) {
+  const Fused& fused = step.fastest();
+  if (step.domain.y == none) {
+    return size_of(fused.buffers.size() > 1 ? tuned::cpu::buffered_line : tuned::cpu::line_tile);
+  }
+  if (step.interior && turns(graph, step)) return size_of(tuned::cpu::turned_tile);
+  if (fused.buffers.size() == 1 && !has_partials(graph, step))
+    return size_of(tuned::cpu::plain_tile);
+  Halo all;
+  for (const TileBuffer& buffer : fused.buffers) all = hull(all, buffer.halo);
+  const auto for_halo = [](const Range& halo, int least, int most) {
+    const auto wanted = static_cast<unsigned>((halo.size() - 1) * tuned::cpu::tile_per_halo);
+    return std::clamp(static_cast<int>(std::bit_ceil(wanted)), least, most);
+  };
+  const bool is_whole =
+      fused.buffers.size() > 1 && fused.is_whole(static_cast<int>(fused.buffers.size()) - 1);
+  TileSize size = size_of(is_whole ? tuned::cpu::whole_tile : tuned::cpu::sliding_tile);
+  size.rows = for_halo(all.y, size.rows, is_whole ? 2 * size.rows : tuned::cpu::max_rows);
+  const double bytes = bytes_of(fused, [&](int buffer) {
+    const Wide rows = fused.buffers[buffer].halo.y.size() - fused.buffers[buffer - 1].halo.y.size();
+    return static_cast<double>(std::max<Wide>(rows, 0) + (fused.is_whole(buffer) ? size.rows : 1));
+  });
+  const int least =
+      for_halo(all.x, is_whole ? tuned::cpu::min_whole_columns : tuned::cpu::min_sliding_columns,
+               size.columns);
+  const double most = is_whole ? tuned::cpu::max_whole_bytes : tuned::cpu::max_sliding_bytes;
+  while (size.columns > least && size.columns * bytes > most) size.columns /= 2;
+  return size;
+}
+
+TileSize least_interior(const PlannedGraph& graph, const Step& step) {
+  int lanes = tuned::cpu::scalar_run;
+  for (int buffer = 0; buffer < std::ssize(step.fastest().buffers); ++buffer)
+    lanes = std::max(lanes, lanes_of(graph, step, Variant::cpu_interior, buffer,
+                                     contract::pipeline::cpu_columns));
+  const int channels = step.is_flat ? static_cast<int>(graph.axes[step.domain.channel].fixed) : 1;
+  return {(lanes + channels - 1) / channels, turns(graph, step) ? tuned::cpu::turned_side : 1};
+}
+
+// Rows may be padded a little, so that threads meet different banks.
+double shared_bytes(const Fused& fused, const TileSize& size) {
+  return bytes_of(fused, [&](int buffer) {
+    return area({size.columns + tuned::cuda::max_row_padding, size.rows},
+                fused.buffers[buffer].halo);
+  });
 }
 
 // Every card gives a block 48 KiB. A reduction's states meet there too, in two rounds.
 double room_for_tiles(const PlannedGraph& graph, const Step& step) {
   constexpr double state_bytes = 1.25 * tuned::cuda::block_threads * sizeof(int64_t);
-  const bool reduces = traits_of(graph.arrays[step.writes[0]]).has_partials;
-  const auto states = static_cast<double>(reduces ? step.general.results.size() : 0);
+  const auto states =
+      static_cast<double>(has_partials(graph, step) ? step.general.results.size() : 0);
   return std::min(tuned::cuda::max_shared_bytes, (48 << 10) - (states * state_bytes));
 }
 
-TileSize sliding_tile(const Fused& fused) {
-  double bytes = 0;
-  for (const Plane& plane : fused.planes) {
-    if (plane.buffer == 0) continue;
-    const Wide rows =
-        fused.buffers[plane.buffer].y.size() - fused.buffers[plane.buffer - 1].y.size() + 1;
-    bytes +=
-        static_cast<double>(std::max<Wide>(rows, 1) * contract::type_size(type_of(plane.body)));
+// The least work for an element, where a large tile pays for the blocks that it keeps off the
+// multiprocessor. Columns of 0 where none fits.
+TileSize block_tile(const PlannedGraph& graph, const Step& step, const TileSize& chosen) {
+  const Fused& fused = step.general;
+  const double room = room_for_tiles(graph, step);
+  if (step.domain.y == none) {
+    const TileSize line = size_of(tuned::cuda::shared_line), least{tuned::cuda::block_threads, 1};
+    return shared_bytes(fused, line) <= room    ? line
+           : shared_bytes(fused, least) <= room ? least
+                                                : TileSize{};
   }
-  TileSize size = size_of(tuned::cpu::sliding_tile);
-  while (size.columns > tuned::cpu::min_sliding_columns &&
-         size.columns * bytes > tuned::cpu::max_sliding_bytes)
-    size.columns /= 2;
-  return size;
+  if (chosen.columns > 0 && shared_bytes(fused, chosen) <= room) return chosen;
+  if (fused.buffers.size() == 1) return size_of(tuned::cuda::plain_tile);
+  std::vector<double> works;
+  works.reserve(fused.buffers.size());
+  for (int buffer = 0; buffer < std::ssize(fused.buffers); ++buffer)
+    works.push_back(cost_of(graph, fused.formulas(buffer)).work + tuned::cuda::shared_work);
+  TileSize best;
+  double least = 0;
+  for (const tuned::Size& candidate : tuned::cuda::shared_tiles) {
+    const TileSize size = size_of(candidate);
+    const double bytes = shared_bytes(fused, size);
+    double work = 0;
+    for (size_t buffer = 0; buffer < works.size(); ++buffer)
+      work += works[buffer] * area(size, fused.buffers[buffer].halo) / area(size, {});
+    work *= 1 + (bytes / tuned::cuda::crowding_bytes);
+    if (bytes > room || (best.columns > 0 && work >= least * tuned::cuda::min_tile_gain)) continue;
+    best = size;
+    least = work;
+    // The border's strips are thin.
+    if (step.interior) break;
+  }
+  const TileSize last{tuned::cuda::threads_x, tuned::cuda::threads_y};
+  return best.columns == 0 && shared_bytes(fused, last) <= room ? last : best;
+}
+
+// Whether what a thread would load for such a tile leaves room in its registers.
+bool loads_fit(const PlannedGraph& graph, const Step& step, const TileSize& size) {
+  const Fused& interior = step.fastest();
+  std::map<std::pair<int, std::vector<Value>>, Halo> parts;
+  for (int buffer = 0; buffer < std::ssize(interior.buffers); ++buffer) {
+    for (const Value node : nodes_under(interior.formulas(buffer))) {
+      const std::optional<Halo> own =
+          node->op == Op::read ? near_halo(graph, node, step.domain) : std::nullopt;
+      if (!own) continue;
+      std::vector<Value> part = node->operands;
+      std::erase_if(part, [&](Value index) { return moves(graph, index, step.domain); });
+      const Halo halo = interior.buffers[buffer].halo + *own;
+      Halo& all = parts.try_emplace({node->array(), part}, halo).first->second;
+      all = hull(all, halo);
+    }
+  }
+  double words = 0;
+  bool rows_share = false;
+  for (const auto& [part, halo] : parts) {
+    words += area(size, halo) *
+             static_cast<double>(contract::type_size(graph.arrays[part.first].type)) / 4;
+    rows_share |= halo.y.size() > 1;
+  }
+  return words <= (rows_share || size.rows == 1 ? tuned::cuda::max_loaded_words
+                                                : tuned::cuda::max_unshared_words);
 }
 
 template <class Sizes>
 TileSize thread_tile(const PlannedGraph& graph, const Step& step, const Sizes& sizes,
                      bool is_chosen) {
-  const Fused& interior = step.interior;
+  const Fused& interior = step.fastest();
   for (const auto& candidate : sizes) {
     TileSize size = size_of(candidate);
     if (step.domain.y == none) size.rows = 1;
@@ -67,66 +174,71 @@ TileSize thread_tile(const PlannedGraph& graph, const Step& step, const Sizes& s
     for (int buffer = 0; buffer < std::ssize(interior.buffers); ++buffer) {
       const std::vector<Value> formulas = interior.formulas(buffer);
       const double each = std::max(1.0, cost_of(graph, formulas).code);
-      code += each * area(size, interior.buffers[buffer]);
+      const double elements = area(size, interior.buffers[buffer].halo);
+      code += each * elements;
       least += each * area(size, {});
-      values = std::max(
-          values, area(size, interior.buffers[buffer]) * static_cast<double>(formulas.size()));
+      values = std::max(values, elements * static_cast<double>(formulas.size()));
     }
     if (is_chosen
             ? code <= tuned::cuda::max_chosen_code
             : code <= tuned::cuda::max_thread_code && values <= tuned::cuda::max_thread_values &&
-                  code <= least * tuned::cuda::max_recomputed) {
+                  code <= least * tuned::cuda::max_recomputed && loads_fit(graph, step, size)) {
       return size;
     }
   }
   return {};
 }
 
+// Registers cannot be indexed by a loop, or by a param. A long window is better off in shared
+// memory, where neighbouring threads load it once.
+bool suits_registers(const PlannedGraph& graph, const Step& step, bool is_chosen) {
+  return step.interior &&
+         std::ranges::none_of(nodes_under(step.interior->formulas()), [&](Value node) {
+           if (node->op == Op::temporary)
+             return !node->operands[0]->is_constant() || !node->operands[1]->is_constant();
+           const std::optional<Halo> halo =
+               node->op == Op::read ? near_halo(graph, node, step.domain) : std::nullopt;
+           return node->op == Op::reduce ||
+                  (!is_chosen && halo && step.interior->buffers.size() > 1 &&
+                   magnitudes(hull(halo->x, halo->y)).high > tuned::cuda::max_register_halo);
+         });
+}
+
 }  // namespace
 
-std::optional<Tiling> choose_tiling(const PlannedGraph& graph, const Step& step,
-                                    const Schedule& schedule) {
-  const bool is_line = step.domain.y == none;
-  const auto or_chosen = [&](TileSize size, const TileSize& chosen) {
-    return chosen.columns > 0 && !is_line ? chosen : size;
-  };
-  const bool slides =
-      step.interior.buffers.size() > 1 || traits_of(graph.arrays[step.writes[0]]).has_partials;
-  Tiling tiling;
-  tiling.cpu = or_chosen(is_line  ? size_of(tuned::cpu::line_tile)
-                         : slides ? sliding_tile(step.interior)
-                                  : size_of(tuned::cpu::plain_tile),
-                         schedule.cpu);
-  tiling.shared =
-      or_chosen(is_line ? size_of(tuned::cuda::shared_line) : size_of(tuned::cuda::shared_tile),
-                schedule.shared);
-  if (shared_bytes(step.general, tiling.shared) > room_for_tiles(graph, step)) {
-    tiling.shared = is_line ? TileSize{tuned::cuda::block_threads, 1}
-                            : TileSize{tuned::cuda::threads_x, tuned::cuda::threads_y};
-  }
-  if (shared_bytes(step.general, tiling.shared) > room_for_tiles(graph, step)) return std::nullopt;
-
-  // Registers cannot be indexed by a loop, or by a param.
-  const bool loops = std::ranges::any_of(nodes_under(step.interior.formulas()), [&](Value node) {
-    return node->op == Op::reduce ||
-           (node->op == Op::temporary && std::ranges::any_of(node->operands, [&](Value place) {
-              return affine(graph, place, step.domain).value_or(Affine{}).offset.size() > 1;
-            }));
-  });
+void choose_thread_tiles(const PlannedGraph& graph, Step& step, const Schedule& schedule) {
+  Tiling& tiling = step.tiling;
   const bool is_chosen = schedule.registers.columns > 0;
-  if (step.domain.x == none || loops || (schedule.shared.columns > 0 && !is_chosen)) return tiling;
+  if (!suits_registers(graph, step, is_chosen) || (schedule.shared.columns > 0 && !is_chosen))
+    return;
+  const auto is_wide = [](Value result) { return contract::type_size(type_of(result)) == 8; };
+  if (!is_chosen && !has_partials(graph, step) && !graph.interleaved.contains(step.writes[0]) &&
+      std::ranges::count_if(step.fastest().results, is_wide) >= tuned::cuda::many_wide_results) {
+    tiling.unaligned = thread_tile(graph, step, std::array{TileSize{1, 1}}, false);
+    return;
+  }
   tiling.aligned = is_chosen ? thread_tile(graph, step, std::array{schedule.registers}, true)
                              : thread_tile(graph, step, tuned::cuda::aligned_tiles, false);
   const auto has_bytes = [&](int array) {
     return contract::type_size(graph.arrays[array].type) == 1;
   };
-  if (!is_chosen && step.interior.buffers.size() > 1 &&
+  if (!is_chosen && step.fastest().buffers.size() > 1 &&
       std::ranges::all_of(step.streamed, has_bytes)) {
     const TileSize wide = thread_tile(graph, step, tuned::cuda::aligned_byte_tiles, false);
     if (wide.columns > 0) tiling.aligned = wide;
   }
   tiling.unaligned = thread_tile(graph, step, tuned::cuda::unaligned_tiles, false);
-  return tiling;
+}
+
+bool choose_block_tile(const PlannedGraph& graph, Step& step, const Schedule& schedule) {
+  step.tiling.shared = block_tile(graph, step, schedule.shared);
+  return step.tiling.shared.columns > 0;
+}
+
+void choose_cpu_tile(const PlannedGraph& graph, Step& step, const Schedule& schedule) {
+  const bool is_chosen = schedule.cpu.columns > 0 && step.domain.y != none;
+  step.tiling.cpu = is_chosen ? schedule.cpu : cpu_tile(graph, step);
+  if (step.interior) step.tiling.least = least_interior(graph, step);
 }
 
 }  // namespace halation::compiler

@@ -1,12 +1,15 @@
 // The sizes of a kernel's tiles, on each device.
 #pragma once
 
-#include "compiler/planner/plan.h"
+#include "compiler/planner/schedule_file.h"
 
 namespace halation::compiler {
 
-// Nothing, where its planes would not fit a CUDA block's shared memory.
-std::optional<Tiling> choose_tiling(const PlannedGraph& graph, const Step& step,
-                                    const Schedule& schedule);
+// Each sets its part of the step's tiling, once the step has those formulas.
+void choose_cpu_tile(const PlannedGraph& graph, Step& step, const Schedule& schedule);
+// None, where the interior does not suit a CUDA thread's registers.
+void choose_thread_tiles(const PlannedGraph& graph, Step& step, const Schedule& schedule);
+// Says whether the planes fit a CUDA block's shared memory.
+bool choose_block_tile(const PlannedGraph& graph, Step& step, const Schedule& schedule);
 
 }  // namespace halation::compiler

@@ -29,18 +29,4 @@ Join join(const ImageParam& partials, const Expr& op, const Expr& slots, const E
   return j;
 }
 
-Scan scan(Type type) {
-  Scan s;
-  const Var across("across"), along("along"), plane("plane");
-  s.output(across, along, plane) = undef(type);
-  const OutputImageParam lines = s.output.output_buffer();
-  const Expr width = lines.dim(0).extent();
-  s.at = RDom(1, lines.dim(1).extent() - 1, 0, width * lines.dim(2).extent(), "at");
-  const auto element = [&](const Expr& index) {
-    return s.output(s.at.y % width, index, s.at.y / width);
-  };
-  element(s.at.x) = combine(HALATION_PROGRAM_SUM, element(s.at.x - 1), element(s.at.x));
-  return s;
-}
-
 }  // namespace halation::generators::partials

@@ -1,4 +1,4 @@
-// What finishes a pipeline's reductions and scans. These are compiled once, into the runtime.
+// What finishes a pipeline's reductions. It is compiled once, into the runtime.
 #pragma once
 
 #include <Halide.h>
@@ -15,13 +15,5 @@ struct Join {
 // `op` is a halation_program_op. With no `slots`, each result is its identity.
 Join join(const Halide::ImageParam& partials, const Halide::Expr& op, const Halide::Expr& slots,
           const Halide::Expr& groups);
-
-// Running sums along the middle axis of three, in place.
-struct Scan {
-  Halide::RDom at;  // along the sums, and then across the lines
-  Halide::Func output{"output"};
-};
-
-Scan scan(Halide::Type type);
 
 }  // namespace halation::generators::partials

@@ -1,5 +1,6 @@
 #include "generators/common/layout.h"
 #include "generators/partials/schedule.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::generators::partials {
 namespace {
@@ -21,15 +22,58 @@ class JoinGenerator : public Generator<JoinGenerator> {
   }
 };
 
-class ScanGenerator : public Generator<ScanGenerator> {
+class ScanDownGenerator : public Generator<ScanDownGenerator> {
  public:
+  Output<Buffer<void, 2>> output{"output"};
+
+  void generate() {
+    ScanDown algorithm = scan_down(output.type());
+    output = algorithm.output;
+    require_dense_rows(output);
+    schedule_cpu(algorithm, get_target());
+  }
+};
+
+class ScanAlongGenerator : public Generator<ScanAlongGenerator> {
+ public:
+  Input<Buffer<void, 2>> terms{"terms"};
+  Output<Buffer<void, 2>> output{"output"};
+
+  void generate() {
+    require_dense_rows(terms);
+    ScanAlong algorithm = scan_along(terms, tuning::pipeline::cpu::scan_lanes);
+    output = algorithm.output;
+    require_dense_rows(output);
+    schedule_cpu(algorithm);
+  }
+};
+
+class SegmentTotalsGenerator : public Generator<SegmentTotalsGenerator> {
+ public:
+  Input<Buffer<void, 3>> terms{"terms"};
+  Output<Buffer<void, 1>> output{"output"};
+
+  void generate() {
+    require_dense_rows(terms);
+    SegmentTotals algorithm = segment_totals(terms, tuning::pipeline::cuda::scan_segment);
+    output = algorithm.output;
+    require_dense_rows(output);
+    schedule_cuda(algorithm);
+  }
+};
+
+class ScanSegmentsGenerator : public Generator<ScanSegmentsGenerator> {
+ public:
+  Input<Buffer<void, 3>> terms{"terms"}, totals{"totals"};
   Output<Buffer<void, 3>> output{"output"};
 
   void generate() {
-    Scan algorithm = scan(output.type());
+    require_dense_rows(terms);
+    require_dense_rows(totals);
+    ScanSegments algorithm = scan_segments(terms, totals, tuning::pipeline::cuda::scan_segment);
     output = algorithm.output;
-    allow_any_strides(output);
-    schedule(algorithm, get_target());
+    require_dense_rows(output);
+    schedule_cuda(algorithm);
   }
 };
 
@@ -37,4 +81,7 @@ class ScanGenerator : public Generator<ScanGenerator> {
 }  // namespace halation::generators::partials
 
 HALIDE_REGISTER_GENERATOR(halation::generators::partials::JoinGenerator, join)
-HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanGenerator, scan)
+HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanDownGenerator, scan_down)
+HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanAlongGenerator, scan_along)
+HALIDE_REGISTER_GENERATOR(halation::generators::partials::SegmentTotalsGenerator, segment_totals)
+HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanSegmentsGenerator, scan_segments)

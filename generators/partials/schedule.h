@@ -2,12 +2,15 @@
 
 #include "generators/common/schedule.h"
 #include "generators/partials/algorithm.h"
+#include "generators/partials/scans.h"
 
 namespace halation::generators::partials {
 
 void schedule_cpu(Join& j, const Halide::Target& target);
-void schedule_cpu(Scan& s, const Halide::Target& target);
+void schedule_cpu(ScanDown& s, const Halide::Target& target);
+void schedule_cpu(ScanAlong& s);
 void schedule_cuda(Join& j);
-void schedule_cuda(Scan& s);
+void schedule_cuda(SegmentTotals& s);
+void schedule_cuda(ScanSegments& s);
 
 }  // namespace halation::generators::partials

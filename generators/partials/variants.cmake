@@ -3,7 +3,14 @@ set(family partials)
 
 foreach(type i64 f64)
   halation_add_kernel(join TYPE ${type} CPU CUDA STRICT PARAMS partials.type=${${type}} output.type=${${type}})
-  halation_add_kernel(scan TYPE ${type} CPU CUDA STRICT PARAMS output.type=${${type}})
+endforeach()
+
+foreach(type i32 i64 f64)
+  set(types terms.type=${${type}} output.type=${${type}})
+  halation_add_kernel(scan_down TYPE ${type} CPU_TUNED STRICT PARAMS output.type=${${type}})
+  halation_add_kernel(scan_along TYPE ${type} CPU_TUNED STRICT PARAMS ${types})
+  halation_add_kernel(segment_totals TYPE ${type} CUDA STRICT PARAMS ${types})
+  halation_add_kernel(scan_segments TYPE ${type} CUDA STRICT PARAMS ${types} totals.type=${${type}})
 endforeach()
 
 halation_write_table(pipeline)

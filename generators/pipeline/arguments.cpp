@@ -32,12 +32,11 @@ Kernel::Kernel(const compiler::PlannedGraph& plan_graph, const compiler::Step& p
 }
 
 const compiler::Fused& Kernel::fused() const {
-  if (variant == Variant::cpu_interior && step.flat) return *step.flat;
-  return is_interior() ? step.interior : step.general;
+  return is_interior() ? step.fastest() : step.general;
 }
 
 int Kernel::flat_channels() const {
-  return variant == Variant::cpu_interior && step.flat
+  return variant == Variant::cpu_interior && step.is_flat
              ? static_cast<int>(graph.axes[step.domain.channel].fixed)
              : 1;
 }
@@ -67,6 +66,11 @@ std::vector<Expr> Kernel::coordinates(int array, std::vector<Expr> indices) cons
 void Kernel::constrain(int array, OutputImageParam buffer, bool follows) const {
   if (buffer.dimensions() == 0) return;
   if (!follows) require_dense_rows(buffer);
+  const compiler::Array& source = graph.arrays[array];
+  // The runtime's own tables are dense.
+  if (source.is<compiler::Table>() ||
+      (source.is_computed() && !source.output && source.axes.size() == 1))
+    return;
   buffer.dim(0).set_stride(Expr());
   if (!is_interior() || !step.streamed.contains(array)) return;
   const int along = buffer.dimensions() - 1 - graph.dense_position(array);

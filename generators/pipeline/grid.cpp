@@ -31,30 +31,43 @@ Grid::Grid(const Kernel& of, compiler::TileSize block_shape) : kernel(of), lanes
   tile = define_tile(kernel, frame);
 }
 
+Expr Grid::member_of(const Owner& who, Expr Box<Expr>::* which) const {
+  const auto& boxes = kernel.launch.boxes;
+  Expr value = boxes[0].*which;
+  for (size_t next = 1; next < boxes.size() && !kernel.is_interior(); ++next) {
+    value = select(who.block >= boxes[next].first_block, boxes[next].*which, value);
+  }
+  return value;
+}
+
+Grid::Shape Grid::shape_of(const Owner& who) const {
+  if (kernel.step.domain.y == compiler::none ||
+      (!kernel.is_interior() && kernel.fused().buffers.size() > 1))
+    return {lanes.columns, lanes.rows, who.lane % lanes.columns, who.lane / lanes.columns};
+  const Expr bits = cast<uint32_t>(member_of(who, &Box<Expr>::lane_bits));
+  const auto known = [&](const Expr& value) { return promised(value, {0, lane_count()}); };
+  return {known(Expr(1) << bits), known(Expr(lane_count()) >> bits),
+          known(who.lane & ((Expr(1) << bits) - 1)), known(who.lane >> bits)};
+}
+
 Corner Grid::corner_of(const Owner& who) const {
   constexpr compiler::Range any_index{0, HALATION_PIPELINE_MAX_EXTENT};
-  const auto& boxes = kernel.launch.boxes;
-  const auto member = [&](Expr Box<Expr>::* which) {
-    Expr value = boxes[0].*which;
-    for (size_t next = 1; next < boxes.size() && !kernel.is_interior(); ++next) {
-      value = select(who.block >= boxes[next].first_block, boxes[next].*which, value);
-    }
-    return value;
-  };
+  const auto member = [&](Expr Box<Expr>::* which) { return member_of(who, which); };
+  const Shape shape = shape_of(who);
   const Expr x = member(&Box<Expr>::x), y = member(&Box<Expr>::y);
   const Expr width = member(&Box<Expr>::width), height = member(&Box<Expr>::height);
   // Unsigned division is the quicker.
   const Expr number = cast<uint32_t>(who.block - member(&Box<Expr>::first_block));
   const Expr across = cast<uint32_t>(max(member(&Box<Expr>::blocks_across), 1));
-  const Expr block_x = cast<int32_t>(number % across) * lanes.columns;
-  const Expr block_y = cast<int32_t>(number / across) * lanes.rows;
+  const Expr block_x = cast<int32_t>(number % across) * shape.columns;
+  const Expr block_y = cast<int32_t>(number / across) * shape.rows;
   if (!kernel.is_interior()) {
     const Expr left = block_x * items.columns, top = block_y * items.rows;
     return {promised(x + left, any_index), promised(y + top, any_index), width - left,
             height - top};
   }
-  const Expr column = block_x + who.lane % lanes.columns;
-  const Expr row = block_y + who.lane / lanes.columns;
+  const Expr column = block_x + shape.column;
+  const Expr row = block_y + shape.row;
   const Expr first = x / items.columns, end = (x + width) / items.columns,
              rows = height / items.rows;
   const Expr is_inside = column >= first && column < end && row < rows;
@@ -66,8 +79,8 @@ Corner Grid::corner_of(const Owner& who) const {
 
 std::pair<Expr, Expr> Grid::local(const Owner& who, const Expr& column, const Expr& row) const {
   if (kernel.is_interior()) return {column, row};
-  return {column * lanes.columns + who.lane % lanes.columns,
-          row * lanes.rows + who.lane / lanes.columns};
+  const Shape shape = shape_of(who);
+  return {column * shape.columns + shape.column, shape.row * items.rows + row};
 }
 
 Expr Grid::is_present(const Owner& who, const Expr& column, const Expr& row) const {
@@ -79,7 +92,7 @@ Expr Grid::is_present(const Owner& who, const Expr& column, const Expr& row) con
 }
 
 Tuple Grid::results(const Expr& column, const Expr& row) const {
-  return state_of(tile.buffers[0](column, row, lane, block, plane));
+  return state_of(tile.buffers[0].values(column, row, lane, block, plane));
 }
 
 RDom Grid::over_lanes(Region region) const {

@@ -17,7 +17,8 @@ struct Corner {
 };
 
 struct Grid {
-  // A block is a single row of as many lanes where the kernel has no y.
+  // A block is a single row of as many lanes where the kernel has no y. Unless its lanes share a
+  // tile, each box gives it a shape of its own.
   Grid(const Kernel& of, compiler::TileSize block_shape);
 
   [[nodiscard]] bool is_aligned() const { return kernel.variant == Variant::aligned_interior; }
@@ -28,7 +29,7 @@ struct Grid {
 
   [[nodiscard]] Corner corner_of(const Owner& who) const;
   // An item's place from the tile's corner. In a shared tile, neighbouring lanes take neighbouring
-  // elements.
+  // columns, and a lane's own rows are neighbours.
   [[nodiscard]] std::pair<Halide::Expr, Halide::Expr> local(const Owner& who,
                                                             const Halide::Expr& column,
                                                             const Halide::Expr& row) const;
@@ -43,6 +44,16 @@ struct Grid {
   Owner own{lane, block, plane};
   compiler::TileSize lanes, items;
   Tile tile;
+
+ private:
+  // Of a block's lanes, and one's place among them.
+  struct Shape {
+    Halide::Expr columns, rows, column, row;
+  };
+
+  [[nodiscard]] Halide::Expr member_of(
+      const Owner& who, Halide::Expr contract::pipeline::Box<Halide::Expr>::* which) const;
+  [[nodiscard]] Shape shape_of(const Owner& who) const;
 };
 
 }  // namespace halation::generators::pipeline

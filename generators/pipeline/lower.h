@@ -2,6 +2,7 @@
 // halation-lower, which the compiler starts for each kernel.
 //
 //   tile      the step's formulas as Funcs: its results, and a Func for each tile buffer
+//   formulas, loops   the reads of one tile buffer, and its reductions
 //   numbers   the language's arithmetic, in the narrowest lanes that are exact
 //   rows, grid   two ways to cover the elements with such tiles, which suit the CPU and CUDA
 //   steps/    what becomes of the results, for each kind of step, under either

@@ -3,11 +3,11 @@
 #include <bit>
 #include <numbers>
 
-#include "generators/common/borders.h"
 #include "generators/common/float_bits.h"
 #include "generators/common/intrinsics.h"
 #include "generators/common/reduction_ops.h"
 #include "generators/common/rounding.h"
+#include "generators/pipeline/intrinsics.h"
 
 namespace halation::generators::pipeline {
 
@@ -34,14 +34,7 @@ bool is_half(halation_type type) {
   return type == HALATION_F16 || type == HALATION_BF16;
 }
 
-// Halide's f32 exp and log are polynomials that know nothing of the ends of the range.
-Expr guarded_exp(const Expr& a) {
-  const Expr bounded = select(a < -110.0F, -110.0F, a > 90.0F, 90.0F, a);
-  const Expr is_small = a < -80.0F;
-  const Expr power = exp(select(is_no_number(a), 0.0F, is_small, bounded + 32.0F, bounded));
-  return select(is_no_number(a), a, is_small, power * static_cast<float>(std::exp(-32.0)), power);
-}
-
+// Halide's f32 log is a polynomial that knows nothing of the ends of the range.
 Expr guarded_log(const Expr& a) {
   const Expr is_tiny = a < 0x1p-126F;
   const Expr logarithm = log(select(is_tiny, a * 0x1p24F, a));
@@ -50,7 +43,7 @@ Expr guarded_log(const Expr& a) {
 }
 
 Expr guarded_pow(const Expr& a, const Expr& b) {
-  const Expr size = select(b == 0.0F || abs(a) == 1.0F, 1.0F, guarded_exp(b * guarded_log(abs(a))));
+  const Expr size = select(b == 0.0F || abs(a) == 1.0F, 1.0F, exp_of(b * guarded_log(abs(a))));
   const Expr is_whole = floor(b) == b;
   const Expr is_odd = is_whole && floor(b * 0.5F) != b * 0.5F;
   return select(a < 0.0F && a > Float(32).min() && !is_whole, NAN, bits_of(a) < 0 && is_odd, -size,
@@ -68,13 +61,16 @@ Expr real_result(Value node, const Expr& a, const Expr& b) {
     case Op::less_equal: return a < b || a == b;
     case Op::equal: return node->operands[0] == node->operands[1] ? !is_no_number(a) : a == b;
     case Op::sqrt: return sqrt(a);
-    case Op::exp: return guards ? guarded_exp(a) : exp(a);
+    case Op::exp: return guards ? exp_of(a) : exp(a);
     case Op::log: return guards ? guarded_log(a) : log(a);
     // Halide's pow() would multiply out a constant power, however large.
     case Op::pow: return guards ? guarded_pow(a, b) : library_call("pow_f64", {a, b});
     case Op::floor: return floor(a);
     case Op::remainder: return library_call(guards ? "fmodf" : "fmod", {a, b});
     case Op::atan2: return atan2(a, b);
+    // The inner choice is one instruction, and passes on a NaN in a.
+    case Op::minimum: return select(is_no_number(b), b, select(b < a, b, a));
+    case Op::maximum: return select(is_no_number(b), b, select(a < b, b, a));
     default: return combine(reduction_op(node->op), a, b);
   }
 }
@@ -114,6 +110,9 @@ Expr integer_result(Value node, Expr a, Expr b, int min_bits) {
   Type lanes = lanes_for(hull(node->range, hull(first, second)),
                          std::max(min_bits, op == Op::multiply ? 16 : 8));
   if (is_modular && lanes.bits() == 64) lanes = UInt(64);
+  // The square of a difference of bytes needs all of 16 bits, and is right in them as it wraps.
+  if (is_modular && lanes.bits() == 32 && min_bits <= 16 && lanes_for(node->range, 16).bits() == 16)
+    lanes = UInt(16);
   a = cast(lanes, a);
   b = cast(lanes, b);
   switch (op) {
@@ -185,12 +184,12 @@ Type lanes_for(Value value, int min_bits) {
   return Float(value->kind == Kind::f64 ? 64 : 32);
 }
 
-Expr promised(const Expr& value, const Span& range) {
+Expr promised(const Expr& value, const Span& range, bool is_data) {
   const auto end = [](Wide number) {
     return static_cast<int>(
         std::clamp<Wide>(number, -HALATION_PIPELINE_MAX_EXTENT, HALATION_PIPELINE_MAX_EXTENT));
   };
-  return opaque_between(value, end(range.low), end(range.high));
+  return (is_data ? looked_up_between : opaque_between)(value, end(range.low), end(range.high));
 }
 
 Expr integer(Type type, Wide value) {
@@ -249,9 +248,8 @@ Expr bordered(Value node, const Expr& index, const Expr& extent) {
   const Expr period = node->mode() == HALATION_BORDER_WRAP        ? count
                       : node->mode() == HALATION_BORDER_SYMMETRIC ? count * 2
                                                                   : count * 2 - 2;
-  return with_name(type == Int(32) ? place : cast<int32_t>(place % period), [&](const Expr& own) {
-    return source_index(own, extent, static_cast<int>(node->mode()));
-  });
+  const Expr near = type == Int(32) ? place : cast<int32_t>(place % period);
+  return border_index(near, extent, node->mode());
 }
 
 }  // namespace halation::generators::pipeline

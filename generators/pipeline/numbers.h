@@ -17,7 +17,8 @@ Halide::Type lanes_for(const compiler::Range& range, int min_bits);
 Halide::Type lanes_for(compiler::Value value, int min_bits);
 
 // An index, of which Halide then knows the range alone.
-Halide::Expr promised(const Halide::Expr& value, const compiler::Range& range);
+Halide::Expr promised(const Halide::Expr& value, const compiler::Range& range,
+                      bool is_data = false);
 
 Halide::Expr integer(Halide::Type type, compiler::Wide value);
 

@@ -11,9 +11,9 @@ namespace halation::generators::pipeline {
 Rows cpu_rows(const Kernel& kernel, const Halide::Target& target);
 Grid cuda_grid(const Kernel& kernel);
 
-Halide::Pipeline schedule_cpu(MapByRows m, const Halide::Target& target);
-Halide::Pipeline schedule_cpu(ReduceByRows r, const Halide::Target& target);
-Halide::Pipeline schedule_cpu(ScatterByRows s, const Halide::Target& target);
+Halide::Pipeline schedule_cpu(MapByRows m);
+Halide::Pipeline schedule_cpu(ReduceByRows r);
+Halide::Pipeline schedule_cpu(ScatterByRows s);
 
 Halide::Pipeline schedule_cuda(MapOnGrid m);
 Halide::Pipeline schedule_cuda(ReduceOnGrid r);

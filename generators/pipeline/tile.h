@@ -48,8 +48,12 @@ struct Frame {
   Halide::Var x{"x"}, y{"y"};
   std::vector<Halide::Var> tile;
   Halide::Expr left, top, z;  // in terms of `tile`
-  // Given where tile buffers slide. If one feeds two others, Halide starts it too many rows early.
-  Halide::Expr sliding_rows;
+
+  // On the CPU: the lanes of each tile buffer; the pixels that a row has; and the elements that it
+  // is computed for, however narrow the image.
+  std::vector<int> lanes;
+  Halide::Expr width;
+  int least_width = 1;
 
   // Given where lanes share the tile. The results then take a lane's items along x and y, and the
   // lane before `tile`, since Halide cannot tell that a remainder is a single point.
@@ -63,11 +67,32 @@ struct Frame {
                                              const Halide::Expr& row) const;
 };
 
+// A tile buffer. They take the variables of the loops that it is inside last.
+struct TileFuncs {
+  Halide::Func formulas;
+  Halide::Func values;  // which readers take. The results, and those in registers, are `formulas`
+  Halide::RDom steps;   // of its loop, which is the one update of `values`
+  // Otherwise the CPU's have an update for the image's own columns, by lane and run, and may have
+  // one for the margins, by channel and pixel, and a table of where those come from.
+  Halide::RDom runs, margins;
+  Halide::Func sources;
+  Halide::Range columns;  // that the CPU stores
+};
+
+// A Func, with the loop of its one update if it has one.
+struct Loop {
+  Halide::Func func = {};
+  Halide::RDom steps = {};
+};
+
 struct Tile {
   Frame frame;
-  std::vector<Halide::Func> buffers;  // the results are the first
-  std::vector<Halide::Func> rows;  // in an aligned kernel, the arrays' own, to be loaded as vectors
-  // The Funcs of loops, each inside the Func that uses it, need no schedule.
+  std::vector<TileFuncs> buffers;  // the results are the first
+  // Parts of arrays that are loaded as vectors, along x and along y, before the results take them.
+  std::vector<Halide::Func> rows = {}, turned = {};
+  std::map<std::pair<int, std::vector<compiler::Value>>, size_t> rows_of = {};
+  // Those that each result takes for itself, with the Func that uses each. They need no schedule.
+  std::vector<std::pair<Loop, Loop>> loops = {};
 };
 
 Tile define_tile(const Kernel& kernel, const Frame& frame);

@@ -5,8 +5,8 @@
 namespace halation::detail::pipeline {
 namespace {
 
-// The interior's indices are worked out in 32 bits, and a row has up to four elements a pixel.
-constexpr int64_t highest_index = (INT32_MAX / 8) - (1 << 21);
+// The interior's indices are worked out in 32 bits, and a row has up to 16 elements a pixel.
+constexpr int64_t highest_index = (INT32_MAX / 16) - (1 << 21);
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// Cuts x and y into an interior, where no read meets a border, and the border around it.
+// Cuts x and y into an interior, which is within a step's limits, and the border around it.
 #pragma once
 
 #include "runtime/pipeline/shapes.h"

@@ -1,12 +1,41 @@
-// On the CPU, a task is a tile: the interior's kernel takes what it can of it, and the general one
-// the rest. The tiles depend on the shape alone, so that floats add up alike on any number of
-// threads.
-#include "runtime/pipeline/launches.h"
+#include "runtime/pipeline/cpu_tiles.h"
+
+#include <algorithm>
+
 #include "runtime/platform/thread_pool.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::detail::pipeline {
 
 using contract::pipeline::cpu_columns;
+
+CpuKernels::CpuKernels(const Launches& launches) : launches_(launches) {
+  const bool has_interior = is_compiled(launches.step.cpu_interior) &&
+                            launches.all_streamed(has_dense_rows) &&
+                            (launches.array.interleaved == 0 || launches.all_short());
+  if (has_interior) interior_ = interior_of(launches.step, launches.bindings.extents, 1);
+}
+
+void CpuKernels::run(const Rectangle& tile, const Interval& planes, int32_t slot) const {
+  const Step& step = launches_.step;
+  const auto run_part = [&](const halation_program_kernel& kernel, const Rectangle& part) {
+    if (part.empty()) return;
+    launches_.launch(kernel,
+                     {narrowed(planes.begin), narrowed(planes.size()), slot, 1, {box_of(part)}});
+  };
+  Rectangle inner = intersection(tile, interior_);
+  if (inner.x.size() < step.cpu_interior.columns || inner.y.size() < step.cpu_interior.rows)
+    inner = {};
+  run_part(step.cpu_interior, inner);
+  for (const Rectangle& part : border_of(tile, inner)) run_part(step.cpu_general, part);
+}
+
+Interval column_strip(int64_t width, int64_t strips, int64_t strip) {
+  const auto start = [&](int64_t own) {
+    return own == strips ? width : width * own / strips / cpu_columns * cpu_columns;
+  };
+  return {start(strip), start(strip + 1)};
+}
 
 int64_t cpu_tile_count(const Launches& launches) {
   const halation_program_kernel& kernel = launches.step.cpu_general;
@@ -18,36 +47,29 @@ void run_cpu_tiles(const Launches& launches, Slots slots, int threads) {
   const Step& step = launches.step;
   const Rectangle& whole = launches.whole;
   if (launches.call.launcher().dry_run) return launches.launch(step.cpu_general, {});
-  const bool has_interior = is_compiled(step.cpu_interior) &&
-                            launches.all_streamed(has_dense_rows) &&
-                            (launches.array.interleaved == 0 || launches.all_short());
-  const Rectangle interior =
-      has_interior ? interior_of(step, launches.bindings.extents, 1) : Rectangle{};
   const int64_t across = ceil_div(whole.x.end, step.cpu_general.columns);
-  const int64_t rows = step.cpu_general.rows;
-  const int64_t tiles = cpu_tile_count(launches);
-
-  const auto column_start = [&](int64_t column) {
-    return column == across ? whole.x.end
-                            : whole.x.end * column / across / cpu_columns * cpu_columns;
+  int64_t down = ceil_div(whole.y.end, step.cpu_general.rows);
+  if (across * down * launches.depth == 0) return;
+  // A map's elements are the same in any tile, so its tall tiles are cut to keep every thread busy.
+  if (launches.array.kind == HALATION_PROGRAM_MAP && step.cpu_interior.rows == 1) {
+    const int64_t columns = across * launches.depth;
+    down = std::min({round_up(columns * down, threads) / columns, whole.y.end,
+                     down * tuning::pipeline::cpu::tile_per_halo});
+  }
+  const int64_t tiles = across * down;
+  const int64_t tasks = threads * tuning::pipeline::cpu::tasks_per_thread;
+  const int64_t stacks = threads == 1 ? 1 : std::min(launches.depth, ceil_div(tasks, tiles));
+  const auto part = [](int64_t length, int64_t parts, int64_t own) {
+    return Interval{length * own / parts, length * (own + 1) / parts};
   };
-  parallel_for(launches.depth * tiles, threads, [&](int64_t task, int worker) {
-    const int64_t column = task % tiles % across;
-    const int64_t top = task % tiles / across * rows;
-    const Rectangle tile{{column_start(column), column_start(column + 1)},
-                         {top, std::min(top + rows, whole.y.end)}};
-    const auto run_part = [&](const halation_program_kernel& kernel, const Rectangle& part) {
-      if (part.empty()) return;
-      launches.launch(kernel, {narrowed(task / tiles),
-                               1,
-                               slots == Slots::shared ? worker : narrowed(task % tiles),
-                               1,
-                               {box_of(part)}});
-    };
-    Rectangle inner = intersection(tile, interior);
-    if (inner.x.size() < cpu_columns) inner = {};
-    run_part(step.cpu_interior, inner);
-    for (const Rectangle& part : border_of(tile, inner)) run_part(step.cpu_general, part);
+
+  const CpuKernels kernels(launches);
+  parallel_for(stacks * tiles, threads, [&](int64_t task, int worker) {
+    const int64_t tile = task % tiles;
+    kernels.run(
+        {column_strip(whole.x.end, across, tile % across), part(whole.y.end, down, tile / across)},
+        part(launches.depth, stacks, task / tiles),
+        slots == Slots::shared ? worker : narrowed(tile));
   });
 }
 

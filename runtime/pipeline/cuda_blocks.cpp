@@ -1,5 +1,6 @@
 // On CUDA, one launch takes the interior, and another the four boxes of the border around it.
 #include <algorithm>
+#include <bit>
 
 #include "runtime/pipeline/launches.h"
 #include "schedules/tuning/pipeline.h"
@@ -10,8 +11,9 @@ namespace {
 
 using contract::pipeline::aligned_elements;
 using tuning::pipeline::cuda::block_threads;
+using tuning::pipeline::cuda::max_idle;
+using tuning::pipeline::cuda::min_interior_share;
 using tuning::pipeline::cuda::threads_x;
-using tuning::pipeline::cuda::threads_y;
 using Launch = Launches::Launch;
 
 // Null where none suits the views.
@@ -22,6 +24,16 @@ const halation_program_kernel* interior_kernel(const Launches& of) {
   return is_compiled(of.step.unaligned_interior) ? &of.step.unaligned_interior : nullptr;
 }
 
+// A block is as wide as it can be while few of its threads are idle.
+int lane_bits_for(const Step& step, int64_t threads_across, int lanes) {
+  while (step.y >= 0 && lanes > 1 &&
+         static_cast<double>(round_up(threads_across, lanes)) >
+             max_idle * static_cast<double>(threads_across)) {
+    lanes /= 2;
+  }
+  return std::countr_zero(static_cast<unsigned>(lanes));
+}
+
 // Whole tiles of threads. The blocks start at x = 0, so that a warp's rows are aligned.
 Launch interior_launch(const Launches& of, const halation_program_kernel& kernel,
                        Rectangle& interior) {
@@ -30,20 +42,32 @@ Launch interior_launch(const Launches& of, const halation_program_kernel& kernel
   interior.x = {round_up(interior.x.begin, kernel.columns),
                 interior.x.end - (interior.x.end % kernel.columns)};
   interior.y.end -= interior.y.size() % kernel.rows;
+  // Two kernels would each read most of a small plane.
+  const auto area = [](const Rectangle& part) {
+    return static_cast<double>(part.x.size() * part.y.size());
+  };
+  if (area(interior) < min_interior_share * area(of.whole)) interior = {};
   if (interior.empty()) return {};
-  const int64_t across =
-      ceil_div(interior.x.end / kernel.columns, of.step.y < 0 ? block_threads : threads_x);
-  const int64_t down = ceil_div(interior.y.size() / kernel.rows, of.step.y < 0 ? 1 : threads_y);
-  return {0, 0, 0, narrowed(across * down), {box_of(interior, 0, across)}};
+  // Threads of one row each share nothing with those below, and memory serves long runs best.
+  const int bits = lane_bits_for(of.step, interior.x.end / kernel.columns,
+                                 kernel.rows == 1 ? block_threads : threads_x);
+  const int64_t across = ceil_div(interior.x.end / kernel.columns, 1 << bits);
+  const int64_t down = ceil_div(interior.y.size() / kernel.rows, block_threads >> bits);
+  return {0, 0, 0, narrowed(across * down), {box_of(interior, 0, across, bits)}};
 }
 
 Launch border_launch(const Launches& of, const Rectangle& interior, int32_t slot) {
+  const halation_program_kernel& kernel = of.step.cuda_general;
+  const int widest = of.step.y < 0 ? block_threads : threads_x;
+  const int64_t columns = kernel.columns / widest, rows = kernel.rows / (block_threads / widest);
   Launch border{0, 0, slot, 0, {}};
   for (size_t side = 0; const Rectangle& part : border_of(of.whole, interior)) {
-    const int64_t across = ceil_div(part.x.size(), of.step.cuda_general.columns);
-    border.boxes[side++] = box_of(part, border.blocks, across);
-    border.blocks =
-        narrowed(border.blocks + (across * ceil_div(part.y.size(), of.step.cuda_general.rows)));
+    const int bits = lane_bits_for(
+        of.step, kernel.shares_tile != 0 ? widest : ceil_div(part.x.size(), columns), widest);
+    const int64_t across = ceil_div(part.x.size(), columns << bits);
+    border.boxes[side++] = box_of(part, border.blocks, across, bits);
+    border.blocks = narrowed(border.blocks +
+                             (across * ceil_div(part.y.size(), rows * (block_threads >> bits))));
   }
   return border;
 }

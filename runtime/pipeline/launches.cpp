@@ -4,6 +4,7 @@
 
 #include "runtime/core/arguments.h"
 #include "runtime/core/error.h"
+#include "runtime/pipeline/cpu_tiles.h"
 #include "schedules/tuning/pipeline.h"
 
 namespace halation::detail::pipeline {
@@ -41,10 +42,15 @@ bool is_compiled(const halation_program_kernel& kernel) {
   return std::ranges::any_of(kernel.entry_points, [](auto* entry) { return entry != nullptr; });
 }
 
-contract::pipeline::Box<int32_t> box_of(const Rectangle& part, int64_t first_block,
-                                        int64_t across) {
-  return {narrowed(part.x.begin),  narrowed(part.y.begin), narrowed(part.x.size()),
-          narrowed(part.y.size()), narrowed(first_block),  narrowed(std::max<int64_t>(across, 1))};
+contract::pipeline::Box<int32_t> box_of(const Rectangle& part, int64_t first_block, int64_t across,
+                                        int lane_bits) {
+  return {narrowed(part.x.begin),
+          narrowed(part.y.begin),
+          narrowed(part.x.size()),
+          narrowed(part.y.size()),
+          narrowed(first_block),
+          narrowed(std::max<int64_t>(across, 1)),
+          lane_bits};
 }
 
 Launches::Launches(Call& in, const Bindings& bound, const Step& of)

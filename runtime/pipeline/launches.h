@@ -56,11 +56,9 @@ struct Launches {
 int32_t narrowed(int64_t value);
 bool is_compiled(const halation_program_kernel& kernel);
 contract::pipeline::Box<int32_t> box_of(const Rectangle& part, int64_t first_block = 0,
-                                        int64_t across = 1);
+                                        int64_t across = 1, int lane_bits = 0);
 
-// In cpu_tiles.cpp and cuda_blocks.cpp.
-int64_t cpu_tile_count(const Launches& launches);
-void run_cpu_tiles(const Launches& launches, Slots slots, int threads);
+// In cuda_blocks.cpp.
 int64_t max_cuda_blocks(const Launches& launches);
 void run_cuda_blocks(const Launches& launches, Slots slots);
 

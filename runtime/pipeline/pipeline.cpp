@@ -5,7 +5,7 @@
 //
 //   shapes, params   check the call, find each axis's extent, and choose the plan for its layout
 //   this file        gives scratch to the stored stages, and runs the steps that an output needs
-//   boxes            cuts x and y into an interior, where no read meets a border, and the rest
+//   boxes            cuts x and y into an interior, which the faster kernel takes, and the rest
 //   launches         spreads a step's two kernels over those: cpu_tiles, or cuda_blocks
 //   steps/           has what is particular to each kind: a map for the picture, and a reduce
 //   partials         joins the count's partial results, in a fixed order
@@ -72,10 +72,15 @@ class Request {
   [[nodiscard]] const Plan& declared() const { return pipeline_.plans.items[0]; }
 
   // The first whose kernels can stream every view, or else the first that can run at all.
-  [[nodiscard]] const Plan& choose_plan(const std::vector<View>& views) const {
+  [[nodiscard]] const Plan& choose_plan(const std::vector<View>& views, bool on_cuda) const {
     const Plan* possible = nullptr;
+    const auto suits = [&](const Plan& plan) { return (plan.on_cuda != 0) == on_cuda; };
+    if (std::ranges::none_of(each(pipeline_.plans), suits)) {
+      fail(HALATION_UNSUPPORTED, "this pipeline was not compiled for ",
+           on_cuda ? "CUDA" : "the CPU");
+    }
     for (const Plan& plan : each(pipeline_.plans)) {
-      bool fits = true;
+      bool fits = suits(plan);
       for (size_t axis = 0; axis < std::min(plan.axes.count, extents_.size()); ++axis) {
         const int64_t assumed = plan.axes.items[axis].assumed;
         fits &= assumed == 0 || assumed == extents_[axis];
@@ -98,7 +103,7 @@ class Request {
     for (const Operand& operand : operands_) {
       given.push_back(given.size() < inputs ? call.input(operand.view) : call.output(operand.view));
     }
-    const Plan& plan = choose_plan(given);
+    const Plan& plan = choose_plan(given, call.launcher().on_cuda());
     const Extents extents = extents_of(plan, each(pipeline_.inputs), operands_);
     std::vector<View> views(plan.arrays.count);
     std::vector<bool> wanted(plan.arrays.count);

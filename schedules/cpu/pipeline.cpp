@@ -1,11 +1,12 @@
 // A pipeline on the CPU. A call computes one tile row by row, with a vector for each run of lanes.
-// Each tile buffer keeps only the rows that are still needed.
+// Each tile buffer keeps only the rows that are still needed, unless a loop goes over the tile.
 #include "schedules/tuning/pipeline.h"
 
-#include "generators/pipeline/numbers.h"
+#include "compiler/ir/cost.h"
+#include "compiler/ir/lanes.h"
 #include "generators/pipeline/schedule.h"
 #include "schedules/passes/channels.h"
-#include "schedules/passes/prefetch.h"
+#include "schedules/passes/pipeline/whole_vectors.h"
 
 namespace halation::generators::pipeline {
 
@@ -13,88 +14,154 @@ using namespace Halide;
 
 namespace {
 
-namespace tuned = tuning::pipeline::cpu;
-
-int lanes_of(const Kernel& kernel, const Target& target, int buffer) {
-  if (!kernel.is_interior()) return 1;
-  int narrowest = 8;
-  int widest = 1;
-  for (const compiler::Value node : nodes_under(kernel.fused().formulas(buffer))) {
-    if (!node->reads && node->is_integer()) continue;
-    const int bytes = lanes_for(node, 8).bytes();
-    if (node->op == compiler::Op::read || node->op == compiler::Op::temporary)
-      narrowest = std::min(narrowest, bytes);
-    widest = std::max(widest, bytes);
-  }
-  for (const compiler::Value result : kernel.fused().formulas(buffer)) {
-    narrowest = std::min(narrowest, lanes_for(result, 8).bytes());
-  }
-  const int vector_bytes = target.natural_vector_size<uint8_t>();
-  return std::min(vector_bytes / std::max({narrowest, widest / tuned::max_vectors, 1}),
-                  contract::pipeline::cpu_columns);
-}
-
 void vectorize(Stage stage, const VarOrRVar& lane, const Rows& rows) {
   if (rows.lanes > 1) stage.vectorize(lane);
 }
 
-// The results are computed at the first level, and the tile buffers slide at the second.
-Pipeline schedule_tile(const Func& output, Rows& rows, const Target& target,
-                       const LoopLevel& of_results, const LoopLevel& row) {
+// Of the kernel's own loops.
+struct Levels {
+  LoopLevel run, row, plane;
+};
+
+// The general kernel copies element by element, unless a call's rows are dense.
+void copy_dense_rows(Stage stage, const RVar& column, const Kernel& kernel,
+                     const std::map<int, OutputImageParam>& arrays) {
+  Expr are_dense;
+  for (const auto& [array, buffer] : arrays) {
+    const std::vector<int>& axes = kernel.graph.arrays[array].axes;
+    if (axes.empty() || axes.back() != kernel.step.domain.x) return;
+    are_dense = are_dense.defined() ? are_dense && buffer.dim(0).stride() == 1
+                                    : buffer.dim(0).stride() == 1;
+  }
+  if (kernel.is_interior() || !kernel.step.interior || !are_dense.defined()) return;
+  const RVar lane("copied");
+  stage.allow_race_conditions()
+      .specialize(are_dense)
+      .split(column, column, lane, tuning::pipeline::cpu::copied_lanes, TailStrategy::GuardWithIf)
+      .vectorize(lane)
+      .partition(column, Partition::Auto);
+}
+
+void schedule_buffer(Tile& tile, const Kernel& kernel, int buffer, const Levels& levels) {
+  const compiler::Fused& fused = kernel.fused();
+  const Var& x = tile.frame.x;
+  TileFuncs& own = tile.buffers[buffer];
+  const int lanes = tile.frame.lanes[buffer];
+  LoopLevel row = levels.row, whole = levels.plane;
+  if (const int owner = fused.owner(buffer); owner > 0) {
+    const TileFuncs& loop = tile.buffers[owner];
+    row = {loop.values, tile.frame.y};
+    whole = {loop.values, loop.steps.x};
+  }
+  own.values.store_at(whole)
+      .compute_at(fused.is_whole(buffer) ? whole : row)
+      .hoist_storage_root()
+      .bound(x, own.columns.min, own.columns.extent)
+      .align_storage(x, lanes)
+      .never_partition_all();
+  Stage update = own.values.update().never_partition_all();
+  if (own.steps.defined()) {
+    update.reorder(x, tile.frame.y, own.steps.x);
+    if (lanes == 1) return;
+    const Var run("run"), lane("lane");
+    own.values.vectorize(x, lanes, TailStrategy::ShiftInwards);
+    update.split(x, run, lane, lanes, TailStrategy::ShiftInwardsAndBlend)
+        .vectorize(lane)
+        .partition(run, Partition::Always);
+    return;
+  }
+  if (lanes > 1) update.allow_race_conditions().vectorize(own.runs.x);
+  std::map<int, OutputImageParam> sources;
+  const std::vector<compiler::Value> formulas = fused.formulas(buffer);
+  for (const compiler::Value node : nodes_under(formulas)) {
+    if (node->op == compiler::Op::read)
+      sources.emplace(node->array(), kernel.reads.at(node->array()));
+  }
+  if (lanes == 1 &&
+      cost_of(kernel.graph, formulas).work <= 2.0 * static_cast<double>(formulas.size()))
+    copy_dense_rows(update.unroll(own.runs.x), own.runs.y, kernel, sources);
+  if (own.margins.defined()) own.values.update(1).unroll(own.margins.x).never_partition_all();
+  if (own.sources.defined()) own.sources.compute_root().never_partition_all();
+}
+
+Pipeline schedule_tile(const Func& output, Rows& rows, const Levels& levels) {
   const Kernel& kernel = rows.kernel;
   Tile& tile = rows.tile;
-  tile.buffers[0].compute_at(of_results);
-  for (size_t buffer = 0; buffer < tile.buffers.size(); ++buffer) {
-    Func& func = tile.buffers[buffer];
-    if (buffer > 0) func.store_root().compute_at(kernel.is_interior() ? row : LoopLevel::root());
-    const int lanes = lanes_of(kernel, target, static_cast<int>(buffer));
-    if (lanes > 1 && buffer > 0) func.align_storage(tile.frame.x, lanes);
-    if (lanes > 1) func.vectorize(tile.frame.x, lanes, TailStrategy::ShiftInwards);
-    func.never_partition_all();
-  }
+  const Var& x = tile.frame.x;
+  Func& results = tile.buffers[0].values.compute_at(levels.run).never_partition_all();
+  const int lanes = tile.frame.lanes[0];
+  if (lanes > rows.lanes)
+    results.compute_at(levels.row).hoist_storage_root().bound(x, 0, tile.frame.width);
+  if (lanes > 1) results.vectorize(x, lanes, TailStrategy::ShiftInwards);
+  for (Func& reversed : tile.rows) reversed.compute_at(levels.run).vectorize(x, lanes);
+  for (int buffer = 1; buffer < std::ssize(tile.buffers); ++buffer)
+    schedule_buffer(tile, kernel, buffer, levels);
 
   Pipeline pipeline(output);
   shuffle_channels_as_words(pipeline);
-  // A kernel that reads a row and then works on its tile buffers reads in bursts, which the
-  // hardware's prefetcher follows badly.
-  std::set<std::string> streamed;
-  for (const auto& [array, buffer] : kernel.reads) {
-    if (tile.buffers.size() > 1 && kernel.step.streamed.contains(array))
-      streamed.insert(buffer.name());
-  }
-  prefetch_loads(pipeline, streamed, tuned::bytes_ahead);
+  test_whole_vectors(pipeline);
   return pipeline;
 }
 
 }  // namespace
 
 Rows cpu_rows(const Kernel& kernel, const Target& target) {
-  return {kernel, lanes_of(kernel, target, 0)};
+  std::vector<int> lanes(kernel.fused().buffers.size());
+  for (int buffer = 0; int& own : lanes) {
+    own = lanes_of(kernel.graph, kernel.step, kernel.variant, buffer++,
+                   target.natural_vector_size<uint8_t>());
+  }
+  // The general kernel's results may have any strides. A map that has no vectors is unrolled.
+  const bool is_unrolled =
+      lanes[0] == 1 && kernel.graph.arrays[kernel.step.writes[0]].is<compiler::Map>();
+  const int run = is_unrolled ? tuning::pipeline::cpu::scalar_run : lanes[0];
+  return {kernel, lanes, kernel.is_interior() ? run : 1};
 }
 
-Pipeline schedule_cpu(MapByRows m, const Target& target) {
-  const RVar channel = m.at[0], lane = m.at[1], row = m.at[2], band = m.at[4];
-  vectorize(m.output.update().allow_race_conditions().unroll(channel).never_partition_all(), lane,
-            m.rows);
-  return schedule_tile(m.output, m.rows, target, {m.output, row}, {m.output, band});
+Pipeline schedule_cpu(MapByRows m) {
+  const RVar channel = m.at[0], lane = m.at[1], row = m.at[2], run = m.at[3];
+  Stage stage = m.output.update().allow_race_conditions().unroll(channel).never_partition_all();
+  const bool is_unrolled = m.rows.tile.frame.lanes[0] == 1;
+  is_unrolled ? void(stage.unroll(lane)) : vectorize(stage, lane, m.rows);
+  if (!is_unrolled && m.rows.kernel.step.writes.size() == 1) {
+    copy_dense_rows(stage, run, m.rows.kernel,
+                    {{m.rows.kernel.step.writes[0], m.output.output_buffer()}});
+  }
+  // Stores at a stride that fill a block together become shuffles.
+  const Frame& frame = m.rows.tile.frame;
+  for (Func& block : m.rows.tile.turned)
+    block.compute_at(m.output, run).reorder(frame.y, frame.x).vectorize(frame.y).unroll(frame.x);
+  return schedule_tile(
+      m.output, m.rows,
+      {{m.output, is_unrolled ? lane : row}, {m.output, m.at[4]}, {m.output, m.at[5]}});
 }
 
-Pipeline schedule_cpu(ReduceByRows r, const Target& target) {
-  r.total.compute_root();
+Pipeline schedule_cpu(ReduceByRows r) {
+  const LoopLevel plane(r.partials, r.at.y);
+  r.partials.update().unroll(r.at.x).never_partition_all();
+  for (int lanes = r.rows.lanes; Func& half : r.halves) {
+    half.compute_at(plane).bound(r.lane, 0, lanes /= 2);
+    if (lanes > 1) half.vectorize(r.lane);
+  }
   for (Func states : {r.columns, r.vector}) {
-    vectorize(states.compute_root().bound(r.lane, 0, r.rows.lanes), r.lane, r.rows);
+    if (!states.defined()) continue;
+    vectorize(states.compute_at(plane).hoist_storage_root().bound(r.lane, 0, r.rows.lanes), r.lane,
+              r.rows);
     vectorize(states.update().never_partition_all(), r.lane, r.rows);
   }
-  r.columns.update().reorder(r.lane, r.run, r.row);
   r.vector.update().reorder(r.lane, r.runs);
-  return schedule_tile(r.partials, r.rows, target, {r.columns, r.run}, {r.columns, r.row});
+  if (!r.columns.defined())
+    return schedule_tile(r.partials, r.rows, {{r.vector, r.runs}, plane, plane});
+  r.columns.update().reorder(r.lane, r.run, r.row);
+  return schedule_tile(r.partials, r.rows, {{r.columns, r.run}, {r.columns, r.row}, plane});
 }
 
 // Terms and keys are computed in vectors, and then counted one by one.
-Pipeline schedule_cpu(ScatterByRows s, const Target& target) {
+Pipeline schedule_cpu(ScatterByRows s) {
   s.partials.update().never_partition_all();
   vectorize(s.any.compute_at(s.partials, s.at.y).update().atomic(true), s.lanes, s.rows);
-  return schedule_tile(s.partials, s.rows, target, {s.partials, s.at.y}, {s.partials, s.at.z});
+  return schedule_tile(s.partials, s.rows,
+                       {{s.partials, s.at.y}, {s.partials, s.at.z}, {s.partials, s.at.w}});
 }
 
 }  // namespace halation::generators::pipeline

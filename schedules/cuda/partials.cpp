@@ -1,4 +1,4 @@
-// A thread for each result, and for each line of running sums.
+// A thread for each result, and for each segment of running sums.
 #include "generators/partials/schedule.h"
 #include "schedules/tuning/pipeline.h"
 
@@ -9,6 +9,7 @@ using namespace Halide;
 namespace {
 
 constexpr int threads = tuning::pipeline::cuda::partials_threads;
+constexpr int scan_threads = tuning::pipeline::cuda::block_threads;
 
 }  // namespace
 
@@ -19,12 +20,21 @@ void schedule_cuda(Join& j) {
   j.joined.compute_at(j.output, thread);
 }
 
-void schedule_cuda(Scan& s) {
+void schedule_cuda(SegmentTotals& s) {
+  const Var block("block"), thread("thread");
+  s.output.gpu_tile(s.segment, block, thread, scan_threads, TailStrategy::GuardWithIf)
+      .never_partition_all();
+}
+
+// A segment is loaded whole before any of it is stored.
+void schedule_cuda(ScanSegments& s) {
   const RVar block("block"), thread("thread");
   s.output.update()
       .allow_race_conditions()
-      .gpu_tile(s.at.y, block, thread, threads, TailStrategy::GuardWithIf)
+      .unroll(s.at.x)
+      .gpu_tile(s.at.y, block, thread, scan_threads, TailStrategy::GuardWithIf)
       .never_partition_all();
+  s.sums.compute_at(s.output, thread).unroll(s.item).update().unroll(s.later);
 }
 
 }  // namespace halation::generators::partials

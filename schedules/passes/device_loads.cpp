@@ -41,8 +41,8 @@ class SinkLoads : public IRMutator {
   }
 
   Stmt visit(const For* loop) override {
-    // The innermost loop over blocks.
-    if (!loop->name.ends_with(".block_id_x")) return IRMutator::visit(loop);
+    // The innermost loop over blocks. Its name gains a suffix where another has the same hash.
+    if (loop->name.find(".block_id_x") == std::string::npos) return IRMutator::visit(loop);
     Stmt body = loop->body;
     for (const LetStmt* let : std::views::reverse(sunk_))
       body = LetStmt::make(let->name, let->value, body);

@@ -8,6 +8,7 @@
 //   thread_registers  keeps a CUDA thread's sums in registers across barriers
 //   device_loads      keeps the host from reading the GPU's memory
 //   promises, remainder, shifts   finish what the intrinsics below begin, or mend a fault
+//   pipeline/         has those that only a pipeline's lowering links
 //
 // For example, `prefetch_into_cache(pipeline, 1024)` after a Func's `.prefetch(input, x, x, 0)`.
 // No pass may change a result. This file has the intrinsics that algorithms call.

@@ -1,5 +1,7 @@
 #include "schedules/passes/remainder.h"
 
+#include "schedules/passes/function_pass.h"
+
 namespace halation::generators {
 namespace {
 
@@ -38,18 +40,18 @@ Expr in_lanes(const Call* call, const Expr& a, const Expr& b) {
                  Call::PureIntrinsic));
 }
 
-class Remainders : public IRMutator {
+class Remainders : public FunctionPass {
  public:
-  explicit Remainders(const Target& target) : target_(target) {}
+  using FunctionPass::FunctionPass;
 
  protected:
-  using IRMutator::visit;
+  using FunctionPass::visit;
 
   Expr visit(const Call* call) override {
-    if (call->name != "fmod" && call->name != "fmodf") return IRMutator::visit(call);
+    if (call->name != "fmod" && call->name != "fmodf") return FunctionPass::visit(call);
     const std::vector<Expr> operands = mutate(call->args);
-    if (target_.has_gpu_feature()) {
-      const std::string name = target_.has_feature(Target::CUDA) ? "__nv_" + call->name : "fmod";
+    if (on_gpu()) {
+      const std::string name = is_cuda() ? "__nv_" + call->name : "fmod";
       return Call::make(call->type, name, operands, call->call_type);
     }
     const std::string a = unique_name('a');
@@ -57,9 +59,6 @@ class Remainders : public IRMutator {
     const Expr body = in_lanes(call, Variable::make(call->type, a), Variable::make(call->type, b));
     return Let::make(a, operands[0], Let::make(b, operands[1], body));
   }
-
- private:
-  Target target_;
 };
 
 }  // namespace

@@ -13,12 +13,38 @@ namespace work {
 
 inline constexpr double divide = 6, constant_divide = 3, integer_divide = 20;
 inline constexpr double exp = 20, pow = 50, rank_per_operand = 8;
+// A gather; and how many times as much a function costs where the C library takes each lane.
+inline constexpr double look_up = 16, lane_by_lane = 8;
 // Of an axis whose extent is not known.
 inline constexpr double likely_extent = 16;
+// What the sums of one loop have in common is given a name from so much on.
+inline constexpr double min_shared = 8;
 // A window of no more work is written out, and not looped over.
 inline constexpr double max_unrolled = 400;
 
 }  // namespace work
+
+// When each of compiler/planner/rewrites/ pays.
+namespace rewrites {
+
+// The most weights that are worked out while compiling, and operations to do so.
+inline constexpr long max_weights = 129L * 129, max_evaluated = 1 << 19;
+// The work of a weight that is worth a table, and of one that is worth a kernel of its own.
+inline constexpr double min_table_work = 2, min_stage_work = 8;
+// A list of a window's live points costs more for each than a loop over all.
+inline constexpr double max_live_share = 0.8;
+// A function of so few values is looked up where it costs so much.
+inline constexpr long max_short_keys = 1024, max_keys = 1 << 16;
+inline constexpr double min_function_work = 32, min_long_function_work = 150;
+// Of writing a level of runs, and of storing a stage so that there can be any.
+inline constexpr double level_work = 2, store_work = 20;
+inline constexpr int max_radix = 5;
+// A CUDA thread shares the parts of a shorter line among its own results. Levels fill its shared
+// memory.
+inline constexpr long max_cuda_line = 128;
+inline constexpr int max_cuda_levels = 2;
+
+}  // namespace rewrites
 
 // Whether a stage is inlined, kept in a tile buffer, or stored.
 namespace placement {
@@ -29,30 +55,79 @@ inline constexpr double trivial_work = 2;
 inline constexpr double tile_work = 3, memory_work = 80;
 // That scattered reads may compute again.
 inline constexpr double max_repeated_work = memory_work / 4;
-// In one kernel, past which memory costs little beside it.
-inline constexpr double max_work = 400;
+// In all, that a small stage may spend on computing another again.
+inline constexpr double max_weights_work = 50000;
+// Of a stage with a halo, past which memory costs little beside it; and the code of any kernel.
+inline constexpr double max_work = 400, max_code = 1000;
 // More would compute too much of each tile twice.
-inline constexpr int max_buffers = 6, max_halo = 16;
+inline constexpr int max_cpu_buffers = 12, max_cpu_rows = 64;
+inline constexpr int max_cuda_buffers = 6, max_cuda_halo = 32;
+// That read a stage which does not depend on them.
+inline constexpr double likely_candidates = 8;
+// A loop whose steps have more planes than this in all goes over the tile.
+inline constexpr long max_unrolled_planes = 12;
+// Halide's time grows with the square of a kernel's outputs.
+inline constexpr long max_outputs = 8;
+// With so many, a compiler that is given the arrays makes a plan for the length of short rows, or
+// for the extents of few weights.
+inline constexpr double many_rows = 4096, many_elements = 1 << 18, few_weights = 121;
+// `explain` names the line of a kernel that does more for each element.
+inline constexpr double costly_work = 500;
+// An array of so few has only its general kernel.
+inline constexpr long max_few_elements = 1024;
 // Taking an input's channels apart costs enough to do it once, for more taps than this.
 inline constexpr double max_interleaved_taps = 2;
-// Larger tables of weights are not examined for factors.
-inline constexpr long max_separated_weights = 65L * 65;
 // Sums in one pass. Each takes registers, and on CUDA a kilobyte of shared memory.
 inline constexpr long max_merged_sums = 12;
 
 }  // namespace placement
 
+// Halide's time for each part of a kernel, in seconds of one core. They decide only whether a very
+// large program gets all its kernels.
+namespace compiling {
+
+inline constexpr double cpu_kernel = 0.04, cuda_kernel = 0.11, buffer = 0.02,
+                        pair_of_buffers = 0.003;
+inline constexpr double operation = 0.0005, pair_of_names = 1.35e-7;
+inline constexpr double cores = 2, max_seconds = 45;
+
+}  // namespace compiling
+
 namespace cpu {
 
 // Long rows suit the prefetchers. A sliding window starts afresh in each tile, so those are tall.
 inline constexpr Size plain_tile{8192, 16}, sliding_tile{4096, 64}, line_tile{1 << 15, 1};
+inline constexpr Size buffered_line{4096, 1};
+// A tile is so many times as long as its halo, where it may be.
+inline constexpr int tile_per_halo = 8, max_rows = 2048;
 // A sliding tile narrows until its buffers' rows stay in the cache.
 inline constexpr int min_sliding_columns = 1024;
 inline constexpr double max_sliding_bytes = 64 << 10;
+// The same for one that a loop goes over.
+inline constexpr Size whole_tile{1024, 32};
+inline constexpr int min_whole_columns = 256;
+inline constexpr double max_whole_bytes = 256 << 10;
+// For a read that goes down the columns, and the side of the blocks that are turned in registers.
+inline constexpr Size turned_tile{256, 256};
+inline constexpr int turned_side = 16;
 // That the widest value of a formula takes: more would spill.
 inline constexpr int max_vectors = 2;
-// Of the caller's rows, which a kernel with tile buffers reads in bursts.
-inline constexpr int bytes_ahead = 4096;
+// A formula with a loop takes at least as many lanes as a vector has values of this size.
+// One with little code takes twice that.
+inline constexpr int max_loop_bytes = 2;
+inline constexpr double short_loop_code = 12;
+// The general kernel's images may be narrow.
+inline constexpr int max_general_lanes = 16, copied_lanes = 8;
+// With less other work for each look-up, a formula is taken an element at a time.
+inline constexpr double scalar_work = 3;
+inline constexpr int scalar_run = 16;  // of those, written out
+// Tasks take several planes each, while every thread has so many.
+inline constexpr long tasks_per_thread = 8;
+// A scan sums so many rows while they are in the cache, and so many columns in one task.
+inline constexpr long scan_rows = 4, scan_columns = 2048;
+inline constexpr int scan_lanes = 16;
+// Of the caller's rows, which a kernel with tile buffers asks for beyond the next.
+inline constexpr int bytes_ahead = 2048;
 // That a kernel with no tile buffers takes at once, as memory serves several best.
 inline constexpr int plain_rows = 4;
 // An element of a fused kernel costs about as much as so many of a copy.
@@ -66,24 +141,54 @@ namespace cuda {
 
 // A block. It is a single row of as many threads where the kernel has no y.
 inline constexpr int threads_x = 32, threads_y = 4, block_threads = threads_x * threads_y;
-// A block's tile, where its buffers are in shared memory, and the most that those may take.
-inline constexpr Size shared_tile{32, 16}, shared_line{512, 1};
-inline constexpr double max_shared_bytes = 44 << 10;
+// It is narrower where a box would otherwise take so many times the threads that it needs.
+inline constexpr double max_idle = 1.3;
+// With less of a plane in the interior, the general kernel takes it all.
+inline constexpr double min_interior_share = 0.75;
+// A block's tile, where its buffers are in shared memory, and the most that those may take. A later
+// one must spare a share of the work, which counts double with so many bytes.
+inline constexpr Size shared_tiles[]{{32, 16}, {32, 32}, {64, 16}, {64, 32}, {32, 64}, {128, 16}};
+inline constexpr Size shared_line{512, 1}, plain_tile{32, 32};
+inline constexpr double max_shared_bytes = 44 << 10, crowding_bytes = 96 << 10,
+                        min_tile_gain = 0.97;
+inline constexpr int max_row_padding = 7;
+// Of keeping an element there; and the taps from which an array is copied there first.
+inline constexpr double shared_work = 8;
+inline constexpr long min_copied_taps = 6;
+// The elements of a tile buffer that a thread computes together, by the code of one and of all.
+inline constexpr int run = 8, long_run = 16;
+inline constexpr double long_window_code = 60, max_run_code = 2000;
+// Windows that reach further take shared memory.
+inline constexpr long max_register_halo = 4;
+// A reduction of so few terms is a loop in each thread.
+inline constexpr long max_short_row = 64;
+// A reduction down the columns is cut into slices of at least so many rows.
+inline constexpr long min_slice = 64, max_slices = 256;
+// A thread sums so many terms of a scan.
+inline constexpr int scan_segment = 8;
 // A thread's tile in registers: the first that is small enough. Wider than four suits bytes alone.
 inline constexpr Size aligned_byte_tiles[]{{8, 8}};
 inline constexpr Size aligned_tiles[]{{4, 8}, {4, 4}, {4, 2}, {4, 1}};
 inline constexpr Size unaligned_tiles[]{{2, 8}, {2, 4}, {1, 4}, {1, 2}, {1, 1}};
 // Small enough: in operations, and in the values of one buffer, which are all in registers at once.
-inline constexpr double max_thread_code = 4000, max_thread_values = 300;
+inline constexpr double max_thread_code = 5000, max_thread_values = 300;
+// The same in a kernel that has only borders and small planes to do.
+inline constexpr double max_border_code = 600;
+// Of what a thread reads from shared memory; of the words that it loads; and of those where its
+// rows share none, so that more rows gain nothing.
+inline constexpr long max_kept_values = 200;
+inline constexpr double max_loaded_words = 310, max_unshared_words = 128;
+// With so many planes of 8-byte results, a thread takes one column, which stores whole sectors.
+inline constexpr long many_wide_results = 4;
 // For a tile that a .schedule file chose, past which compiling would take minutes.
-inline constexpr double max_chosen_code = 8 * max_thread_code;
+inline constexpr double max_chosen_code = 32000;
 // Times the work of an element, past which threads share tiles.
 inline constexpr double max_recomputed = 3;
 // Threads that join a block's states, before one joins theirs.
 inline constexpr int joiners = 16;
 // More are counted in global memory alone.
 inline constexpr int shared_bins = 1024;
-// Of the kernels that join partial results and scan, which have few of them; and what each joins.
+// Of the kernels that join partial results, which have few of them; and what each joins.
 inline constexpr int partials_threads = 64;
 inline constexpr long slots_per_thread = 32;
 // What `halation-pipe tune` tries.

@@ -15,8 +15,11 @@ TEST_CASE("halation-pipe feeds outputs back at the same moment", "[pipeline][ptx
   const std::string text =
       "input a[x]: i32\ninput b[x]: i32\noutput next_a[x]: i32 = b[x]\noutput next_b[x]: i32 = "
       "a[x] + b[x]\noutput top = max(x: b[x])\n";
-  if (only_compiles()) compiled(compiler::Program({"", text}), {});
-  if (only_compiles()) return;
+  if (only_compiles()) {
+    const halation_view pair = View(nullptr, HALATION_I32, {2});
+    CHECK(compiler::Pipeline({"", text}).load({pair, pair}, {HALATION_CUDA}).get() != nullptr);
+    return;
+  }
   const Shell shell;
   shell.write("fibonacci.pipe", text);
   shell.write("a.csv", "0\n0\n");
@@ -177,6 +180,36 @@ TEST_CASE("halation-pipe check and explain", "[pipe]") {
   CHECK_THAT(wrong.err, Catch::StartsWith("wrong.pipe:1:15: expected"));
 }
 
+TEST_CASE("explain gives the rewrites, every halo, the work and the costly line", "[pipe]") {
+  const Shell shell;
+  shell.write(
+      "t.pipe",
+      "input a[z, y, x]: u8\n"
+      "soft[z, y, x] = sum(k in -1..2, i in -3..3: a[z + k, y, x + i])\n"
+      "output o[z, y, x]: f32 = soft[z, y, x]\n"
+      "output far[y, x] = sum(j in -9..9, i in 0..99: abs(a[0, y + j, x + i] - a[0, y, x]))\n");
+  CHECK_THAT(shell.run("halation-pipe explain t.pipe").out,
+             Contains("rewrite soft: its window is taken one axis at a time") &&
+                 Contains("a[z, y, x]: u8, halo z -1..2 and x -3..3") &&
+                 Contains(" operations and 5 bytes for each element") &&
+                 Contains("costly  line 4: far takes every point") && !Contains("line 2"));
+}
+
+TEST_CASE("--repeat starts each time from the files, and prints once", "[pipe]") {
+  const Shell shell;
+  shell.write(
+      "t.pipe",
+      "input a[y, x]: i32\noutput b[y, x]: i32 = 2 * a[y, x]\noutput n = max(y, x: b[y, x])\n");
+  shell.write("a.csv", "1,2\n");
+  const std::string run = "halation-pipe run t.pipe --in a=a.csv --steps 3 --feed b=a --out b=";
+  const std::string once = shell.output_of(run + "once.csv");
+  const Outcome again = shell.run(run + "again.csv --repeat 4 --time");
+  CHECK(again.out == once);
+  CHECK_THAT(again.err, Contains("compute"));
+  CHECK(shell.read("again.csv") == "8,16\n");
+  CHECK(shell.run(run + "never.csv --repeat 0").status == 2);
+}
+
 TEST_CASE("halation-pipe compile makes all that a program needs, whatever the names", "[pipe]") {
   const Shell shell;
   shell.write("my filter.pipe",
@@ -206,6 +239,7 @@ TEST_CASE("halation-pipe tune writes a schedule that run follows", "[pipe]") {
   CHECK(outcome.status == 0);
   CHECK_THAT(outcome.err,
              Contains("stage s store: ") && Contains("ms against") && !Contains("dropped"));
+  CHECK(outcome.err.rfind("stage s ") < outcome.err.find("cpu "));
   CHECK_THAT(
       shell.read("t.schedule"),
       Catch::StartsWith("# By hand.\n\nversion 1\ncuda shared 64 by 8  # for the old card\n"));

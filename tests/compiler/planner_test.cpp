@@ -3,7 +3,7 @@
 
 #include "compiler/planner/explain.h"
 #include "compiler/planner/hoist.h"
-#include "compiler/planner/separate.h"
+#include "compiler/planner/rewrites/rewrites.h"
 #include "tests/support/pipeline_checks.h"
 
 namespace halation::test {
@@ -32,7 +32,8 @@ int id_of(const Graph& graph, const std::string& name) {
 }
 
 std::string plan_of(const compiler::Program& program) {
-  return describe_plan(program.plan(library_layouts(program.graph)[0]));
+  return compiler::Pipeline(program.source, {"t.schedule", schedule_text(program.schedule)})
+      .describe_plan();
 }
 
 TEST_CASE("A window is split where it is a row times a column", "[language]") {
@@ -49,7 +50,7 @@ TEST_CASE("A window is split where it is a row times a column", "[language]") {
     INFO(text);
     Graph split = graph_of(with_image(text));
     separate_windows(split);
-    CHECK((id_of(split, "o.rows") != compiler::none) == splits);
+    CHECK((id_of(split, "o.lines") != compiler::none) == splits);
   }
 }
 
@@ -74,7 +75,9 @@ TEST_CASE("The limbs of a sum are added up in one pass", "[language]") {
 TEST_CASE("A stage is placed by its halo and its cost", "[language]") {
   const std::vector<std::pair<std::string, Placement>> cases{
       {with_costly("output o[y, x] = s[y, x] * s[y, x]"), Placement::inlined},
-      {"s[y, x] = a[y, x] + 1\noutput o[y, x] = s[y, x - 1] + s[y, x + 1]", Placement::inlined},
+      {"s[y, x] = a[y, x] + 1\noutput o[y, x] = s[y - 1, x] + s[y + 1, x]", Placement::inlined},
+      // The CPU would otherwise copy a's row, to give it margins.
+      {"s[y, x] = a[y, x] + 1\noutput o[y, x] = s[y, x - 1] + s[y, x + 1]", Placement::tiled},
       {with_costly("output o[y, x] = s[y, x - 1] + s[y + 1, x]"), Placement::tiled},
       {with_costly("output o[y, x] = s[y // 4, x // 4]"), Placement::stored},
       {with_costly("output o[y, x] = s[0, x] + a[y, x]"), Placement::stored}};
@@ -85,14 +88,15 @@ TEST_CASE("A stage is placed by its halo and its cost", "[language]") {
   }
 }
 
-TEST_CASE("The interior has no borders, and its limits add up the halos of its tiles",
+TEST_CASE("CUDA's interior has no borders, and its limits add up the halos of its tiles",
           "[language]") {
   Graph graph = graph_of(
       with_image("s[y, x] = a[y, x - 1] + a[y, x + 2]\noutput o[y, x] = s[y, x - 3] + s[y, x]"));
+  graph.on_cuda = true;
   const compiler::Placements placements =
       place_stages(graph, {{id_of(graph, "s"), Placement::tiled}});
   const compiler::Fused interior =
-      fuse(graph, placements, {id_of(graph, "o")}, compiler::Part::interior)
+      fuse(graph, placements, {id_of(graph, "o")}, compiler::Part::registers)
           .value_or(compiler::Fused{});
   REQUIRE(interior.limits.size() == 1);
   CHECK((interior.limits[0].index.offset == compiler::Range{-4, 2}));
@@ -114,7 +118,7 @@ TEST_CASE("A row is one run of elements only where channels never meet", "[langu
                                          {"a[y, 2 * x, c]", false}}) {
     const compiler::Program program(
         {"t.pipe", std::string("input a[y, x, c = 3]: u8\noutput o[y, x, c] = ") + formula});
-    CHECK(program.plan({}).steps[0].flat.has_value() == is_flat);
+    CHECK(program.plan({}).steps[0].is_flat == is_flat);
   }
 }
 

@@ -7,15 +7,6 @@
 namespace halation::test {
 namespace {
 
-// Each backend has seeds of its own.
-std::pair<int, int> seeds() {
-  std::pair chosen =
-      on_gpu() || only_compiles() ? std::pair(0, 40) : std::pair(1000 * backend.isa, 16);
-  if (const char* text = std::getenv("HALATION_TEST_SEEDS"))
-    std::istringstream(text) >> chosen.first >> chosen.second;
-  return chosen;
-}
-
 // A program whose every element hangs on a rounding would test nothing.
 bool is_decidable(const compiler::Program& program) {
   Random random(0);
@@ -42,7 +33,7 @@ std::pair<RandomProgram, compiler::Program> valid_program(Random& random) {
 }
 
 TEST_CASE("Random pipelines agree with the interpreter", "[pipeline]") {
-  const auto [first, count] = seeds();
+  const auto [first, count] = chosen_seeds(40, 16);
   const int seed = GENERATE_COPY(range(first, first + count));
   Random random(seed);
   const auto [text, program] = valid_program(random);

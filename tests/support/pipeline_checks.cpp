@@ -20,9 +20,17 @@ const halation_pipeline* compiled(const compiler::Program& program,
   static std::vector<compiler::Code> kept;
   const halation_device device = on_gpu() || only_compiles() ? HALATION_CUDA : HALATION_CPU;
   return kept
-      .emplace_back(load(program, layout,
+      .emplace_back(load(program, {layout},
                          {device, device == HALATION_CUDA ? HALATION_ISA_BASELINE : backend.isa}))
       .get();
+}
+
+std::pair<int, int> chosen_seeds(int on_cuda, int on_cpu) {
+  std::pair chosen =
+      on_gpu() || only_compiles() ? std::pair(0, on_cuda) : std::pair(1000 * backend.isa, on_cpu);
+  if (const char* text = std::getenv("HALATION_TEST_SEEDS"))
+    std::istringstream(text) >> chosen.first >> chosen.second;
+  return chosen;
 }
 
 std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const compiler::Graph& graph,

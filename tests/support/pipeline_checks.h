@@ -16,6 +16,10 @@ compiler::Program example(const std::string& name);
 // For the backend, through the cache.
 const halation_pipeline* compiled(const compiler::Program& program, const compiler::Layout& layout);
 
+// The first and how many, which are those of HALATION_TEST_SEEDS if it is set. Each backend has
+// seeds of its own.
+std::pair<int, int> chosen_seeds(int on_cuda, int on_cpu);
+
 using LayoutChoice = std::function<Layout(const Shape&)>;
 
 // The outputs' values. It runs with the params' defaults, an exact workspace, and every array

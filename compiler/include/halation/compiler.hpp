@@ -127,6 +127,9 @@ class Pipeline {
   [[nodiscard]] std::string describe_types() const;
   [[nodiscard]] std::string describe_plan() const;
   [[nodiscard]] std::string describe_plan(const std::vector<halation_view>& inputs) const;
+  // The plan of that device alone.
+  [[nodiscard]] std::string describe_plan(const std::vector<halation_view>& inputs,
+                                          halation_device device) const;
 
   // Code that takes inputs of any size that have as many channels as these, and is fastest where
   // they are dense. This keeps it for the next call. CUDA's is never unloaded.
@@ -135,8 +138,8 @@ class Pipeline {
   // NAME.h and libNAME.a, for every layout, and the licences of what they hold.
   void write_library(const LibraryOptions& options) const;
 
-  // Lines of a .schedule file that are worth timing on that device, and the pipeline with one of
-  // them.
+  // Lines of a .schedule file that are worth timing on that device, the most promising first, and
+  // the pipeline with one of them.
   [[nodiscard]] std::vector<std::string> choices(halation_device device) const;
   [[nodiscard]] Pipeline with_choice(const std::string& line) const;
   // Its .schedule file. The comments and blank lines of an `earlier` one are kept.

@@ -1,17 +1,18 @@
 // Its kernel stores the terms, as a map would. The runtime then sums them in place.
-#include <algorithm>
-
 #include "compiler/planner/steps.h"
 
 namespace halation::compiler {
 
 StepTraits traits_of(const Array& array, const Scan& scan) {
-  return {.kind = HALATION_PROGRAM_SCAN,
-          .kept = array.axes,
-          .reduced = {scan.axis},
-          .verb = "summed along",
-          .scanned_position =
-              static_cast<int>(std::ranges::find(array.axes, scan.axis) - array.axes.begin())};
+  StepTraits traits{.kind = HALATION_PROGRAM_SCAN, .kept = array.axes, .verb = "summed along"};
+  for (int position = 0; const int axis : array.axes) {
+    if (axis == scan.axis || axis == scan.second_axis) {
+      traits.reduced.push_back(axis);
+      traits.scanned.push_back(position);
+    }
+    ++position;
+  }
+  return traits;
 }
 
 void prepare(PlannedGraph& graph, Array& /*array*/, Scan& scan) {

@@ -8,7 +8,7 @@ namespace halation::generators::pipeline {
 
 struct MapByRows {
   Rows rows;
-  Halide::RDom at;  // channel, lane, row of a band, run and band
+  Halide::RDom at;  // channel, lane, row of a band, run, band and plane
   Halide::Func output;
 };
 
@@ -20,6 +20,7 @@ struct MapOnGrid {
   Halide::Var element{"element"}, channel{"channel"}, row{"row"};
   Halide::RDom at{};  // element, channel and row, and then lane, block and plane
   Halide::Func stored{"stored"}, output{};
+  bool in_turn = false;  // whether a lane stores the elements of others
 };
 
 MapOnGrid map_on_grid(const Grid& grid);

@@ -6,6 +6,7 @@
 #include "generators/common/state.h"
 #include "generators/pipeline/lower.h"
 #include "generators/pipeline/partials.h"
+#include "generators/pipeline/prefetches.h"
 #include "generators/pipeline/schedule.h"
 #include "schedules/tuning/pipeline.h"
 
@@ -68,23 +69,33 @@ ReduceByRows reduce_by_rows(const Rows& rows) {
   const compiler::TileSize& size = kernel.step.tiling.cpu;
   const int64_t elements = int64_t{size.columns + contract::pipeline::cpu_columns} * size.rows;
   ReduceByRows r{rows};
-  r.row = RDom(0, rows.box.height, "row");
+  const Var& plane = rows.plane;
   r.runs = RDom(0, rows.runs, "runs");
-  const RDom lanes(0, rows.lanes, "lanes"), channel(0, kernel.channels(), "channel");
-
-  r.columns(r.lane, r.run) = sum.start(size.rows);
-  r.columns(r.lane, r.run) = sum.joined(state_of(r.columns(r.lane, r.run)),
-                                        rows.results(rows.column(r.lane, r.run), r.row));
-  r.vector(r.lane) = sum.start(elements);
-  r.vector(r.lane) = sum.joined(state_of(r.vector(r.lane)), state_of(r.columns(r.lane, r.runs)),
-                                rows.is_own(r.lane, r.runs));
-  r.total() = sum.start(elements);
-  r.total() = sum.joined(state_of(r.total()), state_of(r.vector(lanes)));
+  Tuple terms = rows.results(rows.column(r.lane, r.runs), 0, plane);
+  if (kernel.step.domain.y != compiler::none) {
+    r.row = RDom(0, rows.box.height, "row");
+    r.columns(r.lane, r.run, plane) = sum.start(size.rows);
+    r.columns(r.lane, r.run, plane) =
+        sum.joined(state_of(r.columns(r.lane, r.run, plane)),
+                   after_prefetches(rows, rows.results(rows.column(r.lane, r.run), r.row, plane),
+                                    r.run, r.row, plane));
+    terms = state_of(r.columns(r.lane, r.runs, plane));
+  }
+  r.vector(r.lane, plane) = sum.start(elements);
+  r.vector(r.lane, plane) =
+      sum.joined(state_of(r.vector(r.lane, plane)), terms, rows.is_own(r.lane, r.runs));
+  Func total = r.vector;
+  for (int half = rows.lanes / 2; half > 0; half /= 2) {
+    r.halves.emplace_back("half")(r.lane, plane) =
+        sum.joined(state_of(total(r.lane, plane)), state_of(total(r.lane + half, plane)));
+    total = r.halves.back();
+  }
 
   r.partials = declare_partials(kernel);
-  const std::vector<Expr> place{channel, kernel.launch.slot, kernel.launch.z};
+  r.at = RDom(0, kernel.channels(), 0, kernel.launch.depth, "at");
+  const std::vector<Expr> place{r.at.x, kernel.launch.slot, kernel.launch.z + r.at.y};
   r.partials(place) =
-      combine(sum.op(), r.partials(place), sum.partial(state_of(r.total()), channel));
+      combine(sum.op(), r.partials(place), sum.partial(state_of(total(0, r.at.y)), r.at.x));
   return r;
 }
 
@@ -125,7 +136,7 @@ ReduceOnGrid reduce_on_grid(const Grid& grid, int joiners) {
 Pipeline lower(const Kernel& kernel, const Target& target, const compiler::Reduce& /*reduce*/) {
   if (kernel.on_cuda())
     return schedule_cuda(reduce_on_grid(cuda_grid(kernel), tuning::pipeline::cuda::joiners));
-  return schedule_cpu(reduce_by_rows(cpu_rows(kernel, target)), target);
+  return schedule_cpu(reduce_by_rows(cpu_rows(kernel, target)));
 }
 
 }  // namespace halation::generators::pipeline

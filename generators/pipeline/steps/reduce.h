@@ -6,13 +6,15 @@
 
 namespace halation::generators::pipeline {
 
-// Down the columns first, in states as narrow as the tile's rows allow. Then along the runs, and
-// last across the lanes.
+// Down the columns first, if there is a y, in states as narrow as the tile's rows allow. Then along
+// the runs, and last across the lanes, by halves.
 struct ReduceByRows {
   Rows rows;
   Halide::Var lane{"lane"}, run{"run"};
   Halide::RDom row{}, runs{};
-  Halide::Func columns{"columns"}, vector{"vector"}, total{"total"}, partials{};
+  Halide::RDom at{};  // channel and plane
+  Halide::Func columns{"columns"}, vector{"vector"}, partials{};
+  std::vector<Halide::Func> halves = {};
 };
 
 ReduceByRows reduce_by_rows(const Rows& rows);

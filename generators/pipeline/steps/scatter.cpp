@@ -4,6 +4,7 @@
 #include "generators/common/state.h"
 #include "generators/pipeline/lower.h"
 #include "generators/pipeline/partials.h"
+#include "generators/pipeline/prefetches.h"
 #include "generators/pipeline/schedule.h"
 #include "schedules/tuning/pipeline.h"
 
@@ -40,15 +41,16 @@ ScatterByRows scatter_by_rows(const Rows& rows) {
   const Var run("run"), row("row");
   ScatterByRows s{rows};
   s.lanes = RDom(0, rows.lanes, "lanes");
-  s.any(run, row) = cast<bool>(0);
-  s.any(run, row) = s.any(run, row) || rows.results(rows.column(s.lanes, run), row)[0] != 0;
+  const std::vector<Expr> own{run, row, rows.plane};
+  s.any(own) = after_prefetches(rows, Tuple(cast<bool>(0)), run, row, rows.plane);
+  s.any(own) = s.any(own) || rows.results(rows.column(s.lanes, run), row, rows.plane)[0] != 0;
 
   s.partials = declare_partials(kernel);
-  s.at = RDom(0, rows.lanes, 0, rows.runs, 0, rows.box.height, "at");
-  const Binned element = binned(kernel, rows.results(rows.column(s.at.x, s.at.y), s.at.z));
-  s.at.where(s.any(s.at.y, s.at.z));
+  s.at = RDom(0, rows.lanes, 0, rows.runs, 0, rows.box.height, 0, kernel.launch.depth, "at");
+  const Binned element = binned(kernel, rows.results(rows.column(s.at.x, s.at.y), s.at.z, s.at.w));
+  s.at.where(s.any(s.at.y, s.at.z, s.at.w));
   const std::vector<Expr> place{element.bin, kernel.launch.slot,
-                                kept_part(kernel, kernel.launch.z)};
+                                kept_part(kernel, kernel.launch.z + s.at.w)};
   const Expr term = select(rows.is_own(s.at.x, s.at.y), cast<int64_t>(element.term), 0);
   s.partials(place) = combine(HALATION_PROGRAM_SUM, s.partials(place), term);
   return s;
@@ -94,7 +96,7 @@ ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins) {
 Pipeline lower(const Kernel& kernel, const Target& target, const compiler::Scatter& /*scatter*/) {
   if (kernel.on_cuda())
     return schedule_cuda(scatter_on_grid(cuda_grid(kernel), tuning::pipeline::cuda::shared_bins));
-  return schedule_cpu(scatter_by_rows(cpu_rows(kernel, target)), target);
+  return schedule_cpu(scatter_by_rows(cpu_rows(kernel, target)));
 }
 
 }  // namespace halation::generators::pipeline

@@ -10,7 +10,7 @@ namespace halation::generators::pipeline {
 struct ScatterByRows {
   Rows rows;
   Halide::RDom lanes{};
-  Halide::RDom at{};  // lane, run and row
+  Halide::RDom at{};  // lane, run, row and plane
   Halide::Func any{"any"}, partials{};
 };
 

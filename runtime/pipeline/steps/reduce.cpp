@@ -14,10 +14,13 @@ void run_reduce(Launches& launches) {
     launches.run(Slots::shared, 1);
     return;
   }
-  const View partials = launches.make_partials(launches.depth, launches.slots_per_plane());
+  // Rows that are one tile each need no joining.
+  const int64_t slots = launches.slots_per_plane();
+  const bool is_result = slots == 1 && launches.depth == launches.kept;
+  const View partials = launches.make_partials(launches.depth, slots, is_result);
   clear_partials(call, op, partials);
   launches.run(Slots::own, launches.threads());
-  join_partials(call, op, partials, launches.result);
+  if (!is_result) join_partials(call, op, partials, launches.result);
 }
 
 }  // namespace halation::detail::pipeline

@@ -1,0 +1,142 @@
+#include "compiler/planner/kernel.h"
+
+#include <algorithm>
+
+#include "compiler/ir/lanes.h"
+#include "compiler/planner/layout.h"
+#include "compiler/planner/steps.h"
+#include "compiler/planner/tiling.h"
+#include "contract/pipeline.h"
+#include "schedules/tuning/pipeline.h"
+
+namespace halation::compiler {
+namespace {
+
+void list_arguments(const PlannedGraph& graph, Step& step) {
+  step.extents = {step.domain.outer.begin(), step.domain.outer.end()};
+  step.extents.insert({step.domain.x, step.domain.y});
+  step.extents.erase(none);
+  std::vector<Value> formulas = step.general.formulas();
+  for (const Value formula : step.fastest().formulas()) formulas.push_back(formula);
+  for (const Value node : nodes_under(formulas)) {
+    if (node->op == Op::read) step.reads.insert(node->array());
+    if (node->op == Op::param) step.params.insert(node->param());
+    if (node->op == Op::extent || node->op == Op::border || node->op == Op::inside) {
+      step.extents.insert(node->axis());
+    }
+    for (const int loop : node->bound()) {
+      if (graph.variables[loop].axis != none) step.extents.insert(graph.variables[loop].axis);
+    }
+  }
+}
+
+void list_streamed(const PlannedGraph& graph, Step& step) {
+  const bool has_turns = turns(graph, step);
+  for (const Value node : nodes_under(step.fastest().formulas())) {
+    const int position = node->op == Op::read ? graph.dense_position(node->array()) : none;
+    if (position == none) continue;
+    Value index = node->operands[position];
+    if (index->op == Op::border && !graph.on_cuda) index = index->operands[0];
+    const std::optional<Affine> along = affine(graph, index, step.domain);
+    if ((along && along->axis == step.domain.x) || slope_along(graph, index, step.domain.x) != 0 ||
+        (!graph.on_cuda && index->reads && moves_along(graph, index, step.domain.x)) ||
+        (has_turns && is_turned(graph, step.domain, node))) {
+      step.streamed.insert(node->array());
+    }
+  }
+  if (!traits_of(graph.arrays[step.writes[0]]).has_partials)
+    step.streamed.insert(step.writes.begin(), step.writes.end());
+}
+
+// Whether x and the channel appear only where an interleaved array is read, in the same channel.
+bool is_flat(PlannedGraph& graph, const Domain& domain, const Fused& fused) {
+  const Value channel = graph.index(domain.channel);
+  const auto is_in_place = [&](Value node) {
+    if (node->op != Op::read || !graph.interleaved.contains(node->array())) return false;
+    const std::vector<int>& axes = graph.arrays[node->array()].axes;
+    const auto count_along = [&](int axis) {
+      return std::ranges::count_if(node->operands,
+                                   [&](Value index) { return moves_along(graph, index, axis); });
+    };
+    const int dense = graph.dense_position(node->array());
+    const std::optional<Tap> tap = tap_of(graph, node->operands[dense], domain.x, domain);
+    return node->operands.back() == channel && axes.back() == domain.channel &&
+           count_along(domain.channel) == 1 && count_along(domain.x) == 1 && tap && !tap->border;
+  };
+  std::vector<Value> formulas = fused.formulas();
+  for (const Value node : nodes_under(fused.formulas())) {
+    if (node->op == Op::temporary)
+      formulas.insert(formulas.end(), {node->operands[0], node->operands[1]});
+  }
+  const auto is_leaf = [&](Value node) { return node->op == Op::temporary || is_in_place(node); };
+  return std::ranges::none_of(nodes_under(formulas, is_leaf), [&](Value node) {
+    return node == channel || node == graph.index(domain.x);
+  });
+}
+
+// One of a few elements, such as a window's weights, is not worth a second kernel.
+bool wants_interior(const PlannedGraph& graph, const Array& array, const Domain& domain) {
+  const StepTraits traits = traits_of(array);
+  Range elements{1, 1};
+  for (const std::vector<int>* axes : {&traits.kept, &traits.reduced}) {
+    for (const int axis : *axes) elements = elements * Range{0, graph.axes[axis].fixed};
+  }
+  return domain.x != none &&
+         (elements.high == 0 || elements.high > tuning::pipeline::placement::max_few_elements);
+}
+
+std::optional<Step> cpu_step(PlannedGraph& graph, const Placements& placements, Step step,
+                             const Schedule& schedule) {
+  const Array& result = graph.arrays[step.writes[0]];
+  const std::optional<Fused> general = fuse(graph, placements, step.writes, Part::any_rows);
+  if (!general) return std::nullopt;
+  step.general = *general;
+  if (wants_interior(graph, result, step.domain)) {
+    if (graph.interleaved.contains(step.writes[0]) && !traits_of(result).has_partials &&
+        graph.axes[step.domain.channel].fixed > 1) {
+      step.interior = fuse(graph, placements, step.writes, Part::flat_rows);
+      step.is_flat = step.interior && is_flat(graph, step.domain, *step.interior);
+    }
+    if (!step.is_flat) step.interior = fuse(graph, placements, step.writes, Part::dense_rows);
+    if (!step.interior) return std::nullopt;
+    list_streamed(graph, step);
+  }
+  choose_cpu_tile(graph, step, schedule);
+  return step;
+}
+
+std::optional<Step> cuda_step(PlannedGraph& graph, const Placements& placements, Step step,
+                              const Schedule& schedule) {
+  if (wants_interior(graph, graph.arrays[step.writes[0]], step.domain))
+    step.interior = fuse(graph, placements, step.writes, Part::registers);
+  if (step.interior) list_streamed(graph, step);
+  choose_thread_tiles(graph, step, schedule);
+  if (step.tiling.aligned.columns == 0 && step.tiling.unaligned.columns == 0) {
+    step.interior.reset();
+    step.streamed.clear();
+  }
+  for (const Part part : {Part::shared, Part::direct}) {
+    // A kernel that is left the border alone is better short.
+    if (part == Part::shared && step.interior) continue;
+    const std::optional<Fused> general = fuse(graph, placements, step.writes, part);
+    if (!general) break;
+    step.general = *general;
+    if (choose_block_tile(graph, step, schedule)) return step;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Step> make_step(PlannedGraph& graph, const Placements& placements,
+                              const std::vector<int>& arrays, const Schedule& schedule) {
+  const Step empty{arrays, domain_of(graph, graph.arrays[arrays[0]]), {}};
+  std::optional<Step> step = graph.on_cuda ? cuda_step(graph, placements, empty, schedule)
+                                           : cpu_step(graph, placements, empty, schedule);
+  if (!step) return step;
+  list_arguments(graph, *step);
+  if (step->reads.size() + arrays.size() > contract::pipeline::max_arrays) step.reset();
+  return step;
+}
+
+}  // namespace halation::compiler
