@@ -20,8 +20,8 @@ endforeach()
 
 if(HALATION_BUILD_APPS)
   halation_add_pipeline(cross SOURCE cross.pipe)
-  add_library(halation_bench_pipes OBJECT native/pipelines.cpp)
-  target_link_libraries(halation_bench_pipes PUBLIC cross edges harris spots unsharp)
+  add_library(halation_bench_pipes OBJECT native/pipelines.cpp native/formulas.cpp)
+  target_link_libraries(halation_bench_pipes PUBLIC halation_compiler cross edges harris spots unsharp)
   target_link_libraries(halation_bench PRIVATE halation_bench_pipes)
   target_link_libraries(halation_bench_pipeline PRIVATE halation_bench_pipes)
 

@@ -42,7 +42,8 @@ def variants(row: Row, machine: Machine, prefix: str) -> Iterator[tuple[str, Siz
     """Each wanted variant's name, sizes and threads."""
     threads = {"": machine.threads, **machine.thread_variants}
     every = [(row.name + suffix, machine.sizes, count) for suffix, count in threads.items()]
-    every.append((row.name + ".odd", machine.sizes.odd(), machine.threads))
+    odd = (row.name + ".odd", machine.sizes.odd(), machine.threads)
+    every = every[-1:] if row.is_brief else [*every, odd]
     return (variant for variant in every if variant[0].startswith(prefix))
 
 
@@ -75,7 +76,7 @@ def run_workload(
         peers = machine.peers(row.name, inputs) if row and not options.no_peers else {}
     wrong = "; ".join(measure.mismatches(machine, work, contenders, peers))
     limits = measure.limits(machine, work)
-    rounds = ROUNDS if row else CASE_ROUNDS
+    rounds = ROUNDS if row and not row.is_brief else CASE_ROUNDS
     times = measure.medians(
         machine, contenders | peers | limits, work.calls_a_sample, rounds, peers
     )

@@ -33,6 +33,12 @@ class Cpu:
             products=1 << 18,
             events=16 << 20,
             batch_bytes=256 << 20,
+            frame_rows=1080,
+            frame_columns=1920,
+            short_rows=200_000,
+            feature_batch=16,
+            cube_side=256,
+            lattice_side=1024,
         )
         self.settle_seconds = SETTLE_SECONDS
         self.thread_variants = {".1t": 1}

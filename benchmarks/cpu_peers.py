@@ -10,6 +10,7 @@ from .library import Array
 from .linalg.cpu import addmv_peers, gemm_peers
 from .machine import NATIVE_CXX, Machine, NativePeers, Peers
 from .pipeline.cpu import pipe_peers
+from .plan.cpu import plan_peers
 from .reduce.cpu import reduce_peers
 from .stencil.cpu import stencil_peers
 
@@ -30,6 +31,8 @@ def peers_of(machine: Machine, row: str, inputs: list[Array]) -> Peers:
         return count_peers(machine, native(), row, inputs)
     if row.startswith("pipe."):
         return pipe_peers(machine, row, inputs)
+    if row.startswith(("plan.", "spelling.")):
+        return plan_peers(machine, row, inputs)
     if row.startswith("addmv."):
         return addmv_peers(machine, native(), inputs)
     return gemm_peers(machine, native(), inputs)

@@ -9,6 +9,7 @@ from .library import Array
 from .linalg.cuda import addmv_peers, gemm_peers
 from .machine import Contender, NativePeers, Peers
 from .pipeline.cuda import pipe_peers
+from .plan.cuda import plan_peers
 from .reduce.cuda import grey, reduce_peers
 from .stencil.cuda import stencil_peers
 from .workload import Sizes
@@ -33,6 +34,13 @@ class Cuda:
             products=1 << 20,
             events=64 << 20,
             batch_bytes=1 << 30,
+            frame_rows=4 * 1080,
+            frame_columns=4 * 1920,
+            short_rows=64 * 200_000,
+            feature_batch=16 * 16,
+            cube_side=768,
+            lattice_side=4096,
+            on_gpu=True,
         )
         self.thread_variants: dict[str, int] = {}
         self.threads = 1
@@ -78,6 +86,8 @@ class Cuda:
             return event_peers(self, self._counts, row, inputs)
         if row.startswith("pipe."):
             return pipe_peers(row, inputs)
+        if row.startswith(("plan.", "spelling.")):
+            return plan_peers(self._npp, row, inputs)
         if row.startswith("addmv."):
             return addmv_peers(self.native, inputs)
         return gemm_peers(self.native, inputs)
@@ -105,7 +115,7 @@ class Cuda:
 
     @cached_property
     def _npp(self) -> NativePeers:
-        return NativePeers(NVCC, "npp_peers.cu", ["-lnppif", "-lnppicc", "-lnppist"])
+        return NativePeers(NVCC, "npp_peers.cu", ["-lnppif", "-lnppig", "-lnppicc", "-lnppist"])
 
     @cached_property
     def _counts(self) -> NativePeers:

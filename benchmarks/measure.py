@@ -51,12 +51,16 @@ def mismatches(machine: Machine, work: Workload, ours: Peers, peers: Peers) -> I
     for name, contender in (ours | peers).items():
         result = contender().reshape(work.output_shape)
         first = result if first is None else first
+        if name in peers and work.odd_share:
+            if (share := np.mean(machine.fetch(result) != machine.fetch(first))) > work.odd_share:
+                yield f"{name} differs from Halation in {share:.2%} of the elements"
+            continue
         errors = [
             np.abs(machine.fetch(result[top : top + len(band)]) - band).max()
             for top, band in work.expected.items()
         ]
         rounding = work.peer_rounding if name in peers else 0
-        if not np.max(errors) <= work.tolerance + rounding:
+        if not np.max(errors, initial=0) <= work.tolerance + rounding:
             yield f"{name} is {np.max(errors)} from the reference"
         elif not (apart := machine.difference(result, first)) <= 2 * work.tolerance + rounding:
             yield f"{name} is {apart} from Halation"

@@ -15,6 +15,7 @@ from .rows import ROWS
 
 ROOT = Path(__file__).parent.parent
 ROW_TARGETS = {row.name: row.targets for row in ROWS}
+FULL_ROWS = [row.name for row in ROWS if not row.is_brief]
 # What a device's headline adds to a row's name.
 HEADLINE = {"cpu": ".1t", "cuda": ""}
 IN_README = {
@@ -32,6 +33,8 @@ IN_README = {
     "count.dense": "Thresholded events into bins",
     "pipe.edges": "A pipeline: grey, edges and their count",
     "pipe.harris": "A pipeline: Harris corners",
+    "plan.tophat": "A pipeline: a top-hat by a disk of radius 20",
+    "plan.stereo": "A pipeline: block matching, 64 disparities",
 }
 
 Results = dict[tuple[str, str], Result]
@@ -94,7 +97,7 @@ def device_table(results: Results, device: str) -> str:
         more = (cell for end in others for cell in figures(results[name + end, device]))
         return [name, *times(first), *figures(first), *more, *target_cells(first)]
 
-    rows = map(cells, ROW_TARGETS)
+    rows = map(cells, FULL_ROWS)
     return f"{caption}\n\n" + table([*headings, "Target ratio", "Target share"], rows)
 
 
@@ -180,6 +183,16 @@ def headlines(results: Results, name: str) -> Iterator[Result]:
     return (results[name + end, device] for device, end in HEADLINE.items())
 
 
+def spellings_table(results: Results) -> str:
+    def cells(name: str) -> Iterator[str]:
+        yield name
+        for result in headlines(results, name):
+            yield from (milliseconds(result.ms), result.peer or "", figures(result)[0])
+
+    headings = ["Row", "CPU, ms", "Fastest peer", "Ratio", "GPU, ms", "Peer", "Ratio"]
+    return table(headings, (list(cells(row.name)) for row in ROWS if row.is_brief))
+
+
 def readme_table(results: Results) -> str:
     def cells(name: str) -> Iterator[str]:
         yield IN_README[name]
@@ -205,8 +218,8 @@ def pages(results: Results) -> dict[Path, str]:
     blocks = {device: device_table(results, device) for device in HEADLINE}
     blocks |= {"files": files_table(results), "headlines": readme_table(results)}
     blocks |= {"grid": grid_table(results), "reductions": reductions_table(results)}
-    blocks["python"] = python_table(results)
-    every = (result for name in ROW_TARGETS for result in headlines(results, name))
+    blocks |= {"python": python_table(results), "spellings": spellings_table(results)}
+    every = (result for name in FULL_ROWS for result in headlines(results, name))
     bars = [(result, targets_of(result)) for result in every if result.peer]
     texts = (ROOT / "README.md", ROOT / "docs/reference/performance.md")
     return {page: filled(page, blocks) for page in texts} | {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
-NAME_WIDTH = 30
+NAME_WIDTH = 34
 ODD_SHARE = 0.7
 AT_THE_LIMIT = 0.95
 FILE_TARGETS = {"vips": 1.0, "ImageMagick": 2.0}

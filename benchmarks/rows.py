@@ -3,7 +3,17 @@
 from .count.rows import COUNT_ROWS
 from .linalg.rows import LINALG_ROWS
 from .pipeline.rows import PIPE_ROWS
+from .plan.rows import PLAN_ROWS
+from .plan.spellings import SPELLING_ROWS
 from .reduce.rows import REDUCE_ROWS
 from .stencil.rows import STENCIL_ROWS
 
-ROWS = [*STENCIL_ROWS, *REDUCE_ROWS, *LINALG_ROWS, *COUNT_ROWS, *PIPE_ROWS]
+ROWS = [
+    *STENCIL_ROWS,
+    *REDUCE_ROWS,
+    *LINALG_ROWS,
+    *COUNT_ROWS,
+    *PIPE_ROWS,
+    *PLAN_ROWS,
+    *SPELLING_ROWS,
+]

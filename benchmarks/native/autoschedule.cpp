@@ -11,7 +11,7 @@
 #include "compiler/planner/fuse.h"
 #include "compiler/planner/hoist.h"
 #include "compiler/planner/layout.h"
-#include "compiler/planner/separate.h"
+#include "compiler/planner/rewrites/rewrites.h"
 #include "compiler/planner/steps.h"
 #include "generators/common/borders.h"
 #include "generators/pipeline/numbers.h"
@@ -29,6 +29,7 @@ class PlainStages {
       : graph_(assume_axes(compiler::check(text), {compiler::Layout::Channels::planar})),
         side_(side),
         on_cuda_(on_cuda) {
+    graph_.on_cuda = true;  // whose general kernel copies no rows
     hoist_reductions(graph_);
     separate_windows(graph_);
     compiler::Placements placements;
@@ -37,7 +38,7 @@ class PlainStages {
       if (graph_.arrays[id].is<compiler::Input>()) {
         declare_input(id);
       } else if (const auto fused = graph_.arrays[id].is_computed()
-                                        ? fuse(graph_, placements, {id}, compiler::Part::general)
+                                        ? fuse(graph_, placements, {id}, compiler::Part::direct)
                                         : std::nullopt) {
         define_stage(id, fused->results);
       }

@@ -1,7 +1,8 @@
-// NPP as a peer, on square images, and with the edge border. The harness compares each result
+// NPP as a peer, with the edge border. The harness compares each result
 // with the reference, which is what catches a failed call.
 #include <nppi_color_conversion.h>
 #include <nppi_filtering_functions.h>
+#include <nppi_geometry_transforms.h>
 #include <nppi_statistics_functions.h>
 
 #include <cstdint>
@@ -30,6 +31,10 @@ const NppStreamContext& context() {
 
 NppiSize square(int side) {
   return {side, side};
+}
+
+NppiSize frame(int height, int width) {
+  return {width, height};
 }
 
 NppiPoint centre(int size) {
@@ -119,6 +124,30 @@ void npp_count_u8(const uint8_t* input, int64_t side, int64_t level, int* count)
   nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(square(side), 2, &bytes, context());
   nppiHistogramEven_8u_C1R_Ctx(input, side, square(side), count, 2, level + 1, 256,
                                static_cast<uint8_t*>(workspace(bytes)), context());
+}
+
+void npp_integral(const Npp8u* input, Npp32s* output, int64_t height, int64_t width) {
+  nppiIntegral_8u32s_C1R_Ctx(input, width, output, (width + 1) * sizeof(Npp32s),
+                             frame(height, width), 0, context());
+}
+
+void npp_flip(const Npp8u* input, Npp8u* output, int64_t height, int64_t width) {
+  nppiMirror_8u_C3R_Ctx(input, 3 * width, output, 3 * width, frame(height, width),
+                        NPP_VERTICAL_AXIS, context());
+}
+
+void npp_bilateral(const Npp8u* input, Npp8u* output, int64_t height, int64_t width, int64_t radius,
+                   int64_t range, int64_t space) {
+  nppiFilterBilateralGaussBorder_8u_C1R_Ctx(input, width, frame(height, width), {0, 0}, output,
+                                            width, frame(height, width), radius, 1, range * range,
+                                            space * space, NPP_BORDER_REPLICATE, context());
+}
+
+void npp_match(const Npp8u* input, Npp32f* output, int64_t height, int64_t width,
+               const Npp8u* pattern, int64_t side) {
+  nppiSqrDistanceValid_Norm_8u32f_C1R_Ctx(input, width, frame(height, width), pattern, side,
+                                          square(side), output, (width - side + 1) * sizeof(Npp32f),
+                                          context());
 }
 
 }  // extern "C"

@@ -49,8 +49,10 @@ def laplace3d(volume: Array, out: Array) -> None:
 
 
 @cache
-def compiled(loop: Callable[[Array, Array], None], is_parallel: bool) -> Callable[..., object]:
-    function: Callable[..., object] = numba.njit(parallel=is_parallel, fastmath=True)(loop)
+def compiled(loop: Callable[..., None], is_parallel: bool) -> Callable[..., object]:
+    function: Callable[..., object] = numba.njit(
+        parallel=is_parallel, fastmath=True, error_model="numpy"
+    )(loop)
     return function
 
 

@@ -82,7 +82,8 @@ def filtered(build: Library, image: Array, kind: Filter, size: int, calls: int =
     def reference(rows: Array) -> Reals:
         return build.reference("filter", [rows, np.array([kind, size])], rows.shape)
 
-    return workload(image, sampled(image, size // 2, reference), (kind, size), calls)
+    halo = 4 * size if kind == Filter.GAUSSIAN else size // 2
+    return workload(image, sampled(image, halo, reference), (kind, size), calls)
 
 
 def weighted(build: Library, image: Array, weights: Array) -> Workload:

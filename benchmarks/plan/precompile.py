@@ -1,0 +1,22 @@
+"""Compiles the formulas for CUDA into the cache, for a bundle: a GPU machine may have no Halide."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import halation as hl
+
+from ..cpu import Cpu
+from ..library import Library
+from .rows import PLAN_ROWS
+from .spellings import SPELLING_ROWS
+
+if __name__ == "__main__":
+    # Large enough to have the plans that the GPU's sizes have.
+    sizes = replace(Cpu().sizes, frame_rows=500, frame_columns=600, cube_side=70, lattice_side=70)
+    for row in (*PLAN_ROWS, *SPELLING_ROWS):
+        assert callable(row.make)
+        work = row.make(sizes, Library(Path(sys.argv[1])))
+        pipeline = hl.Pipeline(work.text)
+        shapes = [array.shape for array in work.inputs[: len(pipeline.inputs)]]
+        pipeline.compile(*shapes, device="cuda")
