@@ -20,9 +20,9 @@ class WholeVectors : public IRMutator {
       return lanes == 1 ? vector : simplify(Shuffle::make_extract_element(vector, which));
     };
     // The test may have been given a name, and only one that is seen to be a scalar branches.
-    if (call->is_intrinsic(Call::if_then_else) && tests_.contains(name_of(call->args[0]))) {
+    if (call->is_intrinsic(Call::if_then_else) && is_test(call->args[0])) {
       return Call::make(call->type, Call::if_then_else,
-                        {lane(call->args[0], 0), mutate(call->args[1]), mutate(call->args[2])},
+                        {lane(mutate(call->args[0]), 0), arm(call->args[1]), arm(call->args[2])},
                         call->call_type);
     }
     if (call->name != marker) return IRMutator::visit(call);
@@ -34,28 +34,38 @@ class WholeVectors : public IRMutator {
     return lanes == 1 ? test : Broadcast::make(test, lanes);
   }
 
-  Expr visit(const Let* let) override {
-    remember(let->name, let->value);
-    return IRMutator::visit(let);
-  }
-
-  Stmt visit(const LetStmt* let) override {
-    remember(let->name, let->value);
-    return IRMutator::visit(let);
-  }
+  Expr visit(const Let* let) override { return visit_let<Expr>(let); }
+  Stmt visit(const LetStmt* let) override { return visit_let<Stmt>(let); }
 
  private:
-  static std::string name_of(const Expr& value) {
+  template <class Body, class Binding>
+  Body visit_let(const Binding* let) {
+    const ScopedBinding<Expr> known(values_, let->name, let->value);
+    Body body = mutate(let->body);
+    if (moved_.erase(let->name) > 0 && !stmt_or_expr_uses_var(body, let->name)) return body;
+    return Binding::make(let->name, mutate(let->value), body);
+  }
+
+  [[nodiscard]] Expr value_of(const Expr& value) const {
     const auto* const variable = value.as<Variable>();
-    return variable != nullptr ? variable->name : "";
+    return variable != nullptr && values_.contains(variable->name) ? values_.get(variable->name)
+                                                                   : value;
   }
 
-  void remember(const std::string& name, const Expr& value) {
-    if (const Call* const call = value.as<Call>(); call != nullptr && call->name == marker)
-      tests_.insert(name);
+  [[nodiscard]] bool is_test(const Expr& value) const {
+    const Expr own = value_of(value);
+    return own.as<Call>() != nullptr && own.as<Call>()->name == marker;
   }
 
-  std::set<std::string> tests_;
+  // Halide names the arms of a branch that is used twice, and would then load both, whichever is
+  // outside its array.
+  Expr arm(const Expr& value) {
+    if (const auto* const variable = value.as<Variable>()) moved_.insert(variable->name);
+    return mutate(value_of(value));
+  }
+
+  Scope<Expr> values_;
+  std::set<std::string> moved_;
 };
 
 }  // namespace
