@@ -1,8 +1,10 @@
-# halation_add_pipeline(NAME SOURCE file.pipe [ISAS baseline|avx2|avx512|cuda...])
+# halation_add_pipeline(NAME SOURCE file.pipe [ISAS baseline|avx2|avx512|cuda...]
+#                       [INPUTS "image[y, x]: u8"...] [SET const=number...])
 #
-# Adds the library NAME, whose header is NAME.h. A .schedule file beside the source is followed.
+# Adds the library NAME, whose header is NAME.h. A .schedule file beside the source is followed. INPUTS
+# declares those that the source leaves open.
 function(halation_add_pipeline name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SOURCE ISAS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SOURCE "ISAS;INPUTS;SET")
   if(NOT arg_SOURCE OR arg_UNPARSED_ARGUMENTS OR NOT name MATCHES "^[A-Za-z][A-Za-z0-9_]*$")
     message(FATAL_ERROR "Write halation_add_pipeline(NAME SOURCE file.pipe), with a NAME that C allows.")
   endif()
@@ -15,12 +17,15 @@ function(halation_add_pipeline name)
   file(GLOB schedule CONFIGURE_DEPENDS "${schedule}")
   list(TRANSFORM schedule PREPEND --schedule= OUTPUT_VARIABLE flags)
   list(TRANSFORM arg_ISAS PREPEND --isa=)
+  list(TRANSFORM arg_INPUTS PREPEND --input=)
+  list(TRANSFORM arg_SET PREPEND --set=)
 
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.pipeline")
   add_custom_command(
     OUTPUT "${folder}/lib${name}.a" "${folder}/${name}.h"
     COMMAND Halation::pipe compile "${source}" --name ${name} --out-dir "${folder}" --no-runtime
-            ${flags} ${arg_ISAS}
+            ${flags} ${arg_ISAS} ${arg_INPUTS} ${arg_SET} --depfile "${folder}/${name}.d"
+    DEPFILE "${folder}/${name}.d"
     DEPENDS "${source}" ${schedule} Halation::pipe Halation::compiler_library Halation::lower
     COMMENT "Compiling the pipeline ${name}"
     VERBATIM)

@@ -13,6 +13,9 @@ inline constexpr int aligned_elements = 4;  // in one access of an aligned CUDA 
 // A loop of more f32 terms adds them up in f64.
 inline constexpr int64_t longest_f32_sum = 256;
 
+// The elements that a list or labels are made of, whose positions are i32.
+inline constexpr int64_t max_marks = INT32_MAX - 127;
+
 inline constexpr size_t max_arrays = 40;
 inline constexpr int64_t max_elements = int64_t{1} << 40;  // of an array, and terms of a reduction
 

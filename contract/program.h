@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Raised with any change to these structs, or to contract/pipeline.h. */
-#define HALATION_PROGRAM_VERSION 4
+#define HALATION_PROGRAM_VERSION 5
 
 #define HALATION_LIST(type) \
   struct {                  \
@@ -18,10 +18,15 @@
 typedef enum halation_program_kind {
   HALATION_PROGRAM_INPUT,
   HALATION_PROGRAM_TABLE,
+  HALATION_PROGRAM_PAST,
   HALATION_PROGRAM_MAP,
   HALATION_PROGRAM_REDUCE,
   HALATION_PROGRAM_SCATTER,
-  HALATION_PROGRAM_SCAN
+  HALATION_PROGRAM_SCAN,
+  HALATION_PROGRAM_RECURRENCE,
+  HALATION_PROGRAM_MASK,
+  HALATION_PROGRAM_LIST,
+  HALATION_PROGRAM_COMPONENTS
 } halation_program_kind;
 
 typedef enum halation_program_op {
@@ -31,7 +36,7 @@ typedef enum halation_program_op {
   HALATION_PROGRAM_MAXIMUM
 } halation_program_op;
 
-/* '#' pushes the value, and 'e' the extent of that axis. '+', '-', '*', '/', '%', and '<' and '>'
+/* '#' pushes the value, 'e' the extent of that axis, and 'p' that param. '+', '-', '*', '/', '%', and '<' and '>'
  * for the smaller and the larger, replace two numbers by one. */
 typedef struct halation_program_term {
   int32_t operation;
@@ -41,7 +46,9 @@ typedef struct halation_program_term {
 typedef struct halation_program_axis {
   const char* name;
   int64_t fixed, assumed; /* by the source and by the plan, or 0 */
+  int64_t limit;          /* of the list whose length it is, or 0 */
   int32_t is_channel;
+  int32_t is_listed; /* whether its extent is a list's length, or is made from one */
   HALATION_LIST(halation_program_term) formula;
 } halation_program_axis;
 
@@ -56,6 +63,7 @@ typedef struct halation_program_array {
   int32_t dense_position; /* of the axis that rows lie along, or -1 */
   int32_t interleaved;    /* whether the last axis lies within those rows */
   int32_t is_dense;       /* whether its step needs it with no gaps, in C order */
+  int32_t past_of;        /* the recurrence whose memory it is, or -1 */
   HALATION_LIST(int32_t) axes;
   HALATION_LIST(halation_program_need) needs;
   HALATION_LIST(uint64_t) entries; /* a table's bytes */
@@ -79,6 +87,8 @@ typedef struct halation_program_step {
   int32_t x, y, channel; /* axes, or -1 */
   int32_t kept;          /* how many of the outer axes a reduction keeps */
   int32_t op;
+  int32_t is_backward, is_coupled, is_by_lines; /* of a recurrence */
+  int32_t connectivity;
   HALATION_LIST(int32_t) scanned; /* positions */
   HALATION_LIST(int32_t) outer, extents, params, reads, writes, streamed;
   HALATION_LIST(halation_program_limit) limits;
@@ -86,8 +96,13 @@ typedef struct halation_program_step {
       cuda_general;
 } halation_program_step;
 
+typedef struct halation_program_assumed {
+  int64_t param, value;
+} halation_program_assumed;
+
 typedef struct halation_program_plan {
   int32_t on_cuda;
+  HALATION_LIST(halation_program_assumed) params;
   HALATION_LIST(halation_program_axis) axes;
   HALATION_LIST(halation_program_array) arrays;
   HALATION_LIST(halation_program_step) steps;
@@ -96,6 +111,8 @@ typedef struct halation_program_plan {
 typedef struct halation_program_param {
   const char* name;
   int32_t type;
+  int32_t sizes;                 /* whether an extent is made of it */
+  HALATION_LIST(uint64_t) range; /* nothing, or its least and its most, as elements of its type */
   HALATION_LIST(int32_t) fills; /* the arrays of integers whose border it is */
 } halation_program_param;
 

@@ -43,14 +43,14 @@ function(halation_add_generators family)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-foreach(family transfer stencil reduce count partials)
+foreach(family transfer positions stencil reduce count partials)
   halation_add_generators(${family} ${family}/*.cpp)
 endforeach()
 halation_add_generators(addmv linalg/addmv*.cpp linalg/epilogue.cpp)
 halation_add_generators(gemm linalg/gemm*.cpp)
 
 halation_add_halide_runtime(halation_transfer_generator)
-foreach(folder transfer stencil reduce linalg count partials)
+foreach(folder transfer positions stencil reduce linalg count partials)
   include(${folder}/variants.cmake)
 endforeach()
 

@@ -16,6 +16,7 @@ target_link_libraries(halation_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
                       $<BUILD_LOCAL_INTERFACE:Halide::Runtime>)
 target_compile_definitions(halation_runtime PRIVATE HALATION_VERSION="${PROJECT_VERSION}")
 halation_link_kernels(halation_runtime transfer)
+halation_link_kernels(halation_runtime positions)
 halation_reuse_headers(halation_runtime)
 
 add_library(halation INTERFACE)

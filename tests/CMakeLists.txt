@@ -39,8 +39,9 @@ add_dependencies(halation-tests halation_shared)
 
 if(HALATION_BUILD_APPS)
   halation_sources(sources apps compiler fuzz)
-  target_sources(halation_test_cases PRIVATE ${sources} reference/estimate.cpp reference/interpreter.cpp
-                 reference/pipe_reader.cpp support/image_files.cpp support/pipeline_checks.cpp
+  target_sources(halation_test_cases PRIVATE ${sources} reference/estimate.cpp reference/formula_reader.cpp
+                 reference/interpreter.cpp reference/pipe_reader.cpp reference/terms.cpp
+                 support/image_files.cpp support/pipeline_checks.cpp support/random_applications.cpp
                  support/random_program.cpp support/random_rewrites.cpp support/shell.cpp)
   target_link_libraries(halation_test_cases PUBLIC halation_compiler edges harris spots unsharp)
   # Static where it can be, so that a bundle needs no GMP.

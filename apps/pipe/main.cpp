@@ -1,9 +1,11 @@
 // halation-pipe: checks, explains, runs, tunes and compiles a pipeline.
 #include <iostream>
+#include <regex>
 
 #include "apps/common/command_line.h"
 #include "apps/io/number_text.h"
-#include "apps/pipe/request.h"
+#include "apps/pipe/operands.h"
+#include "apps/pipe/runner.h"
 #include "apps/pipe/signals.h"
 
 namespace halation::apps {
@@ -25,30 +27,62 @@ void print(const std::string& text) {
   if (!(std::cout << text << std::flush)) fail("standard output cannot be written");
 }
 
-void check_pipeline(const PipeRequest& request, Batch& /*batch*/) {
-  const compiler::Pipeline pipeline = read_pipeline(request);
-  pipeline.check();
-  print(pipeline.describe_types());
+// Only a call gives a param its value.
+void require_no_params(const Checked& checked) {
+  param_values(checked, false);
+  if (!checked.params.empty())
+    fail<UsageError>("--set: ", checked.params[0].first, " is a param, which each call gives");
 }
 
-void explain_pipeline(const PipeRequest& request, Batch& /*batch*/) {
-  const compiler::Pipeline pipeline = read_pipeline(request);
-  print(pipeline.describe_types() + '\n' + pipeline.describe_plan());
+// As make reads it, and so CMake and Ninja.
+void write_depfile(const std::string& path, const std::filesystem::path& target,
+                   const std::vector<compiler::Source>& used) {
+  const auto escaped = [](const std::filesystem::path& file) {
+    const std::string text = std::filesystem::absolute(file);
+    return std::regex_replace(std::regex_replace(text, std::regex("[ #:]"), "\\$&"),
+                              std::regex("[$]"), "$$$$");
+  };
+  std::string text = escaped(target) + ':';
+  for (const compiler::Source& file : used) text += ' ' + escaped(file.path);
+  io::about(path, [&] {
+    io::TemporaryFile file(path);
+    file.output().print(text + '\n');
+    file.close();
+    file.publish();
+  });
 }
 
-void compile_pipeline(const PipeRequest& request, Batch& /*batch*/) {
+void check_pipeline(const PipeRequest& request, Batch& batch) {
+  const Checked checked = read_pipeline(request, batch);
+  require_no_params(checked);
+  checked.pipeline.check();
+  print(checked.pipeline.describe_types());
+}
+
+void explain_pipeline(const PipeRequest& request, Batch& batch) {
+  const Checked checked = read_pipeline(request, batch);
+  const std::vector<uint64_t> params = param_values(checked, false);
+  print(checked.pipeline.describe_types() + '\n' +
+        checked.pipeline.describe_plan(addresses_of(params).data()));
+}
+
+void compile_pipeline(const PipeRequest& request, Batch& batch) {
   const std::string name =
       request.name.empty()
           ? compiler::identifier(std::filesystem::path(request.source).stem().string())
           : request.name;
-  const compiler::Pipeline pipeline = read_pipeline(request);
+  const Checked checked = read_pipeline(request, batch);
+  require_no_params(checked);
+  const std::filesystem::path folder = request.out_dir.empty() ? "." : request.out_dir;
   const DeferredSignals signals;
-  pipeline.write_library({.name = name,
-                          .folder = request.out_dir.empty() ? "." : request.out_dir,
-                          .isas = request.isas,
-                          .with_runtime = !request.without_runtime,
-                          .listings = request.listings,
-                          .limits = signals.limits()});
+  checked.pipeline.write_library({.name = name,
+                                  .folder = folder,
+                                  .isas = request.isas,
+                                  .with_runtime = !request.without_runtime,
+                                  .listings = request.listings,
+                                  .limits = signals.limits()});
+  if (!request.depfile.empty())
+    write_depfile(request.depfile, folder / ("lib" + name + ".a"), checked.used);
 }
 
 class Commands {
@@ -101,6 +135,7 @@ class Commands {
     };
     add_values(compile, "--isa", add_isa, "Compile for these alone", "baseline|avx2|avx512|cuda")
         .split_at_commas();
+    add_text(compile, "--depfile", request_.depfile, "Write the files that it uses, for a build");
     add_switch(compile, "--no-runtime", request_.without_runtime,
                "Leave out what Halation::pipeline has");
     add_switch(compile, "--listings", request_.listings,
@@ -128,13 +163,17 @@ class Commands {
     add_text(own, "source", request_.source, "A .pipe file").required();
     add_text(own, "--schedule", request_.schedule,
              "By default, the .schedule file beside the source, if any");
+    add_assignments(own, "--set", request_.numbers, "NAME=NUMBER", "A param's or a const's value");
+    add_values(
+        own, "--input",
+        [this](const std::string& text) { request_.declared_inputs += "input " + text + '\n'; },
+        "Declare an input that has no type, or has ...", "'NAME[AXES]: TYPE'");
     return own;
   }
 
   void add_operands(CLI::App& command) {
     add_assignments(command, "--in", request_.inputs, "NAME=FILE",
                     "An input's file, or a pattern in quotes");
-    add_assignments(command, "--set", request_.params, "NAME=NUMBER", "A param's value");
     add_input_flags(command, flags_);
   }
 

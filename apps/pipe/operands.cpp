@@ -28,17 +28,6 @@ size_t position_among(const std::vector<std::string>& names, const std::string& 
   return found - names.begin();
 }
 
-std::vector<std::string> matches(const std::string& pattern) {
-  std::error_code ignored;
-  if (std::filesystem::exists(pattern, ignored)) return with_folders_opened({pattern});
-  glob_t found{};
-  const int status = glob(pattern.c_str(), GLOB_NOMAGIC | GLOB_TILDE, nullptr, &found);
-  std::vector<std::string> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  if (status != 0) fail("no file matches ", pattern);
-  return files;
-}
-
 // What tells each file from the others: its path without the start and end that all share, but with
 // whole numbers. So img/a_07.png goes with masks/07_a.tif.
 std::vector<std::string> distinguishing_parts(const std::vector<std::string>& paths) {
@@ -107,6 +96,17 @@ uint64_t parsed(const Signature::Param& param, const std::string& text) {
 
 }  // namespace
 
+std::vector<std::string> files_matching(const std::string& pattern) {
+  std::error_code ignored;
+  if (std::filesystem::exists(pattern, ignored)) return with_folders_opened({pattern});
+  glob_t found{};
+  const int status = glob(pattern.c_str(), GLOB_NOMAGIC | GLOB_TILDE, nullptr, &found);
+  std::vector<std::string> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  if (status != 0) fail("no file matches ", pattern);
+  return files;
+}
+
 size_t position_of(const std::vector<Signature::Array>& arrays, const std::string& name,
                    const std::string& flag) {
   std::vector<std::string> names;
@@ -124,7 +124,7 @@ std::vector<std::vector<std::string>> input_files(const Signature& signature,
     const size_t input = position_of(inputs, name, "--in");
     if (!files[input].empty())
       fail<UsageError>("--in: ", name, " is given twice; for many files, give a pattern in quotes");
-    files[input] = matches(pattern);
+    files[input] = files_matching(pattern);
     const bool is_plain =
         files[input] == std::vector{pattern} ||
         (pattern.starts_with('~') && pattern.find_first_of("*?[") == std::string::npos);
@@ -181,17 +181,18 @@ Array as_declared(const Signature& signature, size_t input, const std::string& p
   return dense.seen_as(View(dense.data, declared.type, shape));
 }
 
-std::vector<uint64_t> param_values(const Signature& signature, const PipeRequest& request) {
+std::vector<uint64_t> param_values(const Checked& checked, bool needs_all) {
+  const Signature& signature = checked.pipeline.signature();
   std::vector<std::string> names;
   names.reserve(signature.params.size());
   for (const Signature::Param& param : signature.params) names.push_back(param.name);
   std::map<size_t, std::string> given;
-  for (const auto& [name, text] : request.params)
+  for (const auto& [name, text] : checked.params)
     given[position_among(names, name, "--set")] = text;
   std::vector<uint64_t> values;
   for (const Signature::Param& param : signature.params) {
     const auto text = given.find(values.size());
-    if (text == given.end() && !param.initial) {
+    if (text == given.end() && !param.initial && needs_all) {
       fail<UsageError>("the param ", param.name, " has no default; add --set ", param.name,
                        "=NUMBER");
     }

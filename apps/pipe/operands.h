@@ -5,6 +5,9 @@
 
 namespace halation::apps {
 
+// A file, a folder's files, or those of a pattern. There is at least one.
+std::vector<std::string> files_matching(const std::string& pattern);
+
 // The position of an array among these. `flag` names the culprit.
 size_t position_of(const std::vector<Signature::Array>& arrays, const std::string& name,
                    const std::string& flag);
@@ -17,7 +20,7 @@ std::vector<std::vector<std::string>> input_files(const Signature& signature,
 Array as_declared(const Signature& signature, size_t input, const std::string& path,
                   const Array& array);
 
-// Each in the low bytes of a word.
-std::vector<uint64_t> param_values(const Signature& signature, const PipeRequest& request);
+// Each in the low bytes of a word. Without `needs_all`, one that has no value is 0.
+std::vector<uint64_t> param_values(const Checked& checked, bool needs_all = true);
 
 }  // namespace halation::apps

@@ -87,7 +87,9 @@ std::map<size_t, io::Destination> Outputs::destinations(const Job& job, const Ru
     const View& view = runner.output(output);
     const io::SharedPicture picture = picture_of_output(pipeline_, declared_[output], view, inputs);
     if (!flags_.out_dir.empty() && !printed_.contains(output) && !named_.contains(output)) {
-      const Format format = format_for(view, has_pictures ? picture : nullptr);
+      const Format format = declared_[output].is_list && view.rank == 2
+                                ? flags_.format.value_or(Format::csv)
+                                : format_for(view, has_pictures ? picture : nullptr);
       const fs::path path = fs::path(flags_.out_dir) /
                             (fs::path(job.input()).stem().string() + '.' + declared_[output].name +
                              '.' + std::string(extension_of(format)));

@@ -92,7 +92,7 @@ io::SharedPicture picture_of_output(const compiler::Pipeline& pipeline,
   const Signature& signature = pipeline.signature();
   const auto source =
       std::ranges::find_if(inputs, [](const Array& input) { return input.picture != nullptr; });
-  if (output.rank < 2) return nullptr;
+  if (output.rank < 2 || declared.is_list) return nullptr;
   if (source == inputs.end())
     return picture_by_names(letters_of(signature, declared), output.extents());
   const io::Picture& known = *source->picture;

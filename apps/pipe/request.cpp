@@ -1,8 +1,12 @@
 #include "apps/pipe/request.h"
 
+#include <algorithm>
 #include <iostream>
+#include <sstream>
 
+#include "apps/io/number_text.h"
 #include "apps/io/stream.h"
+#include "apps/pipe/operands.h"
 
 namespace halation::apps {
 namespace {
@@ -14,23 +18,60 @@ compiler::Source read_source(const std::string& path) {
           })};
 }
 
+// As the language writes it, so that nothing but a number gets into the source.
+std::string number_text(const std::string& name, const std::string& text) {
+  if (const auto whole = io::parse_number<int64_t>(text)) return std::to_string(*whole);
+  if (const auto whole = io::parse_number<uint64_t>(text)) return std::to_string(*whole);
+  const std::optional<double> real = io::parse_number<double>(text);
+  if (!real) fail<UsageError>("--set ", name, ": ", io::excerpt(text), " is not a number");
+  std::ostringstream digits;
+  digits.precision(17);
+  digits << std::showpoint << *real;
+  return digits.str();
+}
+
 }  // namespace
+
+Array Checked::read_input(Batch& batch, const std::string& path) const {
+  return samples.contains(path) ? samples.at(path) : batch.read(path, Batch::Operand::input);
+}
 
 std::filesystem::path schedule_path(const PipeRequest& request) {
   if (!request.schedule.empty()) return request.schedule;
   return std::filesystem::path(request.source).replace_extension("schedule");
 }
 
-compiler::Pipeline read_pipeline(const PipeRequest& request) {
+Checked read_pipeline(const PipeRequest& request, Batch& batch) {
   const compiler::Source source = read_source(request.source);
+  compiler::Source given{"the command line", request.declared_inputs};
+  const compiler::Blanks blanks = blanks_of(source, {given});
+  Assignments params;
+  for (const auto& [name, text] : request.numbers) {
+    if (std::ranges::count(blanks.constants, name) > 0) {
+      given.text += "const " + name + " = " + number_text(name, text) + '\n';
+    } else {
+      params.emplace_back(name, text);
+    }
+  }
+  std::map<std::string, Array> samples;
+  for (const compiler::Blanks::Input& input : blanks.inputs) {
+    const auto file =
+        std::ranges::find(request.inputs, input.name, &Assignments::value_type::first);
+    if (file == request.inputs.end()) continue;
+    const std::string path = files_matching(file->second).front();
+    if (!samples.contains(path)) samples.emplace(path, batch.read(path, Batch::Operand::input));
+    const Array& sample = samples.at(path);
+    given.text += input.declaration(static_cast<halation_type>(sample.type), sample.rank);
+  }
   const std::filesystem::path schedule = schedule_path(request);
   std::error_code absent;
   const bool is_empty = std::filesystem::file_size(schedule, absent) == 0;
   const bool has_schedule =
       !is_empty && (!request.schedule.empty() || std::filesystem::exists(schedule));
-  compiler::Pipeline pipeline(source, has_schedule ? read_source(schedule) : compiler::Source{});
+  compiler::Pipeline pipeline(source, has_schedule ? read_source(schedule) : compiler::Source{},
+                              {given, blanks.used});
   for (const std::string& warning : pipeline.warnings()) std::cerr << warning << '\n';
-  return pipeline;
+  return {pipeline, params, blanks.used, samples};
 }
 
 }  // namespace halation::apps

@@ -1,6 +1,8 @@
 // What the command line asks of halation-pipe, and its commands.
 #pragma once
 
+#include <map>
+
 #include "apps/common/batch.h"
 #include "halation/compiler.hpp"
 
@@ -25,7 +27,8 @@ using Assignments = std::vector<std::pair<std::string, std::string>>;
 
 struct PipeRequest {
   std::string source, schedule, out_dir, name;
-  Assignments inputs, outputs, params, feeds;
+  std::string declared_inputs, depfile;
+  Assignments inputs, outputs, numbers, feeds;
   int64_t steps = 0;  // 0 where the flag is absent
   int64_t repeat = 1;
   double seconds = 60;
@@ -35,7 +38,18 @@ struct PipeRequest {
 
 // The flag's file, or the one beside the source, which need not exist.
 std::filesystem::path schedule_path(const PipeRequest& request);
-compiler::Pipeline read_pipeline(const PipeRequest& request);
+
+struct Checked {
+  compiler::Pipeline pipeline;
+  Assignments params;  // those of --set that are no consts
+  std::vector<compiler::Source> used;
+  // By path, the files that gave open inputs their types. A pipe cannot be read twice.
+  std::map<std::string, Array> samples;
+
+  [[nodiscard]] Array read_input(Batch& batch, const std::string& path) const;
+};
+
+Checked read_pipeline(const PipeRequest& request, Batch& batch);
 
 void run_pipeline(const PipeRequest& request, Batch& batch);
 void tune_pipeline(const PipeRequest& request, Batch& batch);

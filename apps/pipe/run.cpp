@@ -31,6 +31,8 @@ std::map<size_t, size_t> feeds_of(const Signature& signature, const PipeRequest&
       if (other == output || fed == input)
         fail<UsageError>("--feed: ", from, " or ", to, " is given twice");
     }
+    if (signature.outputs[output].is_list)
+      fail<UsageError>("--feed: ", from, " is a list, whose length may change");
     feeds[output] = input;
   }
   if (request.steps > 1 && feeds.empty())
@@ -46,7 +48,7 @@ class Session {
     for (size_t input = 0; input < files_.size(); ++input) {
       const std::string& path = files_[input][0];
       if (files_[input].size() == 1)
-        constants_.emplace(input, as_input(input, path, batch_.read(path, Batch::Operand::input)));
+        constants_.emplace(input, as_input(input, path, checked_.read_input(batch_, path)));
     }
     if (leaders_.size() > 1) std::cout << scalars_.header();
     batch_.for_each(leaders_, [this](Job& job) {
@@ -102,9 +104,10 @@ class Session {
     job.compile([&] {
       const std::scoped_lock one_compiles_for_all(loading_);
       const DeferredSignals signals;
-      pipeline = pipeline_.load(
-          views_of(inputs),
-          {.device = static_cast<halation_device>(execution.device), .limits = signals.limits()});
+      pipeline = pipeline_.load(views_of(inputs),
+                                {.device = static_cast<halation_device>(execution.device),
+                                 .limits = signals.limits(),
+                                 .params = addresses_of(params_).data()});
     });
     Runner runner(pipeline, inputs, signature_.outputs.size(), params_, execution);
 
@@ -153,9 +156,10 @@ class Session {
   const PipeRequest& request_;
   Batch& batch_;
   const int64_t steps_ = std::max<int64_t>(request_.steps, 1);
-  const compiler::Pipeline pipeline_ = read_pipeline(request_);
+  const Checked checked_ = read_pipeline(request_, batch_);
+  const compiler::Pipeline& pipeline_ = checked_.pipeline;
   const Signature& signature_ = pipeline_.signature();
-  const std::vector<uint64_t> params_ = param_values(signature_, request_);
+  const std::vector<uint64_t> params_ = param_values(checked_);
   const Files files_ = input_files(signature_, request_);
   const std::vector<std::string> leaders_ = leading_files(files_, request_);
   const std::map<size_t, size_t> feeds_ = feeds_of(signature_, request_);

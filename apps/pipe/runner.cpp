@@ -1,5 +1,7 @@
 #include "apps/pipe/runner.h"
 
+#include <algorithm>
+
 namespace halation::apps {
 namespace {
 
@@ -17,19 +19,27 @@ std::vector<halation_view> views_of(const std::vector<Array>& arrays) {
   return {arrays.begin(), arrays.end()};
 }
 
+std::vector<const void*> addresses_of(const std::vector<uint64_t>& params) {
+  std::vector<const void*> addresses;
+  addresses.reserve(params.size());
+  for (const uint64_t& param : params) addresses.push_back(&param);
+  return addresses;
+}
+
 Runner::Runner(compiler::Code pipeline, const std::vector<Array>& inputs, size_t outputs,
                std::vector<uint64_t> params, const Execution& execution)
     : pipeline_(std::move(pipeline)),
       execution_(execution),
       params_(std::move(params)),
-      outputs_(outputs) {
+      outputs_(outputs),
+      filled_(outputs) {
   inputs_.reserve(inputs.size());
   for (const Array& input : inputs) {
     inputs_.push_back(on_cuda() ? resident_like(input) : Resident{input, input, {}, true});
     if (std::optional<Memory>& memory = inputs_.back().on_gpu) memory->write(input.data);
   }
   check(halation_pipeline_shapes(pipeline_.get(), pointers_to(inputs_).data(),
-                                 pointers_to(outputs_).data()));
+                                 pointers_to(outputs_).data(), addresses_of(params_).data()));
 }
 
 Runner::Resident Runner::resident_like(const View& model) const {
@@ -51,20 +61,18 @@ void Runner::run(const std::set<size_t>& wanted) {
       output = resident_like(output.view);
     outputs[position] = &output.view;
   }
-  std::vector<const void*> params;
-  params.reserve(params_.size());
-  for (const uint64_t& param : params_) params.push_back(&param);
+  const std::vector<const void*> params = addresses_of(params_);
   const std::vector<halation_view*> inputs = pointers_to(inputs_);
   size_t bytes = 0;
-  check(halation_pipeline_workspace(pipeline_.get(), inputs.data(), outputs.data(), &execution_,
-                                    &bytes));
+  check(halation_pipeline_workspace(pipeline_.get(), inputs.data(), outputs.data(), params.data(),
+                                    &execution_, &bytes));
   if (bytes > execution_.workspace_bytes) {
     workspace_ = resident_like(View(nullptr, HALATION_U8, {static_cast<int64_t>(bytes)}));
     execution_.workspace = workspace_.view.data;
     execution_.workspace_bytes = bytes;
   }
-  check(halation_pipeline_run(pipeline_.get(), inputs.data(), outputs.data(), params.data(),
-                              &execution_));
+  check(halation_pipeline_run_lists(pipeline_.get(), inputs.data(), outputs.data(), params.data(),
+                                    &execution_, filled_.data()));
 }
 
 void Runner::feed(size_t output, size_t input) {
@@ -73,10 +81,13 @@ void Runner::feed(size_t output, size_t input) {
 
 Array Runner::fetch(size_t output) const {
   const Resident& resident = outputs_[output];
-  if (resident.on_host) return *resident.on_host;
-  Array array(static_cast<halation_type>(resident.view.type), resident.view.extents());
-  if (resident.on_gpu) resident.on_gpu->read(array.data);
-  return array;
+  const Array room = resident.on_host ? *resident.on_host
+                                      : Array(static_cast<halation_type>(resident.view.type),
+                                              resident.view.extents());
+  if (resident.on_gpu) resident.on_gpu->read(room.data);
+  View part = room;
+  std::copy_n(filled_[output].shape, part.rank, part.shape);
+  return room.seen_as(part);
 }
 
 }  // namespace halation::apps

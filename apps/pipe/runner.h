@@ -9,6 +9,7 @@
 namespace halation::apps {
 
 std::vector<halation_view> views_of(const std::vector<Array>& arrays);
+std::vector<const void*> addresses_of(const std::vector<uint64_t>& params);
 
 class Runner {
  public:
@@ -16,7 +17,7 @@ class Runner {
   Runner(compiler::Code pipeline, const std::vector<Array>& inputs, size_t outputs,
          std::vector<uint64_t> params, const Execution& execution);
 
-  // With no data until it has been computed.
+  // With no data until it has been computed. A list has the room of its limit.
   [[nodiscard]] const View& output(size_t position) const { return outputs_[position].view; }
 
   void run(const std::set<size_t>& wanted);
@@ -42,6 +43,7 @@ class Runner {
   Execution execution_;
   std::vector<uint64_t> params_;
   std::vector<Resident> inputs_, outputs_;
+  std::vector<halation_view> filled_;  // of each output, by the last run
   Resident workspace_;
 };
 

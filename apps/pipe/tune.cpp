@@ -42,12 +42,13 @@ class Tuner {
  public:
   Tuner(const PipeRequest& request, Batch& batch)
       : request_(request),
-        execution_(execution_for(batch.flags(), batch.flags().all_threads(), 0)) {
+        execution_(execution_for(batch.flags(), batch.flags().all_threads(), 0)),
+        checked_(read_pipeline(request, batch)) {
     const Signature& signature = pipeline_.signature();
     for (const std::vector<std::string>& files : input_files(signature, request)) {
       const std::string& path = files.front();
       inputs_.push_back(
-          as_declared(signature, inputs_.size(), path, batch.read(path, Batch::Operand::input)));
+          as_declared(signature, inputs_.size(), path, checked_.read_input(batch, path)));
     }
     for (size_t output = 0; output < signature.outputs.size(); ++output) outputs_.insert(output);
   }
@@ -58,13 +59,13 @@ class Tuner {
     std::unique_ptr<Runner> best, first;
     try {
       first = runner_for(pipeline_);
-      seen_.insert(pipeline_.describe_plan(views_of(inputs_), device()));
+      seen_.insert(plan_text(pipeline_));
       std::cerr << "the present plan: " << median_time(*first, *first).first << " ms\n";
       for (size_t number = 1; const std::string& choice : choices) {
         const Pipeline trial = pipeline_.with_choice(choice);
         const std::string progress = '[' + std::to_string(number++) + '/' +
                                      std::to_string(choices.size()) + "] " + choice + ": ";
-        if (!seen_.insert(trial.describe_plan(views_of(inputs_), device())).second) continue;
+        if (!seen_.insert(plan_text(trial)).second) continue;
         if (std::unique_ptr<Runner> better =
                 if_better(trial, best ? *best : *first, *first, progress)) {
           best = std::move(better);
@@ -96,12 +97,18 @@ class Tuner {
     return static_cast<halation_device>(execution_.device);
   }
 
+  [[nodiscard]] std::string plan_text(const Pipeline& pipeline) const {
+    return pipeline.describe_plan(views_of(inputs_),
+                                  {.device = device(), .params = addresses_.data()});
+  }
+
   std::unique_ptr<Runner> runner_for(const Pipeline& pipeline) {
     const DeferredSignals signals;
     auto runner = std::make_unique<Runner>(
-        pipeline.load(
-            views_of(inputs_),
-            {.device = device(), .cache = compiler::Cache{}, .limits = signals.limits(deadline_)}),
+        pipeline.load(views_of(inputs_), {.device = device(),
+                                          .cache = compiler::Cache{},
+                                          .limits = signals.limits(deadline_),
+                                          .params = addresses_.data()}),
         inputs_, outputs_.size(), params_, execution_);
     runner->run(outputs_);
     return runner;
@@ -151,8 +158,10 @@ class Tuner {
   Execution execution_;
   Clock::time_point deadline_ =
       Clock::now() + std::chrono::milliseconds(std::llround(request_.seconds * 1e3));
-  Pipeline pipeline_ = read_pipeline(request_);
-  std::vector<uint64_t> params_ = param_values(pipeline_.signature(), request_);
+  Checked checked_;
+  Pipeline pipeline_ = checked_.pipeline;
+  std::vector<uint64_t> params_ = param_values(checked_);
+  std::vector<const void*> addresses_ = addresses_of(params_);
 
   std::vector<Array> inputs_;
   std::set<size_t> outputs_;

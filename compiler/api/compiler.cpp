@@ -47,7 +47,8 @@ void pass_on(halation_status status) {
 struct halation_compiled {
   halation_compiled(const char* text, const halation_compile_options& options)
       : pipeline({options.name != nullptr ? options.name : "the pipeline", text},
-                 {"the schedule", options.schedule != nullptr ? options.schedule : ""}) {
+                 {"the schedule", options.schedule != nullptr ? options.schedule : ""},
+                 {{"what is given", options.given != nullptr ? options.given : ""}}) {
     if (options.should_stop != nullptr)
       limits.should_stop = [options] { return options.should_stop(options.context) != 0; };
     const Signature& signature = pipeline.signature();
@@ -59,7 +60,18 @@ struct halation_compiled {
                    axes.size(), inputs.size(), outputs.size(), params.size()};
   }
 
+  [[nodiscard]] std::vector<const void*> or_defaults(const void* const* given) const {
+    std::vector<const void*> values;
+    values.reserve(params.size());
+    for (const halation_param_info& param : params) {
+      const void* const own = given != nullptr ? given[values.size()] : nullptr;
+      values.push_back(own != nullptr ? own : param.initial);
+    }
+    return values;
+  }
+
   [[nodiscard]] Code load(const halation_view* const* given, const halation_view* const* results,
+                          const std::vector<const void*>& values,
                           const halation_execution* execution) const {
     std::vector<halation_view> views;
     views.reserve(inputs.size());
@@ -71,7 +83,9 @@ struct halation_compiled {
       const halation_view* const result = (&required(results, "outputs"))[index];
       on_cuda |= result != nullptr && result->device == HALATION_CUDA;
     }
-    LoadOptions options{.device = on_cuda ? HALATION_CUDA : HALATION_CPU, .limits = limits};
+    LoadOptions options{.device = on_cuda ? HALATION_CUDA : HALATION_CPU,
+                        .limits = limits,
+                        .params = values.data()};
     if (settings.isa > HALATION_ISA_BEST && settings.isa < options.isa)
       options.isa = static_cast<halation_isa>(settings.isa);
     return pipeline.load(views, options);
@@ -101,8 +115,11 @@ const halation_description* halation_compiled_describe(const halation_compiled* 
 
 halation_status halation_compiled_shapes(const halation_compiled* compiled,
                                          const halation_view* const* inputs,
-                                         halation_view* const* outputs) {
-  return guarded([&] { pass_on(required(compiled, "compiled").pipeline.shapes(inputs, outputs)); });
+                                         halation_view* const* outputs, const void* const* params) {
+  return guarded([&] {
+    const std::vector<const void*> values = required(compiled, "compiled").or_defaults(params);
+    pass_on(compiled->pipeline.shapes(inputs, outputs, values.data()));
+  });
 }
 
 halation_status halation_compiled_run(const halation_compiled* compiled,
@@ -110,24 +127,33 @@ halation_status halation_compiled_run(const halation_compiled* compiled,
                                       const halation_view* const* outputs,
                                       const void* const* params,
                                       const halation_execution* execution) {
+  return halation_compiled_run_lists(compiled, inputs, outputs, params, execution, nullptr);
+}
+
+halation_status halation_compiled_run_lists(const halation_compiled* compiled,
+                                            const halation_view* const* inputs,
+                                            const halation_view* const* outputs,
+                                            const void* const* params,
+                                            const halation_execution* execution,
+                                            halation_view* found) {
   return guarded([&] {
-    std::vector<const void*> values;
-    for (const halation_param_info& param : required(compiled, "compiled").params) {
-      const void* const given = params != nullptr ? params[values.size()] : nullptr;
-      values.push_back(given != nullptr ? given : param.initial);
-    }
-    const Code code = compiled->load(inputs, outputs, execution);
-    pass_on(halation_pipeline_run(code.get(), inputs, outputs, values.data(), execution));
+    const std::vector<const void*> values = required(compiled, "compiled").or_defaults(params);
+    const Code code = compiled->load(inputs, outputs, values, execution);
+    pass_on(
+        halation_pipeline_run_lists(code.get(), inputs, outputs, values.data(), execution, found));
   });
 }
 
 halation_status halation_compiled_workspace(const halation_compiled* compiled,
                                             const halation_view* const* inputs,
                                             const halation_view* const* outputs,
+                                            const void* const* params,
                                             const halation_execution* execution, size_t* bytes) {
   return guarded([&] {
-    const Code code = required(compiled, "compiled").load(inputs, outputs, execution);
-    pass_on(halation_pipeline_workspace(code.get(), inputs, outputs, execution, bytes));
+    const std::vector<const void*> values = required(compiled, "compiled").or_defaults(params);
+    const Code code = compiled->load(inputs, outputs, values, execution);
+    pass_on(
+        halation_pipeline_workspace(code.get(), inputs, outputs, values.data(), execution, bytes));
   });
 }
 

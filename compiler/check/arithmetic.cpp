@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/check/bits.h"
 #include "compiler/check/growth.h"
 #include "compiler/ir/float_functions.h"
 #include "compiler/ir/rewrite.h"
@@ -14,7 +15,10 @@ namespace {
 const std::map<std::string, std::vector<std::string>>& signatures() {
   static const auto all = [] {
     std::map<std::string, std::vector<std::string>> functions{{"clamp", {"a", "low", "high"}},
+                                                              {"ceil", {"a"}},
                                                               {"isnan", {"a"}},
+                                                              {"popcount", {"a"}},
+                                                              {"sign", {"a"}},
                                                               {"max", {"a", "b"}},
                                                               {"min", {"a", "b"}},
                                                               {"select", {"test", "a", "b"}}};
@@ -154,12 +158,24 @@ Typed Arithmetic::clamp(const Typed& a, const Typed& low, const Typed& high) con
   return Integers(*graph_).clamped(result.limbs, hull(low.node()->range, high.node()->range));
 }
 
+Typed Arithmetic::sign_of(const Typed& value) const {
+  const Value zero = graph_->integer(0);
+  const Value whole =
+      make(Op::subtract, compare(Op::less, zero, value), compare(Op::less, value, zero));
+  return value.is_integer() ? whole : select(is_nan(value), value, whole);
+}
+
 Typed Arithmetic::quotient(const Typed& dividend, const Typed& divisor) const {
   if (!dividend.is_integer() || !divisor.is_integer()) return apply(Op::divide, dividend, divisor);
   const Kind kind = precision_->of(region_);
   Typed result = make(Op::divide, as_float(dividend, kind), as_float(divisor, kind));
   result.ratio = {dividend, divisor};
   return result;
+}
+
+// A count that f32 rounds costs floats no more than their sum's own rounding.
+Typed Arithmetic::mean(const Typed& sum, const Typed& count) const {
+  return quotient(sum, sum.is_integer() ? count : as_float(count, sum.kind()));
 }
 
 Value Arithmetic::cast(const Typed& typed, halation_type type) const {
@@ -219,11 +235,22 @@ std::optional<Typed> Arithmetic::function(const std::string& name,
     });
   }
   if (name == "abs" && a.is_integer()) return exact_.abs(a);
-  if (name == "floor" && a.is_integer()) return a.mapped(std::identity());
+  if ((name == "floor" || name == "ceil" || name == "round") && a.is_integer())
+    return a.mapped(std::identity());
+  if (name == "sign") return sign_of(a);
+  if (name == "popcount") {
+    if (!a.is_integer()) reject(span, "popcount takes an integer; round this with i32(a)");
+    return count_of_ones(*graph_, a);
+  }
   if (name == "isnan") return is_nan(a);
   if (name == "select") return select(a, arguments[1], arguments[2]);
   if (name == "clamp") return clamp(a, arguments[1], arguments[2]);
   const std::vector<Value> reals = floats(arguments);
+  if (name == "ceil") {
+    const Value minus = graph_->real(-1, reals[0]->kind);
+    return make(Op::multiply, graph_->make(Op::floor, {make(Op::multiply, reals[0], minus)}),
+                minus);
+  }
   if (name == "pow" && reals[1]->is_constant() && reals[1]->real == 2) {
     // A square of integers needs the digits that a * a has.
     if (a.is_plain()) ask_precision_for({apply(Op::multiply, a, a)});

@@ -22,10 +22,12 @@ class Arithmetic {
   [[nodiscard]] Typed apply(Op op, const Typed& a, const Typed& b) const;
   // Of integers, it asks for no precision until take_as_float() is told of it.
   [[nodiscard]] Typed quotient(const Typed& dividend, const Typed& divisor) const;
+  [[nodiscard]] Typed mean(const Typed& sum, const Typed& count) const;
   [[nodiscard]] Value compare(Op op, const Typed& a, const Typed& b) const;
   [[nodiscard]] Value truth(const Typed& value) const;
   [[nodiscard]] Value is_nan(const Typed& value) const;
   [[nodiscard]] Typed select(const Typed& test, const Typed& a, const Typed& b) const;
+  [[nodiscard]] Typed clamp(const Typed& a, const Typed& low, const Typed& high) const;
   // As floats of one Kind. An integer that f32 may round takes the region to f64.
   [[nodiscard]] std::vector<Value> floats(const std::vector<Typed>& values) const;
   // The same, whatever it rounds.
@@ -40,7 +42,7 @@ class Arithmetic {
   [[nodiscard]] Kind float_kind(const std::vector<Typed>& values) const;
   void ask_precision_for(const std::vector<Typed>& values) const;
   [[nodiscard]] Value negation(const Typed& value) const;
-  [[nodiscard]] Typed clamp(const Typed& a, const Typed& low, const Typed& high) const;
+  [[nodiscard]] Typed sign_of(const Typed& value) const;
   [[nodiscard]] Value compare_mixed(Op op, const Typed& a, const Typed& b) const;
   [[nodiscard]] Value floor_or_rest(Op op, Value a, Value b) const;
 

@@ -49,10 +49,10 @@ Typed fill_of(Scope& scope, const Region& region, const Syntax& mode) {
 // As in the built-in filters, an array of integers takes no value that its type does not hold. But
 // a stage with no type of its own widens, and so does a read for a formula of params.
 Fill fill_for(Scope& scope, const Array& array, bool is_declared, const Syntax& mode) {
-  const Region region{&mode};
-  if (array.type == HALATION_F64) scope.precision->require_f64(region);
+  const Region region{text_of(scope.prefix, array.name, ' ', mode.span.begin)};
+  if (array.type == HALATION_F64) scope.precision.require_f64(region);
   const Typed fill = fill_of(scope, region, mode).mapped(std::identity());
-  const Arithmetic arithmetic(scope.graph, *scope.precision, region);
+  const Arithmetic arithmetic(scope.graph, scope.precision, region);
   if (!is_integer(array.type)) return {arithmetic.cast(fill, array.type)};
   const bool is_param = fill.is_plain() && fill.node()->op == Op::param;
   if (fill.is_integer() && (!is_declared || (!fill.is_constant() && !is_param))) return {fill};
@@ -73,29 +73,29 @@ Fill fill_for(Scope& scope, const Array& array, bool is_declared, const Syntax& 
 
 }  // namespace
 
-void apply_borders(Scope& scope, int array, const std::vector<Syntax>& of_file,
-                   const Declaration& declaration) {
+Borders borders_of(Scope& scope, const Array& array, const std::vector<int>& axes,
+                   const std::vector<Syntax>& of_file, const Declaration& declaration) {
   const std::vector<Syntax>& own = declaration.borders;
-  Array& target = scope.graph.arrays[array];
-  std::vector<const Syntax*> chosen(target.axes.size());
-  std::set<int>& inherited = scope.inherited_borders[array];
-  inherited = {target.axes.begin(), target.axes.end()};
+  const std::string& name = declaration.name.text;
+  std::vector<const Syntax*> chosen(axes.size());
+  Borders borders;
+  for (size_t position = 0; position < axes.size(); ++position) borders.inherited.insert(position);
   const auto choose = [&](const Syntax& item, bool is_own) {
     const bool labelled = item.form == Syntax::Form::labelled;
     const Syntax& mode = labelled ? item.parts[0] : item;
     if (mode_of(mode) == HALATION_BORDER_INTERIOR) {
-      if (is_own && !labelled && target.is<Map>()) return;
+      if (is_own && !labelled && declaration.form == Declaration::Form::stage) return;
       reject(item.span,
              "interior belongs to a whole stage; write a[y, x] border interior(0) = ...");
     }
     const int axis = labelled ? scope.axis({Syntax::Form::name, item.text, item.span}) : none;
-    if (labelled && is_own && std::ranges::count(target.axes, axis) == 0) {
-      reject(item.span, "'", target.name, "' has no axis '", item.text, "'; name one of its own");
+    if (labelled && is_own && std::ranges::count(axes, axis) == 0) {
+      reject(item.span, "'", name, "' has no axis '", item.text, "'; name one of its own");
     }
     for (size_t position = 0; position < chosen.size(); ++position) {
-      if (labelled && target.axes[position] != axis) continue;
+      if (labelled && axes[position] != axis) continue;
       chosen[position] = &mode;
-      if (is_own) inherited.erase(target.axes[position]);
+      if (is_own) borders.inherited.erase(position);
     }
   };
   for (const auto* clause : {&of_file, &own}) {
@@ -105,18 +105,19 @@ void apply_borders(Scope& scope, int array, const std::vector<Syntax>& of_file,
       }
     }
   }
+  const bool is_declared = declaration.type || declaration.form == Declaration::Form::input;
   for (const Syntax* mode : chosen) {
-    target.borders.push_back(mode != nullptr ? mode_of(*mode) : HALATION_BORDER_EDGE);
-    if (target.borders.back() != HALATION_BORDER_CONSTANT) continue;
-    const Fill fill = within_limits(
-        mode->span, [&] { return fill_for(scope, target, declaration.type.has_value(), *mode); });
-    const Fill& first = scope.fills.try_emplace(array, fill).first->second;
-    if (first.value.limbs != fill.value.limbs ||
-        first.refusal.has_value() != fill.refusal.has_value()) {
-      reject(mode->span, "a corner of '", target.name,
-             "' would have two values; give its axes one");
+    borders.modes.push_back(mode != nullptr ? mode_of(*mode) : HALATION_BORDER_EDGE);
+    if (borders.modes.back() != HALATION_BORDER_CONSTANT) continue;
+    const Fill fill =
+        within_limits(mode->span, [&] { return fill_for(scope, array, is_declared, *mode); });
+    if (!borders.fill) borders.fill = fill;
+    if (borders.fill->value.limbs != fill.value.limbs ||
+        borders.fill->refusal.has_value() != fill.refusal.has_value()) {
+      reject(mode->span, "a corner of '", name, "' would have two values; give its axes one");
     }
   }
+  return borders;
 }
 
 std::optional<Interior> interior_of(Scope& scope, const Region& region, const Array& stage,

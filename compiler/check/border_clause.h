@@ -5,9 +5,10 @@
 
 namespace halation::compiler {
 
-// Sets an array's borders and fill value, from the file's clause and then its own.
-void apply_borders(Scope& scope, int array, const std::vector<Syntax>& of_file,
-                   const Declaration& declaration);
+// From the file's clause and then the declaration's own. `axes` are the array's, as that names
+// them.
+Borders borders_of(Scope& scope, const Array& array, const std::vector<int>& axes,
+                   const std::vector<Syntax>& of_file, const Declaration& declaration);
 
 struct Interior {
   Typed fill;

@@ -3,9 +3,13 @@
 // It takes the declarations in order, since a stage reads only those above it. For
 // `gx[y, x] = a[y, x + 1] - a[y, x - 1]`, where a is u8:
 //
+//   file_checker takes each declaration, once expansion.h has written out its shorthand
 //   stages       declares gx and its axes
 //   formulas     resolves the names, and reads.cpp wraps x + 1 in a's border
 //   arithmetic   promotes the operands, and makes the nodes. Their range is -255 to 255: i16
+//
+// A function's formula is checked again at each call (functions.cpp), and so is a pipeline that is
+// called (calls.cpp). Neither leaves a trace in the graph.
 //
 // Two rules of the language need more than that.
 //
@@ -17,10 +21,11 @@
 #pragma once
 
 #include "compiler/ir/graph.h"
+#include "compiler/syntax/syntax.h"
 
 namespace halation::compiler {
 
-// Throws a CompileError.
-Graph check(std::string_view text);
+// The files are in the order of the Sources. Throws a CompileError.
+Graph check(const std::vector<File>& files);
 
 }  // namespace halation::compiler

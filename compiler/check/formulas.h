@@ -2,43 +2,17 @@
 #pragma once
 
 #include "compiler/check/arithmetic.h"
+#include "compiler/check/scope.h"
 #include "compiler/syntax/limits.h"
-#include "compiler/syntax/syntax.h"
 
 namespace halation::compiler {
 
-struct Symbol {
-  enum class Form { axis, array, value, later };
-
-  Form form;
-  int id = none;
-  std::optional<Typed> value = {};  // of a param or a constant
-};
-
-// What a constant border gives outside an array.
-struct Fill {
-  Typed value;
-  // The file's border is that of every array, so these wait for a read that may take it.
-  std::optional<CompileError> refusal = {};
-  int param = none;  // that only a call can show the array's type to hold
-};
-
-// What the declarations so far have made.
-struct Scope {
-  explicit Scope(Precision& of_regions) : precision(&of_regions) {}
-
-  Graph graph;
-  Precision* precision;
-  std::map<std::string, Symbol> symbols;
-  // By array.
-  std::set<int> typed_arrays;      // those whose type is Typed::type
-  std::set<int> adaptable_tables;  // of floats that take the precision of the stage that reads them
-  std::map<int, Region> untyped_floats;  // stages, which share that precision too
-  std::map<int, Fill> fills;
-  std::map<int, std::set<int>> inherited_borders;  // the axes whose border is the file's
-
-  [[nodiscard]] std::vector<std::string> names() const;
-  [[nodiscard]] int axis(const Syntax& name) const;
+// A reduction's variables, and the formulas that it has of them.
+struct Terms {
+  std::vector<int> bound;
+  Value present;  // whether a point counts
+  Typed term;
+  std::vector<Typed> keys = {};  // of its bins
 };
 
 class Formulas {
@@ -48,14 +22,17 @@ class Formulas {
 
   explicit Formulas(Scope& scope, const Region& region = {}, Use use = Use::value);
 
-  void bind(int axis);
+  void bind(const std::string& name, int axis);
+  // Lets the formula read its own stage, strictly behind, as that array of the scope's.
+  void recur(const Recurrence& along) { recurrence_ = along; }
   Typed value(const Syntax& syntax);
   // A quotient of integers that goes to an integer type is never a float.
   Typed value_for(const Syntax& syntax, std::optional<halation_type> type);
   // `what` names it in an error.
   int64_t whole_number(const Syntax& syntax, const std::string& what, const Range& allowed);
-  // Fills in all but the axes of a count or a sum with `by`, and returns its term and its key.
-  std::pair<Limbs, Typed> histogram(const Syntax& reduction, const Syntax& key, Array& counts);
+  [[nodiscard]] const Symbol& array_named(const Syntax& syntax) const;
+  // The keys are formulas of the reduction's variables too.
+  Terms terms_of(const Syntax& reduction, const std::vector<Syntax>& keys = {});
 
   [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
   [[nodiscard]] const std::set<Need>& needs() const { return needs_; }
@@ -63,43 +40,73 @@ class Formulas {
   Value reads_are_inside();
 
  private:
+  // A name that only this formula has: an index, or an argument of a function.
+  struct Local {
+    std::optional<Typed> value = {};
+    const Symbol* array = nullptr;
+    int axis = none;
+    int height = 0;  // the operations that are chained in its value
+  };
+
   Typed unchecked_value(const Syntax& syntax);
   std::vector<Typed> values(const std::vector<Syntax>& parts);
   Typed named(const Syntax& syntax);
+  Typed operation(const Syntax& syntax);
   Typed called(const Syntax& syntax);
   Typed cast(const Syntax& syntax, halation_type type);
   [[nodiscard]] const Symbol& symbol(const Syntax& syntax) const;
+  [[nodiscard]] int axis_named(const Syntax& name) const;
+
+  // In functions.cpp.
+  Typed applied(const Syntax& call, const Declaration& function);
+  Local argument(const Syntax& syntax);
 
   // In reads.cpp.
-  Typed read(int array, const Syntax& syntax);
+  Typed read(const Symbol& array, const Syntax& syntax);
   Value index_of(const Syntax& syntax, int axis, halation_border mode);
   bool is_known_index(const Array& source, int axis, Value index, Span span);
-  void warn_of_table(int array, int axis, Value index, Span span);
+  void require_behind(Value index, Span span) const;
+  void warn_of_table(const Array& table, int axis, Value index, Span span);
   Typed element_of(int array, const std::vector<Value>& indices);
-  Typed or_fill(int array, Value present, const Typed& element);
+  Typed or_fill(const Symbol& array, Value present, const Typed& element);
+
+  // In binders.cpp.
+  int bind_axis(const Syntax& binder, const Syntax& reduction);
+  int bind_range(const Syntax& binder, std::vector<Value>& tests);
+  Value end_of_range(const Syntax& syntax, const char* what);
 
   // In reductions.cpp.
   Typed reduction(const Syntax& syntax);
-  std::vector<int> bind_all(const Syntax& reduction);
-  Typed term_of(const Syntax& reduction);
-  Typed reduced(const Syntax& syntax, const std::vector<int>& bound, const Typed& term);
-  Typed total(Op op, const std::vector<int>& bound, const Typed& term);
-  Typed extreme(Op op, const std::vector<int>& bound, const Typed& term);
-  Value position_of(Op op, const std::vector<int>& bound, const Typed& term);
-  Typed median(const Syntax& syntax, const std::vector<int>& bound, const Typed& term);
+  Typed total(Op op, const Terms& terms);
+  Typed count_of(const Terms& terms);
+  Typed mean(const Terms& terms);
+  Typed variance(const Terms& terms);
+  Typed or_worst(Op op, const Terms& terms);
+  Typed extreme(Op op, const Terms& terms);
+  Value position_of(Op op, const Terms& terms);
   Typed running_sum(const Syntax& syntax);
+
+  // In ranks.cpp.
+  Typed sorted_median(const Terms& terms);
+  Typed percentile(const Syntax& syntax, const Terms& terms);
 
   Scope* scope_;
   Graph* graph_;
   Arithmetic arithmetic_;
   Use use_;
-  std::map<std::string, int> variables_;
+  std::map<std::string, Local> locals_;
   std::vector<Value> inside_;
   std::set<Need> needs_;
+  std::optional<Recurrence> recurrence_;
+  bool hides_own_index_ = false;  // whether a reduction here runs along the recurrence's axis
+  bool is_guarded_ = false;       // whether a reduction here leaves points out
   int64_t window_ = 1;
+  int depth_ = 0, height_ = 0, casts_ = 0;
 };
 
 const std::vector<std::string>& reduction_names();
+// A reduction's condition or its percentage, or null.
+const Syntax* clause_of(const Syntax& reduction, std::string_view text);
 
 // Reports what arithmetic throws as a mistake at that place.
 template <class Body>

@@ -8,14 +8,13 @@
 #include <set>
 
 #include "compiler/ir/graph.h"
-#include "compiler/syntax/syntax.h"
 
 namespace halation::compiler {
 
 // What has one precision: a stage's formula, or what is inside f32(...).
 struct Region {
-  const Syntax* name = nullptr;  // null outside a stage
-  bool asks_for_f32 = false;     // then an integer is no cause
+  std::string name = {};      // the same in both checks. Empty outside a stage
+  bool asks_for_f32 = false;  // then an integer is no cause
 };
 
 class Precision {
@@ -25,20 +24,20 @@ class Precision {
   }
 
   void require_f64(const Region& region) {
-    if (region.name != nullptr) causes_.insert(region.name);
+    if (!region.name.empty()) causes_.insert(region.name);
   }
 
   // Where the first is f64, so is the second.
   void follow(const Region& leader, const Region& follower) {
-    if (follower.name != nullptr) followers_[leader.name].insert(follower.name);
+    if (!follower.name.empty()) followers_[leader.name].insert(follower.name);
   }
 
   // Gives the causes their effect, and says whether there were any.
   bool spread();
 
  private:
-  std::set<const Syntax*> causes_, in_f64_;
-  std::map<const Syntax*, std::set<const Syntax*>> followers_;
+  std::set<std::string> causes_, in_f64_;
+  std::map<std::string, std::set<std::string>> followers_;
 };
 
 }  // namespace halation::compiler

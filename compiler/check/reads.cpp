@@ -2,51 +2,83 @@
 #include <algorithm>
 
 #include "compiler/check/formulas.h"
+#include "compiler/ir/linear.h"
 #include "contract/elements.h"
 
 namespace halation::compiler {
 namespace {
 
-std::string with_axes(const Graph& graph, const Array& array) {
+std::string with_axes(const Graph& graph, const Array& array, const std::string& word) {
   const auto name = [&](int axis) { return graph.axes[axis].name; };
-  if (array.is<Table>()) return array.name + (array.axes.size() > 1 ? "[j, i]" : "[i]");
-  return array.axes.empty() ? array.name : array.name + "[" + joined(array.axes, ", ", name) + "]";
+  if (array.is<Table>()) return word + (array.axes.size() > 1 ? "[j, i]" : "[i]");
+  return array.axes.empty() ? word : word + "[" + joined(array.axes, ", ", name) + "]";
 }
 
 }  // namespace
 
-Typed Formulas::read(int array, const Syntax& syntax) {
-  const Array& source = graph_->arrays[array];
+Typed Formulas::read(const Symbol& array, const Syntax& syntax) {
+  const Array& source = graph_->arrays[array.id];
   if (syntax.parts.size() != source.axes.size()) {
-    reject(syntax.span, "'", source.name, "' has ", source.axes.size(),
-           source.axes.size() == 1 ? " axis" : " axes", "; write ", with_axes(*graph_, source));
+    reject(syntax.span, "'", syntax.text, "' has ", source.axes.size(),
+           source.axes.size() == 1 ? " axis" : " axes", "; write ",
+           with_axes(*graph_, source, syntax.text));
   }
+  // Only a const, an extent or a border's value is checked before the borders are.
+  if (array.borders.modes.size() != source.axes.size() && !source.is<Table>())
+    reject(syntax.span, "this must be known when compiling; use numbers and consts, or a stage");
+  const int stepped = source.is<Past>() && recurrence_ ? recurrence_->axis : none;
   std::vector<Value> indices;
-  Value present = graph_->integer(1);
+  Value present = graph_->integer(1), has_started = present;
   for (size_t position = 0; position < source.axes.size(); ++position) {
     const Span span = syntax.parts[position].span;
     const int axis = source.axes[position];
-    const halation_border mode = source.borders[position];
+    const halation_border mode = axis == stepped || array.borders.modes.empty()
+                                     ? HALATION_BORDER_EDGE
+                                     : array.borders.modes[position];
     Value& index = indices.emplace_back(index_of(syntax.parts[position], axis, mode));
-    if (is_known_index(source, axis, index, span)) continue;
-    if (!index->variables.contains(graph_->axes[axis].variable)) needs_.insert({axis, 1});
+    if (axis == stepped) {
+      require_behind(index, span);
+    } else if (is_known_index(source, axis, index, span)) {
+      continue;
+    } else if (!index->variables.contains(graph_->axes[axis].variable)) {
+      needs_.insert({axis, 1});
+    }
     const Value inside = graph_->make(Op::inside, {index}, AxisId{axis});
     inside_.push_back(inside);
+    if (axis == stepped) has_started = inside;
     if (mode == HALATION_BORDER_CONSTANT) present = graph_->make(Op::minimum, {present, inside});
-    if (mode != HALATION_BORDER_EDGE && !inside->equals(1)) warn_of_table(array, axis, index, span);
+    if (mode != HALATION_BORDER_EDGE && !inside->equals(1) &&
+        array.borders.inherited.contains(position)) {
+      warn_of_table(source, axis, index, span);
+    }
     index = graph_->border(index, axis, mode);
   }
-  Typed element = or_fill(array, present, element_of(array, indices));
-  if (scope_->adaptable_tables.contains(array)) {
-    element = graph_->convert(element.node(), scope_->precision->of(arithmetic_.region()));
+  Typed element = or_fill(array, present, element_of(array.id, indices));
+  if (!has_started->equals(1))
+    element = arithmetic_.select(has_started, element, graph_->integer(0));
+  Whole& whole = scope_->whole;
+  if (whole.adaptable_tables.contains(array.id)) {
+    element = graph_->convert(element.node(), whole.precision.of(arithmetic_.region()));
   }
-  if (const auto found = scope_->untyped_floats.find(array);
-      found != scope_->untyped_floats.end()) {
-    scope_->precision->follow(found->second, arithmetic_.region());
-    scope_->precision->follow(arithmetic_.region(), found->second);
+  if (const auto found = whole.untyped_floats.find(array.id); found != whole.untyped_floats.end()) {
+    whole.precision.follow(found->second, arithmetic_.region());
+    whole.precision.follow(arithmetic_.region(), found->second);
   }
-  if (scope_->typed_arrays.contains(array)) element.type = source.type;
+  if (whole.typed_arrays.contains(array.id)) element.type = source.type;
   return element;
+}
+
+void Formulas::require_behind(Value index, Span span) const {
+  const Recurrence along = recurrence_.value_or(Recurrence{});
+  Linear offset = linear(index);
+  const Value own = graph_->index(along.axis);
+  if (!own->is_constant()) offset.add(own, -1);
+  const bool is_behind = along.is_backward ? offset.range().low > 0 : offset.range().high < 0;
+  if (is_behind && !hides_own_index_) return;
+  const std::string& name = graph_->axes[along.axis].name;
+  reject(span, "this may read the scan at or ahead of its own place; along ",
+         along.is_backward ? "-" : "", name, " it reads strictly behind, as at ", name,
+         along.is_backward ? " + 1" : " - 1");
 }
 
 // One past 64 bits becomes one that reads the same, and that is outside where it was.
@@ -84,6 +116,8 @@ bool Formulas::is_known_index(const Array& source, int axis, Value index, Span s
   const int64_t fixed = graph_->axes[axis].fixed;
   const int64_t last = (fixed > 0 ? fixed : HALATION_PIPELINE_MAX_EXTENT) - 1;
   if (!Range{0, last}.contains(index->range)) {
+    // A condition may leave out the very points that are outside.
+    if (is_guarded_ && !index->is_constant()) return false;
     reject(span, "index ", decimal(index->range.low < 0 ? index->range.low : index->range.high),
            " is outside '", source.name, "'; indices run from 0 to ",
            fixed > 0 ? std::to_string(last) : "extent(" + graph_->axes[axis].name + ") - 1");
@@ -94,12 +128,11 @@ bool Formulas::is_known_index(const Array& source, int axis, Value index, Span s
 
 // The file's border is meant for the images. A look-up table that it mirrors or wraps gives
 // plausible values, so nothing else would show the mistake.
-void Formulas::warn_of_table(int array, int axis, Value index, Span span) {
-  const Array& table = graph_->arrays[array];
+void Formulas::warn_of_table(const Array& table, int axis, Value index, Span span) {
   const Axis& along = graph_->axes[axis];
   const bool looks_up = index->reads && !index->variables.contains(along.variable) &&
                         (along.fixed > 0 || table.axes.size() == 1);
-  if (!looks_up || !scope_->inherited_borders[array].contains(axis)) return;
+  if (!looks_up) return;
   const std::string last =
       along.fixed > 0 ? std::to_string(along.fixed - 1) : "extent(" + along.name + ") - 1";
   graph_->warnings.emplace_back(
@@ -120,11 +153,11 @@ Typed Formulas::element_of(int array, const std::vector<Value>& indices) {
   return element;
 }
 
-Typed Formulas::or_fill(int array, Value present, const Typed& element) {
-  if (present->equals(1)) return element;
-  const Fill& fill = scope_->fills.at(array);
+Typed Formulas::or_fill(const Symbol& array, Value present, const Typed& element) {
+  if (present->equals(1) || !array.borders.fill) return element;
+  const Fill& fill = *array.borders.fill;
   if (fill.refusal) throw CompileError(*fill.refusal);
-  if (fill.param != none) graph_->params[fill.param].fills.insert(array);
+  if (fill.param != none) graph_->params[fill.param].fills.insert(array.id);
   if (element.is_integer()) return arithmetic_.select(present, element, fill.value);
   return graph_->make(Op::select, {present, element.node(), fill.value.node()});
 }

@@ -1,6 +1,7 @@
 #include "compiler/check/stages.h"
 
 #include <algorithm>
+#include <span>
 
 #include "compiler/check/border_clause.h"
 #include "compiler/check/growth.h"
@@ -16,17 +17,19 @@ bool holds(halation_type type, const Typed& typed) {
 
 class StageDefiner {
  public:
-  StageDefiner(Scope& scope, const Declaration& declaration, std::optional<halation_type> type)
-      : scope_(scope), declaration_(declaration), type_(type) {
-    if (type == HALATION_F64) scope.precision->require_f64(region_);
+  StageDefiner(Scope& scope, Axes& axes, const Declaration& declaration,
+               std::optional<halation_type> type)
+      : scope_(scope), axes_(axes), declaration_(declaration), type_(type) {
+    if (type == HALATION_F64) scope.precision.require_f64(region_);
   }
 
-  int define(const BinAxis& bin_axis) {
-    bind_axes();
-    const Syntax& formula = declaration_.value ? *declaration_.value : declaration_.name;
-    Typed typed = declaration_.key ? binned(formula, *declaration_.key, bin_axis)
-                                   : formulas_.value_for(formula, type_);
-    typed = with_interior(stored(typed));
+  int define(const std::vector<Syntax>& file_border) {
+    require_rank(declaration_.axes.size(), stage_.span);
+    std::optional<Recurrence> recurrence;
+    int past = none;
+    if (declaration_.along)
+      std::tie(recurrence, past) = start_scan(*declaration_.along, file_border);
+    Typed typed = with_interior(stored(element()));
     stage_.needs = formulas_.needs();
     if (cost_of(graph_, typed.nodes()).code > limits::stage_operations) {
       reject(stage_.span, "this stage has more than ", limits::stage_operations,
@@ -42,24 +45,62 @@ class StageDefiner {
       typed = typed.is_integer() ? typed.node() : arithmetic_.floats({typed})[0];
     }
     const int id = add(stage_, typed);
-    graph_.arrays[id].output = declaration_.output;
-    if (is_typed) scope_.typed_arrays.insert(id);
-    if (!is_typed && !typed.is_integer()) scope_.untyped_floats[id] = region_;
+    if (recurrence && typed.node()->recurs) {
+      recurrence->body = typed.node();
+      graph_.arrays[id].definition = *recurrence;
+      graph_.arrays[past].as<Past>().of = id;
+    }
+    if (is_typed) scope_.whole.typed_arrays.insert(id);
+    if (!is_typed && !typed.is_integer()) scope_.whole.untyped_floats[id] = region_;
     return id;
   }
 
  private:
-  void bind_axes() {
-    for (const Syntax& name : declaration_.axes) {
-      if (declaration_.key && &name == &declaration_.axes.back()) break;
-      const int axis = scope_.axis({Syntax::Form::name, name.text, name.span});
-      if (std::ranges::find(stage_.axes, axis) != stage_.axes.end()) {
-        reject(name.span, "the stage has axis '", name.text,
-               "' twice; declare a second one, as in ", "axis ", name.text, "2 = ", name.text);
-      }
-      stage_.axes.push_back(axis);
-      formulas_.bind(axis);
+  Typed element() {
+    const Syntax& formula = parts_.formula;
+    const std::string kind = formula.form == Syntax::Form::reduction ? formula.text : "";
+    const std::optional<Syntax>& option = declaration_.option;
+    if (option && kind != (option->text == "limit" ? "where" : "components")) {
+      reject(option->span, "'", option->text, "' follows ",
+             option->text == "limit" ? "where" : "components", "(...) alone; remove it");
     }
+    const bool is_special = !declaration_.keys.empty() || kind == "where" || kind == "components";
+    if (is_special && declaration_.along)
+      reject(declaration_.along->span, "bins, lists and labels are no scans; remove this");
+    if (!declaration_.keys.empty()) {
+      Typed bins = binned(parts_);
+      if (!type_ || !is_integer(*type_)) arithmetic_.take_as_float(bins);
+      return bins;
+    }
+    if (is_special) return kind == "where" ? listed(parts_) : labels(parts_);
+    if (!declaration_.along) parts_.bind_axes(declaration_.axes.size());
+    return formulas_.value_for(formula, type_);
+  }
+
+  // Returns the array that the stage's own name stands for meanwhile, too.
+  std::pair<Recurrence, int> start_scan(const Syntax& along,
+                                        const std::vector<Syntax>& file_border) {
+    const bool is_backward = along.form == Syntax::Form::operation;
+    const Recurrence recurrence{nullptr, scope_.axis(is_backward ? along.parts[0] : along),
+                                is_backward};
+    parts_.bind_axes(declaration_.axes.size());
+    if (std::ranges::count(stage_.axes, recurrence.axis) == 0)
+      reject(along.span, "a scan runs along one of its stage's own axes; name one of those");
+    if (!type_) {
+      reject(stage_.span, "a scan reads itself, so it needs a type; write ", declaration_.name.text,
+             "[...]: f32 along ...");
+    }
+    Array past{Past{}, stage_.name, stage_.span, stage_.axes, *type_};
+    if (is_integer(*type_)) past.range = range_of(*type_);
+    const int id = graph_.add_array(past);
+    scope_.whole.typed_arrays.insert(id);
+    scope_.symbols[declaration_.name.text] = {
+        Symbol::Form::array,
+        id,
+        {},
+        borders_of(scope_, past, past.axes, file_border, declaration_)};
+    formulas_.recur(recurrence);
+    return {recurrence, id};
   }
 
   [[nodiscard]] Typed stored(const Typed& typed) const {
@@ -102,56 +143,50 @@ class StageDefiner {
     return {arithmetic_.cast(read, type), type};
   }
 
-  // Gives the stage its last axis, and returns the read of its bins.
-  Typed binned(const Syntax& formula, const Syntax& key, const BinAxis& bin_axis) {
-    Array counts{Scatter{}, stage_.name + ".bins", stage_.span, stage_.axes};
-    auto& scatter = counts.as<Scatter>();
-    const auto [term, typed] = formulas_.histogram(formula, key, counts);
-    const halation_type type = typed.type.value_or(type_of(scatter.key));
-    if (!declaration_.bins && type != HALATION_U8 && type != HALATION_U16) {
-      reject(key.span, "this key is ", contract::type_name(type),
-             ", and only u8 and u16 have a bin for each value; add the number of bins, as in ",
-             "'bins 1000'");
-    }
-    const int axis =
-        bin_axis(declaration_.bins ? formulas_.whole_number(*declaration_.bins,
-                                                            "the number of bins", {1, limits::bins})
-                                   : static_cast<int64_t>(range_of(type).size()));
-    if (std::ranges::count(counts.axes, axis) + std::ranges::count(scatter.axes, axis) > 0) {
-      reject(stage_.span, "the last axis holds the bins; give it a name of its own");
-    }
-    stage_.axes.push_back(axis);
-    counts.axes = stage_.axes;
-    counts.needs = formulas_.needs();
-    std::vector<int> bound;
-    bound.reserve(scatter.axes.size());
-    for (const int reduced : scatter.axes) bound.push_back(graph_.axes[reduced].variable);
-    Typed bins = Integers(graph_).summed(term, [&](Value part) {
-      scatter.term = part;
-      counts.range = range_of_sums(graph_, part, bound);
-      counts.growth = summed(graph_, part, bound);
-      return graph_.make(Op::read, graph_.indices(stage_.axes), ArrayId{graph_.add_array(counts)});
-    });
-    bins.type = HALATION_I64;
-    return bins;
-  }
-
   Scope& scope_;
+  Axes& axes_;
   const Declaration& declaration_;
   std::optional<halation_type> type_;
   Graph& graph_ = scope_.graph;
-  Region region_{&declaration_.name, type_ == HALATION_F32};
-  Formulas formulas_{scope_, region_};
+  Region region_{scope_.prefix + declaration_.name.text, type_ == HALATION_F32};
+  Stage parts_{scope_,
+               axes_,
+               declaration_,
+               declaration_.value ? *declaration_.value : declaration_.name,
+               Formulas(scope_, region_),
+               {Map{}, region_.name, declaration_.name.span}};
+  Formulas& formulas_ = parts_.formulas;
   const Arithmetic& arithmetic_ = formulas_.arithmetic();
-  Array stage_{Map{}, declaration_.name.text, declaration_.name.span};
+  Array& stage_ = parts_.array;
 };
 
 }  // namespace
 
-int define_stage(Scope& scope, const Declaration& declaration, std::optional<halation_type> type,
-                 const BinAxis& bin_axis) {
-  return within_limits(declaration.name.span,
-                       [&] { return StageDefiner(scope, declaration, type).define(bin_axis); });
+void Stage::bind_axes(size_t count) {
+  for (const Syntax& name : std::span(declaration.axes).first(count)) {
+    const int axis = scope.axis({Syntax::Form::name, name.text, name.span});
+    if (std::ranges::find(array.axes, axis) != array.axes.end()) {
+      reject(name.span, "the stage has axis '", name.text, "' twice; declare a second one, as in ",
+             "axis ", name.text, "2 = ", name.text);
+    }
+    array.axes.push_back(axis);
+    formulas.bind(name.text, axis);
+  }
+}
+
+Value Stage::add_part(Array part, const char* name) {
+  part.name = array.name + '.' + name;
+  part.span = array.span;
+  part.needs = formulas.needs();
+  return scope.graph.make(Op::read, scope.graph.indices(part.axes),
+                          ArrayId{scope.graph.add_array(part)});
+}
+
+int define_stage(Scope& scope, Axes& axes, const Declaration& declaration,
+                 std::optional<halation_type> type, const std::vector<Syntax>& file_border) {
+  return within_limits(declaration.name.span, [&] {
+    return StageDefiner(scope, axes, declaration, type).define(file_border);
+  });
 }
 
 }  // namespace halation::compiler

@@ -91,11 +91,11 @@ Plans plans_within_budget(const Program& program, const std::vector<Layout>& lay
       std::ranges::max(jobs, {}, [](const KernelJob& job) { return seconds_of(job); });
   const Array& array = worst.plan->graph.arrays[worst.step->writes[0]];
   throw located_error(
-      program.source,
+      program.sources,
       {array.span,
        text_of("compiling would take about ", std::lround(seconds_of(jobs)), " seconds, and ",
                tuned::max_seconds, " is the limit: there are ", jobs.size(),
-               " kernels, of which that of '", array.name.substr(0, array.name.find('.')),
+               " kernels, of which that of '", array.stage_name(),
                "' is the longest; split the file, or use smaller medians and windows")});
 }
 

@@ -39,7 +39,7 @@ Code load(const Program& program, const std::vector<Layout>& layouts, const Load
   const auto variation = [&](const Layout& layout) { return variation_text(program.pass, layout); };
   const std::string key =
       text_of(build_digest(), halide_target(isa), ' ', joined(layouts, ", ", variation), '\n',
-              schedule_text(program.schedule), '\n', program.source.text);
+              schedule_text(program.schedule), '\n', program.texts());
   const Image image = deserialized(
       cached(options.cache ? *options.cache : default_cache(), key, options.limits,
              [&] { return serialized(compile(program, layouts, isa, options.limits)); }));

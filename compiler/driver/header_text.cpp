@@ -47,29 +47,26 @@ static inline @NAME@_params @NAME@_defaults(void) {
   return params;
 }
 
-/* `params` and `execution` may be NULL, for the defaults. */
+@LENGTHS@/* `params` and `execution` may be NULL, for the defaults. */
 static inline halation_status @NAME@_run(
-    @INPUTS@@OUTPUTS@, const @NAME@_params* params, const halation_execution* execution) {
+    @INPUTS@@OUTPUTS@, const @NAME@_params* params, const halation_execution* execution@TAKES_LENGTHS@) {
   const halation_view* inputs[] = {@INPUT_NAMES@};
   const halation_view* outputs[] = {@OUTPUT_NAMES@};
-  const @NAME@_params given = params != NULL ? *params : @NAME@_defaults();
-  const void* values[] = {@VALUES@};
-  return halation_pipeline_run(&halation_pipeline_@NAME@_program, inputs, outputs, values, execution);
-}
+@VALUES@@RUN@}
 
 /* The scratch memory that the same views need. */
 static inline halation_status @NAME@_workspace(
-    @INPUTS@@OUTPUTS@, const halation_execution* execution, size_t* bytes) {
+    @INPUTS@@OUTPUTS@@TAKES_SIZES@, const halation_execution* execution, size_t* bytes) {
   const halation_view* inputs[] = {@INPUT_NAMES@};
   const halation_view* outputs[] = {@OUTPUT_NAMES@};
-  return halation_pipeline_workspace(&halation_pipeline_@NAME@_program, inputs, outputs, execution, bytes);
+@SIZE_VALUES@  return halation_pipeline_workspace(&halation_pipeline_@NAME@_program, inputs, outputs, @SIZES@, execution, bytes);
 }
 
 /* Makes each output a dense view of the right type and shape, with no data. */
-static inline halation_status @NAME@_shapes(@INPUTS@@SHAPES@) {
+static inline halation_status @NAME@_shapes(@INPUTS@@SHAPES@@TAKES_SIZES@) {
   const halation_view* inputs[] = {@INPUT_NAMES@};
   halation_view* outputs[] = {@OUTPUT_NAMES@};
-  return halation_pipeline_shapes(&halation_pipeline_@NAME@_program, inputs, outputs);
+@SIZE_VALUES@  return halation_pipeline_shapes(&halation_pipeline_@NAME@_program, inputs, outputs, @SIZES@);
 }
 
 #ifdef __cplusplus
@@ -81,16 +78,44 @@ static inline halation_status @NAME@_shapes(@INPUTS@@SHAPES@) {
 
 namespace halation::pipelines {
 
-inline void @FUNCTION@(
+inline @RESULT@ @FUNCTION@(
     @VIEWS@, const ::@NAME@_params& params = ::@NAME@_defaults(), const halation::Execution& execution = {}) {
-  halation::check(::@NAME@_run(@ADDRESSES@, &params, &execution));
-}
+@CALL@}
 
 }  // namespace halation::pipelines
 #endif
 
 #endif
 )";
+
+// What the pattern has in place of a plain run, where an output is a list.
+constexpr std::string_view lengths_pattern =
+    R"(/* How much of each list a run has filled. Its view must have room for its limit. */
+typedef struct @NAME@_lengths {
+@LENGTH_MEMBERS@} @NAME@_lengths;
+
+)";
+
+constexpr std::string_view lists_pattern = R"(  halation_view found[@OUTPUT_COUNT@];
+  halation_status status;
+  memset(found, 0, sizeof found);
+  status = halation_pipeline_run_lists(&halation_pipeline_@NAME@_program, inputs, outputs, values, execution,
+                                       lengths != NULL ? found : NULL);
+  if (lengths == NULL) return status;
+@LENGTH_VALUES@  return status;
+)";
+
+using Fields = std::map<std::string, std::string, std::less<>>;
+
+std::string filled(std::string_view form, const Fields& fields) {
+  std::string text;
+  std::istringstream parts{std::string(form)};
+  for (bool is_field = false; true; is_field = !is_field) {
+    std::string part;
+    if (!std::getline(parts, part, '@')) return text;
+    text += is_field ? fields.at(part) : part;
+  }
+}
 
 std::string unreserved(const std::string& name) {
   return reserved.find(' ' + name + ' ') == std::string_view::npos ? name : name + '_';
@@ -113,6 +138,40 @@ std::string literal(const Param& param) {
   digits.precision(param.type == HALATION_F32 ? 9 : 17);
   digits << std::showpoint << real << (param.type == HALATION_F32 ? "f" : "");
   return digits.str();
+}
+
+// A member for each listed axis of an output, which is named after the axis too if there are
+// several.
+void add_lists(const Graph& graph, Fields& fields) {
+  std::string &members = fields["LENGTH_MEMBERS"], &values = fields["LENGTH_VALUES"];
+  const auto is_listed = [&](int axis) { return graph.is_listed(axis); };
+  for (size_t output = 0; const int id : graph.outputs()) {
+    const Array& array = graph.arrays[id];
+    for (size_t position = 0; position < array.axes.size(); ++position) {
+      if (!is_listed(array.axes[position])) continue;
+      const std::string member = std::ranges::count_if(array.axes, is_listed) > 1
+                                     ? text_of(array.name, '_', position)
+                                     : unreserved(array.name);
+      members += text_of("  int64_t ", member, ";\n");
+      values += text_of("  lengths->", member, " = found[", output, "].shape[", position, "];\n");
+    }
+    ++output;
+  }
+  fields["OUTPUT_COUNT"] = text_of(graph.outputs().size());
+  const auto choose = [&](const char* field, std::string_view plain, std::string_view with_lists) {
+    fields[field] = filled(members.empty() ? plain : with_lists, fields);
+  };
+  choose("LENGTHS", "", lengths_pattern);
+  choose("TAKES_LENGTHS", "", ", @NAME@_lengths* lengths");
+  choose("RUN",
+         "  return halation_pipeline_run(&halation_pipeline_@NAME@_program, inputs, outputs, "
+         "values, execution);\n",
+         lists_pattern);
+  choose("RESULT", "void", "::@NAME@_lengths");
+  choose("CALL", "  halation::check(::@NAME@_run(@ADDRESSES@, &params, &execution));\n",
+         "  ::@NAME@_lengths lengths{};\n"
+         "  halation::check(::@NAME@_run(@ADDRESSES@, &params, &execution, &lengths));\n"
+         "  return lengths;\n");
 }
 
 }  // namespace
@@ -159,33 +218,34 @@ std::string header_text(const std::string& name, const Graph& graph) {
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with("stage")) types += " *   " + line + '\n';
   }
-  const std::map<std::string, std::string, std::less<>> fields{
-      {"NAME", name},
-      {"FUNCTION", unreserved(name)},
-      {"TYPES", types},
-      {"MEMBERS", joined(params, "",
-                         [](const Param& param) {
-                           return text_of("  ", c_type(param.type), ' ', unreserved(param.name),
-                                          ";\n");
-                         })},
-      {"DEFAULTS", joined(params, ", ", literal)},
-      {"VALUES",
-       joined(params, ", ", [](const Param& param) { return "&given." + unreserved(param.name); })},
-      {"INPUTS", inputs.empty() ? "" : each(inputs, "const halation_view* ") + ", "},
-      {"OUTPUTS", each(outputs, "const halation_view* ")},
-      {"SHAPES", each(outputs, "halation_view* ")},
-      {"INPUT_NAMES", inputs.empty() ? "NULL" : joined(inputs)},
-      {"OUTPUT_NAMES", joined(outputs)},
-      {"VIEWS", each(all, "const halation::View& ")},
-      {"ADDRESSES", each(all, "&")}};
-
-  std::string text;
-  std::istringstream parts{std::string(pattern)};
-  for (bool is_field = false; true; is_field = !is_field) {
-    std::string part;
-    if (!std::getline(parts, part, '@')) return text;
-    text += is_field ? fields.at(part) : part;
-  }
+  const std::string values = text_of(
+      "  const ", name, "_params given = params != NULL ? *params : ", name, "_defaults();\n",
+      "  const void* values[] = {",
+      joined(params, ", ", [](const Param& param) { return "&given." + unreserved(param.name); }),
+      "};\n");
+  const bool is_sized = !graph.sizing_params(false).empty();
+  Fields fields{{"NAME", name},
+                {"FUNCTION", unreserved(name)},
+                {"TYPES", types},
+                {"MEMBERS", joined(params, "",
+                                   [](const Param& param) {
+                                     return text_of("  ", c_type(param.type), ' ',
+                                                    unreserved(param.name), ";\n");
+                                   })},
+                {"DEFAULTS", joined(params, ", ", literal)},
+                {"VALUES", values},
+                {"TAKES_SIZES", is_sized ? ", const " + name + "_params* params" : ""},
+                {"SIZE_VALUES", is_sized ? values : ""},
+                {"SIZES", is_sized ? "values" : "NULL"},
+                {"INPUTS", inputs.empty() ? "" : each(inputs, "const halation_view* ") + ", "},
+                {"OUTPUTS", each(outputs, "const halation_view* ")},
+                {"SHAPES", each(outputs, "halation_view* ")},
+                {"INPUT_NAMES", inputs.empty() ? "NULL" : joined(inputs)},
+                {"OUTPUT_NAMES", joined(outputs)},
+                {"VIEWS", each(all, "const halation::View& ")},
+                {"ADDRESSES", each(all, "&")}};
+  add_lists(graph, fields);
+  return filled(pattern, fields);
 }
 
 }  // namespace halation::compiler

@@ -19,7 +19,8 @@ std::vector<KernelJob> kernel_jobs(const std::string& name, const std::vector<Pl
                                   contract::isa_names[static_cast<int>(isa)])});
         };
         const bool on_cuda = isa == Isa::cuda;
-        if (on_cuda != plan.layout.on_cuda) continue;
+        if (on_cuda != plan.layout.on_cuda || !plan.graph.arrays[step.writes[0]].has_kernel())
+          continue;
         add(cpu_interior, "interior", !on_cuda && step.interior);
         add(cpu_general, "border", !on_cuda && isa == isas.front());
         add(aligned_interior, "aligned", on_cuda && step.tiling.aligned.columns > 0);

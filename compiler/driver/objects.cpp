@@ -41,7 +41,7 @@ Compiled compile_objects(const Program& program, const std::string& name,
     close(mkstemps(log.data(), 4));
     write_file(log, std::string(failure.what()) + '\n');
     throw std::runtime_error(text_of(
-        program.source.path,
+        program.sources[own_file].path,
         " is valid, but could not be compiled. Unless the disk or the memory is full, ",
         "that is a fault in Halation; storing a stage, in a .schedule file, may get round it. ",
         "The details are in ", log));

@@ -1,11 +1,11 @@
 // The public class, over the stages' own functions.
 #include <algorithm>
 #include <mutex>
-#include <numeric>
 #include <ranges>
 
 #include "compiler/driver/budget.h"
 #include "compiler/driver/code.h"
+#include "compiler/driver/layouts.h"
 #include "compiler/driver/library.h"
 #include "compiler/ir/cost.h"
 #include "compiler/ir/places.h"
@@ -21,8 +21,10 @@ Signature signature_of(const Graph& graph) {
   for (const Axis& axis : graph.axes) signature.axis_names.push_back(axis.name);
   for (const Array& array : graph.arrays) {
     if (!array.is<Input>() && !array.output) continue;
+    const bool is_list =
+        std::ranges::any_of(array.axes, [&](int axis) { return graph.is_listed(axis); });
     (array.output ? signature.outputs : signature.inputs)
-        .push_back({array.name, array.type, array.axes});
+        .push_back({array.name, array.type, array.axes, is_list});
   }
   for (const Param& param : graph.params) {
     signature.params.push_back({param.name, param.type, std::nullopt});
@@ -32,65 +34,10 @@ Signature signature_of(const Graph& graph) {
   return signature;
 }
 
-// By axis. All that are too long for channels count as one extent, since they have one plan.
-std::vector<int64_t> short_extents(const Graph& graph, const std::vector<halation_view>& inputs) {
-  const std::vector<int> ids = graph.inputs();
-  if (inputs.size() != ids.size()) {
-    throw std::invalid_argument(
-        text_of("the pipeline has ", ids.size(), " inputs, and was given ", inputs.size()));
-  }
-  std::vector<int64_t> extents(graph.axes.size());
-  for (size_t input = 0; input < ids.size(); ++input) {
-    const Array& array = graph.arrays[ids[input]];
-    if (inputs[input].rank != std::ssize(array.axes)) {
-      throw std::invalid_argument(text_of(array.name, " has ", array.axes.size(),
-                                          " axes, and its view has ", inputs[input].rank));
-    }
-    for (size_t position = 0; const int axis : array.axes)
-      extents[axis] = std::min(inputs[input].shape[position++], max_channels + 1);
-  }
-  return extents;
-}
-
-// The extents of the short last axes of large arrays, and those of small weights beside them.
-std::map<int, int64_t> short_axes(const Graph& graph, const std::vector<halation_view>& inputs) {
-  namespace tuned = tuning::pipeline;
-  const auto elements = [](const halation_view& view, int axes) {
-    return std::accumulate(view.shape, view.shape + std::max(axes, 0), 1.0,
-                           std::multiplies<double>());
-  };
-  const bool has_image = std::ranges::any_of(inputs, [&](const halation_view& view) {
-    return elements(view, view.rank) >= tuned::placement::many_elements;
-  });
-  std::map<int, int64_t> found;
-  for (size_t input = 0; input < inputs.size(); ++input) {
-    const halation_view& view = inputs[input];
-    const bool is_weights = has_image && elements(view, view.rank) <= tuned::placement::few_weights;
-    for (int position = 0; position < view.rank; ++position) {
-      const int64_t extent = view.shape[position];
-      const bool is_row =
-          position == view.rank - 1 && elements(view, position) >= tuned::placement::many_rows;
-      if ((is_weights || is_row) && extent >= 1 && extent <= tuned::cuda::max_short_row)
-        found[graph.arrays[graph.inputs()[input]].axes[position]] = extent;
-    }
-  }
-  return found;
-}
-
-// The last takes inputs of any size.
-std::vector<Layout> layouts_for(const Graph& graph, const std::vector<halation_view>& inputs,
-                                halation_device device) {
-  Layout general = dense_layout(graph, short_extents(graph, inputs));
-  general.on_cuda = device == HALATION_CUDA;
-  const std::optional<Layout> special =
-      short_axes_layout(graph, general, short_axes(graph, inputs));
-  return special ? std::vector{*special, general} : std::vector{general};
-}
-
 std::string described(const Program& program, const Layout& layout) {
   const Plans on_cpu = plans_within_budget(program, {layout}, {Isa::baseline});
   const Plans on_cuda = plans_within_budget(program, {layout}, {Isa::cuda});
-  return describe_plans(program.source, on_cpu.all[0], on_cuda.all[0]) +
+  return describe_plans(program.sources, on_cpu.all[0], on_cuda.all[0]) +
          (on_cpu.is_frugal || on_cuda.is_frugal ? "\ncostly  it is so large that only the slower, "
                                                   "general kernels are compiled; split the file\n"
                                                 : "");
@@ -104,8 +51,7 @@ int checked_axis(const Signature& signature, int axis) {
 }  // namespace
 
 struct Pipeline::Loaded {
-  using Key =
-      std::tuple<halation_device, halation_isa, std::vector<int64_t>, std::map<int, int64_t>>;
+  using Key = std::tuple<halation_device, halation_isa, CallSizes>;
 
   // No lock is held while compiling: a thread that waited for it could not be stopped.
   template <class Make>
@@ -122,8 +68,8 @@ struct Pipeline::Loaded {
   std::map<Key, Code> codes;
 };
 
-Pipeline::Pipeline(const Source& source, const Source& schedule)
-    : Pipeline(Program(source, schedule)) {}
+Pipeline::Pipeline(const Source& source, const Source& schedule, const Context& context)
+    : Pipeline(Program(source, schedule, context)) {}
 
 Pipeline::Pipeline(Program program)
     : program_(std::make_shared<Program>(std::move(program))),
@@ -133,7 +79,7 @@ Pipeline::Pipeline(Program program)
 std::vector<std::string> Pipeline::warnings() const {
   std::vector<std::string> all;
   for (const CompileError& warning : program_->graph.warnings)
-    all.emplace_back(located_error(program_->source, warning).what());
+    all.emplace_back(located_error(program_->sources, warning).what());
   return all;
 }
 
@@ -151,7 +97,7 @@ Chunks Pipeline::in_chunks(const std::vector<int>& axes) const {
   std::set<int> cut;
   for (const int axis : axes) cut.insert(checked_axis(signature_, axis));
   const Chunking chunking =
-      located(program_->source, [&] { return Chunking(program_->graph, cut); });
+      located(program_->sources, [&] { return Chunking(program_->graph, cut); });
   Chunks chunks;
   for (const auto& [axis, along] : chunking.cuts())
     chunks.cuts.push_back({axis, along.halo, along.wraps});
@@ -180,26 +126,25 @@ std::string Pipeline::describe_types() const {
   return compiler::describe_types(program_->graph);
 }
 
-std::string Pipeline::describe_plan() const {
-  return described(*program_, library_layouts(program_->graph).front());
-}
-
-std::string Pipeline::describe_plan(const std::vector<halation_view>& inputs) const {
-  return described(*program_, layouts_for(program_->graph, inputs, HALATION_CPU).front());
+std::string Pipeline::describe_plan(const void* const* params) const {
+  Layout layout = library_layouts(program_->graph).front();
+  layout.params = window_sizes(program_->graph, params);
+  return described(*program_, layout);
 }
 
 std::string Pipeline::describe_plan(const std::vector<halation_view>& inputs,
-                                    halation_device device) const {
-  return compiler::describe_plan(
-      program_->source, program_->plan(layouts_for(program_->graph, inputs, device).front()));
+                                    const LoadOptions& options) const {
+  const Graph& graph = program_->graph;
+  const CallSizes sizes = sizes_of(graph, inputs, options.params);
+  return compiler::describe_plan(program_->sources,
+                                 program_->plan(layouts_for(graph, sizes, options.device).front()));
 }
 
 Code Pipeline::load(const std::vector<halation_view>& inputs, const LoadOptions& options) const {
-  const Graph& graph = program_->graph;
-  return loaded_->find(
-      {options.device, options.isa, short_extents(graph, inputs), short_axes(graph, inputs)}, [&] {
-        return compiler::load(*program_, layouts_for(graph, inputs, options.device), options);
-      });
+  const CallSizes sizes = sizes_of(program_->graph, inputs, options.params);
+  return loaded_->find({options.device, options.isa, sizes}, [&] {
+    return compiler::load(*program_, layouts_for(program_->graph, sizes, options.device), options);
+  });
 }
 
 void Pipeline::write_library(const LibraryOptions& options) const {
@@ -237,7 +182,7 @@ std::vector<std::string> Pipeline::choices(halation_device device) const {
 
 Pipeline Pipeline::with_choice(const std::string& line) const {
   Program changed = *program_;
-  changed.schedule = located({"the choice", line},
+  changed.schedule = located({{"the choice", line}},
                              [&] { return parse_schedule(line, changed.graph, changed.schedule); });
   // A tile in registers would leave one in shared memory only the border.
   if (line.starts_with("cuda shared")) changed.schedule.registers = {};

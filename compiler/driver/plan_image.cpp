@@ -73,24 +73,28 @@ class Writer {
 // Operands come first, as a stack takes them.
 void add_terms(Value node, std::vector<Value>& terms) {
   for (const Value operand : node->operands) add_terms(operand, terms);
-  terms.push_back(node);
+  if (node->op != Op::within) terms.push_back(node);
 }
 
 void write_term(halation_program_term& term, Value node) {
   static const std::map<Op, char> signs{
-      {Op::add, '+'},          {Op::subtract, '-'}, {Op::multiply, '*'},
-      {Op::floor_divide, '/'}, {Op::modulo, '%'},   {Op::minimum, '<'},
-      {Op::maximum, '>'},      {Op::extent, 'e'},   {Op::constant, '#'}};
+      {Op::add, '+'},      {Op::subtract, '-'}, {Op::multiply, '*'}, {Op::floor_divide, '/'},
+      {Op::modulo, '%'},   {Op::minimum, '<'},  {Op::maximum, '>'},  {Op::extent, 'e'},
+      {Op::constant, '#'}, {Op::param, 'p'}};
   term.operation = static_cast<unsigned char>(signs.at(node->op));
   if (node->is_constant()) term.value = static_cast<int64_t>(node->range.low);
   if (node->op == Op::extent) term.value = node->axis();
+  if (node->op == Op::param) term.value = node->param();
 }
 
-void write_axis(Writer& writer, halation_program_axis& target, const Plan& plan, const Axis& axis) {
+void write_axis(Writer& writer, halation_program_axis& target, const Plan& plan, const Axis& axis,
+                bool has_lists) {
   const int id = plan.graph.variables[axis.variable].axis;
   writer.name(target.name, axis.name);
   (plan.layout.extents.contains(id) ? target.assumed : target.fixed) = axis.fixed;
+  if (axis.list != none) target.limit = plan.graph.arrays[axis.list].as<List>().limit;
   target.is_channel = plan.graph.is_channel(id);
+  target.is_listed = has_lists && plan.graph.is_listed(id);
   std::vector<Value> terms;
   if (axis.derived != nullptr) add_terms(axis.derived, terms);
   writer.list(target.formula, terms, write_term);
@@ -116,7 +120,8 @@ void write_array(Writer& writer, halation_program_array& target, const PlannedGr
   target.type = array.type;
   target.dense_position = graph.dense_position(id);
   target.interleaved = graph.interleaved.contains(id);
-  target.is_dense = !traits.reduced.empty();
+  target.is_dense = traits.is_dense;
+  target.past_of = array.is<Past>() ? array.as<Past>().of : none;
   writer.list(target.axes, array.axes);
   writer.list(target.needs, is_used ? array.needs : std::set<Need>{},
               [](halation_program_need& element, const Need& need) {
@@ -128,7 +133,14 @@ void write_array(Writer& writer, halation_program_array& target, const PlannedGr
 
 void write_step(Writer& writer, halation_program_step& target, const Graph& graph, const Step& step,
                 const std::vector<KernelJob>& jobs) {
-  const StepTraits traits = traits_of(graph.arrays[step.writes[0]]);
+  const Array& array = graph.arrays[step.writes[0]];
+  const StepTraits traits = traits_of(array);
+  if (const auto* recurrence = std::get_if<Recurrence>(&array.definition)) {
+    target.is_backward = recurrence->is_backward;
+    target.is_coupled = recurrence->is_coupled;
+    target.is_by_lines = recurrence->is_by_lines;
+  }
+  if (array.is<Components>()) target.connectivity = array.as<Components>().connectivity;
   const Domain& domain = step.domain;
   target.x = domain.x;
   target.y = domain.y;
@@ -174,8 +186,12 @@ void write_plan(Writer& writer, halation_program_plan& target, const Plan& plan,
   const std::vector<int> order = graph.order();
   const std::set<int> used(order.begin(), order.end());
   target.on_cuda = plan.layout.on_cuda;
-  writer.list(target.axes, graph.axes,
-              [&](auto& element, const Axis& axis) { write_axis(writer, element, plan, axis); });
+  writer.list(target.params, plan.layout.params,
+              [](auto& element, const auto& param) { element = {param.first, param.second}; });
+  const bool has_lists = std::ranges::any_of(graph.arrays, &Array::is<List>);
+  writer.list(target.axes, graph.axes, [&](auto& element, const Axis& axis) {
+    write_axis(writer, element, plan, axis, has_lists);
+  });
   writer.list(
       target.arrays, std::views::iota(0, static_cast<int>(graph.arrays.size())),
       [&](auto& element, int id) { write_array(writer, element, graph, id, used.contains(id)); });
@@ -193,9 +209,15 @@ Image plan_image(const Graph& source, const std::vector<Plan>& plans,
   target.version = HALATION_PROGRAM_VERSION;
   writer.list(target.inputs, source.inputs());
   writer.list(target.outputs, source.outputs());
+  const std::set<int> sizing = source.sizing_params(false);
   writer.list(target.params, source.params, [&](auto& element, const Param& param) {
     writer.name(element.name, param.name);
     element.type = param.type;
+    element.sizes = sizing.contains(static_cast<int>(&param - source.params.data()));
+    if (param.least != nullptr) {
+      writer.list(element.range,
+                  std::array{bits_as(param.type, param.least), bits_as(param.type, param.most)});
+    }
     writer.list(element.fills, param.fills);
   });
   writer.list(target.plans, plans,

@@ -8,7 +8,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char *source_file = "source.pipe", *schedule_file = "source.schedule";
+constexpr const char *source_file = "sources", *schedule_file = "source.schedule";
 
 // A kernel of another plan than the driver's would take other arguments.
 std::string digest_of(const Plan& plan) {
@@ -24,16 +24,19 @@ std::string digest_of(const Plan& plan) {
 }  // namespace
 
 void write_sources(const Program& program, const fs::path& folder) {
-  write_file(folder / source_file, program.source.text);
+  write_file(folder / source_file, program.texts());
   write_file(folder / schedule_file, schedule_text(program.schedule));
 }
 
 std::string variation_text(const Pass& pass, const Layout& layout) {
+  const auto pairs = [](const std::map<int, int64_t>& values) {
+    return text_of(' ', values.size(), joined(values, "", [](const auto& each) {
+                     return text_of(' ', each.first, ' ', each.second);
+                   }));
+  };
   return text_of(pass.number, ' ', pass.axes.size(), ' ', joined(pass.axes, " "), ' ',
-                 layout.on_cuda, ' ', static_cast<int>(layout.channels),
-                 joined(layout.extents, "", [](const auto& axis) {
-                   return text_of(' ', axis.first, ' ', axis.second);
-                 }));
+                 layout.on_cuda, ' ', static_cast<int>(layout.channels), pairs(layout.extents),
+                 pairs(layout.params));
 }
 
 std::vector<std::string> request_words(const Program& program, const Plan& plan,
@@ -61,9 +64,15 @@ Request read_request(const std::vector<std::string>& words) {
   for (int axis = 0; cut > 0 && variation >> axis; --cut) pass.axes.insert(axis);
   variation >> layout.on_cuda >> channels;
   layout.channels = static_cast<Layout::Channels>(channels);
-  for (int axis = 0; variation >> axis;) variation >> layout.extents[axis];
-  const Program program({source_file, read_file(folder / source_file)},
-                        {schedule_file, read_file(folder / schedule_file)}, pass);
+  for (std::map<int, int64_t>* values : {&layout.extents, &layout.params}) {
+    int count = 0;
+    variation >> count;
+    for (int key = 0; count > 0 && variation >> key; --count) variation >> (*values)[key];
+  }
+  const Sources sources = sources_in(read_file(folder / source_file));
+  const Program program(
+      sources.at(own_file), {schedule_file, read_file(folder / schedule_file)},
+      {sources.at(given_file), Sources(sources.begin() + given_file + 1, sources.end())}, pass);
   Request request{program.plan(layout), {}, number(3), number(4) != 0};
   if (digest_of(request.plan) != words[2]) {
     throw std::runtime_error("the source was planned differently the second time");

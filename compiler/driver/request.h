@@ -10,7 +10,7 @@ namespace halation::compiler {
 // Leaves the texts in the folder, for every request that names it.
 void write_sources(const Program& program, const std::filesystem::path& folder);
 
-// With the two texts, this decides a plan.
+// With the texts, this decides a plan.
 std::string variation_text(const Pass& pass, const Layout& layout);
 
 // For those of the jobs that are of this plan.

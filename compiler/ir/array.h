@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "compiler/ir/steps/map.h"
+#include "compiler/ir/steps/marks.h"
+#include "compiler/ir/steps/recurrence.h"
 #include "compiler/ir/steps/reduce.h"
 #include "compiler/ir/steps/scan.h"
 #include "compiler/ir/steps/scatter.h"
@@ -20,10 +22,14 @@ struct Table {
 
 // A new kind of step is added here. The build then asks for its file in compiler/planner/steps/ and
 // in generators/pipeline/steps/, and the planner's names its kind in runtime/pipeline/steps/.
-using Definition = std::variant<Input, Table, Map, Reduce, Scatter, Scan>;
+using Definition = std::variant<Input, Table, Past, Map, Reduce, Scatter, Scan, Recurrence, Mask,
+                                List, Components>;
 
 template <class T>
 concept StepKind = requires { T::formulas; };
+// The others are the runtime's own work, and have no lowering.
+template <class T>
+concept KernelKind = StepKind<T> && !requires { &T::mask; };
 
 // An axis has at least this extent, wherever the array that needs it is not empty.
 struct Need {
@@ -47,7 +53,6 @@ struct Array {
   halation_type type = HALATION_F32;  // in memory
   Range range = {};
   bool output = false;
-  std::vector<halation_border> borders = {};
   std::optional<Growth> growth = {};
   // Of a stage of integers that its type does not hold: the stages that its readers take instead.
   std::vector<int> parts = {};
@@ -68,7 +73,15 @@ struct Array {
   [[nodiscard]] const T& as() const {
     return std::get<T>(definition);
   }
-  [[nodiscard]] bool is_computed() const { return !is<Input>() && !is<Table>(); }
+  [[nodiscard]] bool is_computed() const { return !is<Input>() && !is<Table>() && !is<Past>(); }
+  [[nodiscard]] bool has_kernel() const {
+    return std::visit([]<class T>(const T& /*step*/) { return KernelKind<T>; }, definition);
+  }
+  [[nodiscard]] bool is_by_lines() const {
+    return is<Recurrence>() && as<Recurrence>().is_by_lines;
+  }
+  // Of the source's stage, which the arrays that come of it are named after.
+  [[nodiscard]] std::string stage_name() const { return name.substr(0, name.find('.')); }
 
   [[nodiscard]] bool may_be_stored() const {
     return unbounded.empty() && axes.size() <= limits::rank;

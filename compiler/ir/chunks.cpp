@@ -1,7 +1,6 @@
 #include "compiler/ir/chunks.h"
 
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 
 #include "compiler/ir/rewrite.h"
@@ -41,7 +40,9 @@ class Chunking::Rewriter {
     for (const int axis : axes) {
       require_open(axis);
       const auto add = [&](const char* part) {
-        graph_.params.push_back({graph_.axes[axis].name + part, HALATION_I32});
+        graph_.params.push_back({.name = graph_.axes[axis].name + part,
+                                 .type = HALATION_I32,
+                                 .range = range_of(HALATION_I32)});
         return graph_.make(Op::param, {}, ParamId{static_cast<int>(graph_.params.size()) - 1});
       };
       places_[axis] = {add(".first"), add(".end"), add(".offset"), add(".extent")};
@@ -78,7 +79,7 @@ class Chunking::Rewriter {
     for (int id = 0; id < std::ssize(graph_.arrays); ++id) {
       for (const int own : graph_.arrays[id].axes) {
         const Axis& along = graph_.axes[own];
-        if (own == axis && (along.fixed > 0 || along.derived != nullptr))
+        if (own == axis && !along.is_given())
           refuse(axis, id, "has an extent along it that the pipeline states");
       }
     }
@@ -108,11 +109,25 @@ class Chunking::Rewriter {
     return combined(graph_, Op::minimum, tests);
   }
 
+  // Those along which an element may depend on any other.
+  [[nodiscard]] std::vector<int> whole_axes(const Array& array) {
+    if (array.is<Scan>()) return {array.as<Scan>().axis};
+    if (array.is<Mask>()) return array.axes;
+    std::vector<int> axes;
+    for (const Value node : nodes_under(array)) {
+      if (node->op != Op::read || !graph_.arrays[node->array()].is<Past>()) continue;
+      for (size_t position = 0; const int axis : array.axes) {
+        if (node->operands[position++] != graph_.index(axis)) axes.push_back(axis);
+      }
+    }
+    return axes;
+  }
+
   void rewrite(int id) {
     current_ = id;
     Array& array = graph_.arrays[id];
-    if (array.is<Scan>() && places_.contains(array.as<Scan>().axis))
-      refuse(array.as<Scan>().axis, id, "runs along the whole of it");
+    for (const int axis : cut_among(whole_axes(array)))
+      refuse(axis, id, "runs along the whole of it");
     Reach reach;
     array.change_formulas([&](Value formula) { return value(formula, reach); });
     record(id, reach);
@@ -120,9 +135,10 @@ class Chunking::Rewriter {
     auto& scatter = array.as<Scatter>();
     const std::vector<int> cut = cut_among(scatter.axes);
     if (cut.empty()) return;
-    scatter.term = graph_.make(Op::select, {is_own(cut), scatter.term, graph_.integer(0)});
+    scatter.term =
+        graph_.make(Op::select, {is_own(cut), scatter.term, neutral(Op::add, scatter.term)});
     const Value bins = graph_.make(Op::read, graph_.indices(array.axes), ArrayId{id});
-    wholes_[id] = add_total(bins, array.axes, Op::add, cut, reach);
+    wholes_[id] = add_total(bins, array.axes, scatter.op, cut, reach);
   }
 
   void record(int array, const Reach& reach) {
@@ -217,6 +233,8 @@ class Chunking::Rewriter {
     const std::vector<int> cut = cut_among(axes);
     if (cut.empty()) return rebuilt(graph_, node, [&](Value term) { return value(term, reach); });
 
+    if (node->recurs || node->reduction().op == Op::ranked)
+      refuse(cut[0], current_, "needs the whole of it at once");
     std::vector<int> kept;
     kept.reserve(node->variables.size());
     for (const int variable : node->variables) kept.push_back(graph_.variables[variable].axis);
@@ -234,16 +252,8 @@ class Chunking::Rewriter {
   }
 
   Value neutral(Op op, Value term) {
-    const bool is_extreme = op == Op::minimum || op == Op::maximum;
-    const int number = op == Op::multiply ? 1 : 0;
-    if (!term->is_integer())
-      return graph_.real(!is_extreme         ? number
-                         : op == Op::minimum ? HUGE_VAL
-                                             : -HUGE_VAL,
-                         term->kind);
-    return graph_.integer(!is_extreme         ? number
-                          : op == Op::minimum ? term->range.high
-                                              : term->range.low);
+    if (op == Op::minimum || op == Op::maximum) return worst_of(graph_, op, term);
+    return graph_.convert(graph_.integer(op == Op::multiply ? 1 : 0), term->kind);
   }
 
   Chunking& chunking_;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/ir/float_functions.h"
+#include "compiler/ir/order_keys.h"
 #include "contract/rounding.h"
 
 namespace halation::compiler {
@@ -17,7 +18,6 @@ double real_result(Op op, double a, double b) {
     case Op::divide: return a / b;
     case Op::minimum: return a < b || std::isnan(a) ? a : b;
     case Op::maximum: return a > b || std::isnan(a) ? a : b;
-
     case Op::remainder: return std::fmod(a, b);
     default: return float_function(op)->of_constants(a, b);
   }
@@ -65,6 +65,8 @@ Value of_constants(Graph& graph, const Node& node) {
     case Op::select:
     case Op::reduce: return nullptr;
     case Op::convert: return graph.real(a->number(), node.kind);
+    case Op::order_key: return graph.integer(order_key_of(a->real, a->kind));
+    case Op::from_key: return graph.real(number_with_key(a->range.low, node.kind), node.kind);
     case Op::cast: return constant_cast(graph, a, node.type());
     case Op::border: {
       const int64_t extent = graph.axes[node.axis()].fixed;
@@ -141,6 +143,10 @@ Value constant_folded(Graph& graph, const Node& node) {
       if (integers && a->range.high <= b->range.low) return node.op == Op::minimum ? a : b;
       if (integers && b->range.high <= a->range.low) return node.op == Op::minimum ? b : a;
       break;
+    case Op::bit_or:
+    case Op::bit_xor:
+    case Op::shift_left:
+    case Op::shift_right: return b->equals(0) ? a : nullptr;
     case Op::abs: return integers && a->range.low >= 0 ? a : nullptr;
     case Op::equal: return integers && a == b ? graph.integer(1) : nullptr;
     case Op::select:

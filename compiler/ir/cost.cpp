@@ -35,7 +35,7 @@ double own_code(const Graph& graph, Value node) {
 Cost own_cost(const Graph& graph, Value node) {
   const double code = own_code(graph, node);
   if (is_look_up(graph, node)) return {code, tuned::look_up};
-  const bool calls_library = node->kind == Kind::f64 || node->op == Op::atan2;
+  const bool calls_library = node->kind == Kind::f64;
   const bool is_function = float_function(node->op) != nullptr && code >= tuned::exp;
   return {code, is_function && calls_library ? code * tuned::lane_by_lane : code};
 }

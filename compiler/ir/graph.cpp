@@ -29,6 +29,10 @@ uint64_t bits_as(halation_type type, Value constant) {
                           : contract::stored_bits(constant->number(), type);
 }
 
+std::string number_text(Value constant) {
+  return constant->is_integer() ? decimal(constant->range.low) : text_of(constant->real);
+}
+
 Kind kind_of(halation_type type) {
   if (is_integer(type)) return Kind::integer;
   return type == HALATION_F64 ? Kind::f64 : Kind::f32;
@@ -43,6 +47,15 @@ int Graph::add_axis(const std::string& name, int64_t fixed) {
   const int axis = static_cast<int>(axes.size());
   const int64_t most = fixed > 0 ? fixed : HALATION_PIPELINE_MAX_EXTENT;
   axes.push_back({name, add_variable({axis, {0, most - 1}}), fixed});
+  return axis;
+}
+
+int Graph::add_derived_axis(const std::string& name, Value extent) {
+  const int axis = add_axis(name);
+  axes[axis].derived = extent;
+  // An index of one value would be a constant, even where the axis is empty.
+  variables.back().range.high =
+      std::clamp<Wide>(extent->range.high, 2, HALATION_PIPELINE_MAX_EXTENT) - 1;
   return axis;
 }
 
@@ -66,6 +79,10 @@ std::vector<int> Graph::order() const {
     }
     sorted.push_back(array);
   };
+  // A stage may need a list's length without reading the list.
+  for (const Axis& axis : axes) {
+    if (axis.list != none) visit(axis.list);
+  }
   for (const int array : outputs()) visit(array);
   return sorted;
 }
@@ -81,6 +98,33 @@ std::vector<int> Graph::inputs() const {
 
 std::vector<int> Graph::outputs() const {
   return arrays_where(*this, [](const Array& array) { return array.output; });
+}
+
+bool Graph::is_listed(int axis) const {
+  std::vector<bool> listed;
+  for (int each = 0; each <= axis; ++each) {
+    listed.push_back(axes[each].list != none ||
+                     std::ranges::any_of(nodes_under({axes[each].derived}), [&](Value node) {
+                       return node->op == Op::extent && listed[node->axis()];
+                     }));
+  }
+  return listed.back();
+}
+
+std::set<int> Graph::sizing_params(bool of_windows_alone) const {
+  std::set<int> found;
+  for (const Axis& axis : axes) {
+    if (of_windows_alone && axis.first == nullptr) continue;
+    for (const Value node : nodes_under({axis.derived, axis.first})) {
+      if (node->op == Op::param) found.insert(node->param());
+    }
+  }
+  return found;
+}
+
+bool Graph::is_range(int variable) const {
+  const int axis = variables[variable].axis;
+  return axis == none || axes[axis].first != nullptr;
 }
 
 int64_t Graph::count(int variable) const {
@@ -111,10 +155,12 @@ Value Graph::make(Node node) {
   }
   node.variables.clear();
   node.reads = node.op == Op::read || node.op == Op::temporary;
+  node.recurs = node.op == Op::read && arrays[node.array()].is<Past>();
   if (node.op == Op::variable) node.variables.insert(node.variable());
   for (const Value operand : node.operands) {
     node.variables.insert(operand->variables.begin(), operand->variables.end());
     node.reads |= operand->reads;
+    node.recurs |= operand->recurs;
   }
   for (const int variable : node.bound()) node.variables.erase(variable);
 

@@ -36,6 +36,11 @@ struct Axis {
   int variable = none;  // the index of every array that has this axis
   int64_t fixed = 0;    // its extent, where the source states one
   Value derived = nullptr;
+  int list = none;  // the array whose length it is
+  // Of one that stands for a range whose ends come with the call: the first of that range.
+  Value first = nullptr;
+
+  [[nodiscard]] bool is_given() const { return fixed == 0 && derived == nullptr && list == none; }
 };
 
 struct Param {
@@ -43,6 +48,8 @@ struct Param {
   halation_type type;
   Value initial = nullptr;
   std::set<int> fills = {};  // the arrays of integers whose border it is, and which must hold it
+  Range range = {};          // of an integer, as it is declared
+  Value least = nullptr, most = nullptr;  // that a call may give, where its type has more
 };
 
 Kind kind_of(halation_type type);
@@ -51,6 +58,8 @@ halation_type type_of(Value value);
 
 // A constant as an element of that type, in the low bytes.
 uint64_t bits_as(halation_type type, Value constant);
+
+std::string number_text(Value constant);
 
 // An integer's range would pass 64 bits.
 struct Overflow : std::exception {};
@@ -63,11 +72,14 @@ class Graph {
   std::vector<Variable> variables;
   std::vector<Param> params;
   std::vector<CompileError> warnings;
+  std::set<int> ranked_axes;  // those that a median or a percentile runs along
   // Whether a range past 64 bits keeps its low bits. A part of a sum may leave the range that the
   // checker found for the whole, and comes back.
   bool wraps = false;
 
   int add_axis(const std::string& name, int64_t fixed = 0);
+  // One with that extent, which is made of extents and params. Its index is known to be below it.
+  int add_derived_axis(const std::string& name, Value extent);
   int add_variable(const Variable& variable);
   int add_array(const Array& array);
   // The arrays that the outputs depend on, each after those that it reads.
@@ -76,6 +88,12 @@ class Graph {
   [[nodiscard]] bool is_among(const std::vector<int>& others, int array) const;
   [[nodiscard]] std::vector<int> inputs() const;
   [[nodiscard]] std::vector<int> outputs() const;
+  // Whether its extent is a list's length, or is made from one.
+  [[nodiscard]] bool is_listed(int axis) const;
+  // The params that the extents of windows are made of, or those of any axis.
+  [[nodiscard]] std::set<int> sizing_params(bool of_windows_alone) const;
+  // Whether it runs over a range, whose ends may come with the call.
+  [[nodiscard]] bool is_range(int variable) const;
   // Of a variable: how many values it takes, or 0 where only a call knows.
   [[nodiscard]] int64_t count(int variable) const;
   // Whether it is an axis's own variable.
@@ -92,6 +110,7 @@ class Graph {
   Value integer(Wide value);
   Value real(double value, Kind kind = Kind::f32);
   Value variable(int id) { return make(Op::variable, {}, VariableId{id}); }
+  Value extent(int axis) { return make(Op::extent, {}, AxisId{axis}); }
   Value index(int axis) { return variable(axes[axis].variable); }
   std::vector<Value> indices(const std::vector<int>& along);
   Value unbounded(int axis) { return make(Op::unbounded, {index(axis)}); }

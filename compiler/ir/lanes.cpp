@@ -46,14 +46,14 @@ int lanes_of(const PlannedGraph& graph, const Step& step, Variant variant, int b
   }
   for (const Value result : formulas) narrowest = std::min(narrowest, bytes_of(result));
   // So is a look-up, which pays only if there is much else to do.
-  const double work = cost_of(graph, formulas).work;
+  const auto [code, work] = cost_of(graph, formulas);
   if (step.domain.x == none ||
       (look_ups > 0 && work < look_ups * (tuning::pipeline::work::look_up + tuned::scalar_work))) {
     return 1;
   }
   int lanes = vector_bytes / std::max({narrowest, widest / tuned::max_vectors, 1});
   // A loop's steps wait for each other, so it takes more vectors at once.
-  const bool is_short = cost_of(graph, formulas).code <= tuned::short_loop_code;
+  const bool is_short = code <= tuned::short_loop_code;
   if (loops) lanes = std::max(lanes, vector_bytes / (is_short ? 1 : tuned::max_loop_bytes));
   if (channels > max_channels) lanes = std::min(lanes, vector_bytes / std::max(narrowest, 4));
   return std::min(lanes, is_general ? tuned::max_general_lanes : contract::pipeline::cpu_columns);

@@ -16,6 +16,7 @@ struct Layout {
   Channels channels = Channels::interleaved;
   std::map<int, int64_t> extents = {};  // of axes that the source leaves open
   bool on_cuda = false;
+  std::map<int, int64_t> params = {};  // the values of those that size windows
 };
 
 // What `explain` says of a rewrite.

@@ -46,13 +46,35 @@ enum class Op {
   pow,
   floor,
   atan2,
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  tanh,
+  erf,
+  log2,
+  log1p,
+  expm1,
+  hypot,
+  round,
+  bit_and,  // these three take integers in two's complement
+  bit_or,
+  bit_xor,
+  shift_left,  // these two by a count from 0 to 64
+  shift_right,
+  popcount,   // of an integer that is not negative
+  order_key,  // a float's bits, as an integer that sorts as it does
+  from_key,   // the float of the node's Kind that has that key
   remainder,  // of floats: exact, with the sign of the dividend
   convert,    // to the node's Kind; a constant keeps all its digits
   cast,       // with a halation_type: as storing to it does
   within,     // its operand, which is known to lie in the node's range
   wrap,       // to i64, keeping the low bits
   reduce,     // with a Reduction, of its operand. A second is a position, and the result is then
-              // that of the first extreme
+              // that of the first extreme. Where it is `ranked`, the second is the rank from 0, and
+              // a third is the result for that rank or the one below
 };
 
 // A position in one of the graph's lists, which cannot be taken for one in another.
@@ -98,6 +120,7 @@ struct Node {
 
   std::set<int> variables = {};  // those that are free in it
   bool reads = false;            // whether it depends on an array
+  bool recurs = false;           // whether one of those is a Past
 
   // Each throws for an operation that has no such attribute.
   [[nodiscard]] int variable() const { return std::get<VariableId>(attribute).value; }

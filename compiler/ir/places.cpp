@@ -9,7 +9,7 @@ namespace {
 bool stays_near(const Graph& graph, Value index, int axis) {
   const auto is_offset = [&](Value part) {
     return !part->reads && std::ranges::all_of(part->variables, [&](int variable) {
-      return graph.variables[variable].axis == none;
+      return graph.is_range(variable);
     });
   };
   const auto is_near = [&](int operand) {

@@ -1,6 +1,7 @@
 #include "compiler/ir/rewrite.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "compiler/ir/typing.h"
 
@@ -55,7 +56,7 @@ void rewrite_nodes(Graph& graph, const Change& change) {
 
 void rewrite_reductions(Graph& graph, const Change& change) {
   rewrite_nodes(graph, [&](const Array& array, Value node) {
-    return node->op == Op::reduce ? change(array, node) : nullptr;
+    return node->op == Op::reduce && !node->recurs ? change(array, node) : nullptr;
   });
 }
 
@@ -84,6 +85,12 @@ void for_each_point(Graph& graph, const std::vector<int>& variables,
     }
   };
   from(0);
+}
+
+Value worst_of(Graph& graph, Op op, Value term) {
+  if (term->is_integer())
+    return graph.integer(op == Op::minimum ? term->range.high : term->range.low);
+  return graph.real(op == Op::minimum ? HUGE_VAL : -HUGE_VAL, term->kind);
 }
 
 Value combined(Graph& graph, Op op, std::vector<Value> terms) {

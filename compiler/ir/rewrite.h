@@ -19,7 +19,8 @@ Value replaced(Graph& graph, Value value, Replacements replacements);
 using Change = std::function<Value(const Array&, Value)>;
 
 // These replace the nodes that the outputs need: all, or the reductions, from the leaves up; or the
-// highest that `change` takes.
+// highest that `change` takes. A reduction that recurs stays, as no other array can hold part of
+// it.
 void rewrite_nodes(Graph& graph, const Change& change);
 void rewrite_reductions(Graph& graph, const Change& change);
 Value rewritten_from_top(Graph& graph, Value value, const std::function<Value(Value)>& change);
@@ -27,6 +28,9 @@ Value rewritten_from_top(Graph& graph, Value value, const std::function<Value(Va
 // Calls `visit` for every point of some variables whose counts are known, in C order.
 void for_each_point(Graph& graph, const std::vector<int>& variables,
                     const std::function<void(const Replacements&)>& visit);
+
+// The term that no other loses to, in a minimum or a maximum.
+Value worst_of(Graph& graph, Op op, Value term);
 
 // Joins the terms in pairs, which keeps both the depth and a float sum's error small.
 template <class Term, class Join>

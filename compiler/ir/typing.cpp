@@ -1,6 +1,7 @@
 #include "compiler/ir/typing.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "compiler/syntax/limits.h"
 #include "contract/elements.h"
@@ -10,7 +11,8 @@ namespace {
 
 Range extents(const Graph& graph, int axis) {
   const int64_t fixed = graph.axes[axis].fixed;
-  return fixed > 0 ? Range{fixed, fixed} : Range{0, HALATION_PIPELINE_MAX_EXTENT};
+  if (fixed > 0) return {fixed, fixed};
+  return {0, graph.variables[graph.axes[axis].variable].range.high + 1};
 }
 
 // Collects the axes of a product of extents, and says whether it is one.
@@ -42,6 +44,32 @@ Range test_range(bool always, bool never) {
   return {always ? 1 : 0, never ? 0 : 1};
 }
 
+Range bitwise_range(Op op, const Range& a, const Range& b) {
+  if (a.size() == 1 && b.size() == 1) {
+    const Wide only = op == Op::bit_and  ? a.low & b.low
+                      : op == Op::bit_or ? a.low | b.low
+                                         : a.low ^ b.low;
+    return {only, only};
+  }
+  if (op == Op::bit_and && (a.low >= 0 || b.low >= 0))
+    return {0, std::min(a.low >= 0 ? a.high : saturated, b.low >= 0 ? b.high : saturated)};
+  const Range both = hull(a, b);
+  Wide power = 1;
+  while (both.high >= power || both.low < -power) power *= 2;
+  return {both.low < 0 ? -power : 0, power - 1};
+}
+
+Range powers_of_two(const Range& counts) {
+  const auto power = [](Wide count) { return Wide{1} << std::clamp<Wide>(count, 0, 64); };
+  return {power(counts.low), power(counts.high)};
+}
+
+Range counts_of_ones(const Range& a) {
+  const auto most = static_cast<uint64_t>(a.high);
+  if (a.size() == 1) return {std::popcount(most), std::popcount(most)};
+  return {0, static_cast<Wide>(std::bit_width(most))};
+}
+
 Range integer_range(const Graph& graph, const Node& node) {
   const Value first = node.operands.empty() ? nullptr : node.operands.front();
   const bool of_integers = first != nullptr && first->is_integer();
@@ -49,7 +77,7 @@ Range integer_range(const Graph& graph, const Node& node) {
   const Range b = first != nullptr ? node.operands.back()->range : Range{};
   switch (node.op) {
     case Op::variable: return graph.variables[node.variable()].range;
-    case Op::param: return range_of(graph.params[node.param()].type);
+    case Op::param: return graph.params[node.param()].range;
     case Op::extent: return extents(graph, node.axis());
     case Op::read: return graph.arrays[node.array()].range;
     case Op::border: return {0, extents(graph, node.axis()).high - 1};
@@ -65,6 +93,14 @@ Range integer_range(const Graph& graph, const Node& node) {
     case Op::minimum: return {std::min(a.low, b.low), std::min(a.high, b.high)};
     case Op::maximum: return {std::max(a.low, b.low), std::max(a.high, b.high)};
     case Op::abs: return magnitudes(a);
+    case Op::bit_and:
+    case Op::bit_or:
+    case Op::bit_xor: return bitwise_range(node.op, a, b);
+    case Op::shift_left: return a * powers_of_two(b);
+    case Op::shift_right: return quotients(a, powers_of_two(b), floor_divide);
+    case Op::popcount: return counts_of_ones(a);
+    case Op::order_key:
+      return range_of(first != nullptr && first->kind == Kind::f64 ? HALATION_I64 : HALATION_I32);
     case Op::less: return test_range(of_integers && a.high < b.low, of_integers && a.low >= b.high);
     case Op::less_equal:
       return test_range(of_integers && a.high <= b.low, of_integers && a.low > b.high);
@@ -82,7 +118,7 @@ Range integer_range(const Graph& graph, const Node& node) {
       return {std::clamp(a.low, type.low, type.high), std::clamp(a.high, type.low, type.high)};
     }
     case Op::reduce: {
-      if (node.operands.size() > 1) return b;
+      if (node.operands.size() > 1) return node.reduction().op == Op::ranked ? a : b;
       Range all = reduced_range(node.reduction().op, a, points(graph, node.bound()));
       // All of i64 is the range of what wraps, which says nothing of the whole value.
       if (node.range.size() > 1 && node.range != range_of(HALATION_I64)) {
@@ -104,12 +140,16 @@ Kind kind_from_operands(const Graph& graph, const Node& node) {
   switch (node.op) {
     case Op::constant:
     case Op::temporary:
+    case Op::from_key:
     case Op::convert: return node.kind;
+    case Op::reduce:
+      return (node.reduction().op == Op::ranked ? node.operands[0] : node.operands.back())->kind;
     case Op::param: return kind_of(graph.params[node.param()].type);
     case Op::read: return kind_of(graph.arrays[node.array()].type);
     case Op::cast: return kind_of(node.type());
     case Op::variable:
     case Op::extent:
+    case Op::order_key:
     case Op::less:
     case Op::less_equal:
     case Op::equal: return Kind::integer;
@@ -118,8 +158,9 @@ Kind kind_from_operands(const Graph& graph, const Node& node) {
 }
 
 // These need lanes that hold their operands and their result at once.
-bool compares_or_divides(Op op) {
-  return op >= Op::floor_divide && op <= Op::equal && op != Op::abs;
+bool needs_common_lanes(Op op) {
+  return (op >= Op::floor_divide && op <= Op::equal && op != Op::abs) ||
+         (op >= Op::bit_and && op <= Op::shift_right);
 }
 
 }  // namespace
@@ -128,7 +169,7 @@ void infer_type(const Graph& graph, Node& node) {
   node.kind = kind_from_operands(graph, node);
   node.range = node.is_integer() ? integer_range(graph, node) : Range{};
   Range lanes = node.range;
-  if (compares_or_divides(node.op) && node.range.size() > 1) {
+  if (needs_common_lanes(node.op) && node.range.size() > 1) {
     for (const Value operand : node.operands) lanes = hull(lanes, operand->range);
   }
   if (narrowest_type(lanes)) return;

@@ -17,6 +17,8 @@ namespace tuned = tuning::pipeline;
 std::string signature(const Graph& graph, const Array& array) {
   const auto axis_text = [&](int id) {
     const Axis& axis = graph.axes[id];
+    if (axis.list != none)
+      return text_of(axis.name, " <= ", graph.arrays[axis.list].as<List>().limit);
     return axis.fixed > 0 ? text_of(axis.name, " = ", axis.fixed) : axis.name;
   };
   const std::string axes =
@@ -83,6 +85,13 @@ double operations_of(const Graph& graph, const Step& step) {
   return all / static_cast<double>(has_channels ? graph.axes[step.domain.channel].fixed : 1);
 }
 
+// But for a recurrence's own elements, which it has just written.
+std::vector<int> sources_of(const Graph& graph, const Step& step) {
+  std::vector<int> arrays(step.reads.begin(), step.reads.end());
+  std::erase_if(arrays, [&](int id) { return graph.arrays[id].is<Past>(); });
+  return arrays;
+}
+
 // Each array counts once, in the share of its elements that is known.
 double bytes_per_element(const PlannedGraph& graph, const Step& step) {
   const StepTraits traits = traits_of(graph.arrays[step.writes[0]]);
@@ -96,8 +105,8 @@ double bytes_per_element(const PlannedGraph& graph, const Step& step) {
     }
     return size;
   };
-  std::vector<int> arrays = step.writes;
-  arrays.insert(arrays.end(), step.reads.begin(), step.reads.end());
+  std::vector<int> arrays = sources_of(graph, step);
+  arrays.insert(arrays.end(), step.writes.begin(), step.writes.end());
   double bytes = 0;
   for (const int id : arrays) {
     const auto [open, known] = size_of(graph.arrays[id].axes);
@@ -109,15 +118,15 @@ double bytes_per_element(const PlannedGraph& graph, const Step& step) {
 }
 
 // The member whose own formula does most of the work, if the kernel does much.
-std::string costly_text(const Source& source, const Plan& plan, const Step& step) {
+std::string costly_text(const Sources& sources, const Plan& plan, const Step& step) {
   const Graph& graph = plan.graph;
-  if (operations_of(graph, step) < tuned::placement::costly_work) return "";
   const auto work_of = [&](int id) { return cost_of(graph, graph.arrays[id].formulas()).work; };
   const Array& array = graph.arrays[std::ranges::max(step.general.members, {}, work_of)];
   const std::vector<Value> nodes = nodes_under(array);
   const bool loops = std::ranges::count(nodes, Op::reduce, &Node::op) > 0;
-  return text_of("  costly  line ", located_error(source, {array.span, ""}).place->line, ": ",
-                 array.name.substr(0, array.name.find('.')),
+  const SourcePlace place = *located_error(sources, {array.span, ""}).place;
+  return text_of("  costly  line ", place.line,
+                 array.span.file == own_file ? "" : " of " + place.path, ": ", array.stage_name(),
                  loops ? " takes every point of a window or an axis for each element\n"
                        : " has a long formula\n");
 }
@@ -127,7 +136,7 @@ std::string stages_text(const Plan& plan, const Step& step) {
   const Graph& graph = plan.graph;
   const Halos halos = halos_of(plan, step);
   std::ostringstream out;
-  for (const int id : step.reads)
+  for (const int id : sources_of(graph, step))
     out << "  reads   " << signature(graph, graph.arrays[id]) << halo_text(graph, halos, id)
         << '\n';
   const Fused& fused = step.fastest();
@@ -145,9 +154,13 @@ std::string stages_text(const Plan& plan, const Step& step) {
       out << ", " << traits.verb << ' '
           << joined(traits.reduced, " and ", [&](int axis) { return graph.axes[axis].name; });
     }
+    if (array.is<Recurrence>()) {
+      out << (array.is_by_lines() ? ", line by line along " : ", slice by slice along ")
+          << graph.axes[array.as<Recurrence>().axis].name;
+    }
     out << '\n';
   }
-  out << "  bytes   " << bytes_text(graph, {step.reads.begin(), step.reads.end()}) << " read, "
+  out << "  bytes   " << bytes_text(graph, sources_of(graph, step)) << " read, "
       << bytes_text(graph, step.writes) << " written\n";
   return out.str();
 }
@@ -162,20 +175,21 @@ std::string tile_text(const Plan& plan, const Step& step) {
 }
 
 // `twin` writes the same arrays on CUDA, where it is given.
-std::string plan_text(const Source& source, const Plan& plan, const Plan* twin) {
+std::string plan_text(const Sources& sources, const Plan& plan, const Plan* twin) {
   std::ostringstream out;
   for (const auto& [stage, text] : plan.graph.notes)
     out << "rewrite " << stage << ": " << text << '\n';
   for (size_t number = 0; number < plan.steps.size(); ++number) {
     const Step& step = plan.steps[number];
+    const Array& array = plan.graph.arrays[step.writes[0]];
+    const double operations = operations_of(plan.graph, step);
     out << (number > 0 || !plan.graph.notes.empty() ? "\n" : "") << "kernel " << number + 1
         << " of " << plan.steps.size() << '\n'
-        << stages_text(plan, step) << "  work    " << std::llround(operations_of(plan.graph, step))
-        << " operations and " << std::setprecision(3) << bytes_per_element(plan.graph, step)
+        << stages_text(plan, step) << "  work    " << std::llround(operations) << " operations and "
+        << std::setprecision(3) << bytes_per_element(plan.graph, step)
         << " bytes for each element\n"
-        << costly_text(source, plan, step);
-    if (step.domain.x == none || !traits_of(plan.graph.arrays[step.writes[0]]).scanned.empty())
-      continue;
+        << (operations < tuned::placement::costly_work ? "" : costly_text(sources, plan, step));
+    if (step.domain.x == none || !traits_of(array).scanned.empty() || !array.has_kernel()) continue;
     out << "  tiles   " << tile_text(plan, step)
         << (twin != nullptr ? ", " + tile_text(*twin, twin->steps[number]) : "") << '\n';
   }
@@ -190,12 +204,15 @@ std::string describe_types(const Graph& graph) {
     if (array.is<Input>()) out << "input   " << signature(graph, array) << '\n';
   }
   for (const Param& param : graph.params) {
-    out << "param   " << param.name << ": " << contract::type_name(param.type) << '\n';
+    out << "param   " << param.name << ": " << contract::type_name(param.type);
+    if (param.least != nullptr)
+      out << " in " << number_text(param.least) << ".." << number_text(param.most);
+    out << '\n';
   }
   const std::vector<int> used = graph.order();
   for (int id = 0; id < std::ssize(graph.arrays); ++id) {
     const Array& array = graph.arrays[id];
-    if (!array.is<Map>() || array.is_part) continue;
+    if ((!array.is<Map>() && !array.is<Recurrence>()) || array.is_part) continue;
     out << (array.output ? "output  " : "stage   ") << typed(graph, array)
         << (array.parts.empty() ? "" : ", or wider for other stages")
         << (graph.is_among(used, id) ? "\n" : ", which no output needs\n");
@@ -203,19 +220,21 @@ std::string describe_types(const Graph& graph) {
   return out.str();
 }
 
-std::string describe_plan(const Source& source, const Plan& plan) {
-  return plan_text(source, plan, nullptr);
+std::string describe_plan(const Sources& sources, const Plan& plan) {
+  return plan_text(sources, plan, nullptr);
 }
 
-std::string describe_plans(const Source& source, const Plan& on_cpu, const Plan& on_cuda) {
+std::string describe_plans(const Sources& sources, const Plan& on_cpu, const Plan& on_cuda) {
   const auto written = [](const Plan& plan) {
     return joined(plan.steps, "\n", [&](const Step& step) {
-      return joined(step.writes, " ", [&](int id) { return plan.graph.arrays[id].name; });
+      return joined(step.writes, " ", [&](int id) {
+        return text_of(plan.graph.arrays[id].name, plan.graph.arrays[id].is_by_lines());
+      });
     });
   };
-  if (written(on_cpu) == written(on_cuda)) return plan_text(source, on_cpu, &on_cuda);
-  return "On the CPU\n\n" + plan_text(source, on_cpu, nullptr) + "\nOn CUDA\n\n" +
-         plan_text(source, on_cuda, nullptr);
+  if (written(on_cpu) == written(on_cuda)) return plan_text(sources, on_cpu, &on_cuda);
+  return "On the CPU\n\n" + plan_text(sources, on_cpu, nullptr) + "\nOn CUDA\n\n" +
+         plan_text(sources, on_cuda, nullptr);
 }
 
 }  // namespace halation::compiler

@@ -24,11 +24,12 @@ struct Sides {
 
 Sides sides_of(const PlannedGraph& graph, Value node) {
   Sides sides;
-  for (const int variable : node->variables) sides.kept.push_back(graph.variables[variable].axis);
+  for (const int variable : node->variables)
+    sides.kept.push_back(graph.is_range(variable) ? none : graph.variables[variable].axis);
   for (const int variable : node->bound()) {
     const int axis = graph.variables[variable].axis;
-    sides.is_whole |= axis != none;
-    if (axis == none || graph.is_channel(axis)) {
+    sides.is_whole |= !graph.is_range(variable);
+    if (graph.is_range(variable) || graph.is_channel(axis)) {
       sides.looped.push_back(variable);
     } else {
       sides.reduced.push_back(axis);

@@ -15,6 +15,7 @@ namespace {
 void list_arguments(const PlannedGraph& graph, Step& step) {
   step.extents = {step.domain.outer.begin(), step.domain.outer.end()};
   step.extents.insert({step.domain.x, step.domain.y});
+  step.extents.insert(traits_of(graph.arrays[step.writes[0]]).stepped);
   step.extents.erase(none);
   std::vector<Value> formulas = step.general.formulas();
   for (const Value formula : step.fastest().formulas()) formulas.push_back(formula);
@@ -81,7 +82,11 @@ bool wants_interior(const PlannedGraph& graph, const Array& array, const Domain&
   for (const std::vector<int>* axes : {&traits.kept, &traits.reduced}) {
     for (const int axis : *axes) elements = elements * Range{0, graph.axes[axis].fixed};
   }
-  return domain.x != none &&
+  // A slice across the rows has none that is dense.
+  const bool cuts_rows = traits.stepped != none && (graph.is_channel(traits.stepped) ||
+                                                    std::ranges::find(array.axes, traits.stepped) >
+                                                        std::ranges::find(array.axes, domain.x));
+  return domain.x != none && !cuts_rows &&
          (elements.high == 0 || elements.high > tuning::pipeline::placement::max_few_elements);
 }
 
@@ -126,13 +131,21 @@ std::optional<Step> cuda_step(PlannedGraph& graph, const Placements& placements,
   return std::nullopt;
 }
 
+// All that it reads is in memory.
+Step unfused_step(const Array& array, Step step) {
+  step.general = {{}, array.formulas(), {TileBuffer{}}, {}, {step.writes[0]}};
+  return step;
+}
+
 }  // namespace
 
 std::optional<Step> make_step(PlannedGraph& graph, const Placements& placements,
                               const std::vector<int>& arrays, const Schedule& schedule) {
-  const Step empty{arrays, domain_of(graph, graph.arrays[arrays[0]]), {}};
-  std::optional<Step> step = graph.on_cuda ? cuda_step(graph, placements, empty, schedule)
-                                           : cpu_step(graph, placements, empty, schedule);
+  const Array& array = graph.arrays[arrays[0]];
+  const Step empty{arrays, domain_of(graph, array), {}};
+  std::optional<Step> step = !array.has_kernel() || array.is_by_lines() ? unfused_step(array, empty)
+                             : graph.on_cuda ? cuda_step(graph, placements, empty, schedule)
+                                             : cpu_step(graph, placements, empty, schedule);
   if (!step) return step;
   list_arguments(graph, *step);
   if (step->reads.size() + arrays.size() > contract::pipeline::max_arrays) step.reset();

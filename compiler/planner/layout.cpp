@@ -56,8 +56,7 @@ std::set<int> channel_axes(const Graph& graph) {
     if (array.axes.empty() || array.is<Table>()) continue;
     const int last = array.axes.back();
     const Axis& axis = graph.axes[last];
-    const bool may_be_short =
-        array.axes.size() >= 3 && axis.derived == nullptr && !shifted.contains(last);
+    const bool may_be_short = array.axes.size() >= 3 && axis.is_given() && !shifted.contains(last);
     if (axis.fixed > 0 ? axis.fixed <= max_channels : may_be_short) channels.insert(last);
     const auto is_open = [&](int other) { return graph.axes[other].fixed == 0; };
     if (!is_argument(array) || std::ranges::none_of(array.axes, is_open)) continue;
@@ -139,8 +138,7 @@ std::optional<Layout> short_axes_layout(const Graph& graph, Layout layout,
     const bool pays = extent <= max_argument_channels
                           ? reduced.contains(axis) || std::ranges::any_of(graph.arrays, ends_rows)
                           : reduced.contains(axis) && layout.on_cuda;
-    if (pays && graph.axes[axis].fixed == 0 && graph.axes[axis].derived == nullptr &&
-        !shifted.contains(axis)) {
+    if (pays && graph.axes[axis].is_given() && !shifted.contains(axis)) {
       layout.extents.emplace(axis, extent);
     }
   }
@@ -168,9 +166,11 @@ PlannedGraph assume_axes(const Graph& source, const Layout& layout) {
 
 void assume_arrays(PlannedGraph& graph, const Layout& layout) {
   for (int id = 0; id < std::ssize(graph.arrays); ++id) {
-    const Array& array = graph.arrays[id];
+    const Array& own = graph.arrays[id];
+    const bool is_alias = own.is<Past>() && own.as<Past>().of != none;
+    const Array& array = is_alias ? graph.arrays[own.as<Past>().of] : own;
     const bool follows = is_argument(array) && layout.channels != Layout::Channels::planar;
-    if ((!follows && traits_of(array).reduced.empty()) || array.axes.size() < 2) continue;
+    if ((!follows && !traits_of(array).is_dense) || array.axes.size() < 2) continue;
     const int last = array.axes.back();
     if (graph.is_channel(last) && graph.axes[last].fixed > 0 &&
         !graph.is_channel(array.axes[array.axes.size() - 2]))
@@ -182,6 +182,8 @@ Domain domain_of(const PlannedGraph& graph, const Array& array) {
   Domain domain;
   const StepTraits traits = traits_of(array);
   std::vector<int> kept = traits.kept;
+  std::erase(kept, traits.stepped);
+  if (array.is_by_lines()) return {.outer = kept};
   if (traits.takes_channels && !kept.empty() && graph.is_channel(kept.back()) &&
       graph.axes[kept.back()].fixed > 0) {
     domain.channel = kept.back();
@@ -203,6 +205,7 @@ Domain domain_of(const PlannedGraph& graph, const Array& array) {
   }
   if (traits.has_partials) domain.outer = std::move(kept);
   domain.kept = domain.outer.size();
+  if (traits.stepped != none) domain.outer.push_back(traits.stepped);
   domain.outer.insert(domain.outer.end(), tiled.begin(), tiled.end());
   return domain;
 }

@@ -7,7 +7,10 @@
 #include "compiler/planner/kernel.h"
 #include "compiler/planner/layout.h"
 #include "compiler/planner/merge.h"
+#include "compiler/planner/params.h"
+#include "compiler/planner/ranks.h"
 #include "compiler/planner/rewrites/rewrites.h"
+#include "compiler/planner/steps.h"
 #include "compiler/syntax/limits.h"
 #include "contract/pipeline.h"
 #include "schedules/tuning/pipeline.h"
@@ -73,22 +76,28 @@ PlannedGraph rewritten(const Graph& source, const Layout& layout, bool with_rewr
       if (with_rewrites) rewrite(graph);
     }
   };
-  run({put_candidates_first, find_positions, name_windows, fold_constant_stages});
+  assume_params(graph, layout);
+  expand_ranks(graph);
+  add_bins_as_integers(graph);
+  run({put_candidates_first, find_positions, name_windows, fold_constant_stages,
+       separate_open_windows});
   hoist_reductions(graph);
   merge_sums(graph);
   run({join_scans, separate_windows, share_samples, double_runs, drop_dead_taps, tabulate_weights,
        tabulate_functions, multiply_by_reciprocals, isolate_params, drop_borders, slice_columns});
+  plan_recurrences(graph);
   assume_arrays(graph, layout);
   return graph;
 }
 
 Placements chosen_in(const Schedule& schedule, const Graph& source, const PlannedGraph& graph) {
   Placements chosen;
-  for (const int id : graph.kept_in_memory) chosen[id] = Placement::stored;
+  for (const int id : graph.kept_in_memory) {
+    if (graph.arrays[id].may_be_stored()) chosen[id] = Placement::stored;
+  }
   for (int id = 0; id < std::ssize(source.arrays); ++id) {
     // A stage's parts go where it does.
-    const std::string& name = graph.arrays[id].name;
-    const auto found = schedule.stages.find(name.substr(0, name.find('.')));
+    const auto found = schedule.stages.find(graph.arrays[id].stage_name());
     if (found != schedule.stages.end() && graph.arrays[id].is<Map>()) chosen[id] = found->second;
   }
   return chosen;

@@ -37,7 +37,11 @@ void place_stage(Tokens& tokens, const Graph& graph, Schedule& schedule) {
   for (const Array& array : graph.arrays) {
     if (array.is<Map>() && !array.is_part) stages.push_back(array.name);
   }
-  const Token& name = tokens.expect(Token::Form::name, "the name of a stage");
+  Token name = tokens.expect(Token::Form::name, "the name of a stage");
+  // A callee's stage, as in blurred/rows.
+  while (tokens.accept("/"))
+    name.text += '/' + tokens.expect(Token::Form::name, "the name of a stage").text;
+  name.span = tokens.since(name.span);
   if (std::ranges::count(stages, name.text) == 0) {
     reject(name.span, "the pipeline has no stage '", name.text, "'",
            suggestion(name.text, stages, "; remove this line, or tune again"));

@@ -8,7 +8,10 @@ StepTraits traits_of(const Array& array) {
         if constexpr (StepKind<T>) {
           return traits_of(array, step);
         } else {
-          return {array.is<Input>() ? HALATION_PROGRAM_INPUT : HALATION_PROGRAM_TABLE, array.axes};
+          return {array.is<Input>()  ? HALATION_PROGRAM_INPUT
+                  : array.is<Past>() ? HALATION_PROGRAM_PAST
+                                     : HALATION_PROGRAM_TABLE,
+                  array.axes};
         }
       },
       array.definition);
@@ -19,7 +22,7 @@ void prepare_steps(PlannedGraph& graph) {
     Array& array = graph.arrays[id];
     std::visit(
         [&]<class T>(T& step) {
-          if constexpr (StepKind<T>) prepare(graph, array, step);
+          if constexpr (requires { prepare(graph, array, step); }) prepare(graph, array, step);
         },
         array.definition);
   }

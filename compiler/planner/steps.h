@@ -16,18 +16,29 @@ struct StepTraits {
   bool has_partials = false;
   bool takes_channels = true;     // whether a short last axis of `kept` is computed all at once
   std::vector<int> scanned = {};  // the positions of `reduced` in a scan
+  bool is_dense = false;          // whether the runtime needs its array with no gaps, in C order
+  int stepped = none;             // the axis of `kept` that its elements wait for each other along
 };
 
 StepTraits traits_of(const Array& array, const Map& map);
 StepTraits traits_of(const Array& array, const Reduce& reduce);
 StepTraits traits_of(const Array& array, const Scatter& scatter);
 StepTraits traits_of(const Array& array, const Scan& scan);
+StepTraits traits_of(const Array& array, const Recurrence& recurrence);
+StepTraits traits_of(const Array& array, const Mask& mask);
+StepTraits traits_of(const Array& array, const List& list);
+StepTraits traits_of(const Array& array, const Components& components);
 
-// Rewrites a step into the form that its kernel takes, once its reductions are hoisted.
+// Rewrites a step into the form that its kernel takes, once its reductions are hoisted. The other
+// kinds have that form already.
 void prepare(PlannedGraph& graph, Array& array, Map& map);
-void prepare(PlannedGraph& graph, Array& array, Reduce& reduce);
 void prepare(PlannedGraph& graph, Array& array, Scatter& scatter);
 void prepare(PlannedGraph& graph, Array& array, Scan& scan);
+
+// Before the rewrites: on CUDA, gives bins of floats sums that are the same in any order.
+void add_bins_as_integers(PlannedGraph& graph);
+// After them: chooses how each recurrence runs.
+void plan_recurrences(PlannedGraph& graph);
 
 // These two choose by the array's kind.
 StepTraits traits_of(const Array& array);

@@ -10,25 +10,21 @@ namespace {
 
 using Form = Token::Form;
 
-constexpr std::array<std::string_view, 21> symbols{"..", "//", "==", "!=", "<=", ">=", "<",
-                                                   ">",  "=",  "+",  "-",  "*",  "/",  "%",
-                                                   "(",  ")",  "[",  "]",  ",",  ":",  "."};
+constexpr auto symbols = std::to_array<std::string_view>(
+    {"...", "..", "//", "==", "!=", "<=", ">=", "<<", ">>", "<", ">", "=", "+", "-", "*",
+     "/",   "%",  "&",  "|",  "^",  "~",  "(",  ")",  "[",  "]", "{", "}", ",", ":", "."});
 
 // What people bring from other languages, or paste from a document.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 15> strangers{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 13> strangers{{
     {"**", "there is no '**'; write pow(a, b)"},
     {"&&", "there is no '&&'; write 'and'"},
     {"||", "there is no '||'; write 'or'"},
-    {"^",
-     "there is no '^', which means two things elsewhere; docs/reference/language.md lists what "
-     "there is"},
-    {"&", "there is no '&'; take bits out with '//', '%': the bit of value 4 is mask // 4 % 2"},
-    {"|", "there is no '|'; bits that do not overlap are joined with '+'"},
-    {"<<", "there is no '<<'; multiply by a power of two"},
-    {">>", "there is no '>>'; divide by a power of two with '//'"},
     {"!", "there is no '!'; write 'not'"},
     {"?", "there is no '?'; write select(test, a, b)"},
     {";", "a line needs no ';'; remove it"},
+    {"'", "a file's name goes in double quotes"},
+    {"\xe2\x80\x9c", "this is a typographic quotation mark; type '\"'"},
+    {"np.", "there is no 'np.'; write the function's name alone"},
     {"/*", "a comment starts with '#'"},
     {"\xe2\x88\x92", "this is a typographic minus sign; type '-'"},
     {"\xe2\x80\x93", "this is a dash; type '-'"},
@@ -49,39 +45,49 @@ size_t number_length(std::string_view text) {
   size_t length = 0;
   for (; length < text.size(); ++length) {
     const char byte = text[length];
-    const bool in_exponent = (byte == '-' || byte == '+') && (text[length - 1] | ' ') == 'e';
+    const bool in_exponent =
+        (byte == '-' || byte == '+') && (text[length - 1] | ' ') == 'e' && !text.starts_with("0x");
     const bool point = byte == '.' && !text.substr(length).starts_with("..");
     if (!is_word_byte(byte) && !in_exponent && !point) break;
   }
   return length;
 }
 
-std::pair<Form, size_t> measure(std::string_view rest, size_t at) {
+std::pair<Form, size_t> measure(std::string_view rest, size_t at, size_t file) {
+  if (rest[0] == '"') {
+    const size_t last = rest.find_first_of("\"\r\n", 1);
+    if (last == std::string_view::npos || rest[last] != '"')
+      reject({at, at + 1, file}, "this quotation is not closed; add a '\"'");
+    return {Form::quoted, last + 1};
+  }
   if (is_digit(rest[0]) || (rest.size() > 1 && rest[0] == '.' && is_digit(rest[1]))) {
     return {Form::number, number_length(rest)};
   }
-  if (is_word_byte(rest[0])) {
+  // In np..3, np is a name.
+  if (is_word_byte(rest[0]) && (!rest.starts_with("np.") || rest.starts_with("np.."))) {
     return {Form::name, std::ranges::find_if_not(rest, is_word_byte) - rest.begin()};
   }
   for (const auto& [text, mend] : strangers) {
-    if (rest.starts_with(text) && !rest.starts_with("!=")) reject({at, at + text.size()}, mend);
+    if (rest.starts_with(text) && !rest.starts_with("!="))
+      reject({at, at + text.size(), file}, mend);
   }
   for (const std::string_view symbol : symbols) {
     if (rest.starts_with(symbol)) return {Form::symbol, symbol.size()};
   }
-  reject({at, at + 1}, "this character has no meaning here; outside a comment, use ASCII letters, ",
+  reject({at, at + 1, file},
+         "this character has no meaning here; outside a comment, use ASCII letters, ",
          "digits and operators");
 }
 
 }  // namespace
 
-Tokens::Tokens(std::string_view text) {
+Tokens::Tokens(std::string_view text, size_t file) {
   if (text.size() > limits::source_bytes) {
-    reject({}, "the file is larger than the limit of ", limits::source_bytes >> 10,
+    reject({.file = file}, "the file is larger than the limit of ", limits::source_bytes >> 10,
            " KiB; give a large table as an input");
   }
   if (text.find('\0') != std::string_view::npos) {
-    reject({}, "the file is UTF-16, or is not text; save it as UTF-8");
+    reject({.file = file}, "the file is UTF-16, or is not text; save it as UTF-8");
   }
   bool starts_line = true;
   for (size_t at = text.starts_with("\xef\xbb\xbf") ? 3 : 0; at < text.size();) {
@@ -92,9 +98,9 @@ Tokens::Tokens(std::string_view text) {
       starts_line |= byte == '\r' || byte == '\n';
       ++at;
     } else {
-      const auto [form, length] = measure(text.substr(at), at);
-      const Span span{at, at + length};
-      if (length > limits::name_bytes) {
+      const auto [form, length] = measure(text.substr(at), at, file);
+      const Span span{at, at + length, file};
+      if (length > limits::name_bytes && form != Form::quoted) {
         reject(span, "this is longer than the limit of ", limits::name_bytes, " characters");
       }
       tokens_.push_back({form, std::string(text.substr(at, length)), span, starts_line});
@@ -103,7 +109,7 @@ Tokens::Tokens(std::string_view text) {
     }
   }
   const size_t end = tokens_.empty() ? 0 : tokens_.back().span.end;
-  tokens_.push_back({Form::end, "", {end, end}, true});
+  tokens_.push_back({Form::end, "", {end, end, file}, true});
 }
 
 const Token& Tokens::peek(size_t ahead) const {
@@ -111,7 +117,7 @@ const Token& Tokens::peek(size_t ahead) const {
 }
 
 Span Tokens::since(Span start) const {
-  return {start.begin, tokens_[next_ - 1].span.end};
+  return {start.begin, tokens_[next_ - 1].span.end, start.file};
 }
 
 const Token& Tokens::take() {
@@ -139,7 +145,7 @@ void Tokens::unexpected(std::string_view wanted) const {
   // What is missing belongs on the line before.
   if (peek().starts_line && next_ > 0) {
     const size_t end = tokens_[next_ - 1].span.end;
-    reject({end, end}, "expected ", wanted);
+    reject({end, end, peek().span.file}, "expected ", wanted);
   }
   reject(peek().span, "expected ", wanted, ", not '", peek().text, "'");
 }

@@ -6,7 +6,7 @@
 namespace halation::compiler {
 
 struct Token {
-  enum class Form { name, number, symbol, end };
+  enum class Form { name, number, symbol, quoted, end };
 
   Form form;
   std::string text;
@@ -16,11 +16,13 @@ struct Token {
 
 class Tokens {
  public:
-  explicit Tokens(std::string_view text);
+  explicit Tokens(std::string_view text, size_t file = own_file);
 
   [[nodiscard]] const Token& peek(size_t ahead = 0) const;
   [[nodiscard]] bool at(std::string_view text) const { return peek().text == text; }
   [[nodiscard]] bool at_end() const { return peek().form == Token::Form::end; }
+  // Whether the next token follows the last with no space between.
+  [[nodiscard]] bool touches() const { return peek().span.begin == tokens_[next_ - 1].span.end; }
   // From there to the last token taken.
   [[nodiscard]] Span since(Span start) const;
 

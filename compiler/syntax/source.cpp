@@ -24,9 +24,10 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-SourcePlace place_of(const Source& source, const CompileError& error) {
+SourcePlace place_of(const Sources& sources, Span span, const std::string& cause) {
+  const Source& source = sources.at(span.file);
   const std::string_view text = source.text;
-  const size_t at = std::min(error.span.begin, text.size());
+  const size_t at = std::min(span.begin, text.size());
   size_t line = 1;
   size_t start = text.starts_with("\xef\xbb\xbf") ? std::min<size_t>(3, at) : 0;
   for (size_t index = 0; index < at; ++index) {
@@ -37,10 +38,19 @@ SourcePlace place_of(const Source& source, const CompileError& error) {
   }
   const size_t end = std::min(text.find_first_of("\r\n", at), text.size());
   const std::string after = printable(text.substr(at, std::min(end - at, shown_each_side)));
-  const size_t marked = std::min(error.span.end - error.span.begin, after.size());
-  return {source.path, error.what(),
+  const size_t marked = std::min(span.end - span.begin, after.size());
+  return {source.path, cause,
           line,        printable(text.substr(start, at - start)),
           after,       std::max<size_t>(marked, 1)};
+}
+
+std::string with_caret(const SourcePlace& place) {
+  std::string before = place.before;
+  const size_t column = before.size() + 1;
+  if (before.size() > shown_each_side) before = "..." + before.substr(column - shown_each_side);
+  return text_of(place.path, ':', place.line, ':', column, ": ", place.cause, "\n  ", before,
+                 place.after, "\n  ", std::string(before.size(), ' '), '^',
+                 std::string(place.marked - 1, '~'));
 }
 
 size_t edit_distance(std::string_view from, std::string_view to) {
@@ -59,15 +69,12 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-SourceError located_error(const Source& source, const CompileError& error) {
-  const SourcePlace place = place_of(source, error);
-  std::string before = place.before;
-  const size_t column = before.size() + 1;
-  if (before.size() > shown_each_side) before = "..." + before.substr(column - shown_each_side);
-  return {text_of(place.path, ':', place.line, ':', column, ": ", place.cause, "\n  ", before,
-                  place.after, "\n  ", std::string(before.size(), ' '), '^',
-                  std::string(place.marked - 1, '~')),
-          place};
+SourceError located_error(const Sources& sources, const CompileError& error) {
+  const SourcePlace place = place_of(sources, error.span, error.what());
+  std::string message = with_caret(place);
+  for (const Span call : *error.callers)
+    message += '\n' + with_caret(place_of(sources, call, "which is reached from here"));
+  return {message, place};
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates,
@@ -82,10 +89,28 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
 
 std::string same_function(std::string_view word, const std::vector<std::string>& candidates,
                           const std::string& otherwise) {
-  static const std::map<std::string, std::string> elsewhere{
-      {"arctan2", "atan2"}, {"average", "mean"}, {"avg", "mean"},    {"clip", "clamp"},
-      {"fabs", "abs"},      {"ln", "log"},       {"maximum", "max"}, {"minimum", "min"},
-      {"power", "pow"},     {"product", "prod"}, {"where", "select"}};
+  static const std::map<std::string, std::string> elsewhere{{"arccos", "acos"},
+                                                            {"arcsin", "asin"},
+                                                            {"arctan", "atan"},
+                                                            {"argwhere", "where"},
+                                                            {"bitwise_count", "popcount"},
+                                                            {"label", "components"},
+                                                            {"nonzero", "where"},
+                                                            {"rint", "round"},
+                                                            {"amax", "max"},
+                                                            {"amin", "min"},
+                                                            {"count_nonzero", "count"},
+                                                            {"arctan2", "atan2"},
+                                                            {"average", "mean"},
+                                                            {"avg", "mean"},
+                                                            {"clip", "clamp"},
+                                                            {"fabs", "abs"},
+                                                            {"ln", "log"},
+                                                            {"maximum", "max"},
+                                                            {"minimum", "min"},
+                                                            {"power", "pow"},
+                                                            {"product", "prod"},
+                                                            {"where", "select"}};
   std::string meant(word);
   for (char& letter : meant) letter = static_cast<char>(std::tolower(letter));
   if (elsewhere.contains(meant)) meant = elsewhere.at(meant);

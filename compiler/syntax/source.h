@@ -13,14 +13,32 @@ namespace halation::compiler {
 
 struct Span {
   size_t begin = 0, end = 0;
+  size_t file = 0;  // a position in the Sources
 };
+
+// The pipeline's own text, what a caller adds to it, and then each file that is used.
+using Sources = std::vector<Source>;
+inline constexpr size_t own_file = 0, given_file = 1;
 
 // What a pass throws. located() adds the file and the line.
 struct CompileError : std::runtime_error {
   CompileError(Span place, const std::string& message) : std::runtime_error(message), span(place) {}
 
   Span span;
+  // The calls that led there, from the innermost.
+  std::shared_ptr<std::vector<Span>> callers = std::make_shared<std::vector<Span>>();
 };
+
+// An error in the body shows this place too.
+template <class Body>
+auto called_from(Span call, const Body& body) {
+  try {
+    return body();
+  } catch (const CompileError& error) {
+    error.callers->push_back(call);
+    throw;
+  }
+}
 
 template <class... Parts>
 std::string text_of(const Parts&... parts) {
@@ -34,14 +52,14 @@ template <class... Parts>
   throw CompileError(span, text_of(parts...));
 }
 
-SourceError located_error(const Source& source, const CompileError& error);
+SourceError located_error(const Sources& sources, const CompileError& error);
 
 template <class Body>
-auto located(const Source& source, const Body& body) {
+auto located(const Sources& sources, const Body& body) {
   try {
     return body();
   } catch (const CompileError& error) {
-    throw located_error(source, error);
+    throw located_error(sources, error);
   }
 }
 

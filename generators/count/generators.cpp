@@ -216,40 +216,6 @@ class TotalGenerator : public Generator<TotalGenerator> {
 
 // The outputs are `starts` and `positions` on the CPU, and `group_counts`, `span` and `positions`
 // on CUDA.
-class PositionsGenerator : public WithColumns<PositionsGenerator> {
- public:
-  void declare() {
-    mask_ = add_dense("mask", UInt(64));
-    if (!outputs_.empty()) return;
-    outputs_.push_back(add_output<Buffer<>>("counts", Int(32), 1));
-    if (on_cuda()) outputs_.push_back(add_output<Buffer<>>("span_out", Int(64), 1));
-    outputs_.push_back(add_output<Buffer<>>("output", Int(32), 1));
-  }
-
-  void define() {
-    if (on_cuda()) {
-      GroupedPositions algorithm = positions_in_groups(mask_, tuned::cuda::position_parts);
-      assign({algorithm.group_counts, algorithm.span, algorithm.positions});
-      schedule_cuda(algorithm);
-    } else {
-      SerialPositions algorithm = positions_serially(mask_);
-      assign({algorithm.starts, algorithm.positions});
-      schedule_cpu(algorithm);
-    }
-  }
-
- private:
-  void assign(const std::vector<Func>& results) {
-    for (size_t index = 0; index < results.size(); ++index) {
-      *outputs_[index] = results[index];
-      require_dense_rows(*outputs_[index]);
-    }
-  }
-
-  ImageParam mask_;
-  std::vector<Output<Buffer<>>*> outputs_;
-};
-
 // An i64 output takes indices, and any other the fields of records.
 class TakeGenerator : public WithColumns<TakeGenerator> {
  public:
@@ -305,5 +271,4 @@ HALIDE_REGISTER_GENERATOR(halation::generators::count::BitmapGenerator, bitmap)
 HALIDE_REGISTER_GENERATOR(halation::generators::count::MarkValuesGenerator, mark_values)
 HALIDE_REGISTER_GENERATOR(halation::generators::count::BinMarkedGenerator, bin_marked)
 HALIDE_REGISTER_GENERATOR(halation::generators::count::TotalGenerator, total)
-HALIDE_REGISTER_GENERATOR(halation::generators::count::PositionsGenerator, positions)
 HALIDE_REGISTER_GENERATOR(halation::generators::count::TakeGenerator, take)

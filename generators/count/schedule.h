@@ -13,14 +13,12 @@ void schedule_cpu(EventSelection& s, const Halide::Target& target);
 void schedule_cpu(ValueSelection& s, const Halide::Target& target);
 void schedule_cpu(SerialBins& b, const Halide::Target& target);
 void schedule_cpu(StreamedTotal& t);
-void schedule_cpu(SerialPositions& p);
 void schedule_cpu(Take& t);
 
 void schedule_cuda(EventSelection& s);
 void schedule_cuda(ValueSelection& s);
 void schedule_cuda(GroupedBins& b);
 void schedule_cuda(TiledTotal& t);
-void schedule_cuda(GroupedPositions& p);
 void schedule_cuda(Placed& p);
 
 // For events with a threshold bitmap.

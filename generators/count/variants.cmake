@@ -20,7 +20,6 @@ halation_add_kernel(bin_marked OPERATION bin_listed CUDA PARAMS listed=true)
 halation_add_kernel(total TYPE u8 CPU_TUNED CUDA PARAMS input.type=uint8)
 halation_add_kernel(total TYPE u32 CUDA PARAMS input.type=uint32)
 
-halation_add_kernel(positions CPU CUDA)
 # Records move as bytes or as words, and an i64 is an index.
 foreach(type u8 u32 i64)
   halation_add_kernel(take TYPE ${type} CPU CUDA PARAMS type=${${type}})

@@ -77,6 +77,33 @@ class ScanSegmentsGenerator : public Generator<ScanSegmentsGenerator> {
   }
 };
 
+class RegionsGenerator : public Generator<RegionsGenerator> {
+ public:
+  GeneratorParam<RegionPass> pass{"pass",
+                                  RegionPass::seed,
+                                  {{"seed", RegionPass::seed},
+                                   {"hook", RegionPass::hook},
+                                   {"jump", RegionPass::jump},
+                                   {"differ", RegionPass::differ},
+                                   {"roots", RegionPass::roots},
+                                   {"number", RegionPass::number}}};
+  Input<int> width{"width"}, height{"height"}, neighbours{"neighbours"};
+  Input<Buffer<uint8_t, 1>> mask{"mask"};
+  Input<Buffer<int32_t, 1>> parents{"parents"}, numbers{"numbers"};
+  Output<Buffer<int32_t, 1>> output{"output"};
+
+  void generate() {
+    require_dense_rows(mask);
+    require_dense_rows(parents);
+    require_dense_rows(numbers);
+    Regions algorithm = regions({mask, parents, numbers, width, height, neighbours}, pass,
+                                tuning::pipeline::cuda::region_hops);
+    output = algorithm.output;
+    require_dense_rows(output);
+    schedule_cuda(algorithm);
+  }
+};
+
 }  // namespace
 }  // namespace halation::generators::partials
 
@@ -85,3 +112,4 @@ HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanDownGenerator, sca
 HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanAlongGenerator, scan_along)
 HALIDE_REGISTER_GENERATOR(halation::generators::partials::SegmentTotalsGenerator, segment_totals)
 HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanSegmentsGenerator, scan_segments)
+HALIDE_REGISTER_GENERATOR(halation::generators::partials::RegionsGenerator, regions)

@@ -2,6 +2,7 @@
 
 #include "generators/common/schedule.h"
 #include "generators/partials/algorithm.h"
+#include "generators/partials/regions.h"
 #include "generators/partials/scans.h"
 
 namespace halation::generators::partials {
@@ -12,5 +13,6 @@ void schedule_cpu(ScanAlong& s);
 void schedule_cuda(Join& j);
 void schedule_cuda(SegmentTotals& s);
 void schedule_cuda(ScanSegments& s);
+void schedule_cuda(Regions& r);
 
 }  // namespace halation::generators::partials

@@ -1,4 +1,4 @@
-# What finishes any pipeline's reductions and scans.
+# What finishes any pipeline's reductions, scans and labels.
 set(family partials)
 
 foreach(type i64 f64)
@@ -11,6 +11,10 @@ foreach(type i32 i64 f64)
   halation_add_kernel(scan_along TYPE ${type} CPU_TUNED STRICT PARAMS ${types})
   halation_add_kernel(segment_totals TYPE ${type} CUDA STRICT PARAMS ${types})
   halation_add_kernel(scan_segments TYPE ${type} CUDA STRICT PARAMS ${types} totals.type=${${type}})
+endforeach()
+
+foreach(pass seed hook jump differ roots number)
+  halation_add_kernel(regions OPERATION ${pass} CUDA PARAMS pass=${pass})
 endforeach()
 
 halation_write_table(pipeline)

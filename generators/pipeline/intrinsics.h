@@ -8,8 +8,9 @@
 
 namespace halation::generators::pipeline {
 
-// Of an f32, over its whole range.
-Halide::Expr exp_of(const Halide::Expr& value);
+// The float function that C's library has by this name, over its whole range. Of f32 on the CPU, it
+// takes whole vectors.
+Halide::Expr function_of(std::string_view name, const std::vector<Halide::Expr>& arguments);
 // The i32 that a border which mirrors or wraps reads for this one, which is within 2^30 of 0.
 Halide::Expr border_index(const Halide::Expr& index, const Halide::Expr& extent,
                           halation_border mode);

@@ -24,5 +24,9 @@ Halide::Pipeline lower(const Kernel& kernel, const Halide::Target& target,
                        const compiler::Scatter& scatter);
 Halide::Pipeline lower(const Kernel& kernel, const Halide::Target& target,
                        const compiler::Scan& scan);
+Halide::Pipeline lower(const Kernel& kernel, const Halide::Target& target,
+                       const compiler::Recurrence& recurrence);
+Halide::Pipeline lower(const Kernel& kernel, const Halide::Target& target,
+                       const compiler::Mask& mask);
 
 }  // namespace halation::generators::pipeline

@@ -3,6 +3,7 @@
 #include <bit>
 #include <numbers>
 
+#include "compiler/ir/float_functions.h"
 #include "generators/common/float_bits.h"
 #include "generators/common/intrinsics.h"
 #include "generators/common/reduction_ops.h"
@@ -43,7 +44,8 @@ Expr guarded_log(const Expr& a) {
 }
 
 Expr guarded_pow(const Expr& a, const Expr& b) {
-  const Expr size = select(b == 0.0F || abs(a) == 1.0F, 1.0F, exp_of(b * guarded_log(abs(a))));
+  const Expr size =
+      select(b == 0.0F || abs(a) == 1.0F, 1.0F, function_of("exp", {b * guarded_log(abs(a))}));
   const Expr is_whole = floor(b) == b;
   const Expr is_odd = is_whole && floor(b * 0.5F) != b * 0.5F;
   return select(a < 0.0F && a > Float(32).min() && !is_whole, NAN, bits_of(a) < 0 && is_odd, -size,
@@ -61,17 +63,22 @@ Expr real_result(Value node, const Expr& a, const Expr& b) {
     case Op::less_equal: return a < b || a == b;
     case Op::equal: return node->operands[0] == node->operands[1] ? !is_no_number(a) : a == b;
     case Op::sqrt: return sqrt(a);
-    case Op::exp: return guards ? exp_of(a) : exp(a);
+    case Op::exp: return guards ? function_of("exp", {a}) : exp(a);
     case Op::log: return guards ? guarded_log(a) : log(a);
     // Halide's pow() would multiply out a constant power, however large.
     case Op::pow: return guards ? guarded_pow(a, b) : library_call("pow_f64", {a, b});
     case Op::floor: return floor(a);
     case Op::remainder: return library_call(guards ? "fmodf" : "fmod", {a, b});
-    case Op::atan2: return atan2(a, b);
+    case Op::round: return round(a);
+    case Op::order_key: return with_name(a, order_key);
+    case Op::atan2:
+    case Op::hypot: return function_of(float_function(node->op)->name, {a, b});
     // The inner choice is one instruction, and passes on a NaN in a.
     case Op::minimum: return select(is_no_number(b), b, select(b < a, b, a));
     case Op::maximum: return select(is_no_number(b), b, select(a < b, b, a));
-    default: return combine(reduction_op(node->op), a, b);
+    case Op::add:
+    case Op::multiply: return combine(reduction_op(node->op), a, b);
+    default: return function_of(float_function(node->op)->name, {a});
   }
 }
 
@@ -86,6 +93,15 @@ Expr quotient_or_remainder(Value node, const Expr& a, const Expr& b) {
   // Halide's remainder is never negative.
   const Expr overshoots = b < 0 && a % b != 0;
   return is_remainder ? select(overshoots, a % b + b, a % b) : select(overshoots, a / b - 1, a / b);
+}
+
+// Halide's own shift is undefined from the width of its lanes on.
+Expr shifted(Value node, const Expr& a, const Expr& count) {
+  const int bits = a.type().bits();
+  const Expr held = cast(UInt(bits), min(count, bits - 1));
+  if (node->op == Op::shift_left) return a << held;
+  const bool may_empty = a.type().is_uint() && node->operands[1]->range.high >= bits;
+  return may_empty ? select(count < bits, a >> held, cast(a.type(), 0)) : a >> held;
 }
 
 Expr integer_result(Value node, Expr a, Expr b, int min_bits) {
@@ -121,6 +137,12 @@ Expr integer_result(Value node, Expr a, Expr b, int min_bits) {
     case Op::multiply: return a * b;
     case Op::minimum: return min(a, b);
     case Op::maximum: return max(a, b);
+    case Op::bit_and: return a & b;
+    case Op::bit_or: return a | b;
+    case Op::bit_xor: return a ^ b;
+    case Op::shift_left:
+    case Op::shift_right: return shifted(node, a, b);
+    case Op::popcount: return popcount(cast(UInt(lanes.bits()), a));
     case Op::less: return a < b;
     case Op::less_equal: return a <= b;
     case Op::equal: return a == b;
@@ -222,6 +244,9 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
     result = cast(own, first->is_integer() ? cast(lanes_for(first, 32), a) : a);
   } else if (node->op == Op::cast) {
     result = stored(node, number);
+  } else if (node->op == Op::from_key) {
+    result = with_name(cast(Int(own.bits()), a),
+                       [&](const Expr& key) { return from_order_key(own, key); });
   } else if (node->op == Op::within || node->op == Op::wrap) {
     result = a;
   } else if (!first->is_integer()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "generators/pipeline/steps/map.h"
+#include "generators/pipeline/steps/recurrence.h"
 #include "generators/pipeline/steps/reduce.h"
 #include "generators/pipeline/steps/scatter.h"
 
@@ -14,9 +15,11 @@ Grid cuda_grid(const Kernel& kernel);
 Halide::Pipeline schedule_cpu(MapByRows m);
 Halide::Pipeline schedule_cpu(ReduceByRows r);
 Halide::Pipeline schedule_cpu(ScatterByRows s);
+Halide::Pipeline schedule_cpu(Lines l, bool in_vectors);
 
 Halide::Pipeline schedule_cuda(MapOnGrid m);
 Halide::Pipeline schedule_cuda(ReduceOnGrid r);
 Halide::Pipeline schedule_cuda(ScatterOnGrid s);
+Halide::Pipeline schedule_cuda(Lines l);
 
 }  // namespace halation::generators::pipeline

@@ -18,7 +18,7 @@ halide_type_t halide_type(int type) {
 
 struct HalideBuffer {
   halide_buffer_t raw{};
-  std::array<halide_dimension_t, 4> dimensions;
+  std::array<halide_dimension_t, Buffer::max_rank> dimensions;
 };
 
 }  // namespace

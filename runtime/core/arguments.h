@@ -35,7 +35,7 @@ class ArgumentList {
 
   // Room for Halide's structs, whose header this spares every table.
   struct alignas(uint64_t) Description {
-    std::array<std::byte, 128> bytes;
+    std::array<std::byte, 160> bytes;
   };
 
   bool on_cuda_;

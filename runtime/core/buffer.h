@@ -15,6 +15,8 @@ struct Buffer {
     int64_t stride = 1;
   };
 
+  static constexpr int max_rank = 6;
+
   Buffer() = default;
   // Refuses memory that 32-bit offsets cannot reach.
   Buffer(const void* first, int element, std::initializer_list<Dimension> axes);
@@ -22,7 +24,7 @@ struct Buffer {
   void* data = nullptr;
   int type = 0;
   int rank = 0;
-  std::array<Dimension, 4> dimensions;
+  std::array<Dimension, max_rank> dimensions;
 };
 
 // A view's three axes, reversed.

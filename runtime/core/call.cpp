@@ -52,7 +52,11 @@ void Call::with_reusable_scratch(const std::function<void()>& body) {
 }
 
 void Call::with_rare_scratch(const std::function<void()>& body) {
-  rare_ = allocates_;
+  allocates_ ? with_own_scratch(body) : with_reusable_scratch(body);
+}
+
+void Call::with_own_scratch(const std::function<void()>& body) {
+  rare_ = true;
   with_reusable_scratch(body);
   rare_ = false;
   rare_memory_.clear();

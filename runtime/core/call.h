@@ -53,6 +53,8 @@ class Call {
   // The same, for a body that few calls reach. Its scratch is part of a caller's workspace, and is
   // otherwise allocated only when it is taken.
   void with_rare_scratch(const std::function<void()>& body);
+  // The same, for a body whose sizes no dry run can know. It allocates, with a workspace too.
+  void with_own_scratch(const std::function<void()>& body);
 
   // The work that `body` prepares runs inside one task of a parallel loop.
   void with_one_thread(const std::function<void()>& body);

@@ -4,19 +4,12 @@
 #include <cstdlib>
 #include <thread>
 
-#include "contract/count.h"
 #include "kernels/count_table.h"
 #include "runtime/core/blocks.h"
-#include "schedules/tuning/count.h"
+#include "runtime/core/positions.h"
 
 namespace halation::detail::count {
 namespace {
-
-using namespace contract::count;
-
-// The events whose positions a CUDA block finds.
-constexpr int position_group =
-    run_events * tuning::count::cuda::position_parts * tuning::count::cuda::position_parts;
 
 int64_t bytes_of(int type) {
   return static_cast<int64_t>(halation_type_size(type));
@@ -35,30 +28,20 @@ bool follows(const View& next, const View& view, int64_t bytes) {
 }  // namespace
 
 Positions::Positions(const Pass& pass)
-    : counts_(pass.scratch(HALATION_I32,
-                           (pass.room() / (pass.on_cuda() ? position_group : position_batch)) + 1)),
-      positions_(pass.scratch(HALATION_I32, pass.room() + position_batch)),
+    : counts_(pass.scratch(HALATION_I32, position_counts(pass.call().launcher(), pass.room()))),
+      positions_(pass.scratch(HALATION_I32, position_room(pass.room()))),
       span_(pass.call().scratch(HALATION_I64, {2})) {
   pass.call().zero(span_);
 }
 
 Buffer Positions::find(const Chunk& chunk, const Buffer& mask) const {
-  const int64_t padded = mask.dimensions[0].extent;
-  const int64_t words = padded / position_batch;
-  const Buffer packed(mask.data, HALATION_U64, {{words}});
-  const Buffer positions = own_row(positions_, chunk, padded + position_batch);
-  if (chunk.launcher.on_cuda()) {
-    chunk.launcher.run(kernels::Positions::find({}),
-                       {.mask = packed,
-                        .counts = own_row(counts_, chunk, ceil_div(padded, position_group)),
-                        .span_out = Buffer(span_.data, HALATION_I64, {{2}}),
-                        .output = positions});
-    return own_row(positions_, chunk, chunk.size);
-  }
-  const Buffer starts = own_row(counts_, chunk, words + 1);
-  chunk.launcher.run(kernels::Positions::find({}),
-                     {.mask = packed, .counts = starts, .output = positions});
-  return own_row(positions_, chunk, static_cast<const int32_t*>(starts.data)[words]);
+  void* const counts = own_row(counts_, chunk, 1).data;
+  const Buffer positions = own_row(positions_, chunk, chunk.size);
+  if (!chunk.launcher.on_cuda())
+    return own_row(positions_, chunk,
+                   find_positions(chunk.launcher, mask, 0, counts, positions.data));
+  launch_positions(chunk.launcher, mask, counts, span_.data, positions.data);
+  return positions;
 }
 
 void Compaction::add_field(const View& from, const View& to) {

@@ -11,6 +11,12 @@ struct Interval {
   [[nodiscard]] int64_t size() const { return std::max<int64_t>(end - begin, 0); }
 };
 
+// One of so many that are nearly equal.
+inline Interval share_of(const Interval& whole, int64_t shares, int64_t own) {
+  return {whole.begin + (whole.size() * own / shares),
+          whole.begin + (whole.size() * (own + 1) / shares)};
+}
+
 struct Rectangle {
   Interval x, y;
 

@@ -43,33 +43,38 @@ int64_t cpu_tile_count(const Launches& launches) {
          ceil_div(launches.whole.y.end, kernel.rows);
 }
 
-void run_cpu_tiles(const Launches& launches, Slots slots, int threads) {
+void run_cpu_tiles(const Launches& launches, Slots slots, int count) {
   const Step& step = launches.step;
   const Rectangle& whole = launches.whole;
   if (launches.call.launcher().dry_run) return launches.launch(step.cpu_general, {});
+  const int64_t depth = launches.running.size();
   const int64_t across = ceil_div(whole.x.end, step.cpu_general.columns);
   int64_t down = ceil_div(whole.y.end, step.cpu_general.rows);
-  if (across * down * launches.depth == 0) return;
+  if (across * down * depth == 0) return;
   // A map's elements are the same in any tile, so its tall tiles are cut to keep every thread busy.
-  if (launches.array.kind == HALATION_PROGRAM_MAP && step.cpu_interior.rows == 1) {
-    const int64_t columns = across * launches.depth;
-    down = std::min({round_up(columns * down, threads) / columns, whole.y.end,
+  const int kind = launches.array.kind;
+  if ((kind == HALATION_PROGRAM_MAP || kind == HALATION_PROGRAM_MASK) &&
+      step.cpu_interior.rows == 1) {
+    const int64_t columns = across * depth;
+    down = std::min({round_up(columns * down, count) / columns, whole.y.end,
                      down * tuning::pipeline::cpu::tile_per_halo});
   }
   const int64_t tiles = across * down;
-  const int64_t tasks = threads * tuning::pipeline::cpu::tasks_per_thread;
-  const int64_t stacks = threads == 1 ? 1 : std::min(launches.depth, ceil_div(tasks, tiles));
-  const auto part = [](int64_t length, int64_t parts, int64_t own) {
-    return Interval{length * own / parts, length * (own + 1) / parts};
-  };
+  const int64_t tasks = count * tuning::pipeline::cpu::tasks_per_thread;
+  const int64_t stacks = count == 1 ? 1 : std::min(depth, ceil_div(tasks, tiles));
 
   const CpuKernels kernels(launches);
-  parallel_for(stacks * tiles, threads, [&](int64_t task, int worker) {
+  const auto run_task = [&](int64_t task, int64_t slot) {
     const int64_t tile = task % tiles;
     kernels.run(
-        {column_strip(whole.x.end, across, tile % across), part(whole.y.end, down, tile / across)},
-        part(launches.depth, stacks, task / tiles),
-        slots == Slots::shared ? worker : narrowed(tile));
+        {column_strip(whole.x.end, across, tile % across), share_of(whole.y, down, tile / across)},
+        share_of(launches.running, stacks, task / tiles),
+        narrowed(slots == Slots::own ? tile : slot));
+  };
+  if (slots != Slots::ordered) return parallel_for(stacks * tiles, count, run_task);
+  parallel_for(count, std::min(count, launches.threads()), [&](int64_t slot, int /*worker*/) {
+    const Interval own = share_of({0, stacks * tiles}, count, slot);
+    for (int64_t task = own.begin; task < own.end; ++task) run_task(task, slot);
   });
 }
 

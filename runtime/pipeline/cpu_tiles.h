@@ -22,6 +22,6 @@ class CpuKernels {
 Interval column_strip(int64_t width, int64_t strips, int64_t strip);
 
 int64_t cpu_tile_count(const Launches& launches);
-void run_cpu_tiles(const Launches& launches, Slots slots, int threads);
+void run_cpu_tiles(const Launches& launches, Slots slots, int count);
 
 }  // namespace halation::detail::pipeline

@@ -92,11 +92,11 @@ void run_cuda_blocks(const Launches& launches, Slots slots) {
   const Launch inner = fast != nullptr ? interior_launch(launches, *fast, interior) : Launch{};
   const Launch border =
       border_launch(launches, interior, slots == Slots::shared ? 0 : inner.blocks);
-  for (int64_t z = 0; z < launches.depth; z += max_grid_side) {
+  for (int64_t z = launches.running.begin; z < launches.running.end; z += max_grid_side) {
     for (auto [kernel, where] :
          {std::pair(&launches.step.cuda_general, border), std::pair(fast, inner)}) {
       where.z = narrowed(z);
-      where.depth = narrowed(std::min(launches.depth - z, max_grid_side));
+      where.depth = narrowed(std::min(launches.running.end - z, max_grid_side));
       if (where.blocks > 0) launches.launch(*kernel, where);
     }
   }

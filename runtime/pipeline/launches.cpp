@@ -59,6 +59,7 @@ Launches::Launches(Call& in, const Bindings& bound, const Step& of)
     depth = narrowed(depth * bindings.extents[axis]);
     if (position++ < step.kept) kept = depth;
   }
+  running = {0, depth};
   extents_.reserve(step.extents.count);
   for (const int axis : each(step.extents)) extents_.push_back(narrowed(bindings.extents[axis]));
   buffers_.reserve(step.reads.count + step.writes.count);
@@ -74,7 +75,8 @@ Launches::Launches(Call& in, const Bindings& bound, const Step& of)
 
 int Launches::threads() const {
   return call.launcher()
-      .for_work(depth * whole.x.end * whole.y.end * tuning::pipeline::cpu::operations_per_element)
+      .for_work(running.size() * whole.x.end * whole.y.end *
+                tuning::pipeline::cpu::operations_per_element)
       .threads;
 }
 
@@ -90,9 +92,8 @@ View Launches::make_partials(int64_t planes, int64_t slots, bool is_result) {
   return partials;
 }
 
-void Launches::run(Slots slots, int thread_count) const {
-  call.launcher().on_cuda() ? run_cuda_blocks(*this, slots)
-                            : run_cpu_tiles(*this, slots, thread_count);
+void Launches::run(Slots slots, int count) const {
+  call.launcher().on_cuda() ? run_cuda_blocks(*this, slots) : run_cpu_tiles(*this, slots, count);
 }
 
 bool Launches::all_streamed(bool (*test)(const Array&, const View&)) const {

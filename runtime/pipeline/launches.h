@@ -15,8 +15,9 @@ struct Bindings {
 
 // Which slot of the partial results a kernel is given.
 enum class Slots {
-  own,    // one for each CPU tile or CUDA block, of each plane
-  shared  // one for each CPU thread, or one for the whole GPU
+  own,     // one for each CPU tile or CUDA block, of each plane
+  shared,  // one for each CPU thread, or one for the whole GPU
+  ordered  // on the CPU, one for each of so many shares of the tiles, whichever thread takes it
 };
 
 struct Launches {
@@ -32,7 +33,8 @@ struct Launches {
   // The kernels then write these, as [planes, slots, the rest of the result]. One slot for each
   // kept plane is the result's own memory, with `is_result`.
   View make_partials(int64_t planes, int64_t slots, bool is_result = false);
-  void run(Slots slots, int thread_count) const;
+  // `count` is of the threads, or of the shares.
+  void run(Slots slots, int count) const;
 
   // For the two devices' files.
   [[nodiscard]] bool all_streamed(bool (*test)(const Array&, const View&)) const;
@@ -47,6 +49,7 @@ struct Launches {
   Rectangle whole = whole_of(step, bindings.extents);
   int64_t depth = 1,
           kept = 1;  // planes: the outer axes as one, and those of them that the result has
+  Interval running;  // the planes that run() takes, which at first are all
 
  private:
   std::vector<int32_t> extents_;

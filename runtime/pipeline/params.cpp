@@ -1,6 +1,7 @@
 #include "runtime/pipeline/params.h"
 
 #include <cmath>
+#include <cstdio>
 #include <cstring>
 
 #include "runtime/core/error.h"
@@ -39,11 +40,29 @@ bool holds(int type, long double number) {
 
 }  // namespace
 
+int64_t whole_number(const halation_program_param& param, const void* value) {
+  return static_cast<int64_t>(std::min<long double>(number_of(param.type, value), INT64_MAX));
+}
+
 void require_valid(const Plan& plan, const halation_program_param& param, const void* value) {
   required(static_cast<const char*>(value), param.name);
+  const long double number = number_of(param.type, value);
+  if (param.range.count > 0) {
+    const long double least = number_of(param.type, &param.range.items[0]);
+    const long double most = number_of(param.type, &param.range.items[1]);
+    if (std::isnan(number) || number < least || number > most) {
+      const auto shown = [](long double own) {
+        std::array<char, 64> digits{};
+        std::snprintf(digits.data(), digits.size(), own == std::floor(own) ? "%.20Lg" : "%.7Lg",
+                      own);
+        return std::string(digits.data());
+      };
+      refuse(param.name, " is ", shown(number), "; give one from ", shown(least), " to ",
+             shown(most));
+    }
+  }
   for (const int id : each(param.fills)) {
     const Array& array = plan.arrays.items[id];
-    const long double number = number_of(param.type, value);
     if (holds(array.type, number)) continue;
     refuse(param.name, " is ", static_cast<double>(number), "; a constant border of ", array.name,
            " needs a value of its type, ", halation_type_name(array.type));

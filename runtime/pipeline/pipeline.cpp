@@ -4,7 +4,7 @@
 // For edges.pipe, called with a photo, a picture and a count:
 //
 //   shapes, params   check the call, find each axis's extent, and choose the plan for its layout
-//   this file        gives scratch to the stored stages, and runs the steps that an output needs
+//   run              gives scratch to the stored stages, and runs the steps that an output needs
 //   boxes            cuts x and y into an interior, which the faster kernel takes, and the rest
 //   launches         spreads a step's two kernels over those: cpu_tiles, or cuda_blocks
 //   steps/           has what is particular to each kind: a map for the picture, and a reduce
@@ -14,20 +14,19 @@
 #include "halation/pipeline.h"
 
 #include <algorithm>
-#include <ranges>
 
-#include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 #include "runtime/pipeline/params.h"
-#include "runtime/pipeline/step.h"
+#include "runtime/pipeline/run.h"
 
 namespace halation::detail::pipeline {
 namespace {
 
 class Request {
  public:
-  Request(const halation_pipeline* pipeline, const halation_view* const* inputs)
-      : pipeline_(required(pipeline, "pipeline")) {
+  Request(const halation_pipeline* pipeline, const halation_view* const* inputs,
+          const void* const* params)
+      : pipeline_(required(pipeline, "pipeline")), params_(params) {
     if (pipeline_.version != HALATION_PROGRAM_VERSION) {
       fail(HALATION_UNSUPPORTED,
            "another version of Halation compiled this pipeline; compile it again");
@@ -37,7 +36,13 @@ class Request {
       operands_.push_back({name, checked_input((&required(inputs, "inputs"))[next++], name)});
       arrays_.push_back(array);
     }
-    extents_ = extents_of(declared(), each(pipeline_.inputs), operands_);
+    for (size_t id = 0; id < pipeline_.params.count; ++id) {
+      if (pipeline_.params.items[id].sizes == 0) continue;
+      require_param(id);
+      sizes_.resize(id + 1);
+      sizes_[id] = whole_number(pipeline_.params.items[id], params_[id]);
+    }
+    extents_ = extents_of(declared(), each(pipeline_.inputs), operands_, sizes_);
   }
 
   void fill_shapes(halation_view* const* outputs) const {
@@ -49,27 +54,38 @@ class Request {
     }
   }
 
-  void run(const halation_view* const* outputs, const void* const* params,
-           const halation_execution* execution, size_t* workspace_query) {
-    for (const int id : each(pipeline_.outputs)) {
-      const halation_view* const output = *outputs++;
+  void run(const halation_view* const* outputs, const halation_execution* execution,
+           halation_view* found, size_t* workspace_query) {
+    for (size_t place = 0; place < pipeline_.outputs.count; ++place) {
+      const int id = pipeline_.outputs.items[place];
+      const halation_view* const output = outputs[place];
       if (output == nullptr || output->type == 0) continue;
       const Array& array = declared().arrays.items[id];
+      if (found == nullptr && workspace_query == nullptr && is_listed(declared(), each(array.axes)))
+        refuse(array.name, " is a list; use the call that gives back its length");
       operands_.push_back({array.name, checked_output(output, array.name)});
       arrays_.push_back(id);
       require_fit(declared(), array, extents_, operands_.back());
     }
     if (operands_.size() == pipeline_.inputs.count) refuse("every output is left out; give one");
-    for (size_t param = 0; workspace_query == nullptr && param < pipeline_.params.count; ++param) {
-      require_valid(declared(), pipeline_.params.items[param],
-                    (&required(params, "params"))[param]);
+    for (size_t id = 0; workspace_query == nullptr && id < pipeline_.params.count; ++id)
+      require_param(id);
+    Extents final;
+    run_call(execution, operands_, workspace_query, [&](Call& call) { final = perform(call); });
+    for (size_t place = 0; found != nullptr && place < pipeline_.outputs.count; ++place) {
+      if (outputs[place] == nullptr || outputs[place]->type == 0) continue;
+      found[place] = shortened(*outputs[place],
+                               declared().arrays.items[pipeline_.outputs.items[place]], final);
     }
-    run_call(execution, operands_, workspace_query, [&](Call& call) { perform(call, params); });
   }
 
  private:
   // Any plan has the arrays and axes of the source.
   [[nodiscard]] const Plan& declared() const { return pipeline_.plans.items[0]; }
+
+  void require_param(size_t id) const {
+    require_valid(declared(), pipeline_.params.items[id], (&required(params_, "params"))[id]);
+  }
 
   // The first whose kernels can stream every view, or else the first that can run at all.
   [[nodiscard]] const Plan& choose_plan(const std::vector<View>& views, bool on_cuda) const {
@@ -85,6 +101,7 @@ class Request {
         const int64_t assumed = plan.axes.items[axis].assumed;
         fits &= assumed == 0 || assumed == extents_[axis];
       }
+      for (const auto& [param, value] : each(plan.params)) fits &= sizes_[param] == value;
       if (!fits) continue;
       if (possible == nullptr) possible = &plan;
       for (size_t operand = 0; operand < views.size(); ++operand) {
@@ -92,11 +109,13 @@ class Request {
       }
       if (fits) return plan;
     }
-    if (possible == nullptr) refuse("this pipeline was compiled for another number of channels");
+    if (possible == nullptr)
+      refuse("this pipeline was compiled for another number of channels, or other sizes");
     return *possible;
   }
 
-  void perform(Call& call, const void* const* params) const {
+  // Returns the extents, with the lengths of the lists.
+  Extents perform(Call& call) const {
     const size_t inputs = pipeline_.inputs.count;
     std::vector<View> given;
     given.reserve(operands_.size());
@@ -104,46 +123,15 @@ class Request {
       given.push_back(given.size() < inputs ? call.input(operand.view) : call.output(operand.view));
     }
     const Plan& plan = choose_plan(given, call.launcher().on_cuda());
-    const Extents extents = extents_of(plan, each(pipeline_.inputs), operands_);
-    std::vector<View> views(plan.arrays.count);
-    std::vector<bool> wanted(plan.arrays.count);
-    for (size_t operand = 0; operand < given.size(); ++operand) {
-      const int id = arrays_[operand];
-      const View& view = given[operand];
-
-      View dense = shape_of(plan.arrays.items[id], extents);
-      dense.data = view.data;
-      if (plan.arrays.items[id].is_dense == 0 || same_elements(view, dense)) views[id] = view;
-      wanted[id] = true;
-    }
-
-    std::vector<const Step*> steps;
-    for (const Step& step : std::views::reverse(each(plan.steps))) {
-      if (std::ranges::none_of(each(step.writes), [&](int id) { return wanted[id]; })) continue;
-      steps.push_back(&step);
-      for (const int id : each(step.reads)) wanted[id] = true;
-      for (const int id : each(step.writes)) wanted[id] = true;
-    }
-    for (size_t id = 0; id < views.size(); ++id) {
-      const Array& array = plan.arrays.items[id];
-      require_needs(plan, array, extents);
-      if (!wanted[id] || views[id].type != 0) continue;
-      View table = shape_of(array, extents);
-      table.data = const_cast<uint64_t*>(array.entries.items);
-      views[id] = array.kind == HALATION_PROGRAM_TABLE ? call.constants(table)
-                                                       : scratch_for(call, plan, array, extents);
-    }
-    for (const Step* step : std::views::reverse(steps))
-      run_step(call, {plan, extents, views, params}, *step);
-    for (size_t operand = inputs; operand < given.size(); ++operand) {
-      const View& result = views[arrays_[operand]];
-      if (!same_elements(result, given[operand])) copy(call.launcher(), result, given[operand]);
-    }
+    return run_plan(call, plan, extents_of(plan, each(pipeline_.inputs), operands_, sizes_),
+                    {arrays_, given, params_, sizes_});
   }
 
   const halation_pipeline& pipeline_;
+  const void* const* params_;
   std::vector<Operand> operands_;  // the inputs, then the outputs that are asked for
   std::vector<int> arrays_;        // theirs
+  Sizes sizes_;
   Extents extents_;
 };
 
@@ -159,23 +147,34 @@ halation_status halation_pipeline_run(const halation_pipeline* pipeline,
                                       const halation_view* const* outputs,
                                       const void* const* params,
                                       const halation_execution* execution) {
+  return halation_pipeline_run_lists(pipeline, inputs, outputs, params, execution, nullptr);
+}
+
+halation_status halation_pipeline_run_lists(const halation_pipeline* pipeline,
+                                            const halation_view* const* inputs,
+                                            const halation_view* const* outputs,
+                                            const void* const* params,
+                                            const halation_execution* execution,
+                                            halation_view* found) {
   return guarded([&] {
-    Request(pipeline, inputs).run(&required(outputs, "outputs"), params, execution, nullptr);
+    Request(pipeline, inputs, params).run(&required(outputs, "outputs"), execution, found, nullptr);
   });
 }
 
 halation_status halation_pipeline_workspace(const halation_pipeline* pipeline,
                                             const halation_view* const* inputs,
                                             const halation_view* const* outputs,
+                                            const void* const* params,
                                             const halation_execution* execution, size_t* bytes) {
   return guarded([&] {
-    Request(pipeline, inputs)
-        .run(&required(outputs, "outputs"), nullptr, execution, &required(bytes, "bytes"));
+    Request(pipeline, inputs, params)
+        .run(&required(outputs, "outputs"), execution, nullptr, &required(bytes, "bytes"));
   });
 }
 
 halation_status halation_pipeline_shapes(const halation_pipeline* pipeline,
                                          const halation_view* const* inputs,
-                                         halation_view* const* outputs) {
-  return guarded([&] { Request(pipeline, inputs).fill_shapes(&required(outputs, "outputs")); });
+                                         halation_view* const* outputs, const void* const* params) {
+  return guarded(
+      [&] { Request(pipeline, inputs, params).fill_shapes(&required(outputs, "outputs")); });
 }

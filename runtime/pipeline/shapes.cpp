@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "contract/count.h"
 #include "contract/pipeline.h"
 #include "halation/pipeline.h"
 #include "runtime/core/error.h"
@@ -37,11 +38,12 @@ int64_t apply(int operation, int64_t a, int64_t b) {
   }
 }
 
-int64_t derived_extent(const halation_program_axis& axis, const Extents& extents) {
+int64_t derived_extent(const halation_program_axis& axis, const Extents& extents,
+                       const Sizes& sizes) {
   std::vector<int64_t> stack;
   for (const auto& [operation, value] : each(axis.formula)) {
-    if (operation == '#' || operation == 'e') {
-      stack.push_back(operation == '#' ? value : extents[value]);
+    if (operation == '#' || operation == 'e' || operation == 'p') {
+      stack.push_back(operation == '#' ? value : operation == 'e' ? extents[value] : sizes[value]);
       continue;
     }
     const int64_t second = stack.back();
@@ -58,14 +60,15 @@ int64_t pixel_stride(const Array& array, const View& view) {
 }  // namespace
 
 Extents extents_of(const Plan& plan, std::span<const int32_t> arrays,
-                   std::span<const Operand> inputs) {
+                   std::span<const Operand> inputs, const Sizes& sizes) {
   for (size_t input = 0; input < arrays.size(); ++input) {
     require_declared(plan, plan.arrays.items[arrays[input]], inputs[input].view);
   }
   Extents extents;
   extents.reserve(plan.axes.count);
   for (const halation_program_axis& axis : each(plan.axes)) {
-    int64_t extent = axis.formula.count > 0 ? derived_extent(axis, extents) : axis.fixed;
+    int64_t extent = axis.formula.count > 0 ? derived_extent(axis, extents, sizes)
+                                            : std::max(axis.fixed, axis.limit);
     const char* source = axis.formula.count > 0 || axis.fixed > 0 ? "the pipeline" : nullptr;
     for (size_t input = 0; input < arrays.size(); ++input) {
       const Array& array = plan.arrays.items[arrays[input]];
@@ -89,6 +92,23 @@ Extents extents_of(const Plan& plan, std::span<const int32_t> arrays,
   return extents;
 }
 
+void shorten(const Plan& plan, int list_axis, int64_t length, const Sizes& sizes,
+             Extents& extents) {
+  extents[list_axis] = length;
+  for (size_t id = 0; const halation_program_axis& axis : each(plan.axes)) {
+    int64_t& extent = extents[id++];
+    if (axis.is_listed == 0 || axis.formula.count == 0) continue;
+    const int64_t own = derived_extent(axis, extents, sizes);
+    if (own > extent)
+      refuse("axis ", axis.name, " is longer for a shorter list, so no room was made for it");
+    extent = own;
+  }
+}
+
+bool is_listed(const Plan& plan, std::span<const int32_t> axes) {
+  return std::ranges::any_of(axes, [&](int axis) { return plan.axes.items[axis].is_listed != 0; });
+}
+
 View shape_of(const Array& array, const Extents& extents) {
   std::array<int64_t, HALATION_MAX_RANK> shape{};
   int64_t elements = 1;
@@ -102,6 +122,12 @@ View shape_of(const Array& array, const Extents& extents) {
   }
   return halation_dense_view(nullptr, static_cast<halation_type>(array.type), HALATION_CPU,
                              static_cast<int32_t>(array.axes.count), shape.data());
+}
+
+View shortened(View view, const Array& array, const Extents& extents) {
+  for (size_t position = 0; const int axis : each(array.axes))
+    view.shape[position++] = extents[axis];
+  return view;
 }
 
 void require_fit(const Plan& plan, const Array& array, const Extents& extents,
@@ -134,6 +160,8 @@ View scratch_for(Call& call, const Plan& plan, const Array& array, const Extents
       }
     }
   }
+  if (array.kind == HALATION_PROGRAM_MASK)
+    elements = round_up(elements, contract::count::mask_padding);
   view.data = call.scratch(elements * halation_type_size(view.type));
   return view;
 }

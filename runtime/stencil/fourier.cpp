@@ -36,8 +36,10 @@ View ComplexPatch::part(int index) const {
 }
 
 Buffer ComplexPatch::buffer() const {
-  const auto [width, rows, planes, unused] = rows_of(part(0)).dimensions;
-  return {both.data, both.type, {width, rows, planes, {2, planes.extent * both.strides[z_axis]}}};
+  const auto axes = rows_of(part(0)).dimensions;
+  return {both.data,
+          both.type,
+          {axes[0], axes[1], axes[2], {2, axes[2].extent * both.strides[z_axis]}}};
 }
 
 int64_t FourierShape::points() const {

@@ -73,12 +73,6 @@ void schedule_cpu(StreamedTotal& t) {
 }
 
 // A word's stores go one after another, so the race that Halide fears is the overwriting intended.
-void schedule_cpu(SerialPositions& p) {
-  p.starts.compute_root().update(0).unscheduled();
-  p.starts.update(1).unscheduled();
-  p.positions.update().allow_race_conditions().vectorize(p.lanes.x);
-}
-
 // A record of a few words moves as one vector.
 void schedule_cpu(Take& t) {
   const OutputImageParam output = t.taken.output_buffer();

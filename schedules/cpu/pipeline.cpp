@@ -157,6 +157,17 @@ Pipeline schedule_cpu(ReduceByRows r) {
 }
 
 // Terms and keys are computed in vectors, and then counted one by one.
+// A step waits for the one before it, so lines take turns.
+Pipeline schedule_cpu(Lines l, bool in_vectors) {
+  for (int part = 0; const auto& [step, line, group] : l.parts) {
+    Stage stage = l.output.update(part).allow_race_conditions().never_partition_all().unroll(step);
+    if (in_vectors) stage.vectorize(line);
+    if (!in_vectors && part == 1) stage.unroll(line);
+    ++part;
+  }
+  return l.output;
+}
+
 Pipeline schedule_cpu(ScatterByRows s) {
   s.partials.update().never_partition_all();
   vectorize(s.any.compute_at(s.partials, s.at.y).update().atomic(true), s.lanes, s.rows);

@@ -26,6 +26,21 @@ void schedule_cuda(SegmentTotals& s) {
       .never_partition_all();
 }
 
+void schedule_cuda(Regions& r) {
+  if (!r.pairs.defined()) {
+    const Var block("block"), thread("thread");
+    r.output.gpu_tile(r.element, block, thread, scan_threads, TailStrategy::GuardWithIf)
+        .never_partition_all();
+    return;
+  }
+  const RVar block("block"), thread("thread");
+  Stage stage = r.output.update().allow_race_conditions();
+  if (r.collides) stage.atomic(true);
+  stage.unroll(r.pairs.x)
+      .gpu_tile(r.pairs.y, block, thread, scan_threads, TailStrategy::GuardWithIf)
+      .never_partition_all();
+}
+
 // A segment is loaded whole before any of it is stored.
 void schedule_cuda(ScanSegments& s) {
   const RVar block("block"), thread("thread");

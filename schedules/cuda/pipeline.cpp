@@ -192,16 +192,31 @@ Pipeline schedule_cuda(ReduceOnGrid r) {
 }
 
 // Integer atomics give the same bins in any order.
+// A thread for each line. Blocks are small, since lines are few beside a GPU's threads.
+Pipeline schedule_cuda(Lines l) {
+  for (int part = 0; const auto& [step, line, group] : l.parts) {
+    l.output.update(part++)
+        .allow_race_conditions()
+        .unroll(step)
+        .gpu_threads(line)
+        .gpu_blocks(group)
+        .never_partition_all();
+  }
+  Pipeline pipeline(l.output);
+  keep_loads_on_device(pipeline);
+  return pipeline;
+}
+
 Pipeline schedule_cuda(ScatterOnGrid s) {
   const bool unrolls = unrolls_items(s.grid);
   const LoopLevel block(s.partials, s.has_own_bins ? s.cell.y : s.at[3]);
   if (s.has_own_bins) {
-    share_out(s.partials.update().atomic(), s.cell.x).gpu_blocks(s.cell.y, s.cell.z);
+    share_out(s.partials.update().atomic(true), s.cell.x).gpu_blocks(s.cell.y, s.cell.z);
     share_out(s.counts.compute_at(block).store_in(MemoryType::GPUShared).bound(s.bin, 0, s.bins),
               s.bin);
     s.counts.update().atomic().gpu_threads(s.at[2]).never_partition_all();
   } else {
-    launch(s.partials.update().atomic(), s.at);
+    launch(s.partials.update().atomic(true), s.at);
   }
   // An inlined bin would be two expressions, and its atomic add a compare-and-swap loop.
   const LoopLevel level(s.counts, unrolls ? s.at[2] : s.at[0]);

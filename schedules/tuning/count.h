@@ -68,8 +68,6 @@ inline constexpr int block_bins = 8192;
 inline constexpr int min_block_events = 1 << 14, events_per_bin = 16;
 // That a thread adds up, of an image of bytes; at most 31.
 inline constexpr int total_rows = 8;
-// A block finds the positions of so many parts of as many runs, with a thread for each run.
-inline constexpr int position_parts = 16;
 // Of a chunk: enough to hide its launches, and few enough to bound its scratch. Wide events that
 // are only binned need little of that.
 inline constexpr long chunk_events = 1 << 24, binned_chunk_events = 1 << 26;

@@ -36,6 +36,8 @@ inline constexpr double max_live_share = 0.8;
 // A function of so few values is looked up where it costs so much.
 inline constexpr long max_short_keys = 1024, max_keys = 1 << 16;
 inline constexpr double min_function_work = 32, min_long_function_work = 150;
+// Up to so many terms are sorted whole where their rank comes with the call.
+inline constexpr long max_all_ranks = 32;
 // Of writing a level of runs, and of storing a stage so that there can be any.
 inline constexpr double level_work = 2, store_work = 20;
 inline constexpr int max_radix = 5;
@@ -49,6 +51,8 @@ inline constexpr int max_cuda_levels = 2;
 // Whether a stage is inlined, kept in a tile buffer, or stored.
 namespace placement {
 
+// A recurrence's window of its own values is written out, for a kernel along lines, up to so many.
+inline constexpr long max_line_terms = 256;
 // So little is always computed again.
 inline constexpr double trivial_work = 2;
 // Of writing a tile buffer, with its own loops; and of writing an array and reading it back.
@@ -95,6 +99,15 @@ inline constexpr double cores = 2, max_seconds = 45;
 
 namespace cpu {
 
+// A recurrence takes so many lines in turn, or as a vector if it has so much work; the steps of
+// each that are written out; and the least columns of a thread that goes through slices alone.
+inline constexpr int lines_in_turn = 4, lines_in_vector = 8, line_steps = 4;
+inline constexpr double min_vector_line_work = 24;
+inline constexpr long min_slice_columns = 512;
+// A thread lists so many elements at a time.
+inline constexpr long marks_per_task = 1 << 16;
+// The sums of floats in bins are kept apart for at most so many shares of the tiles.
+inline constexpr long max_bin_shares = 64;
 // Long rows suit the prefetchers. A sliding window starts afresh in each tile, so those are tall.
 inline constexpr Size plain_tile{8192, 16}, sliding_tile{4096, 64}, line_tile{1 << 15, 1};
 inline constexpr Size buffered_line{4096, 1};
@@ -164,6 +177,10 @@ inline constexpr long max_register_halo = 4;
 inline constexpr long max_short_row = 64;
 // A reduction down the columns is cut into slices of at least so many rows.
 inline constexpr long min_slice = 64, max_slices = 256;
+// The lines of a recurrence in a block, and the steps whose loads a thread has in flight.
+inline constexpr int line_threads = 32, line_steps = 16;
+// While regions are joined: the parents that a thread follows, and such passes in a round.
+inline constexpr int region_hops = 7, region_jumps = 2;
 // A thread sums so many terms of a scan.
 inline constexpr int scan_segment = 8;
 // A thread's tile in registers: the first that is small enough. Wider than four suits bytes alone.

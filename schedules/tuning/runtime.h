@@ -33,6 +33,8 @@ namespace cuda {
 
 // Of the converting kernel: a block, and the loads that each thread has in flight.
 inline constexpr int threads = 256, items = 8;
+// A block finds the positions of so many parts of as many runs, with a thread for each run.
+inline constexpr int position_parts = 16;
 // 64-bit words of a small table that one launch stores. Each is an argument of the kernel.
 inline constexpr int constant_words = 64;
 // What the pool of scratch keeps between calls, since mapping memory again costs more than most

@@ -30,6 +30,36 @@ TEST_CASE("halation-pipe feeds outputs back at the same moment", "[pipeline][ptx
   CHECK(shell.read("end.csv") == "8\n80\n");
 }
 
+TEST_CASE("halation-pipe follows a pipeline's callees", "[pipe]") {
+  const Shell shell;
+  const std::string callee =
+      "input image[y, x, ...]\nparam r: i32 in 0..9 = 1\n"
+      "wide[y, x, ...] = max(i in -r..r: image[y, x + i, ...])\n"
+      "output result[y, x, ...]: type(image) = wide[y, x, ...] + ";
+  shell.write("my parts/grow.pipe", callee + "0");
+  shell.write("my parts/main.pipe",
+              "use \"grow.pipe\"\ninput a[y, x]\nparam r: i32 = 1\nconst level = 5\n"
+              "grown = grow(a, r)\noutput points[n, k] = where(y, x: grown[y, x] > level) limit 4");
+  shell.write("a.csv", "0,9,0,0,0\n");
+  const std::string run = "halation-pipe run 'my parts/main.pipe' --in a=a.csv ";
+  CHECK(shell.output_of(run) == "0,0\n0,1\n0,2\n");
+  CHECK(shell.output_of("cat a.csv | halation-pipe run 'my parts/main.pipe' --in a=- --set r=0") ==
+        "0,1\n");
+  shell.succeed(run + "--set level=9 --out points=none.npy");
+  CHECK(shell.read("none.npy") == npy_file("'<i8'", "(0, 2)", ""));
+  shell.require_failure(run + "--set r=10", 1, "r is 10; give one from 0 to 9");
+  shell.require_failure(run + "--set 'level=1 + 1'", 2, "is not a number");
+  shell.write("my parts/grow.pipe", callee + "6");
+  shell.require_failure(run, 1, "points has 5 entries, and its limit is 4");
+
+  shell.write("my parts/main.schedule", "stage grown/wide store");
+  CHECK_THAT(shell.output_of("halation-pipe explain 'my parts/main.pipe' --input 'a[y, x]: u8'"),
+             Contains("store   grown/wide[y, x]: u8"));
+  shell.write("my parts/grow.pipe", "use \"../my parts/main.pipe\"\n" + callee + "0");
+  CHECK_THAT(shell.run(run).err,
+             Contains("grow.pipe:1:5: this makes a cycle") && Contains("main.pipe:1:5"));
+}
+
 TEST_CASE("halation-pipe run", "[pipe]") {
   const Shell shell;
   shell.write("scale.pipe", scale);

@@ -120,11 +120,12 @@ TEST_CASE("The C API compiles, describes, runs and frees", "[pipe]") {
   View to;
   const halation_view* const input = &from;
   halation_view* const output = &to;
-  REQUIRE(halation_compiled_shapes(compiled, &input, &output) == HALATION_OK);
+  REQUIRE(halation_compiled_shapes(compiled, &input, &output, nullptr) == HALATION_OK);
   REQUIRE(to.extents() == Shape{3});
   to.data = result.data();
   size_t bytes = 1;
-  CHECK(halation_compiled_workspace(compiled, &input, &output, nullptr, &bytes) == HALATION_OK);
+  CHECK(halation_compiled_workspace(compiled, &input, &output, nullptr, nullptr, &bytes) ==
+        HALATION_OK);
   CHECK(bytes == 0);
   CHECK(halation_compiled_run(compiled, &input, &output, nullptr, nullptr) == HALATION_OK);
   CHECK(result == Bytes{6, 255, 255});

@@ -1,7 +1,10 @@
 // The language's errors, types and limits.
+#include <regex>
+
 #include "compiler/planner/explain.h"
 #include "compiler/syntax/limits.h"
 #include "tests/support/pipeline_checks.h"
+#include "tests/support/random_applications.h"
 #include "tests/support/random_program.h"
 
 namespace halation::test {
@@ -13,9 +16,9 @@ std::string with_inputs(const std::string& rest) {
   return "input a[y, x]: u8\ninput b[y, x]: f32\n" + rest;
 }
 
-std::string error_of(const std::string& text) {
+std::string error_of(const std::string& text, const std::optional<compiler::Sources>& used = {}) {
   try {
-    const compiler::Program program({"t.pipe", text});
+    const compiler::Program program({"t.pipe", text}, {}, {.used = used});
     for (const compiler::Layout& layout : library_layouts(program.graph))
       static_cast<void>(program.plan(layout));
     return "";
@@ -56,13 +59,39 @@ TEST_CASE("A newcomer's mistakes are named", "[language]") {
       {"output o[y, x] = clamp(a[y, x], 1)", "clamp(a, low, high)"},
       {"output o = sum(a)", "needs its axes or ranges"},
       {"output o = sum(i in 2..0: i)", "write 0..2"},
-      {"output o = median(y, x: a[y, x])", "ranges alone"},
       {"output o[y, x] = 0 < a[y, x] < 9", "do not chain"},
       {"output o[y, x] = (a[y, x] + 1", "is not closed"},
       {"output o[y, x] = 2x", "a '*' before a name"},
       {"output o = count(y, x) by b[y, x]", "a key is an integer"},
       {"output o = count(y, x) by i32(a[y, x])", "bins 1000"},
-      {"output o = sum(y, x: b[y, x]) by a[y, x]", "integers alone"},
+      {"output o = prod(y, x: b[y, x]) by a[y, x]", "count, sum, mean, min or max"},
+      {"output o[y, x] = where(a[y, x] > 1, 1, 0)", "did you mean 'select'?"},
+      {"output o[y, x] = maximum(a[y, x], 1)", "did you mean 'max'?"},
+      {"output o[y, x] = np.sin(a[y, x])", "no 'np.'"},
+      {"output o[y, x] = 1 if a[y, x] else 0", "select(test, a, b)"},
+      {"output o[y, x] = b[y, x] ^ 2", "pow(a, b)"},
+      {"output o[y, x] = b[y, x] > 1 & b[y, x] < 2", "do not chain"},
+      {"output o[y, x] = a[y, x] >> -1", "shift the other way"},
+      {"output o = where(a[y, x] > 1)", "limit 1000"},
+      {"output o[n, k] = where(y, x: a[y, x])", "limit 1000"},
+      {"output o[y, k] = where(y, x: a[y, x]) limit 9", "a name of its own"},
+      {"output o[x, y] = components(y, x: a[y, x])", "the stage's own"},
+      {"output o[y, x] = components(y, x: a[y, x]) connectivity 3", "from 1 to 2"},
+      {"output o[y, x] along x = o[y, x - 1]", "needs a type"},
+      {"output o[y, x]: u8 along x = o[y, x]", "strictly behind"},
+      {"output o[y, x]: u8 along -x = o[y, x - 1]", "as at x + 1"},
+      {"output o[y, x]: u8 along x = o[y, x - a[y, x]]", "strictly behind"},
+      {"output o[y, x]: u8 along x = sum(x: o[y, x - 1])", "strictly behind"},
+      {"output o[y, x] = sum(i in 0..extent(x): a[y, i])", "param r: i32 in 0..64"},
+      {"output o = percentile(101, y, x: a[y, x])", "from 0 to 100"},
+      {"param r: i32 in 0..3 = 4\noutput o = r", "from 0 to 3"},
+      {"def f(v) = f(v)\noutput o = 1", "calls itself"},
+      {"def f(v) = g(v)\ndef g(v) = f(v)\noutput o = 1", "no recursion"},
+      {"def f(v) = v + x\noutput o[y, x] = f(1)", "'x' has no index here"},
+      {"const k = [1, 2] + [1, 2, 3]\noutput o = 1", "two shapes"},
+      {"use absent\noutput o = 1", "use \"absent.pipe\""},
+      {"input c[y, x]\noutput o = 1", "--input"},
+      {"repeat n in 0..1 { s = n }\noutput o = 1", "declared already"},
       {"output o[y] = prod(x: a[y, x]) % 7", "i64(prod(...))"},
       {"output o[y] = prod(x: a[y, x]) - prod(x: a[y + 1, x])", "i64(prod(...))"},
       {"border mirror\noutput o = 1", "write symmetric"},
@@ -80,15 +109,12 @@ TEST_CASE("A newcomer's mistakes are named", "[language]") {
 }
 
 TEST_CASE("No hint names something that computes another thing", "[language]") {
-  for (const auto& [formula, wrong] : {std::pair("a[y, x] & 4", "and"),
-                                       {"a[y, x] | 4", "'or'"},
-                                       {"a[y, x] ^ 2", "pow"},
-                                       {"sin(b[y, x])", "did you mean"},
+  for (const auto& [formula, wrong] : {std::pair("sinh(b[y, x])", "did you mean"),
                                        {"sqr(b[y, x])", "did you mean"},
-                                       {"log2(b[y, x])", "did you mean"},
-                                       {"atan(b[y, x])", "did you mean"},
+                                       {"log10(b[y, x])", "did you mean"},
+                                       {"atanh(b[y, x])", "did you mean"},
                                        {"u1(b[y, x])", "did you mean"},
-                                       {"var(i in 0..2: b[y, x + i])", "did you mean"}}) {
+                                       {"mad(i in 0..2: b[y, x + i])", "did you mean"}}) {
     CHECK_THAT(error_of(with_inputs("output o[y, x] = ") + formula),
                Catch::StartsWith("t.pipe:3:") && !Contains(wrong));
   }
@@ -195,6 +221,68 @@ TEST_CASE("A source means the same however an editor saved it", "[language]") {
   CHECK_THAT(error_of(std::string("\xff\xfei\0n\0", 6)), Contains("UTF-16"));
 }
 
+// Each function is this formula of the one before, which is f@.
+std::string doubling(const std::string& formula) {
+  std::string text = "def f0(v) = v * 1.5\n";
+  for (int level = 0; level < 40; ++level) {
+    text += compiler::text_of(
+        "def f", level + 1,
+        "(v) = ", std::regex_replace(formula, std::regex("@"), std::to_string(level)), '\n');
+  }
+  return text + "output o[y, x] = f40(b[y, x])";
+}
+
+TEST_CASE("No new word is reserved", "[language]") {
+  for (const std::string word :
+       {"def", "use", "repeat", "along", "if", "limit", "connectivity", "type", "as", "where",
+        "components", "round", "percentile", "np"}) {
+    for (const char* form : {"@[y, x] = a[y, x]\noutput o[y, x] = @[y, x] + 1",
+                             "@ border edge = 2\n\noutput o = count(x: @)",
+                             "const @ = 1\noutput o = sum(i in @..3: i)",
+                             "s = 1\n@ = s\noutput o = @", "output o = sum(@ in 0..2: @)",
+                             "input c[@]: u8\n@2 = count(@)\noutput o[@]: u8 = min(c[@], @2)"}) {
+      const std::string text = std::regex_replace(form, std::regex("@"), word);
+      INFO(text);
+      CHECK(error_of(with_inputs(text)).empty());
+    }
+  }
+}
+
+TEST_CASE("An error inside a call shows both places", "[language]") {
+  const auto error_in = [](const std::string& callee, const std::string& call) -> std::string {
+    try {
+      compiler::Program({"t.pipe", with_inputs("use \"f.pipe\"\noutput " + call)}, {},
+                        {.used = compiler::Sources{{"f.pipe", callee}}});
+      return "";
+    } catch (const compiler::SourceError& error) {
+      return error.what();
+    }
+  };
+  CHECK(error_in("input m[y, x]\noutput o[y, x] = m[y, x] & 1", "o = f(b)") ==
+        "f.pipe:2:18: '&' takes the bits of integers, and this is a float; put each test in "
+        "parentheses, as in (a < 1) & (b < 1)\n"
+        "  output o[y, x] = m[y, x] & 1\n"
+        "                   ^~~~~~~\n"
+        "t.pipe:4:12: which is reached from here\n"
+        "  output o = f(b)\n"
+        "             ^~~~");
+  const std::string callee =
+      "input m[y, x]: u8\nparam r: i32 in 0..4\noutput o[y, x] = m[y, x + r]";
+  for (const auto& [call, words] : {std::pair("o = f(b, 1)", "does not hold the f32"),
+                                    {"o = f(a)", "no default"},
+                                    {"o = f(a, 5)", "from 0 to 4"},
+                                    {"o = f(a, extent(x))", "clamp(a, 0, 4)"},
+                                    {"o = f(a, q = 1)", "has no 'q'"},
+                                    {"o = f(a, 1, r = 1)", "given twice"},
+                                    {"o = f(a, 1, 2)", "it takes m, r"},
+                                    {"o = f(a + 1, 1)", "whole array"},
+                                    {"o, p = f(a, 1)", "gives 1 array"},
+                                    {"o[y, x] = 1 + f(a, 1)", "a line of its own"}}) {
+    CHECK_THAT(error_in(callee, call), Contains(words) && Contains("t.pipe:4:"));
+  }
+  CHECK_THAT(error_in("input m[x]\noutput o = 1", "o = f(a)"), Contains("1 axis, and is given 2"));
+}
+
 TEST_CASE("A source past a limit is refused", "[language]") {
   std::string stages;
   for (size_t stage = 0; stage <= compiler::limits::stages; ++stage)
@@ -206,9 +294,10 @@ TEST_CASE("A source past a limit is refused", "[language]") {
         "output o[y, x] = b[y, x]" + repeated(" + b[y, x]", 5000),
         "output " + repeated("o", 100) + " = 1",
         std::string("output o[y, x] = sum(j in 0..999, i in 0..999: a[y + j, x + i])"),
-        std::string("output o[y, x] = median(j in 0..20, i in 0..20: a[y + j, x + i])"),
-        "param p: i64\noutput o = p" + repeated(" * p", 6),
-        std::string("input big[p, q, r, s, t]: u8")}) {
+        std::string("repeat n in 0..2000000000 {\n}"),
+        std::string("repeat n in 0..300 {\n s{n} = 1\n}"), doubling("f@(v) + f@(v)"),
+        doubling("f@(f@(v))"), "param p: i64\noutput o = p" + repeated(" * p", 6),
+        std::string("input big[p, q, r, s, t, u, v]: u8")}) {
     CHECK_THAT(error_of(with_inputs(text)), Contains("limit"));
   }
 }
@@ -229,22 +318,31 @@ TEST_CASE("Damaged sources are planned, or refused with a place", "[language]") 
                                         "axis ",      "output ",
                                         "interior",   "\xff",
                                         "#",          "cumsum(x: ",
-                                        " bins "};
+                                        " bins ",     "{",
+                                        "}",          "...",
+                                        "<<",         "&",
+                                        "\"",         " if ",
+                                        " along ",    " limit ",
+                                        "def ",       "type(",
+                                        "percentile("};
   Random random(1);
   int accepted = 0;
-  for (int round = 0; round < 3000; ++round) {
-    std::string text = random_program(random).source;
+  for (int round = 0; round < 2000; ++round) {
+    auto [text, used] =
+        random.one_in(2)
+            ? Application{random_program(random).source}
+            : random_application(random, static_cast<Construct>(round % construct_count));
     for (int64_t edits = random.between(0, 2); edits > 0; --edits) {
       const size_t at = random.between(0, std::ssize(text));
       text.replace(at, random.between(0, 3),
                    random.one_in(4) ? "" : pieces[random.between(0, std::ssize(pieces) - 1)]);
     }
     INFO(text);
-    const std::string error = error_of(text);
+    const std::string error = error_of(text, used);
     accepted += error.empty() ? 1 : 0;
-    if (!error.empty()) REQUIRE_THAT(error, Catch::StartsWith("t.pipe:") && Contains("^"));
+    if (!error.empty()) REQUIRE_THAT(error, Contains("t.pipe:") && Contains("^"));
   }
-  CHECK(accepted > 300);
+  CHECK(accepted > 200);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ Numbers result_of(const std::string& text) {
   const compiler::Program program({"t.pipe", "input a[x]: u8\n" + text});
   const halation_pipeline* const pipeline = compiled(program, {});
   if (!only_compiles()) require_agreement(pipeline, program, inputs);
-  return reference::interpret(program.source.text, inputs).back().value.values;
+  return interpreted(program, inputs).back().value.values;
 }
 
 TEST_CASE("Formulas have their documented values", "[pipeline]") {
@@ -41,6 +41,16 @@ TEST_CASE("Formulas have their documented values", "[pipeline]") {
       {"output o[x] = cumsum(x: a[x])", {10, 30, 60, 101}},
       {"output o[v] = count(x: a[x] > 10) by a[x] // 20 bins 2", {0, 2}},
       {"output o[v] = sum(x: a[x]) by x % 2 bins 3", {40, 61, 0}},
+      {"output o[x] = 1 << x + 1 | a[x] & 6 ^ 1", {3, 5, 15, 17}},
+      {"output o[x] = (~a[x] >> 1) * 10 + popcount(-a[x])", {-58, -108, -156, -207}},
+      {"def above(v) = count(x: a[x] > v)\noutput o[x] = above(a[x])", {3, 2, 1, 0}},
+      {"output o = var(x: a[x])", {132.6875}},
+      {"output o = percentile(25, x: a[x])", {17.5}},
+      {"output o[x] = sum(j in 0..2, i in -j..j if i != 0: a[x + i])", {80, 151, 152, 182}},
+      {"output o[x]: u8 along -x = o[x + 1] * 3 + a[x]", {255, 255, 153, 41}},
+      {"output o[n] = where(x: a[x] % 20) limit 3", {0, 2, 3}},
+      {"output o[x] = components(x: a[x] != 20)", {1, 0, 2, 2}},
+      {"output o[p, q] = sum(x: a[x]) by x // 2, a[x] > 35 bins 2, 2", {30, 0, 30, 41}},
   };
   for (const auto& [text, expected] : cases) {
     INFO(text);

@@ -32,7 +32,7 @@ int id_of(const Graph& graph, const std::string& name) {
 }
 
 std::string plan_of(const compiler::Program& program) {
-  return compiler::Pipeline(program.source, {"t.schedule", schedule_text(program.schedule)})
+  return compiler::Pipeline(program.sources[0], {"t.schedule", schedule_text(program.schedule)})
       .describe_plan();
 }
 
@@ -133,10 +133,11 @@ TEST_CASE("A schedule of version 1 overrides the plan", "[language]") {
   const std::string text =
       "version 1\nstage gx inline\nstage grey store\nstage gy tile\ncpu 512 by 32\ncuda registers "
       "8 by 2\ncuda shared 64 by 8\n";
-  const compiler::Program program(example("edges").source, {"t.schedule", text});
+  const compiler::Program program(example("edges").sources[0], {"t.schedule", text});
   CHECK_THAT(plan_of(program), Contains("store   grey") && Contains("tile    gy[") &&
                                    Contains("cpu 512 by 32, cuda registers 8 by 2"));
-  const compiler::Program again(program.source, {"t.schedule", schedule_text(program.schedule)});
+  const compiler::Program again(program.sources[0],
+                                {"t.schedule", schedule_text(program.schedule)});
   CHECK(plan_of(again) == plan_of(program));
 
   for (const auto& [wrong, words] :
@@ -146,7 +147,8 @@ TEST_CASE("A schedule of version 1 overrides the plan", "[language]") {
         {"cpu 100 by 8", "a multiple of 64"},
         {"cuda shared 32 by 0", "a multiple of 4"},
         {"version 2", "use a later one"}}) {
-    CHECK_THROWS_WITH(compiler::Program(program.source, {"t.schedule", wrong}), Contains(words));
+    CHECK_THROWS_WITH(compiler::Program(program.sources[0], {"t.schedule", wrong}),
+                      Contains(words));
   }
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tests/support/pipeline_checks.h"
+#include "tests/support/random_applications.h"
 #include "tests/support/random_program.h"
 
 namespace halation::test {
@@ -12,11 +13,10 @@ bool is_decidable(const compiler::Program& program) {
   Random random(0);
   const std::vector<Tensor> inputs =
       inputs_for(program.graph, {{"z", 2}, {"y", 3}, {"x", 8}, {"c", 3}}, random);
-  return std::ranges::all_of(reference::interpret(program.source.text, inputs),
-                             [](const reference::Bounded& output) {
-                               const Coverage coverage = coverage_of(output);
-                               return 2 * coverage.decided > coverage.elements;
-                             });
+  return std::ranges::all_of(interpreted(program, inputs), [](const reference::Bounded& output) {
+    const Coverage coverage = coverage_of(output);
+    return 2 * coverage.decided > coverage.elements;
+  });
 }
 
 std::pair<RandomProgram, compiler::Program> valid_program(Random& random) {
@@ -32,19 +32,9 @@ std::pair<RandomProgram, compiler::Program> valid_program(Random& random) {
   }
 }
 
-TEST_CASE("Random pipelines agree with the interpreter", "[pipeline]") {
-  const auto [first, count] = chosen_seeds(40, 16);
-  const int seed = GENERATE_COPY(range(first, first + count));
-  Random random(seed);
-  const auto [text, program] = valid_program(random);
-  INFO("seed " << seed << '\n' << text.source << text.schedule);
-  const bool planar = text.has_channels && random.one_in(3);
-  std::map<std::string, int64_t> extents{{"c", random.pick({1, 2, 3, 3, 3, 4, 6})}};
-  const halation_pipeline* const pipeline =
-      compiled(program, planar ? compiler::Layout{compiler::Layout::Channels::planar}
-                               : dense_layout_for(program.graph, extents));
-  if (only_compiles()) return;
-
+void require_at_all_sizes(const halation_pipeline* pipeline, const compiler::Program& program,
+                          std::map<std::string, int64_t> extents, bool has_channels, bool planar,
+                          Random& random) {
   std::vector<int64_t> decided(program.graph.outputs().size());
   // Single elements, rims alone, and cores with rims, in rows that are aligned and that are not.
   for (const auto& [rows, columns] :
@@ -57,16 +47,50 @@ TEST_CASE("Random pipelines agree with the interpreter", "[pipeline]") {
     INFO("rows of " << extents["x"] << (is_tidy ? "" : ", in any layout")
                     << (planar ? ", planar" : ""));
     const std::vector<Coverage> coverages = require_agreement(
-        pipeline, program, inputs_for(program.graph, extents, random),
-        [&, &written = text](const Shape& shape) {
-          return is_tidy
-                     ? padded(shape, written.has_channels && shape.size() == 3, planar, alignment)
-                     : random.layout(shape);
+        pipeline, program, inputs_for(program.graph, extents, random), [&](const Shape& shape) {
+          return is_tidy ? padded(shape, has_channels && shape.size() == 3, planar, alignment)
+                         : random.layout(shape);
         });
     for (size_t output = 0; output < decided.size(); ++output)
       decided[output] += coverages[output].decided;
   }
   CHECK(std::ranges::count(decided, 0) == 0);
+}
+
+TEST_CASE("Random pipelines agree with the interpreter", "[pipeline]") {
+  const auto [first, count] = chosen_seeds(40, 16);
+  const int seed = GENERATE_COPY(range(first, first + count));
+  Random random(seed);
+  const auto [text, program] = valid_program(random);
+  INFO("seed " << seed << '\n' << text.source << text.schedule);
+  const bool planar = text.has_channels && random.one_in(3);
+  const std::map<std::string, int64_t> extents{{"c", random.pick({1, 2, 3, 3, 3, 4, 6})}};
+  const halation_pipeline* const pipeline =
+      compiled(program, planar ? compiler::Layout{compiler::Layout::Channels::planar}
+                               : dense_layout_for(program.graph, extents));
+  if (only_compiles()) return;
+  require_at_all_sizes(pipeline, program, extents, text.has_channels, planar, random);
+}
+
+TEST_CASE("Random applications agree with the interpreter", "[pipeline]") {
+  const auto [first, count] = chosen_seeds(2 * construct_count, construct_count);
+  const int seed = GENERATE_COPY(range(first, first + count));
+  Random random(seed);
+  const Application text =
+      random_application(random, static_cast<Construct>(seed % construct_count));
+  INFO("seed " << seed << '\n' << text.source << (text.used.empty() ? "" : text.used[0].text));
+  const compiler::Program program({"random.pipe", text.source}, {}, {.used = text.used});
+  const std::map<std::string, int64_t> extents{{"c", random.pick({1, 3, 3, 6})}};
+  compiler::Layout layout = dense_layout_for(program.graph, extents);
+  // As `run` compiles it, or as a library has it.
+  if (random.one_in(2)) {
+    for (const int param : program.graph.sizing_params(true))
+      layout.params[param] = static_cast<int64_t>(program.graph.params[param].initial->range.low);
+  }
+  const halation_pipeline* const pipeline = compiled(program, layout);
+  if (only_compiles()) return;
+  require_at_all_sizes(pipeline, program, extents, text.source.find(", c]") != std::string::npos,
+                       false, random);
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ TEST_CASE("A rewrite changes no integer, and no float by more than its bound", "
   const RandomProgram& text = bait.program;
   INFO("seed " << seed << '\n' << text.source << text.schedule);
   const compiler::Program with({"t.pipe", text.source}, {"t.schedule", text.schedule});
-  const compiler::Program without(with.source, {"t.schedule", "rewrites off"});
+  const compiler::Program without(with.sources[0], {"t.schedule", "rewrites off"});
   Extents extents{{"c", random.pick({1, 3, 3, 4})}};
   const compiler::Layout layout = dense_layout_for(with.graph, extents);
   CHECK_THAT(notes_of(with, layout), Contains(bait.note));
@@ -134,11 +134,11 @@ TEST_CASE("Many short rows get a plan of their own, and other shapes still run",
       "output best[n] = argmin(k: a[n, k])";
   const int64_t length = GENERATE(7, 40);
   const compiler::Program program({"t.pipe", text});
-  const compiler::Pipeline pipeline(program.source);
+  const compiler::Pipeline pipeline(program.sources[0]);
   const std::vector<halation_view> many{View(nullptr, HALATION_F32, {5000, length})};
   const halation_device device = on_gpu() || only_compiles() ? HALATION_CUDA : HALATION_CPU;
   if (length == 7 || device == HALATION_CUDA)
-    CHECK_THAT(pipeline.describe_plan(many, device), Contains(compiler::text_of("k = ", length)));
+    CHECK_THAT(pipeline.describe_plan(many, {device}), Contains(compiler::text_of("k = ", length)));
   const compiler::Code code =
       pipeline.load(many, {device, device == HALATION_CUDA ? HALATION_ISA_BASELINE : backend.isa});
   if (only_compiles()) return;
@@ -152,11 +152,11 @@ TEST_CASE("Small weights beside a large image get a plan, and others still run",
       {"t.pipe",
        "input a[y, x]: u8\ninput t[j, i]: u8\n"
        "output o[y, x] = sum(j, i: t[j, i] * a[y + j - extent(j) // 2, x + i - extent(i) // 2])"});
-  const compiler::Pipeline pipeline(program.source);
+  const compiler::Pipeline pipeline(program.sources[0]);
   const std::vector<halation_view> large{View(nullptr, HALATION_U8, {2000, 2000}),
                                          View(nullptr, HALATION_U8, {3, 5})};
   const halation_device device = on_gpu() || only_compiles() ? HALATION_CUDA : HALATION_CPU;
-  CHECK_THAT(pipeline.describe_plan(large, device), Contains("j = 3") && Contains("i = 5"));
+  CHECK_THAT(pipeline.describe_plan(large, {device}), Contains("j = 3") && Contains("i = 5"));
   const compiler::Code code =
       pipeline.load(large, {device, device == HALATION_CUDA ? HALATION_ISA_BASELINE : backend.isa});
   if (only_compiles()) return;

@@ -1,6 +1,6 @@
 string(MD5 unique ${PROJECT_BINARY_DIR})
 set(work /tmp/halation-package-${unique})
-foreach(stage pack deb apps consumer plain_c pkg_config pipeline compiler readme remove)
+foreach(stage pack deb apps consumer plain_c pkg_config pipeline application compiler readme remove)
   add_test(NAME package.${stage} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${stage}
                                          ${PROJECT_BINARY_DIR} ${work} ${CMAKE_COMMAND})
   set(role REQUIRED)

@@ -136,6 +136,52 @@ PROJECT
   grep -q "no stage 'absent'" <<<"$output"
 }
 
+application() {
+  mkdir 'my parts'
+  printf 'input a[y, x]\nparam r: i32 in 0..9\noutput b[y, x] = max(i in -r..r: a[y, x + i]) + 0\n' >'my parts/grow.pipe'
+  cat >peaks.pipe <<'PIPELINE'
+use "my parts/grow.pipe"
+use pyr_down
+input frame[y, x]
+param r: i32 in 0..9 = 0
+const level = 0
+half[v, u] = pyr_down(frame)
+grown = grow(half, r)
+output points[n, k] = where(v, u: grown[v, u] > level) limit 8
+PIPELINE
+  cat >app.c <<'PROGRAM'
+#include <stdio.h>
+#include "peaks.h"
+int main(void) {
+  uint8_t pixels[12] = {0, 0, 0, 0, 240};
+  int64_t indices[8][2];
+  const int64_t shape[] = {1, 12};
+  const halation_view frame = halation_dense_view(pixels, HALATION_U8, HALATION_CPU, 2, shape);
+  const peaks_params params = {.r = 1};
+  halation_view points;
+  peaks_lengths lengths;
+  if (peaks_shapes(&frame, &points, &params) != HALATION_OK) return 1;
+  points.data = indices;
+  if (peaks_run(&frame, &points, &params, NULL, &lengths) != HALATION_OK) return 1;
+  printf("%d from %d\n", (int)lengths.points, (int)indices[0][1]);
+}
+PROGRAM
+  cat >CMakeLists.txt <<'PROJECT'
+cmake_minimum_required(VERSION 3.22)
+project(App C)
+find_package(Halation REQUIRED COMPONENTS pipeline)
+halation_add_pipeline(peaks SOURCE peaks.pipe ISAS baseline INPUTS "frame[y, x]: u8" SET level=50)
+add_executable(app app.c)
+target_link_libraries(app PRIVATE peaks)
+PROJECT
+  build_project .
+  [[ $(out/app) == "3 from 1" ]]
+  # An edit to a file that it uses is followed.
+  sed -i 's/+ 0/+ 40/' 'my parts/grow.pipe'
+  "$cmake" --build out
+  [[ $(out/app) == "5 from 0" ]]
+}
+
 compiler() {
   cat >CMakeLists.txt <<PROJECT
 cmake_minimum_required(VERSION 3.22)

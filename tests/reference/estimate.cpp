@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <map>
+#include <set>
 
 namespace halation::reference {
 namespace {
 
 using Form = Estimate::Form;
 
-// Of exp, log, pow and atan2, in units that are two roundings. That of pow's exponent is besides.
+// Of the float functions, in units that are two roundings. That of pow's exponent is besides.
 constexpr Number function_roundings = 8;
 
 // For a function that rises or falls all the way across the operand's interval.
@@ -58,7 +60,8 @@ Estimate of_integers(const std::string& name, const Estimate& a, const Estimate&
   if (name == "-") return integer(a.whole - b.whole, errors);
   if (name == "*") return integer(a.whole * b.whole, product_error(a, b));
   if (name == "abs") return integer(abs(a.whole), a.error);
-  if (name == "floor") return a;
+  if (name == "floor" || name == "ceil" || name == "round") return a;
+  if (name == "sign") return integer(sgn(a.whole), a.error > 0 ? 2 : 0);
   if (name == "min" || name == "max") return picked(name == "min", a, b);
   mpz_class quotient, rest;
   if (b.whole != 0) {
@@ -72,11 +75,31 @@ bool is_comparison(const std::string& name) {
   return name[0] == '<' || name[0] == '>' || name[0] == '=' || name[0] == '!';
 }
 
-bool gives_floats(const std::string& name) {
-  return name == "sqrt" || name == "exp" || name == "log" || name == "pow" || name == "atan2";
+// Those that rise or fall all the way.
+const std::map<std::string, Number (*)(Number)>& monotonic() {
+  static const std::map<std::string, Number (*)(Number)> all{
+      {"exp", expl},   {"log", logl}, {"asin", asinl}, {"acos", acosl},   {"atan", atanl},
+      {"tanh", tanhl}, {"erf", erfl}, {"log2", log2l}, {"log1p", log1pl}, {"expm1", expm1l}};
+  return all;
+}
+
+Estimate of_bits(const std::string& name, const Estimate& a, const Estimate& b) {
+  const Number error = a.error + b.error > 0 ? unknown : 0;
+  if (name == "&") return integer(a.whole & b.whole, error);
+  if (name == "|") return integer(a.whole | b.whole, error);
+  if (name == "^") return integer(a.whole ^ b.whole, error);
+  if (name == "~") return integer(~a.whole, a.error);
+  if (name == "popcount") return integer(mpz_popcount(mpz_class(abs(a.whole)).get_mpz_t()), error);
+  const auto count = b.whole < 0 ? 0 : b.whole > 4096 ? 4096 : b.whole.get_ui();
+  return integer(name == "<<" ? mpz_class(a.whole << count) : mpz_class(a.whole >> count), error);
 }
 
 }  // namespace
+
+bool gives_floats(const std::string& name) {
+  static const std::set<std::string> others{"sqrt", "pow", "atan2", "hypot", "sin", "cos", "tan"};
+  return others.contains(name) || monotonic().contains(name);
+}
 
 // Rounded to odd, where it has more bits than a long double.
 Number Estimate::number() const {
@@ -206,8 +229,19 @@ Estimate Precision::of_floats(const std::string& name, const Estimate& a, const 
   if (name == "abs") return real(std::abs(a.real), a.error);
   if (name == "floor") return through(a, floorl);
   if (name == "sqrt") return rounded(through(a, sqrtl));
-  if (name == "exp") return rounded(through(a, expl), function_roundings);
-  if (name == "log") return rounded(through(a, logl), function_roundings);
+  if (name == "ceil") return through(a, ceill);
+  if (name == "round") return through(a, nearbyintl);
+  if (name == "sign")
+    return through(a, [](Number each) { return each > 0 ? 1 : each < 0 ? -1 : each; });
+  if (monotonic().contains(name))
+    return rounded(through(a, monotonic().at(name)), function_roundings);
+  if (name == "hypot") return rounded(real(std::hypot(a.real, b.real), errors), function_roundings);
+  if (name == "sin") return rounded(real(std::sin(a.real), a.error), function_roundings);
+  if (name == "cos") return rounded(real(std::cos(a.real), a.error), function_roundings);
+  if (name == "tan") {
+    const bool may_pass_pole = a.error >= std::abs(std::cos(a.real));
+    return may_pass_pole ? real(0, unknown) : rounded(through(a, tanl), function_roundings);
+  }
   if (name == "pow") {
     if (b.real == 2 && b.error == 0) return of_floats("*", a, a);
     if (a.error > 0 && a.error >= std::abs(a.real)) return real(0, unknown);
@@ -228,6 +262,8 @@ Estimate Precision::apply(const std::string& name, const std::vector<Estimate>& 
   const Estimate& a = operands.front();
   const Estimate& b = operands.back();
   const auto truth = [&](const Estimate& value) { return compared("!=", value, integer(0)); };
+  static const std::set<std::string> bits{"&", "|", "^", "~", "<<", ">>", "popcount"};
+  if (bits.contains(name)) return of_bits(name, a, b);
   if (is_comparison(name)) return compared(name, a, b);
   if (name == "not") return compared("==", a, integer(0));
   if (name == "and" || name == "or") return picked(name == "and", truth(a), truth(b));

@@ -30,6 +30,9 @@ Estimate real(Number value, Number error = 0);
 // Of an element of that type.
 Estimate element(Number value, int type);
 
+// Whether it is a function that makes floats of integers too.
+bool gives_floats(const std::string& name);
+
 // The arithmetic of a stage, or of what is inside f32(...).
 class Precision {
  public:

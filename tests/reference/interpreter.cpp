@@ -1,9 +1,11 @@
 #include "tests/reference/interpreter.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "tests/reference/pipe_reader.h"
+#include "tests/reference/terms.h"
 
 namespace halation::reference {
 namespace {
@@ -20,29 +22,6 @@ int64_t bordered(const std::string& mode, const mpz_class& index, int64_t extent
   const auto phase = static_cast<int64_t>(mpz_fdiv_ui(index.get_mpz_t(), period));
   return phase < extent ? phase : period - repeated - phase;
 }
-
-// A sum that rounds once, by as much as any order of its terms may.
-struct Sum {
-  Estimate exact;
-  Number size = 0, terms = 0;
-  // Sums of such terms are exact in f32, while they are small.
-  bool is_in_sixteenths = true;
-
-  void add(const Estimate& term) {
-    exact.whole += term.whole;
-    exact.real += term.real;
-    exact.error += term.error;
-    size += std::abs(term.real);
-    is_in_sixteenths &= term.real * 16 == std::floor(term.real * 16);
-    ++terms;
-  }
-
-  [[nodiscard]] Estimate result(bool is_integer, const Precision& precision) const {
-    if (is_integer) return exact;
-    if (is_in_sixteenths && exact.error == 0 && size < 0x1p20L) return real(exact.real);
-    return precision.rounded_sum(real(exact.real, exact.error), size, terms);
-  }
-};
 
 class Interpreter {
  public:
@@ -61,13 +40,17 @@ class Interpreter {
     }
     std::vector<Bounded> outputs;
     for (auto input = inputs.begin(); const Declared& array : file_.arrays) {
-      std::vector<Estimate> values;
+      std::vector<Estimate>& values = arrays_.emplace_back();
+      const std::string kind = array.is_stage ? array.formulas[0].name : "";
       if (array.is_input) {
         for (const Number value : input++->values) values.push_back(element(value, array.type));
+      } else if (kind == "where" || kind == "components") {
+        values = marked(array);
+      } else if (!array.keys.empty()) {
+        values = binned(array);
       } else {
-        values = array.key ? binned(array, *array.key) : computed(array);
+        compute(array);
       }
-      arrays_.push_back(values);
       if (!array.is_output) continue;
       Bounded& output = outputs.emplace_back();
       output = {{shape_of(array.axes), {}}, {shape_of(array.axes), {}}, array.is_integer};
@@ -85,11 +68,8 @@ class Interpreter {
   }
 
   int64_t extent(int variable) {
-    const PipeFile::Variable& own = file_.variables[variable];
-    if (extents_[variable] < 0) {
-      extents_[variable] =
-          std::max<int64_t>(own.low ? whole(own.high) - whole(own.low) + 1 : whole(own.extent), 0);
-    }
+    if (extents_[variable] < 0)
+      extents_[variable] = std::max<int64_t>(whole(file_.variables[variable].extent), 0);
     return extents_[variable];
   }
 
@@ -100,17 +80,19 @@ class Interpreter {
     return shape;
   }
 
-  void over(const std::vector<int>& variables, const std::function<void()>& visit) {
-    const Index outer = places_;
-    Index first;
-    first.reserve(variables.size());
-    for (const int variable : variables) first.push_back(whole(file_.variables[variable].low));
-    for_each_index(shape_of(variables), [&](const Index& index) {
-      for (size_t position = 0; position < index.size(); ++position)
-        places_[variables[position]] = first[position] + index[position];
-      visit();
-    });
-    places_ = outer;
+  // In C order. A range's ends may depend on the variables before it.
+  void over(const std::vector<int>& variables, const std::function<void()>& visit,
+            size_t from = 0) {
+    if (from == variables.size()) return visit();
+    const int variable = variables[from];
+    const PipeFile::Variable& own = file_.variables[variable];
+    const int64_t outer = places_[variable];
+    const int64_t end = own.low ? whole(own.high) + 1 : extent(variable);
+    for (int64_t place = whole(own.low); place < end; ++place) {
+      places_[variable] = place;
+      over(variables, visit, from + 1);
+    }
+    places_[variable] = outer;
   }
 
   Estimate stored(const Declared& array, const Estimate& value) {
@@ -120,20 +102,31 @@ class Interpreter {
     return value.is_integer() ? value : precision.stored(value, HALATION_I64);
   }
 
-  std::vector<Estimate> computed(const Declared& array) {
-    std::vector<Estimate> values;
+  // Into the last of the arrays, where a scan reads it.
+  void compute(const Declared& array) {
     const auto interior = std::ranges::find(array.borders, "interior", &Border::mode);
-    over(array.axes, [&] {
+    const Index shape = shape_of(array.axes);
+    arrays_.back().resize(
+        std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies()));
+    const auto element = [&] {
+      size_t offset = 0;
+      for (const int axis : array.axes) offset = (offset * extent(axis)) + places_[axis];
       outside_ = Outside::no;
-      Estimate value = stored(array, evaluate(array.formulas[array.is_stage ? 0 : values.size()]));
+      Estimate value = stored(array, evaluate(array.formulas[array.is_stage ? 0 : offset]));
       if (interior != array.borders.end()) {
         if (outside_ == Outside::perhaps) value.error = unknown;
         if (outside_ == Outside::yes || is_in_margin(array, *interior))
           value = stored(array, fill_of(*interior));
       }
-      values.push_back(value);
-    });
-    return values;
+      arrays_.back()[offset] = value;
+    };
+    if (array.along < 0) return over(array.axes, element);
+    std::vector<int> others = array.axes;
+    others.erase(others.begin() + array.along);
+    for (int64_t step = 0; step < shape[array.along]; ++step) {
+      places_[array.axes[array.along]] = array.is_backward ? shape[array.along] - 1 - step : step;
+      over(others, element);
+    }
   }
 
   Estimate fill_of(const Border& border) {
@@ -153,24 +146,65 @@ class Interpreter {
     return false;
   }
 
-  std::vector<Estimate> binned(const Declared& array, const Formula& key) {
-    const Formula& sum = array.formulas[0];
-    const auto count = static_cast<Number>(extent(array.axes.back()));
+  // A term whose key is in doubt puts that in every bin that it may have.
+  std::vector<Estimate> binned(const Declared& array) {
+    const Formula& formula = array.formulas[0];
+    const auto first_key = array.axes.end() - std::ssize(array.keys);
+    const Index counts = shape_of({first_key, array.axes.end()});
     std::vector<Estimate> values;
-    over({array.axes.begin(), array.axes.end() - 1}, [&] {
-      std::vector<Estimate> bins(static_cast<size_t>(count));
-      over(sum.bound, [&] {
-        const Estimate term = term_of(sum);
-        const Estimate place = evaluate(key);
-        const Number first = std::clamp<Number>(std::ceil(place.number() - place.error), 0, count);
-        const Number end = std::clamp<Number>(place.number() + place.error + 1, 0, count);
-        for (auto bin = static_cast<size_t>(first); bin < static_cast<size_t>(end); ++bin) {
-          if (place.whole == bin) bins[bin].whole += term.whole;
-          bins[bin].error += term.error + (place.error > 0 ? std::abs(term.number()) : 0);
+    over({array.axes.begin(), first_key}, [&] {
+      std::map<Index, std::vector<Estimate>> bins;
+      std::set<Index> doubtful;
+      over(formula.bound, [&] {
+        const Estimate counted = truth(formula, formula.parts[1]);
+        Index lowest, spans;
+        Number errors = counted.error;
+        for (const Formula& key : array.keys) {
+          const Estimate place = evaluate(key);
+          const auto count = static_cast<Number>(counts[lowest.size()]);
+          const Number low = std::clamp<Number>(std::ceil(place.number() - place.error), 0, count);
+          const Number end = std::clamp<Number>(place.number() + place.error + 1, 0, count);
+          lowest.push_back(static_cast<int64_t>(low));
+          spans.push_back(static_cast<int64_t>(end) - lowest.back());
+          errors += place.error;
         }
+        for_each_index(spans, [&](Index bin) {
+          std::ranges::transform(bin, lowest, bin.begin(), std::plus());
+          if (errors > 0) doubtful.insert(bin);
+          if (counted.whole != 0) bins[bin].push_back(term_of(formula));
+        });
       });
-      for (const Estimate& bin : bins) values.push_back(stored(array, bin));
+      for_each_index(counts, [&](const Index& bin) {
+        const Estimate own =
+            combined(formula, bins.contains(bin) ? bins[bin] : std::vector<Estimate>());
+        values.push_back(stored(array, doubtful.contains(bin) ? doubted(formula, own) : own));
+      });
     });
+    return values;
+  }
+
+  // A test that rounding decides has no place in a test of these.
+  std::vector<Estimate> marked(const Declared& array) {
+    const Formula& formula = array.formulas[0];
+    std::vector<bool> mask;
+    over(formula.bound, [&] {
+      const Estimate test = truth(formula, formula.parts[0]),
+                     counted = truth(formula, formula.parts[1]);
+      if (test.error + counted.error > 0) throw std::logic_error("rounding decides a mask");
+      mask.push_back(test.whole != 0 && counted.whole != 0);
+    });
+    const Index shape = shape_of(formula.bound);
+    const Index all =
+        formula.name == "where"
+            ? indices_of_ones(mask, shape)
+            : regions_of(mask, shape, array.connectivity ? whole(array.connectivity) : 1);
+    if (formula.name == "where") {
+      extents_[array.axes[0]] = std::ssize(all) / std::ssize(shape);
+      if (array.axes.size() > 1) extents_[array.axes[1]] = std::ssize(shape);
+    }
+    std::vector<Estimate> values;
+    values.reserve(all.size());
+    for (const int64_t each : all) values.push_back(stored(array, integer(each)));
     return values;
   }
 
@@ -193,9 +227,9 @@ class Interpreter {
   }
 
   // An array's own clause wins over the file's, and within each, one that names the axis.
-  [[nodiscard]] const Border& border_of(const Declared& array, int axis) const {
+  static const Border& border_of(const Declared& array, int axis) {
     static const Border edge;
-    for (const std::vector<Border>* clause : {&array.borders, &file_.borders}) {
+    for (const std::vector<Border>* clause : {&array.borders, &array.file_borders}) {
       for (const int label : {axis, -1}) {
         const auto found = std::ranges::find_if(*clause, [&](const Border& border) {
           return border.axis == label && border.mode != "interior";
@@ -209,7 +243,8 @@ class Interpreter {
   Estimate read(const Formula& formula) {
     const Declared& array = file_.arrays[formula.id];
     const Border* fills = nullptr;
-    bool is_sure = true;
+    const bool is_own = formula.id + 1 == std::ssize(arrays_);
+    bool is_sure = true, is_before_start = false;
     int64_t offset = 0;
     for (size_t position = 0; position < array.axes.size(); ++position) {
       const Estimate index = evaluate(formula.parts[position]);
@@ -221,6 +256,7 @@ class Interpreter {
         continue;
       }
       if (index.error == 0) outside_ = Outside::yes;
+      is_before_start |= is_own && static_cast<int>(position) == array.along;
       const Border& border = border_of(array, array.axes[position]);
       if (border.mode == "constant") {
         fills = &border;
@@ -233,6 +269,7 @@ class Interpreter {
       value = array.named_type != 0 ? regions_[0].stored(value, array.named_type)
                                     : stored(array, value);
     }
+    if (is_before_start) value = element(0, array.type);
     if (!is_sure) {
       value.error = unknown;
       outside_ = std::max(outside_, Outside::perhaps);
@@ -283,56 +320,40 @@ class Interpreter {
   }
 
   Estimate reduction(const Formula& formula) {
-    Precision& precision = regions_[formula.region];
-    const std::string& name = formula.name;
     std::vector<Estimate> terms;
-    over(formula.bound, [&] { terms.push_back(term_of(formula)); });
-    if (name == "median") return median(terms, precision);
-    if (name == "prod") return product(terms, formula.is_integer, precision);
-    if (name.starts_with("arg")) return position_of_extreme(formula, terms);
-    if (name == "min" || name == "max") {
-      Estimate best = terms.at(0);
-      for (const Estimate& term : terms) best = precision.apply(name, {best, term});
-      return best;
-    }
-    Sum sum;
-    for (const Estimate& term : terms) sum.add(term);
-    Estimate total = sum.result(name == "count" || formula.parts[0].is_integer, precision);
-    return name == "mean" ? precision.apply("/", {total, integer(terms.size())}) : total;
-  }
-
-  static Estimate product(const std::vector<Estimate>& terms, bool is_integer,
-                          Precision& precision) {
-    // Past this, only its sign shows in any type.
-    static const mpz_class largest = mpz_class(1) << 1100;
-    Estimate all = is_integer ? integer(1) : real(1);
-    for (const Estimate& term : terms) {
-      all = precision.apply("*", {all, term});
-      if (abs(all.whole) <= largest) continue;
-      const Number share = all.error / std::abs(all.number());
-      all = integer(largest * sgn(all.whole), share * 0x1p1100L);
-    }
-    // The language's limit: from here on it has the digits of an f64.
-    if (const Number size = std::abs(all.number()); is_integer && size >= 0x1p96L)
-      all.error += size * static_cast<Number>(terms.size() + 64) * 0x1p-52L;
-    return all;
-  }
-
-  static Estimate median(std::vector<Estimate> terms, Precision& precision) {
-    const Number error = std::ranges::max(terms, {}, &Estimate::error).error;
-    if (std::ranges::any_of(terms, [](const Estimate& term) { return std::isnan(term.real); }))
-      return real(NAN, error);
-    std::ranges::sort(terms, [](const Estimate& a, const Estimate& b) {
-      return a.is_integer() ? a.whole < b.whole : a.real < b.real;
+    Index positions;
+    bool is_sure = true;
+    int64_t point = 0;
+    over(formula.bound, [&] {
+      const Estimate counts = truth(formula, formula.parts[1]);
+      is_sure &= counts.error == 0;
+      ++point;
+      if (counts.whole == 0) return;
+      terms.push_back(term_of(formula));
+      positions.push_back(formula.bound.size() == 1 ? places_[formula.bound[0]] : point - 1);
     });
-    for (Estimate& term : terms) term.error = error;
-    const Estimate& upper = terms[terms.size() / 2];
-    if (terms.size() % 2 == 1) return upper;
-    return precision.apply(
-        "/", {precision.apply("+", {terms[(terms.size() / 2) - 1], upper}), integer(2)});
+    Estimate result = formula.name.starts_with("arg")
+                          ? position_of_extreme(formula, terms, positions)
+                          : combined(formula, terms);
+    return is_sure ? result : doubted(formula, result);
   }
 
-  Estimate position_of_extreme(const Formula& formula, const std::vector<Estimate>& terms) {
+  Estimate combined(const Formula& formula, const std::vector<Estimate>& terms) {
+    return reduced(formula.name, terms, formula.name == "count" || formula.parts[0].is_integer,
+                   evaluate(formula.parts[2]), regions_[formula.region]);
+  }
+
+  static Estimate doubted(const Formula& formula, const Estimate& value) {
+    return formula.is_integer ? integer(value.whole, unknown) : real(0, unknown);
+  }
+
+  Estimate truth(const Formula& parent, const Formula& test) {
+    return regions_[parent.region].apply("!=", {evaluate(test), integer(0)});
+  }
+
+  Estimate position_of_extreme(const Formula& formula, const std::vector<Estimate>& terms,
+                               const Index& positions) {
+    if (terms.empty()) return integer(0, unknown);
     Precision& precision = regions_[formula.region];
     const auto beats = [&](const Estimate& term, const Estimate& other) {
       return precision.apply(formula.name == "argmin" ? "<" : ">", {term, other});
@@ -342,14 +363,12 @@ class Interpreter {
       if (std::isnan(terms[next].real) || beats(terms[next], terms[best]).whole != 0) best = next;
     }
     // A rival that is near in value may be the one, wherever it is.
-    Number error = 0;
+    int64_t error = 0;
     for (size_t other = 0; other < terms.size(); ++other) {
-      if (other != best && beats(terms[other], terms.at(best)).error > 0)
-        error = std::max(error, std::abs(static_cast<Number>(other) - static_cast<Number>(best)));
+      if (other != best && beats(terms[other], terms[best]).error > 0)
+        error = std::max(error, std::abs(positions[other] - positions[best]));
     }
-    const int64_t first =
-        formula.bound.size() == 1 ? whole(file_.variables[formula.bound[0]].low) : 0;
-    return integer(first + static_cast<int64_t>(best), error);
+    return integer(positions[best], static_cast<Number>(error));
   }
 
   struct Reduced {
@@ -374,8 +393,9 @@ void make_f64(const PipeFile& file, std::vector<Precision>& regions, size_t regi
 
 }  // namespace
 
-std::vector<Bounded> interpret(const std::string& text, const std::vector<Tensor>& inputs) {
-  const PipeFile file = read_pipe(text);
+std::vector<Bounded> interpret(const std::string& text, const std::vector<Tensor>& inputs,
+                               const std::vector<std::string>& used) {
+  const PipeFile file = read_pipe(text, used);
   std::vector<Precision> regions(file.regions.size());
   for (size_t region = 0; region < regions.size(); ++region) {
     regions[region].asks_for_f32 = file.regions[region].asks_for_f32;

@@ -18,6 +18,8 @@ struct Bounded {
 // The outputs, in order, for the params' defaults. An integer with no type is not saturated.
 //
 // It knows no ranges. So it asks for f64 only where these inputs' own integers pass f32.
-std::vector<Bounded> interpret(const std::string& text, const std::vector<Tensor>& inputs);
+// `used` has a text for each `use`, in the order that they are met.
+std::vector<Bounded> interpret(const std::string& text, const std::vector<Tensor>& inputs,
+                               const std::vector<std::string>& used = {});
 
 }  // namespace halation::reference

@@ -1,78 +1,105 @@
 #include "tests/reference/pipe_reader.h"
 
 #include <algorithm>
-#include <numbers>
-#include <regex>
-#include <stdexcept>
+#include <filesystem>
+#include <utility>
+
+#include "tests/reference/formula_reader.h"
 
 namespace halation::reference {
 namespace {
 
-using Form = Formula::Form;
-using Words = std::set<std::string>;
+struct Used {
+  std::string text;
+  std::map<std::string, Used> uses = {};
+};
 
-int type_named(const std::string& name) {
-  for (int type = HALATION_U8; type <= HALATION_BF16; ++type) {
-    if (name == halation_type_name(type)) return type;
+// In the order that they are met.
+void take_uses(Used& user, std::vector<std::string>::const_iterator& texts) {
+  PipeFile unused;
+  FormulaReader words(unused, user.text);
+  while (!words.peek().empty()) {
+    const bool starts_line = words.starts_line();
+    if (words.take() != "use" || !starts_line || words.peek() == "=" || words.peek() == "[")
+      continue;
+    std::string name = words.take();
+    std::erase(name, '"');
+    name = words.accept("as") ? words.take() : std::filesystem::path(name).stem().string();
+    take_uses(user.uses[name] = {*texts++}, texts);
   }
-  return 0;
 }
 
-class Reader {
+// What a call gives: each is the read of an array with no indices, or a formula.
+struct Arguments {
+  std::vector<Formula> by_place;
+  std::map<std::string, Formula> by_name;
+};
+
+class Reader : FormulaReader {
  public:
-  explicit Reader(const std::string& text) {
-    static const std::regex token(R"(#.*|\n|(\d*\.\d+|\d+)([eE][-+]?\d+)?|\w+|\.\.|//|[<>=!]=|\S)");
-    bool starts_line = true;
-    for (std::sregex_iterator next(text.begin(), text.end(), token), end; next != end; ++next) {
-      const std::string word = next->str();
-      const bool is_blank = word[0] == '#' || word[0] == '\n';
-      if (!is_blank && starts_line) line_starts_.insert(words_.size());
-      if (!is_blank) words_.push_back(word);
-      starts_line = is_blank;
-    }
-    words_.resize(words_.size() + 2);
+  Reader(PipeFile& into, const Used& source, std::optional<Arguments> arguments = {})
+      : FormulaReader(into, source.text), source_(source), arguments_(std::move(arguments)) {}
+
+  // Returns the outputs.
+  std::vector<int> read() {
+    for (const size_t start : line_starts) inputs_ += words[start] == "input" ? 1 : 0;
+    declarations();
+    for (const int array : own_) file.arrays[array].file_borders = borders_;
+    return outputs_;
   }
 
-  PipeFile read() {
-    while (!peek().empty()) {
-      region_ = 0;
-      scope_.clear();
+ private:
+  void declarations() {
+    while (!peek().empty() && !accept("}")) {
+      region = 0;
+      locals.clear();
+      const bool is_stage = peek(1) == "=" || peek(1) == "[" || peek(1) == ":" || peek(1) == ",";
       if (accept("border")) {
-        file_.borders = borders();
+        borders_ = borders();
       } else if (accept("axis")) {
         axis();
+      } else if (!is_stage && accept("use")) {
+        while (!starts_line()) take();
+      } else if (!is_stage && accept("def")) {
+        function();
+      } else if (!is_stage && accept("repeat")) {
+        repeat();
       } else {
         array();
       }
     }
-    return file_;
   }
 
- private:
-  [[nodiscard]] const std::string& peek(size_t ahead = 0) const { return words_.at(next_ + ahead); }
-  std::string take() { return words_.at(next_++); }
-
-  bool accept(const std::string& word) { return peek() == word && !take().empty(); }
-
-  void expect(const std::string& word) {
-    if (!accept(word)) throw std::logic_error("expected " + word + ", not " + peek());
+  void function() {
+    Function& own = functions[take()];
+    for (expect("("); !accept(")"); accept(",")) own.arguments.push_back(take());
+    expect("=");
+    own.start = next;
+    while (!starts_line()) take();
   }
 
-  int add_variable(const PipeFile::Variable& variable = {}) {
-    file_.variables.push_back(variable);
-    return static_cast<int>(file_.variables.size()) - 1;
+  void repeat() {
+    const std::string counter = take();
+    expect("in");
+    const int64_t low = known(formula()).value_or(0);
+    expect("..");
+    const int64_t high = known(formula()).value_or(0);
+    expect("{");
+    const size_t start = next;
+    for (counts[counter] = low; counts[counter] <= high; ++counts[counter]) {
+      next = start;
+      declarations();
+    }
+    counts.erase(counter);
+    for (int depth = high < low ? 1 : 0; depth > 0; take())
+      depth += peek().ends_with('{') - (peek() == "}");
   }
 
-  int add_region(int type) {
-    file_.regions.push_back({type == HALATION_F64, type == HALATION_F32});
-    return static_cast<int>(file_.regions.size()) - 1;
-  }
-
-  int axis() {
-    const std::string name = take();
-    if (!axes_.contains(name)) axes_[name] = add_variable();
-    if (accept("=")) file_.variables[axes_[name]].extent = formula();
-    return axes_[name];
+  int axis(int given = -1) {
+    const std::string word = name();
+    if (!axes.contains(word)) axes[word] = given >= 0 ? given : add_variable();
+    if (accept("=")) file.variables[axes[word]].extent = formula();
+    return axes[word];
   }
 
   std::vector<Border> borders() {
@@ -95,22 +122,143 @@ class Reader {
     return all;
   }
 
+  // `like` has the axes that new names stand for.
+  void head(Declared& array, const std::vector<int>& like) {
+    array.name = name();
+    for (bool more = accept("["); more && !accept("]"); accept(",")) {
+      if (accept("...")) {
+        size_t after = 0;
+        for (size_t ahead = 0; peek(ahead) != "]"; ++ahead) after += peek(ahead) == "," ? 1 : 0;
+        if (!like.empty())
+          rest = {like.begin() + std::ssize(array.axes), like.end() - static_cast<int>(after)};
+        array.axes.insert(array.axes.end(), rest.begin(), rest.end());
+        continue;
+      }
+      const size_t start = next;
+      const std::string word = name();
+      next = start;
+      array.axes.push_back(axis(like.empty() ? -1 : like.at(array.axes.size())));
+      if (array.is_stage) locals[word] = index_along(array.axes.back());
+    }
+    if (!accept(":")) return;
+    array.type = type_named(take());
+    if (!accept("(")) return;
+    array.type = file.arrays[arrays.at(name())].named_type;
+    expect(")");
+  }
+
+  std::optional<Formula> argument(const std::string& word, size_t place) {
+    if (!arguments_) return std::nullopt;
+    if (arguments_->by_name.contains(word)) return arguments_->by_name.at(word);
+    return place < arguments_->by_place.size() ? std::optional(arguments_->by_place[place])
+                                               : std::nullopt;
+  }
+
+  void copy(Declared& array, int source) {
+    array.is_stage = true;
+    array.is_input = false;
+    array.axes = file.arrays[source].axes;
+    region = array.region = add_region(array.type);
+    std::vector<Formula> indices;
+    indices.reserve(array.axes.size());
+    for (const int along : array.axes)
+      indices.push_back({.form = Formula::Form::variable, .id = along, .variables = {along}});
+    array.formulas = {read_of(source, indices)};
+  }
+
+  // Those of a call, or the one that is named.
+  std::vector<int> whole_arrays() {
+    const std::string word = name();
+    if (!accept("(")) return {arrays.at(word)};
+    Arguments given;
+    for (; !accept(")"); accept(",")) {
+      const std::string label = peek(1) == "=" ? take() : "";
+      accept("=");
+      const Formula own =
+          gives_arrays() ? Formula{Formula::Form::read, "", whole_arrays()[0]} : formula();
+      (label.empty() ? given.by_place.emplace_back(own) : given.by_name[label]) = own;
+    }
+    return Reader(file, source_.uses.at(word), given).read();
+  }
+
+  bool gives_arrays() {
+    const size_t start = next;
+    const std::string word = name();
+    const bool is_whole =
+        peek() == "(" && !starts_line()
+            ? source_.uses.contains(word)
+            : peek() != "[" && arrays.contains(word) && !file.arrays[arrays[word]].axes.empty();
+    next = start;
+    return is_whole;
+  }
+
+  // False, with nothing read, where the stage has a formula of its own.
+  bool results(bool is_output) {
+    const size_t start = next;
+    for (int depth = 0; depth > 0 || peek() != "="; take())
+      depth += (peek() == "[") - (peek() == "]");
+    take();
+    const std::vector<int> sources = gives_arrays() ? whole_arrays() : std::vector<int>();
+    const size_t end = std::exchange(next, start);
+    for (const int source : sources) {
+      Declared array{.name = "", .is_output = is_output};
+      head(array, file.arrays[source].axes);
+      if (accept("border")) array.borders = borders();
+      accept(",");
+      copy(array, source);
+      add(array);
+    }
+    if (!sources.empty()) next = end;
+    return !sources.empty();
+  }
+
   void array() {
     Declared array;
     array.is_input = accept("input");
     array.is_output = accept("output");
-    array.is_stage = !array.is_input && !accept("param") && !accept("const");
-    array.name = take();
-    for (bool more = accept("["); more && !accept("]"); accept(",")) {
-      const std::string name = peek();
-      array.axes.push_back(axis());
-      if (array.is_stage) scope_[name] = array.axes.back();
+    const bool is_param = accept("param");
+    array.is_constant = accept("const");
+    array.is_stage = !array.is_input && !is_param && !array.is_constant;
+    if (array.is_stage && results(array.is_output)) return;
+    const size_t place = array.is_input ? inputs_taken_++
+                         : is_param     ? inputs_ + params_taken_++
+                                        : SIZE_MAX;
+    const std::optional<Formula> given = array.is_stage ? std::nullopt : argument(peek(), place);
+    head(array, given && array.is_input ? file.arrays[given->id].axes : std::vector<int>());
+    if (array.is_stage) region = array.region = add_region(array.type);
+    if (is_param && accept("in")) {
+      formula();
+      expect("..");
+      formula();
     }
-    if (accept(":")) array.type = type_named(take());
-    if (array.is_stage) region_ = array.region = add_region(array.type);
-    if (!line_starts_.contains(next_) && accept("border")) array.borders = borders();
+    if (accept("along")) scan(array);
+    if (!starts_line() && accept("border")) array.borders = borders();
     if (accept("=")) entries(array, 0);
     if (accept("by")) bins(array);
+    if (!starts_line() && accept("limit")) formula();
+    if (!starts_line() && accept("connectivity")) array.connectivity = formula();
+    if (given && array.is_input) {
+      copy(array, given->id);
+    } else if (given) {
+      array.formulas = {*given};
+    }
+    array.is_constant |= is_param && arguments_;
+    if (array.along >= 0) file.arrays.pop_back();
+    add(array);
+  }
+
+  // Its own formula reads it, as the array that it will be.
+  void scan(Declared& array) {
+    array.is_backward = accept("-");
+    array.along =
+        static_cast<int>(std::ranges::find(array.axes, axes.at(name())) - array.axes.begin());
+    array.named_type = array.type;
+    array.is_integer = !is_real(array.type);
+    arrays[array.name] = static_cast<int>(file.arrays.size());
+    file.arrays.push_back(array);
+  }
+
+  void add(Declared array) {
     array.is_integer = array.type != 0 ? !is_real(array.type)
                                        : std::ranges::all_of(array.formulas, &Formula::is_integer);
     array.named_type = array.type;
@@ -120,8 +268,10 @@ class Reader {
     } else if (array.type == 0 && array.is_stage) {
       array.named_type = array.formulas[0].named_type;
     }
-    arrays_[array.name] = static_cast<int>(file_.arrays.size());
-    file_.arrays.push_back(array);
+    own_.push_back(arrays[array.name] = static_cast<int>(file.arrays.size()));
+    if (array.is_output) outputs_.push_back(own_.back());
+    array.is_output &= !arguments_;
+    file.arrays.push_back(array);
   }
 
   void entries(Declared& array, size_t depth) {
@@ -132,177 +282,39 @@ class Reader {
     if (array.axes.size() == depth) array.axes.push_back(add_variable());
     int length = 0;
     for (; !accept("]"); accept(","), ++length) entries(array, depth + 1);
-    file_.variables[array.axes[depth]].extent = number(integer(length));
+    file.variables[array.axes[depth]].extent = number(integer(length));
   }
 
   void bins(Declared& array) {
-    for (const auto& [name, variable] : axes_) scope_[name] = variable;
-    const Formula key = formula();
-    if (array.axes.empty()) array.axes.push_back(add_variable());
-    const bool is_stated = !line_starts_.contains(next_) && accept("bins");
-    const Formula count =
-        is_stated ? formula() : number(integer(key.named_type == HALATION_U16 ? 65536 : 256));
-    file_.variables[array.axes.back()].extent = count;
-    array.key = key;
-  }
-
-  [[nodiscard]] Formula made(Formula formula) const {
-    for (const Formula& part : formula.parts)
-      formula.variables.insert(part.variables.begin(), part.variables.end());
-    if (formula.name != "cumsum") {
-      for (const int variable : formula.bound) formula.variables.erase(variable);
-    }
-    formula.region = region_;
-    return formula;
-  }
-
-  static Formula number(const Estimate& value) {
-    return {.form = Form::number, .value = value, .is_integer = value.is_integer()};
-  }
-
-  [[nodiscard]] Formula call(const std::string& name, std::vector<Formula> parts) const {
-    static const Words tests{"<", "<=", ">", ">=", "==", "!=", "and", "or", "not", "isnan"};
-    static const Words floats{"/", "sqrt", "exp", "log", "pow", "atan2"};
-    const bool is_integer =
-        tests.contains(name) ||
-        (!floats.contains(name) && std::all_of(parts.begin() + (name == "select" ? 1 : 0),
-                                               parts.end(), std::mem_fn(&Formula::is_integer)));
-    return made(
-        {.form = Form::call, .name = name, .parts = std::move(parts), .is_integer = is_integer});
-  }
-
-  Formula formula(size_t level = 0) {
-    static const std::vector<Words> levels{
-        {"or"}, {"and"}, {"<", "<=", ">", ">=", "==", "!="}, {"+", "-"}, {"*", "/", "//", "%"}};
-    if (level == 2 && accept("not")) return call("not", {formula(level)});
-    if (level == levels.size()) {
-      if (accept("+")) return formula(level);
-      return accept("-") ? call("*", {formula(level), number(integer(-1))}) : atom();
-    }
-    Formula left = formula(level + 1);
-    while (levels[level].contains(peek())) {
-      const std::string sign = take();
-      left = call(sign, {left, formula(level + 1)});
-    }
-    return left;
-  }
-
-  std::vector<Formula> formulas_until(const std::string& closing) {
-    std::vector<Formula> all;
-    for (; !accept(closing); accept(",")) all.push_back(formula());
-    return all;
-  }
-
-  Formula atom() {
-    if (accept("(")) return formulas_until(")").at(0);
-    const std::string word = take();
-    if (std::ranges::all_of(word, isdigit)) return number(integer(mpz_class(word, 10)));
-    if (word[0] == '.' || isdigit(word[0]) != 0)
-      return number(real(std::strtod(word.c_str(), nullptr)));
-    if (!line_starts_.contains(next_) && accept("(")) return called(word);
-    if (scope_.contains(word))
-      return {.form = Form::variable, .id = scope_[word], .variables = {scope_[word]}};
-    if (arrays_.contains(word)) return read_of(arrays_[word]);
-    if (axes_.contains(word)) return {.form = Form::extent, .id = axes_[word]};
-    static const std::map<std::string, double> built_in{
-        {"pi", std::numbers::pi}, {"inf", INFINITY}, {"nan", NAN}};
-    return number(real(built_in.at(word)));
-  }
-
-  Formula read_of(int id) {
-    const Declared& array = file_.arrays[id];
-    file_.regions[region_].has_f64 |= array.named_type == HALATION_F64;
-    if (array.is_stage && array.named_type == 0 && !array.is_integer) {
-      file_.regions[region_].followers.insert(array.region);
-      file_.regions[array.region].followers.insert(region_);
-    }
-    return made({.form = Form::read,
-                 .id = id,
-                 .parts = accept("[") ? formulas_until("]") : std::vector<Formula>{},
-                 .is_integer = array.is_integer,
-                 .named_type = array.is_stage || array.is_input ? array.named_type : 0});
-  }
-
-  Formula called(const std::string& name) {
-    if (name == "extent") {
-      const int along = axis();
-      expect(")");
-      return {.form = Form::extent, .id = along};
-    }
-    if (const int type = type_named(name); type != 0) return cast(type);
-    size_t ahead = 1;
-    while (peek(ahead) == ",") ahead += 2;
-    const bool reduces = peek(ahead) == ":" || peek(ahead) == "in" || name == "count";
-    return reduces ? reduction(name) : call(name, formulas_until(")"));
-  }
-
-  Formula cast(int type) {
-    const int outer = region_;
-    file_.regions[outer].has_f64 |= type == HALATION_F64;
-    if (type == HALATION_F32) {
-      region_ = add_region(type);
-      file_.regions[outer].followers.insert(region_);
-    }
-    Formula result = made({.form = Form::cast,
-                           .id = type,
-                           .parts = formulas_until(")"),
-                           .is_integer = !is_real(type),
-                           .named_type = type});
-    region_ = outer;
-    return result;
-  }
-
-  Formula reduction(const std::string& name) {
-    const auto outer = scope_;
-    Formula result{Form::reduction, name};
+    for (const auto& [word, variable] : axes) locals[word] = index_along(variable);
     do {
-      const std::string variable = take();
-      PipeFile::Variable range;
-      if (accept("in")) {
-        range.low = formula();
-        expect("..");
-        range.high = formula();
-      }
-      result.bound.push_back(scope_[variable] =
-                                 range.low ? add_variable(range) : axes_.at(variable));
+      array.keys.push_back(formula());
     } while (accept(","));
-    result.parts = {accept(":") ? formula() : number(integer(1))};
-    expect(")");
-    scope_ = outer;
-    const Formula& term = result.parts[0];
-    const bool halves = name == "median" && std::ranges::any_of(result.bound, [&](int variable) {
-                          return has_even_count(file_.variables[variable]);
-                        });
-    result.is_integer = name == "count" || name.starts_with("arg") ||
-                        (term.is_integer && name != "mean" && !halves);
-    if (name == "min" || name == "max" || (name == "median" && !halves))
-      result.named_type = term.named_type;
-    if (name == "cumsum") result.variables = {result.bound[0]};
-    return made(result);
+    const bool is_stated = !starts_line() && accept("bins");
+    while (array.axes.size() < array.keys.size()) array.axes.push_back(add_variable());
+    for (size_t position = array.axes.size() - array.keys.size(); const Formula& key : array.keys) {
+      file.variables[array.axes[position++]].extent =
+          is_stated ? formula() : number(integer(key.named_type == HALATION_U16 ? 65536 : 256));
+      accept(",");
+    }
   }
 
-  // The ends of a median's ranges are numbers, or their negatives.
-  static bool has_even_count(const PipeFile::Variable& range) {
-    const auto size = [](const std::optional<Formula>& end) -> mpz_class {
-      if (!end || (end->form != Form::number && end->name != "*"))
-        throw std::logic_error("write a median's range in numbers");
-      return (end->parts.empty() ? *end : end->parts[0]).value.whole;
-    };
-    return (size(range.low) + size(range.high)) % 2 != 0;
-  }
-
-  std::vector<std::string> words_;
-  std::set<size_t> line_starts_;
-  size_t next_ = 0;
-  PipeFile file_;
-  std::map<std::string, int> axes_, arrays_, scope_;
-  int region_ = 0;
+  const Used& source_;
+  std::optional<Arguments> arguments_;  // of a callee
+  std::vector<Border> borders_;
+  std::vector<int> own_, outputs_;
+  size_t inputs_ = 0, inputs_taken_ = 0, params_taken_ = 0;
 };
 
 }  // namespace
 
-PipeFile read_pipe(const std::string& text) {
-  return Reader(text).read();
+PipeFile read_pipe(const std::string& text, const std::vector<std::string>& used) {
+  Used source{text};
+  auto texts = used.begin();
+  take_uses(source, texts);
+  PipeFile file;
+  Reader(file, source).read();
+  return file;
 }
 
 }  // namespace halation::reference

@@ -18,7 +18,8 @@ struct Formula {
   int id = 0;             // the variable, axis or array, or the type of a cast
   std::vector<Formula> parts = {};
   Estimate value = {};
-  std::vector<int> bound = {};
+  std::vector<int> bound =
+      {};  // a reduction's parts are its term, its condition and its percentage
 
   std::set<int> variables = {};  // that are free in it
   bool is_integer = true;
@@ -36,13 +37,16 @@ struct Border {
 // An input, a param, a constant or a stage.
 struct Declared {
   std::string name;
-  bool is_input = false, is_output = false, is_stage = false;
+  bool is_input = false, is_output = false, is_stage = false, is_constant = false;
   std::vector<int> axes = {};
   int type = 0, named_type = 0, region = 0;
   bool is_integer = true;
   std::vector<Formula> formulas = {};  // one, or a table's entries
-  std::optional<Formula> key = {};
-  std::vector<Border> borders = {};
+  std::vector<Formula> keys = {};
+  std::optional<Formula> connectivity = {};
+  int along = -1;  // the position of a scan's axis
+  bool is_backward = false;
+  std::vector<Border> borders = {}, file_borders = {};
 };
 
 struct PipeFile {
@@ -59,10 +63,9 @@ struct PipeFile {
 
   std::vector<Variable> variables;
   std::vector<Declared> arrays;
-  std::vector<Border> borders;
   std::vector<Region> regions{{true}};
 };
 
-PipeFile read_pipe(const std::string& text);
+PipeFile read_pipe(const std::string& text, const std::vector<std::string>& used);
 
 }  // namespace halation::reference

@@ -52,7 +52,7 @@ std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const compile
   std::vector<halation_view*> asked;
   asked.reserve(shapes.size());
   for (View& shape : shapes) asked.push_back(&shape);
-  check(halation_pipeline_shapes(pipeline, sources.data(), asked.data()));
+  check(halation_pipeline_shapes(pipeline, sources.data(), asked.data(), params.data()));
   targets.reserve(shapes.size());
   for (const View& shape : shapes) {
     targets.push_back(&results.emplace_back(shape.extents(), static_cast<halation_type>(shape.type),
@@ -60,13 +60,30 @@ std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const compile
   }
   const Execution plain = execution();
   size_t bytes = 0;
-  check(halation_pipeline_workspace(pipeline, sources.data(), targets.data(), &plain, &bytes));
+  check(halation_pipeline_workspace(pipeline, sources.data(), targets.data(), params.data(), &plain,
+                                    &bytes));
   const WithWorkspace settings(bytes);
-  check(halation_pipeline_run(pipeline, sources.data(), targets.data(), params.data(), &settings));
+  std::vector<halation_view> found(shapes.size());
+  check(halation_pipeline_run_lists(pipeline, sources.data(), targets.data(), params.data(),
+                                    &settings, found.data()));
   std::vector<Numbers> values;
   values.reserve(results.size());
-  for (const Array& result : results) values.push_back(result.read());
+  for (const Array& result : results) {
+    const Tensor room{shapes[values.size()].extents(), result.read()};
+    const Shape filled = View(found[values.size()]).extents();
+    Numbers& own = values.emplace_back(filled == room.shape ? room.values : Numbers());
+    if (filled != room.shape)
+      reference::for_each_index(filled, [&](const Shape& index) { own.push_back(room.at(index)); });
+  }
   return values;
+}
+
+std::vector<reference::Bounded> interpreted(const compiler::Program& program,
+                                            const std::vector<Tensor>& inputs) {
+  std::vector<std::string> used;
+  for (size_t file = compiler::given_file + 1; file < program.sources.size(); ++file)
+    used.push_back(program.sources[file].text);
+  return reference::interpret(program.sources[compiler::own_file].text, inputs, used);
 }
 
 Coverage coverage_of(const reference::Bounded& output) {
@@ -104,8 +121,7 @@ std::vector<Coverage> require_agreement(const halation_pipeline* pipeline,
                                         const compiler::Program& program,
                                         const std::vector<Tensor>& inputs,
                                         const LayoutChoice& layout) {
-  const std::vector<reference::Bounded> expected =
-      reference::interpret(program.source.text, inputs);
+  const std::vector<reference::Bounded> expected = interpreted(program, inputs);
   const std::vector<Numbers> actual = outputs_of(pipeline, program.graph, inputs, layout);
   std::vector<Coverage> coverages;
   for (const int id : program.graph.outputs()) {

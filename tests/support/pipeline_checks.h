@@ -27,6 +27,9 @@ using LayoutChoice = std::function<Layout(const Shape&)>;
 std::vector<Numbers> outputs_of(const halation_pipeline* pipeline, const compiler::Graph& graph,
                                 const std::vector<Tensor>& inputs, const LayoutChoice& layout = {});
 
+std::vector<reference::Bounded> interpreted(const compiler::Program& program,
+                                            const std::vector<Tensor>& inputs);
+
 // Of an output: its elements, and how many of those the interpreter pins down closely.
 struct Coverage {
   int64_t elements = 0, decided = 0;

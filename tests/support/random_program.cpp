@@ -124,7 +124,7 @@ class Writer {
   std::string formula(int depth) {
     if (depth == 0) return leaf();
     const auto part = [&] { return formula(static_cast<int>(random_.between(0, depth - 1))); };
-    switch (random_.between(0, 11)) {
+    switch (random_.between(0, 13)) {
       case 0: return text({random_.pick({"min(", "max("}), part(), ", ", part(), ")"});
       case 1:
         return text({"select(", part(), random_.pick({" < ", " >= ", " == ", " != "}), part(), ", ",
@@ -145,6 +145,13 @@ class Writer {
       case 7:
         return text(
             {"(", part(), random_.pick({" * ", " * ", " / ", " // ", " % ", " > "}), part(), ")"});
+      case 8:
+        return text({"(", random_.pick({"u8(", "i16(", "u64(", "~i32("}), part(), ")",
+                     random_.pick({" & ", " | ", " ^ "}), random_.pick({"u16(", "i8(", "i64("}),
+                     part(), "))"});
+      case 9:
+        return text(
+            {random_.pick({"round(", "ceil(", "sign(", "sin(", "tanh(", "atan("}), part(), ")"});
       default: return text({"(", part(), random_.pick({" + ", " - "}), part(), ")"});
     }
   }

@@ -13,12 +13,15 @@ typedef struct halation_compiled halation_compiled;
 
 typedef struct halation_compile_options {
   size_t struct_size;
-  const char* name;     /* for messages, such as the file's path */
+  const char* name;     /* the file's path, for messages and for `use` */
   const char* schedule; /* NULL, or the text of a .schedule file */
   /* NULL, or asked every few milliseconds while code is made. Where it returns nonzero, that call
    * ends with HALATION_STOPPED. */
   int (*should_stop)(void* context);
   void* context;
+  /* NULL, or declarations that complete or replace the text's own: "input image[y, x]: u8" for an
+   * input that has no type or has `...`, and "const levels = 4". */
+  const char* given;
 } halation_compile_options;
 
 static inline halation_compile_options halation_compile_defaults(void) {
@@ -67,7 +70,8 @@ HALATION_API const halation_description* halation_compiled_describe(
 /* These are as in halation/pipeline.h. A param that is NULL, or all of them, takes its default. */
 HALATION_API halation_status halation_compiled_shapes(const halation_compiled* compiled,
                                                       const halation_view* const* inputs,
-                                                      halation_view* const* outputs);
+                                                      halation_view* const* outputs,
+                                                      const void* const* params);
 
 HALATION_API halation_status halation_compiled_run(const halation_compiled* compiled,
                                                    const halation_view* const* inputs,
@@ -75,9 +79,17 @@ HALATION_API halation_status halation_compiled_run(const halation_compiled* comp
                                                    const void* const* params,
                                                    const halation_execution* execution);
 
+HALATION_API halation_status halation_compiled_run_lists(const halation_compiled* compiled,
+                                                         const halation_view* const* inputs,
+                                                         const halation_view* const* outputs,
+                                                         const void* const* params,
+                                                         const halation_execution* execution,
+                                                         halation_view* found);
+
 HALATION_API halation_status halation_compiled_workspace(const halation_compiled* compiled,
                                                          const halation_view* const* inputs,
                                                          const halation_view* const* outputs,
+                                                         const void* const* params,
                                                          const halation_execution* execution,
                                                          size_t* bytes);
 

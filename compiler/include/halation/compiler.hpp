@@ -34,6 +34,7 @@ struct Signature {
     std::string name;
     halation_type type;
     std::vector<int> axes;  // positions in `axis_names`
+    bool is_list = false;   // whether only a run shows its extents
   };
   struct Param {
     std::string name;
@@ -80,6 +81,8 @@ struct LoadOptions {
   Limits limits = {};
   // The runtime is linked into the caller, and not into this library.
   RuntimeLookup runtime = halation_pipeline_import;
+  // As a run takes them. With these, the code is for their windows' sizes alone, and faster.
+  const void* const* params = nullptr;
 };
 
 struct LibraryOptions {
@@ -95,6 +98,27 @@ struct LibraryOptions {
 // What a file's name becomes in C.
 std::string identifier(std::string_view text);
 
+// What a Context may give to a source, which its syntax alone shows. This reads what it uses.
+struct Blanks {
+  // One that has no type, or has `...`.
+  struct Input {
+    std::string name;
+    size_t position;  // among all the inputs
+    int named_axes;
+    bool has_type, has_rest;
+
+    // The line that gives it an array's type and rank.
+    [[nodiscard]] std::string declaration(halation_type type, int rank) const;
+  };
+
+  std::vector<std::string> all_inputs, constants;
+  std::vector<Input> inputs;
+  std::vector<Source> used;  // the files, however indirectly
+};
+
+// Without the inputs that the context gives. Throws a SourceError.
+Blanks blanks_of(const Source& source, const Context& context = {});
+
 struct Program;
 struct Chunks;
 
@@ -103,7 +127,7 @@ struct Chunks;
 // std::exception.
 class Pipeline {
  public:
-  explicit Pipeline(const Source& source, const Source& schedule = {});
+  explicit Pipeline(const Source& source, const Source& schedule = {}, const Context& context = {});
 
   [[nodiscard]] const Signature& signature() const { return signature_; }
   [[nodiscard]] std::vector<std::string> warnings() const;
@@ -116,22 +140,22 @@ class Pipeline {
   // For arrays that are cut along these axes. What cannot be is a SourceError, with the cause.
   [[nodiscard]] Chunks in_chunks(const std::vector<int>& axes) const;
   // As halation_pipeline_shapes(), with nothing compiled.
-  halation_status shapes(const halation_view* const* inputs, halation_view* const* outputs) const {
-    return halation_pipeline_shapes(outline().get(), inputs, outputs);
+  halation_status shapes(const halation_view* const* inputs, halation_view* const* outputs,
+                         const void* const* params = nullptr) const {
+    return halation_pipeline_shapes(outline().get(), inputs, outputs, params);
   }
 
   // Plans it for every layout, which may meet a limit that the source alone does not show.
   void check() const;
-  // As `halation-pipe check` and `explain` print them. The last is for dense inputs of these
-  // shapes.
+  // As `halation-pipe check` and `explain` print them.
   [[nodiscard]] std::string describe_types() const;
-  [[nodiscard]] std::string describe_plan() const;
-  [[nodiscard]] std::string describe_plan(const std::vector<halation_view>& inputs) const;
-  // The plan of that device alone.
+  [[nodiscard]] std::string describe_plan(const void* const* params = nullptr) const;
+  // The plan that load() would compile.
   [[nodiscard]] std::string describe_plan(const std::vector<halation_view>& inputs,
-                                          halation_device device) const;
+                                          const LoadOptions& options) const;
 
-  // Code that takes inputs of any size that have as many channels as these, and is fastest where
+  // Code that takes inputs of any size that have as many channels as these, and as many elements
+  // along a short axis that a median ranks. It is fastest where
   // they are dense. This keeps it for the next call. CUDA's is never unloaded.
   [[nodiscard]] Code load(const std::vector<halation_view>& inputs,
                           const LoadOptions& options = {}) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -12,7 +13,16 @@ namespace halation::compiler {
 inline constexpr size_t max_source_bytes = 256 << 10;
 
 struct Source {
-  std::string path, text;  // the path is only for messages
+  std::string path, text;  // the path is for messages, and `use` finds files beside it
+};
+
+// What a source is checked with.
+struct Context {
+  // Declarations that complete or replace the source's own, such as "input image[y, x, c]: u8" for
+  // an input that has no type or has `...`, and "const levels = 4".
+  Source given = {};
+  // The files that it uses, as blanks_of() gave them. None is then read.
+  std::optional<std::vector<Source>> used = {};
 };
 
 // The parts of a SourceError, for a caller that shows it in its own way.

@@ -12,6 +12,7 @@ namespace halation::compiler {
 struct Scatter {
   Value term = nullptr, key = nullptr;
   std::vector<int> axes = {};  // that are summed over
+  Op op = Op::add;             // or the maximum, of integers that are not negative
 
   static constexpr std::array formulas{&Scatter::term, &Scatter::key};
 };

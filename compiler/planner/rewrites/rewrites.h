@@ -17,6 +17,7 @@ void put_candidates_first(PlannedGraph& graph);
 void find_positions(PlannedGraph& graph);
 void name_windows(PlannedGraph& graph);
 void fold_constant_stages(PlannedGraph& graph);
+void separate_open_windows(PlannedGraph& graph);
 
 // After it, and in this order.
 void join_scans(PlannedGraph& graph);

@@ -25,7 +25,8 @@ bool has_few_threads(const PlannedGraph& graph, const Array& array) {
     return false;
   }
   const int axis = graph.variables[body->bound()[0]].axis;
-  return axis != none && is_long(axis) &&
+  return axis != none && is_long(axis) && !graph.is_listed(axis) &&
+         !graph.is_range(body->bound()[0]) &&
          (graph.axes[axis].fixed == 0 || graph.axes[axis].fixed > tuned::max_slices);
 }
 

@@ -9,7 +9,7 @@ namespace halation::compiler {
 namespace {
 
 // A stage that is never stored may have more axes than a source's.
-constexpr size_t max_rank = 6;
+constexpr size_t max_rank = limits::rank + 2;
 
 // From 0.
 Value step_of(Graph& graph, int variable) {
@@ -26,14 +26,10 @@ int found_or_added(Graph& graph, const Array& array, const Same& same) {
                                      : graph.add_array(array);
 }
 
-std::string source_name(const Array& array) {
-  return array.name.substr(0, array.name.find('.'));
-}
-
 }  // namespace
 
 void note(PlannedGraph& graph, const Array& parent, const std::string& text) {
-  const Note own{source_name(parent), text};
+  const Note own{parent.stage_name(), text};
   if (std::ranges::count(graph.notes, own) == 0) graph.notes.push_back(own);
 }
 
@@ -45,11 +41,11 @@ bool is_small(const PlannedGraph& graph, const Array& array) {
 }
 
 bool is_weight(const PlannedGraph& graph, Value value) {
-  return std::ranges::none_of(value->variables,
-                              [&](int each) { return graph.runs_along_image(each); }) &&
-         std::ranges::all_of(nodes_under({value}), [&](Value node) {
-           return node->op != Op::read || is_small(graph, graph.arrays[node->array()]);
-         });
+  return !value->recurs && std::ranges::none_of(value->variables, [&](int each) {
+    return graph.runs_along_image(each);
+  }) && std::ranges::all_of(nodes_under({value}), [&](Value node) {
+    return node->op != Op::read || is_small(graph, graph.arrays[node->array()]);
+  });
 }
 
 bool is_window(const Graph& graph, Value node) {
@@ -69,7 +65,7 @@ int added_axis(PlannedGraph& graph, int64_t extent, int nth) {
 Value staged(PlannedGraph& graph, const Array& parent, const std::string& name, Value body,
              const std::map<int, Value>& indices) {
   if (body->variables.size() > max_rank) return nullptr;
-  Array stage{Map{}, source_name(parent) + '.' + name, parent.span};
+  Array stage{Map{}, parent.stage_name() + '.' + name, parent.span};
   std::map<int, Value> place = indices;
   std::vector<int> own;
   Replacements ranges;
@@ -118,7 +114,7 @@ Value staged(PlannedGraph& graph, const Array& parent, const std::string& name, 
 Value tabled(PlannedGraph& graph, const Array& parent, const std::vector<Value>& entries,
              const std::vector<int>& variables) {
   if (std::ranges::count(entries, entries[0]) == std::ssize(entries)) return entries[0];
-  Array table{Table{entries}, source_name(parent) + ".table", parent.span};
+  Array table{Table{entries}, parent.stage_name() + ".table", parent.span};
   std::vector<Value> operands;
   for (int nth = 0; const int variable : variables) {
     table.axes.push_back(added_axis(graph, graph.count(variable), nth++));

@@ -9,10 +9,8 @@ StepTraits traits_of(const Array& array, const Reduce& reduce) {
           .reduced = reduce.axes,
           .op = reduce.op,
           .verb = "reduced over",
-          .has_partials = true};
+          .has_partials = true,
+          .is_dense = true};
 }
-
-// hoist.h made it in that form.
-void prepare(PlannedGraph& /*graph*/, Array& /*array*/, Reduce& /*reduce*/) {}
 
 }  // namespace halation::compiler

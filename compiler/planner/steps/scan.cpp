@@ -4,7 +4,8 @@
 namespace halation::compiler {
 
 StepTraits traits_of(const Array& array, const Scan& scan) {
-  StepTraits traits{.kind = HALATION_PROGRAM_SCAN, .kept = array.axes, .verb = "summed along"};
+  StepTraits traits{
+      .kind = HALATION_PROGRAM_SCAN, .kept = array.axes, .verb = "summed along", .is_dense = true};
   for (int position = 0; const int axis : array.axes) {
     if (axis == scan.axis || axis == scan.second_axis) {
       traits.reduced.push_back(axis);

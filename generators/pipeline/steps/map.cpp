@@ -13,21 +13,6 @@ using namespace Halide;
 
 namespace {
 
-// A Func whose buffers are the step's arrays. Its one update writes them.
-Func declare_output(const Kernel& kernel) {
-  std::vector<Expr> unset;
-  unset.reserve(kernel.step.writes.size());
-  for (const int array : kernel.step.writes)
-    unset.push_back(undef(memory_type(kernel.graph.arrays[array].type)));
-  Func output("output");
-  output(std::vector<Var>(kernel.result().axes.size())) = Tuple(unset);
-  const std::vector<OutputImageParam> buffers = output.output_buffers();
-  for (size_t index = 0; index < buffers.size(); ++index) {
-    kernel.constrain(kernel.step.writes[index], buffers[index], index > 0);
-  }
-  return output;
-}
-
 // Each array's element, in memory's type, from the results at one place.
 Tuple elements(const Kernel& kernel, const Tuple& results, const Expr& channel) {
   std::vector<Expr> all;
@@ -52,6 +37,20 @@ std::vector<Expr> output_coordinates(const Kernel& kernel, const Expr& x, const 
 }
 
 }  // namespace
+
+Func declare_output(const Kernel& kernel) {
+  std::vector<Expr> unset;
+  unset.reserve(kernel.step.writes.size());
+  for (const int array : kernel.step.writes)
+    unset.push_back(undef(memory_type(kernel.graph.arrays[array].type)));
+  Func output("output");
+  output(std::vector<Var>(kernel.result().axes.size())) = Tuple(unset);
+  const std::vector<OutputImageParam> buffers = output.output_buffers();
+  for (size_t index = 0; index < buffers.size(); ++index) {
+    kernel.constrain(kernel.step.writes[index], buffers[index], index > 0);
+  }
+  return output;
+}
 
 MapByRows map_by_rows(const Rows& rows, int band_rows) {
   const Kernel& kernel = rows.kernel;

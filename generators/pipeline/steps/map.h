@@ -6,6 +6,9 @@
 
 namespace halation::generators::pipeline {
 
+// A Func whose buffers are the step's arrays. Its updates write them.
+Halide::Func declare_output(const Kernel& kernel);
+
 struct MapByRows {
   Rows rows;
   Halide::RDom at;  // channel, lane, row of a band, run, band and plane

@@ -1,5 +1,6 @@
 #include "generators/pipeline/steps/scatter.h"
 
+#include "generators/common/float_bits.h"
 #include "generators/common/reduction_ops.h"
 #include "generators/common/state.h"
 #include "generators/pipeline/lower.h"
@@ -34,6 +35,19 @@ Binned binned(const Kernel& kernel, const Tuple& results) {
           promised(clamp(key, 0, bins_of(kernel) - 1), bins)};
 }
 
+bool adds(const Kernel& kernel) {
+  return kernel.result().as<compiler::Scatter>().op == compiler::Op::add;
+}
+
+// Halide makes one atomic instruction of this sum, and a loop of the maximum.
+void add_to(const Kernel& kernel, FuncRef bin, const Expr& term) {
+  if (adds(kernel)) {
+    bin += term;
+  } else {
+    bin = max(bin, term);
+  }
+}
+
 }  // namespace
 
 ScatterByRows scatter_by_rows(const Rows& rows) {
@@ -43,7 +57,8 @@ ScatterByRows scatter_by_rows(const Rows& rows) {
   s.lanes = RDom(0, rows.lanes, "lanes");
   const std::vector<Expr> own{run, row, rows.plane};
   s.any(own) = after_prefetches(rows, Tuple(cast<bool>(0)), run, row, rows.plane);
-  s.any(own) = s.any(own) || rows.results(rows.column(s.lanes, run), row, rows.plane)[0] != 0;
+  const Expr any_term = rows.results(rows.column(s.lanes, run), row, rows.plane)[0];
+  s.any(own) = s.any(own) || (any_term.type().is_float() ? bits_of(any_term) : any_term) != 0;
 
   s.partials = declare_partials(kernel);
   s.at = RDom(0, rows.lanes, 0, rows.runs, 0, rows.box.height, 0, kernel.launch.depth, "at");
@@ -51,16 +66,18 @@ ScatterByRows scatter_by_rows(const Rows& rows) {
   s.at.where(s.any(s.at.y, s.at.z, s.at.w));
   const std::vector<Expr> place{element.bin, kernel.launch.slot,
                                 kept_part(kernel, kernel.launch.z + s.at.w)};
-  const Expr term = select(rows.is_own(s.at.x, s.at.y), cast<int64_t>(element.term), 0);
-  s.partials(place) = combine(HALATION_PROGRAM_SUM, s.partials(place), term);
+  const Type type = s.partials.type();
+  const Expr term = select(rows.is_own(s.at.x, s.at.y), cast(type, element.term), cast(type, 0));
+  s.partials(place) = combine(adds(kernel) ? HALATION_PROGRAM_SUM : HALATION_PROGRAM_MAXIMUM,
+                              s.partials(place), term);
   return s;
 }
 
 ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins) {
   const Kernel& kernel = grid.kernel;
   ScatterOnGrid s{grid, bins_of(kernel)};
-  const compiler::Range sums =
-      kernel.fused().results[0]->range * compiler::Range{0, grid.block_elements()};
+  const compiler::Range sums = kernel.fused().results[0]->range *
+                               compiler::Range{0, adds(kernel) ? grid.block_elements() : 1};
   s.has_own_bins = s.bins <= max_own_bins && compiler::range_of(HALATION_I32).contains(sums);
   s.partials = declare_partials(kernel);
 
@@ -78,18 +95,21 @@ ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins) {
   const Expr place = promised(element[1], {0, s.bins - 1});
   at.where(element[0] != 0);
   if (!s.has_own_bins) {
-    s.partials(place, 0, kept_part(kernel, kernel.launch.z + who.plane)) +=
-        cast<int64_t>(element[0]);
+    const FuncRef bin = s.partials(place, 0, kept_part(kernel, kernel.launch.z + who.plane));
+    // Few terms are a new maximum, and the others need no atomic.
+    if (!adds(kernel)) at.where(cast<int64_t>(element[0]) > bin);
+    add_to(kernel, bin, cast<int64_t>(element[0]));
     s.counts = s.partials;
     return s;
   }
 
   s.counts(s.bin, grid.block, grid.plane) = 0;
-  s.counts(place, grid.block, grid.plane) += cast<int32_t>(element[0]);
+  add_to(kernel, s.counts(place, grid.block, grid.plane), cast<int32_t>(element[0]));
   s.cell = RDom(0, s.bins, 0, kernel.launch.blocks, 0, kernel.launch.depth, "cell");
   const Expr count = s.counts(s.cell.x, s.cell.y, s.cell.z);
   s.cell.where(count != 0);
-  s.partials(s.cell.x, 0, kept_part(kernel, kernel.launch.z + s.cell.z)) += cast<int64_t>(count);
+  add_to(kernel, s.partials(s.cell.x, 0, kept_part(kernel, kernel.launch.z + s.cell.z)),
+         cast<int64_t>(count));
   return s;
 }
 

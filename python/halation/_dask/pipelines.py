@@ -58,7 +58,9 @@ def lazy_outputs(
     sources: Sources, inputs: Sequence[Array], params: Sequence[int], wanted: Sequence[str]
 ) -> list[Array]:
     whole = compiled(sources)
-    whole.shapes(inputs)
+    whole.shapes(inputs, params)
+    for name in whole.lists.intersection(wanted):
+        raise ValueError(f"output {name} is a list, and a lazy array needs its length first")
     arrays = dict(zip(whole.inputs, inputs, strict=True))
     chunked = chunked_axes([(arrays[name], axes) for name, (_, axes) in whole.inputs.items()])
     axes = tuple(sorted(chunked))
@@ -66,7 +68,7 @@ def lazy_outputs(
     cuts = {axis: cut(chunked[axis], *halos[axis]) for axis in axes}
 
     for number, own in enumerate(passes):
-        shapes = own.shapes(arrays[name] for name in own.inputs)
+        shapes = own.shapes([arrays[name] for name in own.inputs], params)
         groups: dict[Labels, dict[str, Result]] = defaultdict(dict)
         for name, (dtype, labels) in own.outputs.items():
             if name in totals or name in wanted:

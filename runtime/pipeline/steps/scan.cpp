@@ -22,22 +22,6 @@ View lines_of(const View& terms, int position) {
                     {element_count(terms) / (length * width), length, width});
 }
 
-// The totals of short segments are scanned in the same way, and give each its start.
-void scan_on_cuda(Call& call, const View& lines) {
-  const int64_t segments = ceil_div(lines.shape[1], tuned::cuda::scan_segment);
-  View totals = lines;
-  if (segments > 1) {
-    totals = call.scratch(lines.type, {lines.shape[0], segments, lines.shape[2]});
-    call.launcher().run(kernels::SegmentTotals::find({.type = lines.type}),
-                        {.terms = buffer_of(lines),
-                         .output = Buffer(totals.data, totals.type, {{element_count(totals)}})});
-    scan_on_cuda(call, totals);
-  }
-  call.launcher().run(
-      kernels::ScanSegments::find({.type = lines.type}),
-      {.terms = buffer_of(lines), .totals = buffer_of(totals), .output = buffer_of(lines)});
-}
-
 // `image` is [planes, rows, columns]. `produce` is given each part just before it is summed.
 template <class Produce>
 void scan_on_cpu(const Launches& launches, const View& image, bool down, bool along,
@@ -76,6 +60,22 @@ void scan_on_cpu(const Launches& launches, const View& image, bool down, bool al
 }
 
 }  // namespace
+
+// The totals of short segments are scanned in the same way, and give each its start.
+void scan_on_cuda(Call& call, const View& lines) {
+  const int64_t segments = ceil_div(lines.shape[1], tuned::cuda::scan_segment);
+  View totals = lines;
+  if (segments > 1) {
+    totals = call.scratch(lines.type, {lines.shape[0], segments, lines.shape[2]});
+    call.launcher().run(kernels::SegmentTotals::find({.type = lines.type}),
+                        {.terms = buffer_of(lines),
+                         .output = Buffer(totals.data, totals.type, {{element_count(totals)}})});
+    scan_on_cuda(call, totals);
+  }
+  call.launcher().run(
+      kernels::ScanSegments::find({.type = lines.type}),
+      {.terms = buffer_of(lines), .totals = buffer_of(totals), .output = buffer_of(lines)});
+}
 
 void run_scan(Launches& launches) {
   const Step& step = launches.step;

@@ -1,0 +1,34 @@
+// Seeded programs, each around one construct for whole applications.
+#pragma once
+
+#include "halation/source.hpp"
+#include "tests/support/random.h"
+
+namespace halation::test {
+
+enum class Construct {
+  functions,
+  maths,
+  bits,
+  statistics,
+  ranks,
+  windows,
+  calls,
+  repeats,
+  scans,
+  coupled_scans,
+  lists,
+  bins,
+  labels
+};
+inline constexpr int construct_count = static_cast<int>(Construct::labels) + 1;
+
+// Its axes are among z, y, x and c.
+struct Application {
+  std::string source;
+  std::vector<compiler::Source> used = {};
+};
+
+Application random_application(Random& random, Construct construct);
+
+}  // namespace halation::test
