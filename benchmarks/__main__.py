@@ -69,9 +69,8 @@ def run_workload(
         for label, path in builds.items()
     }
     if work.built_in:
-        peers = {
-            "built-in": measure.halation(machine, Library(options.library), work.built_in, inputs)
-        }
+        label = "a constant" if work.built_in.text else "built-in"
+        peers = {label: measure.halation(machine, Library(options.library), work.built_in, inputs)}
     else:
         peers = machine.peers(row.name, inputs) if row and not options.no_peers else {}
     wrong = "; ".join(measure.mismatches(machine, work, contenders, peers))

@@ -31,7 +31,7 @@ def peers_of(machine: Machine, row: str, inputs: list[Array]) -> Peers:
         return count_peers(machine, native(), row, inputs)
     if row.startswith("pipe."):
         return pipe_peers(machine, row, inputs)
-    if row.startswith(("plan.", "spelling.")):
+    if row.startswith(("plan.", "spelling.", "language.")):
         return plan_peers(machine, row, inputs)
     if row.startswith("addmv."):
         return addmv_peers(machine, native(), inputs)

@@ -9,7 +9,7 @@ from .library import Array
 from .linalg.cuda import addmv_peers, gemm_peers
 from .machine import Contender, NativePeers, Peers
 from .pipeline.cuda import pipe_peers
-from .plan.cuda import plan_peers
+from .plan.cuda import application_peers, plan_peers
 from .reduce.cuda import grey, reduce_peers
 from .stencil.cuda import stencil_peers
 from .workload import Sizes
@@ -88,6 +88,8 @@ class Cuda:
             return pipe_peers(row, inputs)
         if row.startswith(("plan.", "spelling.")):
             return plan_peers(self._npp, row, inputs)
+        if row.startswith("language."):
+            return application_peers(self, lambda: self._counts, row, inputs)
         if row.startswith("addmv."):
             return addmv_peers(self.native, inputs)
         return gemm_peers(self.native, inputs)

@@ -3,6 +3,7 @@
 from .count.rows import COUNT_ROWS
 from .linalg.rows import LINALG_ROWS
 from .pipeline.rows import PIPE_ROWS
+from .plan.applications import APPLICATION_ROWS
 from .plan.rows import PLAN_ROWS
 from .plan.spellings import SPELLING_ROWS
 from .reduce.rows import REDUCE_ROWS
@@ -16,4 +17,5 @@ ROWS = [
     *PIPE_ROWS,
     *PLAN_ROWS,
     *SPELLING_ROWS,
+    *APPLICATION_ROWS,
 ]

@@ -26,7 +26,8 @@ using compiler::Value;
 class PlainStages {
  public:
   PlainStages(const std::string& text, int side, bool on_cuda)
-      : graph_(assume_axes(compiler::check(text), {compiler::Layout::Channels::planar})),
+      : graph_(assume_axes(compiler::check({{compiler::parse(text)}, {}}),
+                           {compiler::Layout::Channels::planar})),
         side_(side),
         on_cuda_(on_cuda) {
     graph_.on_cuda = true;  // whose general kernel copies no rows

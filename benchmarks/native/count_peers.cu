@@ -6,6 +6,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/sort.h>
@@ -37,6 +38,17 @@ struct SelectedAttribute {
     const float level = value[event];
     return column < side && row < side && level > area[(row * side) + column] ? bin : -1;
   }
+};
+
+struct IsBright {
+  const uint16_t* frame;
+  int level;
+  __device__ bool operator()(int index) const { return frame[index] > level; }
+};
+
+struct RowAndColumn {
+  int width;
+  __device__ longlong2 operator()(int index) const { return {index / width, index % width}; }
 };
 
 struct IsSelected {
@@ -117,6 +129,22 @@ void cub_select(const int* x, const int* y, const int* attribute, const float* v
   };
   select(nullptr);
   select(workspace(bytes));
+}
+
+// The host learns the length, as it does of a pipeline's list.
+void cub_where(const uint16_t* frame, int64_t height, int64_t width, int64_t level,
+               longlong2* points, int64_t* total) {
+  const auto to =
+      thrust::make_transform_output_iterator(points, RowAndColumn{static_cast<int>(width)});
+  size_t bytes = 0;
+  const auto select = [&](void* memory) {
+    cub::DeviceSelect::If(memory, bytes, thrust::counting_iterator<int>(0), to, total,
+                          height * width, IsBright{frame, static_cast<int>(level)});
+  };
+  select(nullptr);
+  select(workspace(bytes));
+  int64_t length = 0;
+  cudaMemcpy(&length, total, sizeof length, cudaMemcpyDeviceToHost);
 }
 
 // Only the attributes are copied and sorted. `counts` gets pairs of an attribute and its count.

@@ -1,6 +1,7 @@
 // A pipeline by its text, behind the two functions that a row needs.
 #include <map>
 #include <string>
+#include <vector>
 
 #include "halation/compiler.h"
 
@@ -26,7 +27,8 @@ HALATION_API halation_status halation_formula(const char* text, const halation_v
                                               const halation_view* const* outputs,
                                               const halation_execution* execution) {
   return with_compiled(text, [&](const halation_compiled* compiled) {
-    return halation_compiled_run(compiled, inputs, outputs, nullptr, execution);
+    std::vector<halation_view> found(halation_compiled_describe(compiled)->output_count);
+    return halation_compiled_run_lists(compiled, inputs, outputs, nullptr, execution, found.data());
   });
 }
 
@@ -36,7 +38,7 @@ HALATION_API halation_status halation_formula_workspace(const char* text,
                                                         const halation_execution* execution,
                                                         size_t* bytes) {
   return with_compiled(text, [&](const halation_compiled* compiled) {
-    return halation_compiled_workspace(compiled, inputs, outputs, execution, bytes);
+    return halation_compiled_workspace(compiled, inputs, outputs, nullptr, execution, bytes);
   });
 }
 

@@ -4,11 +4,11 @@ from functools import partial
 
 import cv2
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, signal
 
 from ..library import Array
 from ..machine import Contender, Machine, Peers
-from . import loops, rows
+from . import applications, loops, rows
 from .spellings import SPELLINGS, Spelling
 
 
@@ -94,8 +94,27 @@ def spelling_peers(machine: Machine, spelling: Spelling, inputs: list[Array]) ->
     return peers
 
 
+def application_peers(machine: Machine, name: str, inputs: list[Array]) -> Peers:
+    image = inputs[0]
+    if name == "recursive":
+        taps = np.float32([[1 - applications.DECAY, 0], [1, -applications.DECAY]])
+        smooth = partial(signal.lfilter, *taps)
+        return {"SciPy": lambda: smooth(smooth(image)[:, ::-1])[:, ::-1]}
+    if name == "list":
+        return {"NumPy": lambda: np.argwhere(image > applications.LEVEL)}
+    if name == "mean_by":
+        return {"SciPy": partial(ndimage.mean, *inputs, np.arange(256))}
+    out = machine.place(np.zeros(image.shape, np.int32))
+    return {
+        "SciPy": lambda: ndimage.label(image)[0],
+        "OpenCV": lambda: cv2.connectedComponents(image, out, 4)[1],
+    }
+
+
 def plan_peers(machine: Machine, row: str, inputs: list[Array]) -> Peers:
     family, name = row.split(".")
+    if family == "language":
+        return application_peers(machine, name, inputs)
     if family == "spelling":
         return spelling_peers(machine, SPELLINGS[name], inputs)
     if name == "acoustic":

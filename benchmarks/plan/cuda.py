@@ -5,14 +5,15 @@ from functools import partial
 from itertools import product
 
 import cupy
+import numpy as np
 import torch
-from cupyx.scipy import ndimage
+from cupyx.scipy import ndimage, signal
 from torch.nn.functional import avg_pool2d, conv2d, pad
 
 from ..library import Array
-from ..machine import NativePeers, Peers
+from ..machine import Machine, NativePeers, Peers
 from ..stencil.cuda import compiled
-from . import rows
+from . import applications, rows
 from .spellings import SPELLINGS
 
 
@@ -146,3 +147,23 @@ def plan_peers(npp: NativePeers, row: str, inputs: list[Array]) -> Peers:
     formulas = (gamma, softmax, stereo, nl_means, acoustic, lattice)
     form = next(each for each in formulas if each.__name__ == name)
     return {"torch.compile": partial(form, *inputs)}
+
+
+def application_peers(machine: Machine, native: Callable[[], NativePeers], row: str, inputs: list[Array]) -> Peers:
+    arrays = list(map(cupy.asarray, inputs))
+    image = arrays[0]
+    if row == "language.recursive":
+        taps = cupy.array([[1 - applications.DECAY, 0], [1, -applications.DECAY]], cupy.float32)
+        smooth = partial(signal.lfilter, *taps)
+        return {"CuPy": lambda: cupy.ascontiguousarray(smooth(smooth(image)[:, ::-1])[:, ::-1])}
+    if row == "language.mean_by":
+        return {"CuPy": partial(ndimage.mean, *arrays, cupy.arange(256))}
+    if row == "language.labels":
+        return {"CuPy": lambda: ndimage.label(image)[0]}
+    points = machine.place(np.zeros((applications.POINTS, 2), np.int64))
+    total = machine.place(np.zeros(1, np.int64))
+    arguments = [inputs[0], *image.shape, applications.LEVEL, points, total]
+    return {
+        "CUB": native().bind("cub_where", points, *arguments),
+        "CuPy": lambda: cupy.argwhere(image > applications.LEVEL),
+    }

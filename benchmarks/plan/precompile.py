@@ -8,15 +8,18 @@ import halation as hl
 
 from ..cpu import Cpu
 from ..library import Library
+from .applications import APPLICATION_ROWS
 from .rows import PLAN_ROWS
 from .spellings import SPELLING_ROWS
 
 if __name__ == "__main__":
     # Large enough to have the plans that the GPU's sizes have.
     sizes = replace(Cpu().sizes, frame_rows=500, frame_columns=600, cube_side=70, lattice_side=70)
-    for row in (*PLAN_ROWS, *SPELLING_ROWS):
+    for row in (*PLAN_ROWS, *SPELLING_ROWS, *APPLICATION_ROWS):
         assert callable(row.make)
         work = row.make(sizes, Library(Path(sys.argv[1])))
-        pipeline = hl.Pipeline(work.text)
-        shapes = [array.shape for array in work.inputs[: len(pipeline.inputs)]]
-        pipeline.compile(*shapes, device="cuda")
+        for own in (work, work.built_in):
+            if own and own.text:
+                pipeline = hl.Pipeline(own.text)
+                shapes = [array.shape for array in own.inputs[: len(pipeline.inputs)]]
+                pipeline.compile(*shapes, device="cuda")
