@@ -14,8 +14,9 @@ import halation.ndimage as ndi
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_guide():
-    outcome = doctest.testfile(str(ROOT / "docs/guide/python.md"), module_relative=False)
+@pytest.mark.parametrize("page", ["python.md", "applications.md"])
+def test_the_guide(page):
+    outcome = doctest.testfile(str(ROOT / "docs/guide" / page), module_relative=False)
     assert outcome.attempted > 0
     assert outcome.failed == 0
 
