@@ -36,8 +36,8 @@ typedef enum halation_program_op {
   HALATION_PROGRAM_MAXIMUM
 } halation_program_op;
 
-/* '#' pushes the value, 'e' the extent of that axis, and 'p' that param. '+', '-', '*', '/', '%', and '<' and '>'
- * for the smaller and the larger, replace two numbers by one. */
+/* '#' pushes the value, 'e' the extent of that axis, and 'p' that param. '+', '-', '*', '/', '%',
+ * and '<' and '>' for the smaller and the larger, replace two numbers by one. */
 typedef struct halation_program_term {
   int32_t operation;
   int64_t value;
@@ -113,7 +113,7 @@ typedef struct halation_program_param {
   int32_t type;
   int32_t sizes;                 /* whether an extent is made of it */
   HALATION_LIST(uint64_t) range; /* nothing, or its least and its most, as elements of its type */
-  HALATION_LIST(int32_t) fills; /* the arrays of integers whose border it is */
+  HALATION_LIST(int32_t) fills;  /* the arrays of integers whose border it is */
 } halation_program_param;
 
 struct halation_pipeline {

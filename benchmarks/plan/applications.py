@@ -57,7 +57,7 @@ def mean_by(sizes: Sizes, _build: Library) -> Workload:
 
 
 def labels(sizes: Sizes, _build: Library) -> Workload:
-    """Blobs with ragged edges. The peers number them as Halation must, so they are the reference."""
+    """Ragged blobs. The peers number them as Halation must, so they are the reference."""
     mask = (scene(sizes) > 160).astype(np.uint8)
     return formula(LABELS, [mask], mask.astype(np.int32), {}, 0)
 

@@ -97,7 +97,7 @@ def spelling_peers(machine: Machine, spelling: Spelling, inputs: list[Array]) ->
 def application_peers(machine: Machine, name: str, inputs: list[Array]) -> Peers:
     image = inputs[0]
     if name == "recursive":
-        taps = np.float32([[1 - applications.DECAY, 0], [1, -applications.DECAY]])
+        taps = np.array([[1 - applications.DECAY, 0], [1, -applications.DECAY]], np.float32)
         smooth = partial(signal.lfilter, *taps)
         return {"SciPy": lambda: smooth(smooth(image)[:, ::-1])[:, ::-1]}
     if name == "list":

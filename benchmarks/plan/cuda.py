@@ -149,7 +149,9 @@ def plan_peers(npp: NativePeers, row: str, inputs: list[Array]) -> Peers:
     return {"torch.compile": partial(form, *inputs)}
 
 
-def application_peers(machine: Machine, native: Callable[[], NativePeers], row: str, inputs: list[Array]) -> Peers:
+def application_peers(
+    machine: Machine, native: Callable[[], NativePeers], row: str, inputs: list[Array]
+) -> Peers:
     arrays = list(map(cupy.asarray, inputs))
     image = arrays[0]
     if row == "language.recursive":

@@ -43,9 +43,9 @@ Limbs shifted(Graph& graph, bool is_left, const Limbs& a, const Typed& given, Sp
   const Range own = intersection(allowed, bounds(given.limbs));
   const Limbs asked = own.size() > 0 ? refusing_outside(graph, given, own).limbs : given.limbs;
   // Any more shifts every bit out, or is past the limit.
-  const auto most = static_cast<Wide>(is_left        ? limits::integer_bits
-                                      : a.size() > 1 ? a.size() * limb_bits
-                                                     : word_counts.high);
+  const auto most = is_left        ? Wide{limits::integer_bits}
+                    : a.size() > 1 ? Wide{limb_bits} * std::ssize(a)
+                                   : word_counts.high;
   const Value count = integers.clamped(asked, {0, most})[0];
   // A constant is a factor, which the planner's sums and indices can see through.
   if (a.size() == 1 && !count->is_constant() && word_counts.contains(count->range)) {

@@ -77,7 +77,7 @@ Arguments FileChecker::arguments_of(const Syntax& formula, const File& callee,
       arguments.numbers.emplace(own, Given{Formulas(scope_, region).value(value), value.span});
       continue;
     }
-    const std::vector<int> arrays = arrays_of(value, stage + '/' + own);
+    const std::vector<int> arrays = arrays_of(value, text_of(stage, '/', own));
     if (arrays.size() > 1)
       reject(value.span, "this gives ", arrays.size(), " arrays; name them on a line of their own");
     arguments.arrays[own] = {arrays[0], value.span};

@@ -207,6 +207,7 @@ Typed Formulas::called(const Syntax& syntax) {
   if (name == "where" && syntax.parts.size() != 3)
     reject(syntax.span, "a list is a stage; write points[n, k] = where(y, x: test) limit 1000");
   std::vector<std::string> own;
+  own.reserve(scope_->functions.size() + scope_->pipelines.size());
   for (const auto& function : scope_->functions) own.push_back(function.first);
   for (const auto& pipeline : scope_->pipelines) own.push_back(pipeline.first);
   reject(syntax.span, "there is no function '", name, "'",

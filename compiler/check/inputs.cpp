@@ -49,9 +49,9 @@ void FileChecker::take_given() {
       reject(name.span, "the pipeline has no ", given.value ? "const '" : "input '", name.text, "'",
              suggestion(name.text, known));
     }
-    if (given.value) {
-      arguments_.numbers.insert_or_assign(
-          name.text, Given{Formulas(scope_).value(*given.value), given.value->span});
+    if (const std::optional<Syntax> value = given.value) {
+      arguments_.numbers.insert_or_assign(name.text,
+                                          Given{Formulas(scope_).value(*value), value->span});
     } else {
       given_inputs_[name.text] = &given;
     }
@@ -117,6 +117,7 @@ void FileChecker::bind_input(const Declaration& declaration) {
   const Syntax& name = declaration.name;
   int id = arguments_.arrays.at(name.text).first;
   std::vector<int> axes;
+  axes.reserve(declaration.axes.size());
   for (const Syntax& axis : declaration.axes)
     axes.push_back(axes_.match(axis, graph_.arrays[id].axes.at(axes.size())));
   const std::optional<halation_type> type = declared_type(scope_, declaration);

@@ -1,5 +1,7 @@
 #include "compiler/check/numbers.h"
 
+#include <cmath>
+
 #include "compiler/check/formulas.h"
 #include "contract/elements.h"
 

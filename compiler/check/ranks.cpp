@@ -1,5 +1,7 @@
 // Medians and percentiles, as NumPy's: between two ranks, they lie on the line from one to the
 // next.
+#include <cmath>
+
 #include "compiler/check/formulas.h"
 #include "compiler/check/numbers.h"
 #include "compiler/ir/rewrite.h"

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "compiler/ir/cost.h"
+#include "compiler/planner/layout.h"
+#include "compiler/planner/params.h"
 #include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
@@ -55,6 +57,16 @@ double seconds_of(const std::vector<KernelJob>& jobs) {
   return std::max(total / tuned::cores, longest);
 }
 
+std::vector<Plan> plans_for(const Program& program, Layout layout, const std::vector<Isa>& isas) {
+  std::vector<Plan> plans;
+  for (const bool on_cuda : {false, true}) {
+    layout.on_cuda = on_cuda;
+    if (std::ranges::any_of(isas, [&](Isa isa) { return (isa == Isa::cuda) == on_cuda; }))
+      plans.push_back(program.plan(layout));
+  }
+  return plans;
+}
+
 }  // namespace
 
 std::vector<KernelJob> Plans::jobs(const std::string& name, const std::vector<Isa>& isas) const {
@@ -67,20 +79,11 @@ std::vector<KernelJob> Plans::jobs(const std::string& name, const std::vector<Is
 
 Plans plans_within_budget(const Program& program, const std::vector<Layout>& layouts,
                           const std::vector<Isa>& isas) {
-  const auto plans_for = [&](Layout layout) {
-    std::vector<Plan> plans;
-    for (const bool on_cuda : {false, true}) {
-      layout.on_cuda = on_cuda;
-      if (std::ranges::any_of(isas, [&](Isa isa) { return (isa == Isa::cuda) == on_cuda; }))
-        plans.push_back(program.plan(layout));
-    }
-    return plans;
-  };
-  Plans last{plans_for(layouts.back())};
+  Plans last{plans_for(program, layouts.back(), isas)};
   if (seconds_of(last.jobs("", isas)) * static_cast<double>(layouts.size()) <= tuned::max_seconds) {
     Plans plans;
     for (size_t layout = 0; layout + 1 < layouts.size(); ++layout)
-      std::ranges::move(plans_for(layouts[layout]), std::back_inserter(plans.all));
+      std::ranges::move(plans_for(program, layouts[layout], isas), std::back_inserter(plans.all));
     std::ranges::copy(last.all, std::back_inserter(plans.all));
     if (seconds_of(plans.jobs("", isas)) <= tuned::max_seconds) return plans;
   }
@@ -97,6 +100,24 @@ Plans plans_within_budget(const Program& program, const std::vector<Layout>& lay
                tuned::max_seconds, " is the limit: there are ", jobs.size(),
                " kernels, of which that of '", array.stage_name(),
                "' is the longest; split the file, or use smaller medians and windows")});
+}
+
+Plans library_plans(const Program& program, const std::vector<Isa>& isas) {
+  const std::vector<Layout> layouts = library_layouts(program.graph);
+  Plans plans = plans_within_budget(program, layouts, isas);
+  if (plans.is_frugal) return plans;
+  for (const auto& values : likely_window_sizes(program.graph)) {
+    Plans more;
+    for (Layout layout : layouts) {
+      layout.params = values;
+      std::ranges::move(plans_for(program, layout, isas), std::back_inserter(more.all));
+    }
+    if (seconds_of(plans.jobs("", isas)) + seconds_of(more.jobs("", isas)) > tuned::window_seconds)
+      break;
+    std::ranges::move(plans.all, std::back_inserter(more.all));
+    plans = std::move(more);
+  }
+  return plans;
 }
 
 }  // namespace halation::compiler

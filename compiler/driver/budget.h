@@ -20,4 +20,8 @@ struct Plans {
 Plans plans_within_budget(const Program& program, const std::vector<Layout>& layouts,
                           const std::vector<Isa>& isas);
 
+// Those of a library's layouts. Where params size windows, plans for their likeliest values come
+// first, as many as a part of the budget allows.
+Plans library_plans(const Program& program, const std::vector<Isa>& isas);
+
 }  // namespace halation::compiler

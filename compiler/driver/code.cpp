@@ -22,7 +22,8 @@ std::map<std::string, std::string> runtime_names() {
 Image compile(const Program& program, const std::vector<Layout>& layouts, Isa isa,
               const Limits& limits) {
   const TemporaryDirectory work;
-  Compiled compiled = compile_objects(program, "loaded", layouts, {isa}, work, false, limits);
+  const Plans plans = plans_within_budget(program, layouts, {isa});
+  Compiled compiled = compile_objects(program, "loaded", plans, {isa}, work, false, limits);
   for (std::string& object : compiled.objects) object = read_file(object);
   return link(std::move(compiled.plans), compiled.objects, runtime_names());
 }

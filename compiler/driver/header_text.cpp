@@ -1,5 +1,6 @@
 #include "compiler/driver/header_text.h"
 
+#include <algorithm>
 #include <cmath>
 #include <regex>
 

@@ -6,7 +6,6 @@
 #include "compiler/driver/header_text.h"
 #include "compiler/driver/installation.h"
 #include "compiler/driver/objects.h"
-#include "compiler/planner/layout.h"
 
 namespace halation::compiler {
 namespace {
@@ -97,7 +96,7 @@ void write_library(const Program& program, const LibraryOptions& options) {
   require_own(options.folder / notices, "== Halation ==");
   require_usable_names(options.name, program.graph, work, options.limits);
   if (options.with_runtime) fs::copy_file(support_file("libruntime.a"), work.path() / archive);
-  pack(compile_objects(program, options.name, library_layouts(program.graph), isas, work,
+  pack(compile_objects(program, options.name, library_plans(program, isas), isas, work,
                        options.listings, options.limits),
        symbol, work.path() / archive, work, options.limits);
   write_file(work.path() / header, header_text(options.name, program.graph));

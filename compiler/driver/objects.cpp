@@ -4,16 +4,14 @@
 
 #include <algorithm>
 
-#include "compiler/driver/budget.h"
 #include "compiler/driver/installation.h"
 #include "compiler/driver/request.h"
 
 namespace halation::compiler {
 
-Compiled compile_objects(const Program& program, const std::string& name,
-                         const std::vector<Layout>& layouts, const std::vector<Isa>& isas,
-                         const TemporaryDirectory& folder, bool listings, const Limits& limits) {
-  const Plans planned = plans_within_budget(program, layouts, isas);
+Compiled compile_objects(const Program& program, const std::string& name, const Plans& planned,
+                         const std::vector<Isa>& isas, const TemporaryDirectory& folder,
+                         bool listings, const Limits& limits) {
   const std::vector<Plan>& plans = planned.all;
   const std::vector<KernelJob> jobs = planned.jobs(name, isas);
   write_sources(program, folder.path());

@@ -1,6 +1,7 @@
 // From plans to object files.
 #pragma once
 
+#include "compiler/driver/budget.h"
 #include "compiler/driver/plan_image.h"
 #include "compiler/driver/processes.h"
 #include "compiler/driver/program.h"
@@ -13,8 +14,8 @@ struct Compiled {
   std::vector<std::string> objects;
 };
 
-Compiled compile_objects(const Program& program, const std::string& name,
-                         const std::vector<Layout>& layouts, const std::vector<Isa>& isas,
-                         const TemporaryDirectory& folder, bool listings, const Limits& limits);
+Compiled compile_objects(const Program& program, const std::string& name, const Plans& planned,
+                         const std::vector<Isa>& isas, const TemporaryDirectory& folder,
+                         bool listings, const Limits& limits);
 
 }  // namespace halation::compiler

@@ -1,6 +1,9 @@
 #include "compiler/planner/params.h"
 
+#include <algorithm>
+
 #include "compiler/ir/rewrite.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 
@@ -37,6 +40,26 @@ void assume_params(PlannedGraph& graph, const Layout& layout) {
     }
     return graph.make(window);
   });
+}
+
+std::vector<std::map<int, int64_t>> likely_window_sizes(const Graph& graph) {
+  const std::set<int> params = graph.sizing_params(true);
+  std::map<int, int64_t> defaults;
+  for (const int id : params) {
+    if (const Value initial = graph.params[id].initial)
+      defaults[id] = static_cast<int64_t>(initial->range.low);
+  }
+  std::vector<std::map<int, int64_t>> all;
+  if (!params.empty() && defaults.size() == params.size()) all.push_back(defaults);
+  if (params.size() != 1) return all;
+  const Range range = graph.params[*params.begin()].range;
+  const Wide first = std::max<Wide>(range.low, 1);
+  const Wide last = std::min(range.high, first + tuning::pipeline::compiling::window_sizes - 1);
+  for (Wide value = first; value <= last; ++value) {
+    const std::map<int, int64_t> own{{*params.begin(), static_cast<int64_t>(value)}};
+    if (own != defaults) all.push_back(own);
+  }
+  return all;
 }
 
 }  // namespace halation::compiler

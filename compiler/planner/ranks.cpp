@@ -31,7 +31,7 @@ class Ranker {
   Value by_network() {
     const Range count = points(graph_, bound_);
     // A footprint leaves out some of its rectangle's points.
-    if (count.size() > 1 || count.high > 4 * limits::sorted_window) return nullptr;
+    if (count.size() > 1 || count.high > Wide{4} * limits::sorted_window) return nullptr;
     std::vector<Value> terms;
     for_each_point(graph_, bound_, [&](const Replacements& point) {
       if (const Value own = replaced(graph_, term_, point); own != highest_) terms.push_back(own);

@@ -82,6 +82,21 @@ Expr real_result(Value node, const Expr& a, const Expr& b) {
   }
 }
 
+// A CPU divides vectors of floats, and only single integers. With a digit to spare, no rounding
+// takes a quotient past a whole number. Undefined where the numbers are too wide.
+Expr divided_as_floats(Value node, const Expr& a, const Expr& b) {
+  const Span dividend = node->operands[0]->range, divisor = node->operands[1]->range;
+  const Span both = hull(dividend, divisor), words{INT32_MIN, INT32_MAX};
+  if (!words.contains(both) || (dividend.low == INT32_MIN && divisor.low < 0)) return {};
+  const Type real = Float(Span{-(1 << 23), 1 << 23}.contains(both) ? 32 : 64);
+  const Expr whole = cast<int32_t>(a), by = cast<int32_t>(b);
+  const Expr quotient =
+      cast<int32_t>(floor(cast(real, whole) / cast(real, select(by == 0, 1, by))));
+  const Expr rest = cast<uint32_t>(whole) - cast<uint32_t>(quotient) * cast<uint32_t>(by);
+  const Expr result = node->op == Op::modulo ? cast<int32_t>(rest) : quotient;
+  return divisor.contains({0, 0}) ? select(by == 0, 0, result) : result;
+}
+
 Expr quotient_or_remainder(Value node, const Expr& a, const Expr& b) {
   const Span divisor = node->operands[1]->range;
   const bool is_remainder = node->op == Op::modulo;
@@ -254,7 +269,10 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
   } else if (node->op == Op::abs) {
     result = magnitude(first, number, on_cuda);
   } else {
-    result = integer_result(node, a, b, min_bits);
+    const bool divides_data = (node->op == Op::floor_divide || node->op == Op::modulo) &&
+                              node->reads && !node->operands[1]->is_constant();
+    if (divides_data && !on_cuda) result = divided_as_floats(node, a, b);
+    if (!result.defined()) result = integer_result(node, a, b, min_bits);
   }
   return result.type().is_bool() ? result : cast(own, result);
 }

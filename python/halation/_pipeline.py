@@ -54,7 +54,9 @@ class Blanks(NamedTuple):
 def constant_text(name: str, value: Any) -> str:
     if not isinstance(value, numbers.Real):
         raise TypeError(f"const {name} is a real number, not {value!r}")
-    return f"const {name} = {int(value) if isinstance(value, numbers.Integral) else float(value)!r}\n"
+    return (
+        f"const {name} = {int(value) if isinstance(value, numbers.Integral) else float(value)!r}\n"
+    )
 
 
 def param_bits(name: str, dtype: str, value: Any) -> int:
@@ -342,7 +344,9 @@ class Pipeline:
             if name in own.lists:
                 raise ValueError(f"output {name} is a list, whose length only the call finds")
             others = [target for target in targets.values() if target is not None]
-            targets[name] = checked_output(library, out, own.shapes(inputs, params)[name], inputs, others)
+            targets[name] = checked_output(
+                library, out, own.shapes(inputs, params)[name], inputs, others
+            )
             if (dtype := library.type_of(targets[name])) != own.outputs[name][0]:
                 raise TypeError(
                     f"output {name} is {own.outputs[name][0]}, and its array is {dtype}"
@@ -350,14 +354,11 @@ class Pipeline:
         if library.is_lazy:
             from ._dask.pipelines import lazy_outputs
 
-            return _results(
-                tuple(wanted), lazy_outputs(sources, inputs, params, list(wanted))
-            )
+            return _results(tuple(wanted), lazy_outputs(sources, inputs, params, list(wanted)))
         like = (inputs or outs or [None])[0]
         results = library.call(like, own.run, library, inputs, params, targets)
         pairs = zip(results, wanted.values(), strict=True)
         return _results(tuple(wanted), [delivered(library, result, out) for result, out in pairs])
-
 
 
 def load(path: str | os.PathLike[str], schedule: str | os.PathLike[str] | None = None) -> Pipeline:
@@ -373,7 +374,5 @@ def load(path: str | os.PathLike[str], schedule: str | os.PathLike[str] | None =
     source = read(Path(path))
     choices = Path(path).with_suffix(".schedule") if schedule is None else Path(schedule)
     pipeline = Pipeline.__new__(Pipeline)
-    pipeline._open(
-        Sources(source, read(choices) if schedule or choices.exists() else ("", b""))
-    )
+    pipeline._open(Sources(source, read(choices) if schedule or choices.exists() else ("", b"")))
     return pipeline

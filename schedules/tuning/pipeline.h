@@ -94,6 +94,9 @@ inline constexpr double cpu_kernel = 0.04, cuda_kernel = 0.11, buffer = 0.02,
                         pair_of_buffers = 0.003;
 inline constexpr double operation = 0.0005, pair_of_names = 1.35e-7;
 inline constexpr double cores = 2, max_seconds = 45;
+// A library has plans for so many values of a window's param, while it takes at most so long.
+inline constexpr int window_sizes = 16;
+inline constexpr double window_seconds = 20;
 
 }  // namespace compiling
 

@@ -251,8 +251,8 @@ TEST_CASE("No new word is reserved", "[language]") {
 TEST_CASE("An error inside a call shows both places", "[language]") {
   const auto error_in = [](const std::string& callee, const std::string& call) -> std::string {
     try {
-      compiler::Program({"t.pipe", with_inputs("use \"f.pipe\"\noutput " + call)}, {},
-                        {.used = compiler::Sources{{"f.pipe", callee}}});
+      const compiler::Program program({"t.pipe", with_inputs("use \"f.pipe\"\noutput " + call)}, {},
+                                      {.used = compiler::Sources{{"f.pipe", callee}}});
       return "";
     } catch (const compiler::SourceError& error) {
       return error.what();

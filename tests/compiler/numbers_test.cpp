@@ -154,6 +154,30 @@ TEST_CASE("A quotient by more than its dividend can reach is 0 or -1", "[pipelin
                   {line_of(-3), line_of(5)}, {all(-1), all(0), all(-1), all(-19689)});
 }
 
+TEST_CASE("Data divides data exactly, next to each multiple and at the ends", "[pipeline]") {
+  const auto [type, bits] = GENERATE(std::pair("i16", 15), std::pair("i32", 31));
+  const compiler::Program program(
+      {"t.pipe", compiler::text_of("input a[x]: ", type, "\ninput b[x]: ", type, R"(
+      output quotient[x] = a[x] // b[x]
+      output rest[x] = a[x] % b[x]
+      output positive[x] = a[x] // max(b[x], 0)
+      output wider[x] = (256 * a[x] + x % 256) // b[x]
+      output rounded[x]: i32 = max(a[x], -2147483647) / b[x])")});
+  const halation_pipeline* const pipeline = compiled(program, {});
+  if (only_compiles()) return;
+  const int64_t top = (int64_t{1} << bits) - 1;
+  Numbers dividends, divisors;
+  for (const int64_t by : {int64_t{0}, int64_t{1}, int64_t{3}, int64_t{7}, top / 5, top}) {
+    const int64_t multiple = by == 0 ? 5 : top / by * by;
+    for (const int64_t number : {multiple, multiple - 1, -multiple, -multiple - 1, -top - 1, top}) {
+      dividends.insert(dividends.end(), 2, static_cast<Number>(number));
+      divisors.insert(divisors.end(), {static_cast<Number>(by), static_cast<Number>(-by)});
+    }
+  }
+  const Shape shape{std::ssize(dividends)};
+  require_agreement(pipeline, program, {{shape, dividends}, {shape, divisors}});
+}
+
 TEST_CASE("A param that is a border must be a value of the array's type", "[pipeline]") {
   const compiler::Program program({"t.pipe", R"(param fill: f32 = 7
                                                 input a[x]: u8 border constant(fill)

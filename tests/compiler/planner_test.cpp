@@ -1,6 +1,7 @@
 // The planner's passes, each alone, and its .schedule files.
 #include <algorithm>
 
+#include "compiler/driver/budget.h"
 #include "compiler/planner/explain.h"
 #include "compiler/planner/hoist.h"
 #include "compiler/planner/rewrites/rewrites.h"
@@ -108,6 +109,19 @@ TEST_CASE("Only a short last axis that is never shifted is taken for channels", 
   CHECK(library_layouts(example("unsharp").graph).size() == 4);
   CHECK(library_layouts(example("edges").graph).size() == 3);
   CHECK(library_layouts(example("wave3d").graph).size() == 1);
+}
+
+TEST_CASE("A library has plans for a window's likeliest sizes, before one for any", "[language]") {
+  const compiler::Program program({"t.pipe", R"(input a[y, x]: u8
+                                      param r: i32 in 0..64 = 40
+                                      output o[y, x] = max(j in -r..r, i in -r..r: a[y + j, x + i]))"});
+  const compiler::Plans plans = library_plans(program, {compiler::Isa::baseline});
+  std::set<int64_t> sizes;
+  for (const compiler::Plan& plan : plans.all) {
+    for (const auto& param : plan.layout.params) sizes.insert(param.second);
+  }
+  CHECK(std::ranges::includes(sizes, std::set<int64_t>{1, 2, 16, 40}));
+  CHECK(plans.all.back().layout.params.empty());
 }
 
 TEST_CASE("A row is one run of elements only where channels never meet", "[language]") {

@@ -73,7 +73,9 @@ def test_each_bin_of_floats_keeps_its_own_digits(place):
         assert_allclose(means, [*(values[keys == key].mean() for key in range(7)), np.nan], 1e-12)
     assert_array_equal(least, [values[keys == key].min(initial=np.inf) for key in range(8)])
     with hl.threads(1):
-        assert place.get(bins(place.put(values), place.put(keys)).means).tobytes() == means.tobytes()
+        assert (
+            place.get(bins(place.put(values), place.put(keys)).means).tobytes() == means.tobytes()
+        )
 
 
 @pytest.mark.parametrize("frames", [4, 130])
@@ -103,7 +105,9 @@ def test_the_functions_are_within_16_roundings():
         expected += [np.hypot(wide, after), np.arctan2(wide, after)]
         for name, own, right in zip(found._fields, found, expected, strict=True):
             assert_allclose(own, np.float32(right), 16 * 2.0**-24, 2.0**-126, err_msg=name)
-    assert hl.Pipeline("input a[x]: f32\noutput o[x] = log2(a[x])")(2.0 ** np.arange(-9, 9)).tolist() == [*range(-9, 9)]
+    assert hl.Pipeline("input a[x]: f32\noutput o[x] = log2(a[x])")(
+        2.0 ** np.arange(-9, 9)
+    ).tolist() == [*range(-9, 9)]
 
 
 def test_a_file_with_its_callees_outlives_them(tmp_path):

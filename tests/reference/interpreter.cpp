@@ -107,7 +107,7 @@ class Interpreter {
     const auto interior = std::ranges::find(array.borders, "interior", &Border::mode);
     const Index shape = shape_of(array.axes);
     arrays_.back().resize(
-        std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies()));
+        std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies()));
     const auto element = [&] {
       size_t offset = 0;
       for (const int axis : array.axes) offset = (offset * extent(axis)) + places_[axis];

@@ -125,6 +125,9 @@ class Writer {
         "argmax(i in -r..2: a[y, x + i])|max(j in 0..r, i in -j..j: a[y + j, x + i])|"
         "median(i in -r..r: u8(a[y, x + i]))|sum(i in 0..u8(a[y, x]) % 4: a[y, x + i])>");
     line("output q[y, u] = a[y, u * extent(x) // width]");
+    line(
+        "output g[y, x] = sum(j in <-r|0>..r, i in -r..r: <exp(-i * i / 9) * exp(-j * j / 9)|"
+        "cos(i + 2 * j)|sqrt(i * i + j * j + r)> * a[y + j, x + i])");
   }
 
   void add_calls() {

@@ -3,13 +3,15 @@
 //   sum(j in -r..r, i in -r..r: w(j) * w(i) * a[y + j, x + i])
 //
 // gains a stage of the sums along y, and becomes a sum of those along x. The term is one read, or
-// one read times factors that each have one variable.
+// one read times factors that each have one variable. Costly weights become a stage too.
 #include <algorithm>
 #include <utility>
 
+#include "compiler/ir/cost.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/planner/rewrites/rewrites.h"
 #include "compiler/planner/rewrites/stages.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 namespace {
@@ -18,6 +20,26 @@ void add_factors(Value value, std::vector<Value>& factors) {
   constexpr size_t most = 16;
   if (value->op != Op::multiply || factors.size() >= most) return factors.push_back(value);
   for (const Value operand : value->operands) add_factors(operand, factors);
+}
+
+// The term, with each costly part that is the same in every window read from a stage.
+Value with_weights(PlannedGraph& graph, const Array& parent, Value term) {
+  namespace tuned = tuning::pipeline::rewrites;
+  return rewritten_from_top(graph, term, [&](Value node) -> Value {
+    Wide entries = 1;
+    for (const int variable : node->variables) {
+      if (!graph.is_range(variable)) return nullptr;
+      entries *= graph.variables[variable].range.size();
+      if (entries > tuned::max_weights) return nullptr;
+    }
+    if (node->reads || node->is_integer()) return nullptr;
+    if (node->variables.empty() || cost_of(graph, {node}).work < tuned::min_stage_work) return node;
+    const Value read = staged(graph, parent, "weights", node);
+    if (read == nullptr) return node;
+    graph.kept_in_memory.insert(read->array());
+    note(graph, parent, "its weights are computed once in a call");
+    return read;
+  });
 }
 
 // The window without its first variable, or null.
@@ -78,12 +100,13 @@ Value peeled(PlannedGraph& graph, const Array& parent, Value window) {
 }  // namespace
 
 void separate_open_windows(PlannedGraph& graph) {
-  rewrite_reductions(graph, [&](const Array& parent, Value window) {
+  const auto is_open = [&](Value window) {
     const auto is_range = [&](int variable) { return graph.is_range(variable); };
-    if (is_window(graph, window) || !std::ranges::all_of(window->bound(), is_range) ||
-        window->operands.size() > 1 || window->reduction().op == Op::multiply) {
-      return window;
-    }
+    return !is_window(graph, window) && std::ranges::all_of(window->bound(), is_range) &&
+           window->operands.size() == 1 && window->reduction().op != Op::multiply;
+  };
+  rewrite_reductions(graph, [&](const Array& parent, Value window) {
+    if (!is_open(window)) return window;
     while (window->op == Op::reduce && window->bound().size() > 1) {
       const Value rest = peeled(graph, parent, window);
       if (rest == nullptr) break;
@@ -91,6 +114,12 @@ void separate_open_windows(PlannedGraph& graph) {
       window = rest;
     }
     return window;
+  });
+  rewrite_reductions(graph, [&](const Array& parent, Value window) {
+    if (!is_open(window)) return window;
+    Node weighted = *window;
+    weighted.operands = {with_weights(graph, parent, window->operands[0])};
+    return graph.make(weighted);
   });
 }
 
