@@ -36,15 +36,15 @@ double seconds_of(const KernelJob& job) {
                             : job.variant == Variant::unaligned_interior ? step.tiling.unaligned
                                                                          : TileSize{1, 1};
   const auto buffers = static_cast<double>(fused.buffers.size());
-  double seconds = (job.isa == Isa::cuda ? tuned::cuda_kernel : tuned::cpu_kernel) +
-                   (tuned::buffer * buffers) + (tuned::pair_of_buffers * buffers * buffers);
+  double seconds =
+      tuned::kernel + (tuned::buffer * buffers) + (tuned::pair_of_buffers * buffers * buffers);
   for (int buffer = 0; buffer < std::ssize(fused.buffers); ++buffer) {
     const std::vector<Value> formulas = fused.formulas(buffer);
     seconds += tuned::operation * cost_of(job.plan->graph, formulas).code *
                std::sqrt(unrolled.columns * unrolled.rows);
     seconds += tuned::pair_of_names * std::pow(named_values(formulas), 2);
   }
-  return seconds;
+  return job.isa == Isa::cuda ? seconds * tuned::cuda_factor : seconds;
 }
 
 double seconds_of(const std::vector<KernelJob>& jobs) {

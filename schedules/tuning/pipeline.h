@@ -90,13 +90,13 @@ inline constexpr long max_merged_sums = 12;
 // large program gets all its kernels.
 namespace compiling {
 
-inline constexpr double cpu_kernel = 0.04, cuda_kernel = 0.11, buffer = 0.02,
-                        pair_of_buffers = 0.003;
-inline constexpr double operation = 0.0005, pair_of_names = 1.35e-7;
+inline constexpr double kernel = 0.08, buffer = 0.035, pair_of_buffers = 0.005;
+inline constexpr double operation = 0.0009, pair_of_names = 2.4e-7;
+inline constexpr double cuda_factor = 2.2;
 inline constexpr double cores = 2, max_seconds = 45;
 // A library has plans for so many values of a window's param, while it takes at most so long.
 inline constexpr int window_sizes = 16;
-inline constexpr double window_seconds = 20;
+inline constexpr double window_seconds = 30;
 
 }  // namespace compiling
 

@@ -143,7 +143,7 @@ application() {
 use "my parts/grow.pipe"
 use pyr_down
 input frame[y, x]
-param r: i32 in 0..9 = 0
+param r: i32 in 0..2 = 0
 const level = 0
 half[v, u] = pyr_down(frame)
 grown = grow(half, r)
