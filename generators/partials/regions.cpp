@@ -20,14 +20,16 @@ Expr parent_of(const Marks& marks, const Expr& index) {
 void over_pairs(const Marks& marks, RegionPass pass, Regions& r) {
   RDom& at = r.pairs = RDom(0, earlier, 0, marks.mask.width(), "pairs");
   const Expr across = at.x % 3 - 1, down = at.x / 3 % 3 - 1, deep = at.x / 9 - 1;
-  const Expr own = cast<uint32_t>(at.y), width = cast<uint32_t>(marks.width);
+  // Halide takes the bounds of a condition's reads from whole blocks.
+  const Expr element = min(at.y, marks.mask.width() - 1);
+  const Expr own = cast<uint32_t>(element), width = cast<uint32_t>(marks.width);
   const Expr x = cast<int32_t>(own % width) + across;
   const Expr y = cast<int32_t>(own / width % cast<uint32_t>(marks.height)) + down;
-  const Expr index = at.y + across + (down + deep * marks.height) * marks.width;
+  const Expr index = element + across + (down + deep * marks.height) * marks.width;
   const Expr other = clamp(index, 0, marks.mask.width() - 1);
-  const Expr first = parent_of(marks, at.y), second = parent_of(marks, other);
+  const Expr first = parent_of(marks, element), second = parent_of(marks, other);
   at.where(((marks.neighbours >> at.x) & 1) != 0);
-  at.where(marks.mask(at.y) != 0 && marks.mask(other) != 0 && index >= 0 && x >= 0 &&
+  at.where(marks.mask(element) != 0 && marks.mask(other) != 0 && index >= 0 && x >= 0 &&
            x < marks.width && y >= 0 && y < marks.height && first != second);
   r.output(r.element) = undef<int32_t>();
   r.collides = pass == RegionPass::hook;

@@ -57,7 +57,8 @@ Expr real_result(Value node, const Expr& a, const Expr& b) {
   switch (node->op) {
     case Op::subtract: return a - b;
     case Op::divide: return a / b;
-    case Op::abs: return abs(a);
+    // On CUDA, Halide's own keeps the sign of -0.
+    case Op::abs: return reinterpret(a.type(), magnitude_bits(a));
     case Op::less: return a < b;
     // Even a strict <= holds for NaN.
     case Op::less_equal: return a < b || a == b;

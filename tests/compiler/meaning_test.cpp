@@ -27,6 +27,8 @@ TEST_CASE("Formulas have their documented values", "[pipeline]") {
       {"output o[x]: i8 = a[x] * 4 - 200", {-128, -120, -80, -36}},
       {"output o[x]: u8 = (a[x] - 20) / (x - x)", {0, 0, 255, 255}},
       {"output o[x] = -a[x] // 7", {-2, -3, -5, -6}},
+      {"output o[x] = 1 / abs(-0.0 * a[x]) > 0", {1, 1, 1, 1}},
+      {"output o[v] = sum(x: -0.0 * a[x]) by x bins 2", {0, 0}},
       {"output o[x] = a[x] % -7", {-4, -1, -5, -1}},
       {"output o[x] = 2 + 3 * x - extent(x)", {-2, 1, 4, 7}},
       {"output o[x] = not a[x] > 10 or x == 2 and a[x] != 0", {1, 0, 1, 0}},

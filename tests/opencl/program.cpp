@@ -87,8 +87,13 @@ bool can_run_code() {
 
 std::optional<Code> compile(const char* source) {
   // PoCL has no type for halves. Without CUDA the kernels only take their bits apart.
-  const std::string mended =
+  std::string mended =
       std::regex_replace(source, std::regex(R"(\b(as_)?half(\d*)\b)"), "$1ushort$2");
+  // Only the older name takes 64 bits.
+  mended = std::regex_replace(mended, std::regex("atomic_cmpxchg"), "atom_cmpxchg");
+  // Halide declares shared memory as vectors, and there indexes it before the cast.
+  mended =
+      std::regex_replace(mended, std::regex(R"((\(volatile __local \w+\*\))&(\w+)\[)"), "&($1$2)[");
   source = mended.c_str();
   cl_program program = clCreateProgramWithSource(device().context, 1, &source, nullptr, nullptr);
   const char* options =
