@@ -113,6 +113,8 @@ if(HALATION_BUILD_APPS)
   add_suite(files ${any_cpu})
   add_suite(language ${any_cpu})
   add_suite(pipeline baseline avx2 avx512 cuda)
+  # The longest start first, so that no core is left with one at the end.
+  set_tests_properties(pipeline.baseline pipeline.avx2 pipeline.avx512 PROPERTIES COST 1000)
   add_suite(pipe ${any_cpu})
   add_suite(photos ${any_cpu})
   set_tests_properties(photos.${any_cpu} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED

@@ -51,13 +51,18 @@ add_test(NAME sanitized.build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_
 set_tests_properties(sanitized.build PROPERTIES FIXTURES_SETUP sanitized RUN_SERIAL ON)
 # The tests' own objects have no frame pointers, so each longer trace of an allocation would look new,
 # and the sanitizer's table of them would grow without end.
-set(address_options exitcode=99:malloc_context_size=2)
+# A large quarantine makes each allocation touch fresh pages.
+set(address_options exitcode=99:malloc_context_size=2:quarantine_size_mb=16)
 # [mid-call] forks while another thread allocates. The sanitizer's allocator, unlike glibc's, may
-# then stay locked in the child, so only the plain build runs it.
+# then stay locked in the child, so only the plain build runs it. [arithmetic] is of generated code, which is not instrumented.
 foreach(tag transfer stencil reduce addmv gemm count runtime threads pipeline apps files pipe)
-  add_test(NAME sanitized.${tag} COMMAND sanitized-halation-tests ${any_cpu} [${tag}]~[memory]~[mid-call])
+  add_test(NAME sanitized.${tag} COMMAND sanitized-halation-tests ${any_cpu} [${tag}]~[memory]~[mid-call]~[arithmetic])
   # An app's own failures exit with 1, which some tests expect.
   set_tests_properties(sanitized.${tag} PROPERTIES FIXTURES_REQUIRED sanitized TIMEOUT 900 ENVIRONMENT
     "ASAN_OPTIONS=${address_options};UBSAN_OPTIONS=exitcode=99:print_stacktrace=1;HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache")
 endforeach()
 set_tests_properties(sanitized.pipeline PROPERTIES DEPENDS pipeline.${any_cpu})
+# The sanitized suites have these kernels, and the other CPU levels' have the plain runtime.
+foreach(tag stencil reduce addmv gemm count)
+  set_tests_properties(${tag}.${any_cpu} PROPERTIES LABELS slow)
+endforeach()

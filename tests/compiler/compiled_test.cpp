@@ -102,7 +102,7 @@ TEST_CASE("A window that is split in two keeps its values", "[pipeline]") {
                 {{{"y", 5}, {"x", 6}}, {{"y", 9}, {"x", 80}}});
 }
 
-TEST_CASE("Integers past 64 bits are exact in every operation", "[pipeline]") {
+TEST_CASE("Integers past 64 bits are exact in every operation", "[pipeline][arithmetic]") {
   const std::string formulas = GENERATE(
       R"(output quotient[y, x]: i64 = w[y, x] // (b[y, x + 1] // c[y, x])
          output rest[y, x] = w[y, x] % a[y + 1, x]
@@ -202,7 +202,7 @@ TEST_CASE("One number may choose between whole formulas", "[pipeline]") {
                 {{{"y", 24}, {"x", 128}}, {{"y", 2}, {"x", 3}}});
 }
 
-TEST_CASE("A chain of 30 stencils is cut into kernels", "[pipeline]") {
+TEST_CASE("A chain of 30 stencils is cut into kernels", "[pipeline][arithmetic]") {
   std::string text = "input s0[y, x]: u8\nborder reflect101\n";
   for (int stage = 1; stage <= 30; ++stage) {
     const auto read = [&](const char* place) { return compiler::text_of('s', stage - 1, place); };

@@ -52,7 +52,7 @@ void require_same(const std::string& start, const std::string& axes, const std::
   }
 }
 
-TEST_CASE("Each named filter equals its formula", "[pipeline]") {
+TEST_CASE("Each named filter equals its formula", "[pipeline][arithmetic]") {
   const halation_type type =
       GENERATE(HALATION_U8, HALATION_I8, HALATION_U16, HALATION_I16, HALATION_U32, HALATION_I32,
                HALATION_F16, HALATION_BF16, HALATION_F32, HALATION_F64);
@@ -104,7 +104,7 @@ TEST_CASE("Each named filter equals its formula", "[pipeline]") {
       {random.tensor({11, 83}, type), random.tensor({2, 3}, type)});
 }
 
-TEST_CASE("Each named reduction equals its formula", "[pipeline]") {
+TEST_CASE("Each named reduction equals its formula", "[pipeline][arithmetic]") {
   const halation_type type =
       GENERATE(HALATION_U8, HALATION_I8, HALATION_U16, HALATION_I16, HALATION_U32, HALATION_I32,
                HALATION_I64, HALATION_F16, HALATION_BF16, HALATION_F32, HALATION_F64);

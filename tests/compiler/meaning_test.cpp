@@ -13,7 +13,7 @@ Numbers result_of(const std::string& text) {
   return interpreted(program, inputs).back().value.values;
 }
 
-TEST_CASE("Formulas have their documented values", "[pipeline]") {
+TEST_CASE("Formulas have their documented values", "[pipeline][arithmetic]") {
   const std::vector<std::pair<std::string, Numbers>> cases{
       {"output o[x] = a[x - 2]", {10, 10, 10, 20}},
       {"border constant(200)\noutput o[x] = a[x - 2]", {200, 200, 10, 20}},

@@ -111,6 +111,21 @@ TEST_CASE("Only a short last axis that is never shifted is taken for channels", 
   CHECK(library_layouts(example("wave3d").graph).size() == 1);
 }
 
+TEST_CASE("A long program gets general kernels alone, and a longer one is refused", "[language]") {
+  const auto plans_of = [](int stages) {
+    const compiler::Program program(
+        {"t.pipe", compiler::text_of("input s0[y, x]: u8\nconst last = ", stages, R"(
+        repeat n in 1..last {
+          s{n}[y, x]: u8 = mean(j in -7..7, i in -7..7: s{n - 1}[y + j, x + i])
+        }
+        output o = s{last})")});
+    return library_plans(program, {compiler::Isa::baseline, compiler::Isa::avx2});
+  };
+  CHECK_FALSE(plans_of(10).is_frugal);
+  CHECK(plans_of(75).is_frugal);
+  CHECK_THROWS_WITH(plans_of(190), Contains("compiling would take about"));
+}
+
 TEST_CASE("A library has plans for a window's likeliest sizes, before one for any", "[language]") {
   const compiler::Program program({"t.pipe", R"(input a[y, x]: u8
                                       param r: i32 in 0..64 = 40

@@ -36,7 +36,8 @@ void require_alike(const Numbers& with, const Numbers& without, bool is_exact, b
   CHECK(unlike <= (is_exact || !is_integer ? 0 : with.size() / 50));
 }
 
-TEST_CASE("A rewrite changes no integer, and no float by more than its bound", "[pipeline]") {
+TEST_CASE("A rewrite changes no integer, and no float by more than its bound",
+          "[pipeline][arithmetic]") {
   const auto [first, count] = chosen_seeds(2 * bait_kinds(), bait_kinds());
   const int seed = GENERATE_COPY(range(first, first + count));
   Random random(seed);
@@ -92,7 +93,7 @@ const halation_pipeline* runnable(const compiler::Program& program) {
   return only_compiles() ? nullptr : pipeline;
 }
 
-TEST_CASE("NaN, infinities and huge values stay in their own windows", "[pipeline]") {
+TEST_CASE("NaN, infinities and huge values stay in their own windows", "[pipeline][arithmetic]") {
   const std::string formula =
       GENERATE("sum(j in -7..7, i in -70..70: a[y + j, x + i])",
                "max(j in -6..6, i in -6..6: select(i * i + j * j <= 36, a[y + j, x + i], -inf))",

@@ -17,7 +17,7 @@ set_tests_properties(package.fetch_content PROPERTIES LABELS slow)
 
 if(HALATION_BUILD_PYTHON)
   add_test(NAME package.wheel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/wheel.sh ${PROJECT_BINARY_DIR})
-  set_tests_properties(package.wheel PROPERTIES RUN_SERIAL ON)
+  set_tests_properties(package.wheel PROPERTIES RUN_SERIAL ON LABELS slow)
   add_test(NAME package.pip_from_git COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/wheel.sh ${PROJECT_BINARY_DIR} git)
   set_tests_properties(package.pip_from_git PROPERTIES LABELS slow TIMEOUT 3600)
 endif()
