@@ -183,14 +183,14 @@ def headlines(results: Results, name: str) -> Iterator[Result]:
     return (results[name + end, device] for device, end in HEADLINE.items())
 
 
-def spellings_table(results: Results) -> str:
+def brief_table(results: Results, prefix: str) -> str:
     def cells(name: str) -> Iterator[str]:
         yield name
         for result in headlines(results, name):
             yield from (milliseconds(result.ms), result.peer or "", figures(result)[0])
 
     headings = ["Row", "CPU, ms", "Fastest peer", "Ratio", "GPU, ms", "Peer", "Ratio"]
-    return table(headings, (list(cells(row.name)) for row in ROWS if row.is_brief))
+    return table(headings, (list(cells(row.name)) for row in ROWS if row.name.startswith(prefix)))
 
 
 def readme_table(results: Results) -> str:
@@ -218,7 +218,8 @@ def pages(results: Results) -> dict[Path, str]:
     blocks = {device: device_table(results, device) for device in HEADLINE}
     blocks |= {"files": files_table(results), "headlines": readme_table(results)}
     blocks |= {"grid": grid_table(results), "reductions": reductions_table(results)}
-    blocks |= {"python": python_table(results), "spellings": spellings_table(results)}
+    blocks |= {"python": python_table(results), "spellings": brief_table(results, "spelling.")}
+    blocks |= {"language": brief_table(results, "language.")}
     every = (result for name in FULL_ROWS for result in headlines(results, name))
     bars = [(result, targets_of(result)) for result in every if result.peer]
     texts = (ROOT / "README.md", ROOT / "docs/reference/performance.md")
