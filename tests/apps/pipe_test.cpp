@@ -53,8 +53,10 @@ TEST_CASE("halation-pipe follows a pipeline's callees", "[pipe]") {
   shell.require_failure(run, 1, "points has 5 entries, and its limit is 4");
 
   shell.write("my parts/main.schedule", "stage grown/wide store");
-  CHECK_THAT(shell.output_of("halation-pipe explain 'my parts/main.pipe' --input 'a[y, x]: u8'"),
-             Contains("store   grown/wide[y, x]: u8"));
+  CHECK_THAT(
+      shell.run("halation-pipe explain 'my parts/main.pipe' --set level=50 --input 'a[y, x]: u8'")
+          .out,
+      Contains("store   grown/wide[y, x]: u8"));
   shell.write("my parts/grow.pipe", "use \"../my parts/main.pipe\"\n" + callee + "0");
   CHECK_THAT(shell.run(run).err,
              Contains("grow.pipe:1:5: this makes a cycle") && Contains("main.pipe:1:5"));
@@ -168,7 +170,7 @@ TEST_CASE("Ctrl-C in a compile leaves no folder", "[pipe]") {
     const Outcome outcome = shell.run(
         "mkdir -p work; HALATION_CACHE=work TMPDIR=work env --default-signal=INT halation-pipe " +
         command +
-        " & until ls work/.halation-*/source.pipe >/dev/null || ! kill -0 $!; do sleep 0.01; done; "
+        " & until ls work/.halation-*/sources >/dev/null || ! kill -0 $!; do sleep 0.01; done; "
         "kill -INT $!; wait $!; echo $?; ls -A work");
     CHECK(outcome.out == "130\n");
   }

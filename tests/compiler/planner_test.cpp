@@ -119,10 +119,10 @@ TEST_CASE("A long program gets general kernels alone, and a longer one is refuse
           s{n}[y, x]: u8 = mean(j in -7..7, i in -7..7: s{n - 1}[y + j, x + i])
         }
         output o = s{last})")});
-    return library_plans(program, {compiler::Isa::baseline, compiler::Isa::avx2});
+    return library_plans(program, {compiler::Isa::baseline, compiler::Isa::cuda});
   };
   CHECK_FALSE(plans_of(10).is_frugal);
-  CHECK(plans_of(75).is_frugal);
+  CHECK(plans_of(82).is_frugal);
   CHECK_THROWS_WITH(plans_of(190), Contains("compiling would take about"));
 }
 
