@@ -51,8 +51,7 @@ add_test(NAME sanitized.build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_
 set_tests_properties(sanitized.build PROPERTIES FIXTURES_SETUP sanitized RUN_SERIAL ON)
 # The tests' own objects have no frame pointers, so each longer trace of an allocation would look new,
 # and the sanitizer's table of them would grow without end.
-# A large quarantine makes each allocation touch fresh pages.
-set(address_options exitcode=99:malloc_context_size=2:quarantine_size_mb=16)
+set(address_options exitcode=99:malloc_context_size=2)
 # [mid-call] forks while another thread allocates. The sanitizer's allocator, unlike glibc's, may
 # then stay locked in the child, so only the plain build runs it. [arithmetic] is of generated code, which is not instrumented.
 foreach(tag transfer stencil reduce addmv gemm count runtime threads pipeline apps files pipe)

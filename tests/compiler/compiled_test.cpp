@@ -24,7 +24,7 @@ void require_right(const compiler::Program& program, const std::vector<Extents>&
   }
 }
 
-TEST_CASE("Each example agrees with the interpreter", "[pipeline]") {
+TEST_CASE("Each example agrees with the interpreter", "[pipeline][arithmetic]") {
   const std::vector<std::string> names{"edges",   "wave",    "spots",     "mix",
                                        "unsharp", "harris",  "bilateral", "equalise",
                                        "bayer",   "pyramid", "wave3d"};

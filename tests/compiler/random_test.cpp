@@ -57,7 +57,7 @@ void require_at_all_sizes(const halation_pipeline* pipeline, const compiler::Pro
   CHECK(std::ranges::count(decided, 0) == 0);
 }
 
-TEST_CASE("Random pipelines agree with the interpreter", "[pipeline]") {
+TEST_CASE("Random pipelines agree with the interpreter", "[pipeline][arithmetic]") {
   const auto [first, count] = chosen_seeds(40, 16);
   const int seed = GENERATE_COPY(range(first, first + count));
   Random random(seed);
