@@ -60,8 +60,8 @@ foreach(tag transfer stencil reduce addmv gemm count runtime threads pipeline ap
   set_tests_properties(sanitized.${tag} PROPERTIES FIXTURES_REQUIRED sanitized TIMEOUT 900 ENVIRONMENT
     "ASAN_OPTIONS=${address_options};UBSAN_OPTIONS=exitcode=99:print_stacktrace=1;HALATION_CACHE=${PROJECT_BINARY_DIR}/test-cache")
 endforeach()
-set_tests_properties(sanitized.pipeline PROPERTIES DEPENDS pipeline.${any_cpu})
+set_tests_properties(sanitized.pipeline sanitized.files PROPERTIES COST 1000)
 # The sanitized suites have these kernels, and the other CPU levels' have the plain runtime.
-foreach(tag stencil reduce addmv gemm count)
+foreach(tag stencil reduce addmv gemm count pipeline)
   set_tests_properties(${tag}.${any_cpu} PROPERTIES LABELS slow)
 endforeach()

@@ -118,6 +118,7 @@ TEST_CASE("Running sums are right along every axis, at any length", "[pipeline]"
   const std::string formula = GENERATE(
       "o[z, y, x] = cumsum(x: a[z, y, x])", "o[z, y, x] = cumsum(z: cumsum(y: a[z, y, x]))",
       "o[z, y, x]: i32 = cumsum(x: a[z, y, x] * 9000)",
+      "o[z, y, x]: i32 = cumsum(y: a[z, y, x] * 9000)",
       "o[z, y, x]: i32 = cumsum(y: a[z, y, x] * 30000 - 1000000000)",
       "o[z, y, x]: f64 = cumsum(y: cumsum(x: a[z, y, x] / 4))");
   INFO(formula);
