@@ -8,6 +8,7 @@ function(add_bench_library name)
   target_link_libraries(${name} PRIVATE halation_bench_references $<LINK_LIBRARY:WHOLE_ARCHIVE,${families}>)
 endfunction()
 add_bench_library(halation_bench stencil reduce addmv gemm count)
+set_target_properties(halation_bench PROPERTIES INSTALL_RPATH $ORIGIN)
 
 # ./dev tune builds one family alone.
 foreach(family stencil reduce addmv gemm count pipeline)

@@ -75,7 +75,7 @@ def run_workload(
         peers = machine.peers(row.name, inputs) if row and not options.no_peers else {}
     wrong = "; ".join(measure.mismatches(machine, work, contenders, peers))
     limits = measure.limits(machine, work)
-    rounds = ROUNDS if row and not row.is_brief else CASE_ROUNDS
+    rounds = ROUNDS if row and not (row.is_brief or row.is_long) else CASE_ROUNDS
     times = measure.medians(
         machine, contenders | peers | limits, work.calls_a_sample, rounds, peers
     )

@@ -13,6 +13,7 @@ from .pipeline.cpu import pipe_peers
 from .plan.cpu import plan_peers
 from .reduce.cpu import reduce_peers
 from .stencil.cpu import stencil_peers
+from .steps.cpu import step_peers
 
 
 @cache
@@ -33,6 +34,8 @@ def peers_of(machine: Machine, row: str, inputs: list[Array]) -> Peers:
         return pipe_peers(machine, row, inputs)
     if row.startswith(("plan.", "spelling.", "language.")):
         return plan_peers(machine, row, inputs)
+    if row.startswith("steps."):
+        return step_peers(machine, row, inputs)
     if row.startswith("addmv."):
         return addmv_peers(machine, native(), inputs)
     return gemm_peers(machine, native(), inputs)

@@ -12,6 +12,7 @@ from .pipeline.cuda import pipe_peers
 from .plan.cuda import application_peers, plan_peers
 from .reduce.cuda import grey, reduce_peers
 from .stencil.cuda import stencil_peers
+from .steps.cuda import step_peers
 from .workload import Sizes
 
 # The GPU spins this long before a sample of one call, so that no contender waits for Python. A
@@ -90,6 +91,8 @@ class Cuda:
             return plan_peers(self._npp, row, inputs)
         if row.startswith("language."):
             return application_peers(self, lambda: self._counts, row, inputs)
+        if row.startswith("steps."):
+            return step_peers(row, inputs)
         if row.startswith("addmv."):
             return addmv_peers(self.native, inputs)
         return gemm_peers(self.native, inputs)

@@ -35,6 +35,7 @@ IN_README = {
     "pipe.harris": "A pipeline: Harris corners",
     "plan.tophat": "A pipeline: a top-hat by a disk of radius 20",
     "plan.stereo": "A pipeline: block matching, 64 disparities",
+    "steps.heat_f32": "A pipeline: 64 steps of the heat equation",
 }
 
 Results = dict[tuple[str, str], Result]

@@ -8,6 +8,7 @@ from .plan.rows import PLAN_ROWS
 from .plan.spellings import SPELLING_ROWS
 from .reduce.rows import REDUCE_ROWS
 from .stencil.rows import STENCIL_ROWS
+from .steps.rows import STEP_ROWS
 
 ROWS = [
     *STENCIL_ROWS,
@@ -16,6 +17,7 @@ ROWS = [
     *COUNT_ROWS,
     *PIPE_ROWS,
     *PLAN_ROWS,
+    *STEP_ROWS,
     *SPELLING_ROWS,
     *APPLICATION_ROWS,
 ]

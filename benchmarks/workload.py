@@ -83,6 +83,8 @@ class Row:
     targets: dict[str, Targets]  # by device
     # Timed in few rounds, at its own sizes alone, and on one CPU thread.
     is_brief: bool = False
+    # Timed in few rounds, since one call takes long.
+    is_long: bool = False
 
 
 def uniform(seed: int, *shape: int) -> Array:

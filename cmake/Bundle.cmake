@@ -18,6 +18,6 @@ install(RUNTIME_DEPENDENCY_SET codecs DESTINATION lib ${bundle}
 if(HALATION_BUILD_PYTHON)
   install(TARGETS halation_python LIBRARY DESTINATION lib/python/halation ${bundle})
   install(DIRECTORY python/halation DESTINATION lib/python ${bundle} PATTERN __pycache__ EXCLUDE)
-  install(FILES examples/pipelines/edges.pipe DESTINATION examples/pipelines ${bundle})
+  install(DIRECTORY examples/pipelines DESTINATION examples ${bundle})
   install(DIRECTORY tests/python DESTINATION tests ${bundle} PATTERN __pycache__ EXCLUDE)
 endif()

@@ -3,12 +3,14 @@ set(root ${PROJECT_SOURCE_DIR})
 set(support ${PROJECT_BINARY_DIR}/lib/halation)
 set(installed_support ${CMAKE_INSTALL_LIBDIR}/halation)
 
-halation_sources(lowering ../generators/pipeline ../generators/pipeline/steps ../schedules/passes/pipeline)
+halation_sources(lowering ../generators/pipeline ../generators/pipeline/steps ../schedules/passes/pipeline
+                 ../generators/cells ../schedules/passes/cells)
 list(FILTER lowering EXCLUDE REGEX /main\\.cpp)
-list(APPEND lowering ../schedules/cpu/pipeline.cpp ../schedules/cuda/pipeline.cpp)
+list(APPEND lowering ../schedules/cpu/pipeline.cpp ../schedules/cuda/pipeline.cpp ../schedules/cuda/cells.cpp)
 
 file(GLOB_RECURSE digested CONFIGURE_DEPENDS *.cpp *.h ${root}/contract/* ${root}/generators/common/*
-     ${root}/generators/pipeline/* ${root}/schedules/passes/* ${root}/schedules/*/pipeline.*)
+     ${root}/generators/cells/* ${root}/generators/pipeline/* ${root}/schedules/passes/* ${root}/schedules/*/pipeline.*
+     ${root}/schedules/*/cells.*)
 foreach(isa baseline avx2 avx512 cuda)
   list(APPEND targets ${HALATION_PLATFORM}${HALATION_FEATURES_${isa}})
 endforeach()
@@ -20,7 +22,7 @@ add_custom_command(
   DEPENDS ${digested} ${root}/cmake/CompilerFacts.cmake
   VERBATIM)
 
-halation_sources(sources syntax check ir planner planner/rewrites planner/steps driver)
+halation_sources(sources syntax check ir planner planner/blocking planner/rewrites planner/steps driver)
 set(headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${root}/runtime/include>
             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # The Python module links these too.

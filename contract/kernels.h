@@ -5,7 +5,7 @@
 //   rounding.h            how a number becomes an element
 //   FAMILY.h              the meaning of a family's flags, and the layout of its tables
 //   packed_text.h         how an object holds its PTX
-//   program.h             a compiled pipeline's plan, as C data
+//   program.h             a compiled pipeline's plan, as C data, with program_op.h
 //
 // All of it is headers, and none of it is a choice of speed: those are in schedules/tuning/. Where
 // a schedule's tile sets the least size that a kernel takes, the runtime reads it from there.

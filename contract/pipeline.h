@@ -19,6 +19,12 @@ inline constexpr int64_t max_marks = INT32_MAX - 127;
 inline constexpr size_t max_arrays = 40;
 inline constexpr int64_t max_elements = int64_t{1} << 40;  // of an array, and terms of a reduction
 
+// Of an axis, for a CUDA kernel that takes several steps. Its first block starts at one end and its
+// last at the other, and neither may need the thread that lies across the far one.
+constexpr int least_extent(int thread_cells, int halo) {
+  return thread_cells == 1 && halo == 0 ? 1 : 2 * (halo + thread_cells);
+}
+
 // A rectangle of x and y. On CUDA, its blocks are numbered row by row, and each is 2^lane_bits
 // threads wide, unless they share a tile.
 template <class Int>

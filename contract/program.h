@@ -6,8 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "contract/program_op.h"
+
 /* Raised with any change to these structs, or to contract/pipeline.h. */
-#define HALATION_PROGRAM_VERSION 5
+#define HALATION_PROGRAM_VERSION 7
 
 #define HALATION_LIST(type) \
   struct {                  \
@@ -26,15 +28,10 @@ typedef enum halation_program_kind {
   HALATION_PROGRAM_RECURRENCE,
   HALATION_PROGRAM_MASK,
   HALATION_PROGRAM_LIST,
-  HALATION_PROGRAM_COMPONENTS
+  HALATION_PROGRAM_COMPONENTS,
+  HALATION_PROGRAM_CARRIED,
+  HALATION_PROGRAM_LAST
 } halation_program_kind;
-
-typedef enum halation_program_op {
-  HALATION_PROGRAM_SUM,
-  HALATION_PROGRAM_PRODUCT,
-  HALATION_PROGRAM_MINIMUM,
-  HALATION_PROGRAM_MAXIMUM
-} halation_program_op;
 
 /* '#' pushes the value, 'e' the extent of that axis, and 'p' that param. '+', '-', '*', '/', '%',
  * and '<' and '>' for the smaller and the larger, replace two numbers by one. */
@@ -79,13 +76,37 @@ typedef struct halation_program_limit {
  * takes, and the second's is a task's. On CUDA they are a thread's and a block's. */
 typedef struct halation_program_kernel {
   int32_t columns, rows;
-  int32_t shares_tile; /* whether a CUDA block's threads do, so that it has one shape */
+  int32_t shares_tile;     /* whether a CUDA block's threads do, so that it has one shape */
+  int32_t widest;          /* that a CUDA block's threads lie along x */
+  int32_t max_registers;   /* or 0 */
+  int32_t depth, least[3]; /* of an iteration's: its steps, and the extents that it needs */
   int (*entry_points[4])(void**);
 } halation_program_kernel;
 
+/* Arrays, or -1. compiler/ir/steps/iterate.h has their meanings, and compiler/ir/plan.h a side's.
+ */
+typedef struct halation_program_state {
+  int32_t start, carried, next, last;
+} halation_program_state;
+
+typedef struct halation_program_side {
+  int32_t axis, reach, wraps;
+} halation_program_side;
+
+typedef struct halation_program_iteration {
+  int32_t id, has_test, undoes_last;
+  int32_t depth; /* the most steps in one of the CPU's passes */
+  HALATION_LIST(halation_program_term) count;
+  HALATION_LIST(halation_program_state) states;
+  halation_program_state counter;
+  halation_program_side sides[3];
+} halation_program_iteration;
+
 typedef struct halation_program_step {
-  int32_t x, y, channel; /* axes, or -1 */
-  int32_t kept;          /* how many of the outer axes a reduction keeps */
+  int32_t iteration;               /* that takes it in each step, or -1 */
+  halation_program_iteration loop; /* where it writes the last values of states */
+  int32_t x, y, channel;           /* axes, or -1 */
+  int32_t kept;                    /* how many of the outer axes a reduction keeps */
   int32_t op;
   int32_t is_backward, is_coupled, is_by_lines; /* of a recurrence */
   int32_t connectivity;

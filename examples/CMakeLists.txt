@@ -59,7 +59,7 @@ if(HALATION_NVCC)
                        PASS_REGULAR_EXPRESSION "^1 2 3\n$" SKIP_REGULAR_EXPRESSION SKIPPED)
 endif()
 
-foreach(name edges harris spots unsharp)
+foreach(name edges harris membrane spots unsharp)
   halation_add_pipeline(${name} SOURCE pipelines/${name}.pipe)
 endforeach()
 add_executable(example-edges edges.c)

@@ -43,9 +43,10 @@ function(halation_add_generators family)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-foreach(family transfer positions stencil reduce count partials)
+foreach(family transfer positions reduce count partials)
   halation_add_generators(${family} ${family}/*.cpp)
 endforeach()
+halation_add_generators(stencil stencil/*.cpp cells/*.cpp ${schedules}/passes/cells/*.cpp ${schedules}/cuda/cells.cpp)
 halation_add_generators(addmv linalg/addmv*.cpp linalg/epilogue.cpp)
 halation_add_generators(gemm linalg/gemm*.cpp)
 

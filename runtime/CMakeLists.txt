@@ -47,7 +47,7 @@ target_compile_definitions(halation_gemm PRIVATE HALATION_USE_CUBLAS=$<BOOL:${HA
 add_family(count count)
 include(${PROJECT_SOURCE_DIR}/cmake/SortKeys.cmake)
 
-add_family(pipeline "pipeline;pipeline/steps")
+add_family(pipeline "pipeline;pipeline/iterate;pipeline/steps")
 
 add_library(halation_cblas SHARED linalg/cblas/cblas.cpp)
 add_library(Halation::cblas ALIAS halation_cblas)

@@ -56,8 +56,8 @@ run_benchmarks() {
 
 # A bundle has no Halide, so of the pipelines it runs only those that need a GPU.
 test_python() {
-  PYTHONPATH=$here/lib/python python3 -m pytest -q -rs "$here"/tests/python/test_{applications,arrays,functions,gpu,ndimage,pipelines}.py \
-    -k 'test_gpu or cupy or cuda or (torch and not test_applications)' "$@"
+  PYTHONPATH=$here/lib/python python3 -m pytest -q -rs "$here"/tests/python/test_{applications,arrays,functions,gpu,ndimage,pipelines,stepping}.py \
+    -k 'test_gpu or cupy or cuda or (torch and not test_applications and not test_stepping)' "$@"
 }
 
 # The runtime asks the driver about host pointers, whose errors are no fault.

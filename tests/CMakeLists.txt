@@ -43,7 +43,7 @@ if(HALATION_BUILD_APPS)
                  reference/interpreter.cpp reference/pipe_reader.cpp reference/terms.cpp
                  support/image_files.cpp support/pipeline_checks.cpp support/random_applications.cpp
                  support/random_program.cpp support/random_rewrites.cpp support/shell.cpp)
-  target_link_libraries(halation_test_cases PUBLIC halation_compiler edges harris spots unsharp)
+  target_link_libraries(halation_test_cases PUBLIC halation_compiler edges harris membrane spots unsharp)
   # Static where it can be, so that a bundle needs no GMP.
   find_path(HALATION_GMP_HEADERS gmpxx.h REQUIRED)
   find_library(HALATION_GMP NAMES libgmp.a gmp REQUIRED)

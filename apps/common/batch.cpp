@@ -109,6 +109,7 @@ void Batch::for_each(const std::vector<std::string>& inputs,
   } else {
     MemoryQueue queue(false);
     Job job(*flags_, names_, queue, queue.enter(), inputs[0]);
+    job.is_alone = true;
     work(job);
     std::cout << job.printed;
     if (!job.remark.empty()) std::cerr << program_ + ": " + job.remark + '\n';

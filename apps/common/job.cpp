@@ -103,6 +103,7 @@ void Job::timed(double& milliseconds, const std::function<void()>& work) {
   };
   times_.read += lap();
   work();
+  step_line.erase();
   milliseconds += lap();
 }
 
@@ -111,6 +112,7 @@ void Job::on_best_device(const std::function<void(const Execution&)>& work, doub
   double waited = 0;
   timed(waited, [&] { queue_->wait_to_compute(index_); });
   Execution execution = execution_for(*flags_, threads(), multiply_adds);
+  if (is_alone) step_line.listen_to(execution);
   if (execution.device == HALATION_CUDA) {
     try {
       work(execution);
@@ -150,6 +152,14 @@ void Job::launch(const std::function<void()>& work, int64_t times,
 
 void Job::write_other(const std::function<void()>& work) {
   timed(times_.write, work);
+}
+
+void Job::write_meanwhile(const std::function<void()>& work) {
+  const double read = times_.read;
+  const auto lap_start = lap_start_, start = std::chrono::steady_clock::now();
+  work();
+  times_.read = read;
+  lap_start_ = lap_start + (std::chrono::steady_clock::now() - start);
 }
 
 std::function<void()> Job::write_unpublished(const io::Destination& destination,

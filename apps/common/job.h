@@ -17,6 +17,7 @@
 
 #include "apps/common/memory_queue.h"
 #include "apps/common/output_names.h"
+#include "apps/common/step_line.h"
 
 namespace halation::apps {
 
@@ -73,6 +74,8 @@ class Job {
 
   // Another output, or a part of one, before the result. Steps may repeat, and their times add up.
   void write_other(const std::function<void()>& work);
+  // The same from inside launch(), whose time then leaves it out.
+  void write_meanwhile(const std::function<void()>& work);
   // The returned function makes the file appear.
   std::function<void()> write_unpublished(const io::Destination& destination, const Array& array);
   // Says that the input's array is gone, so that the next may be read. write() starts with this.
@@ -85,6 +88,9 @@ class Job {
   std::string printed;
   // A line for standard error, once the job has succeeded.
   std::string remark;
+  // Among many, it leaves the terminal to the line that counts files.
+  bool is_alone = false;
+  StepLine step_line;
 
  private:
   [[nodiscard]] int threads() const;

@@ -107,8 +107,13 @@ class Commands {
     add_whole_number(
         run, "--repeat", 1, INT32_MAX, [this](int times) { request_.repeat = times; },
         "Compute the same so many times; --time then gives the fastest");
-    add_assignments(run, "--feed", request_.feeds, "OUTPUT=INPUT",
-                    "Make an output the next step's input");
+    add_assignments(run, "--feed", request_.feeds, "NAME=INPUT",
+                    "Make an output, or another input, the next step's input");
+    add_text(run, "--until", request_.until, "Stop after the first step in which this holds",
+             "TEST");
+    add_whole_number(
+        run, "--every", 1, INT32_MAX, [this](int steps) { request_.every = steps; },
+        "Write the outputs as frames, and print the numbers, after every so many steps");
 
     CLI::App& tune =
         add(app, "tune", "Time other plans, and write the best as a .schedule file", tune_pipeline);

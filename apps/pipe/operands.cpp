@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <regex>
+#include <set>
 
 #include "apps/io/nodata.h"
 #include "apps/io/number_text.h"
@@ -76,10 +77,11 @@ std::vector<std::string> paired_with(const std::vector<std::string>& leaders,
   return partners;
 }
 
-uint64_t parsed(const Signature::Param& param, const std::string& text) {
+uint64_t parsed(const Signature::Param& param, const std::string& text,
+                const char* flag = "--set ") {
   if (!is_integer(param.type)) {
     const std::optional<double> real = io::parse_number<double>(text);
-    if (!real) fail<UsageError>("--set ", param.name, ": ", io::excerpt(text), " is not a number");
+    if (!real) fail<UsageError>(flag, param.name, ": ", io::excerpt(text), " is not a number");
     return param.type == HALATION_F32 ? std::bit_cast<uint32_t>(static_cast<float>(*real))
                                       : std::bit_cast<uint64_t>(*real);
   }
@@ -90,11 +92,55 @@ uint64_t parsed(const Signature::Param& param, const std::string& text) {
   if (const auto whole = io::parse_number<int64_t>(text); whole && *whole <= 0 && *whole >= low)
     return static_cast<uint64_t>(*whole);
   if (const auto whole = io::parse_number<uint64_t>(text); whole && *whole <= high) return *whole;
-  fail<UsageError>("--set ", param.name, ": ", io::excerpt(text), " is not a whole number from ",
-                   low, " to ", high);
+  fail<UsageError>(flag, param.name, ": ", io::excerpt(text), " is not a whole number from ", low,
+                   " to ", high);
+}
+
+Array constant_field(const Signature& signature, const Signature::Array& input,
+                     const std::string& text, const std::vector<int64_t>& extents) {
+  Shape shape;
+  for (const int axis : input.axes) {
+    shape.push_back(extents[axis]);
+    if (shape.back() >= 0) continue;
+    const std::string& name = signature.axis_names[axis];
+    fail<UsageError>("--in ", input.name, ": no file gives axis ", name, " its extent; give ",
+                     input.name, " a file, or declare the axis, as in axis ", name, " = 100");
+  }
+  const halation_type type = is_integer(input.type) ? input.type : HALATION_F64;
+  const uint64_t bits = parsed({input.name, type, {}}, text, "--in ");
+  View everywhere(&bits, type, shape);
+  std::fill_n(everywhere.strides, everywhere.rank, 0);
+  const Array field(input.type, shape);
+  copy(everywhere, field);
+  return field;
 }
 
 }  // namespace
+
+bool is_constant_field(const std::string& text) {
+  std::error_code ignored;
+  return io::parse_number<double>(text) && !std::filesystem::exists(text, ignored);
+}
+
+std::vector<Array> with_constant_fields(const Signature& signature, const PipeRequest& request,
+                                        const std::map<size_t, Array>& from_files) {
+  std::vector<int64_t> extents = signature.fixed_extents;
+  std::ranges::replace(extents, 0, -1);
+  for (const auto& [input, array] : from_files) {
+    for (size_t position = 0; const int axis : signature.inputs[input].axes)
+      extents[axis] = array.shape[position++];
+  }
+  std::vector<Array> all;
+  all.reserve(signature.inputs.size());
+  for (const Signature::Array& input : signature.inputs) {
+    const auto given =
+        std::ranges::find(request.inputs, input.name, &Assignments::value_type::first);
+    all.push_back(from_files.contains(all.size())
+                      ? from_files.at(all.size())
+                      : constant_field(signature, input, given->second, extents));
+  }
+  return all;
+}
 
 std::vector<std::string> files_matching(const std::string& pattern) {
   std::error_code ignored;
@@ -120,10 +166,12 @@ std::vector<std::vector<std::string>> input_files(const Signature& signature,
   const std::vector<Signature::Array>& inputs = signature.inputs;
   std::vector<std::vector<std::string>> files(inputs.size());
   std::map<size_t, std::string> patterns;
+  std::set<size_t> given;
   for (const auto& [name, pattern] : request.inputs) {
     const size_t input = position_of(inputs, name, "--in");
-    if (!files[input].empty())
+    if (!given.insert(input).second)
       fail<UsageError>("--in: ", name, " is given twice; for many files, give a pattern in quotes");
+    if (is_constant_field(pattern)) continue;
     files[input] = files_matching(pattern);
     const bool is_plain =
         files[input] == std::vector{pattern} ||
@@ -140,7 +188,7 @@ std::vector<std::vector<std::string>> input_files(const Signature& signature,
   }
   for (size_t input = 0; input < inputs.size(); ++input) {
     const std::string& name = inputs[input].name;
-    if (files[input].empty())
+    if (!given.contains(input))
       fail<UsageError>("the pipeline has an input ", name, "; add --in ", name, "=FILE");
   }
   return files;

@@ -12,13 +12,21 @@ std::vector<std::string> files_matching(const std::string& pattern);
 size_t position_of(const std::vector<Signature::Array>& arrays, const std::string& name,
                    const std::string& flag);
 
-// For each input, its one file or all that its pattern matches. Patterns pair up by name.
+// Whether what --in gives is a number, and no file has that name.
+bool is_constant_field(const std::string& text);
+
+// For each input, its one file, all that its pattern matches, or none for a constant field.
+// Patterns pair up by name.
 std::vector<std::vector<std::string>> input_files(const Signature& signature,
                                                   const PipeRequest& request);
 
 // In the declared type and rank, where that loses nothing.
 Array as_declared(const Signature& signature, size_t input, const std::string& path,
                   const Array& array);
+
+// By position. A constant field takes its extents from the others.
+std::vector<Array> with_constant_fields(const Signature& signature, const PipeRequest& request,
+                                        const std::map<size_t, Array>& from_files);
 
 // Each in the low bytes of a word. Without `needs_all`, one that has no value is 0.
 std::vector<uint64_t> param_values(const Checked& checked, bool needs_all = true);

@@ -57,7 +57,7 @@ Checked read_pipeline(const PipeRequest& request, Batch& batch) {
   for (const compiler::Blanks::Input& input : blanks.inputs) {
     const auto file =
         std::ranges::find(request.inputs, input.name, &Assignments::value_type::first);
-    if (file == request.inputs.end()) continue;
+    if (file == request.inputs.end() || is_constant_field(file->second)) continue;
     const std::string path = files_matching(file->second).front();
     if (!samples.contains(path)) samples.emplace(path, batch.read(path, Batch::Operand::input));
     const Array& sample = samples.at(path);
@@ -68,10 +68,14 @@ Checked read_pipeline(const PipeRequest& request, Batch& batch) {
   const bool is_empty = std::filesystem::file_size(schedule, absent) == 0;
   const bool has_schedule =
       !is_empty && (!request.schedule.empty() || std::filesystem::exists(schedule));
-  compiler::Pipeline pipeline(source, has_schedule ? read_source(schedule) : compiler::Source{},
-                              {given, blanks.used});
+  const auto with_given = [source, given, used = blanks.used,
+                           choices = has_schedule ? read_source(schedule)
+                                                  : compiler::Source{}](const std::string& more) {
+    return compiler::Pipeline(source, choices, {{given.path, given.text + '\n' + more}, used});
+  };
+  const compiler::Pipeline pipeline = with_given("");
   for (const std::string& warning : pipeline.warnings()) std::cerr << warning << '\n';
-  return {pipeline, params, blanks.used, samples};
+  return {pipeline, params, blanks.used, samples, with_given};
 }
 
 }  // namespace halation::apps

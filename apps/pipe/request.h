@@ -29,7 +29,8 @@ struct PipeRequest {
   std::string source, schedule, out_dir, name;
   std::string declared_inputs, depfile;
   Assignments inputs, outputs, numbers, feeds;
-  int64_t steps = 0;  // 0 where the flag is absent
+  std::string until;
+  int64_t steps = 0, every = 0;  // 0 where the flag is absent
   int64_t repeat = 1;
   double seconds = 60;
   std::vector<std::string> isas;
@@ -45,6 +46,9 @@ struct Checked {
   std::vector<compiler::Source> used;
   // By path, the files that gave open inputs their types. A pipe cannot be read twice.
   std::map<std::string, Array> samples;
+
+  // The same source, with these declarations given too.
+  std::function<compiler::Pipeline(const std::string&)> with_given;
 
   [[nodiscard]] Array read_input(Batch& batch, const std::string& path) const;
 };

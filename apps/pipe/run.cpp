@@ -2,12 +2,14 @@
 #include <algorithm>
 #include <iostream>
 #include <mutex>
+#include <utility>
 
 #include "apps/pipe/operands.h"
 #include "apps/pipe/outputs.h"
 #include "apps/pipe/pictures.h"
 #include "apps/pipe/scalars.h"
 #include "apps/pipe/signals.h"
+#include "apps/pipe/steps.h"
 
 namespace halation::apps {
 namespace {
@@ -17,27 +19,9 @@ using Files = std::vector<std::vector<std::string>>;
 // A file for each run: those of the first input that has many, or else the first, or else the
 // source.
 std::vector<std::string> leading_files(const Files& files, const PipeRequest& request) {
-  return files.empty() ? std::vector{request.source}
-                       : std::ranges::max(files, {}, &std::vector<std::string>::size);
-}
-
-// From an output's position to that of the input that it becomes.
-std::map<size_t, size_t> feeds_of(const Signature& signature, const PipeRequest& request) {
-  std::map<size_t, size_t> feeds;
-  for (const auto& [from, to] : request.feeds) {
-    const size_t output = position_of(signature.outputs, from, "--feed");
-    const size_t input = position_of(signature.inputs, to, "--feed");
-    for (const auto& [other, fed] : feeds) {
-      if (other == output || fed == input)
-        fail<UsageError>("--feed: ", from, " or ", to, " is given twice");
-    }
-    if (signature.outputs[output].is_list)
-      fail<UsageError>("--feed: ", from, " is a list, whose length may change");
-    feeds[output] = input;
-  }
-  if (request.steps > 1 && feeds.empty())
-    fail<UsageError>("--steps needs --feed OUTPUT=INPUT, or each step would be the same");
-  return feeds;
+  return std::ranges::all_of(files, &std::vector<std::string>::empty)
+             ? std::vector{request.source}
+             : std::ranges::max(files, {}, &std::vector<std::string>::size);
 }
 
 class Session {
@@ -46,23 +30,20 @@ class Session {
 
   void run() {
     for (size_t input = 0; input < files_.size(); ++input) {
+      if (files_[input].size() != 1) continue;
       const std::string& path = files_[input][0];
-      if (files_[input].size() == 1)
-        constants_.emplace(input, as_input(input, path, checked_.read_input(batch_, path)));
+      constants_.emplace(input, as_input(input, path, checked_.read_input(batch_, path)));
     }
     if (leaders_.size() > 1) std::cout << scalars_.header();
     batch_.for_each(leaders_, [this](Job& job) {
       const Results results = run_item(job);
       job.free_input();
-      std::vector<std::function<void()>> publishers;
-      publishers.reserve(results.size());
-      for (const auto& [destination, array] : results)
-        publishers.push_back(job.write_unpublished(destination, array));
-      for (const auto& publish : publishers) publish();
+      write(job, results);
     });
   }
 
  private:
+  using Destinations = std::map<size_t, io::Destination>;
   using Results = std::vector<std::pair<io::Destination, Array>>;
 
   [[nodiscard]] Array as_input(size_t input, const std::string& path, const Array& file) const {
@@ -70,17 +51,21 @@ class Session {
   }
 
   [[nodiscard]] std::vector<Array> read_inputs(Job& job) const {
-    std::vector<Array> inputs;
-    inputs.reserve(files_.size());
+    std::map<size_t, Array> read = constants_;
     for (size_t input = 0; input < files_.size(); ++input) {
-      if (constants_.contains(input)) {
-        inputs.push_back(constants_.at(input));
-        continue;
-      }
+      if (files_[input].size() < 2) continue;
       const std::string& path = files_[input][job.index()];
-      inputs.push_back(as_input(input, path, job.read(path)));
+      read.emplace(input, as_input(input, path, job.read(path)));
     }
-    return inputs;
+    return with_constant_fields(signature_, request_, read);
+  }
+
+  static void write(Job& job, const Results& results) {
+    std::vector<std::function<void()>> publishers;
+    publishers.reserve(results.size());
+    for (const auto& [destination, array] : results)
+      publishers.push_back(job.write_unpublished(destination, array));
+    for (const auto& publish : publishers) publish();
   }
 
   Results run_item(Job& job) {
@@ -90,56 +75,60 @@ class Session {
     // Moving an element costs a core about as much as so many multiply-adds.
     constexpr double work_per_element = 16;
     Results results;
-    int64_t steps_printed = 0;
+    int64_t steps_shown = 0;
     job.on_best_device(
-        [&](const Execution& on) { results = run_steps(job, inputs, on, steps_printed); },
-        elements * static_cast<double>(steps_ - 1) * work_per_element);
+        [&](const Execution& on) { results = run_steps(job, inputs, on, steps_shown); },
+        elements * static_cast<double>(std::max<int64_t>(request_.steps - 1, 0)) *
+            work_per_element);
     return results;
   }
 
-  // A second try, on another device or for --repeat, prints no step again.
+  // A second try, on another device or for --repeat, shows no step again.
   Results run_steps(Job& job, const std::vector<Array>& inputs, const Execution& execution,
-                    int64_t& steps_printed) {
+                    int64_t& steps_shown) {
+    const Signature& compiled = steps_.pipeline().signature();
+    std::vector<uint64_t> params = params_;
+    params.resize(compiled.params.size());
     compiler::Code pipeline;
     job.compile([&] {
       const std::scoped_lock one_compiles_for_all(loading_);
       const DeferredSignals signals;
-      pipeline = pipeline_.load(views_of(inputs),
-                                {.device = static_cast<halation_device>(execution.device),
-                                 .limits = signals.limits(),
-                                 .params = addresses_of(params_).data()});
+      pipeline = steps_.pipeline().load(views_of(inputs),
+                                        {.device = static_cast<halation_device>(execution.device),
+                                         .limits = signals.limits(),
+                                         .params = addresses_of(params).data()});
     });
-    Runner runner(pipeline, inputs, signature_.outputs.size(), params_, execution);
+    const auto fresh = [&] {
+      return Runner(pipeline, inputs, compiled.outputs.size(), params, execution);
+    };
+    Runner runner = fresh();
+    steps_.require_fit(runner, inputs);
 
-    std::set<size_t> wanted = outputs_.printed();
-    for (const auto& [output, input] : feeds_) {
-      const View& from = runner.output(output);
-      const Array& to = inputs[input];
-      if (from.type != to.type || from.extents() != to.extents()) {
-        fail("--feed: ", signature_.outputs[output].name, " is ", halation_type_name(from.type),
-             " of shape ", io::shape_text(from.extents()), ", and its input is ",
-             halation_type_name(to.type), " of shape ", io::shape_text(to.extents()));
+    const Destinations files = outputs_.destinations(job, runner, inputs);
+    Steps::Watcher watcher{outputs_.printed(), {}, {}};
+    for (const auto& file : files) watcher.written.insert(file.first);
+    watcher.shown = [&](int64_t step, bool is_last) {
+      if (steps_.most() > 1) job.step_line.advance(step, steps_.most());
+      if (step <= steps_shown) return;
+      scalars_.print(runner, job, step, std::exchange(steps_shown, step) == 0);
+      if (!steps_.is_frame(step)) return;
+      Destinations frames;
+      for (const auto& [output, destination] : files) {
+        if (!is_last || destination.path() != io::standard_stream)
+          frames.emplace(output, steps_.frame_of(destination, step));
       }
-      wanted.insert(output);
-    }
-    const std::map<size_t, io::Destination> files = outputs_.destinations(job, runner, inputs);
-    std::set<size_t> wanted_last = wanted;
-    for (const auto& file : files) wanted_last.insert(file.first);
+      job.write_meanwhile([&] { write(job, results_of(job, runner, frames, inputs)); });
+    };
     const auto start_again = [&] {
-      if (steps_ > 1)
-        runner = Runner(pipeline, inputs, signature_.outputs.size(), params_, execution);
+      if (steps_.most() > 1) runner = fresh();
     };
-    const auto take_steps = [&] {
-      for (int64_t step = 1; step <= steps_; ++step) {
-        runner.run(step == steps_ ? wanted_last : wanted);
-        if (step > steps_printed) scalars_.print(runner, job, step);
-        steps_printed = std::max(steps_printed, step);
-        if (step == steps_) break;
-        for (const auto& [output, input] : feeds_) runner.feed(output, input);
-      }
-      runner.finish();
-    };
-    job.launch(take_steps, request_.repeat, start_again);
+    if (steps_.most() > 1) job.step_line.advance(0, steps_.most());
+    job.launch([&] { steps_.take(runner, watcher); }, request_.repeat, start_again);
+    return results_of(job, runner, files, inputs);
+  }
+
+  Results results_of(Job& job, const Runner& runner, const Destinations& files,
+                     const std::vector<Array>& inputs) const {
     Results results;
     results.reserve(files.size());
     job.write_other([&] {
@@ -155,17 +144,16 @@ class Session {
 
   const PipeRequest& request_;
   Batch& batch_;
-  const int64_t steps_ = std::max<int64_t>(request_.steps, 1);
   const Checked checked_ = read_pipeline(request_, batch_);
   const compiler::Pipeline& pipeline_ = checked_.pipeline;
   const Signature& signature_ = pipeline_.signature();
   const std::vector<uint64_t> params_ = param_values(checked_);
   const Files files_ = input_files(signature_, request_);
   const std::vector<std::string> leaders_ = leading_files(files_, request_);
-  const std::map<size_t, size_t> feeds_ = feeds_of(signature_, request_);
+  const Steps steps_{checked_, request_};
   const Outputs outputs_{pipeline_, request_, batch_.flags(), files_, leaders_};
   const ScalarPrinter scalars_{signature_, outputs_.printed(), leaders_.size() > 1,
-                               request_.steps > 0};
+                               request_.steps > 0 || !request_.until.empty()};
   std::map<size_t, Array> constants_;  // the inputs that serve every run, by position
   std::mutex loading_;
 };

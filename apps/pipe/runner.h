@@ -20,6 +20,7 @@ class Runner {
   // With no data until it has been computed. A list has the room of its limit.
   [[nodiscard]] const View& output(size_t position) const { return outputs_[position].view; }
 
+  void set_last_param(uint64_t bits) { params_.back() = bits; }
   void run(const std::set<size_t>& wanted);
   // Waits for the device.
   void finish() const { wait(execution_); }

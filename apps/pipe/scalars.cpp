@@ -39,8 +39,9 @@ std::string ScalarPrinter::header() const {
   return row("file", "step", [&](size_t output) { return signature_->outputs[output].name; });
 }
 
-void ScalarPrinter::print(const Runner& runner, Job& job, int64_t step) const {
+void ScalarPrinter::print(const Runner& runner, Job& job, int64_t step, bool is_first) const {
   const auto value = [&](size_t output) { return number_text(runner.fetch(output)); };
+  if (!printed_.empty()) job.step_line.erase();
   if (!has_files_ && !has_steps_) {
     for (const size_t output : printed_)
       std::cout << signature_->outputs[output].name << " = " << value(output) << '\n';
@@ -50,7 +51,7 @@ void ScalarPrinter::print(const Runner& runner, Job& job, int64_t step) const {
   if (has_files_) {
     job.printed += text;
   } else {
-    std::cout << (step == 1 ? header() : "") << text;
+    std::cout << (is_first ? header() : "") << text << std::flush;
   }
 }
 

@@ -17,7 +17,7 @@ class ScalarPrinter {
 
   // Before the first of many files.
   [[nodiscard]] std::string header() const;
-  void print(const Runner& runner, Job& job, int64_t step) const;
+  void print(const Runner& runner, Job& job, int64_t step, bool is_first) const;
 
  private:
   [[nodiscard]] std::string row(const std::string& file, const std::string& step,

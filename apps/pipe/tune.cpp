@@ -45,11 +45,15 @@ class Tuner {
         execution_(execution_for(batch.flags(), batch.flags().all_threads(), 0)),
         checked_(read_pipeline(request, batch)) {
     const Signature& signature = pipeline_.signature();
-    for (const std::vector<std::string>& files : input_files(signature, request)) {
-      const std::string& path = files.front();
-      inputs_.push_back(
-          as_declared(signature, inputs_.size(), path, checked_.read_input(batch, path)));
+    std::map<size_t, Array> read;
+    for (size_t input = 0;
+         const std::vector<std::string>& files : input_files(signature, request)) {
+      if (!files.empty())
+        read.emplace(input,
+                     as_declared(signature, input, files[0], checked_.read_input(batch, files[0])));
+      ++input;
     }
+    inputs_ = with_constant_fields(signature, request, read);
     for (size_t output = 0; output < signature.outputs.size(); ++output) outputs_.insert(output);
   }
 

@@ -17,11 +17,22 @@ class Expander {
     using Form = Declaration::Form;
     for (const Declaration& declaration : declarations) {
       const Form form = declaration.form;
-      if (!counts_.empty() && form != Form::stage && form != Form::constant && form != Form::axis &&
-          form != Form::repeat) {
-        reject(declaration.name.span, "a repeat holds stages, consts and axes; move this above it");
+      const bool is_of_file = form == Form::input || form == Form::param || form == Form::border ||
+                              form == Form::function || form == Form::use;
+      const Span span = declaration.name.span;
+      if (is_of_file && (!counts_.empty() || iterations_ > 0)) {
+        reject(span, counts_.empty() ? "an iterate" : "a repeat",
+               " holds stages, consts and axes; move this above it");
       }
-      form == Form::repeat ? repeat(declaration) : take_(resolved(declaration));
+      if (iterations_ == 0 && (form == Form::next || form == Form::until))
+        reject(span, "'", declaration.name.text, "' belongs inside iterate ... { }; move it there");
+      if (iterations_ > 0 && declaration.output)
+        reject(span, "an output has one value; make this a state, and output that after the '}'");
+      if (form == Form::iterate) {
+        iterate(declaration);
+      } else {
+        form == Form::repeat ? repeat(declaration) : take_(resolved(declaration));
+      }
     }
   }
 
@@ -37,13 +48,24 @@ class Expander {
     const int64_t high = count(declaration.range[1], "a repeat's end", range_of(HALATION_I32));
     if (turns_ += std::max<int64_t>(high - low + 1, 0); turns_ > limits::repeats) {
       reject(counter.span, "this makes more than ", limits::repeats,
-             " repeats, which is the limit; --steps with --feed iterates");
+             " repeats, which is the limit; 'iterate' takes any number of steps");
     }
     for (int64_t turn = low; turn <= high; ++turn) {
       counts_[counter.text] = turn;
       expand(declaration.body);
     }
     counts_.erase(counter.text);
+  }
+
+  void iterate(const Declaration& declaration) {
+    Declaration head = declaration;
+    head.body.clear();
+    for (const Syntax& state : head.keys) require_new(state);
+    take_(resolved(head));
+    ++iterations_;
+    expand(declaration.body);
+    --iterations_;
+    take_({Declaration::Form::end, declaration.name});
   }
 
   void require_new(const Syntax& declared) const {
@@ -103,6 +125,7 @@ class Expander {
   const std::function<void(Declaration)>& take_;
   std::map<std::string, int64_t> counts_;
   int64_t turns_ = 0;
+  int iterations_ = 0;  // that are open
 };
 
 }  // namespace

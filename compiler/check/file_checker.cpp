@@ -19,18 +19,25 @@ std::vector<int> FileChecker::check() {
          [this](Declaration declaration) { declare(std::move(declaration)); });
   for (const auto& [declaration, axes] : awaiting_borders_) set_borders(declaration, axes);
   // Stages come last, so that the file's border and every fixed extent hold for all of them.
-  for (const Declaration& declaration : later_) {
-    if (awaits_result(declaration)) define_axes(declaration);
-    if (declaration.form != Form::stage) continue;
-    gives_arrays(declaration) ? add_results(declaration)
-                              : finish_stage(declaration, add_stage(declaration));
-  }
+  given_iteration_ != nullptr ? add_fed_steps(*given_iteration_) : add_stages();
   if (outputs_.empty()) {
     const auto file = static_cast<size_t>(&file_ - scope_.whole.files.data());
     reject(file_.declarations.empty() ? Span{.file = file} : file_.declarations.back().name.span,
            "nothing is an output; put 'output' before a stage");
   }
   return outputs_;
+}
+
+void FileChecker::add_stages() {
+  for (const Declaration& declaration : later_) {
+    if (awaits_result(declaration)) define_axes(declaration);
+    if (declaration.form == Form::end) close_iteration();
+    if (!iterations_.empty()) iterations_.back().body.push_back(&declaration);
+    if (declaration.form == Form::iterate) open_iteration(declaration, count_of(declaration));
+    if (declaration.form != Form::stage) continue;
+    gives_arrays(declaration) ? add_results(declaration)
+                              : finish_stage(declaration, add_stage(declaration));
+  }
 }
 
 // Whether it has an extent that is made of an axis which only a stage above gives.
@@ -82,6 +89,15 @@ void FileChecker::declare(Declaration declaration) {
     case Form::function: return declare_function(declaration);
     case Form::use: scope_.pipelines[name.text] = file_.uses.at(name.text); return;
     case Form::repeat: return;
+    case Form::iterate:
+      for (const Syntax& state : declaration.keys) {
+        require_room(++scope_.whole.stages, limits::stages, "stages", state.span);
+        scope_.add(state, {Symbol::Form::later});
+      }
+      break;
+    case Form::next:
+    case Form::until:
+    case Form::end: break;
     case Form::axis:
       if (!is_later) return;
       later_axes_.insert(name.text);

@@ -27,6 +27,7 @@ class FileChecker {
   void define_axes(const Declaration& declaration);
   [[nodiscard]] bool awaits_result(const Declaration& declaration) const;
   void set_borders(const Declaration& declaration, const std::vector<int>& axes);
+  void add_stages();
   int add_stage(const Declaration& declaration);
   void finish_stage(const Declaration& declaration, int array);
 
@@ -43,6 +44,25 @@ class FileChecker {
   Arguments arguments_of(const Syntax& call, const File& callee, const std::string& name);
   int copy_of(int array, const Syntax& name, std::optional<halation_type> type);
 
+  // In iterations.cpp.
+  struct OpenIteration {
+    int id, outer;
+    const Declaration* head;
+    std::vector<State> states = {};  // in the order of the head's
+    std::vector<const Declaration*> body = {};
+  };
+  void open_iteration(const Declaration& head, Value count);
+  void close_iteration();
+  Value count_of(const Declaration& head);
+  int array_for(const Syntax& formula, const std::string& name);
+  int state_copy(int array, const Array& like, const char* role, int iteration);
+  std::vector<int> nexts_of(const OpenIteration& open);
+  void require_fit(const State& state, int next, const Syntax& given);
+  std::vector<State> in_chains(const OpenIteration& open, std::vector<int> nexts);
+  Value test_of(const Declaration& until);
+  void count_steps(const OpenIteration& open, Value test);
+  void add_fed_steps(const Declaration& head);
+
   Scope scope_;
   const File& file_;
   Arguments arguments_;
@@ -54,6 +74,8 @@ class FileChecker {
   std::vector<std::pair<Declaration, std::vector<int>>> awaiting_borders_;
   std::vector<Declaration> later_;
   std::set<std::string> later_axes_;  // which a call or a list has yet to give
+  std::vector<OpenIteration> iterations_;
+  const Declaration* given_iteration_ = nullptr;  // around the whole file, as --feed asks
   std::vector<int> outputs_;
   size_t inputs_ = 0;
 };

@@ -124,7 +124,11 @@ const Symbol& Formulas::symbol(const Syntax& syntax) const {
   }
   if (found->second.form == Symbol::Form::later) {
     reject(syntax.span, "'", syntax.text, "' is not computed yet; a stage reads those above it, ",
-           "or itself with 'along', and --steps with --feed iterates");
+           "or itself with 'along', or the step before in 'iterate'");
+  }
+  if (found->second.form == Symbol::Form::inner) {
+    reject(syntax.span, "'", syntax.text, "' has a value for each step of its iterate; only a ",
+           "state has one after the '}', so make it the next of one");
   }
   return found->second;
 }
@@ -152,6 +156,9 @@ Typed Formulas::named(const Syntax& syntax) {
     if (own.value) return *own.value;
     if (own.array != nullptr) return read(*own.array, syntax);
     axis = own.axis;
+  } else if (name == "step" && !scope_->symbols.contains(name) &&
+             scope_->symbols.contains(step_symbol)) {
+    return scope_->symbols.at(step_symbol).value.value_or(graph_->integer(0));
   } else if (!scope_->symbols.contains(name) && built_in().contains(name)) {
     return graph_->real(built_in().at(name));
   } else {

@@ -39,6 +39,10 @@ bool holds(const Whole& whole, halation_type type, int id) {
 void FileChecker::take_given() {
   for (const Declaration& given : scope_.whole.files[given_file].declarations) {
     const Syntax& name = given.name;
+    if (given.form == Form::iterate) {
+      given_iteration_ = &given;
+      continue;
+    }
     std::vector<std::string> known;
     for (const Declaration& own : file_.declarations) {
       if (own.form == given.form) known.push_back(own.name.text);

@@ -23,7 +23,8 @@ struct Borders {
 };
 
 struct Symbol {
-  enum class Form { axis, array, value, later };
+  // `inner` is a stage of an iterate that has ended.
+  enum class Form { axis, array, value, later, inner };
 
   Form form;
   int id = none;
@@ -41,6 +42,7 @@ struct Whole {
   // Those of floats that take the precision of the stage that reads them.
   std::set<int> adaptable_tables = {};
   std::map<int, Region> untyped_floats = {};  // stages, which share that precision too
+  int iteration = none;                       // the innermost that is open
   size_t stages = 0;
   int64_t expanded_parts = 0;
 
@@ -64,6 +66,9 @@ struct Scope {
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] int axis(const Syntax& name) const;
 };
+
+// What `step` means, where the source has not taken that name.
+inline constexpr const char* step_symbol = ".step";
 
 void require_room(size_t count, size_t limit, const char* things, Span span);
 void require_rank(size_t rank, Span span);

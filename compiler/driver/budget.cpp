@@ -26,12 +26,24 @@ double named_values(const std::vector<Value>& formulas) {
   return count;
 }
 
+bool is_general(const KernelJob& job) {
+  return job.variant == Variant::cpu_general || job.variant == Variant::cuda_general;
+}
+
+double seconds_of_pass(const KernelJob& job) {
+  const Blocking& blocking = job.step->pass.blockings.at(job.variant);
+  double code = 0;
+  for (const Field& field : job.step->pass.fields)
+    code += cost_of(job.plan->graph, {field.body}).code;
+  return tuned::pass_operation * code * blocking.depth * blocking.cells[0] * blocking.cells[1] *
+         blocking.cells[2];
+}
+
 // On one core.
 double seconds_of(const KernelJob& job) {
   const Step& step = *job.step;
-  const bool is_general =
-      job.variant == Variant::cpu_general || job.variant == Variant::cuda_general;
-  const Fused& fused = is_general ? step.general : step.fastest();
+  if (!step.pass.blockings.empty()) return seconds_of_pass(job);
+  const Fused& fused = is_general(job) ? step.general : step.fastest();
   const TileSize unrolled = job.variant == Variant::aligned_interior     ? step.tiling.aligned
                             : job.variant == Variant::unaligned_interior ? step.tiling.unaligned
                                                                          : TileSize{1, 1};
@@ -72,7 +84,7 @@ std::vector<Plan> plans_for(const Program& program, Layout layout, const std::ve
 std::vector<KernelJob> Plans::jobs(const std::string& name, const std::vector<Isa>& isas) const {
   std::vector<KernelJob> found = kernel_jobs(name, all, isas);
   std::erase_if(found, [&](const KernelJob& job) {
-    return is_frugal && job.variant != Variant::cpu_general && job.variant != Variant::cuda_general;
+    return is_frugal && (!is_general(job) || !job.step->pass.blockings.empty());
   });
   return found;
 }

@@ -19,8 +19,11 @@ std::vector<KernelJob> kernel_jobs(const std::string& name, const std::vector<Pl
                                   contract::isa_names[static_cast<int>(isa)])});
         };
         const bool on_cuda = isa == Isa::cuda;
-        if (on_cuda != plan.layout.on_cuda || !plan.graph.arrays[step.writes[0]].has_kernel())
-          continue;
+        if (on_cuda != plan.layout.on_cuda) continue;
+        add(aligned_interior, "aligned", step.pass.blockings.contains(aligned_interior));
+        add(unaligned_interior, "unaligned", step.pass.blockings.contains(unaligned_interior));
+        add(cuda_general, "small", step.pass.blockings.contains(cuda_general));
+        if (!plan.graph.arrays[step.writes[0]].has_kernel()) continue;
         add(cpu_interior, "interior", !on_cuda && step.interior);
         add(cpu_general, "border", !on_cuda && isa == isas.front());
         add(aligned_interior, "aligned", on_cuda && step.tiling.aligned.columns > 0);

@@ -18,7 +18,10 @@ namespace {
 
 Signature signature_of(const Graph& graph) {
   Signature signature;
-  for (const Axis& axis : graph.axes) signature.axis_names.push_back(axis.name);
+  for (const Axis& axis : graph.axes) {
+    signature.axis_names.push_back(axis.name);
+    signature.fixed_extents.push_back(axis.fixed);
+  }
   for (const Array& array : graph.arrays) {
     if (!array.is<Input>() && !array.output) continue;
     const bool is_list =
@@ -166,6 +169,10 @@ std::vector<std::string> Pipeline::choices(halation_device device) const {
   for (const char* placement : std::views::reverse(placement_names)) {
     for (const std::string& name : std::views::values(stages))
       lines.push_back(text_of("stage ", name, ' ', placement));
+  }
+  for (const int depth : tuned::steps::tried_depths) {
+    if (!std::ranges::all_of(graph.iterations, &Iteration::has_test))
+      lines.push_back(text_of("depth ", depth));
   }
   const auto add_sizes = [&](const char* words, const auto& sizes) {
     for (const tuned::Size& size : sizes)

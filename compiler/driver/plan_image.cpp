@@ -6,6 +6,7 @@
 
 #include "compiler/planner/steps.h"
 #include "contract/program.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 namespace {
@@ -131,6 +132,33 @@ void write_array(Writer& writer, halation_program_array& target, const PlannedGr
   if (array.is<Table>()) writer.list(target.entries, entry_words(array));
 }
 
+void write_iteration(Writer& writer, halation_program_iteration& target, const Graph& graph,
+                     const Step& step) {
+  target.id = graph.arrays[step.writes[0]].as<Last>().iteration;
+  const Iteration& loop = graph.iterations[target.id];
+  const auto write_state = [](halation_program_state& element, const State& state) {
+    element = {state.start, state.carried, state.next, state.last};
+  };
+  std::vector<Value> terms;
+  add_terms(loop.count, terms);
+  writer.list(target.count, terms, write_term);
+  writer.list(target.states, loop.states, write_state);
+  write_state(target.counter, loop.counter);
+  target.has_test = loop.has_test;
+  target.undoes_last = loop.undoes_last;
+  target.depth = step.pass.depth;
+  for (size_t place = 0; const Side& side : step.pass.sides)
+    target.sides[place++] = {side.axis, side.reach, side.wraps};
+}
+
+void write_blocking(halation_program_kernel& kernel, const Blocking& blocking) {
+  kernel.depth = blocking.depth;
+  kernel.max_registers = blocking.registers;
+  for (size_t side = 0; side < blocking.cells.size(); ++side)
+    kernel.least[side] =
+        contract::pipeline::least_extent(blocking.cells[side], blocking.halo[side]);
+}
+
 void write_step(Writer& writer, halation_program_step& target, const Graph& graph, const Step& step,
                 const std::vector<KernelJob>& jobs) {
   const Array& array = graph.arrays[step.writes[0]];
@@ -141,6 +169,8 @@ void write_step(Writer& writer, halation_program_step& target, const Graph& grap
     target.is_by_lines = recurrence->is_by_lines;
   }
   if (array.is<Components>()) target.connectivity = array.as<Components>().connectivity;
+  if (array.is<Last>()) write_iteration(writer, target.loop, graph, step);
+  target.iteration = step.iteration;
   const Domain& domain = step.domain;
   target.x = domain.x;
   target.y = domain.y;
@@ -168,6 +198,16 @@ void write_step(Writer& writer, halation_program_step& target, const Graph& grap
     kernel.columns = size.columns;
     kernel.rows = size.rows;
     kernel.shares_tile = variant == Variant::cuda_general && step.general.buffers.size() > 1;
+    // Threads of one row each share nothing with those below, and memory serves long runs best.
+    namespace tuned = tuning::pipeline::cuda;
+    const bool is_general = variant == Variant::cuda_general;
+    const bool crosses = variant == Variant::aligned_interior && step.tiling.crosses_planes;
+    kernel.widest = crosses                                            ? tuned::crossing_threads_x
+                    : (is_general ? domain.y == none : size.rows == 1) ? tuned::block_threads
+                                                                       : tuned::threads_x;
+    kernel.max_registers = crosses ? tuned::crossing_registers : 0;
+    if (step.pass.blockings.contains(variant))
+      write_blocking(kernel, step.pass.blockings.at(variant));
     for (const KernelJob& job : jobs) {
       if (job.step == &step && job.variant == variant)
         writer.entry_point(kernel.entry_points[static_cast<int>(job.isa)], job.symbol + "_argv");

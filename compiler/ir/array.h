@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "compiler/ir/steps/iterate.h"
 #include "compiler/ir/steps/map.h"
 #include "compiler/ir/steps/marks.h"
 #include "compiler/ir/steps/recurrence.h"
@@ -23,7 +24,7 @@ struct Table {
 // A new kind of step is added here. The build then asks for its file in compiler/planner/steps/ and
 // in generators/pipeline/steps/, and the planner's names its kind in runtime/pipeline/steps/.
 using Definition = std::variant<Input, Table, Past, Map, Reduce, Scatter, Scan, Recurrence, Mask,
-                                List, Components>;
+                                List, Components, Carried, Last>;
 
 template <class T>
 concept StepKind = requires { T::formulas; };
@@ -56,10 +57,13 @@ struct Array {
   std::optional<Growth> growth = {};
   // Of a stage of integers that its type does not hold: the stages that its readers take instead.
   std::vector<int> parts = {};
-  bool is_part = false;
+  bool is_part = false;  // of a stage or a state, and so with no name in the source
   std::set<Need> needs = {};
   // The axes along which it may be read at any index, with no border. It is then never stored.
   std::set<int> unbounded = {};
+  // Whether it is one of a State's, which all keep their axes, their type and an argument's layout.
+  bool is_state = false;
+  int iteration = none;  // in each of whose steps it is computed, whatever it reads
 
   template <class T>
   [[nodiscard]] bool is() const {
@@ -73,7 +77,16 @@ struct Array {
   [[nodiscard]] const T& as() const {
     return std::get<T>(definition);
   }
-  [[nodiscard]] bool is_computed() const { return !is<Input>() && !is<Table>() && !is<Past>(); }
+  [[nodiscard]] bool is_computed() const {
+    return std::visit([]<class T>(const T& /*step*/) { return StepKind<T>; }, definition);
+  }
+  // A new array with the same elements, which nothing outside the plan knows of.
+  [[nodiscard]] Array plain_copy() const {
+    Array copy = *this;
+    copy.output = copy.is_state = false;
+    copy.iteration = none;
+    return copy;
+  }
   [[nodiscard]] bool has_kernel() const {
     return std::visit([]<class T>(const T& /*step*/) { return KernelKind<T>; }, definition);
   }

@@ -49,6 +49,7 @@ class Chunking::Rewriter {
       chunking.cuts_[axis] = {};
     }
     for (const int array : graph_.order()) rewrite(array);
+    for (const Iteration& loop : graph_.iterations) require_whole(loop);
     for (const auto& [axis, modes] : borders_) {
       chunking.cuts_[axis].wraps = modes.contains(true);
       if (modes.size() > 1) refuse(axis, modes.at(true), "has a wrap border, and others do not");
@@ -92,6 +93,18 @@ class Chunking::Rewriter {
     }
   }
 
+  // A state may lack the axis, and still be made from totals along it.
+  void require_whole(const Iteration& loop) {
+    const auto is_cut = [&](Value node) {
+      return node->op == Op::extent && places_.contains(node->axis());
+    };
+    if (!places_.empty() &&
+        (!chunking_.totals_.empty() || std::ranges::any_of(nodes_under({loop.count}), is_cut))) {
+      refuse(places_.begin()->first, loop.states[0].carried,
+             "is a state, and the pipeline needs the whole of that axis");
+    }
+  }
+
   [[nodiscard]] std::vector<int> cut_among(const std::vector<int>& axes) const {
     std::vector<int> found;
     std::ranges::copy_if(axes, std::back_inserter(found),
@@ -112,7 +125,7 @@ class Chunking::Rewriter {
   // Those along which an element may depend on any other.
   [[nodiscard]] std::vector<int> whole_axes(const Array& array) {
     if (array.is<Scan>()) return {array.as<Scan>().axis};
-    if (array.is<Mask>()) return array.axes;
+    if (array.is<Mask>() || array.is<Carried>()) return array.axes;
     std::vector<int> axes;
     for (const Value node : nodes_under(array)) {
       if (node->op != Op::read || !graph_.arrays[node->array()].is<Past>()) continue;
@@ -126,8 +139,11 @@ class Chunking::Rewriter {
   void rewrite(int id) {
     current_ = id;
     Array& array = graph_.arrays[id];
-    for (const int axis : cut_among(whole_axes(array)))
-      refuse(axis, id, "runs along the whole of it");
+    for (const int axis : cut_among(whole_axes(array))) {
+      refuse(axis, id,
+             array.is<Carried>() ? "is a state, whose steps may reach the whole of it"
+                                 : "runs along the whole of it");
+    }
     Reach reach;
     array.change_formulas([&](Value formula) { return value(formula, reach); });
     record(id, reach);

@@ -63,6 +63,7 @@ Value of_constants(Graph& graph, const Node& node) {
     case Op::temporary:
     case Op::ranked:
     case Op::select:
+    case Op::multiply_add:
     case Op::reduce: return nullptr;
     case Op::convert: return graph.real(a->number(), node.kind);
     case Op::order_key: return graph.integer(order_key_of(a->real, a->kind));

@@ -77,7 +77,19 @@ std::vector<int> Graph::order() const {
     for (const Value node : nodes_under(arrays[array])) {
       if (node->op == Op::read) visit(node->array());
     }
-    sorted.push_back(array);
+    if (!arrays[array].is<Last>()) return sorted.push_back(array);
+    const Iteration& loop = iterations[arrays[array].as<Last>().iteration];
+    std::vector<State> states = loop.states;
+    states.push_back(loop.counter);
+    for (const auto role : {&State::start, &State::carried, &State::next}) {
+      for (const State& state : states) {
+        if (state.*role != none) visit(state.*role);
+      }
+    }
+    for (const State& state : states) {
+      seen.insert(state.last);
+      sorted.push_back(state.last);
+    }
   };
   // A stage may need a list's length without reading the list.
   for (const Axis& axis : axes) {

@@ -71,6 +71,7 @@ class Graph {
   std::deque<Axis> axes;
   std::vector<Variable> variables;
   std::vector<Param> params;
+  std::vector<Iteration> iterations;  // each after any that it is inside
   std::vector<CompileError> warnings;
   std::set<int> ranked_axes;  // those that a median or a percentile runs along
   // Whether a range past 64 bits keeps its low bits. A part of a sum may leave the range that the
@@ -82,7 +83,8 @@ class Graph {
   int add_derived_axis(const std::string& name, Value extent);
   int add_variable(const Variable& variable);
   int add_array(const Array& array);
-  // The arrays that the outputs depend on, each after those that it reads.
+  // The arrays that the outputs depend on, each after those that it reads. An iteration's Last
+  // arrays come together, after all that it needs.
   [[nodiscard]] std::vector<int> order() const;
   // Whether the array is, or one of its parts.
   [[nodiscard]] bool is_among(const std::vector<int>& others, int array) const;

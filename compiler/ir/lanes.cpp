@@ -55,6 +55,11 @@ int lanes_of(const PlannedGraph& graph, const Step& step, Variant variant, int b
   // A loop's steps wait for each other, so it takes more vectors at once.
   const bool is_short = code <= tuned::short_loop_code;
   if (loops) lanes = std::max(lanes, vector_bytes / (is_short ? 1 : tuned::max_loop_bytes));
+  if (loops && is_short && widest == 1) lanes *= 2;
+  // An iteration's steps run from the cache, where a loop's own instructions count.
+  if (!is_general && !loops && !graph.iterations.empty() && channels == 1 &&
+      code <= tuned::short_step_code)
+    lanes = std::max(lanes, tuned::step_vectors * vector_bytes / widest);
   if (channels > max_channels) lanes = std::min(lanes, vector_bytes / std::max(narrowest, 4));
   return std::min(lanes, is_general ? tuned::max_general_lanes : contract::pipeline::cpu_columns);
 }

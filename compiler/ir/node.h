@@ -40,6 +40,7 @@ enum class Op {
   less_equal,
   equal,
   select,
+  multiply_add,  // of floats: the first times the second, plus the third, in one rounding
   sqrt,
   exp,
   log,

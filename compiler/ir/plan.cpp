@@ -30,6 +30,17 @@ std::vector<Value> Fused::formulas() const {
   return all;
 }
 
+Halo Fused::reach(const Graph& graph, const Domain& domain) const {
+  Halo all;
+  for (int buffer = 0; buffer < std::ssize(buffers); ++buffer) {
+    for (const Value node : nodes_under(formulas(buffer))) {
+      const auto own = node->op == Op::read ? near_halo(graph, node, domain) : std::nullopt;
+      if (own) all = hull(all, buffers[buffer].halo + *own);
+    }
+  }
+  return all;
+}
+
 int Fused::owner(int buffer) const {
   const std::vector<int>& variables = buffers[buffer].variables;
   if (variables.empty()) return 0;

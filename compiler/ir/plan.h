@@ -62,6 +62,8 @@ struct Fused {
 
   [[nodiscard]] std::vector<Value> formulas(int buffer) const;
   [[nodiscard]] std::vector<Value> formulas() const;
+  // How far from the results' own tile its near reads lie.
+  [[nodiscard]] Halo reach(const Graph& graph, const Domain& domain) const;
   // The one whose loop it is computed inside, or 0.
   [[nodiscard]] int owner(int buffer) const;
   // Whether a loop there needs that owner's buffers whole. Otherwise they keep only a few rows.
@@ -77,6 +79,49 @@ struct Tiling {
   // the kernel with tiles in shared memory does the interior as well as the border.
   TileSize aligned, unaligned;
   TileSize shared;
+  // Whether a thread of the interior reads the planes beside its own.
+  bool crosses_planes = false;
+};
+
+// A step has a kernel for each of these that its tiling allows.
+enum class Variant {
+  cpu_interior,
+  cpu_general,
+  aligned_interior,
+  unaligned_interior,
+  cuda_general
+};
+
+// An axis along which an iteration's steps read only near their own place.
+struct Side {
+  int axis = none;
+  int reach = 0;  // on the CPU, of any one kernel; on CUDA, of a whole step
+  bool wraps = false;
+};
+
+// One value for each cell of the states: an array, at one index of each axis that is no side.
+struct Field {
+  Value place;           // a read of it, at the cell's own indices
+  Value body = nullptr;  // none for one that is loaded
+  int round = 0;         // how many exchanges between threads come before it, in its step
+};
+
+// Along x, y and z: the cells that a CUDA thread keeps in its registers, and a block's threads.
+struct Blocking {
+  std::array<int, 3> cells, threads;
+  int registers = 0;             // the most that a thread has, or 0 for any number
+  std::array<int, 3> halo = {};  // of a block, which its neighbours compute too
+  int depth = 1;
+};
+
+// How an iteration takes several steps in one pass over memory.
+struct DeepPass {
+  std::array<Side, 3> sides = {};  // x, y and z
+  // The CPU takes up to so many, by the kernels of a step.
+  int depth = 1;
+  // CUDA has kernels of its own. The general one is for small fields.
+  std::vector<Field> fields = {};  // each after those that it reads
+  std::map<Variant, Blocking> blockings = {};
 };
 
 // The general kernel takes any views. The interior's is for dense rows, within its limits: on the
@@ -88,22 +133,19 @@ struct Step {
   std::optional<Fused> interior = {};
   // On the CPU, where channels never meet, the interior takes a row as one run of elements.
   bool is_flat = false;
+  // The interior takes its borders as it loads. So it has no limits on CUDA, and copies no row on
+  // the CPU.
+  bool is_padded = false;
   Tiling tiling = {};
   // The kernels' arguments.
   std::set<int> reads = {}, extents = {}, params = {};
   // The arrays that the interior runs along, and so needs dense rows of.
   std::set<int> streamed = {};
+  int iteration = none;  // the innermost one that takes it in each step
+  int guard = none;      // on CUDA, a counter: the kernels store nothing once that is negative
+  DeepPass pass = {};    // of a whole iteration, whose `writes` are its states' Last arrays
 
   [[nodiscard]] const Fused& fastest() const { return interior ? *interior : general; }
-};
-
-// A step has a kernel for each of these that its tiling allows.
-enum class Variant {
-  cpu_interior,
-  cpu_general,
-  aligned_interior,
-  unaligned_interior,
-  cuda_general
 };
 
 struct Plan {

@@ -1,5 +1,6 @@
 #include "compiler/planner/expansions.h"
 
+#include <bit>
 #include <limits>
 
 #include "compiler/ir/rewrite.h"
@@ -28,10 +29,24 @@ Value rounded_quotient(Graph& graph, Value dividend, Value divisor) {
   return apply(Op::add, quotient, up);
 }
 
+// Whether f32 rounds it rightly. A quotient that is no tie lies further from one than the error of
+// a division, or of a product with the reciprocal. That product is exact for a power of two, and an
+// odd divisor has no ties.
+bool rounds_in_f32(const PlannedGraph& graph, Value dividend, Value divisor) {
+  constexpr Range short_numbers{1 - (1 << 23), (1 << 23) - 1};
+  if (!dividend->reads || !short_numbers.contains(hull(dividend->range, divisor->range)))
+    return false;
+  const auto by = static_cast<uint32_t>(divisor->range.low);
+  return !divisor->is_constant() ||
+         (graph.on_cuda && dividend->range.low >= 0 && divisor->range.low > 0 &&
+          (by % 2 == 1 || std::has_single_bit(by)));
+}
+
 }  // namespace
 
-Value expanded(Graph& graph, Value node) {
+Value expanded(PlannedGraph& graph, Value node) {
   if (node->op == Op::rounded_divide) {
+    if (rounds_in_f32(graph, node->operands[0], node->operands[1])) return node;
     return graph.within(rounded_quotient(graph, node->operands[0], node->operands[1]), node->range);
   }
   if (node->op != Op::ranked) return node;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <ranges>
 
 #include "compiler/ir/cost.h"
 #include "compiler/planner/halos.h"
@@ -174,6 +175,39 @@ std::string tile_text(const Plan& plan, const Step& step) {
              : "cuda shared " + size_text(tiling.shared);
 }
 
+std::string iteration_text(const Plan& plan, const Step& step) {
+  const Graph& graph = plan.graph;
+  const int id = graph.arrays[step.writes[0]].as<Last>().iteration;
+  const Iteration& loop = graph.iterations[id];
+  std::vector<size_t> numbers;
+  for (size_t number = 0; number < plan.steps.size(); ++number) {
+    if (plan.steps[number].iteration == id) numbers.push_back(number + 1);
+  }
+  std::ostringstream out;
+  out << "  repeats " << (numbers.size() > 1 ? "kernels " : "kernel ") << joined(numbers)
+      << (loop.has_test ? ", until its test holds\n" : "\n");
+  for (const State& state : loop.states) {
+    out << "  state   " << signature(graph, graph.arrays[state.carried])
+        << (state.next == none ? ", in the memory of the one above\n" : "\n");
+  }
+  return out.str();
+}
+
+std::string pass_text(const Plan& plan, const Step& step) {
+  const DeepPass& pass = step.pass;
+  const int depth = pass.blockings.empty() ? pass.depth : pass.blockings.begin()->second.depth;
+  std::vector<std::string> halos;
+  for (const Side& side : std::views::reverse(pass.sides)) {
+    if (side.reach > 0) halos.push_back(text_of(plan.graph.axes[side.axis].name, ' ', side.reach));
+  }
+  const bool is_small_alone =
+      pass.blockings.size() == 1 && pass.blockings.contains(Variant::cuda_general);
+  return text_of("  depth   ", plan.layout.on_cuda ? "cuda " : "cpu ",
+                 pass.depth > 1 ? "up to " : "", depth, depth == 1 ? " step" : " steps",
+                 " in a pass", is_small_alone ? " over a small field" : "",
+                 depth == 1 || halos.empty() ? "" : ", halo " + joined(halos, " and "), '\n');
+}
+
 // `twin` writes the same arrays on CUDA, where it is given.
 std::string plan_text(const Sources& sources, const Plan& plan, const Plan* twin) {
   std::ostringstream out;
@@ -182,10 +216,15 @@ std::string plan_text(const Sources& sources, const Plan& plan, const Plan* twin
   for (size_t number = 0; number < plan.steps.size(); ++number) {
     const Step& step = plan.steps[number];
     const Array& array = plan.graph.arrays[step.writes[0]];
-    const double operations = operations_of(plan.graph, step);
     out << (number > 0 || !plan.graph.notes.empty() ? "\n" : "") << "kernel " << number + 1
-        << " of " << plan.steps.size() << '\n'
-        << stages_text(plan, step) << "  work    " << std::llround(operations) << " operations and "
+        << " of " << plan.steps.size() << '\n';
+    if (array.is<Last>()) {
+      out << iteration_text(plan, step) << pass_text(plan, step)
+          << (twin != nullptr ? pass_text(*twin, twin->steps[number]) : "");
+      continue;
+    }
+    const double operations = operations_of(plan.graph, step);
+    out << stages_text(plan, step) << "  work    " << std::llround(operations) << " operations and "
         << std::setprecision(3) << bytes_per_element(plan.graph, step)
         << " bytes for each element\n"
         << (operations < tuned::placement::costly_work ? "" : costly_text(sources, plan, step));
@@ -212,6 +251,8 @@ std::string describe_types(const Graph& graph) {
   const std::vector<int> used = graph.order();
   for (int id = 0; id < std::ssize(graph.arrays); ++id) {
     const Array& array = graph.arrays[id];
+    if (array.is<Carried>() && graph.iterations[array.iteration].counter.carried != id)
+      out << "state   " << signature(graph, array) << '\n';
     if ((!array.is<Map>() && !array.is<Recurrence>()) || array.is_part) continue;
     out << (array.output ? "output  " : "stage   ") << typed(graph, array)
         << (array.parts.empty() ? "" : ", or wider for other stages")

@@ -1,10 +1,12 @@
 #include "compiler/planner/fuse.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <utility>
 
 #include "compiler/ir/cost.h"
+#include "compiler/ir/guards.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/planner/buffers.h"
 #include "compiler/planner/expansions.h"
@@ -104,7 +106,8 @@ class Fuser {
     const Value place = border->operands[0];
     const std::optional<Affine> index = affine(graph_, place, domain_);
     const bool is_padded = border->axis() == domain_.x && tap_of(graph_, place, domain_.x, domain_);
-    const bool on_rows = part_ == Part::dense_rows || part_ == Part::flat_rows;
+    const bool on_rows =
+        part_ == Part::dense_rows || part_ == Part::rows_in_place || part_ == Part::flat_rows;
     if (!index || (part_ != Part::registers && (!on_rows || index->axis != domain_.x || is_padded)))
       return border;
     body.limits.push_back({*index, border->axis()});
@@ -251,13 +254,25 @@ class Fuser {
       terms.reserve(count);
       for (int64_t step = 0; step < count; ++step)
         terms.push_back(terms_at(node, position, scope, graph_.integer(first + step)));
-      result = in_pairs(terms, [&](const auto& a, const auto& b) {
-                 return joined_terms(graph_, node->reduction().op, a, b);
-               }).back();
+      result = joined(node->reduction().op, terms);
     }
     if (!result->is_integer()) return graph_.convert(result, node->kind);
     if (node->range == range_of(HALATION_I64)) result = graph_.make(Op::wrap, {result});
     return position == 0 ? graph_.within(result, node->range) : result;
+  }
+
+  Value joined(Op op, const std::vector<std::vector<Value>>& terms) {
+    const auto join = [&](const auto& a, const auto& b) { return joined_terms(graph_, op, a, b); };
+    // CUDA adds a product of floats in the same instruction, where a sum takes one at a time.
+    const auto is_product = [](const std::vector<Value>& term) {
+      return term[0]->op == Op::multiply && !term[0]->is_integer();
+    };
+    if (!graph_.on_cuda || op != Op::add ||
+        std::ssize(terms) > contract::pipeline::longest_f32_sum ||
+        2 * std::ranges::count_if(terms, is_product) <= std::ssize(terms)) {
+      return in_pairs(terms, join).back();
+    }
+    return std::accumulate(terms.begin() + 1, terms.end(), terms[0], join).back();
   }
 
   // Null where it is better written out.
@@ -290,7 +305,7 @@ class Fuser {
         code.push_back(fused_.planes[plane].body);
     }
     const auto own_planes = std::ssize(code) - std::ssize(terms);
-    if (count * own_planes <= tuned::max_unrolled_planes &&
+    if (guard_of(node) == nullptr && count * own_planes <= tuned::max_unrolled_planes &&
         is_unrolled(static_cast<double>(count), {std::max(1.0, cost_of(graph_, code).code)})) {
       return nullptr;
     }

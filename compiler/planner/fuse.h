@@ -13,13 +13,17 @@ namespace halation::compiler {
 
 enum class Part {
   // On the CPU. The first copies the rows that need margins, and holds within its few limits.
-  // The second has one formula for all channels. The third copies every row, and so takes any view.
+  // The second copies none. The third has one formula for all channels. The fourth copies every
+  // row, and so takes any view.
   dense_rows,
+  rows_in_place,
   flat_rows,
   any_rows,
-  // On CUDA. The first has no borders along x and y, and holds only within its limits. The second
-  // copies what many taps read into shared memory, and the third copies nothing.
+  // On CUDA. The first two are a thread's own. One has no borders along x and y, and holds only
+  // within its limits; the other takes them as it loads. The third copies what many taps read into
+  // shared memory, and the fourth copies nothing.
   registers,
+  padded_registers,
   shared,
   direct
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/ir/cost.h"
+#include "compiler/ir/fields.h"
 #include "compiler/ir/lanes.h"
 #include "compiler/planner/layout.h"
 #include "compiler/planner/steps.h"
@@ -17,6 +19,8 @@ void list_arguments(const PlannedGraph& graph, Step& step) {
   step.extents.insert({step.domain.x, step.domain.y});
   step.extents.insert(traits_of(graph.arrays[step.writes[0]]).stepped);
   step.extents.erase(none);
+  step.guard = stopping_counter(graph, step.writes[0]);
+  if (step.guard != none) step.reads.insert(step.guard);
   std::vector<Value> formulas = step.general.formulas();
   for (const Value formula : step.fastest().formulas()) formulas.push_back(formula);
   for (const Value node : nodes_under(formulas)) {
@@ -37,7 +41,7 @@ void list_streamed(const PlannedGraph& graph, Step& step) {
     const int position = node->op == Op::read ? graph.dense_position(node->array()) : none;
     if (position == none) continue;
     Value index = node->operands[position];
-    if (index->op == Op::border && !graph.on_cuda) index = index->operands[0];
+    if (index->op == Op::border && (!graph.on_cuda || step.is_padded)) index = index->operands[0];
     const std::optional<Affine> along = affine(graph, index, step.domain);
     if ((along && along->axis == step.domain.x) || slope_along(graph, index, step.domain.x) != 0 ||
         (!graph.on_cuda && index->reads && moves_along(graph, index, step.domain.x)) ||
@@ -90,6 +94,48 @@ bool wants_interior(const PlannedGraph& graph, const Array& array, const Domain&
          (elements.high == 0 || elements.high > tuning::pipeline::placement::max_few_elements);
 }
 
+// Halide takes a vector apart where its lanes' own places are divided, as in `x % 2`.
+bool divides_place(const PlannedGraph& graph, Value node, int axis) {
+  static const std::set dividing{Op::floor_divide, Op::modulo, Op::rounded_divide, Op::bit_and,
+                                 Op::shift_right};
+  const auto is_read = [](Value each) { return each->op == Op::read; };
+  return dividing.contains(node->op) &&
+         std::ranges::any_of(nodes_under({node}, is_read), [&](Value each) {
+           return each->op == Op::variable && is_index_of(graph, each, axis);
+         });
+}
+
+// A copy of each row, for its margins, costs as much as a short formula. That one is better off
+// with the few vectors at a row's ends as a case of their own. But a batch of feature maps has
+// narrow rows, which are mostly ends.
+void read_rows_in_place(PlannedGraph& graph, const Placements& placements, Step& step) {
+  const auto is_copy = [&](const Plane& plane) {
+    return plane.buffer == 0 ||
+           (plane.array != none && placements.at(plane.array) == Placement::stored &&
+            !graph.interleaved.contains(plane.array));
+  };
+  if (!graph.arrays[step.writes[0]].is<Map>() || step.fastest().buffers.size() == 1 ||
+      !std::ranges::all_of(step.fastest().planes, is_copy) ||
+      (graph.iterations.empty() && step.domain.outer.size() > 1)) {
+    return;
+  }
+  Step direct = step;
+  direct.interior = fuse(graph, placements, step.writes, Part::rows_in_place);
+  if (!direct.interior || direct.interior->buffers.size() > 1 || turns(graph, direct) ||
+      cost_of(graph, direct.interior->results).code > tuning::pipeline::cpu::max_in_place_code ||
+      lanes_of(graph, direct, Variant::cpu_interior, 0, 16) == 1) {
+    return;
+  }
+  const auto is_far = [&](Value node) {
+    const bool is_along_x = node->op == Op::border && moves_along(graph, node, step.domain.x);
+    return node->op == Op::reduce || divides_place(graph, node, step.domain.x) ||
+           (is_along_x && !cell_offset(graph, node, step.domain.x));
+  };
+  if (std::ranges::any_of(nodes_under(direct.interior->results), is_far)) return;
+  direct.is_padded = true;
+  step = std::move(direct);
+}
+
 std::optional<Step> cpu_step(PlannedGraph& graph, const Placements& placements, Step step,
                              const Schedule& schedule) {
   const Array& result = graph.arrays[step.writes[0]];
@@ -104,22 +150,55 @@ std::optional<Step> cpu_step(PlannedGraph& graph, const Placements& placements, 
     }
     if (!step.is_flat) step.interior = fuse(graph, placements, step.writes, Part::dense_rows);
     if (!step.interior) return std::nullopt;
+    if (!step.is_flat) read_rows_in_place(graph, placements, step);
     list_streamed(graph, step);
   }
   choose_cpu_tile(graph, step, schedule);
   return step;
 }
 
+// Whether every border along x and y is one that a thread takes as it loads, and costs no stage a
+// second copy.
+bool pads_freely(const PlannedGraph& graph, const Domain& domain, const Fused& padded,
+                 const Fused& inner) {
+  const auto is_far = [&](Value node) {
+    if (node->op != Op::read || !moves(graph, node, domain)) return false;
+    const std::optional<Halo> halo = near_halo(graph, node, domain);
+    return std::ranges::count(node->operands, Op::border, &Node::op) > 0 &&
+           (!halo || halo->x.size() > 1 || halo->y.size() > 1);
+  };
+  // Its columns past a side are loaded one by one.
+  Wide gathered = magnitudes(padded.reach(graph, domain).x).high;
+  if (domain.channel != none && !graph.interleaved.empty())
+    gathered *= graph.axes[domain.channel].fixed;
+  return gathered <= tuning::pipeline::cuda::max_gathered && !inner.limits.empty() &&
+         padded.planes.size() == inner.planes.size() &&
+         std::ranges::none_of(nodes_under(padded.formulas()), is_far);
+}
+
+// The step with tiles in registers, or as it is.
+Step with_thread_tiles(PlannedGraph& graph, const Placements& placements, const Step& plain,
+                       const Schedule& schedule) {
+  const auto tiled = [&](const std::optional<Fused>& fused, bool is_padded) {
+    Step step = plain;
+    step.interior = fused;
+    step.is_padded = is_padded;
+    if (fused) list_streamed(graph, step);
+    choose_thread_tiles(graph, step, schedule);
+    return step.tiling.aligned.columns > 0 || step.tiling.unaligned.columns > 0 ? step : plain;
+  };
+  Step inner = tiled(fuse(graph, placements, plain.writes, Part::registers), false);
+  if (!inner.interior) return inner;
+  const std::optional<Fused> padded = fuse(graph, placements, plain.writes, Part::padded_registers);
+  if (!padded || !pads_freely(graph, plain.domain, *padded, *inner.interior)) return inner;
+  Step whole = tiled(padded, true);
+  return whole.interior ? whole : inner;
+}
+
 std::optional<Step> cuda_step(PlannedGraph& graph, const Placements& placements, Step step,
                               const Schedule& schedule) {
   if (wants_interior(graph, graph.arrays[step.writes[0]], step.domain))
-    step.interior = fuse(graph, placements, step.writes, Part::registers);
-  if (step.interior) list_streamed(graph, step);
-  choose_thread_tiles(graph, step, schedule);
-  if (step.tiling.aligned.columns == 0 && step.tiling.unaligned.columns == 0) {
-    step.interior.reset();
-    step.streamed.clear();
-  }
+    step = with_thread_tiles(graph, placements, step, schedule);
   for (const Part part : {Part::shared, Part::direct}) {
     // A kernel that is left the border alone is better short.
     if (part == Part::shared && step.interior) continue;

@@ -9,7 +9,7 @@ namespace halation::compiler {
 namespace {
 
 bool is_argument(const Array& array) {
-  return array.is<Input>() || array.output;
+  return array.is<Input>() || array.output || array.is_state;
 }
 
 // The axes with a read that is of this kind.
@@ -64,7 +64,7 @@ std::set<int> channel_axes(const Graph& graph) {
       channels.insert(last);
     // An output's planes are computed together where each needs all, as a lattice's directions do.
     const int first = array.axes.front();
-    if (array.output && reduced.contains(first) && !is_open(first) &&
+    if (!array.is<Input>() && reduced.contains(first) && !is_open(first) &&
         graph.axes[first].fixed <= max_planes) {
       channels.insert(first);
     }

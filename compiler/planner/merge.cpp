@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/rewrite.h"
+#include "compiler/planner/homes.h"
 #include "compiler/planner/steps.h"
 #include "compiler/syntax/limits.h"
 #include "schedules/tuning/pipeline.h"
@@ -59,7 +60,9 @@ void merge(PlannedGraph& graph, const std::vector<int>& sums) {
 
 void merge_sums(PlannedGraph& graph) {
   // The arrays that come of one stage have its span, and sums of one depth do not read each other.
-  using Key = std::tuple<size_t, int, std::vector<int>, std::vector<int>>;
+  using Key = std::tuple<size_t, int, int, std::vector<int>, std::vector<int>>;
+  const std::vector<int> homes = homes_of(graph);
+  int deepest = 0;
   std::map<Key, std::vector<std::vector<int>>> groups;
   std::map<int, int> depths;
   for (const int id : graph.order()) {
@@ -69,12 +72,14 @@ void merge_sums(PlannedGraph& graph) {
       if (node->op == Op::read) depth = std::max(depth, depths[node->array()]);
     }
     depth += traits_of(sum).has_partials ? 1 : 0;
+    if (sum.is<Last>()) depth = deepest;
+    deepest = std::max(deepest, depth);
     const int64_t channels = channels_of(graph, sum);
     if (!sum.is<Reduce>() || sum.as<Reduce>().op != Op::add || sum.type != HALATION_I64 ||
         sum.output || (channels == 0 && sum.axes.size() == limits::rank)) {
       continue;
     }
-    auto& batches = groups[{sum.span.begin, depth, sum.axes, sum.as<Reduce>().axes}];
+    auto& batches = groups[{sum.span.begin, depth, homes[id], sum.axes, sum.as<Reduce>().axes}];
     if (batches.empty() ||
         (std::ssize(batches.back()) + 1) * std::max<int64_t>(channels, 1) > max_merged_sums) {
       batches.emplace_back();

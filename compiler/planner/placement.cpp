@@ -5,6 +5,7 @@
 
 #include "compiler/ir/affine.h"
 #include "compiler/ir/cost.h"
+#include "compiler/planner/homes.h"
 #include "compiler/planner/layout.h"
 #include "compiler/planner/reach.h"
 #include "compiler/planner/steps.h"
@@ -51,6 +52,7 @@ class Placer {
       for (const auto& [source, use] : reads_[array]) {
         uses_[source].join(use);
         ++readers_[source];
+        if (homes_[source] != homes_[array]) invariants_.insert(source);
       }
     }
   }
@@ -186,7 +188,12 @@ class Placer {
       return own.size() > 1 && total.size() - 1 > most;
     };
     if (graph_.on_cuda) {
+      // A block's copy of what it reads would be mostly halo.
+      Halo window;
+      for (const Use& use : std::views::values(reads_[id]))
+        window = hull(window, use.halo + all.halo);
       return producers.buffers >= tuned::max_cuda_buffers ||
+             std::min(window.x.size(), window.y.size()) > tuned::max_cuda_window ||
              (producers.halo != Halo{} && (passes(all.halo.x, halo.x, tuned::max_cuda_halo) ||
                                            passes(all.halo.y, halo.y, tuned::max_cuda_halo)));
     }
@@ -208,6 +215,7 @@ class Placer {
     const Placement apart = array.may_be_stored() ? Placement::stored : Placement::inlined;
     const Producers& producers = producers_[id];
     const Cost cost = cost_with_producers(id);
+    if (invariants_.contains(id) && cost.work > tuned::max_invariant_work) return apart;
     // The CPU needs a row of its own, to put the margins in.
     const bool needs_tile = all.near && all.passes_sides && !graph_.on_cuda;
     if (cost.work <= tuned::trivial_work && producers.buffers == 0 && !needs_tile)
@@ -253,7 +261,9 @@ class Placer {
       const Array& array = graph_.arrays[id];
       const bool stored = placements_[id] == Placement::stored;
       // Outputs with the same axes share a kernel.
-      if (stored || array.output) kernels[id].insert(stored ? std::vector{none, id} : array.axes);
+      std::vector<int> kernel = stored ? std::vector{none, id} : array.axes;
+      kernel.push_back(homes_[id]);
+      if (stored || array.output || array.is_state) kernels[id].insert(kernel);
       if (!stored && !chosen_.contains(id) && kernels[id].size() > 1 && array.is<Map>() &&
           (array.output || is_worth_storing(id)) &&
           cost_with_producers(id).work > tuned::memory_work) {
@@ -276,6 +286,8 @@ class Placer {
   std::map<int, std::map<int, Use>> reads_;
   std::map<int, Use> uses_;
   std::map<int, int> readers_;
+  std::vector<int> homes_ = homes_of(graph_);
+  std::set<int> invariants_;  // that each step of an iteration reads, and none changes
   std::map<int, Cost> costs_;
   std::map<int, Producers> producers_;
 };

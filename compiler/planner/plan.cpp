@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "compiler/planner/hoist.h"
+#include "compiler/planner/homes.h"
 #include "compiler/planner/kernel.h"
 #include "compiler/planner/layout.h"
 #include "compiler/planner/merge.h"
@@ -19,16 +20,26 @@ namespace halation::compiler {
 namespace {
 
 // The arrays of each kernel. Outputs that nothing reads from memory come last, and those with the
-// same axes are written together.
+// same axes are written together. So are an iteration's next values, at its end. The first of its
+// Last arrays then stands for it.
 std::vector<std::vector<int>> kernels_of(const PlannedGraph& graph, const Placements& placements,
                                          const std::set<int>& alone) {
-  std::vector<std::vector<int>> kernels, last;
+  std::vector<std::vector<int>> kernels;
+  std::map<int, std::vector<std::vector<int>>> at_ends;  // by iteration
+  const auto end = [&](int iteration) {
+    kernels.insert(kernels.end(), at_ends[iteration].begin(), at_ends[iteration].end());
+  };
   for (const int id : graph.order()) {
     const Array& array = graph.arrays[id];
+    if (array.is<Last>() && graph.iterations[array.as<Last>().iteration].states[0].last == id) {
+      end(array.as<Last>().iteration);
+      kernels.push_back({id});
+    }
     if (!array.is_computed()) continue;
     if (placements.at(id) == Placement::stored) {
       kernels.push_back({id});
-    } else if (array.output) {
+    } else if (array.output || array.is_state) {
+      std::vector<std::vector<int>>& last = at_ends[array.iteration];
       const auto like = std::ranges::find_if(last, [&](const std::vector<int>& others) {
         return graph.arrays[others[0]].axes == array.axes && !alone.contains(id) &&
                !alone.contains(others[0]) &&
@@ -37,7 +48,7 @@ std::vector<std::vector<int>> kernels_of(const PlannedGraph& graph, const Placem
       (like == last.end() ? last.emplace_back() : *like).push_back(id);
     }
   }
-  kernels.insert(kernels.end(), last.begin(), last.end());
+  end(none);
   return kernels;
 }
 
@@ -77,15 +88,17 @@ PlannedGraph rewritten(const Graph& source, const Layout& layout, bool with_rewr
     }
   };
   assume_params(graph, layout);
+  end_states_in_outputs(graph);
   expand_ranks(graph);
   add_bins_as_integers(graph);
   run({put_candidates_first, find_positions, name_windows, fold_constant_stages,
-       separate_open_windows});
+       rewrite_open_windows});
   hoist_reductions(graph);
   merge_sums(graph);
   run({join_scans, separate_windows, share_samples, double_runs, drop_dead_taps, tabulate_weights,
        tabulate_functions, multiply_by_reciprocals, isolate_params, drop_borders, slice_columns});
   plan_recurrences(graph);
+  fix_roundings(graph);
   assume_arrays(graph, layout);
   return graph;
 }
@@ -100,6 +113,7 @@ Placements chosen_in(const Schedule& schedule, const Graph& source, const Planne
     const auto found = schedule.stages.find(graph.arrays[id].stage_name());
     if (found != schedule.stages.end() && graph.arrays[id].is<Map>()) chosen[id] = found->second;
   }
+  place_states(graph, chosen);
   return chosen;
 }
 
@@ -109,12 +123,16 @@ std::optional<Plan> plan_of(const PlannedGraph& graph, const Layout& layout,
                             const Schedule& schedule, Placements chosen, int& stuck) {
   for (std::set<int> alone;;) {
     Plan plan{graph, layout, place_stages(graph, chosen), {}};
+    const std::vector<int> homes = homes_of(graph);
     bool is_whole = true;
     for (const std::vector<int>& arrays : kernels_of(plan.graph, plan.placements, alone)) {
-      const std::optional<Step> step = make_step(plan.graph, plan.placements, arrays, schedule);
+      const Array& array = graph.arrays[arrays[0]];
+      const std::optional<Step> step =
+          array.is<Last>() ? iteration_step(plan, array.as<Last>().iteration, schedule)
+                           : make_step(plan.graph, plan.placements, arrays, schedule);
       is_whole &= step.has_value();
       if (step) {
-        plan.steps.push_back(*step);
+        plan.steps.emplace_back(*step).iteration = homes[arrays[0]];
       } else if (arrays.size() > 1) {
         alone.insert(arrays.begin(), arrays.end());
       } else if (!cut(plan, arrays[0], chosen)) {

@@ -54,13 +54,13 @@ std::optional<PlaneFinder::Side> PlaneFinder::side_of(Value read, Value index, i
   const std::optional<Range> offsets = near_offsets(graph_, index, axis, domain_);
   if (offsets && !starts_outside && (graph_.on_cuda || axis != domain_.x))
     return Side{own, graph_.within(graph_.make(Op::subtract, {index, own}), *offsets)};
-  if (axis == domain_.x || part_ == Part::registers) return std::nullopt;
+  if (axis == domain_.x || is_in_registers()) return std::nullopt;
   return Side{index, graph_.integer(0)};
 }
 
 bool PlaneFinder::is_copied(Value read, const Tap& along_x) {
   if (part_ == Part::any_rows) return true;
-  if (!graph_.on_cuda) return along_x.border.has_value();
+  if (!graph_.on_cuda) return along_x.border.has_value() && part_ != Part::rows_in_place;
   const std::optional<Halo> halo = near_halo(graph_, read, domain_);
   if (part_ != Part::shared || !halo) return false;
   std::pair<int, std::vector<Value>> key{read->array(), read->operands};
@@ -82,6 +82,8 @@ std::optional<PlaneRead> PlaneFinder::find(Value read, Guard& guard) {
   const size_t y = std::ranges::find(array.axes, domain_.y) - array.axes.begin();
   if (placement == Placement::inlined || x == array.axes.size() || array.is<Table>())
     return std::nullopt;
+  // A thread loads those rows into registers in any case.
+  if (is_in_registers() && !array.is_computed()) return std::nullopt;
   // Whether its rows are the tile's, at an offset.
   bool follows_rows = y < array.axes.size();
   for (size_t position = 0; position < array.axes.size(); ++position) {
@@ -95,7 +97,7 @@ std::optional<PlaneRead> PlaneFinder::find(Value read, Guard& guard) {
     const std::optional<Tap> tap = tap_of(graph_, read->operands[x], domain_.x, domain_);
     if (!tap || !is_copied(read, *tap)) return std::nullopt;
   }
-  if (part_ == Part::registers && domain_.y != none && !follows_rows) return std::nullopt;
+  if (is_in_registers() && domain_.y != none && !follows_rows) return std::nullopt;
 
   Guard rest = guard;
   PlaneRead found{{read->array(), read->operands}, {graph_.integer(0), graph_.integer(0)}};

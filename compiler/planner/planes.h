@@ -57,6 +57,9 @@ class PlaneFinder {
   std::optional<Side> side_of(Value read, Value index, int axis, Guard& guard);
   Side padded(Value offset, int axis, const Padding& padding);
   [[nodiscard]] bool can_pad(int array, int axis, halation_border border);
+  [[nodiscard]] bool is_in_registers() const {
+    return part_ == Part::registers || part_ == Part::padded_registers;
+  }
   bool is_copied(Value read, const Tap& along_x);
 
   PlannedGraph& graph_;

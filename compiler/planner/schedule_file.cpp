@@ -59,6 +59,7 @@ struct Line {
 std::vector<Line> lines_of(const Schedule& schedule) {
   std::vector<Line> lines{{"version", std::to_string(format_version)}};
   if (!schedule.rewrites) lines.push_back({"rewrites", "off"});
+  if (schedule.depth > 0) lines.push_back({"depth", std::to_string(schedule.depth)});
   for (const auto& [name, placement] : schedule.stages)
     lines.push_back({"stage " + name, placement_names[static_cast<int>(placement)]});
   for (const auto& [words, size] :
@@ -87,10 +88,12 @@ Schedule parse_schedule(std::string_view text, const Graph& graph, Schedule sche
     } else if (tokens.accept("rewrites")) {
       tokens.expect("off", "'off'");
       schedule.rewrites = false;
+    } else if (tokens.accept("depth")) {
+      schedule.depth = number(tokens, "steps", 1 << 10);
     } else if (tokens.accept("cpu")) {
       schedule.cpu = tile_size(tokens, {1 << 16, 1 << 12}, {sizes::cpu_columns, 1});
     } else if (!tokens.accept("cuda")) {
-      tokens.unexpected("stage, cpu or cuda, or rewrites off");
+      tokens.unexpected("stage, cpu or cuda, depth, or rewrites off");
     } else if (tokens.accept("registers")) {
       schedule.registers = tile_size(tokens, {16, 16}, {sizes::aligned_elements, 1});
     } else {

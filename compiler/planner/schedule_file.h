@@ -13,6 +13,7 @@ struct Schedule {
   TileSize registers;  // a CUDA thread's elements
   TileSize shared;     // a CUDA block's, where tiles are in shared memory
   bool rewrites = true;
+  int depth = 0;  // the most steps of an iteration in one pass, or 0 for the planner's choice
 };
 
 // Throws a CompileError. The graph has the stages that may be named, and the text adds to

@@ -8,9 +8,11 @@ StepTraits traits_of(const Array& array) {
         if constexpr (StepKind<T>) {
           return traits_of(array, step);
         } else {
-          return {array.is<Input>()  ? HALATION_PROGRAM_INPUT
-                  : array.is<Past>() ? HALATION_PROGRAM_PAST
-                                     : HALATION_PROGRAM_TABLE,
+          return {array.is<Input>()     ? HALATION_PROGRAM_INPUT
+                  : array.is<Past>()    ? HALATION_PROGRAM_PAST
+                  : array.is<Carried>() ? HALATION_PROGRAM_CARRIED
+                  : array.is<Last>()    ? HALATION_PROGRAM_LAST
+                                        : HALATION_PROGRAM_TABLE,
                   array.axes};
         }
       },

@@ -1,7 +1,7 @@
 // What the planner's passes must know of a kind of step. Each kind answers in its file in steps/.
 #pragma once
 
-#include "compiler/ir/plan.h"
+#include "compiler/planner/schedule_file.h"
 
 namespace halation::compiler {
 
@@ -39,6 +39,16 @@ void prepare(PlannedGraph& graph, Array& array, Scan& scan);
 void add_bins_as_integers(PlannedGraph& graph);
 // After them: chooses how each recurrence runs.
 void plan_recurrences(PlannedGraph& graph);
+
+// Before the rewrites: an output that only repeats a state's last value is that value, and so costs
+// no copy.
+void end_states_in_outputs(PlannedGraph& graph);
+// Whatever a schedule says, a state's start and its next are in memory.
+void place_states(const PlannedGraph& graph, Placements& chosen);
+// The counter that stops an array's kernel, or none.
+int stopping_counter(const PlannedGraph& graph, int array);
+// The plan has the steps that this one takes.
+Step iteration_step(Plan& plan, int iteration, const Schedule& schedule);
 
 // These two choose by the array's kind.
 StepTraits traits_of(const Array& array);

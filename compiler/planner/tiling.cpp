@@ -110,7 +110,13 @@ TileSize block_tile(const PlannedGraph& graph, const Step& step, const TileSize&
                                                 : TileSize{};
   }
   if (chosen.columns > 0 && shared_bytes(fused, chosen) <= room) return chosen;
-  if (fused.buffers.size() == 1) return size_of(tuned::cuda::plain_tile);
+  if (fused.buffers.size() == 1) {
+    // Rows that are not written out together would wait for each other, in a kernel of thin strips.
+    const TileSize plain = size_of(tuned::cuda::plain_tile);
+    const bool is_long = cost_of(graph, fused.results).code * plain.rows >
+                         tuned::cuda::max_border_code * tuned::cuda::threads_y;
+    return step.interior && is_long ? TileSize{plain.columns, tuned::cuda::threads_y} : plain;
+  }
   std::vector<double> works;
   works.reserve(fused.buffers.size());
   for (int buffer = 0; buffer < std::ssize(fused.buffers); ++buffer)
@@ -121,8 +127,12 @@ TileSize block_tile(const PlannedGraph& graph, const Step& step, const TileSize&
     const TileSize size = size_of(candidate);
     const double bytes = shared_bytes(fused, size);
     double work = 0;
-    for (size_t buffer = 0; buffer < works.size(); ++buffer)
-      work += works[buffer] * area(size, fused.buffers[buffer].halo) / area(size, {});
+    for (size_t buffer = 0; buffer < works.size(); ++buffer) {
+      // Fewer elements would leave threads idle.
+      const double least_area = tuned::cuda::block_threads * tuned::cuda::run;
+      work += works[buffer] * std::max(area(size, fused.buffers[buffer].halo), least_area) /
+              area(size, {});
+    }
     work *= 1 + (bytes / tuned::cuda::crowding_bytes);
     if (bytes > room || (best.columns > 0 && work >= least * tuned::cuda::min_tile_gain)) continue;
     best = size;
@@ -153,8 +163,9 @@ bool loads_fit(const PlannedGraph& graph, const Step& step, const TileSize& size
   double words = 0;
   bool rows_share = false;
   for (const auto& [part, halo] : parts) {
-    words += area(size, halo) *
-             static_cast<double>(contract::type_size(graph.arrays[part.first].type)) / 4;
+    const auto bytes = static_cast<double>(contract::type_size(graph.arrays[part.first].type));
+    if (bytes >= 4 && halo.y.size() > tuned::cuda::max_word_rows) return false;
+    words += area(size, halo) * bytes / 4;
     rows_share |= halo.y.size() > 1;
   }
   return words <= (rows_share || size.rows == 1 ? tuned::cuda::max_loaded_words
@@ -204,6 +215,14 @@ bool suits_registers(const PlannedGraph& graph, const Step& step, bool is_chosen
          });
 }
 
+bool crosses_planes(const PlannedGraph& graph, const Step& step) {
+  const Domain& domain = step.domain;
+  return graph.arrays[step.writes[0]].is<Map>() && domain.y != none && !domain.outer.empty() &&
+         std::ranges::any_of(nodes_under(step.fastest().formulas()), [&](Value node) {
+           return node->op == Op::border && node->axis() == domain.outer.back();
+         });
+}
+
 }  // namespace
 
 void choose_thread_tiles(const PlannedGraph& graph, Step& step, const Schedule& schedule) {
@@ -211,6 +230,7 @@ void choose_thread_tiles(const PlannedGraph& graph, Step& step, const Schedule& 
   const bool is_chosen = schedule.registers.columns > 0;
   if (!suits_registers(graph, step, is_chosen) || (schedule.shared.columns > 0 && !is_chosen))
     return;
+  tiling.crosses_planes = crosses_planes(graph, step);
   const auto is_wide = [](Value result) { return contract::type_size(type_of(result)) == 8; };
   if (!is_chosen && !has_partials(graph, step) && !graph.interleaved.contains(step.writes[0]) &&
       std::ranges::count_if(step.fastest().results, is_wide) >= tuned::cuda::many_wide_results) {

@@ -1,5 +1,6 @@
 // The declarations of a file.
 #include <filesystem>
+#include <set>
 
 #include "compiler/syntax/formula_parser.h"
 
@@ -14,9 +15,9 @@ class Parser : FormulaParser {
   using FormulaParser::FormulaParser;
 
   // file = { declaration }, each of which starts a line
-  std::vector<Declaration> declarations(bool is_inside_repeat) {
+  std::vector<Declaration> declarations(bool is_in_braces) {
     std::vector<Declaration> all;
-    const auto at_brace = [&] { return is_inside_repeat && tokens().at("}"); };
+    const auto at_brace = [&] { return is_in_braces && tokens().at("}"); };
     while (!tokens().at_end() && !at_brace()) {
       all.push_back(declaration());
       const Token& next = tokens().peek();
@@ -35,6 +36,7 @@ class Parser : FormulaParser {
   }
 
   // declaration = "border" borders | input | param | const | axis | stage | function | use | repeat
+  //             | iterate | next | until
   Declaration declaration() {
     const Token& first = tokens().peek();
     if (first.text == "border") {
@@ -48,6 +50,13 @@ class Parser : FormulaParser {
     if (tokens().accept("const")) return number(Form::constant);
     if (tokens().accept("axis")) return with_value({Form::axis, new_name()});
     const Token& next = tokens().peek(1);
+    // These go on with a formula, where a stage of that name would go on with its head.
+    static const std::set<std::string> in_head{"=", "[", ":", ",", "{", "border", "along"};
+    if (!next.starts_line && !in_head.contains(next.text)) {
+      if (first.text == "iterate") return iterate();
+      if (first.text == "until")
+        return {.form = Form::until, .name = leaf(name, tokens().take()), .value = formula()};
+    }
     const bool has_two_words =
         (next.form == Token::Form::name || next.form == Token::Form::quoted) && !next.starts_line &&
         next.text != "border" && next.text != "along" && !is_keyword(first.text);
@@ -55,10 +64,13 @@ class Parser : FormulaParser {
     if (tokens().accept("def")) return function();
     if (tokens().accept("use")) return use();
     if (tokens().accept("repeat")) return repeat();
+    if (first.text == "next")
+      return {.form = Form::next, .name = leaf(name, tokens().take()), .keys = states()};
     reject(first.span, "a line cannot start with two names",
-           suggestion(first.text, {"input", "output", "param", "const", "axis", "border", "repeat"},
-                      "; start with input, param, const, axis, border, def, use, repeat, output or "
-                      "a stage"));
+           suggestion(first.text,
+                      {"input", "output", "param", "const", "axis", "border", "repeat", "iterate"},
+                      "; start with input, param, const, axis, border, def, use, repeat, iterate, "
+                      "output or a stage"));
   }
 
   Declaration with_value(Declaration declared) {
@@ -167,6 +179,34 @@ class Parser : FormulaParser {
     Declaration declared{Form::repeat, new_name()};
     tokens().expect("in", "'in', as in repeat n in 1..3 {");
     declared.range = range();
+    return with_body(std::move(declared));
+  }
+
+  // iterate = "iterate" formula "from" states "{" { declaration } "}"
+  // next    = "next" states
+  // until   = "until" formula
+  Declaration iterate() {
+    Declaration declared{Form::iterate, leaf(name, tokens().take())};
+    if (tokens().at("from") && tokens().peek(2).text == "=")
+      tokens().unexpected("the number of steps, as in iterate 100 from u = start {");
+    declared.value = formula();
+    tokens().expect("from", "'from', as in iterate 100 from u = start {");
+    declared.keys = states();
+    return with_body(std::move(declared));
+  }
+
+  // states = name "=" formula { "," name "=" formula }
+  std::vector<Syntax> states() {
+    std::vector<Syntax> all;
+    do {
+      const Syntax state = new_name();
+      tokens().expect("=", "'=' and a stage's name; a state is a whole array");
+      all.push_back(around(labelled, state, {formula()}));
+    } while (tokens().accept(","));
+    return all;
+  }
+
+  Declaration with_body(Declaration declared) {
     if (!tokens().at("{")) tokens().unexpected("'{'");
     const Token& opening = enter();
     declared.body = declarations(true);

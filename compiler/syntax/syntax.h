@@ -51,7 +51,21 @@ struct Syntax {
 };
 
 struct Declaration {
-  enum class Form { input, param, constant, axis, border, stage, function, use, repeat };
+  enum class Form {
+    input,
+    param,
+    constant,
+    axis,
+    border,
+    stage,
+    function,
+    use,
+    repeat,
+    iterate,  // its value is its count, and its keys are its states, each a labelled start
+    next,     // with such keys
+    until,
+    end  // of an iterate, once expansion.h has written its body out
+  };
 
   Form form;
   Syntax name;
@@ -65,7 +79,7 @@ struct Declaration {
   std::vector<Syntax> keys = {}, bins = {};
   std::optional<Syntax> along = {};   // an axis, or its negation
   std::optional<Syntax> option = {};  // a limit or a connectivity, as a clause
-  // Of a repeat, or the further stages that one call gives.
+  // Of a repeat or an iterate, or the further stages that one call gives.
   std::vector<Declaration> body = {};
 };
 

@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-#include "contract/program.h"
+#include "contract/program_op.h"
 
 namespace halation::generators {
 

@@ -1,12 +1,16 @@
 #include "generators/pipeline/formulas.h"
 
 #include "compiler/ir/cost.h"
+#include "compiler/ir/fields.h"
+#include "compiler/ir/guards.h"
 #include "compiler/ir/lanes.h"
 #include "generators/common/intrinsics.h"
 #include "generators/common/state.h"
+#include "generators/pipeline/clear_blocks.h"
 #include "generators/pipeline/intrinsics.h"
 #include "generators/pipeline/loops.h"
 #include "generators/pipeline/numbers.h"
+#include "generators/pipeline/thread_rows.h"
 #include "schedules/tuning/pipeline.h"
 
 namespace halation::generators::pipeline {
@@ -84,6 +88,22 @@ class Translator {
     return uniform(frame_.at(0, 0));
   }
 
+  // Of reductions that are one loop. A guard may end it early, after at least so many.
+  Range steps_in(const std::vector<Value>& group, int least) {
+    Range steps = steps_of(kernel_, group[0]->bound()[0]);
+    const Value guard = group.size() == 1 ? guard_of(group[0]) : nullptr;
+    if (guard == nullptr) return steps;
+    const Value count = guard->operands[1];
+    Scope scope = scope_at(frame_.x, frame_.y);
+    std::vector<Expr> place;
+    place.reserve(count->operands.size());
+    for (const Value operand : count->operands) place.push_back(index(operand, scope));
+    const Expr found = element_for_bounds(kernel_.reads.at(count->array()),
+                                          kernel_.coordinates(count->array(), place));
+    steps.extent = cast<int32_t>(clamp(cast<int64_t>(found), least, cast<int64_t>(steps.extent)));
+    return steps;
+  }
+
  private:
   struct Scope {
     Expr x, y;  // from the tile's corner
@@ -150,9 +170,15 @@ class Translator {
       case Op::read: return from_memory(graph_.arrays[node->array()].type, element(node, scope));
       case Op::temporary: return from_tile(node, scope);
       case Op::reduce: return loop(node, scope);
-      case Op::border:
-        return bordered(node, visit(node->operands[0], scope), kernel_.extents.at(node->axis()));
-      case Op::inside: return from_own_place(node, scope);
+      case Op::border: return within_border(node, visit(node->operands[0], scope));
+      case Op::inside:
+        return shift_in(node->operands[0], node->axis()) || is_row_test(node)
+                   ? when_inside(is_clear_of_ends(scope), always(), from_own_place(node, scope))
+                   : from_own_place(node, scope);
+      case Op::add:
+      case Op::subtract:
+        if (Expr sum = by_words(node, scope); sum.defined()) return sum;
+        break;
       default: break;
     }
     std::vector<Expr> operands;
@@ -170,10 +196,13 @@ class Translator {
     const auto tap = is_clamped ? tap_of(graph_, node->operands[0], axis, domain_) : std::nullopt;
     const Expr own = axis == domain_.x ? frame_.left + scope.x : frame_.top + scope.y;
     const bool is_plain = tap && !tap->border && tap->offset.terms.empty();
-    return bordered(
-        node,
-        is_plain ? own + static_cast<int>(tap->offset.constant) : visit(node->operands[0], scope),
-        kernel_.extents.at(axis));
+    return within_border(node, is_plain ? own + static_cast<int>(tap->offset.constant)
+                                        : visit(node->operands[0], scope));
+  }
+
+  [[nodiscard]] Expr within_border(Value node, const Expr& place) const {
+    return clear_blocks_.either(node, place,
+                                bordered(node, place, kernel_.extents.at(node->axis())));
   }
 
   // As a sum in 32 bits where it can be, so that Halide sees how it moves.
@@ -230,9 +259,7 @@ class Translator {
   Expr element(Value read, Scope& scope) {
     const int dense = graph_.dense_position(read->array());
     if (dense == none || !kernel_.is_interior()) return load(read, scope);
-    if (kernel_.variant == Variant::aligned_interior) {
-      if (Expr staged = from_rows(read, scope); staged.defined()) return staged;
-    }
+    if (Expr staged = thread_rows(scope).element(read); staged.defined()) return staged;
     if (kernel_.on_cuda() || frame_.lanes[buffer_] == 1) return load(read, scope);
     if (turns_ && is_turned(graph_, domain_, read))
       return from_block(read, scope, {1, slope_along(graph_, read->operands[dense], domain_.y)},
@@ -244,8 +271,41 @@ class Translator {
         std::ranges::all_of(read->variables, is_own)) {
       return from_block(read, scope, {-1, 1}, false);
     }
-    return read->operands[dense]->op == Op::border ? mostly_inside(read, dense, scope)
-                                                   : load(read, scope);
+    const Value along = read->operands[dense];
+    if (along->op != Op::border) return load(read, scope);
+    const std::optional<int> offset = shift_in(along, along->axis());
+    if (!offset || kernel_.pixel_stride(read->array()) > 1)
+      return mostly_inside(read, dense, scope);
+    const Expr column = frame_.left + scope.x, own = load(read, scope, column);
+    return when_inside(is_clear_of_ends(scope), shifted(own, *offset),
+                       shifted_at_end(own, *offset, along->mode(), column,
+                                      kernel_.extents.at(domain_.x), index(along, scope)));
+  }
+
+  // The offset of an index along x, in a kernel that takes its borders where the rows lie.
+  [[nodiscard]] std::optional<int> shift_in(Value index, int axis) const {
+    if (kernel_.variant != Variant::cpu_interior || !kernel_.step.is_padded || axis != domain_.x)
+      return std::nullopt;
+    const std::optional<int> offset = cell_offset(graph_, index, axis);
+    return offset && std::abs(*offset) <= reach_ ? offset : std::nullopt;
+  }
+
+  // The runs of a row that meet no border at a constant offset, along any axis.
+  Expr is_clear_of_ends(Scope& scope) {
+    const int lanes = frame_.lanes[0];
+    const Expr base = frame_.left / lanes * lanes;
+    Expr end = min(frame_.left + frame_.width, kernel_.extents.at(domain_.x) - reach_);
+    for (const Value node : nodes_under(fused_.results)) {
+      if (is_row_test(node)) end = select(from_own_place(node, scope), end, 0);
+    }
+    return is_between_steps((max(frame_.left, reach_) - base + lanes - 1) / lanes,
+                            (end - base) / lanes);
+  }
+
+  [[nodiscard]] bool is_row_test(Value node) const {
+    return kernel_.variant == Variant::cpu_interior && kernel_.step.is_padded &&
+           node->op == Op::inside && node->axis() != domain_.x &&
+           cell_offset(graph_, node->operands[0], node->axis());
   }
 
   // `column` stands for the index along the array's rows.
@@ -303,41 +363,23 @@ class Translator {
     return block(frame_.at(scope.x * across, scope.y * down));
   }
 
-  // Undefined, unless the read is at constant offsets in the array's rows.
-  Expr from_rows(Value read, Scope& scope) {
-    const compiler::Array& array = graph_.arrays[read->array()];
-    const std::optional<compiler::Halo> halo = near_halo(graph_, read, domain_);
-    const int stride = kernel_.pixel_stride(read->array());
-    const auto is_tiled_border = [&](Value index) {
-      return index->op == Op::border && moves(graph_, index, domain_);
-    };
-    if (!kernel_.step.streamed.contains(read->array()) || !halo || halo->x.size() > 1 ||
-        halo->y.size() > 1 || array.axes[graph_.dense_position(read->array())] != domain_.x ||
-        (stride > 1 && !read->operands.back()->is_constant()) ||
-        std::ranges::any_of(read->operands, is_tiled_border)) {
-      return {};
-    }
-    std::vector<Value> key = read->operands;
-    std::vector<Expr> coordinates;
-    for (size_t position = 0; position < key.size(); ++position) {
-      const int axis = array.axes[position];
-      const bool is_channel = stride > 1 && position + 1 == key.size();
-      coordinates.push_back(axis == domain_.x   ? frame_.left * stride + frame_.x
-                            : axis == domain_.y ? frame_.top + frame_.y
-                            : is_channel        ? Expr(0)
-                                                : index(key[position], scope));
-      if (axis == domain_.x || axis == domain_.y || is_channel) key[position] = nullptr;
-    }
-    auto [found, is_new] = tile_.rows_of.try_emplace({read->array(), key}, tile_.rows.size());
-    if (is_new) {
-      std::ranges::reverse(coordinates);
-      tile_.rows.emplace_back("rows" + std::to_string(tile_.rows.size()))(own_place_) =
-          kernel_.reads.at(read->array())(coordinates);
-    }
-    const int channel = stride > 1 ? static_cast<int>(read->operands.back()->range.low) : 0;
-    return tile_.rows[found->second](
-        frame_.at((frame_.x + static_cast<int>(halo->x.low)) * stride + channel,
-                  frame_.y + static_cast<int>(halo->y.low)));
+  ThreadRows thread_rows(Scope& scope) {
+    return {kernel_, tile_, [this, &scope](Value other) { return index(other, scope); }};
+  }
+
+  // Undefined, unless some of its terms are bytes that a CUDA thread multiplies a word at a time.
+  Expr by_words(Value node, Scope& scope) {
+    const compiler::Range words{INT32_MIN, INT32_MAX};
+    if (!kernel_.on_cuda() || !node->is_integer() || !node->reads) return {};
+    compiler::Linear sum = linear(node);
+    Wide most = magnitudes(compiler::Range{sum.constant, sum.constant}).high;
+    for (const auto& [part, factor] : sum.terms)
+      most += magnitudes(part->range * compiler::Range{factor, factor}).high;
+    Expr all = most <= words.high ? thread_rows(scope).take_byte_products(sum) : Expr();
+    if (!all.defined()) return all;
+    for (const auto& [part, factor] : sum.terms)
+      all += cast<int32_t>(visit(part, scope)) * static_cast<int>(factor);
+    return all + static_cast<int>(sum.constant);
   }
 
   // Takes the scope's other reductions over that variable along, unless one needs another.
@@ -347,7 +389,8 @@ class Translator {
     std::erase_if(group, [&, height = height_of(node)](Value other) {
       return !is_loop(other) || other->bound() != node->bound() || height_of(other) != height;
     });
-    Range steps = steps_of(kernel_, variable);
+    const Range steps = steps_in(group, 0);
+    const Value guard = group.size() == 1 ? guard_of(node) : nullptr;
     int64_t most = graph_.count(variable) == 0 ? INT32_MAX : 0;
     for (const Value each : group) most = std::min(most, short_sum(each));
 
@@ -360,6 +403,11 @@ class Translator {
           loop_over(group, {steps.min, select(is_short, steps.extent, 0)}, scope, true);
       for (size_t each = 0; each < group.size(); ++each)
         totals[each] = select(is_short, cast(totals[each].type(), narrow[each]), totals[each]);
+    }
+    // With no steps, an extreme is that of its lanes.
+    if (guard != nullptr && node->is_integer() && node->reduction().op != Op::add) {
+      const Type type = totals[0].type();
+      totals[0] = clamp(totals[0], integer(type, node->range.low), integer(type, node->range.high));
     }
     for (size_t each = 0; each < group.size(); ++each) scope.done[group[each]] = totals[each];
     return scope.done.at(node);
@@ -383,6 +431,8 @@ class Translator {
       }
     }
     inner.roots = states.terms();
+    if (const Value guard = group.size() == 1 ? guard_of(group[0]) : nullptr)
+      inner.done[guard] = always();
     Tuple start = states.start();
     for (size_t each = 0; is_narrow && each < group.size(); ++each) {
       start[each] = cast(start[each].type().is_float() ? Float(32) : Int(32), 0);
@@ -410,14 +460,23 @@ class Translator {
   const compiler::Domain& domain_ = kernel_.step.domain;
   const compiler::Fused& fused_ = kernel_.fused();
   const Frame& frame_ = tile_.frame;
+  int reach_ = kernel_.step.is_padded
+                   ? static_cast<int>(magnitudes(fused_.reach(graph_, domain_).x).high)
+                   : 0;
   bool turns_ = turns(graph_, kernel_.step);
   std::vector<Expr> own_place_ = frame_.at(frame_.x, frame_.y);
+  ClearBlocks clear_blocks_{kernel_, frame_, buffer_};
 };
 
 }  // namespace
 
 Func define_formulas(const Kernel& kernel, Tile& tile, int buffer) {
   return Translator(kernel, tile, buffer).define();
+}
+
+// With no step, an extreme would be that of its lanes.
+Range loop_steps(const Kernel& kernel, Tile& tile, int buffer) {
+  return Translator(kernel, tile, buffer).steps_in(kernel.fused().formulas(buffer), 1);
 }
 
 Expr uniform_value(const Kernel& kernel, Tile& tile, Value value) {

@@ -9,6 +9,9 @@ namespace halation::generators::pipeline {
 // Those of a buffer with a loop are the terms of one step, and take its variable last.
 Halide::Func define_formulas(const Kernel& kernel, Tile& tile, int buffer);
 
+// Of a tile buffer's loop.
+Halide::Range loop_steps(const Kernel& kernel, Tile& tile, int buffer);
+
 // One that has no variable.
 Halide::Expr uniform_value(const Kernel& kernel, Tile& tile, compiler::Value value);
 

@@ -12,7 +12,7 @@ struct Owner {
 };
 
 struct Corner {
-  Halide::Expr left, top;      // of a tile that is safe to compute
+  Halide::Expr left, top, z;   // of a tile that is safe to compute
   Halide::Expr width, height;  // that are left of the box from there, or 0 where the tile was moved
 };
 
@@ -54,6 +54,7 @@ struct Grid {
   [[nodiscard]] Halide::Expr member_of(
       const Owner& who, Halide::Expr contract::pipeline::Box<Halide::Expr>::* which) const;
   [[nodiscard]] Shape shape_of(const Owner& who) const;
+  [[nodiscard]] Owner dealt(const Owner& who) const;
 };
 
 }  // namespace halation::generators::pipeline

@@ -14,8 +14,28 @@ Halide::Expr function_of(std::string_view name, const std::vector<Halide::Expr>&
 // The i32 that a border which mirrors or wraps reads for this one, which is within 2^30 of 0.
 Halide::Expr border_index(const Halide::Expr& index, const Halide::Expr& extent,
                           halation_border mode);
-// Those two need this, which writes them out once nothing will take them apart.
+// For CUDA, these give the bits of IEEE 754 with no branch, as their arguments are never extreme:
+// a whole f32 over a constant, and the root of an f32 that is 0 or from 2^-100 to 2^100.
+Halide::Expr quotient_of_whole(const Halide::Expr& whole, const Halide::Expr& divisor);
+Halide::Expr root_of_ordinary(const Halide::Expr& value);
+// The nearest i32, up to `most`, with ties to even: to an f32 that is 0 or more, and to a quotient
+// that compiler/planner/expansions.h leaves whole.
+Halide::Expr nearest_whole(const Halide::Expr& value, int most);
+Halide::Expr nearest_quotient(const Halide::Expr& dividend, int divisor, int most);
+// In one rounding, which CUDA's assembler neither takes apart nor joins to another.
+Halide::Expr multiply_add(const Halide::Expr& a, const Halide::Expr& b, const Halide::Expr& c);
+// The i32 `sum`, plus four bytes times the four in `weights`, which become a constant.
+Halide::Expr add_byte_products(const Halide::Expr& sum, const std::vector<Halide::Expr>& bytes,
+                               const Halide::Expr& weights, bool has_signed_weights);
+// The same value. LLVM would join the loads of a branch's two sides, and keep every address in a
+// register.
+Halide::Expr kept_apart(const Halide::Expr& load);
+// All those need this, which writes them out once nothing will take them apart.
 void expand_functions(Halide::Pipeline pipeline, const Halide::Target& target);
+
+// An input's element, as the bounds of an RDom may have it.
+Halide::Expr element_for_bounds(const Halide::ImageParam& input,
+                                const std::vector<Halide::Expr>& at);
 
 // As opaque_between(), for an index that is looked up. Halide's time would double with each look-up
 // inside another.
@@ -24,5 +44,23 @@ Halide::Expr looked_up_between(const Halide::Expr& value, int low, int high);
 // For branch(): whether the index lies on an axis of that extent in every lane of its vector, along
 // which it rises or falls. The pipeline then needs schedules/passes/pipeline/whole_vectors.h.
 Halide::Expr all_lanes_inside(const Halide::Expr& index, const Halide::Expr& extent);
+
+// The element so much further along the row than the one that `load` gives, where that is inside
+// it. The second takes a border: the load is of `column`, and the element is that of `source`. A
+// vector at an end of the row is then a shuffle. The pipeline needs
+// schedules/passes/pipeline/row_ends.h.
+Halide::Expr shifted(const Halide::Expr& load, int offset);
+Halide::Expr shifted_at_end(const Halide::Expr& load, int offset, halation_border mode,
+                            const Halide::Expr& column, const Halide::Expr& extent,
+                            const Halide::Expr& source);
+
+// A test for when_inside(): whether the innermost loop is between these steps, which it does not
+// change.
+Halide::Expr is_between_steps(const Halide::Expr& first, const Halide::Expr& end);
+
+// The value is `bordered`, which equals `plain` where the test holds. The Func that has it is then
+// compiled once for each case, by schedules/passes/pipeline/inside_tiles.h. All have the same test.
+Halide::Expr when_inside(const Halide::Expr& test, const Halide::Expr& plain,
+                         const Halide::Expr& bordered);
 
 }  // namespace halation::generators::pipeline

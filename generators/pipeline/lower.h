@@ -5,6 +5,8 @@
 //   formulas, loops   the reads of one tile buffer, and its reductions
 //   numbers   the language's arithmetic, in the narrowest lanes that are exact
 //   rows, grid   two ways to cover the elements with such tiles, which suit the CPU and CUDA
+//   thread_rows  what a CUDA thread loads before it computes
+//   cells     a thread's cells, through several steps of an iteration
 //   steps/    what becomes of the results, for each kind of step, under either
 //
 // For `output total = sum(y, x: a[y, x])` on the CPU, the tile's result is a(x, y), and
@@ -28,5 +30,8 @@ Halide::Pipeline lower(const Kernel& kernel, const Halide::Target& target,
                        const compiler::Recurrence& recurrence);
 Halide::Pipeline lower(const Kernel& kernel, const Halide::Target& target,
                        const compiler::Mask& mask);
+// The kernel that takes several steps of its iteration.
+Halide::Pipeline lower(const Kernel& kernel, const Halide::Target& target,
+                       const compiler::Last& last);
 
 }  // namespace halation::generators::pipeline

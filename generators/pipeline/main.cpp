@@ -27,7 +27,7 @@ void compile(const compiler::Plan& plan, const compiler::KernelRequest& request,
 
   std::visit(
       [&]<class T>(const T& step) {
-        if constexpr (compiler::KernelKind<T>) {
+        if constexpr (compiler::KernelKind<T> || std::is_same_v<T, compiler::Last>) {
           const Halide::Pipeline pipeline = lower(kernel, target, step);
           expand_functions(pipeline, target);
           compile_kernel(pipeline, kernel.arguments, target, request.stem, listings);

@@ -83,6 +83,28 @@ Expr real_result(Value node, const Expr& a, const Expr& b) {
   }
 }
 
+bool is_ordinary_constant(Value value) {
+  return value->is_constant() && value->real >= 0x1p-30 && value->real <= 0x1p30;
+}
+
+bool is_whole(Value value) {
+  return value->op == Op::convert && value->operands[0]->is_integer();
+}
+
+// CUDA's own division and root test for extremes, and branch. Undefined where there may be any.
+Expr without_extremes(Value node, const Expr& a, const Expr& b) {
+  if (node->kind != Kind::f32) return {};
+  Value first = node->operands.front();
+  if (node->op == Op::divide && is_whole(first) && is_ordinary_constant(node->operands[1]))
+    return quotient_of_whole(a, b);
+  if (node->op != Op::sqrt) return {};
+  if ((first->op == Op::divide || first->op == Op::multiply) &&
+      is_ordinary_constant(first->operands[1])) {
+    first = first->operands[0];
+  }
+  return is_whole(first) && first->operands[0]->range.low >= 0 ? root_of_ordinary(a) : Expr();
+}
+
 // A CPU divides vectors of floats, and only single integers. With a digit to spare, no rounding
 // takes a quotient past a whole number. Undefined where the numbers are too wide.
 Expr divided_as_floats(Value node, const Expr& a, const Expr& b) {
@@ -96,6 +118,19 @@ Expr divided_as_floats(Value node, const Expr& a, const Expr& b) {
   const Expr rest = cast<uint32_t>(whole) - cast<uint32_t>(quotient) * cast<uint32_t>(by);
   const Expr result = node->op == Op::modulo ? cast<int32_t>(rest) : quotient;
   return divisor.contains({0, 0}) ? select(by == 0, 0, result) : result;
+}
+
+// One that compiler/planner/expansions.h has left whole.
+Expr rounded_quotient(Value node, const Expr& a, const Expr& b) {
+  const Value divisor = node->operands[1];
+  if (divisor->is_constant()) {
+    return nearest_quotient(a, static_cast<int>(divisor->range.low),
+                            static_cast<int>(node->range.high));
+  }
+  // Over infinity, as over 0, an integer gives 0.
+  const Expr by = cast<int32_t>(b);
+  return cast<int32_t>(
+      round(cast<float>(cast<int32_t>(a)) / select(by == 0, INFINITY, cast<float>(by))));
 }
 
 Expr quotient_or_remainder(Value node, const Expr& a, const Expr& b) {
@@ -112,7 +147,7 @@ Expr quotient_or_remainder(Value node, const Expr& a, const Expr& b) {
 }
 
 // Halide's own shift is undefined from the width of its lanes on.
-Expr shifted(Value node, const Expr& a, const Expr& count) {
+Expr bits_shifted(Value node, const Expr& a, const Expr& count) {
   const int bits = a.type().bits();
   const Expr held = cast(UInt(bits), min(count, bits - 1));
   if (node->op == Op::shift_left) return a << held;
@@ -157,7 +192,7 @@ Expr integer_result(Value node, Expr a, Expr b, int min_bits) {
     case Op::bit_or: return a | b;
     case Op::bit_xor: return a ^ b;
     case Op::shift_left:
-    case Op::shift_right: return shifted(node, a, b);
+    case Op::shift_right: return bits_shifted(node, a, b);
     case Op::popcount: return popcount(cast(UInt(lanes.bits()), a));
     case Op::less: return a < b;
     case Op::less_equal: return a <= b;
@@ -176,7 +211,7 @@ Expr magnitude(Value operand, const Expr& value, bool on_cuda) {
   return most + cast(most.type(), value == integer(value.type(), lowest));
 }
 
-Expr stored(Value node, const Expr& value) {
+Expr stored(Value node, const Expr& value, bool on_cuda) {
   const auto type = node->type();
   const Value operand = node->operands[0];
   if (operand->is_integer() && node->is_integer()) {
@@ -185,6 +220,8 @@ Expr stored(Value node, const Expr& value) {
   }
   if (value.type() == Float(32) && node->is_integer() && contract::type_size(type) <= 2) {
     const Expr is_kept = element_type(type).is_uint() ? value > 0.0F : !is_no_number(value);
+    if (on_cuda && element_type(type).is_uint())
+      return nearest_whole(select(is_kept, value, 0.0F), static_cast<int>(node->range.high));
     return with_name(select(is_kept, value, 0.0F), [&](const Expr& number) {
       return store_number_as(element_type(type), number);
     });
@@ -255,18 +292,23 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
   Expr result;
   if (node->op == Op::select) {
     result = select(a.type().is_bool() ? a : a != 0, cast(own, operands[1]), cast(own, b));
+  } else if (node->op == Op::multiply_add) {
+    result = multiply_add(a, operands[1], b);
   } else if (node->op == Op::convert) {
     // Unsigned words convert slowly, so those that fit go as signed ones.
     result = cast(own, first->is_integer() ? cast(lanes_for(first, 32), a) : a);
   } else if (node->op == Op::cast) {
-    result = stored(node, number);
+    result = stored(node, number, on_cuda);
   } else if (node->op == Op::from_key) {
     result = with_name(cast(Int(own.bits()), a),
                        [&](const Expr& key) { return from_order_key(own, key); });
   } else if (node->op == Op::within || node->op == Op::wrap) {
     result = a;
   } else if (!first->is_integer()) {
-    result = real_result(node, a, b);
+    if (on_cuda) result = without_extremes(node, a, b);
+    if (!result.defined()) result = real_result(node, a, b);
+  } else if (node->op == Op::rounded_divide) {
+    result = rounded_quotient(node, number, b);
   } else if (node->op == Op::abs) {
     result = magnitude(first, number, on_cuda);
   } else {

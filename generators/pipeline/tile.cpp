@@ -62,7 +62,7 @@ class BufferBuilder {
 
   void define_loop() {
     const LoopStates states(kernel_.fused().formulas(buffer_), 8);
-    own_.steps = RDom({steps_of(kernel_, kind_.loop)}, "step");
+    own_.steps = RDom({loop_steps(kernel_, tile_, buffer_)}, "step");
     std::vector<Expr> step = at(frame_.x);
     step.emplace_back(own_.steps.x);
     own_.values(at(frame_.x)) = states.start();

@@ -21,6 +21,9 @@ class Kernel {
     return variant != Variant::cpu_general && variant != Variant::cuda_general;
   }
   [[nodiscard]] const compiler::Fused& fused() const;
+  [[nodiscard]] compiler::TileSize thread_tile() const {
+    return variant == Variant::aligned_interior ? step.tiling.aligned : step.tiling.unaligned;
+  }
   // Those that a flat interior takes as neighbours along x, and 1 in any other kernel.
   [[nodiscard]] int flat_channels() const;
   [[nodiscard]] const compiler::Array& result() const { return graph.arrays[step.writes[0]]; }

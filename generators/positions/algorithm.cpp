@@ -52,7 +52,7 @@ SerialPositions positions_serially(const ImageParam& mask, const Expr& first) {
   return p;
 }
 
-GroupedPositions positions_in_groups(const ImageParam& mask, int runs_per_part) {
+GroupedPositions positions_in_groups(const ImageParam& mask, const Expr& room, int runs_per_part) {
   GroupedPositions p;
   const int runs_per_group = runs_per_part * runs_per_part;
   constexpr int words_per_run = run_events / word_events;
@@ -101,8 +101,9 @@ GroupedPositions positions_in_groups(const ImageParam& mask, int runs_per_part) 
   const Expr own_bit = cast<uint32_t>(1) << cast<uint32_t>(event % run_events);
   p.events.where((own_bits & own_bit) != 0);
   const Expr place = p.run_start(own_run, p.events.z) + ones(own_bits & (own_bit - 1));
+  p.events.where(cast<uint32_t>(place) < cast<uint32_t>(room));
   p.positions(p.place) = undef<int32_t>();
-  p.positions(unsafe_promise_clamped(place, 0, mask.width() * word_events - 1)) =
+  p.positions(unsafe_promise_clamped(place, 0, room - 1)) =
       p.events.z * (runs_per_group * run_events) + event;
   return p;
 }

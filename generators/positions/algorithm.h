@@ -29,7 +29,8 @@ struct GroupedPositions {
   Halide::Func group_counts{"group_counts"}, span{"span"}, positions{"positions"};
 };
 
-// A group has as many parts as a part has runs.
-GroupedPositions positions_in_groups(const Halide::ImageParam& mask, int runs_per_part);
+// Only the first `room` are written. A group has as many parts as a part has runs.
+GroupedPositions positions_in_groups(const Halide::ImageParam& mask, const Halide::Expr& room,
+                                     int runs_per_part);
 
 }  // namespace halation::generators::positions

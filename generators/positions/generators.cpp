@@ -26,6 +26,7 @@ class SerialGenerator : public Generator<SerialGenerator> {
 
 class GroupedGenerator : public Generator<GroupedGenerator> {
  public:
+  Input<int> room{"room"};
   Input<Buffer<uint64_t, 1>> mask{"mask"};
   Output<Buffer<int32_t, 1>> counts{"counts"};
   Output<Buffer<int64_t, 1>> span_out{"span_out"};
@@ -33,7 +34,8 @@ class GroupedGenerator : public Generator<GroupedGenerator> {
 
   void generate() {
     require_dense_rows(mask);
-    GroupedPositions algorithm = positions_in_groups(mask, tuning::runtime::cuda::position_parts);
+    GroupedPositions algorithm =
+        positions_in_groups(mask, room, tuning::runtime::cuda::position_parts);
     counts = algorithm.group_counts;
     span_out = algorithm.span;
     output = algorithm.positions;

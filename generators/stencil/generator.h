@@ -67,6 +67,13 @@ class StencilGenerator : public Halide::Generator<Derived> {
     return on_gpu() && type.value().bits() < 32 ? Halide::Int(32) : key_type(type);
   }
 
+  // Its name for that type on a GPU, and otherwise nothing.
+  [[nodiscard]] std::string fma_of(Type of) const {
+    if (!on_gpu() || !of.is_float()) return "";
+    const bool has_ptx = this->get_target().has_feature(Halide::Target::CUDA);
+    return has_ptx ? "llvm.fma.f" + std::to_string(of.bits()) : "fma";
+  }
+
   // Adds up in `sum`, which is a float, u16 for bytes, or a signed integer.
   Elements summed(Type sum, Type result) {
     if (sum == Halide::Int(64)) return as_integers(scalar("divisor", sum));
@@ -103,9 +110,7 @@ class StencilGenerator : public Halide::Generator<Derived> {
     const Expr divisor = scalar("divisor", of);
     if (!on_gpu()) return {divisor, {}, {}, ""};
     const std::vector<Expr> parts = scalars("reciprocal", 2, of);
-    const bool has_ptx = this->get_target().has_feature(Halide::Target::CUDA);
-    return {divisor, parts[0], parts[1],
-            has_ptx ? "llvm.fma.f" + std::to_string(of.bits()) : "fma"};
+    return {divisor, parts[0], parts[1], fma_of(of)};
   }
 
   std::optional<NarrowDivisor> narrow_divisor(Type result) {

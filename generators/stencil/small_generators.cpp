@@ -80,8 +80,9 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
     Values weights = scalars("weight", count, given);
     for (Expr& weight : weights) weight = cast(in_pairs() ? UInt(32) : sum, weight);
     const bool has_nan = type.value().is_float() && form.value() != Form::full;
-    window_ = is_separable ? separable_window(side, weights, has_nan)
-                           : dense_window(side, weights, form.value() == Form::cross, has_nan);
+    window_ = is_separable
+                  ? separable_window(side, weights, has_nan)
+                  : dense_window(side, weights, form.value() == Form::cross, has_nan, fma_of(sum));
     if (skips_nan) window_ = skipping_nan(window_);
     if (in_pairs()) {
       pairs_ = packing().pairs_as_means(scalar("scale", Float(32)));
@@ -170,15 +171,15 @@ class StarGenerator : public StencilGenerator<StarGenerator> {
     for (const std::string axis : {"x", "y", "z"}) {
       kept_.push_back({scalar("first_kept_" + axis), scalar("kept_" + axis)});
     }
-    weights_ = scalars("weight", 7, type);
-    divisor_ = scalar("divisor", type);
+    sum_ = star_sum(scalars("weight", 7, type), fma_of(type));
+    elements_ = summed(type, type);
     pixel_stride_ = scalar("pixel_stride");
     add_images();
   }
 
   void define() {
     Star algorithm =
-        star(input(), weights_, divisor_, aligned ? Expr(1) : pixel_stride_, border_, kept_);
+        star(input(), sum_, elements_, aligned ? Expr(1) : pixel_stride_, border_, kept_);
     OutputImageParam output = set_output(algorithm.output);
     const int multiple = aligned ? contract::vec4 : 1;
     output.dim(0).set_extent(input().width() / multiple * multiple);
@@ -195,8 +196,46 @@ class StarGenerator : public StencilGenerator<StarGenerator> {
  private:
   Border border_;
   Region kept_;
-  Values weights_;
-  Expr divisor_, pixel_stride_;
+  StepFormula sum_;
+  Elements elements_;
+  Expr pixel_stride_;
+};
+
+// Several steps of a sum in one pass. It has the formula of the kernel that takes one.
+class StepsGenerator : public StencilGenerator<StepsGenerator> {
+ public:
+  GeneratorParam<int> side{"side", 3};
+  GeneratorParam<bool> is_cross{"is_cross", false}, is_star{"is_star", false};
+  GeneratorParam<bool> aligned{"aligned", false};  // and otherwise with any strides
+
+  void declare() {
+    border_ = border();
+    const Values weights = scalars("weight", is_star ? 7 : side.value() * side.value(), type);
+    const SmallWindow window = dense_window(side, weights, is_cross, true, fma_of(type));
+    const StepFormula plane = [=](const auto& at) {
+      return window.column(
+          1, [&](int x, int y) { return at(x - window.halo(), y - window.halo(), 0); })[0];
+    };
+    step_ = [sum = is_star ? star_sum(weights, fma_of(type)) : plane,
+             elements = summed(type, type)](const auto& at) { return elements.store(sum(at)); };
+    add_images();
+  }
+
+  void define() {
+    const tuned::cuda::Steps tile = tuned::cuda::steps(type.value().bytes(), side / 2, is_star);
+    DeepTiles algorithm = deep_steps(input(), step_, border_,
+                                     {std::to_array(tile.cells), std::to_array(tile.threads),
+                                      std::to_array(tile.halo), aligned ? contract::vec4 : 1},
+                                     tile.depth);
+    for (const OutputImageParam& image : {OutputImageParam(input()), set_output(algorithm.output)})
+      aligned ? require_aligned_rows(image, contract::vec4) : allow_any_strides(image);
+    schedule_cuda(algorithm, get_pipeline(), get_target());
+    cap_registers(tile.max_registers);
+  }
+
+ private:
+  Border border_;
+  StepFormula step_;
 };
 
 }  // namespace
@@ -204,3 +243,4 @@ class StarGenerator : public StencilGenerator<StarGenerator> {
 
 HALIDE_REGISTER_GENERATOR(halation::generators::stencil::SmallGenerator, small)
 HALIDE_REGISTER_GENERATOR(halation::generators::stencil::StarGenerator, star)
+HALIDE_REGISTER_GENERATOR(halation::generators::stencil::StepsGenerator, steps)

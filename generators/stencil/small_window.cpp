@@ -64,17 +64,28 @@ Values SmallWindow::column(int outputs, const std::function<Expr(int x, int y)>&
   return results;
 }
 
-SmallWindow dense_window(int side, const Values& weights, bool is_cross, bool has_nan) {
+Expr weighted_sum(const Values& weights, const Values& values, const std::string& fma) {
+  Expr sum = weights[0] * values[0];
+  for (size_t tap = 1; tap < weights.size(); ++tap) {
+    sum = fma.empty() ? sum + weights[tap] * values[tap]
+                      : library_call(fma, {weights[tap], values[tap], sum});
+  }
+  return sum;
+}
+
+SmallWindow dense_window(int side, const Values& weights, bool is_cross, bool has_nan,
+                         const std::string& fma) {
   return {side, unchanged, [=](const std::vector<Values>& rows) {
-            Expr sum;
+            Values factors, values;
             for (int y = 0; y < side; ++y) {
               for (int x = 0; x < side; ++x) {
                 if (is_cross && x != side / 2 && y != side / 2) continue;
-                const Expr& weight = weights[(y * side) + x];
-                add(sum, weight * (has_nan ? masked(rows[y][x], weight) : rows[y][x]));
+                const Expr& weight = factors.emplace_back(weights[(y * side) + x]);
+                const bool may_be_zero = !is_cross || side > 3 || x == y;
+                values.push_back(has_nan && may_be_zero ? masked(rows[y][x], weight) : rows[y][x]);
               }
             }
-            return sum;
+            return weighted_sum(factors, values, fma);
           }};
 }
 

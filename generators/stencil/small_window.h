@@ -30,9 +30,14 @@ struct Order {
   Combine smaller, larger;
 };
 
-// The weights go row by row. A cross takes only those on its axes. With `has_nan`, the values under
-// a zero weight are masked.
-SmallWindow dense_window(int side, const Values& weights, bool is_cross, bool has_nan);
+// With the name of an FMA, each product after the first is added by that. So every kernel that has
+// the sum rounds it alike.
+Halide::Expr weighted_sum(const Values& weights, const Values& values, const std::string& fma);
+
+// The weights go row by row. A cross takes only those on its axes, and in a 3x3 one only the centre
+// may be zero. With `has_nan`, the values under a zero weight are masked.
+SmallWindow dense_window(int side, const Values& weights, bool is_cross, bool has_nan,
+                         const std::string& fma);
 // The weights are the column's, and then the row's. Only those in the middle are masked.
 SmallWindow separable_window(int side, const Values& weights, bool has_nan);
 // The sum of all, or the largest.

@@ -2,7 +2,7 @@
 
 #include "contract/types.h"
 #include "generators/common/borders.h"
-#include "generators/common/rounding.h"
+#include "generators/stencil/small_window.h"
 
 namespace halation::generators::stencil {
 
@@ -17,7 +17,16 @@ Expr within(const Expr& index, const Range& range, const Expr& usual, const Expr
 
 }  // namespace
 
-Star star(const ImageParam& input, const std::vector<Expr>& weights, const Expr& divisor,
+StepFormula star_sum(const std::vector<Expr>& weights, const std::string& fma) {
+  return [=](const auto& at) {
+    return weighted_sum(weights,
+                        {at(0, 0, -1), at(0, -1, 0), at(-1, 0, 0), at(0, 0, 0), at(1, 0, 0),
+                         at(0, 1, 0), at(0, 0, 1)},
+                        fma);
+  };
+}
+
+Star star(const ImageParam& input, const StepFormula& sum, const Elements& elements,
           const Expr& pixel_stride, const Border& border, const Region& kept) {
   Star s;
   const std::vector<Expr> index{s.x, s.y, s.z};
@@ -41,12 +50,10 @@ Star star(const ImageParam& input, const std::vector<Expr>& weights, const Expr&
   s.image(s.x, s.y, s.z) = continued(0);
   s.column(s.x, s.y, s.z) = continued(1);
 
-  s.value(s.x, s.y, s.z) =
-      weights[0] * s.column(s.x, s.y, s.z - 1) + weights[1] * s.column(s.x, s.y - 1, s.z) +
-      weights[2] * s.image(s.x - pixel_stride, s.y, s.z) + weights[3] * s.column(s.x, s.y, s.z) +
-      weights[4] * s.image(s.x + pixel_stride, s.y, s.z) +
-      weights[5] * s.column(s.x, s.y + 1, s.z) + weights[6] * s.column(s.x, s.y, s.z + 1);
-  Expr result = divide_and_store(input.type(), s.value(s.x, s.y, s.z), divisor);
+  s.value(s.x, s.y, s.z) = sum([&](int x, int y, int z) -> Expr {
+    return x == 0 ? s.column(s.x, s.y + y, s.z + z) : s.image(s.x + x * pixel_stride, s.y, s.z);
+  });
+  Expr result = elements.store(s.value(s.x, s.y, s.z));
   for (int axis = 0; axis < 3; ++axis)
     result = within(index[axis], kept[axis], result, border.fill);
   s.output(s.x, s.y, s.z) = result;

@@ -1,7 +1,8 @@
 // A volume's seven-point star, centred, on the whole of it and with its border.
 #pragma once
 
-#include "generators/stencil/image.h"
+#include "generators/stencil/elements.h"
+#include "generators/stencil/steps.h"
 
 namespace halation::generators::stencil {
 
@@ -13,9 +14,10 @@ struct Star : ImageVars {
 };
 
 // The weights are for z - 1, y - 1, x - 1, the centre, x + 1, y + 1 and z + 1, and none is zero.
+StepFormula star_sum(const std::vector<Halide::Expr>& weights, const std::string& fma);
+
 // Outputs outside `kept` get the fill value.
-Star star(const Halide::ImageParam& input, const std::vector<Halide::Expr>& weights,
-          const Halide::Expr& divisor, const Halide::Expr& pixel_stride, const Border& border,
-          const Halide::Region& kept);
+Star star(const Halide::ImageParam& input, const StepFormula& sum, const Elements& elements,
+          const Halide::Expr& pixel_stride, const Border& border, const Halide::Region& kept);
 
 }  // namespace halation::generators::stencil

@@ -98,6 +98,26 @@ void WithoutGil::check_signals() {
   if (raised) std::rethrow_exception(raised);
 }
 
+namespace {
+
+// Lets Ctrl-C stop a long run of steps. What the handler raises cannot pass through the C API.
+struct Interrupts {
+  static int check(void* context, int64_t /*taken*/, int64_t /*most*/) {
+    auto& self = *static_cast<Interrupts*>(context);
+    try {
+      self.released.check_signals();
+    } catch (...) {
+      self.raised = std::current_exception();
+    }
+    return self.raised ? 1 : 0;
+  }
+
+  std::exception_ptr raised;
+  WithoutGil released;
+};
+
+}  // namespace
+
 halation_status attempt(nb::handle where, const std::vector<const Operand*>& operands,
                         const Body& body) {
   Execution execution;
@@ -116,8 +136,11 @@ halation_status attempt(nb::handle where, const std::vector<const Operand*>& ope
       execution.workspace = std::bit_cast<void*>(nb::cast<uintptr_t>(workspace[0]));
     }
   }
-  const WithoutGil released;
+  Interrupts interrupts;
+  execution.progress = Interrupts::check;
+  execution.progress_context = &interrupts;
   const halation_status status = body(execution, nullptr);
+  if (interrupts.raised) std::rethrow_exception(interrupts.raised);
   if (waits) {
     execution.device = HALATION_CUDA;
     check(halation_wait(&execution));

@@ -5,6 +5,7 @@
 
 #include "kernels/transfer_table.h"
 #include "runtime/core/copy.h"
+#include "runtime/platform/cuda_device.h"
 #include "schedules/tuning/runtime.h"
 
 namespace halation::detail {
@@ -18,8 +19,13 @@ bool is_dense(const View& view) {
 
 }  // namespace
 
-Call::Call(const Launcher& launcher, bool staged, bool allocates, void* workspace)
-    : launcher_(launcher), staged_(staged), allocates_(allocates), workspace_(workspace) {}
+Call::Call(const Launcher& launcher, bool staged, bool allocates, void* workspace,
+           const Progress& progress)
+    : launcher_(launcher),
+      progress_(progress),
+      staged_(staged),
+      allocates_(allocates),
+      workspace_(workspace) {}
 
 void* Call::scratch(size_t bytes) {
   if (bytes == 0) return nullptr;
@@ -67,6 +73,17 @@ void Call::with_one_thread(const std::function<void()>& body) {
   launcher_.threads = 1;
   body();
   launcher_.threads = threads;
+}
+
+cuda::Recording Call::record(const std::function<void()>& body) {
+  void* const stream = launcher_.stream;
+  if (cuda::is_captured(stream)) return nullptr;
+  cuda::Recording recording = cuda::record([&](void* own) {
+    launcher_.stream = own;
+    body();
+  });
+  launcher_.stream = stream;
+  return recording;
 }
 
 View Call::input(const View& view) {

@@ -19,6 +19,8 @@
 #include <vector>
 
 #include "runtime/core/launcher.h"
+#include "runtime/core/progress.h"
+#include "runtime/platform/cuda_graph.h"
 
 namespace halation::detail {
 
@@ -26,9 +28,11 @@ class Call {
  public:
   // With `staged`, the caller's views are on the host and the kernels run on CUDA.
   // With `allocates`, the caller gave no workspace.
-  Call(const Launcher& launcher, bool staged, bool allocates, void* workspace);
+  Call(const Launcher& launcher, bool staged, bool allocates, void* workspace,
+       const Progress& progress = {});
 
   [[nodiscard]] const Launcher& launcher() const { return launcher_; }
+  Progress& progress() { return progress_; }
   [[nodiscard]] size_t workspace_used() const { return max_used_; }
 
   // The caller's view, where kernels can read it.
@@ -59,6 +63,10 @@ class Call {
   // The work that `body` prepares runs inside one task of a parallel loop.
   void with_one_thread(const std::function<void()>& body);
 
+  // What `body` launches on CUDA, which does not run yet. Null where that cannot be recorded, and
+  // `body` is then not called.
+  cuda::Recording record(const std::function<void()>& body);
+
   // A small, dense host array where kernels can read it. It must outlive the launches.
   View constants(const View& values);
   // `target` is dense.
@@ -74,6 +82,7 @@ class Call {
   };
 
   Launcher launcher_;
+  Progress progress_;
   bool staged_, allocates_;
   bool rare_ = false;
   void* workspace_;

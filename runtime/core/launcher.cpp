@@ -9,6 +9,7 @@
 #include "runtime/platform/cpu.h"
 #include "runtime/platform/cuda_device.h"
 #include "runtime/platform/halide_hooks.h"
+#include "runtime/platform/large_pages.h"
 #include "runtime/platform/thread_pool.h"
 #include "schedules/tuning/runtime.h"
 
@@ -38,14 +39,25 @@ void Launcher::zero(void* memory, size_t bytes) const {
   }
 }
 
+void Launcher::set(void* memory, int32_t value) const {
+  if (dry_run) return;
+  if (on_cuda()) {
+    cuda::driver().set_words(memory, value, 1, stream);
+  } else {
+    std::memcpy(memory, &value, sizeof value);
+  }
+}
+
 OwnedMemory Launcher::allocate(size_t bytes) const {
   if (on_cuda()) return cuda::allocate(bytes, stream);
-  void* const memory = ::operator new(bytes, std::nothrow);
-  if (memory == nullptr) {
+  using Pages = LargePages<std::byte>;
+  try {
+    return {Pages::allocate(bytes),
+            [bytes](void* owned) { Pages::deallocate(static_cast<std::byte*>(owned), bytes); }};
+  } catch (const std::bad_alloc&) {
     fail(HALATION_OUT_OF_MEMORY, "out of host memory: this call needs ", bytes >> 20,
          " MiB of scratch");
   }
-  return {memory, [](void* owned) { ::operator delete(owned); }};
 }
 
 void Launcher::send(const void* host, void* target, size_t bytes) const {

@@ -25,6 +25,7 @@ struct Launcher {
   // On its device, whose context is current.
   [[nodiscard]] OwnedMemory allocate(size_t bytes) const;
   void zero(void* memory, size_t bytes) const;
+  void set(void* memory, int32_t value) const;
   void send(const void* host, void* target, size_t bytes) const;
   void fetch(const void* source, void* host, size_t bytes) const;
 

@@ -38,13 +38,14 @@ int64_t find_positions(const Launcher& launcher, const Buffer& mask, int64_t fir
 }
 
 void launch_positions(const Launcher& launcher, const Buffer& mask, void* counts, void* span,
-                      void* positions) {
+                      const Buffer& positions) {
   const int64_t bytes = mask.dimensions[0].extent;
   launcher.run(kernels::GroupedPositions::find({}),
-               {.mask = line_of(mask.data, HALATION_U64, bytes / position_batch),
+               {.room = positions.dimensions[0].extent,
+                .mask = line_of(mask.data, HALATION_U64, bytes / position_batch),
                 .counts = line_of(counts, HALATION_I32, position_counts(launcher, bytes)),
                 .span_out = line_of(span, HALATION_I64, 2),
-                .output = line_of(positions, HALATION_I32, position_room(bytes))});
+                .output = positions});
 }
 
 }  // namespace halation::detail

@@ -15,7 +15,8 @@ int64_t find_positions(const Launcher& launcher, const Buffer& mask, int64_t fir
                        void* positions);
 
 // On CUDA. `span` is two i64: the second becomes the first, and then grows by their number.
+// `positions` gets those that it has room for.
 void launch_positions(const Launcher& launcher, const Buffer& mask, void* counts, void* span,
-                      void* positions);
+                      const Buffer& positions);
 
 }  // namespace halation::detail

@@ -80,7 +80,8 @@ void run_call(const halation_execution* execution, const std::vector<Operand>& o
     refuse("execution.workspace is not memory on the GPU, where this call runs");
   }
 
-  Call call(launcher, staged, allocates, own_workspace ? own_workspace.get() : settings.workspace);
+  Call call(launcher, staged, allocates, own_workspace ? own_workspace.get() : settings.workspace,
+            Progress(settings));
   body(call);
   call.finish();
 }

@@ -40,7 +40,7 @@ Buffer Positions::find(const Chunk& chunk, const Buffer& mask) const {
   if (!chunk.launcher.on_cuda())
     return own_row(positions_, chunk,
                    find_positions(chunk.launcher, mask, 0, counts, positions.data));
-  launch_positions(chunk.launcher, mask, counts, span_.data, positions.data);
+  launch_positions(chunk.launcher, mask, counts, span_.data, positions);
   return positions;
 }
 

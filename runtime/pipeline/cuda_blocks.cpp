@@ -13,7 +13,6 @@ using contract::pipeline::aligned_elements;
 using tuning::pipeline::cuda::block_threads;
 using tuning::pipeline::cuda::max_idle;
 using tuning::pipeline::cuda::min_interior_share;
-using tuning::pipeline::cuda::threads_x;
 using Launch = Launches::Launch;
 
 // Null where none suits the views.
@@ -48,9 +47,7 @@ Launch interior_launch(const Launches& of, const halation_program_kernel& kernel
   };
   if (area(interior) < min_interior_share * area(of.whole)) interior = {};
   if (interior.empty()) return {};
-  // Threads of one row each share nothing with those below, and memory serves long runs best.
-  const int bits = lane_bits_for(of.step, interior.x.end / kernel.columns,
-                                 kernel.rows == 1 ? block_threads : threads_x);
+  const int bits = lane_bits_for(of.step, interior.x.end / kernel.columns, kernel.widest);
   const int64_t across = ceil_div(interior.x.end / kernel.columns, 1 << bits);
   const int64_t down = ceil_div(interior.y.size() / kernel.rows, block_threads >> bits);
   return {0, 0, 0, narrowed(across * down), {box_of(interior, 0, across, bits)}};
@@ -58,7 +55,7 @@ Launch interior_launch(const Launches& of, const halation_program_kernel& kernel
 
 Launch border_launch(const Launches& of, const Rectangle& interior, int32_t slot) {
   const halation_program_kernel& kernel = of.step.cuda_general;
-  const int widest = of.step.y < 0 ? block_threads : threads_x;
+  const int widest = kernel.widest;
   const int64_t columns = kernel.columns / widest, rows = kernel.rows / (block_threads / widest);
   Launch border{0, 0, slot, 0, {}};
   for (size_t side = 0; const Rectangle& part : border_of(of.whole, interior)) {

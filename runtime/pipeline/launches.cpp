@@ -23,11 +23,6 @@ Buffer reversed_buffer(const View& view) {
   return buffer;
 }
 
-bool has_short_offsets(const View& view) {
-  const AddressRange range = address_range(view);
-  return (range.end - range.begin) / halation_type_size(view.type) <= INT32_MAX;
-}
-
 }  // namespace
 
 int32_t narrowed(int64_t value) {
@@ -36,6 +31,11 @@ int32_t narrowed(int64_t value) {
          "a stride, or the number of planes or tiles, is 2^31 or more, which is past the limit");
   }
   return static_cast<int32_t>(value);
+}
+
+bool has_short_offsets(const View& view) {
+  const AddressRange range = address_range(view);
+  return (range.end - range.begin) / halation_type_size(view.type) <= INT32_MAX;
 }
 
 bool is_compiled(const halation_program_kernel& kernel) {
@@ -121,7 +121,7 @@ void Launches::launch(const halation_program_kernel& compiled, Launch where) con
   size_t count = 0;
   for (size_t isa = 0; isa < rows.size(); ++isa) {
     if (auto* entry = compiled.entry_points[isa])
-      rows[count++] = {static_cast<Isa>(isa), entry, bind};
+      rows[count++] = {static_cast<Isa>(isa), entry, bind, 0, compiled.max_registers};
   }
   const Kernel kernel{array.name, std::span(rows).first(count)};
   const Bound bound(this, &where);

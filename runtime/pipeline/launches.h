@@ -57,6 +57,7 @@ struct Launches {
 };
 
 int32_t narrowed(int64_t value);
+bool has_short_offsets(const View& view);
 bool is_compiled(const halation_program_kernel& kernel);
 contract::pipeline::Box<int32_t> box_of(const Rectangle& part, int64_t first_block = 0,
                                         int64_t across = 1, int lane_bits = 0);

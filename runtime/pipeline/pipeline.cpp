@@ -8,6 +8,7 @@
 //   boxes            cuts x and y into an interior, which the faster kernel takes, and the rest
 //   launches         spreads a step's two kernels over those: cpu_tiles, or cuda_blocks
 //   steps/           has what is particular to each kind: a map for the picture, and a reduce
+//   iterate/         takes some steps again and again, where the source has an `iterate`
 //   partials         joins the count's partial results, in a fixed order
 //
 // The generated kernels check nothing but their allocations, so every refusal is made here.
@@ -68,8 +69,13 @@ class Request {
       require_fit(declared(), array, extents_, operands_.back());
     }
     if (operands_.size() == pipeline_.inputs.count) refuse("every output is left out; give one");
-    for (size_t id = 0; workspace_query == nullptr && id < pipeline_.params.count; ++id)
+    sizes_.resize(pipeline_.params.count);
+    for (size_t id = 0; workspace_query == nullptr && id < pipeline_.params.count; ++id) {
       require_param(id);
+      const halation_program_param& param = pipeline_.params.items[id];
+      if (!is_float(param.type)) sizes_[id] = whole_number(param, params_[id]);
+    }
+    is_query_ = workspace_query != nullptr;
     Extents final;
     run_call(execution, operands_, workspace_query, [&](Call& call) { final = perform(call); });
     for (size_t place = 0; found != nullptr && place < pipeline_.outputs.count; ++place) {
@@ -124,7 +130,7 @@ class Request {
     }
     const Plan& plan = choose_plan(given, call.launcher().on_cuda());
     return run_plan(call, plan, extents_of(plan, each(pipeline_.inputs), operands_, sizes_),
-                    {arrays_, given, params_, sizes_});
+                    {arrays_, given, params_, sizes_, is_query_});
   }
 
   const halation_pipeline& pipeline_;
@@ -133,6 +139,7 @@ class Request {
   std::vector<int> arrays_;        // theirs
   Sizes sizes_;
   Extents extents_;
+  bool is_query_ = false;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "runtime/core/copy.h"
+#include "runtime/pipeline/iterate/iterate.h"
 #include "runtime/pipeline/step.h"
 
 namespace halation::detail::pipeline {
@@ -17,17 +18,9 @@ class Run {
 
   Extents run() {
     bind_arguments();
-    const std::vector<const Step*> steps = needed_steps();
+    find_steps();
     give_memory();
-    for (const Step* step : std::views::reverse(steps)) {
-      const Bindings bindings{plan_, extents_, views_, arguments_.params};
-      const Array& array = array_of(step->writes.items[0]);
-      if (array.kind == HALATION_PROGRAM_LIST) {
-        take_length(array.axes.items[0], run_list(call_, bindings, *step));
-      } else {
-        run_step(call_, bindings, *step);
-      }
-    }
+    run_steps(steps_of(-1));
     for (size_t operand = 0; const int id : arguments_.arrays) {
       const View given = shortened(arguments_.views[operand++], array_of(id), extents_);
       if (!same_elements(views_[id], given)) copy(call_.launcher(), views_[id], given);
@@ -37,6 +30,45 @@ class Run {
 
  private:
   [[nodiscard]] const Array& array_of(size_t id) const { return plan_.arrays.items[id]; }
+
+  [[nodiscard]] std::vector<const Step*> steps_of(int iteration) const {
+    std::vector<const Step*> own;
+    std::ranges::copy_if(std::views::reverse(steps_), std::back_inserter(own),
+                         [&](const Step* step) { return step->iteration == iteration; });
+    return own;
+  }
+
+  void run_steps(const std::vector<const Step*>& steps) {
+    const Bindings bindings{plan_, extents_, views_, arguments_.params};
+    for (const Step* step : steps) {
+      const Array& array = array_of(step->writes.items[0]);
+      if (array.kind == HALATION_PROGRAM_LIST) {
+        take_length(array.axes.items[0], run_list(call_, bindings, *step));
+      } else if (array.kind == HALATION_PROGRAM_LAST) {
+        iterate(bindings, *step);
+      } else {
+        run_step(call_, bindings, *step);
+      }
+    }
+  }
+
+  void iterate(const Bindings& bindings, const Step& step) {
+    const std::vector<const Step*> body = steps_of(step.loop.id);
+    const bool is_plain = std::ranges::none_of(body, [&](const Step* own) {
+      const int kind = array_of(own->writes.items[0]).kind;
+      return kind == HALATION_PROGRAM_LIST || kind == HALATION_PROGRAM_LAST;
+    });
+    // A list's room, and what an inner iteration took, are there again for the next step.
+    const auto take_step = [&] {
+      if (is_plain) return run_steps(body);
+      const std::pair before(extents_, views_);
+      call_.with_reusable_scratch([&] { run_steps(body); });
+      std::tie(extents_, views_) = before;
+    };
+    const int64_t count =
+        arguments_.is_query ? 0 : value_of(each(step.loop.count), extents_, arguments_.sizes);
+    run_iteration({call_, bindings, views_, step, body, take_step}, count);
+  }
 
   // An output goes by way of scratch where its step needs it dense, and it is not or may not stay
   // so.
@@ -63,30 +95,43 @@ class Run {
     }
   }
 
-  // From the last.
-  std::vector<const Step*> needed_steps() {
-    std::vector<const Step*> steps;
+  void want_states(const halation_program_iteration& loop) {
+    for (const halation_program_state& state : states_of(loop)) {
+      for (const int id : {state.start, state.next}) {
+        if (id >= 0) wanted_[id] = true;
+      }
+      for (const int id : {state.carried, state.next, state.last}) {
+        if (id >= 0) are_states_.insert(id);
+      }
+    }
+  }
+
+  void find_steps() {
     for (const Step& step : std::views::reverse(each(plan_.steps))) {
       const Array& array = array_of(step.writes.items[0]);
       const bool gives_length =
           array.kind == HALATION_PROGRAM_LIST && wanted_lists_.contains(array.axes.items[0]);
-      if (!gives_length &&
+      const bool is_loop = array.kind == HALATION_PROGRAM_LAST;
+      if (!gives_length && !(is_loop && wanted_[step.loop.counter.last]) &&
           std::ranges::none_of(each(step.writes), [&](int id) { return wanted_[id]; })) {
         continue;
       }
-      steps.push_back(&step);
+      steps_.push_back(&step);
+      if (is_loop) want_states(step.loop);
       for (const int id : each(step.reads)) wanted_[id] = true;
       for (const int id : each(step.writes)) wanted_[id] = true;
       want_lists_of(each(step.extents));
     }
-    return steps;
   }
 
   void give_memory() {
     for (size_t id = 0; id < views_.size(); ++id) {
       const Array& array = array_of(id);
       require_needs(plan_, array, extents_);
-      if (!wanted_[id] || views_[id].type != 0 || array.kind == HALATION_PROGRAM_PAST) continue;
+      if (!wanted_[id] || views_[id].type != 0 || array.kind == HALATION_PROGRAM_PAST ||
+          are_states_.contains(static_cast<int>(id))) {
+        continue;
+      }
       View table = shape_of(array, extents_);
       table.data = const_cast<uint64_t*>(array.entries.items);
       views_[id] = array.kind == HALATION_PROGRAM_TABLE
@@ -116,7 +161,9 @@ class Run {
   Extents extents_;
   std::vector<View> views_ = std::vector<View>(plan_.arrays.count);
   std::vector<bool> wanted_ = std::vector<bool>(plan_.arrays.count);
-  std::set<int> wanted_lists_;  // by their axes
+  std::set<int> wanted_lists_;      // by their axes
+  std::set<int> are_states_;        // whose memory their iteration gives
+  std::vector<const Step*> steps_;  // that are needed, from the last
 };
 
 }  // namespace

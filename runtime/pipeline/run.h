@@ -10,6 +10,7 @@ struct Arguments {
   const std::vector<View>& views;  // theirs
   const void* const* params;
   const Sizes& sizes;
+  bool is_query;  // for the workspace, which needs no params but those of extents
 };
 
 // Every array has room for the limits of the lists. Returns the extents with their lengths.

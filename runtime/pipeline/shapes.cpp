@@ -40,8 +40,19 @@ int64_t apply(int operation, int64_t a, int64_t b) {
 
 int64_t derived_extent(const halation_program_axis& axis, const Extents& extents,
                        const Sizes& sizes) {
+  return std::max<int64_t>(value_of(each(axis.formula), extents, sizes), 0);
+}
+
+int64_t pixel_stride(const Array& array, const View& view) {
+  return array.interleaved != 0 ? view.shape[view.rank - 1] : 1;
+}
+
+}  // namespace
+
+int64_t value_of(std::span<const halation_program_term> formula, const Extents& extents,
+                 const Sizes& sizes) {
   std::vector<int64_t> stack;
-  for (const auto& [operation, value] : each(axis.formula)) {
+  for (const auto& [operation, value] : formula) {
     if (operation == '#' || operation == 'e' || operation == 'p') {
       stack.push_back(operation == '#' ? value : operation == 'e' ? extents[value] : sizes[value]);
       continue;
@@ -50,14 +61,8 @@ int64_t derived_extent(const halation_program_axis& axis, const Extents& extents
     stack.pop_back();
     stack.back() = apply(operation, stack.back(), second);
   }
-  return std::max<int64_t>(stack.back(), 0);
+  return stack.back();
 }
-
-int64_t pixel_stride(const Array& array, const View& view) {
-  return array.interleaved != 0 ? view.shape[view.rank - 1] : 1;
-}
-
-}  // namespace
 
 Extents extents_of(const Plan& plan, std::span<const int32_t> arrays,
                    std::span<const Operand> inputs, const Sizes& sizes) {

@@ -13,7 +13,7 @@ using Plan = halation_program_plan;
 using Step = halation_program_step;
 using Array = halation_program_array;
 using Extents = std::vector<int64_t>;  // by axis
-using Sizes = std::vector<int64_t>;    // by param, of those that extents are made of
+using Sizes = std::vector<int64_t>;    // by param, of those that extents and counts are made of
 
 template <class List>
 auto each(const List& list) {
@@ -24,6 +24,10 @@ auto each(const List& list) {
 // A list has the length of its limit.
 Extents extents_of(const Plan& plan, std::span<const int32_t> arrays,
                    std::span<const Operand> inputs, const Sizes& sizes);
+
+// `sizes` has the params that the formula does.
+int64_t value_of(std::span<const halation_program_term> formula, const Extents& extents,
+                 const Sizes& sizes);
 
 // Gives a list's axis its length, and so every axis that is made from it.
 void shorten(const Plan& plan, int list_axis, int64_t length, const Sizes& sizes, Extents& extents);

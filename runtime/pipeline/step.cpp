@@ -15,6 +15,8 @@ void run_step(Call& call, const Bindings& bindings, const Step& step) {
       case HALATION_PROGRAM_RECURRENCE: return run_recurrence(launches);
       case HALATION_PROGRAM_COMPONENTS: return run_components(launches);
       case HALATION_PROGRAM_LIST:
+      case HALATION_PROGRAM_CARRIED:
+      case HALATION_PROGRAM_LAST:
       case HALATION_PROGRAM_INPUT:
       case HALATION_PROGRAM_TABLE:
       case HALATION_PROGRAM_PAST: return;

@@ -51,6 +51,15 @@ struct Driver {
   Function<void*, const void*, size_t, void*> upload{"cuMemcpyHtoDAsync_v2"};
   Function<void*, const void*, size_t, void*> download{"cuMemcpyDtoHAsync_v2"};
   Function<void*, unsigned char, size_t, void*> set_bytes{"cuMemsetD8Async"};
+  Function<void*, unsigned, size_t, void*> set_words{"cuMemsetD32Async"};
+  Function<void**, unsigned> create_stream{"cuStreamCreate"};
+  Function<void*> destroy_stream{"cuStreamDestroy_v2"};
+  Function<void*, int> begin_capture{"cuStreamBeginCapture_v2"};
+  Function<void*, void**> end_capture{"cuStreamEndCapture"};
+  Function<void**, void*, uint64_t> ready_graph{"cuGraphInstantiateWithFlags"};
+  Function<void*, void*> launch_graph{"cuGraphLaunch"};
+  Function<void*> destroy_graph{"cuGraphDestroy"};
+  Function<void*> destroy_ready_graph{"cuGraphExecDestroy"};
   Function<void*> wait_for_stream{"cuStreamSynchronize"};
   Function<void**, const void*, const int*, const int64_t*, unsigned, int*, void**, unsigned>
       load_library{"cuLibraryLoadData"};

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 
 namespace halation::detail {
@@ -19,6 +20,8 @@ struct LargePages {
   LargePages(const LargePages<Other>& /*other*/) {}
 
   static T* allocate(size_t count) {
+    // The library rounds the size up to the alignment, which would wrap.
+    if (count > PTRDIFF_MAX / sizeof(T)) throw std::bad_alloc();
     const size_t bytes = count * sizeof(T);
     void* memory = ::operator new(bytes, alignment_of(bytes));
     if (bytes >= page_bytes) madvise(memory, bytes, MADV_HUGEPAGE);

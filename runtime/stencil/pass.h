@@ -42,6 +42,32 @@ struct Problem {
 // It has its scratch and constants already, so that a time step only launches kernels.
 using ReadyPass = std::function<void()>;
 
+class TiledPass {
+ public:
+  TiledPass(Call& call, const Problem& problem, const TilePlan& tiles, const Images& images);
+
+  void operator()() const;
+  // `worker` is below threads().
+  void run(int64_t image, int64_t tile, int worker) const;
+
+  [[nodiscard]] const Tiling& tiling() const { return tiles_->tiling; }
+  [[nodiscard]] const Images& images() const { return images_; }
+  [[nodiscard]] int threads() const { return threads_; }
+
+ private:
+  Point origin_;
+  const TilePlan* tiles_;
+  Images images_;
+  Launcher launcher_;
+  int threads_;
+  View scratch_, tables_;
+};
+
+// One step or more. `later` has the problems of those after the first, which write the output and a
+// copy of it in turn.
+void run_steps(Call& call, const View& input, const View& output, const ImageLayout& layout,
+               int64_t steps, Problem& first, std::span<Problem> later);
+
 void fill_outputs(Call& call, const Problem& problem, const Images& images,
                   std::span<const Box> parts, double value);
 
@@ -53,5 +79,6 @@ ReadyPass tiled_pass(Call& call, Problem& problem, const Images& images);
 
 // A faster way for a volume's seven-point star. It is empty for any other problem.
 ReadyPass star_pass(const Call& call, const Problem& problem, const Images& images);
+std::optional<DeepSteps> deep_star(const Problem& problem, const Images& images);
 
 }  // namespace halation::detail::stencil

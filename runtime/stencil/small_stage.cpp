@@ -11,6 +11,17 @@ namespace tuned = tuning::stencil;
 using kernels::Small;
 using enum Small::Operation;
 
+std::optional<DeepSteps> deep_form(const Candidate& single, Types types) {
+  using Operation = kernels::Steps::Operation;
+  const Small::Operation own = single.operation;
+  if (types.input != types.output || (own != cross3 && own != dense3 && own != cross5))
+    return std::nullopt;
+  return deep_steps(own == cross3   ? Operation::cross3
+                    : own == dense3 ? Operation::dense3
+                                    : Operation::cross5,
+                    types.input, single.halo, single.arguments);
+}
+
 // `cost` is about how many operations an output takes.
 std::optional<Stage> small_stage(const Planner& planner, const Candidates& candidates,
                                  const Halo& halo, double cost) {
@@ -24,6 +35,7 @@ std::optional<Stage> small_stage(const Planner& planner, const Candidates& candi
     stage.min_rows = tuned::cuda::small_rows;
     stage.min_columns = tuned::cuda::small_columns;
     stage.continues = [](int64_t /*mode*/, int64_t /*columns*/) { return true; };
+    stage.deep = deep_form(*usual, candidates.types);
   } else {
     stage.min_rows = tuned::cpu::small_rows((2 * usual->halo) + 1);
     stage.min_columns = narrowest_vector(candidates.types.input);
@@ -55,10 +67,13 @@ Candidate separable(Small::Operation operation, int halo, const Window& window) 
   return candidate;
 }
 
+bool is_off_centre(const Tap& tap) {
+  return tap.offset != identity_tap.offset;
+}
+
 // The kernels take no NaN under a zero weight, but in the middle of a line.
 bool suits_separable(const Window& window, int halo, int type) {
   const auto has_both_arms = [&](const Taps& line) {
-    const auto is_off_centre = [](const Tap& tap) { return tap.offset != identity_tap.offset; };
     return std::ranges::count_if(line, is_off_centre) == int64_t{2} * halo;
   };
   return is_identity(window.depth) && halo_of(window.body).span(x_axis) == 0 &&
@@ -103,7 +118,9 @@ void add_floats(Candidates& candidates, const Window& window, int sum, int halo)
       found.push_back(separable(halo == 1 ? separable3 : separable5, halo, scaled));
     if (window.elements() == (halo == 1 ? 9 : 25))
       found.push_back(dense(halo == 1 ? full3 : full5, halo, scaled));
-    if (halo == 2 && is_star(window.all_taps())) found.push_back(dense(cross5, halo, scaled));
+    const Taps taps = window.all_taps();
+    if (is_star(taps) && (halo == 2 || std::ranges::count_if(taps, is_off_centre) == 4))
+      found.push_back(dense(halo == 1 ? cross3 : cross5, halo, scaled));
     found.push_back(dense(halo == 1 ? dense3 : dense5, halo, scaled));
   } else if (halo == 1 && (output == HALATION_F32 || output == HALATION_I16)) {
     found.push_back(dense(output == HALATION_F32 ? dense3_to_f32 : dense3_to_i16, halo, scaled));

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "runtime/stencil/arithmetic.h"
+#include "runtime/stencil/deep_steps.h"
 #include "runtime/stencil/scratch.h"
 #include "schedules/tuning/stencil.h"
 
@@ -70,6 +71,8 @@ struct Stage {
   // Where it works in patches: the outputs of each, and how many of those make good use of it.
   Point patch{1, 1, 1, 1};
   int64_t patches = 0;
+  // What gives the same bits for several steps in a pass, if anything.
+  std::optional<DeepSteps> deep = std::nullopt;
 
   // From within another stage's run, on an input that holds the halo.
   void run_on(const Launch& outer, const View& input, const View& output) const;

@@ -33,7 +33,7 @@ Star arguments_for(const Problem& problem, const Images& images) {
   for (const auto& [offset, weight] : scaled.all_taps()) {
     arguments.weight[3 + (3 * offset[z_axis]) + (2 * offset[y_axis]) + offset[x_axis]] = weight;
   }
-  arguments.divisor = scaled.divisor;
+  give_divisor(arguments, scaled.divisor, HALATION_F32);
   problem.border.give_to(arguments, HALATION_F32);
   const int64_t channels = arguments.pixel_stride = images.input.shape[channel_axis];
   const Box kept = problem.kept(images);
@@ -58,6 +58,12 @@ void launch(const Launcher& launcher, Star arguments, const Images& image) {
 }
 
 }  // namespace
+
+std::optional<DeepSteps> deep_star(const Problem& problem, const Images& images) {
+  if (!suits_star(problem, images)) return std::nullopt;
+  return deep_steps(kernels::Steps::Operation::star, HALATION_F32, 1,
+                    arguments_for(problem, images));
+}
 
 ReadyPass star_pass(const Call& call, const Problem& problem, const Images& images) {
   if (!suits_star(problem, images)) return {};

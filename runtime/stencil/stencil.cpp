@@ -16,7 +16,7 @@
 // two other ways. star_pass runs a volume's seven-point star in one launch. cover minds alpha: it
 // filters weighted values and their weights, and divides.
 //
-// This file has the entry points, which check the arguments and pass as many times as they ask.
+// This file has the entry points, which check the arguments. steps.cpp repeats a filter.
 #include "halation/stencil.h"
 
 #include <bit>
@@ -128,38 +128,6 @@ Border checked_border(const Options& options, const ImageLayout& layout, int typ
            halation_type_name(type));
   }
   return border;
-}
-
-ReadyPass prepare(Call& call, Problem& problem, const Images& images) {
-  if (problem.cover) return cover_pass(call, problem, *problem.cover, images);
-  const auto strides_of = [](const View& view) {
-    return Point{view.strides[0], view.strides[1], view.strides[2], view.strides[3]};
-  };
-  const Plans fresh{call.launcher().on_cuda(),
-                    {box_of(images.input).end, strides_of(images.input), box_of(images.output).end,
-                     strides_of(images.output)}};
-  if (problem.plans.on_cuda != fresh.on_cuda ||
-      problem.plans.shapes_and_strides != fresh.shapes_and_strides) {
-    problem.plans = fresh;
-  }
-  ReadyPass pass = star_pass(call, problem, images);
-  return pass ? pass : tiled_pass(call, problem, images);
-}
-
-// Steps write the output and a copy of it in turn, so that the last one writes the output. After
-// the first, they have a problem for each of those two targets.
-void run_steps(Call& call, const View& input, const View& output, const ImageLayout& layout,
-               int64_t steps, Problem& first, std::span<Problem> later) {
-  const std::array targets{output, steps > 1 ? call.scratch_like(output, output.type) : output};
-  const ReadyPass start = prepare(call, first, layout.images(input, targets[(steps - 1) % 2]));
-  std::array<ReadyPass, 2> passes;
-  for (size_t target = 0; target < later.size(); ++target) {
-    passes[target] =
-        prepare(call, later[target], layout.images(targets[1 - target], targets[target]));
-  }
-  if (call.launcher().dry_run) return;
-  start();
-  for (int64_t left = steps - 2; left >= 0; --left) passes[left % 2]();
 }
 
 // All that a problem is made from.

@@ -60,41 +60,34 @@ TilePlan plan_tiles(const Problem& problem, const Images& images, Launcher launc
   return tiles;
 }
 
-class TiledPass {
- public:
-  TiledPass(Call& call, const Problem& problem, const TilePlan& tiles, const Images& images)
-      : origin_(problem.origin), tiles_(&tiles), images_(images), launcher_(call.launcher()) {
-    const double operations =
-        static_cast<double>(element_count(images.output) * images.count()) * tiles.filter.cost();
-    threads_ = static_cast<int>(std::min<int64_t>(
-        launcher_.for_work(static_cast<int64_t>(std::min(operations, 1e18))).threads,
-        tiles.tiling.count() * images.count()));
-    launcher_.threads = 1;
-    scratch_ = dense_view(call.scratch(threads_ * tiles.scratch_bytes), HALATION_U8, {});
-    const std::vector<uint64_t>& words = tiles.filter.tables();
-    tables_ = dense_view(words.data(), HALATION_U64, {std::ssize(words)});
-    if (!words.empty()) tables_ = call.constants(tables_);
-  }
-
-  void operator()() const {
-    const int64_t tiles = tiles_->tiling.count();
-    const size_t bytes = tiles_->scratch_bytes;
-    parallel_for(images_.count() * tiles, threads_, [&](int64_t index, int worker) {
-      run_tile(*tiles_, {launcher_, tables_}, images_.at(index / tiles), origin_, index % tiles,
-               {element_at(scratch_, worker * static_cast<int64_t>(bytes)), bytes});
-    });
-  }
-
- private:
-  Point origin_;
-  const TilePlan* tiles_;
-  Images images_;
-  Launcher launcher_;
-  int threads_;
-  View scratch_, tables_;
-};
-
 }  // namespace
+
+TiledPass::TiledPass(Call& call, const Problem& problem, const TilePlan& tiles,
+                     const Images& images)
+    : origin_(problem.origin), tiles_(&tiles), images_(images), launcher_(call.launcher()) {
+  const double operations =
+      static_cast<double>(element_count(images.output) * images.count()) * tiles.filter.cost();
+  threads_ = static_cast<int>(std::min<int64_t>(
+      launcher_.for_work(static_cast<int64_t>(std::min(operations, 1e18))).threads,
+      tiles.tiling.count() * images.count()));
+  launcher_.threads = 1;
+  scratch_ = dense_view(call.scratch(threads_ * tiles.scratch_bytes), HALATION_U8, {});
+  const std::vector<uint64_t>& words = tiles.filter.tables();
+  tables_ = dense_view(words.data(), HALATION_U64, {std::ssize(words)});
+  if (!words.empty()) tables_ = call.constants(tables_);
+}
+
+void TiledPass::operator()() const {
+  const int64_t tiles = tiles_->tiling.count();
+  parallel_for(images_.count() * tiles, threads_,
+               [&](int64_t index, int worker) { run(index / tiles, index % tiles, worker); });
+}
+
+void TiledPass::run(int64_t image, int64_t tile, int worker) const {
+  const size_t bytes = tiles_->scratch_bytes;
+  run_tile(*tiles_, {launcher_, tables_}, images_.at(image), origin_, tile,
+           {element_at(scratch_, worker * static_cast<int64_t>(bytes)), bytes});
+}
 
 void fill_outputs(Call& call, const Problem& problem, const Images& images,
                   std::span<const Box> parts, double value) {

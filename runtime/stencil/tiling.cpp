@@ -1,5 +1,7 @@
 #include "runtime/stencil/tiling.h"
 
+#include <utility>
+
 #include "schedules/tuning/stencil.h"
 
 namespace halation::detail::stencil {
@@ -94,11 +96,21 @@ int64_t Tiling::edge(int axis, int64_t index) const {
   return outputs_.begin[axis] + (((units / counts_[axis] * index) + longer) * unit_[axis]);
 }
 
+// Tiles that follow each other share the most of what they read.
+std::array<int, 4> Tiling::order() const {
+  return has_depth_ ? box_axes : std::array{y_axis, x_axis, channel_axis, z_axis};
+}
+
+int64_t Tiling::number_of(const Point& place) const {
+  int64_t number = 0, stride = 1;
+  for (const int axis : order())
+    number += place[axis] * std::exchange(stride, stride * counts_[axis]);
+  return number;
+}
+
 std::array<Box, 7> Tiling::parts(int64_t tile) const {
-  // Tiles that follow each other share the most of what they read.
-  const std::array order = has_depth_ ? box_axes : std::array{y_axis, x_axis, channel_axis, z_axis};
   Box whole;
-  for (const int axis : order) {
+  for (const int axis : order()) {
     whole.begin[axis] = edge(axis, tile % counts_[axis]);
     whole.end[axis] = edge(axis, (tile % counts_[axis]) + 1);
     tile /= counts_[axis];

@@ -15,12 +15,21 @@ class Tiling {
          bool on_cuda, const std::optional<Point>& strides);
 
   [[nodiscard]] int64_t count() const { return product(counts_); }
+  [[nodiscard]] const Point& counts() const { return counts_; }
+  // Of the tile at these places along the axes.
+  [[nodiscard]] int64_t number_of(const Point& place) const;
+  // No tile is shorter along that axis.
+  [[nodiscard]] int64_t shortest(int axis) const {
+    return outputs_.extent(axis) / unit_[axis] / counts_[axis] * unit_[axis];
+  }
+  bool operator==(const Tiling&) const = default;
   // Any may be empty.
   [[nodiscard]] std::array<Box, 7> parts(int64_t tile) const;
   // No part has a larger shape.
   [[nodiscard]] Box largest() const;
 
  private:
+  [[nodiscard]] std::array<int, 4> order() const;
   [[nodiscard]] int64_t edge(int axis, int64_t index) const;
 
   Box outputs_;

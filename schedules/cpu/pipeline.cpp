@@ -2,10 +2,14 @@
 // Each tile buffer keeps only the rows that are still needed, unless a loop goes over the tile.
 #include "schedules/tuning/pipeline.h"
 
+#include <bit>
+
 #include "compiler/ir/cost.h"
 #include "compiler/ir/lanes.h"
 #include "generators/pipeline/schedule.h"
 #include "schedules/passes/channels.h"
+#include "schedules/passes/pipeline/inside_tiles.h"
+#include "schedules/passes/pipeline/row_ends.h"
 #include "schedules/passes/pipeline/whole_vectors.h"
 
 namespace halation::generators::pipeline {
@@ -59,6 +63,10 @@ void schedule_buffer(Tile& tile, const Kernel& kernel, int buffer, const Levels&
       .bound(x, own.columns.min, own.columns.extent)
       .align_storage(x, lanes)
       .never_partition_all();
+  // Halide finds no ring of rows for itself where a reader takes a border.
+  const auto rows = static_cast<unsigned>(fused.buffers[buffer].halo.y.size());
+  if (!fused.is_whole(buffer) && rows > 1)
+    own.values.fold_storage(tile.frame.y, static_cast<int>(std::bit_ceil(rows)));
   Stage update = own.values.update().never_partition_all();
   if (own.steps.defined()) {
     update.reorder(x, tile.frame.y, own.steps.x);
@@ -99,6 +107,8 @@ Pipeline schedule_tile(const Func& output, Rows& rows, const Levels& levels) {
 
   Pipeline pipeline(output);
   shuffle_channels_as_words(pipeline);
+  split_inside_loops(pipeline);
+  shift_loads(pipeline);
   test_whole_vectors(pipeline);
   return pipeline;
 }

@@ -2,10 +2,13 @@
 // elsewhere the block's are in shared memory.
 #include "schedules/tuning/pipeline.h"
 
+#include <ranges>
+
 #include "compiler/ir/cost.h"
 #include "generators/pipeline/loops.h"
 #include "generators/pipeline/schedule.h"
 #include "schedules/passes/device_loads.h"
+#include "schedules/passes/pipeline/inside_tiles.h"
 
 namespace halation::generators::pipeline {
 
@@ -31,15 +34,27 @@ Stage share_out(Stage stage, const VarOrRVar& elements) {
       .never_partition_all();
 }
 
+// A copy waits for memory once in each round of the block's threads, so it takes few rounds.
+int copy_length(int extent, int lines) {
+  const auto time = [&](int length) {
+    const int runs = lines * ((extent + length - 1) / length);
+    return (runs + tuned::block_threads - 1) / tuned::block_threads * (length + tuned::run);
+  };
+  return std::ranges::min(std::views::iota(1, std::min(extent, tuned::max_copied_run) + 1), {},
+                          time);
+}
+
 // How many neighbours a thread computes together, so that they share what they load. A window that
 // is written out in pairs shares its partial results too.
-int run_length(const Kernel& kernel, int buffer, int extent) {
+int run_length(const Kernel& kernel, int buffer, int extent, int lines) {
   const std::vector<compiler::Value> formulas = kernel.fused().formulas(buffer);
   const bool is_loop = kernel.fused().buffers[buffer].loop != compiler::none;
   std::vector<compiler::Value> terms = is_loop ? LoopStates(formulas, 8).terms() : formulas;
   if (std::ranges::count(nodes_under(terms), compiler::Op::reduce, &compiler::Node::op) > 0)
     return 1;
   const double code = cost_of(kernel.graph, terms).code;
+  if (!is_loop && terms.size() == 1 && terms[0]->op == compiler::Op::read)
+    return copy_length(extent, lines);
   int length = std::min(extent, code >= tuned::long_window_code ? tuned::long_run : tuned::run);
   // A step of a loop is not taken twice, so its runs may not overlap.
   while (length > 1 && (length * code > tuned::max_run_code || (is_loop && extent % length != 0)))
@@ -71,7 +86,8 @@ void schedule_shared(Grid& grid, int buffer, const LoopLevel& block) {
   const bool along_x = fused.shares_along_x(buffer) && rows > 1;
   const Var along = along_x ? frame.x : frame.y, across = along_x ? frame.y : frame.x;
   const Var run("run"), item("item"), element("element");
-  const int length = run_length(grid.kernel, buffer, along_x ? columns : rows);
+  const int length =
+      run_length(grid.kernel, buffer, along_x ? columns : rows, along_x ? rows : columns);
   const auto in_runs = [&](Stage stage, TailStrategy tail) {
     stage.split(along, run, item, length, tail)
         .reorder(item, across, run)
@@ -120,11 +136,8 @@ Pipeline schedule_tile(const Func& output, Grid& grid, const LoopLevel& thread,
   const Var& x = tile.frame.x;
   const Var& y = tile.frame.y;
   for (Func rows : tile.rows) {
-    rows.compute_at(thread)
-        .align_bounds(x, aligned_elements)
-        .vectorize(x, aligned_elements)
-        .unroll(x)
-        .unroll(y);
+    if (grid.is_aligned()) rows.align_bounds(x, aligned_elements).vectorize(x, aligned_elements);
+    rows.compute_at(thread).unroll(x).unroll(y);
   }
   for (int buffer = 0; buffer < std::ssize(tile.buffers); ++buffer) {
     if (buffer > 0 && !kernel.is_interior()) {
@@ -136,6 +149,7 @@ Pipeline schedule_tile(const Func& output, Grid& grid, const LoopLevel& thread,
   }
   if (!kernel.is_interior() && unrolls_items(grid)) schedule_loops(grid);
   Pipeline pipeline(output);
+  split_inside_tiles(pipeline);
   keep_loads_on_device(pipeline);
   return pipeline;
 }
@@ -191,7 +205,6 @@ Pipeline schedule_cuda(ReduceOnGrid r) {
                        unrolls ? LoopLevel(r.states, thread) : LoopLevel(r.own, r.item.x), block);
 }
 
-// Integer atomics give the same bins in any order.
 // A thread for each line. Blocks are small, since lines are few beside a GPU's threads.
 Pipeline schedule_cuda(Lines l) {
   for (int part = 0; const auto& [step, line, group] : l.parts) {
@@ -207,6 +220,7 @@ Pipeline schedule_cuda(Lines l) {
   return pipeline;
 }
 
+// Integer atomics give the same bins in any order.
 Pipeline schedule_cuda(ScatterOnGrid s) {
   const bool unrolls = unrolls_items(s.grid);
   const LoopLevel block(s.partials, s.has_own_bins ? s.cell.y : s.at[3]);

@@ -41,6 +41,10 @@ inline constexpr long max_all_ranks = 32;
 // Of writing a level of runs, and of storing a stage so that there can be any.
 inline constexpr double level_work = 2, store_work = 20;
 inline constexpr int max_radix = 5;
+// Where a window's size comes with the call: the least that its longest line must be for levels,
+// their radix and their number; and the radix of the one level that CUDA stores for a line.
+inline constexpr long min_open_line = 12;
+inline constexpr int open_radix = 4, open_levels = 2, cuda_line_radix = 8;
 // A CUDA thread shares the parts of a shorter line among its own results. Levels fill its shared
 // memory.
 inline constexpr long max_cuda_line = 128;
@@ -59,6 +63,8 @@ inline constexpr double trivial_work = 2;
 inline constexpr double tile_work = 3, memory_work = 80;
 // That scattered reads may compute again.
 inline constexpr double max_repeated_work = memory_work / 4;
+// That each step of an iteration may spend on what none of them changes.
+inline constexpr double max_invariant_work = 6;
 // In all, that a small stage may spend on computing another again.
 inline constexpr double max_weights_work = 50000;
 // Of a stage with a halo, past which memory costs little beside it; and the code of any kernel.
@@ -66,6 +72,8 @@ inline constexpr double max_work = 400, max_code = 1000;
 // More would compute too much of each tile twice.
 inline constexpr int max_cpu_buffers = 12, max_cpu_rows = 64;
 inline constexpr int max_cuda_buffers = 6, max_cuda_halo = 32;
+// A window that is larger both ways, with that of its readers, ends a CUDA kernel.
+inline constexpr int max_cuda_window = 33;
 // That read a stage which does not depend on them.
 inline constexpr double likely_candidates = 8;
 // A loop whose steps have more planes than this in all goes over the tile.
@@ -92,6 +100,7 @@ namespace compiling {
 
 inline constexpr double kernel = 0.08, buffer = 0.035, pair_of_buffers = 0.005;
 inline constexpr double operation = 0.0009, pair_of_names = 2.4e-7;
+inline constexpr double pass_operation = 0.0004;  // for each cell of a thread, in each step
 inline constexpr double cuda_factor = 2.2;
 inline constexpr double cores = 2, max_seconds = 45;
 // A library has plans for so many values of a window's param, while it takes at most so long.
@@ -132,6 +141,11 @@ inline constexpr int max_vectors = 2;
 // One with little code takes twice that.
 inline constexpr int max_loop_bytes = 2;
 inline constexpr double short_loop_code = 12;
+// The vectors of a run, in a step of an iteration that has little code.
+inline constexpr int step_vectors = 2;
+inline constexpr double short_step_code = 60;
+// A formula of no more code reads its rows where they lie, though it is then compiled twice.
+inline constexpr double max_in_place_code = 150;
 // The general kernel's images may be narrow.
 inline constexpr int max_general_lanes = 16, copied_lanes = 8;
 // With less other work for each look-up, a formula is taken an element at a time.
@@ -159,6 +173,11 @@ namespace cuda {
 inline constexpr int threads_x = 32, threads_y = 4, block_threads = threads_x * threads_y;
 // It is narrower where a box would otherwise take so many times the threads that it needs.
 inline constexpr double max_idle = 1.3;
+// Where a thread reads aligned rows of several planes: the blocks of a strip, which goes through
+// them all; a block's width; and the registers that keep enough threads running.
+inline constexpr int strip_blocks = 48, crossing_threads_x = 8, crossing_registers = 128;
+// With so few elements past a side, a thread takes the borders itself, which spares a launch.
+inline constexpr long max_gathered = 3;
 // With less of a plane in the interior, the general kernel takes it all.
 inline constexpr double min_interior_share = 0.75;
 // A block's tile, where its buffers are in shared memory, and the most that those may take. A later
@@ -172,7 +191,7 @@ inline constexpr int max_row_padding = 7;
 inline constexpr double shared_work = 8;
 inline constexpr long min_copied_taps = 6;
 // The elements of a tile buffer that a thread computes together, by the code of one and of all.
-inline constexpr int run = 8, long_run = 16;
+inline constexpr int run = 8, long_run = 16, max_copied_run = 24;
 inline constexpr double long_window_code = 60, max_run_code = 2000;
 // Windows that reach further take shared memory.
 inline constexpr long max_register_halo = 4;
@@ -198,6 +217,8 @@ inline constexpr double max_border_code = 600;
 // rows share none, so that more rows gain nothing.
 inline constexpr long max_kept_values = 200;
 inline constexpr double max_loaded_words = 310, max_unshared_words = 128;
+// A taller window of words is better off in shared memory.
+inline constexpr long max_word_rows = 41;
 // With so many planes of 8-byte results, a thread takes one column, which stores whole sectors.
 inline constexpr long many_wide_results = 4;
 // For a tile that a .schedule file chose, past which compiling would take minutes.
@@ -216,5 +237,50 @@ inline constexpr Size tried_thread_tiles[]{{4, 2}, {4, 4}, {4, 8}, {8, 4}, {8, 8
 inline constexpr Size tried_shared_tiles[]{{32, 32}, {64, 16}, {128, 8}};
 
 }  // namespace cuda
+
+// Several steps of an iteration in one pass. The CPU's pieces are in wavefront.h.
+namespace steps {
+
+inline constexpr int max_cpu_depth = 32, max_cpu_reach = 64;
+
+// Along x, y and z. A CUDA kernel takes the first that fits in shared memory and in a thread's
+// registers, with so many to work in for each word of its widest type.
+struct Shape {
+  int cells[3], threads[3];
+  int registers;  // a cap, so that several blocks share a multiprocessor
+  bool needs_alignment = false;
+};
+inline constexpr Shape lines[]{{{16, 1, 1}, {32, 1, 1}, 128}, {{8, 1, 1}, {32, 1, 1}, 128}};
+inline constexpr Shape planes[]{{{8, 8, 1}, {16, 16, 1}, 128, true}, {{4, 16, 1}, {32, 8, 1}, 128},
+                                {{4, 4, 1}, {32, 16, 1}, 64},        {{4, 8, 1}, {32, 8, 1}, 128},
+                                {{4, 4, 1}, {16, 16, 1}, 128},       {{8, 8, 1}, {16, 8, 1}, 255},
+                                {{4, 2, 1}, {16, 16, 1}, 128},       {{2, 2, 1}, {16, 16, 1}, 128}};
+inline constexpr Shape volumes[]{{{4, 4, 4}, {8, 8, 4}, 128}, {{4, 2, 2}, {8, 8, 8}, 128}};
+inline constexpr Shape small_planes[]{{{4, 4, 1}, {16, 16, 1}, 255}, {{2, 2, 1}, {16, 16, 1}, 255}};
+inline constexpr Shape small_volumes[]{{{2, 2, 2}, {8, 8, 8}, 128}};
+inline constexpr double working_registers = 32, max_shared_bytes = 48 << 10;
+// A large field goes past the usual depth only by a schedule: the steps left over are taken singly.
+inline constexpr int usual_cuda_depth = 8, max_cuda_depth = 16, max_cuda_offset = 7,
+                     max_cuda_formulas = 256;
+inline constexpr double max_cuda_code = 6000;
+// The depth is that with the least time, if it gains so much. A byte costs as much as so many
+// operations, and a share of that in a halo, which the cache mostly has. A word in shared memory
+// costs so many. Of moving and computing, a share of the shorter is not hidden by the longer.
+inline constexpr double min_cuda_gain = 1.15, operations_per_byte = 10, halo_share = 0.3,
+                        exchange_work = 8, waiting_share = 0.6;
+inline constexpr double unaligned_factor = 1.25;  // of a byte's cost, where cells are loaded singly
+// A field of fewer cells takes the kernel for small ones, which computes each up to so many times.
+inline constexpr long max_small_cells = 1 << 19;
+inline constexpr int max_small_redundancy = 4;
+// Launches on fewer elements are recorded, in groups of at least so many, once so many groups have
+// been launched one by one.
+inline constexpr long max_recorded_elements = 1 << 22, recorded_launches = 32,
+                      unrecorded_groups = 4;
+// The host asks whether a test has held once in every so much of the steps so far, within limits.
+inline constexpr long poll_share = 8, min_poll_steps = 4, max_poll_steps = 256;
+// What `halation-pipe tune` tries.
+inline constexpr int tried_depths[]{1, 4, 8, 16};
+
+}  // namespace steps
 
 }  // namespace halation::tuning::pipeline

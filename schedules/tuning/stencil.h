@@ -177,6 +177,16 @@ inline constexpr long min_core_columns = long{shifted_strip.threads_x} * shifted
 inline constexpr Tile aligned_star{
     .threads_x = 16, .threads_y = 8, .columns = 4, .planes = 4, .max_registers = 64};
 inline constexpr Tile star{.threads_x = 32, .threads_y = 4, .rows = 4, .planes = 2};
+// Several steps in a pass. Along x, y and z: a thread's cells, a block's threads, and the cells
+// that its neighbours compute too.
+struct Steps {
+  int cells[3], threads[3], halo[3], depth;
+  int max_registers = 128;
+};
+constexpr Steps steps(int bytes, int reach, bool is_volume) {
+  if (is_volume) return {{4, 4, 4}, {8, 8, 4}, {4, 3, 3}, 3};
+  return {{4, bytes == 4 ? 16 : 8, 1}, {32, 8, 1}, {8, 8, 0}, 8 / reach};
+}
 // Any taps, and the ranks that have no loads to share.
 inline constexpr Tile taps{.threads_x = 128, .threads_y = 1, .rows = min_rows, .max_registers = 80};
 inline constexpr Tile rank{.threads_x = 64, .threads_y = 2};

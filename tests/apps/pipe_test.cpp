@@ -17,7 +17,10 @@ TEST_CASE("halation-pipe feeds outputs back at the same moment", "[pipeline][ptx
       "a[x] + b[x]\noutput top = max(x: b[x])\n";
   if (only_compiles()) {
     const halation_view pair = View(nullptr, HALATION_I32, {2});
-    CHECK(compiler::Pipeline({"", text}).load({pair, pair}, {HALATION_CUDA}).get() != nullptr);
+    const compiler::Source loop{"",
+                                "\niterate 0 from a = a, b = b {\nnext a = next_a, b = next_b\n}"};
+    CHECK(compiler::Pipeline({"", text}, {}, {loop}).load({pair, pair}, {HALATION_CUDA}).get() !=
+          nullptr);
     return;
   }
   const Shell shell;
@@ -28,6 +31,41 @@ TEST_CASE("halation-pipe feeds outputs back at the same moment", "[pipeline][ptx
             "halation-pipe run fibonacci.pipe --in a=a.csv --in b=b.csv --steps 5 --feed next_a=a "
             "--feed next_b=b --out next_b=end.csv") == "step,top\n1,10\n2,10\n3,20\n4,30\n5,50\n");
   CHECK(shell.read("end.csv") == "8\n80\n");
+}
+
+TEST_CASE("halation-pipe steps until a test holds, and writes frames", "[pipe]") {
+  const Shell shell;
+  shell.write("f.pipe",
+              "input a[x]: i64\ninput before[x]: i64\noutput b[x]: i64 = a[x] + before[x]\n"
+              "big = max(x: b[x])\noutput twice[x] = 2 * b[x]\n");
+  shell.write("a.csv", "1\n10\n");
+  const std::string run =
+      "halation-pipe run f.pipe --in a=a.csv --in before=0 --feed b=a --feed a=before ";
+  shell.succeed(run + "--steps 10 --every 4 --out b=b.csv");
+  CHECK(shell.read("b.04.csv") + shell.read("b.08.csv") + shell.read("b.csv") ==
+        "5\n50\n34\n340\n89\n890\n");
+  const std::string until = run + "--until 'big > 200' --out twice=- ";
+  CHECK(shell.output_of(until) == "42\n420\n");
+  CHECK(shell.output_of(until + "--steps 3") == "6\n60\n");
+  CHECK(shell.output_of(until + "--steps 50 --every 7") == "42\n420\n");
+  CHECK(shell.output_of(until + "--steps 50 --every 5") == "16\n160\n42\n420\n");
+  CHECK_THAT(shell.run(run + "--until 'bigg > 1' --out b=-").err,
+             Catch::Contains("did you mean 'big'?"));
+  shell.require_failure(run + "--until '1 } input c' --out b=-", 2, "one test on one line");
+  shell.require_failure("halation-pipe run f.pipe --in a=1 --in before=0 --out b=-", 2,
+                        "no file gives axis x");
+
+  // An interrupt keeps the frames, each of them whole.
+  shell.write("count.pipe", "input a[x]: i64\noutput b[x]: i64 = a[x] + 1\n");
+  std::filesystem::create_directory(shell.path() / "frames");
+  static_cast<void>(
+      shell.run("halation-pipe run count.pipe --in a=a.csv --feed b=a --steps 2000000000 --every "
+                "1000 --out b=frames/b.csv & "
+                "until [ -e frames/b.0000003000.csv ] || ! kill -0 $!; do sleep 0.01; done; kill "
+                "-TERM $!; wait"));
+  CHECK(shell.read("frames/b.0000002000.csv") == "2001\n2010\n");
+  for (const auto& file : std::filesystem::directory_iterator(shell.path() / "frames"))
+    CHECK(file.path().filename().string().size() == std::string("b.0000002000.csv").size());
 }
 
 TEST_CASE("halation-pipe follows a pipeline's callees", "[pipe]") {

@@ -51,7 +51,7 @@ TEST_CASE("A newcomer's mistakes are named", "[language]") {
       {"output o[y, z] = 1", "'z' is not an axis"},
       {"output o[y, x] = a[y, x / 2]", "divide with '//'"},
       {"output o[y, x] = a[y, -1]", "index -1 is outside 'a'"},
-      {"output o[y, x] = o[y, x - 1]", "--steps with --feed"},
+      {"output o[y, x] = o[y, x - 1]", "the step before in 'iterate'"},
       {"output o[y, x]: uint8 = 1", "there is no type 'uint8'"},
       {"output o[y, x] = sqtr(b[y, x])", "did you mean 'sqrt'?"},
       {"output o[y, x] = clip(b[y, x], 0, 1)", "did you mean 'clamp'?"},
@@ -303,32 +303,34 @@ TEST_CASE("A source past a limit is refused", "[language]") {
 }
 
 TEST_CASE("Damaged sources are planned, or refused with a place", "[language]") {
-  const std::vector<std::string> pieces{"(",          ")",
-                                        "[",          "]",
-                                        ",",          ":",
-                                        "=",          "..",
-                                        "-",          "\n",
-                                        "x",          "y",
-                                        "c",          "0",
-                                        "1e999",      "*",
-                                        "//",         "99999999999999999999",
-                                        "2147483647", "9223372036854775807",
-                                        " by ",       " in ",
-                                        "sum(",       "border ",
-                                        "axis ",      "output ",
-                                        "interior",   "\xff",
-                                        "#",          "cumsum(x: ",
-                                        " bins ",     "{",
-                                        "}",          "...",
-                                        "<<",         "&",
-                                        "\"",         " if ",
-                                        " along ",    " limit ",
-                                        "def ",       "type(",
-                                        "percentile("};
+  const std::vector<std::string> pieces{"(",           ")",
+                                        "[",           "]",
+                                        ",",           ":",
+                                        "=",           "..",
+                                        "-",           "\n",
+                                        "x",           "y",
+                                        "c",           "0",
+                                        "1e999",       "*",
+                                        "//",          "99999999999999999999",
+                                        "2147483647",  "9223372036854775807",
+                                        " by ",        " in ",
+                                        "sum(",        "border ",
+                                        "axis ",       "output ",
+                                        "interior",    "\xff",
+                                        "#",           "cumsum(x: ",
+                                        " bins ",      "{",
+                                        "}",           "...",
+                                        "<<",          "&",
+                                        "\"",          " if ",
+                                        " along ",     " limit ",
+                                        "def ",        "type(",
+                                        "percentile(", "iterate ",
+                                        " from ",      "\nnext ",
+                                        "\nuntil ",    "step"};
   Random random(1);
   int accepted = 0;
   for (int round = 0; round < 2000; ++round) {
-    auto [text, used] =
+    auto [text, used, written_out] =
         random.one_in(2)
             ? Application{random_program(random).source}
             : random_application(random, static_cast<Construct>(round % construct_count));

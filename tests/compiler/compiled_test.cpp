@@ -37,6 +37,16 @@ TEST_CASE("Each example agrees with the interpreter", "[pipeline][arithmetic]") 
   require_right(example(names[number]), sizes);
 }
 
+TEST_CASE("A CUDA block that is clear of the sides needs no border", "[pipeline][arithmetic]") {
+  if (!on_gpu() && !only_compiles()) return;
+  const std::string border = GENERATE("reflect101", "edge", "constant(9)");
+  require_right(compiler::Program({"t.pipe", "input g[y, x]: u8\nborder " + border + R"(
+cost[d = 11, y, x] = abs(g[y, x] - g[y + d // 4 - 1, x - d + 4])
+output best[y, x] = argmin(d: sum(j in -2..1, i in -1..2: cost[d, y + j, x + i]))
+)"}),
+                {{{"y", 134}, {"x", 135}}});
+}
+
 TEST_CASE("Reductions of every direction agree with the interpreter", "[pipeline]") {
   const std::vector<std::string> sources{
       "input a[y, k]: f32\ninput b[k, x]: f32\noutput product[y, x] = sum(k: a[y, k] * b[k, x])\n"

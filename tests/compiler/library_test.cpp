@@ -1,6 +1,10 @@
 // Pipelines that halation_add_pipeline() compiled, several in one program.
+#include <cmath>
+#include <numbers>
+
 #include "edges.h"
 #include "harris.h"
+#include "membrane.h"
 #include "spots.h"
 #include "tests/support/pipeline_checks.h"
 #include "unsharp.h"
@@ -53,6 +57,29 @@ TEST_CASE("A wide image is cut into tiles that count each pixel once", "[pipelin
   require_values(strong, {rows * (columns - 1)});
   pipelines::edges(photo, {}, strong, {.level = 1020}, execution());
   require_values(strong, {0});
+}
+
+TEST_CASE("A library steps a standing wave, with one spare of each state", "[pipeline][ptx]") {
+  constexpr int64_t side = 740, steps = 53;
+  const double turn = 9 * std::numbers::pi / (side + 1);
+  Tensor mode = Tensor::filled({side, side}, 0);
+  for (int64_t index = 0; Number& value : mode.values) {
+    const auto [row, column] = std::div(index++, side);
+    value = std::sin(turn * static_cast<double>(row + 1)) *
+            std::sin(turn * static_cast<double>(column + 1));
+  }
+  const Array start(mode, HALATION_F32), height({side, side}, HALATION_F32);
+  const Execution settings = execution();
+  pipelines::membrane(start, height, {.steps = steps, .courant = 0.5F}, settings);
+  const double swing = std::cos(2 * steps * std::asin(std::sin(turn / 2) / std::numbers::sqrt2));
+  Number worst = 0;
+  for (size_t index = 0; const Number value : height.read())
+    worst = std::max(worst, std::abs(value - (swing * mode.values[index++])));
+  CHECK(worst < 1e-4);
+
+  size_t bytes = SIZE_MAX;
+  check(membrane_workspace(&start, &height, &settings, &bytes));
+  CHECK(bytes < 5 * side * side * sizeof(float));
 }
 
 TEST_CASE("edges needs no buffer of an image's size", "[pipeline][ptx]") {

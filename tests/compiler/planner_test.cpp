@@ -55,6 +55,17 @@ TEST_CASE("A window is split where it is a row times a column", "[language]") {
   }
 }
 
+TEST_CASE("CUDA stores the lines of a window that is large both ways", "[language]") {
+  const auto kernels = [](const std::string& ranges) {
+    const compiler::Program program(
+        {"t.pipe", with_image("output o[y, x] = sum(" + ranges + ": a[y + j, x + i])")});
+    return program.plan({.on_cuda = true}).steps.size();
+  };
+  CHECK(kernels("j in -9..9, i in -9..9") == 1);
+  CHECK(kernels("j in -1..1, i in -40..40") == 1);
+  CHECK(kernels("j in -40..40, i in -40..40") == 2);
+}
+
 TEST_CASE("A reduction along the rows becomes a Reduce, and one across them a Map", "[language]") {
   Graph graph =
       graph_of(with_image("output o[y, x] = a[y, x] - max(x: a[y, x]) + min(y: a[y, x])"));

@@ -89,7 +89,9 @@ TEST_CASE("Random applications agree with the interpreter", "[pipeline]") {
   }
   const halation_pipeline* const pipeline = compiled(program, layout);
   if (only_compiles()) return;
-  require_at_all_sizes(pipeline, program, extents, text.source.find(", c]") != std::string::npos,
+  const compiler::Program meant =
+      text.written_out.empty() ? program : compiler::Program({"random.pipe", text.written_out});
+  require_at_all_sizes(pipeline, meant, extents, text.source.find(", c]") != std::string::npos,
                        false, random);
 }
 

@@ -142,6 +142,7 @@ DOES_NOTHING(cuMemCreate)
 DOES_NOTHING(cuMemMap)
 DOES_NOTHING(cuMemPoolDestroy)
 DOES_NOTHING(cuMemPoolSetAttribute)
+DOES_NOTHING(cuStreamDestroy_v2)
 DOES_NOTHING(cuStreamSynchronize)
 DOES_NOTHING(cuThreadExchangeStreamCaptureMode)
 
@@ -272,6 +273,36 @@ int cuMemcpyDtoHAsync_v2(void* target, const void* source, size_t bytes) {
 int cuMemsetD8Async(void* target, unsigned char value, size_t bytes) {
   std::memset(target, value, bytes);
   return 0;
+}
+
+int cuMemsetD32Async(unsigned* target, unsigned value, size_t words) {
+  std::fill_n(target, words, value);
+  return 0;
+}
+
+// It records nothing, so the runtime must launch each kernel.
+int cuStreamBeginCapture_v2() {
+  return invalid_value;
+}
+
+int cuStreamEndCapture() {
+  return invalid_value;
+}
+
+int cuGraphInstantiateWithFlags() {
+  return invalid_value;
+}
+
+int cuGraphLaunch() {
+  return invalid_handle;
+}
+
+int cuGraphDestroy() {
+  return invalid_handle;
+}
+
+int cuGraphExecDestroy() {
+  return invalid_handle;
 }
 
 // No card has the machine code of a fatbin, so the runtime must turn to the PTX.

@@ -24,6 +24,7 @@ input key[x]: u8
 output means[v] = mean(x: a[x]) by key[x] bins 8
 output least[v] = min(x: a[x]) by key[x] bins 8"""
 EDGES = Path(__file__).parents[2] / "examples/pipelines/edges.pipe"
+MEMBRANE, POISSON = EDGES.with_stem("membrane"), EDGES.with_stem("poisson")
 
 if __name__ == "__main__":
     for pipeline, shape in (
@@ -35,6 +36,8 @@ if __name__ == "__main__":
             pipeline.compile(shape, device=device)
     for text in (RECURSIVE, CARVE, LISTED):
         hl.Pipeline(text).compile([99, 99], device="cuda")
+    for path in (MEMBRANE, POISSON):
+        hl.load(path).compile([99, 99], device="cuda")
     for connectivity in (1, 2, 3):
         for width in (1, 2, 99):
             hl.Pipeline(REGIONS.format(connectivity)).compile([9, 9, width], device="cuda")

@@ -29,6 +29,7 @@ class Writer {
       case lists: add_lists(); break;
       case bins: add_bins(); break;
       case labels: add_labels(); break;
+      case iterations: add_iterations(); break;
     }
     return application_;
   }
@@ -227,6 +228,31 @@ output half[v, u = (x + 1) // 2, ...]: type(image) = (image[2 * v, 2 * u, ...] +
          "] % 8 != <0|1> and a[" + axes + "] % <3|5> != 1)<| connectivity 2>");
     line("output areas[v] = count(" + axes + ") by labels[" + axes + "] bins 50");
     line("output last = max(" + axes + ": labels[" + axes + "])");
+  }
+
+  // In a step, @ stands for its count. Float states hold small integers, so they are exact too.
+  void add_iterations() {
+    const std::string axes = random_.pick({"y, x", "y, x", "y, x, c", "z, y, x", "x"});
+    const std::string own = '[' + axes + ']', type = chosen("u8|i16|i32|f32|f64");
+    const auto near = [&] {
+      return std::regex_replace(own, std::regex("[zyx]"), "$&<| + 1| - 1|<| + 2| - 3>>");
+    };
+    const std::string steps = chosen("1|2|3|5");
+    line("input a" + own + ": u8");
+    line("u0" + own + ": " + type + " = a" + own + " // 2");
+    const std::string body =
+        filled("t@" + own + " = u@" + near() + " <+|-> 2 * u@" + near() + "\nv@" + own + ": " +
+               type + " = (t@" + near() + " + <w@" + near() + "|a" + near() + "|max(u@" + own +
+               ", t@" + own + ")> + <1|u8(step)|x % 3>) % 101\n");
+    const auto with = [](const std::string& text, const char* from, const char* to) {
+      return std::regex_replace(text, std::regex(from), to);
+    };
+    application_.written_out = application_.source + "w0 = u0\nrepeat n in 0.." + steps +
+                               " - 1 {\n" + with(with(body, "@", "{n}"), "step", "n") +
+                               "u{n + 1} = v{n}\nw{n + 1} = u{n}\n}\noutput last = u" + steps +
+                               "\noutput before = w" + steps;
+    application_.source += "iterate " + steps + " from u = u0, w = u0 {\n" + with(body, "@", "") +
+                           "next u = v, w = u\n}\noutput last = u\noutput before = w\n";
   }
 
   Random& random_;

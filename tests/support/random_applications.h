@@ -19,14 +19,16 @@ enum class Construct {
   coupled_scans,
   lists,
   bins,
-  labels
+  labels,
+  iterations
 };
-inline constexpr int construct_count = static_cast<int>(Construct::labels) + 1;
+inline constexpr int construct_count = static_cast<int>(Construct::iterations) + 1;
 
 // Its axes are among z, y, x and c.
 struct Application {
   std::string source;
   std::vector<compiler::Source> used = {};
+  std::string written_out = {};  // the same with no loop, which the interpreter does not take
 };
 
 Application random_application(Random& random, Construct construct);

@@ -45,6 +45,7 @@ struct Signature {
   std::vector<std::string> axis_names;
   std::vector<Array> inputs, outputs;
   std::vector<Param> params;
+  std::vector<int64_t> fixed_extents = {};  // by axis, or 0 where the source states none
 };
 
 using Clock = std::chrono::steady_clock;

@@ -20,6 +20,13 @@ struct Source {
 struct Context {
   // Declarations that complete or replace the source's own, such as "input image[y, x, c]: u8" for
   // an input that has no type or has `...`, and "const levels = 4".
+  //
+  // An `iterate` there feeds results back to inputs, as in "iterate 0 from u = u { next u = v }". A
+  // call then takes so many steps of the whole source before the one that gives its outputs. It has
+  // one more param, an i32 with that number. An `until` ends it with the step in which that holds,
+  // and adds two outputs of i32: the steps that came before the last, and the test in the last.
+  // Each input that the `next` names as a value adds an output, with what that input was in the
+  // last step.
   Source given = {};
   // The files that it uses, as blanks_of() gave them. None is then read.
   std::optional<std::vector<Source>> used = {};

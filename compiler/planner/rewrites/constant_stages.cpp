@@ -27,7 +27,9 @@ void fold_constant_stages(PlannedGraph& graph) {
   for (const int id : graph.order()) {
     Array& array = graph.arrays[id];
     array.change_formulas(folded);
-    if (!array.is<Map>() || array.output || array.axes.empty() || !is_small(graph, array)) continue;
+    if (!array.is<Map>() || array.output || array.is_state || array.axes.empty() ||
+        !is_small(graph, array))
+      continue;
     std::vector<int> variables;
     variables.reserve(array.axes.size());
     for (const int axis : array.axes) variables.push_back(graph.axes[axis].variable);

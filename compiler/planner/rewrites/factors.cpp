@@ -46,10 +46,13 @@ std::optional<Lines> lines_of(const std::vector<double>& weights, size_t columns
 
 class Factoring {
  public:
-  Factoring(PlannedGraph& graph, const Array& parent, Value window, int variable)
-      : graph_(graph), parent_(&parent), kind_(window->kind), variable_(variable) {
-    std::ranges::remove_copy(window->bound(), std::back_inserter(others_), variable);
-  }
+  Factoring(PlannedGraph& graph, const Array& parent, Kind kind, int variable,
+            std::vector<int> others)
+      : graph_(graph),
+        parent_(&parent),
+        kind_(kind),
+        variable_(variable),
+        others_(std::move(others)) {}
 
   std::optional<Factors> of(Value term) {
     if (!add(term, false) || !split_constants()) return std::nullopt;
@@ -137,6 +140,9 @@ class Factoring {
     };
     if (value->op == Op::convert)
       return each(a, [&](Value part) { return graph_.convert(part, value->kind); });
+    if (value->op == Op::cast &&
+        value->type() == (kind_ == Kind::f64 ? HALATION_F64 : HALATION_F32))
+      return each(a, [&](Value part) { return graph_.make(Op::cast, {part}, value->type()); });
     if (value->op == Op::multiply && is_scale(a)) std::swap(a, b);
     if ((value->op == Op::multiply || value->op == Op::divide) && is_scale(b))
       return each(a, [&](Value part) { return graph_.make(value->op, {part, b}); });
@@ -191,9 +197,9 @@ class Factoring {
 
 }  // namespace
 
-std::optional<Factors> factors_of(PlannedGraph& graph, const Array& parent, Value window,
-                                  int variable) {
-  return Factoring(graph, parent, window, variable).of(window->operands[0]);
+std::optional<Factors> factors_of(PlannedGraph& graph, const Array& parent, Value term,
+                                  int variable, const std::vector<int>& others) {
+  return Factoring(graph, parent, term->kind, variable, others).of(term);
 }
 
 Value product_of(PlannedGraph& graph, const std::vector<Factor>& factors) {

@@ -15,8 +15,8 @@ struct Factors {
   std::vector<Factor> inner, outer;
 };
 
-std::optional<Factors> factors_of(PlannedGraph& graph, const Array& parent, Value window,
-                                  int variable);
+std::optional<Factors> factors_of(PlannedGraph& graph, const Array& parent, Value term,
+                                  int variable, const std::vector<int>& others);
 
 Value product_of(PlannedGraph& graph, const std::vector<Factor>& factors);
 

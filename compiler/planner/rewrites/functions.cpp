@@ -8,6 +8,7 @@
 
 #include "compiler/ir/cost.h"
 #include "compiler/ir/rewrite.h"
+#include "compiler/planner/homes.h"
 #include "compiler/planner/rewrites/rewrites.h"
 #include "compiler/planner/rewrites/stages.h"
 #include "schedules/tuning/pipeline.h"
@@ -68,6 +69,15 @@ class Tabulator {
     return functions_[node] = function;
   }
 
+  // A table that each step of an iteration filled would keep the steps from sharing a pass.
+  [[nodiscard]] bool changes_by_step(Value formula, Value key) const {
+    const std::vector<Value> of_key = nodes_under({key});
+    return std::ranges::any_of(nodes_under({formula}), [&](Value node) {
+      return node->op == Op::read && homes_[node->array()] != none &&
+             std::ranges::count(of_key, node) == 0;
+    });
+  }
+
   Value looked_up(const Array& parent, Value node) {
     const auto [key, formula] = function_of(node);
     if (key == nullptr || key == node || is_weight(graph_, node)) return nullptr;
@@ -75,6 +85,7 @@ class Tabulator {
     // A long table must spare more, as small images pay for it too.
     const bool is_long = key->range.size() > tuned::max_short_keys;
     if (work < (is_long ? tuned::min_long_function_work : tuned::min_function_work)) return nullptr;
+    if (changes_by_step(formula, key)) return nullptr;
     const int axis = added_axis(graph_, static_cast<int64_t>(key->range.size()));
     const Value low = graph_.integer(key->range.low);
     const Value entry =
@@ -86,6 +97,7 @@ class Tabulator {
   }
 
   PlannedGraph& graph_;
+  std::vector<int> homes_ = homes_of(graph_);
   std::map<Value, Function> functions_;
   std::map<int, Function> bodies_;  // as the source has them
 };

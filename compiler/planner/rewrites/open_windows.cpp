@@ -1,126 +1,109 @@
-// Takes a window one axis at a time, where its ends come with the call.
+// Rewrites a window whose ends come with the call as the fixed ones are.
 //
 //   sum(j in -r..r, i in -r..r: w(j) * w(i) * a[y + j, x + i])
 //
-// gains a stage of the sums along y, and becomes a sum of those along x. The term is one read, or
-// one read times factors that each have one variable. Costly weights become a stage too.
+// Its term is written in variables of the widest ranges. In those it is taken an axis at a time,
+// and its weights are tabulated. Each reduction then runs over the call's own ranges again.
 #include <algorithm>
-#include <utility>
 
-#include "compiler/ir/cost.h"
 #include "compiler/ir/rewrite.h"
+#include "compiler/planner/rewrites/open_runs.h"
 #include "compiler/planner/rewrites/rewrites.h"
+#include "compiler/planner/rewrites/separate.h"
 #include "compiler/planner/rewrites/stages.h"
-#include "schedules/tuning/pipeline.h"
+#include "compiler/planner/rewrites/weights.h"
 
 namespace halation::compiler {
 namespace {
 
-void add_factors(Value value, std::vector<Value>& factors) {
-  constexpr size_t most = 16;
-  if (value->op != Op::multiply || factors.size() >= most) return factors.push_back(value);
-  for (const Value operand : value->operands) add_factors(operand, factors);
-}
+class OpenWindow {
+ public:
+  OpenWindow(PlannedGraph& graph, const Array& parent, Value window)
+      : graph_(graph), parent_(parent), window_(window), term_(window->operands[0]) {}
 
-// The term, with each costly part that is the same in every window read from a stage.
-Value with_weights(PlannedGraph& graph, const Array& parent, Value term) {
-  namespace tuned = tuning::pipeline::rewrites;
-  return rewritten_from_top(graph, term, [&](Value node) -> Value {
-    Wide entries = 1;
-    for (const int variable : node->variables) {
-      if (!graph.is_range(variable)) return nullptr;
-      entries *= graph.variables[variable].range.size();
-      if (entries > tuned::max_weights) return nullptr;
+  // False where the term has a variable in some other way.
+  bool widen() {
+    for (const int loop : window_->bound()) {
+      const OpenRange range = widened(loop);
+      if (range.variable != loop && term_->variables.contains(loop)) return false;
+      ranges_.emplace(range.variable, range);
+      variables_.push_back(range.variable);
     }
-    if (node->reads || node->is_integer()) return nullptr;
-    if (node->variables.empty() || cost_of(graph, {node}).work < tuned::min_stage_work) return node;
-    const Value read = staged(graph, parent, "weights", node);
-    if (read == nullptr) return node;
-    graph.kept_in_memory.insert(read->array());
-    note(graph, parent, "its weights are computed once in a call");
-    return read;
-  });
-}
+    return true;
+  }
 
-// The window without its first variable, or null.
-Value peeled(PlannedGraph& graph, const Array& parent, Value window) {
-  const Op op = window->reduction().op;
-  const int variable = window->bound()[0];
-  Node rest = *window;
-  std::vector<int>& others = std::get<Reduction>(rest.attribute).bound;
-  others.erase(others.begin());
-  const auto has_others = [&](Value value) {
-    return std::ranges::any_of(others, [&](int other) { return value->variables.contains(other); });
-  };
-  std::vector<Value> factors, inner, outer;
-  op == Op::add ? add_factors(window->operands[0], factors)
-                : factors.push_back(window->operands[0]);
-  std::map<int, Value> places;
-  for (Value factor : factors) {
-    if (!factor->variables.contains(variable)) {
-      outer.push_back(factor);
-      continue;
-    }
-    const Value read = factor->op == Op::convert ? factor->operands[0] : factor;
-    if (read->op == Op::read && has_others(read) && places.empty()) {
-      std::vector<Value> indices = read->operands;
-      for (size_t position = 0; position < indices.size(); ++position) {
-        const int axis = graph.arrays[read->array()].axes[position];
-        if (!has_others(indices[position])) continue;
-        if (indices[position]->variables.contains(variable)) return nullptr;
-        places[axis] = std::exchange(indices[position], graph.index(axis));
-      }
-      factor = graph.convert(graph.make(Op::read, indices, read->attribute), factor->kind);
-    }
-    if (has_others(factor)) return nullptr;
-    inner.push_back(factor);
+  Value separated() {
+    const auto line_of = [&](int variable, Value term) { return over({variable}, term); };
+    while (const Value rest = without_one_pass(graph_, parent_, op_, term_, variables_, line_of))
+      term_ = rest;
+    return over(variables_, term_);
   }
-  // The new stage's own index must not be mistaken for the window's centre.
-  for (const auto& [axis, index] : places) {
-    const auto count_in = [own = graph.axes[axis].variable](Value factor) {
-      const Value read = factor->op == Op::convert ? factor->operands[0] : factor;
-      const auto has = [&](Value part) { return part->variables.contains(own); };
-      return read->op == Op::read ? std::ranges::count_if(read->operands, has)
-                                  : (has(read) ? 1 : 0);
-    };
-    int64_t uses = 0;
-    for (const Value factor : inner) uses += count_in(factor);
-    if (uses != 1) return nullptr;
+
+  Value with_runs_or_weights() {
+    std::vector<OpenRange> ranges;
+    ranges.reserve(variables_.size());
+    for (const int variable : variables_) ranges.push_back(ranges_.at(variable));
+    const Value runs = from_open_runs(graph_, parent_, op_, term_, ranges);
+    return runs != nullptr ? runs
+                           : over(variables_, with_tabulated_weights(graph_, parent_, term_));
   }
-  if (places.empty()) return nullptr;
-  const Value term = combined(graph, Op::multiply, inner);
-  if (magnitudes(term->range).high * limits::window >= (Wide{1} << 62)) return nullptr;
-  const Value lines = staged(graph, parent, "lines", graph.reduce(op, {variable}, term), places);
-  if (lines == nullptr) return nullptr;
-  outer.push_back(lines);
-  rest.operands = {combined(graph, Op::multiply, outer)};
-  return graph.make(rest);
-}
+
+ private:
+  OpenRange widened(int loop) {
+    const Value index = graph_.variable(loop);
+    const int axis = graph_.variables[loop].axis;
+    if (axis == none)
+      return {loop, loop, index, graph_.integer(index->range.low),
+              graph_.integer(index->range.size())};
+    const Value first = graph_.axes[axis].first;
+    Value value = graph_.make(Op::add, {index, first});
+    for (const Value node : nodes_under({term_})) {
+      if (node->op == Op::within && node->operands[0] == value) value = node;
+    }
+    const int variable = graph_.add_variable({none, value->range});
+    const Value own = graph_.variable(variable);
+    term_ = first->is_constant()
+                ? replaced(graph_, term_,
+                           {{value, own}, {index, graph_.make(Op::subtract, {own, first})}})
+                : replaced(graph_, term_, {{value, own}});
+    return {variable, loop, value, first, graph_.extent(axis)};
+  }
+
+  Value over(const std::vector<int>& variables, Value term) {
+    std::vector<int> loops;
+    Replacements values;
+    for (const int variable : variables) {
+      loops.push_back(ranges_.at(variable).loop);
+      values[graph_.variable(variable)] = ranges_.at(variable).value;
+    }
+    return graph_.reduce(op_, loops, replaced(graph_, term, values));
+  }
+
+  PlannedGraph& graph_;
+  const Array& parent_;
+  Value window_, term_;
+  Op op_ = window_->reduction().op;
+  std::vector<int> variables_;
+  std::map<int, OpenRange> ranges_;
+};
 
 }  // namespace
 
-void separate_open_windows(PlannedGraph& graph) {
-  const auto is_open = [&](Value window) {
-    const auto is_range = [&](int variable) { return graph.is_range(variable); };
-    return !is_window(graph, window) && std::ranges::all_of(window->bound(), is_range) &&
-           window->operands.size() == 1 && window->reduction().op != Op::multiply;
-  };
-  rewrite_reductions(graph, [&](const Array& parent, Value window) {
-    if (!is_open(window)) return window;
-    while (window->op == Op::reduce && window->bound().size() > 1) {
-      const Value rest = peeled(graph, parent, window);
-      if (rest == nullptr) break;
-      note(graph, parent, "its window is taken one axis at a time");
-      window = rest;
-    }
-    return window;
-  });
-  rewrite_reductions(graph, [&](const Array& parent, Value window) {
-    if (!is_open(window)) return window;
-    Node weighted = *window;
-    weighted.operands = {with_weights(graph, parent, window->operands[0])};
-    return graph.make(weighted);
-  });
+void rewrite_open_windows(PlannedGraph& graph) {
+  const auto is_range = [&](int variable) { return graph.is_range(variable); };
+  for (const auto rewrite : {&OpenWindow::separated, &OpenWindow::with_runs_or_weights}) {
+    rewrite_reductions(graph, [&](const Array& parent, Value window) -> Value {
+      if (is_window(graph, window) || window->operands.size() > 1 || window->variables.empty() ||
+          !std::ranges::all_of(window->bound(), is_range) ||
+          window->range == range_of(HALATION_I64)) {
+        return nullptr;
+      }
+      OpenWindow open(graph, parent, window);
+      if (!open.widen()) return nullptr;
+      const Value all = (open.*rewrite)();
+      return all->is_integer() ? graph.within(all, window->range) : all;
+    });
+  }
 }
 
 }  // namespace halation::compiler

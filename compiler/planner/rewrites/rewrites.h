@@ -17,7 +17,7 @@ void put_candidates_first(PlannedGraph& graph);
 void find_positions(PlannedGraph& graph);
 void name_windows(PlannedGraph& graph);
 void fold_constant_stages(PlannedGraph& graph);
-void separate_open_windows(PlannedGraph& graph);
+void rewrite_open_windows(PlannedGraph& graph);
 
 // After it, and in this order.
 void join_scans(PlannedGraph& graph);
@@ -31,5 +31,8 @@ void multiply_by_reciprocals(PlannedGraph& graph);
 void isolate_params(PlannedGraph& graph);
 void drop_borders(PlannedGraph& graph);
 void slice_columns(PlannedGraph& graph);
+
+// Last, and even where a schedule turns the others off.
+void fix_roundings(PlannedGraph& graph);
 
 }  // namespace halation::compiler

@@ -7,12 +7,11 @@
 // built-in box and footprint filters work the same way.
 #include <algorithm>
 
-#include "compiler/ir/linear.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/planner/reach.h"
 #include "compiler/planner/rewrites/constants.h"
+#include "compiler/planner/rewrites/levels.h"
 #include "compiler/planner/rewrites/rewrites.h"
-#include "compiler/planner/rewrites/slides.h"
 #include "compiler/planner/rewrites/stages.h"
 #include "compiler/planner/rewrites/taps.h"
 #include "schedules/tuning/pipeline.h"
@@ -108,7 +107,9 @@ class Doubler {
       slides_.push_back(*slide);
     }
     // Runs lie along the rows in memory.
-    const auto place = [&](const Slide& slide) { return from_last(slide.axis); };
+    const auto place = [&](const Slide& slide) {
+      return place_from_last(graph_, footprint_.term, slide.axis);
+    };
     is_turned_ = place(slides_.front()) < place(slides_.back());
     if (is_turned_) std::ranges::reverse(slides_);
     const bool is_line = slides_.size() == 1;
@@ -128,18 +129,6 @@ class Doubler {
   }
 
  private:
-  // 0 for x, and 1 for y.
-  [[nodiscard]] int from_last(int axis) const {
-    for (const Value node : nodes_under({footprint_.term})) {
-      if (node->op != Op::read) continue;
-      const std::vector<int>& axes = graph_.arrays[node->array()].axes;
-      const auto found = std::ranges::find(axes, axis);
-      if (found != axes.end() && !graph_.is_channel(axis))
-        return graph_.dense_position(node->array()) - static_cast<int>(found - axes.begin());
-    }
-    return 2;
-  }
-
   [[nodiscard]] bool is_deep(int axis) const {
     Reach reach(graph_, [](int /*array*/) { return false; });
     return std::ranges::any_of(nodes_under({footprint_.term}), [&](Value node) {
@@ -170,42 +159,17 @@ class Doubler {
     return all;
   }
 
-  Value term_at(int64_t row, int64_t offset) {
-    Value term = slid(graph_, footprint_.term, slides_.back(), offset);
-    return slides_.size() > 1 ? slid(graph_, term, slides_[0], row) : term;
-  }
-
-  // `value` is in terms of unbounded indices. Those become the window's own, plus the offsets.
-  Value moved(Value value, int64_t row, int64_t offset, bool is_own) {
-    Replacements places;
-    for (const Slide& slide : slides_) {
-      Value base = graph_.unbounded(slide.axis);
-      for (const Linear::Term& term : linear(slide.indices[0]).terms) {
-        if (is_own && is_index_of(graph_, term.part, slide.axis)) base = term.part;
-      }
-      places[graph_.unbounded(slide.axis)] =
-          graph_.make(Op::add, {base, graph_.integer(&slide == &slides_.back() ? offset : row)});
-    }
-    return rewritten_from_top(graph_, value, [&](Value node) {
-      return places.contains(node) ? places.at(node) : nullptr;
-    });
-  }
-
   Value from_levels(const Cover& cover) {
-    std::map<int, Value> anywhere;
-    for (const Slide& slide : slides_) anywhere[slide.axis] = graph_.unbounded(slide.axis);
-    std::vector<Value> levels{term_at(0, 0)};
-    for (int64_t size = 1; std::ssize(levels) <= cover.levels; size *= cover.radix) {
-      std::vector<Value> parts(cover.radix);
-      for (int64_t part = 0; Value& each : parts)
-        each = moved(levels.back(), 0, size * part++, false);
-      levels.push_back(staged(graph_, *parent_, text_of("runs", size * cover.radix),
-                              combined(graph_, op_, parts), anywhere));
-      if (levels.back() == nullptr) return nullptr;
+    Levels levels(graph_, *parent_, op_, footprint_.term, slides_);
+    while (levels.count() <= cover.levels) {
+      if (!levels.add(cover.radix)) return nullptr;
     }
     std::vector<Value> terms = footprint_.constants;
-    for (const auto& [level, row, offset] : cover.pieces)
-      terms.push_back(moved(levels[level], row, offset, true));
+    for (const auto& [level, row, offset] : cover.pieces) {
+      std::vector<Value> offsets{graph_.integer(offset)};
+      if (slides_.size() > 1) offsets.insert(offsets.begin(), graph_.integer(row));
+      terms.push_back(levels.piece(level, offsets));
+    }
     const Value all = combined(graph_, op_, terms);
     return all->is_integer() ? graph_.within(all, window_->range) : all;
   }

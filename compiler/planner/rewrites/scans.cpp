@@ -30,7 +30,7 @@ void join_scans(PlannedGraph& graph) {
   };
   for (const int id : order) {
     Array& array = graph.arrays[id];
-    if (array.is<Map>()) {
+    if (array.is<Map>() && !array.is_state) {
       const Value body = array.as<Map>().body;
       const bool narrows = array.type == HALATION_I32 && body->op == Op::cast;
       const Array* const sums = scan_in(array, narrows ? body->operands[0] : body);

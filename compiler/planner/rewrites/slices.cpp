@@ -65,9 +65,8 @@ void slice(PlannedGraph& graph, Array& array) {
                ? graph.within(all, hull(whole->range, op == Op::add ? Range{} : whole->range))
                : all;
   };
-  Array parts = array;
+  Array parts = array.plain_copy();
   parts.name += ".slices";
-  parts.output = false;
   parts.axes.insert(parts.axes.begin(), slices);
   parts.definition = Map{over(steps, term)};
   parts.range = parts.as<Map>().body->range;

@@ -3,6 +3,8 @@
 //   sum(i in -12..12: exp(-i * i / (2 * s * s)) * a[x + i])
 //
 // reads them from a table where s is a const, and else from a small stage that each call computes.
+#include "compiler/planner/rewrites/weights.h"
+
 #include <algorithm>
 
 #include "compiler/ir/cost.h"
@@ -40,15 +42,18 @@ Value tabulated(PlannedGraph& graph, const Array& parent, Value node) {
 
 }  // namespace
 
+Value with_tabulated_weights(PlannedGraph& graph, const Array& parent, Value formula) {
+  return rewritten_from_top(graph, formula,
+                            [&](Value node) { return tabulated(graph, parent, node); });
+}
+
 void tabulate_weights(PlannedGraph& graph) {
   for (const int id : graph.order()) {
     Array& array = graph.arrays[id];
     if (array.is<Map>() && is_small(graph, array) && is_weight(graph, array.as<Map>().body))
       continue;
-    array.change_formulas([&](Value formula) {
-      return rewritten_from_top(graph, formula,
-                                [&](Value node) { return tabulated(graph, array, node); });
-    });
+    array.change_formulas(
+        [&](Value formula) { return with_tabulated_weights(graph, array, formula); });
   }
 }
 

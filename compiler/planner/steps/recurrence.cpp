@@ -66,10 +66,9 @@ class LineFormula {
     // A look-up by the line's own value.
     if (node->op == Op::read && graph_.arrays[node->array()].is<Map>()) {
       const std::vector<int> axes = graph_.arrays[node->array()].axes;
-      Array copy = graph_.arrays[node->array()];
+      Array copy = graph_.arrays[node->array()].plain_copy();
       copy.definition = Map{graph_.make(Op::read, graph_.indices(axes), node->attribute)};
       copy.name = array_.name + ".table";
-      copy.output = false;
       const int id = graph_.add_array(copy);
       graph_.kept_in_memory.insert(id);
       return visit_operands(graph_.make(Op::read, node->operands, ArrayId{id}));

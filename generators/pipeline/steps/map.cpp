@@ -66,7 +66,9 @@ MapByRows map_by_rows(const Rows& rows, int band_rows) {
                });
       });
   const bool turns = !rows.tile.turned.empty();
-  const int band = turns ? rows.lanes : is_plain && !mirrors ? band_rows : 1;
+  const int band = turns                                            ? rows.lanes
+                   : is_plain && !mirrors && !kernel.step.is_padded ? band_rows
+                                                                    : 1;
   const RDom at({{0, kernel.channels()},
                  {0, rows.lanes},
                  {0, band},
@@ -119,7 +121,7 @@ MapOnGrid map_on_grid(const Grid& grid) {
     corner.left = promised(who.block * grid.lane_count() * grid.items.columns,
                            {0, HALATION_PIPELINE_MAX_EXTENT});
   const auto [x, y] = grid.local(who, stride > 1 ? Expr(0) : at[0], at[2]);
-  m.output(output_coordinates(kernel, corner.left + x, corner.top + y, kernel.launch.z + who.plane,
+  m.output(output_coordinates(kernel, corner.left + x, corner.top + y, corner.z,
                               stride > 1 ? (m.in_turn ? turn : element) : at[1])) =
       state_of(m.stored(element, at[1], at[2], who.lane, who.block, who.plane));
   return m;

@@ -25,7 +25,7 @@ typedef enum halation_status {
   HALATION_BUFFER_TOO_SMALL = 5, /* a workspace or a list of results */
   HALATION_DEVICE_ERROR = 6,
   HALATION_INTERNAL_ERROR = 7,
-  HALATION_STOPPED = 8 /* the caller asked a compile to end */
+  HALATION_STOPPED = 8 /* the caller asked a compile or a run of steps to end */
 } halation_status;
 
 typedef enum halation_device {
@@ -68,6 +68,10 @@ typedef struct halation_execution {
   void* workspace;    /* on the device that runs the call. NULL: the call allocates its own */
   size_t workspace_bytes;
   int64_t isa; /* halation_isa: the highest CPU level to use */
+  /* NULL, or what a long run of steps calls some ten times a second, on the calling thread. Any
+   * result but 0 ends the call with HALATION_STOPPED, and leaves its outputs unspecified. */
+  int (*progress)(void* progress_context, int64_t steps_taken, int64_t steps_at_most);
+  void* progress_context;
 } halation_execution;
 
 static inline halation_execution halation_execution_defaults(void) {

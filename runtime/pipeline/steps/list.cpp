@@ -1,10 +1,9 @@
-// The positions of a mask's ones go to scratch, which has room for all, and those that fit the
-// limit go on from there. The CPU's threads take parts of the mask.
+// The positions of a mask's ones. CUDA writes those that fit the limit. The CPU's threads take
+// parts of the mask, whose positions wait in scratch until their places are known.
 #include <algorithm>
 #include <numeric>
 
 #include "contract/count.h"
-#include "runtime/core/copy.h"
 #include "runtime/core/error.h"
 #include "runtime/core/positions.h"
 #include "runtime/pipeline/step.h"
@@ -41,15 +40,13 @@ class Lister {
   int64_t on_cuda() {
     const View counts = call_.scratch(HALATION_I32, {position_counts(launcher_, bytes_)});
     const View span = call_.scratch(HALATION_I64, {2});
-    const View found = call_.scratch(HALATION_I32, {position_room(bytes_)});
     call_.zero(span);
     launch_positions(launcher_, {mask_.data, HALATION_U8, {{bytes_}}}, counts.data, span.data,
-                     found.data);
+                     {list_.data, HALATION_I32, {{list_.shape[0]}}});
     if (launcher_.dry_run) return list_.shape[0];
     std::array<int64_t, 2> ends{};
     call_.fetch(span, ends.data());
     require_room(ends[1]);
-    copy(launcher_, slice(found, 0, 0, ends[1]), slice(list_, 0, 0, ends[1]));
     return ends[1];
   }
 

@@ -3,6 +3,7 @@
 #include "generators/pipeline/intrinsics.h"
 #include "schedules/passes/function_pass.h"
 #include "schedules/passes/pipeline/series.h"
+#include "schedules/passes/pipeline/shortcuts.h"
 #include "schedules/passes/promises.h"
 
 namespace halation::generators::pipeline {
@@ -42,6 +43,7 @@ class Functions : public FunctionPass {
     if (call->name.starts_with(function_marker)) {
       const std::string name = call->name.substr(function_marker.size());
       const std::vector<Expr> arguments = mutate_with_changes(call->args).first;
+      if (Expr own = shortcut(name, arguments, on_gpu() && is_cuda()); own.defined()) return own;
       const bool is_f32 = call->type.bits() == 32;
       if (on_gpu() && is_cuda())
         return library_call("__nv_" + name + (is_f32 ? "f" : ""), arguments);
@@ -72,6 +74,10 @@ Expr border_index(const Expr& index, const Expr& extent, halation_border mode) {
 Expr looked_up_between(const Expr& value, int low, int high) {
   const Expr index = cast<int32_t>(value);
   return unsafe_promise_clamped(library_call(opaque_function, {index, index}), low, high);
+}
+
+Expr element_for_bounds(const ImageParam& input, const std::vector<Expr>& at) {
+  return Call::make(input.parameter(), at);
 }
 
 void expand_functions(Pipeline pipeline, const Target& target) {

@@ -1,0 +1,141 @@
+#include "schedules/passes/pipeline/inside_tiles.h"
+
+#include "generators/pipeline/intrinsics.h"
+
+namespace halation::generators::pipeline {
+namespace {
+
+using namespace Halide;
+using namespace Halide::Internal;
+
+constexpr const char *marker = "halation_when_inside", *steps_marker = "halation_is_between_steps";
+
+// Takes that argument of every marker.
+class OneCase : public IRMutator {
+ public:
+  explicit OneCase(size_t argument) : argument_(argument) {}
+
+  Expr test;  // in the names that the statement starts with; undefined where it has no marker
+
+ protected:
+  using IRMutator::visit;
+
+  Expr visit(const Call* call) override {
+    if (call->name != marker) return IRMutator::visit(call);
+    const auto* const lanes = call->args[0].as<Broadcast>();
+    if (!test.defined()) test = lanes != nullptr ? lanes->value : call->args[0];
+    return mutate(call->args[argument_]);
+  }
+
+  Expr visit(const Let* let) override { return visit_let<Expr>(let); }
+  Stmt visit(const LetStmt* let) override { return visit_let<Stmt>(let); }
+
+ private:
+  template <class Body, class Binding>
+  Body visit_let(const Binding* let) {
+    const Expr value = mutate(let->value);
+    const bool had_test = test.defined();
+    const Body body = mutate(let->body);
+    if (!had_test && test.defined() && expr_uses_var(test, let->name))
+      test = Let::make(let->name, value, test);
+    return Binding::make(let->name, value, body);
+  }
+
+  size_t argument_;
+};
+
+class InnermostProducers : public IRMutator {
+ protected:
+  using IRMutator::visit;
+
+  Stmt visit(const ProducerConsumer* node) override {
+    Stmt whole = IRMutator::visit(node);
+    if (!node->is_producer) return whole;
+    OneCase inside(1);
+    const Stmt plain = inside.mutate(whole);
+    if (!inside.test.defined()) return whole;
+    const Expr test = inside.test.type().is_vector()
+                          ? simplify(Shuffle::make_extract_element(inside.test, 0))
+                          : inside.test;
+    return IfThenElse::make(test, plain, OneCase(2).mutate(whole));
+  }
+};
+
+// Those that were given a name are still there.
+class WithoutTests : public IRMutator {
+ protected:
+  using IRMutator::visit;
+
+  Expr visit(const Call* call) override {
+    return call->name == steps_marker ? const_true(call->type.lanes()) : IRMutator::visit(call);
+  }
+};
+
+// A loop of its own for the middle, which then has the registers to itself.
+class InnermostLoops : public IRMutator {
+ protected:
+  using IRMutator::visit;
+
+  Stmt visit(const For* original) override {
+    Stmt whole = IRMutator::visit(original);
+    OneCase inside(1);
+    const Stmt plain = inside.mutate(whole.as<For>()->body);
+    if (!inside.test.defined()) return whole;
+    const std::vector<Expr> ends = steps_of(substitute_in_all_lets(inside.test));
+    const For& loop = *original;
+    const auto over = [&](const Expr& first, const Expr& end, const Stmt& body) {
+      return For::make(loop.name, first, end - first, loop.for_type, loop.partition_policy,
+                       loop.device_api, body);
+    };
+    const Expr last = loop.min + loop.extent, first = clamp(ends[0], loop.min, last),
+               end = clamp(ends[1], first, last);
+    const std::string name = unique_name("side");
+    const Expr is_first = Variable::make(Int(32), name) == 0;
+    const Stmt side =
+        Block::make(over(select(is_first, loop.min, end), select(is_first, first, last),
+                         OneCase(2).mutate(whole.as<For>()->body)),
+                    over(first, select(is_first, end, first), plain));
+    return For::make(name, 0, 2, ForType::Serial, Partition::Never, loop.device_api, side);
+  }
+
+  Stmt visit(const LetStmt* let) override {
+    const ScopedBinding<Expr> known(values_, let->name, let->value);
+    return IRMutator::visit(let);
+  }
+
+ private:
+  // Halide may have lifted the test out of the loop, under a name.
+  [[nodiscard]] std::vector<Expr> steps_of(const Expr& test) const {
+    if (const auto* const lanes = test.as<Broadcast>()) return steps_of(lanes->value);
+    if (const auto* const name = test.as<Variable>())
+      return steps_of(substitute_in_all_lets(values_.get(name->name)));
+    const auto* const call = test.as<Call>();
+    if (call == nullptr || call->name != steps_marker)
+      throw std::runtime_error("a loop's test is not one of its steps");
+    return call->args;
+  }
+
+  Scope<Expr> values_;
+};
+
+}  // namespace
+
+Expr is_between_steps(const Expr& first, const Expr& end) {
+  return Call::make(Bool(), steps_marker, {first, end}, Call::PureExtern);
+}
+
+void split_inside_loops(Pipeline pipeline) {
+  pipeline.add_custom_lowering_pass(new InnermostLoops);
+  pipeline.add_custom_lowering_pass(new WithoutTests);
+}
+
+Expr when_inside(const Expr& test, const Expr& plain, const Expr& bordered) {
+  return Call::make(bordered.type(), marker, {test, cast(bordered.type(), plain), bordered},
+                    Call::PureExtern);
+}
+
+void split_inside_tiles(Pipeline pipeline) {
+  pipeline.add_custom_lowering_pass(new InnermostProducers);
+}
+
+}  // namespace halation::generators::pipeline
