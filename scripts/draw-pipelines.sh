@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Draws the pictures of docs/guide/pipelines.md. Run it after ./dev build.
+# Draws the pictures of docs/guide/pipelines.md and stepping.md. Run it after ./dev build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/build/bin:$PATH
@@ -32,3 +32,30 @@ example bayer --in raw="$work/raw.png" --out photo=$out/bayer.png
 example pyramid --in photo=$photo --out half=$out/half.png --out quarter=$out/quarter.png --out eighth=$out/eighth.png
 example harris --in grey="$work/grey.png" --out response="$work/response.npy"
 halation-pipe run "$work/scale.pipe" --in a="$work/response.npy" --out picture=$out/harris.png
+
+out=docs/images/stepping
+mkdir -p $out
+cat >"$work/fields.pipe" <<'PIPE'
+input one[k = 1]: u8
+axis y = 160
+axis x = 160
+def spot(y, x, row, column) = exp(-f32((y - row) * (y - row) + (x - column) * (x - column)) / 30)
+output pluck[y, x]: f32 = one[0] * spot(y, x, 60, 70)
+output charge[y, x]: f64 = spot(y, x, 60, 55) - spot(y, x, 100, 105)
+PIPE
+cat >"$work/signed.pipe" <<'PIPE'
+input a[y, x]: f64
+const up = [40, 190, 220]
+const down = [220, 150, 40]
+level[y, x] = a[y, x] / max(y, x: abs(a[y, x]))
+output picture[y, x, c = 3]: u8 = 255 - select(level[y, x] > 0, up[c], -down[c]) * level[y, x]
+PIPE
+halation-pipe run "$work/fields.pipe" --in one=1 --out pluck="$work/pluck.npy" --out charge="$work/charge.npy"
+for steps in 0 100 250 600; do
+  example membrane --in start="$work/pluck.npy" --set steps=$steps --out height="$work/field.npy"
+  halation-pipe run "$work/signed.pipe" --in a="$work/field.npy" --out picture=$out/wave$steps.png
+done
+for most in 10 25 100000; do
+  example poisson --in charge="$work/charge.npy" --set most=$most --out potential="$work/field.npy"
+  halation-pipe run "$work/signed.pipe" --in a="$work/field.npy" --out picture=$out/poisson$most.png
+done

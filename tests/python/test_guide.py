@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from gpu_pipelines import MEMBRANE, POISSON
 from numpy.testing import assert_allclose
 
 import halation.ndimage as ndi
@@ -14,11 +15,19 @@ import halation.ndimage as ndi
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["python.md", "applications.md"])
-def test_the_guide(page):
+@pytest.mark.parametrize("page", ["python.md", "applications.md", "stepping.md"])
+def test_the_guide(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
     outcome = doctest.testfile(str(ROOT / "docs/guide" / page), module_relative=False)
     assert outcome.attempted > 0
     assert outcome.failed == 0
+
+
+def test_the_guide_shows_the_files_that_it_runs():
+    blocks = re.findall(
+        r"```pipe\n(.*?)```", (ROOT / "docs/guide/stepping.md").read_text(), re.DOTALL
+    )
+    assert blocks == [MEMBRANE.read_text(), POISSON.read_text()]
 
 
 def test_the_readme(tmp_path):
