@@ -28,6 +28,11 @@ Stmt barrier() {
                                    Call::Intrinsic));
 }
 
+// OpenCL's code generator insists on it.
+Stmt then_freed(const Stmt& body, const std::string& name) {
+  return Block::make(body, Free::make(name));
+}
+
 int constant_in(const Expr& argument) {
   const std::optional<int64_t> value = as_const_int(argument);
   if (!value) throw std::runtime_error("a neighbour's cell is not known when compiling");
@@ -58,10 +63,12 @@ class Exchanges : public IRMutator {
   // Halide has put a number after each name.
   Stmt visit(const Allocate* memory) override {
     names_[memory->name.substr(0, memory->name.rfind('.'))] = memory->name;
-    return IRMutator::visit(memory);
+    if (!thread_.defined()) return IRMutator::visit(memory);
+    return Allocate::make(memory->name, memory->type, memory->memory_type, memory->extents,
+                          memory->condition, then_freed(mutate(memory->body), memory->name));
   }
 
-  // A Func may be freed before a neighbour has taken from it.
+  // Halide may free a Func before a neighbour has taken from it.
   Stmt visit(const Free* free) override {
     return thread_.defined() ? Evaluate::make(0) : Stmt(free);
   }
