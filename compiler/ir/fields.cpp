@@ -15,13 +15,17 @@ std::optional<int> cell_offset(const Graph& graph, Value index, int axis) {
   return static_cast<int>(tap->offset.constant);
 }
 
+size_t side_of(const DeepPass& pass, int axis) {
+  return std::ranges::find(pass.sides, axis, &Side::axis) - pass.sides.begin();
+}
+
 std::optional<FieldTap> tap_in(const Graph& graph, const DeepPass& pass, Value node) {
   if (node->op != Op::read) return std::nullopt;
   FieldTap tap{};
   std::vector<Value> own = node->operands;
   for (size_t position = 0; const int axis : graph.arrays[node->array()].axes) {
     Value& index = own[position++];
-    const size_t side = std::ranges::find(pass.sides, axis, &Side::axis) - pass.sides.begin();
+    const size_t side = side_of(pass, axis);
     if (side == pass.sides.size()) continue;
     const std::optional<int> offset = cell_offset(graph, index, axis);
     if (!offset) return std::nullopt;

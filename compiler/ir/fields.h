@@ -12,6 +12,9 @@ struct FieldTap {
   std::array<halation_border, 3> borders = {};
 };
 
+// The number of sides, for an axis that is none of them.
+size_t side_of(const DeepPass& pass, int axis);
+
 // Nothing for any other node.
 std::optional<FieldTap> tap_in(const Graph& graph, const DeepPass& pass, Value node);
 

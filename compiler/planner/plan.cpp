@@ -121,9 +121,9 @@ Placements chosen_in(const Schedule& schedule, const Graph& source, const Planne
 // the array of one that cannot be.
 std::optional<Plan> plan_of(const PlannedGraph& graph, const Layout& layout,
                             const Schedule& schedule, Placements chosen, int& stuck) {
+  const std::vector<int> homes = homes_of(graph);
   for (std::set<int> alone;;) {
     Plan plan{graph, layout, place_stages(graph, chosen), {}};
-    const std::vector<int> homes = homes_of(graph);
     bool is_whole = true;
     for (const std::vector<int>& arrays : kernels_of(plan.graph, plan.placements, alone)) {
       const Array& array = graph.arrays[arrays[0]];

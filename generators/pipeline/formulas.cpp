@@ -27,6 +27,11 @@ bool is_loop(Value node) {
   return node->op == Op::reduce;
 }
 
+// Of reductions that are one loop. One's guard must not end another's steps.
+Value guard_of_all(const std::vector<Value>& group) {
+  return group.size() == 1 ? guard_of(group[0]) : nullptr;
+}
+
 // How many loops lie one inside another in it.
 int height_of(Value value) {
   int height = 0;
@@ -91,7 +96,7 @@ class Translator {
   // Of reductions that are one loop. A guard may end it early, after at least so many.
   Range steps_in(const std::vector<Value>& group, int least) {
     Range steps = steps_of(kernel_, group[0]->bound()[0]);
-    const Value guard = group.size() == 1 ? guard_of(group[0]) : nullptr;
+    const Value guard = guard_of_all(group);
     if (guard == nullptr) return steps;
     const Value count = guard->operands[1];
     Scope scope = scope_at(frame_.x, frame_.y);
@@ -390,7 +395,7 @@ class Translator {
       return !is_loop(other) || other->bound() != node->bound() || height_of(other) != height;
     });
     const Range steps = steps_in(group, 0);
-    const Value guard = group.size() == 1 ? guard_of(node) : nullptr;
+    const Value guard = guard_of_all(group);
     int64_t most = graph_.count(variable) == 0 ? INT32_MAX : 0;
     for (const Value each : group) most = std::min(most, short_sum(each));
 
@@ -431,8 +436,7 @@ class Translator {
       }
     }
     inner.roots = states.terms();
-    if (const Value guard = group.size() == 1 ? guard_of(group[0]) : nullptr)
-      inner.done[guard] = always();
+    if (const Value guard = guard_of_all(group)) inner.done[guard] = always();
     Tuple start = states.start();
     for (size_t each = 0; is_narrow && each < group.size(); ++each) {
       start[each] = cast(start[each].type().is_float() ? Float(32) : Int(32), 0);

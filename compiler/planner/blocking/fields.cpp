@@ -73,13 +73,9 @@ class FieldFinder {
       if (is_written_out(axis) && index->is_constant()) continue;
       const std::optional<int> offset = cell_offset(graph_, index, axis);
       if (!offset) return std::nullopt;
-      offsets[side_of(axis)] = *offset;
+      offsets[side_of(pass_, axis)] = *offset;
     }
     return offsets;
-  }
-
-  [[nodiscard]] size_t side_of(int axis) const {
-    return std::ranges::find(pass_.sides, axis, &Side::axis) - pass_.sides.begin();
   }
 
   // Its reads are of fields, of the counter, or of memory that no step changes.
@@ -134,7 +130,7 @@ class FieldFinder {
       for (size_t position = 0; const int axis : axes_) {
         Value& index = own[position++];
         if (is_written_out(axis)) continue;
-        const size_t side = side_of(axis);
+        const size_t side = side_of(pass_, axis);
         pass_.sides[side].wraps |= index->op == Op::border && index->mode() == HALATION_BORDER_WRAP;
         farthest[side] = std::max(farthest[side], std::abs((*offsets)[side]));
         index = graph_.index(axis);

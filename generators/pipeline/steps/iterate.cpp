@@ -41,10 +41,6 @@ class Builder {
     int element = 0;
   };
 
-  [[nodiscard]] size_t side_of(int axis) const {
-    return std::ranges::find(pass_.sides, axis, &compiler::Side::axis) - pass_.sides.begin();
-  }
-
   // Of an array, in the order of its channels.
   [[nodiscard]] std::vector<size_t> fields_of(int array) const {
     std::vector<size_t> found;
@@ -125,7 +121,7 @@ class Builder {
     Expr rest = d_.at[2];
     std::vector<Expr> indices;
     for (const int axis : std::views::reverse(kernel_.result().axes)) {
-      const size_t side = side_of(axis);
+      const size_t side = side_of(pass_, axis);
       const auto extent = static_cast<int>(graph_.axes[axis].fixed);
       indices.insert(indices.begin(), side < place.size()
                                           ? place[side]
@@ -166,11 +162,11 @@ class Builder {
     if (node->op == Op::param) return kernel_.params.at(node->param());
     if (node->op == Op::extent) return kernel_.extents.at(node->axis());
     if (node->op == Op::variable) {
-      const size_t side = side_of(graph_.variables[node->variable()].axis);
+      const size_t side = side_of(pass_, graph_.variables[node->variable()].axis);
       return cells_.runs.at(side).first + cells_.cell.at(side);
     }
     if (node->op == Op::inside || node->op == Op::border) {
-      const size_t side = side_of(node->axis());
+      const size_t side = side_of(pass_, node->axis());
       const std::optional<int> offset = cell_offset(graph_, node->operands[0], node->axis());
       if (node->op == Op::inside && side < pass_.sides.size() && offset &&
           node->operands[0]->op != Op::border && std::abs(*offset) <= cells_.shape.cells[side]) {
