@@ -15,6 +15,10 @@ inline constexpr int64_t longest_f32_sum = 256;
 
 // The elements that a list or labels are made of, whose positions are i32.
 inline constexpr int64_t max_marks = INT32_MAX - 127;
+// A kernel may read so many bytes past the end of a stage that is in scratch.
+inline constexpr int scratch_slack = 16;
+// Those of a row that a CUDA thread joins into regions.
+inline constexpr int region_word_bits = 32;
 
 inline constexpr size_t max_arrays = 40;
 inline constexpr int64_t max_elements = int64_t{1} << 40;  // of an array, and terms of a reduction

@@ -9,7 +9,7 @@
 #include "contract/program_op.h"
 
 /* Raised with any change to these structs, or to contract/pipeline.h. */
-#define HALATION_PROGRAM_VERSION 7
+#define HALATION_PROGRAM_VERSION 8
 
 #define HALATION_LIST(type) \
   struct {                  \
@@ -34,7 +34,9 @@ typedef enum halation_program_kind {
 } halation_program_kind;
 
 /* '#' pushes the value, 'e' the extent of that axis, and 'p' that param. '+', '-', '*', '/', '%',
- * and '<' and '>' for the smaller and the larger, replace two numbers by one. */
+ * and '<' and '>' for the smaller and the larger, replace two numbers by one; so do 'A', 'S', 'M'
+ * and 'D' of floats. 'c' makes a float of an integer, and 'i' an integer of a whole float. 'f'
+ * rounds one to f32, 'l' down, and 'r' to the nearest whole number. */
 typedef struct halation_program_term {
   int32_t operation;
   int64_t value;
@@ -107,10 +109,11 @@ typedef struct halation_program_step {
   halation_program_iteration loop; /* where it writes the last values of states */
   int32_t x, y, channel;           /* axes, or -1 */
   int32_t kept;                    /* how many of the outer axes a reduction keeps */
+  int32_t band_reader;             /* the step that takes its rows a band at a time, or -1 */
   int32_t op;
   int32_t is_backward, is_coupled, is_by_lines; /* of a recurrence */
-  int32_t connectivity;
-  HALATION_LIST(int32_t) scanned; /* positions */
+  int32_t connectivity, is_seeded;              /* of components */
+  HALATION_LIST(int32_t) scanned;               /* positions */
   HALATION_LIST(int32_t) outer, extents, params, reads, writes, streamed;
   HALATION_LIST(halation_program_limit) limits;
   halation_program_kernel cpu_interior, cpu_general, aligned_interior, unaligned_interior,

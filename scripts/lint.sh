@@ -9,6 +9,7 @@ ruff check --quiet
 ruff format --quiet --check
 mypy --no-error-summary
 python -B -m benchmarks.report --check
+python -B scripts/draw_library.py --check
 
 cmake --preset lint >/dev/null
 written=("--extra-arg=-I$PWD/build" "--extra-arg=-isystem$PWD/.venv/include")

@@ -56,7 +56,7 @@ run_benchmarks() {
 
 # A bundle has no Halide, so of the pipelines it runs only those that need a GPU.
 test_python() {
-  PYTHONPATH=$here/lib/python python3 -m pytest -q -rs "$here"/tests/python/test_{applications,arrays,functions,gpu,ndimage,pipelines,stepping}.py \
+  PYTHONPATH=$here/lib/python python3 -m pytest -q -rs "$here"/tests/python/test_{applications,arrays,functions,gpu,library,ndimage,pipelines,stepping}.py \
     -k 'test_gpu or cupy or cuda or (torch and not test_applications and not test_stepping)' "$@"
 }
 

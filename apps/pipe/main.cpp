@@ -1,6 +1,9 @@
 // halation-pipe: checks, explains, runs, tunes and compiles a pipeline.
+#include <fstream>
+#include <iomanip>
 #include <iostream>
 #include <regex>
+#include <sstream>
 
 #include "apps/common/command_line.h"
 #include "apps/io/number_text.h"
@@ -36,13 +39,13 @@ void require_no_params(const Checked& checked) {
 
 // As make reads it, and so CMake and Ninja.
 void write_depfile(const std::string& path, const std::filesystem::path& target,
-                   const std::vector<compiler::Source>& used) {
+                   const std::filesystem::path& source, const std::vector<compiler::Source>& used) {
   const auto escaped = [](const std::filesystem::path& file) {
     const std::string text = std::filesystem::absolute(file);
     return std::regex_replace(std::regex_replace(text, std::regex("[ #:]"), "\\$&"),
                               std::regex("[$]"), "$$$$");
   };
-  std::string text = escaped(target) + ':';
+  std::string text = escaped(target) + ": " + escaped(source);
   for (const compiler::Source& file : used) text += ' ' + escaped(file.path);
   io::about(path, [&] {
     io::TemporaryFile file(path);
@@ -50,6 +53,18 @@ void write_depfile(const std::string& path, const std::filesystem::path& target,
     file.close();
     file.publish();
   });
+}
+
+// Each file opens with a line that says what it does.
+void list_library(const PipeRequest& /*request*/, Batch& /*batch*/) {
+  constexpr int name_width = 17;
+  std::ostringstream lines;
+  for (const std::filesystem::path& file : compiler::library_files()) {
+    std::string summary;
+    std::getline(std::ifstream(file).ignore(2), summary);
+    lines << std::left << std::setw(name_width) << file.stem().string() << summary << '\n';
+  }
+  print(lines.str());
 }
 
 void check_pipeline(const PipeRequest& request, Batch& batch) {
@@ -82,7 +97,8 @@ void compile_pipeline(const PipeRequest& request, Batch& batch) {
                                   .listings = request.listings,
                                   .limits = signals.limits()});
   if (!request.depfile.empty())
-    write_depfile(request.depfile, folder / ("lib" + name + ".a"), checked.used);
+    write_depfile(request.depfile, folder / ("lib" + name + ".a"), source_path(request),
+                  checked.used);
 }
 
 class Commands {
@@ -90,6 +106,8 @@ class Commands {
   void declare(CLI::App& app) {
     describe(app, "Compiles a pipeline of your own formulas into fused kernels, and runs it.",
              "Example: halation-pipe run edges.pipe --in photo=photo.png --out edges=edges.png");
+    add_command(app, "list", "Print the library's pipelines, which run by name",
+                [this] { command_ = list_library; });
     add(app, "check", "Print the types, or the first error, without compiling", check_pipeline);
     add(app, "explain", "Print the plan: its rewrites, what is fused, the halos and the work",
         explain_pipeline);
@@ -165,7 +183,8 @@ class Commands {
 
   CLI::App& add(CLI::App& app, const std::string& name, const std::string& help, Command command) {
     CLI::App& own = add_command(app, name, help, [this, command] { command_ = command; });
-    add_text(own, "source", request_.source, "A .pipe file").required();
+    add_text(own, "source", request_.source, "A .pipe file, or a name that 'list' prints")
+        .required();
     add_text(own, "--schedule", request_.schedule,
              "By default, the .schedule file beside the source, if any");
     add_assignments(own, "--set", request_.numbers, "NAME=NUMBER", "A param's or a const's value");

@@ -36,13 +36,35 @@ Array Checked::read_input(Batch& batch, const std::string& path) const {
   return samples.contains(path) ? samples.at(path) : batch.read(path, Batch::Operand::input);
 }
 
+// A folder of that name is no source, and may well be where the results go.
+bool names_library(const PipeRequest& request) {
+  std::error_code absent;
+  return compiler::identifier(request.source) == request.source &&
+         (!std::filesystem::exists(request.source, absent) ||
+          std::filesystem::is_directory(request.source, absent));
+}
+
+std::filesystem::path source_path(const PipeRequest& request) {
+  if (!names_library(request)) return request.source;
+  std::vector<std::string> known;
+  for (const std::filesystem::path& file : compiler::library_files()) {
+    if (known.emplace_back(file.stem()) == request.source) return file;
+  }
+  const std::string own = request.source + ".pipe";
+  if (std::error_code absent; std::filesystem::exists(own, absent)) known = {};
+  fail(io::excerpt(request.source), " is no file, and none of the library's pipelines",
+       compiler::suggestion(
+           request.source, known,
+           known.empty() ? "; did you mean '" + own + "'?" : "; 'halation-pipe list' names them"));
+}
+
 std::filesystem::path schedule_path(const PipeRequest& request) {
-  if (!request.schedule.empty()) return request.schedule;
+  if (!request.schedule.empty() || names_library(request)) return request.schedule;
   return std::filesystem::path(request.source).replace_extension("schedule");
 }
 
 Checked read_pipeline(const PipeRequest& request, Batch& batch) {
-  const compiler::Source source = read_source(request.source);
+  const compiler::Source source = read_source(source_path(request));
   compiler::Source given{"the command line", request.declared_inputs};
   const compiler::Blanks blanks = blanks_of(source, {given});
   Assignments params;

@@ -37,7 +37,10 @@ struct PipeRequest {
   bool without_runtime = false, listings = false;
 };
 
-// The flag's file, or the one beside the source, which need not exist.
+// The source is a file, or the name of one of the library's.
+bool names_library(const PipeRequest& request);
+std::filesystem::path source_path(const PipeRequest& request);
+// The flag's file, or the one beside the source, which need not exist. The library's have none.
 std::filesystem::path schedule_path(const PipeRequest& request);
 
 struct Checked {

@@ -176,6 +176,8 @@ class Tuner {
 }  // namespace
 
 void tune_pipeline(const PipeRequest& request, Batch& batch) {
+  if (schedule_path(request).empty())
+    fail<UsageError>("the library's files are not changed; name one to write, with --schedule");
   Tuner(request, batch).tune();
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/check/axes.h"
 
 #include "compiler/check/formulas.h"
+#include "compiler/ir/extents.h"
 #include "compiler/ir/rewrite.h"
 
 namespace halation::compiler {
@@ -26,13 +27,7 @@ bool is_made_of_earlier(Value extent, int axis) {
 }  // namespace
 
 bool is_extent_formula(const Typed& value) {
-  return value.is_plain() && std::ranges::all_of(nodes_under(value.nodes()), [](Value node) {
-           const bool is_leaf = node->is_constant() || node->op == Op::extent ||
-                                node->op == Op::param || node->op == Op::within;
-           return (is_leaf || (node->op >= Op::add && node->op <= Op::maximum &&
-                               node->op != Op::rounded_divide)) &&
-                  node->is_integer() && range_of(HALATION_I64).contains(node->range);
-         });
+  return value.is_plain() && is_extent_formula(value.node());
 }
 
 int twin_of(Graph& graph, int axis) {
@@ -75,8 +70,8 @@ void Axes::define(const Syntax& name, const Syntax& formula) {
     return;
   }
   if (!is_extent_formula(extent)) {
-    reject(formula.span, "an extent is made of axes, integer params, whole numbers, +, -, *, //, ",
-           "%, min and max; write one such as (y + 1) // 2");
+    reject(formula.span, "an extent is an integer made of axes, params, numbers, arithmetic, min ",
+           "and max; write one such as (y + 1) // 2 or i32(0.75 * y)");
   }
   if (scope_.find(name.text, Symbol::Form::axis) != nullptr)
     reject(name.span, "axis '", name.text, "' has an extent already; rename it");

@@ -6,9 +6,26 @@
 
 #include "compiler/check/axes.h"
 #include "compiler/check/formulas.h"
+#include "compiler/ir/extents.h"
 #include "compiler/ir/rewrite.h"
 
 namespace halation::compiler {
+namespace {
+
+// A kernel might round the floats otherwise than the runtime does, so it is told the result. A plan
+// can then assume it, too.
+Value as_extent(Graph& graph, Value end) {
+  if (end->range.size() > limits::window) return end;
+  const Value before = graph.integer(end->range.low - 1);
+  const Value extent = graph.make(Op::subtract, {end, before});
+  auto axis =
+      static_cast<int>(std::ranges::find(graph.axes, extent, &Axis::derived) - graph.axes.begin());
+  if (axis == std::ssize(graph.axes)) axis = graph.add_derived_axis("end", extent);
+  graph.axes[axis].ends_window = true;
+  return graph.within(graph.make(Op::add, {graph.extent(axis), before}), end->range);
+}
+
+}  // namespace
 
 const Syntax* clause_of(const Syntax& reduction, std::string_view text) {
   const auto found = std::ranges::find_if(reduction.parts, [&](const Syntax& part) {
@@ -43,7 +60,8 @@ Value Formulas::end_of_range(const Syntax& syntax, const char* what) {
   const Typed end = value(syntax);
   if (end.is_constant()) return graph_->integer(whole_number(syntax, what, range_of(HALATION_I32)));
   if (!end.is_integer()) reject(syntax.span, what, " is a whole number; use '//' to divide");
-  return end.is_plain() ? end.node() : arithmetic_.cast(end, HALATION_I64);
+  const Value whole = end.is_plain() ? end.node() : arithmetic_.cast(end, HALATION_I64);
+  return is_extent_formula(whole) && has_floats(whole) ? as_extent(*graph_, whole) : whole;
 }
 
 int Formulas::bind_range(const Syntax& binder, std::vector<Value>& tests) {

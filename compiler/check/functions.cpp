@@ -39,6 +39,10 @@ Typed Formulas::applied(const Syntax& call, const Declaration& function) {
     if (!arguments.emplace(name, argument(is_named ? part.parts[0] : part)).second)
       refuse(part.span, "'" + name + "' is given twice");
   }
+  // `...` cannot be an argument, and means what it does at the call.
+  for (const auto& local : locals_) {
+    if (local.first.starts_with('.')) arguments.insert(local);
+  }
   std::swap(locals_, arguments);
   Typed result = called_from(
       call.span, [&] { return value_for(function.value ? *function.value : call, HALATION_I64); });

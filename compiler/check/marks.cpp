@@ -8,11 +8,19 @@ namespace {
 using contract::pipeline::max_marks;
 
 // A read of the test's results, and their axes.
-std::pair<Value, std::vector<int>> mask_of(Stage& stage) {
+std::pair<Value, std::vector<int>> mask_of(Stage& stage, bool has_seeds = false) {
   Graph& graph = stage.scope.graph;
   const Terms terms = stage.formulas.terms_of(stage.formula);
-  const Value test = stage.formulas.arithmetic().truth(terms.term);
-  Array mask{Mask{graph.make(Op::minimum, {test, terms.present})}, "", {}, {}, HALATION_U8, {0, 1}};
+  const Arithmetic& arithmetic = stage.formulas.arithmetic();
+  const auto reaches = [&](int level) {
+    return graph.make(
+        Op::minimum,
+        {arithmetic.compare(Op::less_equal, graph.integer(level), terms.term), terms.present});
+  };
+  const Value marks = has_seeds
+                          ? graph.make(Op::add, {reaches(1), reaches(2)})
+                          : graph.make(Op::minimum, {arithmetic.truth(terms.term), terms.present});
+  Array mask{Mask{marks}, "", {}, {}, HALATION_U8, {0, has_seeds ? 2 : 1}};
   for (const int variable : terms.bound) {
     if (graph.is_range(variable)) {
       reject(stage.formula.span, stage.formula.text, " takes whole axes; write ",
@@ -65,20 +73,22 @@ Typed listed(Stage& stage) {
 
 Typed labels(Stage& stage) {
   const Declaration& declaration = stage.declaration;
-  const auto [mask, axes] = mask_of(stage);
+  const bool is_seeded = stage.formula.text == "hysteresis";
+  const auto [mask, axes] = mask_of(stage, is_seeded);
   stage.bind_axes(declaration.axes.size());
   if (declaration.axes.empty()) stage.array.axes = axes;
   if (axes.size() > 3 || stage.array.axes != axes) {
     reject(stage.formula.span, "regions have up to 3 axes, which are the stage's own; write ",
-           declaration.name.text, "[y, x] = components(y, x: a[y, x] > 0)");
+           declaration.name.text, "[y, x] = ", stage.formula.text, "(y, x: a[y, x])");
   }
   const int64_t connectivity =
       declaration.option ? stage.formulas.whole_number(declaration.option->parts[0],
                                                        "the connectivity", {1, std::ssize(axes)})
                          : 1;
-  const Components regions{mask, static_cast<int>(connectivity)};
-  return {stage.add_part({regions, "", {}, axes, HALATION_I32, {0, max_marks}}, "regions"),
-          HALATION_I32};
+  const Components regions{mask, static_cast<int>(connectivity), is_seeded};
+  const halation_type type = is_seeded ? HALATION_U8 : HALATION_I32;
+  return {stage.add_part({regions, "", {}, axes, type, {0, is_seeded ? 1 : max_marks}}, "regions"),
+          type};
 }
 
 }  // namespace halation::compiler

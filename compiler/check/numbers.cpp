@@ -185,8 +185,11 @@ std::optional<halation_type> declared_type(const Scope& scope, const Declaration
   if (word.form == call) {
     const Symbol* const array =
         word.parts.size() == 1 ? scope.find(word.parts[0].text, Symbol::Form::array) : nullptr;
-    if (array == nullptr) reject(word.span, "type() takes one array from above, as in type(image)");
-    return scope.graph.arrays[array->id].type;
+    if (array == nullptr)
+      reject(word.span, word.text, "() takes one array from above, as in ", word.text, "(image)");
+    const halation_type own = scope.graph.arrays[array->id].type;
+    if (word.text == "type") return own;
+    return own == HALATION_F32 || contract::type_size(own) <= 2 ? HALATION_F32 : HALATION_F64;
   }
   if (const auto type = type_named(word.text)) return type;
   reject(word.span, "there is no type '", word.text, "'; there are ", joined(type_names()));

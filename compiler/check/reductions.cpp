@@ -16,14 +16,14 @@ const std::vector<std::string>& reduction_names() {
 
 Typed Formulas::reduction(const Syntax& syntax) {
   const std::string& name = syntax.text;
-  if (name == "where" || name == "components") {
+  if (name == "where" || name == "components" || name == "hysteresis") {
     reject(syntax.span, name, " is the whole of a stage; write ",
            name == "where" ? "points[n, k] = where(y, x: test) limit 1000"
-                           : "labels[y, x] = components(y, x: test)");
+                           : "regions[y, x] = " + name + "(y, x: test)");
   }
   if (std::ranges::find(reduction_names(), name) == reduction_names().end()) {
     std::vector<std::string> known = reduction_names();
-    known.insert(known.end(), {"where", "components"});
+    known.insert(known.end(), {"where", "components", "hysteresis"});
     reject(syntax.span, "there is no reduction '", name, "'",
            same_function(name, known, "; there are " + joined(known)));
   }

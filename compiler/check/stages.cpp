@@ -60,11 +60,12 @@ class StageDefiner {
     const Syntax& formula = parts_.formula;
     const std::string kind = formula.form == Syntax::Form::reduction ? formula.text : "";
     const std::optional<Syntax>& option = declaration_.option;
-    if (option && kind != (option->text == "limit" ? "where" : "components")) {
+    const bool has_regions = kind == "components" || kind == "hysteresis";
+    if (option && (option->text == "limit" ? kind != "where" : !has_regions)) {
       reject(option->span, "'", option->text, "' follows ",
              option->text == "limit" ? "where" : "components", "(...) alone; remove it");
     }
-    const bool is_special = !declaration_.keys.empty() || kind == "where" || kind == "components";
+    const bool is_special = !declaration_.keys.empty() || kind == "where" || has_regions;
     if (is_special && declaration_.along)
       reject(declaration_.along->span, "bins, lists and labels are no scans; remove this");
     if (!declaration_.keys.empty()) {

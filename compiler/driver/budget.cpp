@@ -121,7 +121,7 @@ Plans library_plans(const Program& program, const std::vector<Isa>& isas) {
   for (const auto& values : likely_window_sizes(program.graph)) {
     Plans more;
     for (Layout layout : layouts) {
-      layout.params = values;
+      values.add_to(layout);
       std::ranges::move(plans_for(program, layout, isas), std::back_inserter(more.all));
     }
     if (seconds_of(plans.jobs("", isas)) + seconds_of(more.jobs("", isas)) > tuned::window_seconds)

@@ -4,7 +4,9 @@
 #include <cstring>
 #include <numeric>
 
+#include "compiler/ir/extents.h"
 #include "compiler/planner/layout.h"
+#include "contract/extent_formula.h"
 #include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
@@ -30,16 +32,19 @@ std::vector<int64_t> short_extents(const Graph& graph, const std::vector<halatio
   return extents;
 }
 
+double elements(const halation_view& view, int axes) {
+  return std::accumulate(view.shape, view.shape + std::max(axes, 0), 1.0,
+                         std::multiplies<double>());
+}
+
+bool is_image(const halation_view& view) {
+  return elements(view, view.rank) >= tuning::pipeline::placement::many_elements;
+}
+
 // The extents of the short last axes of large arrays, and those of small weights beside them.
 std::map<int, int64_t> short_axes(const Graph& graph, const std::vector<halation_view>& inputs) {
   namespace tuned = tuning::pipeline;
-  const auto elements = [](const halation_view& view, int axes) {
-    return std::accumulate(view.shape, view.shape + std::max(axes, 0), 1.0,
-                           std::multiplies<double>());
-  };
-  const bool has_image = std::ranges::any_of(inputs, [&](const halation_view& view) {
-    return elements(view, view.rank) >= tuned::placement::many_elements;
-  });
+  const bool has_image = std::ranges::any_of(inputs, is_image);
   std::map<int, int64_t> found;
   for (size_t input = 0; input < inputs.size(); ++input) {
     const halation_view& view = inputs[input];
@@ -53,6 +58,38 @@ std::map<int, int64_t> short_axes(const Graph& graph, const std::vector<halation
     }
   }
   return found;
+}
+
+// Adds the extents of short axes that the source works out, and only a stage's own loop runs along.
+void add_short_loops(const Graph& graph, const std::vector<halation_view>& inputs,
+                     const std::map<int, int64_t>& params, std::map<int, int64_t>& found) {
+  std::vector<int64_t> extents(graph.axes.size(), -1), values(graph.params.size());
+  for (const auto& [id, value] : params) values[id] = value;
+  for (size_t input = 0; const int id : graph.inputs()) {
+    for (size_t position = 0; const int axis : graph.arrays[id].axes)
+      extents[axis] = inputs[input].shape[position++];
+    ++input;
+  }
+  const auto is_known = [&](Value node) {
+    return node->op == Op::extent ? extents[node->axis()] >= 0
+                                  : node->op != Op::param || params.contains(node->param());
+  };
+  for (int id = 0; id < std::ssize(graph.axes); ++id) {
+    const Axis& axis = graph.axes[id];
+    if (axis.derived == nullptr || extents[id] >= 0 ||
+        !std::ranges::all_of(nodes_under({axis.derived}), is_known)) {
+      continue;
+    }
+    extents[id] = std::max<int64_t>(contract::value_of(terms_of(axis.derived), extents, values), 0);
+    const auto has_it = [&](const Array& array) {
+      return std::ranges::count(array.axes, id) > 0 && (array.output || !array.is<Map>());
+    };
+    if (axis.first == nullptr &&
+        Range{1, max_argument_channels}.contains({extents[id], extents[id]}) &&
+        std::ranges::none_of(graph.arrays, has_it)) {
+      found[id] = extents[id];
+    }
+  }
 }
 
 // Of the axes that are ranked, and short enough to be sorted.
@@ -77,30 +114,51 @@ std::map<int, int64_t> sorted_axes(const Graph& graph, const std::vector<halatio
   return found;
 }
 
-}  // namespace
+// Nothing for a value that a call would refuse.
+std::optional<int64_t> term_of(const Param& param, const void* given) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, given, contract::type_size(param.type));
+  if (!is_integer(param.type)) {
+    const double value = param.type == HALATION_F32
+                             ? std::bit_cast<float>(static_cast<uint32_t>(bits))
+                             : std::bit_cast<double>(bits);
+    const bool is_allowed =
+        param.least == nullptr || (value >= param.least->real && value <= param.most->real);
+    return is_allowed ? std::optional(contract::float_term(value)) : std::nullopt;
+  }
+  const Range held = range_of(param.type);
+  const Wide value = bits > held.high ? bits - held.size() : bits;
+  const Range allowed =
+      param.least != nullptr ? Range{param.least->range.low, param.most->range.low} : held;
+  if (!intersection(allowed, range_of(HALATION_I64)).contains({value, value})) return std::nullopt;
+  return static_cast<int64_t>(value);
+}
 
-std::map<int, int64_t> window_sizes(const Graph& graph, const void* const* params) {
+// Of the params that size anything.
+std::map<int, int64_t> terms_of(const Graph& graph, const void* const* params) {
   std::map<int, int64_t> values;
-  if (params == nullptr) return values;
-  for (const int id : graph.sizing_params(true)) {
-    const Param& param = graph.params[id];
-    if (params[id] == nullptr) return {};
-    uint64_t bits = 0;
-    std::memcpy(&bits, params[id], contract::type_size(param.type));
-    const Range held = range_of(param.type);
-    const Wide value = bits > held.high ? bits - held.size() : bits;
-    const Range allowed =
-        param.least != nullptr ? Range{param.least->range.low, param.most->range.low} : held;
-    if (!intersection(allowed, range_of(HALATION_I64)).contains({value, value})) return {};
-    values[id] = static_cast<int64_t>(value);
+  for (const int id : graph.sizing_params(false)) {
+    if (params == nullptr || params[id] == nullptr) continue;
+    if (const std::optional<int64_t> term = term_of(graph.params[id], params[id]))
+      values[id] = *term;
   }
   return values;
 }
 
+}  // namespace
+
+WindowSizes windows_of(const Graph& graph, const void* const* params) {
+  return window_sizes(graph, terms_of(graph, params));
+}
+
 CallSizes sizes_of(const Graph& graph, const std::vector<halation_view>& inputs,
                    const void* const* params) {
-  return {short_extents(graph, inputs), short_axes(graph, inputs), sorted_axes(graph, inputs),
-          window_sizes(graph, params)};
+  const std::map<int, int64_t> values = terms_of(graph, params);
+  CallSizes sizes{short_extents(graph, inputs), short_axes(graph, inputs),
+                  sorted_axes(graph, inputs), window_sizes(graph, values)};
+  if (std::ranges::any_of(inputs, is_image))
+    add_short_loops(graph, inputs, values, sizes.short_axes);
+  return sizes;
 }
 
 std::vector<Layout> layouts_for(const Graph& graph, const CallSizes& sizes,
@@ -108,7 +166,7 @@ std::vector<Layout> layouts_for(const Graph& graph, const CallSizes& sizes,
   Layout general = dense_layout(graph, sizes.channels);
   general.on_cuda = device == HALATION_CUDA;
   general.extents.insert(sizes.sorted_axes.begin(), sizes.sorted_axes.end());
-  general.params = sizes.windows;
+  sizes.windows.add_to(general);
   const std::optional<Layout> special = short_axes_layout(graph, general, sizes.short_axes);
   return special ? std::vector{*special, general} : std::vector{general};
 }

@@ -1,15 +1,16 @@
 // What code may assume, where it is compiled for a call.
 #pragma once
 
-#include "compiler/ir/layout.h"
+#include "compiler/planner/params.h"
 #include "halation/core.h"
 
 namespace halation::compiler {
 
-// All of a call that its plans depend on. Each is by axis, but the last by param.
+// All of a call that its plans depend on. The maps are by axis.
 struct CallSizes {
   std::vector<int64_t> channels;
-  std::map<int, int64_t> short_axes, sorted_axes, windows;
+  std::map<int, int64_t> short_axes, sorted_axes;
+  WindowSizes windows;
 
   auto operator<=>(const CallSizes&) const = default;
 };
@@ -17,8 +18,8 @@ struct CallSizes {
 // `params` may be null.
 CallSizes sizes_of(const Graph& graph, const std::vector<halation_view>& inputs,
                    const void* const* params);
-// Of the params that size windows. None, unless all are values that a call would take.
-std::map<int, int64_t> window_sizes(const Graph& graph, const void* const* params);
+// None that comes of a value which a call would refuse.
+WindowSizes windows_of(const Graph& graph, const void* const* params);
 
 // The last assumes nothing of the short axes.
 std::vector<Layout> layouts_for(const Graph& graph, const CallSizes& sizes, halation_device device);

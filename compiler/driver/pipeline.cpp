@@ -131,7 +131,7 @@ std::string Pipeline::describe_types() const {
 
 std::string Pipeline::describe_plan(const void* const* params) const {
   Layout layout = library_layouts(program_->graph).front();
-  layout.params = window_sizes(program_->graph, params);
+  windows_of(program_->graph, params).add_to(layout);
   return described(*program_, layout);
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <ranges>
 
+#include "compiler/ir/extents.h"
 #include "compiler/planner/steps.h"
 #include "contract/program.h"
 #include "schedules/tuning/pipeline.h"
@@ -71,21 +72,13 @@ class Writer {
   Image image_;
 };
 
-// Operands come first, as a stack takes them.
-void add_terms(Value node, std::vector<Value>& terms) {
-  for (const Value operand : node->operands) add_terms(operand, terms);
-  if (node->op != Op::within) terms.push_back(node);
-}
-
-void write_term(halation_program_term& term, Value node) {
-  static const std::map<Op, char> signs{
-      {Op::add, '+'},      {Op::subtract, '-'}, {Op::multiply, '*'}, {Op::floor_divide, '/'},
-      {Op::modulo, '%'},   {Op::minimum, '<'},  {Op::maximum, '>'},  {Op::extent, 'e'},
-      {Op::constant, '#'}, {Op::param, 'p'}};
-  term.operation = static_cast<unsigned char>(signs.at(node->op));
-  if (node->is_constant()) term.value = static_cast<int64_t>(node->range.low);
-  if (node->op == Op::extent) term.value = node->axis();
-  if (node->op == Op::param) term.value = node->param();
+// Member by member, so that the padding stays 0.
+template <class List>
+void write_formula(Writer& writer, List& target, Value formula) {
+  writer.list(target, terms_of(formula), [](auto& element, const halation_program_term& term) {
+    element.operation = term.operation;
+    element.value = term.value;
+  });
 }
 
 void write_axis(Writer& writer, halation_program_axis& target, const Plan& plan, const Axis& axis,
@@ -96,9 +89,7 @@ void write_axis(Writer& writer, halation_program_axis& target, const Plan& plan,
   if (axis.list != none) target.limit = plan.graph.arrays[axis.list].as<List>().limit;
   target.is_channel = plan.graph.is_channel(id);
   target.is_listed = has_lists && plan.graph.is_listed(id);
-  std::vector<Value> terms;
-  if (axis.derived != nullptr) add_terms(axis.derived, terms);
-  writer.list(target.formula, terms, write_term);
+  if (axis.derived != nullptr) write_formula(writer, target.formula, axis.derived);
 }
 
 std::vector<uint64_t> entry_words(const Array& table) {
@@ -139,9 +130,7 @@ void write_iteration(Writer& writer, halation_program_iteration& target, const G
   const auto write_state = [](halation_program_state& element, const State& state) {
     element = {state.start, state.carried, state.next, state.last};
   };
-  std::vector<Value> terms;
-  add_terms(loop.count, terms);
-  writer.list(target.count, terms, write_term);
+  write_formula(writer, target.count, loop.count);
   writer.list(target.states, loop.states, write_state);
   write_state(target.counter, loop.counter);
   target.has_test = loop.has_test;
@@ -168,7 +157,11 @@ void write_step(Writer& writer, halation_program_step& target, const Graph& grap
     target.is_coupled = recurrence->is_coupled;
     target.is_by_lines = recurrence->is_by_lines;
   }
-  if (array.is<Components>()) target.connectivity = array.as<Components>().connectivity;
+  target.band_reader = step.band_reader;
+  if (array.is<Components>()) {
+    target.connectivity = array.as<Components>().connectivity;
+    target.is_seeded = array.as<Components>().is_seeded;
+  }
   if (array.is<Last>()) write_iteration(writer, target.loop, graph, step);
   target.iteration = step.iteration;
   const Domain& domain = step.domain;

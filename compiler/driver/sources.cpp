@@ -5,6 +5,7 @@
 
 #include "compiler/driver/installation.h"
 #include "compiler/syntax/limits.h"
+#include "halation/compiler.hpp"
 
 namespace halation::compiler {
 namespace {
@@ -12,11 +13,10 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path in_library(const Syntax& name) {
-  const fs::path folder = support_file("library");
   std::vector<std::string> known;
-  std::error_code absent;
-  for (const fs::path& file : fs::directory_iterator(folder, absent)) known.push_back(file.stem());
-  if (std::ranges::count(known, name.text) > 0) return folder / (name.text + ".pipe");
+  for (const fs::path& file : library_files()) {
+    if (known.emplace_back(file.stem()) == name.text) return file;
+  }
   reject(name.span, "the library has no pipeline '", name.text, "'",
          suggestion(name.text, known,
                     "; a file goes in quotes, as in use \"" + name.text + ".pipe\""));
@@ -85,6 +85,13 @@ class Loader {
 };
 
 }  // namespace
+
+std::vector<fs::path> library_files() {
+  std::error_code absent;
+  std::vector<fs::path> files(fs::directory_iterator(support_file("library"), absent), {});
+  std::ranges::sort(files);
+  return files;
+}
 
 Sources sources_of(const Source& source, const Context& context) {
   Sources sources{source, context.given};

@@ -14,7 +14,11 @@ namespace tuned = tuning::pipeline::work;
 
 // Indices mostly become parts of addresses.
 double own_code(const Graph& graph, Value node) {
-  if (!node->reads && node->is_integer()) return 0;
+  const bool divides = node->op == Op::floor_divide || node->op == Op::modulo;
+  if (!node->reads && node->is_integer())
+    return divides && !node->variables.empty() && !node->operands[1]->is_constant()
+               ? tuned::integer_divide
+               : 0;
   switch (node->op) {
     case Op::constant:
     case Op::within:

@@ -39,6 +39,7 @@ struct Axis {
   int list = none;  // the array whose length it is
   // Of one that stands for a range whose ends come with the call: the first of that range.
   Value first = nullptr;
+  bool ends_window = false;  // whether it stands for such an end, which is rounded from floats
 
   [[nodiscard]] bool is_given() const { return fixed == 0 && derived == nullptr && list == none; }
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/cost.h"
+#include "compiler/ir/gathers.h"
 #include "contract/pipeline.h"
 #include "schedules/tuning/pipeline.h"
 
@@ -21,7 +22,6 @@ int lanes_of(const PlannedGraph& graph, const Step& step, Variant variant, int b
              int vector_bytes) {
   const bool is_general = variant == Variant::cpu_general;
   const std::vector<Value> formulas = (is_general ? step.general : step.fastest()).formulas(buffer);
-  if (!is_general && turns(graph, step)) return tuned::turned_side;
   int narrowest = 8;
   int widest = 1;
   int look_ups = 0;
@@ -29,10 +29,14 @@ int lanes_of(const PlannedGraph& graph, const Step& step, Variant variant, int b
                      ? 1
                      : static_cast<int>(graph.axes[step.domain.channel].fixed);
   bool loops = false;
+  std::set<Value> in_windows;
+  for (const Window& window : windows_in(graph, step.domain, formulas)) {
+    for (const auto& read : window.reads) in_windows.insert(read.first);
+  }
   for (const Value node : nodes_under(formulas)) {
     if (!node->reads && node->is_integer()) continue;
     const bool is_load = node->op == Op::read || node->op == Op::temporary;
-    look_ups += is_look_up(graph, node) ? 1 : 0;
+    look_ups += is_look_up(graph, node) && !in_windows.contains(node) ? 1 : 0;
     // With any strides, a vector is loaded lane by lane.
     if (is_general && node->op == Op::read && moves_along(graph, node, step.domain.x)) return 1;
     if (node->op == Op::read && graph.interleaved.contains(node->array()) && !step.is_flat) {
@@ -45,20 +49,28 @@ int lanes_of(const PlannedGraph& graph, const Step& step, Variant variant, int b
     loops |= node->op == Op::reduce;
   }
   for (const Value result : formulas) narrowest = std::min(narrowest, bytes_of(result));
-  // So is a look-up, which pays only if there is much else to do.
+  // A block that is larger than the registers would be turned through memory.
+  if (!is_general && turns(graph, step))
+    return std::clamp(vector_bytes / narrowest, tuned::turned_side / 2, tuned::turned_side);
+  // A look-up is loaded lane by lane too, which pays only if there is much else to do.
   const auto [code, work] = cost_of(graph, formulas);
   if (step.domain.x == none ||
       (look_ups > 0 && work < look_ups * (tuning::pipeline::work::look_up + tuned::scalar_work))) {
     return 1;
   }
-  int lanes = vector_bytes / std::max({narrowest, widest / tuned::max_vectors, 1});
+  const int vectors = narrowest == 1 ? tuned::max_byte_vectors : tuned::max_vectors;
+  int lanes = vector_bytes / std::max({narrowest, widest / vectors, 1});
   // A loop's steps wait for each other, so it takes more vectors at once.
-  const bool is_short = code <= tuned::short_loop_code;
-  if (loops) lanes = std::max(lanes, vector_bytes / (is_short ? 1 : tuned::max_loop_bytes));
-  if (loops && is_short && widest == 1) lanes *= 2;
-  // An iteration's steps run from the cache, where a loop's own instructions count.
-  if (!is_general && !loops && !graph.iterations.empty() && channels == 1 &&
-      code <= tuned::short_step_code)
+  const int loop_bytes = code <= tuned::wide_loop_code ? 1 : tuned::max_loop_bytes;
+  if (loops) lanes = std::max(lanes, vector_bytes / loop_bytes);
+  if (loops && code <= tuned::short_loop_code && widest == 1) lanes *= 2;
+  // A loop's own instructions count beside little code. And rows that are read in place have more
+  // pointers than there are registers for.
+  const bool is_plain =
+      step.fastest().buffers.size() == 1 && graph.arrays[step.writes[0]].is<Map>();
+  if (!is_general && !loops && channels == 1 &&
+      (code <= tuned::short_step_code ? is_plain || !graph.iterations.empty()
+                                      : step.is_padded && graph.iterations.empty()))
     lanes = std::max(lanes, tuned::step_vectors * vector_bytes / widest);
   if (channels > max_channels) lanes = std::min(lanes, vector_bytes / std::max(narrowest, 4));
   return std::min(lanes, is_general ? tuned::max_general_lanes : contract::pipeline::cpu_columns);

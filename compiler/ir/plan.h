@@ -143,7 +143,10 @@ struct Step {
   std::set<int> streamed = {};
   int iteration = none;  // the innermost one that takes it in each step
   int guard = none;      // on CUDA, a counter: the kernels store nothing once that is negative
-  DeepPass pass = {};    // of a whole iteration, whose `writes` are its states' Last arrays
+  // On the CPU, the step that alone reads this one's array, and only in its own rows. The two take
+  // turns, so that a band of rows is all that is stored.
+  int band_reader = none;
+  DeepPass pass = {};  // of a whole iteration, whose `writes` are its states' Last arrays
 
   [[nodiscard]] const Fused& fastest() const { return interior ? *interior : general; }
 };

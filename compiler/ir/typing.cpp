@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "compiler/syntax/limits.h"
 #include "contract/elements.h"
@@ -70,6 +71,21 @@ Range counts_of_ones(const Range& a) {
   return {0, static_cast<Wide>(std::bit_width(most))};
 }
 
+// Of a float that a test of its size keeps from being larger, or NaN. Otherwise infinite.
+double largest_of(Value real) {
+  if (real->op == Op::floor || real->op == Op::round)
+    return std::ceil(largest_of(real->operands[0]));
+  if (real->op != Op::select) return HUGE_VAL;
+  const Value test = real->operands[0], other = real->operands[2];
+  const bool is_bounded =
+      (test->op == Op::less || test->op == Op::less_equal) && test->operands[0]->op == Op::abs &&
+      test->operands[0]->operands[0] == real->operands[1] && test->operands[1]->is_constant() &&
+      other->is_constant() && std::isfinite(other->real + test->operands[1]->real);
+  // An f32 may round either constant up.
+  return is_bounded ? std::max(test->operands[1]->real, std::abs(other->real)) * (1 + 0x1p-23)
+                    : HUGE_VAL;
+}
+
 Range integer_range(const Graph& graph, const Node& node) {
   const Value first = node.operands.empty() ? nullptr : node.operands.front();
   const bool of_integers = first != nullptr && first->is_integer();
@@ -114,7 +130,11 @@ Range integer_range(const Graph& graph, const Node& node) {
     }
     case Op::cast: {
       const Range type = range_of(node.type());
-      if (!of_integers) return type;
+      if (!of_integers) {
+        const double most = std::ceil(largest_of(first));
+        const auto end = static_cast<Wide>(std::min(most, 0x1p64));
+        return intersection(type, {-end, end});
+      }
       return {std::clamp(a.low, type.low, type.high), std::clamp(a.high, type.low, type.high)};
     }
     case Op::reduce: {

@@ -168,6 +168,8 @@ std::string stages_text(const Plan& plan, const Step& step) {
 
 std::string tile_text(const Plan& plan, const Step& step) {
   const Tiling& tiling = step.tiling;
+  if (step.band_reader != none)
+    return text_of("cpu bands of rows, in turn with kernel ", step.band_reader + 1);
   if (!plan.layout.on_cuda) return "cpu " + size_text(tiling.cpu);
   return step.interior
              ? "cuda registers " +

@@ -4,6 +4,7 @@
 
 #include "compiler/ir/cost.h"
 #include "compiler/ir/fields.h"
+#include "compiler/ir/gathers.h"
 #include "compiler/ir/lanes.h"
 #include "compiler/planner/layout.h"
 #include "compiler/planner/steps.h"
@@ -44,7 +45,7 @@ void list_streamed(const PlannedGraph& graph, Step& step) {
     if (index->op == Op::border && (!graph.on_cuda || step.is_padded)) index = index->operands[0];
     const std::optional<Affine> along = affine(graph, index, step.domain);
     if ((along && along->axis == step.domain.x) || slope_along(graph, index, step.domain.x) != 0 ||
-        (!graph.on_cuda && index->reads && moves_along(graph, index, step.domain.x)) ||
+        (!graph.on_cuda && is_gathered(graph, index, step.domain)) ||
         (has_turns && is_turned(graph, step.domain, node))) {
       step.streamed.insert(node->array());
     }

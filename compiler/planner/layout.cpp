@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/linear.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/planner/steps.h"
 
@@ -28,11 +29,23 @@ std::set<int> axes_read(const Graph& graph, const Test& test) {
   return found;
 }
 
+// Channels may be picked or put in another order, as by a[y, x, 2 - c], but no window moves along
+// them.
 std::set<int> shifted_axes(const Graph& graph) {
   return axes_read(graph, [&](Value index) {
-    return index->op == Op::border && std::ranges::any_of(index->variables, [&](int variable) {
-             return graph.variables[variable].axis != none;
-           });
+    if (index->op != Op::border) return false;
+    const Value place = index->operands[0];
+    const bool has_size = std::ranges::any_of(nodes_under({place}), [](Value node) {
+      return node->op == Op::extent || node->op == Op::param ||
+             (node->is_constant() && magnitudes(node->range).high > max_channels);
+    });
+    return std::ranges::any_of(index->variables, [&](int variable) {
+      const int axis = graph.variables[variable].axis;
+      if (axis == none) return false;
+      if (axis == index->axis()) return has_size || slope_along(graph, place, axis) > 0;
+      return has_size ||
+             !Range{1, max_channels}.contains({graph.axes[axis].fixed, graph.axes[axis].fixed});
+    });
   });
 }
 
@@ -135,10 +148,16 @@ std::optional<Layout> short_axes_layout(const Graph& graph, Layout layout,
     const auto ends_rows = [&, own = axis](const Array& array) {
       return array.is<Input>() && array.axes.size() > 1 && array.axes.back() == own;
     };
-    const bool pays = extent <= max_argument_channels
-                          ? reduced.contains(axis) || std::ranges::any_of(graph.arrays, ends_rows)
-                          : reduced.contains(axis) && layout.on_cuda;
-    if (pays && graph.axes[axis].is_given() && !shifted.contains(axis)) {
+    const auto is_of_weights = [&, own = axis](const Array& array) {
+      return array.is<Input>() && std::ranges::count(array.axes, own) > 0 &&
+             std::ranges::all_of(array.axes, [&](int other) { return extents.contains(other); });
+    };
+    const bool pays =
+        extent <= max_argument_channels
+            ? reduced.contains(axis) || std::ranges::any_of(graph.arrays, ends_rows)
+            : reduced.contains(axis) &&
+                  (layout.on_cuda || std::ranges::any_of(graph.arrays, is_of_weights));
+    if (pays && graph.axes[axis].fixed == 0 && !shifted.contains(axis)) {
       layout.extents.emplace(axis, extent);
     }
   }

@@ -2,14 +2,22 @@
 
 #include <algorithm>
 
+#include "compiler/ir/extents.h"
 #include "compiler/ir/rewrite.h"
+#include "contract/extent_formula.h"
 #include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 
 void assume_params(PlannedGraph& graph, const Layout& layout) {
-  if (layout.params.empty()) return;
+  if (layout.params.empty() && layout.extents.empty()) return;
   Replacements known;
+  for (const Axis& axis : graph.axes) {
+    if (axis.first == nullptr) continue;
+    for (const Value node : nodes_under({axis.first, axis.derived})) {
+      if (node->op == Op::extent) known[node] = graph.make(*node);
+    }
+  }
   for (const auto& [param, value] : layout.params)
     known[graph.make(Op::param, {}, ParamId{param})] = graph.integer(value);
   std::map<int, int> ranges;  // by the variable of the axis that each stands for
@@ -24,6 +32,7 @@ void assume_params(PlannedGraph& graph, const Layout& layout) {
     known[graph.index(id)] = graph.make(Op::subtract, {graph.variable(variable), first});
     known[graph.extent(id)] = count;
   }
+  if (layout.params.empty() && ranges.empty()) return;
   rewrite_nodes(graph, [&](const Array& /*parent*/, Value node) -> Value {
     if (const auto found = known.find(node); found != known.end()) return found->second;
     if (node->op == Op::read) {
@@ -42,22 +51,50 @@ void assume_params(PlannedGraph& graph, const Layout& layout) {
   });
 }
 
-std::vector<std::map<int, int64_t>> likely_window_sizes(const Graph& graph) {
-  const std::set<int> params = graph.sizing_params(true);
-  std::map<int, int64_t> defaults;
-  for (const int id : params) {
-    if (const Value initial = graph.params[id].initial)
-      defaults[id] = static_cast<int64_t>(initial->range.low);
+WindowSizes window_sizes(const Graph& graph, const std::map<int, int64_t>& params) {
+  std::vector<int64_t> values(graph.params.size());
+  for (const auto& [id, value] : params) values[id] = value;
+  WindowSizes sizes;
+  for (const int id : graph.sizing_params(true)) {
+    if (!params.contains(id)) return {};
+    sizes.params[id] = values[id];
   }
-  std::vector<std::map<int, int64_t>> all;
-  if (!params.empty() && defaults.size() == params.size()) all.push_back(defaults);
+  const auto is_known = [&](Value node) {
+    return node->op != Op::extent && (node->op != Op::param || params.contains(node->param()));
+  };
+  for (int id = 0; id < std::ssize(graph.axes); ++id) {
+    const Axis& axis = graph.axes[id];
+    if (axis.ends_window && std::ranges::all_of(nodes_under({axis.derived}), is_known))
+      sizes.ends[id] = contract::value_of(terms_of(axis.derived), {}, values);
+  }
+  return sizes;
+}
+
+void WindowSizes::add_to(Layout& layout) const {
+  layout.params = params;
+  layout.extents.insert(ends.begin(), ends.end());
+}
+
+std::vector<WindowSizes> likely_window_sizes(const Graph& graph) {
+  std::map<int, int64_t> defaults;
+  for (int id = 0; const Param& param : graph.params) {
+    if (const Value initial = param.initial) {
+      defaults[id] = initial->is_integer() ? static_cast<int64_t>(initial->range.low)
+                                           : contract::float_term(initial->real);
+    }
+    ++id;
+  }
+  std::vector<WindowSizes> all;
+  const WindowSizes usual = window_sizes(graph, defaults);
+  if (usual != WindowSizes{}) all.push_back(usual);
+  const std::set<int> params = graph.sizing_params(true);
   if (params.size() != 1) return all;
   const Range range = graph.params[*params.begin()].range;
   const Wide first = std::max<Wide>(range.low, 1);
   const Wide last = std::min(range.high, first + tuning::pipeline::compiling::window_sizes - 1);
   for (Wide value = first; value <= last; ++value) {
-    const std::map<int, int64_t> own{{*params.begin(), static_cast<int64_t>(value)}};
-    if (own != defaults) all.push_back(own);
+    const WindowSizes own{{{*params.begin(), static_cast<int64_t>(value)}}, usual.ends};
+    if (own != usual) all.push_back(own);
   }
   return all;
 }

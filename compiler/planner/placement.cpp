@@ -65,7 +65,7 @@ class Placer {
         const bool is_chosen = chosen_.contains(array);
         placements_[array] = is_chosen ? chosen_.at(array) : choose(array, reach);
       }
-    } while (store_shared_work());
+    } while (store_shared_work() || store_what_candidates_repeat());
     return placements_;
   }
 
@@ -275,6 +275,29 @@ class Placer {
           kernels[source].insert(kernels[id].begin(), kernels[id].end());
         }
       }
+    }
+    return false;
+  }
+
+  // A kernel that stores a stack takes its candidates one by one, and so would compute a stage that
+  // lacks them for each.
+  bool store_what_candidates_repeat() {
+    std::map<int, std::set<int>> around;  // the candidates of the kernels that compute each
+    for (const int id : std::views::reverse(order_)) {
+      const Array& array = graph_.arrays[id];
+      const auto lacks = [&](int axis) { return std::ranges::count(array.axes, axis) == 0; };
+      if (placements_[id] == Placement::stored) {
+        around[id].clear();
+        std::ranges::copy_if(array.axes, std::inserter(around[id], around[id].end()),
+                             [&](int axis) { return candidates_.contains(axis); });
+      } else if (!chosen_.contains(id) && array.is<Map>() && array.may_be_stored() &&
+                 std::ranges::any_of(around[id], lacks) &&
+                 cost_with_producers(id).work > tuned::max_repeated_work) {
+        chosen_[id] = Placement::stored;
+        return true;
+      }
+      for (const int source : std::views::keys(reads_[id]))
+        around[source].insert(around[id].begin(), around[id].end());
     }
     return false;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "compiler/planner/bands.h"
 #include "compiler/planner/hoist.h"
 #include "compiler/planner/homes.h"
 #include "compiler/planner/kernel.h"
@@ -12,6 +13,7 @@
 #include "compiler/planner/ranks.h"
 #include "compiler/planner/rewrites/rewrites.h"
 #include "compiler/planner/steps.h"
+#include "compiler/planner/tiling.h"
 #include "compiler/syntax/limits.h"
 #include "contract/pipeline.h"
 #include "schedules/tuning/pipeline.h"
@@ -80,6 +82,31 @@ bool cut(const Plan& plan, int id, Placements& chosen) {
   return !members.empty();
 }
 
+// Stores one of a CUDA kernel's windows where they crowd its shared memory, unless it is the only
+// one. A stack of candidates is too large for that.
+bool store_window(const Plan& plan, const Step& step, Placements& chosen) {
+  const PlannedGraph& graph = plan.graph;
+  const std::set<int> candidates = candidate_axes(graph);
+  const auto has_halo = [&](Value node) {
+    return node->op == Op::read && near_halo(graph, node, step.domain).value_or(Halo{}) != Halo{};
+  };
+  const bool ends_in_window =
+      std::ranges::any_of(nodes_under(graph.arrays[step.writes[0]]), has_halo);
+  const bool has_many =
+      std::ssize(step.general.planes) > tuning::pipeline::cuda::max_chained_planes;
+  if (!is_mostly_halo(graph, step) && !(ends_in_window && has_many)) return false;
+  std::vector<int> windows = fused_into(plan, step.writes[0]);
+  std::erase_if(windows, [&](int id) {
+    const Array& array = graph.arrays[id];
+    return !array.is<Map>() || array.name != array.stage_name() || chosen.contains(id) ||
+           !array.may_be_stored() || std::ranges::none_of(nodes_under(array), has_halo) ||
+           std::ranges::any_of(array.axes, [&](int axis) { return candidates.contains(axis); });
+  });
+  if (windows.size() < (ends_in_window ? 1 : 2)) return false;
+  chosen[windows.back()] = Placement::stored;
+  return true;
+}
+
 PlannedGraph rewritten(const Graph& source, const Layout& layout, bool with_rewrites) {
   PlannedGraph graph = assume_axes(source, layout);
   const auto run = [&](std::initializer_list<void (*)(PlannedGraph&)> rewrites) {
@@ -133,6 +160,9 @@ std::optional<Plan> plan_of(const PlannedGraph& graph, const Layout& layout,
       is_whole &= step.has_value();
       if (step) {
         plan.steps.emplace_back(*step).iteration = homes[arrays[0]];
+        if (graph.on_cuda && !step->interior && array.is<Map>() && schedule.shared.columns == 0 &&
+            store_window(plan, *step, chosen))
+          is_whole = false;
       } else if (arrays.size() > 1) {
         alone.insert(arrays.begin(), arrays.end());
       } else if (!cut(plan, arrays[0], chosen)) {
@@ -140,7 +170,9 @@ std::optional<Plan> plan_of(const PlannedGraph& graph, const Layout& layout,
         return std::nullopt;
       }
     }
-    if (is_whole) return plan;
+    if (!is_whole) continue;
+    find_bands(plan);
+    return plan;
   }
 }
 

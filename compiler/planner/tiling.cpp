@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "compiler/ir/cost.h"
+#include "compiler/ir/gathers.h"
 #include "compiler/ir/lanes.h"
 #include "compiler/planner/steps.h"
 #include "contract/pipeline.h"
@@ -98,6 +99,15 @@ double room_for_tiles(const PlannedGraph& graph, const Step& step) {
   return std::min(tuned::cuda::max_shared_bytes, (48 << 10) - (states * state_bytes));
 }
 
+// A read whose row changes along x, as a warp's does. Threads that lie several columns apart would
+// each meet a cache line of their own.
+bool crosses_rows(const PlannedGraph& graph, const Domain& domain, Value node) {
+  const int dense = node->op == Op::read ? graph.dense_position(node->array()) : none;
+  return dense > 0 && graph.arrays[node->array()].is<Input>() &&
+         is_gathered(graph, node->operands[dense], domain) &&
+         is_gathered(graph, node->operands[dense - 1], domain);
+}
+
 // The least work for an element, where a large tile pays for the blocks that it keeps off the
 // multiprocessor. Columns of 0 where none fits.
 TileSize block_tile(const PlannedGraph& graph, const Step& step, const TileSize& chosen) {
@@ -111,6 +121,9 @@ TileSize block_tile(const PlannedGraph& graph, const Step& step, const TileSize&
   }
   if (chosen.columns > 0 && shared_bytes(fused, chosen) <= room) return chosen;
   if (fused.buffers.size() == 1) {
+    if (std::ranges::any_of(nodes_under(fused.results),
+                            [&](Value node) { return crosses_rows(graph, step.domain, node); }))
+      return size_of(tuned::cuda::gathering_tile);
     // Rows that are not written out together would wait for each other, in a kernel of thin strips.
     const TileSize plain = size_of(tuned::cuda::plain_tile);
     const bool is_long = cost_of(graph, fused.results).code * plain.rows >
@@ -210,6 +223,7 @@ bool suits_registers(const PlannedGraph& graph, const Step& step, bool is_chosen
            const std::optional<Halo> halo =
                node->op == Op::read ? near_halo(graph, node, step.domain) : std::nullopt;
            return node->op == Op::reduce ||
+                  (!is_chosen && crosses_rows(graph, step.domain, node)) ||
                   (!is_chosen && halo && step.interior->buffers.size() > 1 &&
                    magnitudes(hull(halo->x, halo->y)).high > tuned::cuda::max_register_halo);
          });
@@ -253,6 +267,17 @@ void choose_thread_tiles(const PlannedGraph& graph, Step& step, const Schedule& 
 bool choose_block_tile(const PlannedGraph& graph, Step& step, const Schedule& schedule) {
   step.tiling.shared = block_tile(graph, step, schedule.shared);
   return step.tiling.shared.columns > 0;
+}
+
+bool is_mostly_halo(const PlannedGraph& graph, const Step& step) {
+  double work = 0, least = 0;
+  for (int buffer = 0; buffer < std::ssize(step.general.buffers); ++buffer) {
+    const double own =
+        cost_of(graph, step.general.formulas(buffer)).work + tuned::cuda::shared_work;
+    work += own * area(step.tiling.shared, step.general.buffers[buffer].halo);
+    least += own * area(step.tiling.shared, {});
+  }
+  return work > least * tuned::cuda::max_halo_work;
 }
 
 void choose_cpu_tile(const PlannedGraph& graph, Step& step, const Schedule& schedule) {

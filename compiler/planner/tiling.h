@@ -11,5 +11,7 @@ void choose_cpu_tile(const PlannedGraph& graph, Step& step, const Schedule& sche
 void choose_thread_tiles(const PlannedGraph& graph, Step& step, const Schedule& schedule);
 // Says whether the planes fit a CUDA block's shared memory.
 bool choose_block_tile(const PlannedGraph& graph, Step& step, const Schedule& schedule);
+// Whether a CUDA block's buffers leave room only for a tile that is small beside their halos.
+bool is_mostly_halo(const PlannedGraph& graph, const Step& step);
 
 }  // namespace halation::compiler

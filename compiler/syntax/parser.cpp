@@ -81,7 +81,7 @@ class Parser : FormulaParser {
 
   // head = name [ "[" [ axis { "," axis } ] "]" ] [ ":" type ]
   // axis = name [ "=" formula ] | "..."
-  // type = TYPE | "type" "(" name ")"
+  // type = TYPE | ( "type" | "float" ) "(" name ")"
   Declaration head(Form form) {
     Declaration declared{form, new_name()};
     const bool is_array = form == Form::input || form == Form::stage;
@@ -97,7 +97,7 @@ class Parser : FormulaParser {
     }
     if (!tokens().accept(":")) return declared;
     Syntax type = leaf(name, tokens().expect(Token::Form::name, "a type, such as u8 or f32"));
-    if (type.text == "type" && tokens().at("("))
+    if ((type.text == "type" || type.text == "float") && tokens().at("("))
       type = around(call, type, enclosed(")", [this] { return new_name(); }));
     declared.type = type;
     return declared;

@@ -41,7 +41,7 @@ class ScanAlongGenerator : public Generator<ScanAlongGenerator> {
 
   void generate() {
     require_dense_rows(terms);
-    ScanAlong algorithm = scan_along(terms, tuning::pipeline::cpu::scan_lanes);
+    ScanAlong algorithm = scan_along(terms, get_target().natural_vector_size<int32_t>());
     output = algorithm.output;
     require_dense_rows(output);
     schedule_cpu(algorithm);
@@ -81,23 +81,28 @@ class RegionsGenerator : public Generator<RegionsGenerator> {
  public:
   GeneratorParam<RegionPass> pass{"pass",
                                   RegionPass::seed,
-                                  {{"seed", RegionPass::seed},
+                                  {{"pack", RegionPass::pack},
+                                   {"seed", RegionPass::seed},
                                    {"hook", RegionPass::hook},
                                    {"jump", RegionPass::jump},
                                    {"differ", RegionPass::differ},
-                                   {"roots", RegionPass::roots},
-                                   {"number", RegionPass::number}}};
-  Input<int> width{"width"}, height{"height"}, neighbours{"neighbours"};
+                                   {"count", RegionPass::count},
+                                   {"number", RegionPass::number},
+                                   {"mark", RegionPass::mark},
+                                   {"paint", RegionPass::paint}}};
+  Input<int> width{"width"}, height{"height"}, neighbours{"neighbours"}, level{"level"};
   Input<Buffer<uint8_t, 1>> mask{"mask"};
-  Input<Buffer<int32_t, 1>> parents{"parents"}, numbers{"numbers"};
-  Output<Buffer<int32_t, 1>> output{"output"};
+  Input<Buffer<int32_t, 1>> words{"words"}, parents{"parents"}, sums{"sums"};
+  Output<Buffer<void, 1>> output{"output"};
 
   void generate() {
+    namespace tuned = tuning::pipeline::cuda;
     require_dense_rows(mask);
+    require_dense_rows(words);
     require_dense_rows(parents);
-    require_dense_rows(numbers);
-    Regions algorithm = regions({mask, parents, numbers, width, height, neighbours}, pass,
-                                tuning::pipeline::cuda::region_hops);
+    require_dense_rows(sums);
+    Regions algorithm = regions({mask, words, parents, sums, width, height, neighbours, level},
+                                pass, output.type(), {tuned::region_hops, tuned::region_painted});
     output = algorithm.output;
     require_dense_rows(output);
     schedule_cuda(algorithm);

@@ -1,6 +1,7 @@
-// Connected regions, for a GPU. Each element has a parent, which is an element of its own region at
-// or before it. Rounds of hooks and jumps end when neighbours agree, and each region's parent is
-// then its first element. Every pass may read parents that others are changing.
+// Connected regions, for a GPU. A row is cut into words of 32 elements, each with a thread, and a
+// run of ones in a word is a piece. Each piece has a parent, which is a piece of its own region at
+// or before it. Rounds of hooks and jumps end when all that touch agree, and each region's parent
+// is then its first piece. Every pass may read parents that others are changing.
 #pragma once
 
 #include <Halide.h>
@@ -8,28 +9,36 @@
 namespace halation::generators::partials {
 
 enum class RegionPass {
-  seed,    // each is its own parent
-  hook,    // of two neighbours' parents, the later takes the earlier as its own
+  pack,    // the bits of each word's elements that are at least `level`
+  seed,    // each piece is its own parent
+  hook,    // of two that touch, the later parent takes the earlier as its own
   jump,    // each takes a distant ancestor
-  differ,  // output(0) becomes nonzero if any neighbours have two parents
-  roots,   // 1 at each region's first element
-  number   // each takes its parent's entry in `numbers`
+  differ,  // output(0) becomes nonzero if any that touch have two parents
+  count,   // the pieces of each word that are their own parents
+  number,  // each of those takes its rank among all, from the running counts in `sums`
+  mark,    // the parent of each piece that has a bit of `sums` takes 1
+  paint    // each element takes the entry of its piece's parent in `sums`
 };
 
 // The arrays are flat. Bit n of `neighbours` joins the nth of a 3 by 3 by 3 cube to its centre.
 struct Marks {
-  Halide::ImageParam mask, parents, numbers;
-  Halide::Expr width, height, neighbours;
+  Halide::ImageParam mask, words, parents, sums;
+  Halide::Expr width, height, neighbours, level;
 };
 
-// `pairs` is defined where the output has an update, and is over neighbours and then elements.
+// The output has an update over `at`, whose last variable the threads take. The first is a loop if
+// `loops`, and any others are written out.
 struct Regions {
-  Halide::Var element{"element"};
-  Halide::RDom pairs;
   Halide::Func output{"regions"};
-  bool collides = false;
+  Halide::RDom at;
+  bool loops = false, collides = false;
 };
 
-Regions regions(const Marks& marks, RegionPass pass, int hops);
+struct RegionSizes {
+  int hops;     // the parents that a jump follows
+  int painted;  // the elements of a thread
+};
+
+Regions regions(const Marks& marks, RegionPass pass, Halide::Type type, const RegionSizes& sizes);
 
 }  // namespace halation::generators::partials

@@ -13,8 +13,9 @@ foreach(type i32 i64 f64)
   halation_add_kernel(scan_segments TYPE ${type} CUDA STRICT PARAMS ${types} totals.type=${${type}})
 endforeach()
 
-foreach(pass seed hook jump differ roots number)
-  halation_add_kernel(regions OPERATION ${pass} CUDA PARAMS pass=${pass})
+foreach(pass pack seed hook jump differ count number mark paint)
+  halation_add_kernel(regions TYPE i32 OPERATION ${pass} CUDA PARAMS pass=${pass} output.type=${i32})
 endforeach()
+halation_add_kernel(regions TYPE u8 OPERATION paint CUDA PARAMS pass=paint output.type=${u8})
 
 halation_write_table(pipeline)

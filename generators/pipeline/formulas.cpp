@@ -7,6 +7,7 @@
 #include "generators/common/intrinsics.h"
 #include "generators/common/state.h"
 #include "generators/pipeline/clear_blocks.h"
+#include "generators/pipeline/gathers.h"
 #include "generators/pipeline/intrinsics.h"
 #include "generators/pipeline/loops.h"
 #include "generators/pipeline/numbers.h"
@@ -116,6 +117,7 @@ class Translator {
     std::vector<Value> roots = {};
     Loop user = {};  // the Func that these formulas are of
     std::map<Value, Expr> done = {};
+    std::shared_ptr<const Gathers> gathers = {};
   };
 
   [[nodiscard]] Scope scope_at(const Expr& x, const Expr& y) const {
@@ -172,24 +174,42 @@ class Translator {
         return is_index_of(graph_, node, domain_.x) ? frame_.left + scope.x : frame_.top + scope.y;
       case Op::param: return kernel_.params.at(node->param());
       case Op::extent: return kernel_.extents.at(node->axis());
-      case Op::read: return from_memory(graph_.arrays[node->array()].type, element(node, scope));
+      case Op::read:
+        return from_memory(graph_.arrays[node->array()].type,
+                           or_gathered(node, element(node, scope), scope));
       case Op::temporary: return from_tile(node, scope);
       case Op::reduce: return loop(node, scope);
       case Op::border: return within_border(node, visit(node->operands[0], scope));
       case Op::inside:
         return shift_in(node->operands[0], node->axis()) || is_row_test(node)
                    ? when_inside(is_clear_of_ends(scope), always(), from_own_place(node, scope))
-                   : from_own_place(node, scope);
+                   : or_gathered(node, from_own_place(node, scope), scope);
       case Op::add:
       case Op::subtract:
         if (Expr sum = by_words(node, scope); sum.defined()) return sum;
+        if (Expr sum = by_pairs(node, scope); sum.defined()) return sum;
         break;
       default: break;
     }
     std::vector<Expr> operands;
     operands.reserve(node->operands.size());
     for (const Value operand : node->operands) operands.push_back(visit(operand, scope));
-    return computed(node, operands, kernel_.on_cuda());
+    if (!scope.gathers || !scope.gathers->has_any() || node->op == Op::cast)
+      return computed(node, operands, kernel_.on_cuda());
+    const Expr value = computed(node, operands, false, true);
+    return node->op == Op::select ? scope.gathers->or_constant(node, operands[2], value) : value;
+  }
+
+  // The windows are found at the first node that may be of one. None lies under their own indices.
+  Expr or_gathered(Value node, const Expr& otherwise, Scope& scope) {
+    if (kernel_.variant != Variant::cpu_interior || frame_.lanes[buffer_] == 1 || turns_)
+      return otherwise;
+    if (!scope.gathers) {
+      const auto value = [&](Value part) { return visit(part, scope); };
+      scope.gathers = std::make_shared<Gathers>(kernel_, std::vector<Value>(), value);
+      scope.gathers = std::make_shared<Gathers>(kernel_, scope.roots, value);
+    }
+    return scope.gathers->either(node, otherwise);
   }
 
   // Of a border that leads to memory, or its test. Past an edge any element will do, so it need not
@@ -267,15 +287,7 @@ class Translator {
     if (Expr staged = thread_rows(scope).element(read); staged.defined()) return staged;
     if (kernel_.on_cuda() || frame_.lanes[buffer_] == 1) return load(read, scope);
     if (turns_ && is_turned(graph_, domain_, read))
-      return from_block(read, scope, {1, slope_along(graph_, read->operands[dense], domain_.y)},
-                        true);
-    const auto is_own = [&](int variable) { return graph_.is_index(variable); };
-    if (buffer_ == 0 && kernel_.pixel_stride(read->array()) > 1 &&
-        slope_along(graph_, read->operands[dense], domain_.x) == -1 &&
-        std::ranges::none_of(read->operands, &compiler::Node::reads) &&
-        std::ranges::all_of(read->variables, is_own)) {
-      return from_block(read, scope, {-1, 1}, false);
-    }
+      return from_block(read, scope, slope_along(graph_, read->operands[dense], domain_.y));
     const Value along = read->operands[dense];
     if (along->op != Op::border) return load(read, scope);
     const std::optional<int> offset = shift_in(along, along->axis());
@@ -358,14 +370,13 @@ class Translator {
   }
 
   // Through a Func that runs the way that the array's rows do, so that they are loaded as vectors.
-  Expr from_block(Value read, const Scope& scope, const std::array<Wide, 2>& signs,
-                  bool is_turned) {
-    const auto across = static_cast<int>(signs[0]), down = static_cast<int>(signs[1]);
-    Scope inner = scope_at(frame_.x * across, frame_.y * down);
+  Expr from_block(Value read, const Scope& scope, Wide sign) {
+    const auto down = static_cast<int>(sign);
+    Scope inner = scope_at(frame_.x, frame_.y * down);
     Func block("block");
     block(own_place_) = load(read, inner);
-    (is_turned ? tile_.turned : tile_.rows).push_back(block);
-    return block(frame_.at(scope.x * across, scope.y * down));
+    tile_.turned.push_back(block);
+    return block(frame_.at(scope.x, scope.y * down));
   }
 
   ThreadRows thread_rows(Scope& scope) {
@@ -385,6 +396,28 @@ class Translator {
     for (const auto& [part, factor] : sum.terms)
       all += cast<int32_t>(visit(part, scope)) * static_cast<int>(factor);
     return all + static_cast<int>(sum.constant);
+  }
+
+  // Undefined, unless it adds two products of data in 16 bits, which is one instruction of a CPU's.
+  Expr by_pairs(Value node, Scope& scope) {
+    const auto is_short = [](Value factor) {
+      return !factor->is_constant() &&
+             compiler::Range{-INT16_MAX, INT16_MAX}.contains(factor->range);
+    };
+    const auto is_product = [&](Value term) {
+      return term->op == Op::multiply && term->reads &&
+             std::ranges::all_of(term->operands, is_short);
+    };
+    if (kernel_.on_cuda() || node->op != Op::add || !node->is_integer() ||
+        lanes_for(node, 16).bits() != 32 || !std::ranges::all_of(node->operands, is_product)) {
+      return {};
+    }
+    std::vector<Expr> factors;
+    for (const Value term : node->operands) {
+      for (const Value factor : term->operands)
+        factors.push_back(cast<int16_t>(visit(factor, scope)));
+    }
+    return cast(lanes_for(node, 32), sum_of_two_products(factors));
   }
 
   // Takes the scope's other reductions over that variable along, unless one needs another.

@@ -33,6 +33,10 @@ Halide::Expr kept_apart(const Halide::Expr& load);
 // All those need this, which writes them out once nothing will take them apart.
 void expand_functions(Halide::Pipeline pipeline, const Halide::Target& target);
 
+// The same test, for a select. Halide would try to skip a Func that only one side reads, and fails
+// where two selects share a test that it cannot move.
+Halide::Expr skipping_nothing(const Halide::Expr& test);
+
 // An input's element, as the bounds of an RDom may have it.
 Halide::Expr element_for_bounds(const Halide::ImageParam& input,
                                 const std::vector<Halide::Expr>& at);
@@ -53,6 +57,22 @@ Halide::Expr shifted(const Halide::Expr& load, int offset);
 Halide::Expr shifted_at_end(const Halide::Expr& load, int offset, halation_border mode,
                             const Halide::Expr& column, const Halide::Expr& extent,
                             const Halide::Expr& source);
+
+// The value is `plain` where the test holds in every lane of its vector, and else `otherwise`.
+// schedules/passes/pipeline/runs.h compiles the statement that has it once for each case. The tests
+// of turn 1 are tried where those of turn 0 fail.
+Halide::Expr when_all_lanes(const Halide::Expr& test, const Halide::Expr& plain,
+                            const Halide::Expr& otherwise, int turn = 0);
+// One of so many neighbours in an input's memory, which each lane loads together. They start at the
+// sum of two places, of which `shared` is an i64 that is the same in every lane. The loads take
+// loaded_elements() from there. It needs that pass too.
+Halide::Expr element_of_run(const Halide::ImageParam& input, const Halide::Expr& own,
+                            const Halide::Expr& shared, int element, int count);
+int loaded_elements(Halide::Type type, int count);
+
+// Of four i16, the first two's product plus the others', as an i32. The pipeline needs
+// schedules/passes/pipeline/pairs.h.
+Halide::Expr sum_of_two_products(const std::vector<Halide::Expr>& factors);
 
 // A test for when_inside(): whether the innermost loop is between these steps, which it does not
 // change.

@@ -105,6 +105,29 @@ Expr without_extremes(Value node, const Expr& a, const Expr& b) {
   return is_whole(first) && first->operands[0]->range.low >= 0 ? root_of_ordinary(a) : Expr();
 }
 
+// A CPU is slow to divide. The reciprocal is split, so that a whole number times its first part is
+// exact. The sum is then nearer the quotient than any tie is, and so rounds as that does. Undefined
+// where the numbers leave too few digits for that.
+Expr quotient_by_products(Value node, const Expr& a) {
+  if (node->op != Op::divide || !is_whole(node->operands[0]) || !node->operands[1]->is_constant())
+    return {};
+  const double divisor = node->operands[1]->real;
+  const Wide most = magnitudes(node->operands[0]->operands[0]->range).high;
+  const int spare = (node->kind == Kind::f32 ? 24 : 53) -
+                    static_cast<int>(std::bit_width(static_cast<uint64_t>(most)));
+  if (most > INT64_MAX || divisor < 3 || divisor != std::floor(divisor) ||
+      divisor >= std::ldexp(1, spare - 3))
+    return {};
+  const int scale = spare + std::ilogb(divisor);
+  const double whole = std::floor(std::ldexp(1, scale) / divisor);
+  const double rest = std::fma(-whole, divisor, std::ldexp(1, scale)) / divisor;
+  if (rest == 0) return {};
+  return with_name(a, [&](const Expr& own) {
+    return own * constant(a.type(), std::ldexp(whole, -scale)) +
+           own * constant(a.type(), std::ldexp(rest, -scale));
+  });
+}
+
 // A CPU divides vectors of floats, and only single integers. With a digit to spare, no rounding
 // takes a quotient past a whole number. Undefined where the numbers are too wide.
 Expr divided_as_floats(Value node, const Expr& a, const Expr& b) {
@@ -211,6 +234,23 @@ Expr magnitude(Value operand, const Expr& value, bool on_cuda) {
   return most + cast(most.type(), value == integer(value.type(), lowest));
 }
 
+Expr test_of(Value choice, const Expr& value) {
+  const Value test = choice->operands[0];
+  const Expr truth = value.type().is_bool() ? value : value != 0;
+  const bool is_border =
+      test->op == Op::inside || (test->op == Op::minimum && test->operands[1]->op == Op::inside);
+  return is_border || test->variables.empty() || !choice->reads ? truth : skipping_nothing(truth);
+}
+
+// To an unsigned type. The sum has it rounded in its low bits, and a CPU saturates as it packs. The
+// choice takes a NaN too, and is one instruction for any least value but 0.
+Expr narrowed(Type type, const Expr& value) {
+  constexpr float carrier = 0x1p23F, least = 0.25F;
+  const Expr whole = reinterpret<int32_t>(select(least < value, value, least) + carrier) -
+                     std::bit_cast<int32_t>(carrier);
+  return saturating_cast(type, type.bits() == 8 ? saturating_cast<int16_t>(whole) : whole);
+}
+
 Expr stored(Value node, const Expr& value, bool on_cuda) {
   const auto type = node->type();
   const Value operand = node->operands[0];
@@ -222,9 +262,23 @@ Expr stored(Value node, const Expr& value, bool on_cuda) {
     const Expr is_kept = element_type(type).is_uint() ? value > 0.0F : !is_no_number(value);
     if (on_cuda && element_type(type).is_uint())
       return nearest_whole(select(is_kept, value, 0.0F), static_cast<int>(node->range.high));
+    if (element_type(type).is_uint()) return narrowed(element_type(type), value);
     return with_name(select(is_kept, value, 0.0F), [&](const Expr& number) {
       return store_number_as(element_type(type), number);
     });
+  }
+  // The range is so narrow only where the float is known to be a number inside it.
+  if (type == HALATION_I32 && node->range.high < INT32_MAX && node->range.low > INT32_MIN)
+    return cast<int32_t>(operand->op == Op::floor ? value : round(value));
+  // The ends of an i32 are f64s, and what is rounded down needs no more rounding.
+  if (value.type() == Float(64) && type == HALATION_I32) {
+    const Expr held =
+        with_name(select(is_no_number(value), cast<double>(0), value), [](const Expr& own) {
+          const Expr low = cast<double>(INT32_MIN), high = cast<double>(INT32_MAX);
+          return with_name(select(low < own, own, low),
+                           [&](const Expr& above) { return select(above < high, above, high); });
+        });
+    return cast<int32_t>(operand->op == Op::floor ? held : round(held));
   }
   const Expr result =
       with_name(value, [&](const Expr& own) { return store_as(element_type(type), own); });
@@ -272,9 +326,9 @@ Expr integer(Type type, Wide value) {
                    : constant(type, static_cast<uint64_t>(value));
 }
 
-Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
+Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda, bool in_words) {
   // Indices are worked out in 32 bits, where Halide can reason about them.
-  int min_bits = on_cuda || (!node->reads && !node->variables.empty()) ? 32 : 8;
+  int min_bits = on_cuda || in_words || (!node->reads && !node->variables.empty()) ? 32 : 8;
   // Narrowing to bytes costs more than a few steps on them save.
   for (size_t operand = 0; operand < operands.size(); ++operand) {
     if (node->operands[operand]->reads && operands[operand].type().bits() > 8 &&
@@ -291,7 +345,7 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
   const Expr number = a.type().is_bool() ? cast(lanes_for(first, min_bits), a) : a;
   Expr result;
   if (node->op == Op::select) {
-    result = select(a.type().is_bool() ? a : a != 0, cast(own, operands[1]), cast(own, b));
+    result = select(test_of(node, a), cast(own, operands[1]), cast(own, b));
   } else if (node->op == Op::multiply_add) {
     result = multiply_add(a, operands[1], b);
   } else if (node->op == Op::convert) {
@@ -305,7 +359,7 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda) {
   } else if (node->op == Op::within || node->op == Op::wrap) {
     result = a;
   } else if (!first->is_integer()) {
-    if (on_cuda) result = without_extremes(node, a, b);
+    result = on_cuda ? without_extremes(node, a, b) : quotient_by_products(node, a);
     if (!result.defined()) result = real_result(node, a, b);
   } else if (node->op == Op::rounded_divide) {
     result = rounded_quotient(node, number, b);

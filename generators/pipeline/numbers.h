@@ -24,8 +24,9 @@ Halide::Expr integer(Halide::Type type, compiler::Wide value);
 
 // A constant, or an operation on the values of its operands. An integer may come in any type that
 // holds its range, and a test as a bool.
-Halide::Expr computed(compiler::Value node, const std::vector<Halide::Expr>& operands,
-                      bool on_cuda);
+// `in_words` keeps integers in 32 bits, as a GPU does anyway.
+Halide::Expr computed(compiler::Value node, const std::vector<Halide::Expr>& operands, bool on_cuda,
+                      bool in_words = false);
 
 // The index that an Op::border reads, and the test of an Op::inside.
 Halide::Expr bordered(compiler::Value node, const Halide::Expr& index, const Halide::Expr& extent);

@@ -47,9 +47,11 @@ Streams streams_of(const Kernel& kernel) {
   return streams;
 }
 
+// Halide joins no stores of channels that have a prefetch between them.
 bool prefetches(const Rows& rows) {
   return rows.kernel.is_interior() && rows.tile.frame.lanes[0] > 1 &&
-         rows.tile.buffers.size() > 1 && !rows.kernel.fused().is_whole(1);
+         rows.tile.buffers.size() > 1 && !rows.kernel.fused().is_whole(1) &&
+         rows.kernel.pixel_stride(rows.kernel.step.writes[0]) == 1;
 }
 
 Expr after_lines(Expr value, const OutputImageParam& buffer, const Expr& first, int elements) {

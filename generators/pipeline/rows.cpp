@@ -6,10 +6,11 @@ namespace halation::generators::pipeline {
 
 using namespace Halide;
 
-Rows::Rows(const Kernel& of, std::vector<int> buffer_lanes, int run_length)
+Rows::Rows(const Kernel& of, std::vector<int> buffer_lanes, int run_length, int vector_size)
     : kernel(of),
       box(of.launch.boxes[0]),
       lanes(run_length),
+      vector_bytes(vector_size),
       left(box.x * of.flat_channels()),
       width(max(box.width * of.flat_channels(), lanes)),
       // Runs line up with the tile buffers where there are some, and else with the caller's rows.

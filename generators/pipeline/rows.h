@@ -7,7 +7,7 @@
 namespace halation::generators::pipeline {
 
 struct Rows {
-  Rows(const Kernel& of, std::vector<int> buffer_lanes, int run_length);
+  Rows(const Kernel& of, std::vector<int> buffer_lanes, int run_length, int vector_size);
 
   // The runs lie at multiples of their length, but the first and the last move inwards.
   [[nodiscard]] Halide::Expr column(const Halide::Expr& lane, const Halide::Expr& run) const;
@@ -19,7 +19,8 @@ struct Rows {
   const Kernel& kernel;
   const contract::pipeline::Box<Halide::Expr>& box;
   Halide::Var plane{"plane"};
-  int lanes;                        // of a run of results
+  int lanes;  // of a run of results
+  int vector_bytes;
   Halide::Expr left, width, phase;  // in elements
   Halide::Expr runs;
   Tile tile;

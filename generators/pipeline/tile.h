@@ -91,7 +91,7 @@ struct Loop {
 struct Tile {
   Frame frame;
   std::vector<TileFuncs> buffers;  // the results are the first
-  // Parts of arrays that are loaded as vectors, along x and along y, before the results take them.
+  // Parts of arrays that are loaded as vectors first: a CUDA thread's rows, and the CPU's along y.
   std::vector<Halide::Func> rows = {}, turned = {};
   std::map<std::pair<int, std::vector<compiler::Value>>, size_t> rows_of = {};
   // Those that each result takes for itself, with the Func that uses each. They need no schedule.

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "contract/extent_formula.h"
 #include "runtime/core/error.h"
 
 namespace halation::detail::pipeline {
@@ -40,7 +41,9 @@ bool holds(int type, long double number) {
 
 }  // namespace
 
-int64_t whole_number(const halation_program_param& param, const void* value) {
+int64_t term_of(const halation_program_param& param, const void* value) {
+  if (param.type == HALATION_F32 || param.type == HALATION_F64)
+    return contract::float_term(static_cast<double>(number_of(param.type, value)));
   return static_cast<int64_t>(std::min<long double>(number_of(param.type, value), INT64_MAX));
 }
 

@@ -41,7 +41,7 @@ class Request {
       if (pipeline_.params.items[id].sizes == 0) continue;
       require_param(id);
       sizes_.resize(id + 1);
-      sizes_[id] = whole_number(pipeline_.params.items[id], params_[id]);
+      sizes_[id] = term_of(pipeline_.params.items[id], params_[id]);
     }
     extents_ = extents_of(declared(), each(pipeline_.inputs), operands_, sizes_);
   }
@@ -72,8 +72,7 @@ class Request {
     sizes_.resize(pipeline_.params.count);
     for (size_t id = 0; workspace_query == nullptr && id < pipeline_.params.count; ++id) {
       require_param(id);
-      const halation_program_param& param = pipeline_.params.items[id];
-      if (!is_float(param.type)) sizes_[id] = whole_number(param, params_[id]);
+      sizes_[id] = term_of(pipeline_.params.items[id], params_[id]);
     }
     is_query_ = workspace_query != nullptr;
     Extents final;

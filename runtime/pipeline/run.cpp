@@ -1,10 +1,13 @@
 #include "runtime/pipeline/run.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <set>
 
+#include "contract/extent_formula.h"
 #include "runtime/core/copy.h"
+#include "runtime/pipeline/bands.h"
 #include "runtime/pipeline/iterate/iterate.h"
 #include "runtime/pipeline/step.h"
 
@@ -46,7 +49,9 @@ class Run {
         take_length(array.axes.items[0], run_list(call_, bindings, *step));
       } else if (array.kind == HALATION_PROGRAM_LAST) {
         iterate(bindings, *step);
-      } else {
+      } else if (const auto first = banded_.find(step); first != banded_.end()) {
+        call_.with_reusable_scratch([&] { run_in_bands(call_, bindings, *first->second, *step); });
+      } else if (step->band_reader < 0) {
         run_step(call_, bindings, *step);
       }
     }
@@ -66,7 +71,8 @@ class Run {
       std::tie(extents_, views_) = before;
     };
     const int64_t count =
-        arguments_.is_query ? 0 : value_of(each(step.loop.count), extents_, arguments_.sizes);
+        arguments_.is_query ? 0
+                            : contract::value_of(each(step.loop.count), extents_, arguments_.sizes);
     run_iteration({call_, bindings, views_, step, body, take_step}, count);
   }
 
@@ -101,7 +107,7 @@ class Run {
         if (id >= 0) wanted_[id] = true;
       }
       for (const int id : {state.carried, state.next, state.last}) {
-        if (id >= 0) are_states_.insert(id);
+        if (id >= 0) placed_later_.insert(id);
       }
     }
   }
@@ -118,6 +124,10 @@ class Run {
       }
       steps_.push_back(&step);
       if (is_loop) want_states(step.loop);
+      if (step.band_reader >= 0) {
+        banded_[&plan_.steps.items[step.band_reader]] = &step;
+        placed_later_.insert(step.writes.items[0]);
+      }
       for (const int id : each(step.reads)) wanted_[id] = true;
       for (const int id : each(step.writes)) wanted_[id] = true;
       want_lists_of(each(step.extents));
@@ -129,7 +139,7 @@ class Run {
       const Array& array = array_of(id);
       require_needs(plan_, array, extents_);
       if (!wanted_[id] || views_[id].type != 0 || array.kind == HALATION_PROGRAM_PAST ||
-          are_states_.contains(static_cast<int>(id))) {
+          placed_later_.contains(static_cast<int>(id))) {
         continue;
       }
       View table = shape_of(array, extents_);
@@ -161,9 +171,10 @@ class Run {
   Extents extents_;
   std::vector<View> views_ = std::vector<View>(plan_.arrays.count);
   std::vector<bool> wanted_ = std::vector<bool>(plan_.arrays.count);
-  std::set<int> wanted_lists_;      // by their axes
-  std::set<int> are_states_;        // whose memory their iteration gives
-  std::vector<const Step*> steps_;  // that are needed, from the last
+  std::set<int> wanted_lists_;                 // by their axes
+  std::set<int> placed_later_;                 // whose memory their iteration gives, or their bands
+  std::map<const Step*, const Step*> banded_;  // by the step that reads each
+  std::vector<const Step*> steps_;             // that are needed, from the last
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "contract/count.h"
+#include "contract/extent_formula.h"
 #include "contract/pipeline.h"
 #include "halation/pipeline.h"
 #include "runtime/core/error.h"
@@ -25,22 +26,9 @@ void require_declared(const Plan& plan, const Array& array, const View& view) {
   }
 }
 
-int64_t apply(int operation, int64_t a, int64_t b) {
-  const auto quotient = [&] { return (a / b) - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0); };
-  switch (operation) {
-    case '+': return a + b;
-    case '-': return a - b;
-    case '*': return a * b;
-    case '/': return b == 0 ? 0 : quotient();
-    case '%': return b == 0 || b == -1 ? 0 : a - (quotient() * b);
-    case '<': return std::min(a, b);
-    default: return std::max(a, b);
-  }
-}
-
 int64_t derived_extent(const halation_program_axis& axis, const Extents& extents,
                        const Sizes& sizes) {
-  return std::max<int64_t>(value_of(each(axis.formula), extents, sizes), 0);
+  return std::max<int64_t>(contract::value_of(each(axis.formula), extents, sizes), 0);
 }
 
 int64_t pixel_stride(const Array& array, const View& view) {
@@ -48,21 +36,6 @@ int64_t pixel_stride(const Array& array, const View& view) {
 }
 
 }  // namespace
-
-int64_t value_of(std::span<const halation_program_term> formula, const Extents& extents,
-                 const Sizes& sizes) {
-  std::vector<int64_t> stack;
-  for (const auto& [operation, value] : formula) {
-    if (operation == '#' || operation == 'e' || operation == 'p') {
-      stack.push_back(operation == '#' ? value : operation == 'e' ? extents[value] : sizes[value]);
-      continue;
-    }
-    const int64_t second = stack.back();
-    stack.pop_back();
-    stack.back() = apply(operation, stack.back(), second);
-  }
-  return stack.back();
-}
 
 Extents extents_of(const Plan& plan, std::span<const int32_t> arrays,
                    std::span<const Operand> inputs, const Sizes& sizes) {
@@ -167,7 +140,8 @@ View scratch_for(Call& call, const Plan& plan, const Array& array, const Extents
   }
   if (array.kind == HALATION_PROGRAM_MASK)
     elements = round_up(elements, contract::count::mask_padding);
-  view.data = call.scratch(elements * halation_type_size(view.type));
+  view.data =
+      call.scratch((elements * halation_type_size(view.type)) + contract::pipeline::scratch_slack);
   return view;
 }
 

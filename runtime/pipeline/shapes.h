@@ -25,10 +25,6 @@ auto each(const List& list) {
 Extents extents_of(const Plan& plan, std::span<const int32_t> arrays,
                    std::span<const Operand> inputs, const Sizes& sizes);
 
-// `sizes` has the params that the formula does.
-int64_t value_of(std::span<const halation_program_term> formula, const Extents& extents,
-                 const Sizes& sizes);
-
 // Gives a list's axis its length, and so every axis that is made from it.
 void shorten(const Plan& plan, int list_axis, int64_t length, const Sizes& sizes, Extents& extents);
 // Whether one of its extents waits for a list.

@@ -7,9 +7,11 @@
 #include "compiler/ir/cost.h"
 #include "compiler/ir/lanes.h"
 #include "generators/pipeline/schedule.h"
-#include "schedules/passes/channels.h"
+#include "schedules/passes/pipeline/byte_shuffles.h"
 #include "schedules/passes/pipeline/inside_tiles.h"
+#include "schedules/passes/pipeline/pairs.h"
 #include "schedules/passes/pipeline/row_ends.h"
+#include "schedules/passes/pipeline/runs.h"
 #include "schedules/passes/pipeline/whole_vectors.h"
 
 namespace halation::generators::pipeline {
@@ -101,15 +103,16 @@ Pipeline schedule_tile(const Func& output, Rows& rows, const Levels& levels) {
   if (lanes > rows.lanes)
     results.compute_at(levels.row).hoist_storage_root().bound(x, 0, tile.frame.width);
   if (lanes > 1) results.vectorize(x, lanes, TailStrategy::ShiftInwards);
-  for (Func& reversed : tile.rows) reversed.compute_at(levels.run).vectorize(x, lanes);
   for (int buffer = 1; buffer < std::ssize(tile.buffers); ++buffer)
     schedule_buffer(tile, kernel, buffer, levels);
 
   Pipeline pipeline(output);
-  shuffle_channels_as_words(pipeline);
   split_inside_loops(pipeline);
   shift_loads(pipeline);
   test_whole_vectors(pipeline);
+  gather_runs(pipeline);
+  multiply_pairs(pipeline);
+  shuffle_bytes_in_lanes(pipeline, rows.vector_bytes);
   return pipeline;
 }
 
@@ -125,7 +128,7 @@ Rows cpu_rows(const Kernel& kernel, const Target& target) {
   const bool is_unrolled =
       lanes[0] == 1 && kernel.graph.arrays[kernel.step.writes[0]].is<compiler::Map>();
   const int run = is_unrolled ? tuning::pipeline::cpu::scalar_run : lanes[0];
-  return {kernel, lanes, kernel.is_interior() ? run : 1};
+  return {kernel, lanes, kernel.is_interior() ? run : 1, target.natural_vector_size<uint8_t>()};
 }
 
 Pipeline schedule_cpu(MapByRows m) {

@@ -27,17 +27,12 @@ void schedule_cuda(SegmentTotals& s) {
 }
 
 void schedule_cuda(Regions& r) {
-  if (!r.pairs.defined()) {
-    const Var block("block"), thread("thread");
-    r.output.gpu_tile(r.element, block, thread, scan_threads, TailStrategy::GuardWithIf)
-        .never_partition_all();
-    return;
-  }
   const RVar block("block"), thread("thread");
+  const int last = r.at.dimensions() - 1;
   Stage stage = r.output.update().allow_race_conditions();
   if (r.collides) stage.atomic(true);
-  stage.unroll(r.pairs.x)
-      .gpu_tile(r.pairs.y, block, thread, scan_threads, TailStrategy::GuardWithIf)
+  for (int inner = r.loops ? 1 : 0; inner < last; ++inner) stage.unroll(r.at[inner]);
+  stage.gpu_tile(r.at[last], block, thread, scan_threads, TailStrategy::GuardWithIf)
       .never_partition_all();
 }
 

@@ -4,7 +4,6 @@
 // lowering pass, which rewrites the statement just before code is generated:
 //
 //   prefetch          makes prefetches that stay in the cache
-//   channels          takes RGB bytes apart as words
 //   thread_registers  keeps a CUDA thread's sums in registers across barriers
 //   device_loads      keeps the host from reading the GPU's memory
 //   promises, remainder, shifts   finish what the intrinsics below begin, or mend a fault

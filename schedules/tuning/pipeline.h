@@ -82,7 +82,7 @@ inline constexpr long max_unrolled_planes = 12;
 inline constexpr long max_outputs = 8;
 // With so many, a compiler that is given the arrays makes a plan for the length of short rows, or
 // for the extents of few weights.
-inline constexpr double many_rows = 4096, many_elements = 1 << 18, few_weights = 121;
+inline constexpr double many_rows = 4096, many_elements = 1 << 18, few_weights = 1024;
 // `explain` names the line of a kernel that does more for each element.
 inline constexpr double costly_work = 500;
 // An array of so few has only its general kernel.
@@ -135,13 +135,14 @@ inline constexpr double max_whole_bytes = 256 << 10;
 // For a read that goes down the columns, and the side of the blocks that are turned in registers.
 inline constexpr Size turned_tile{256, 256};
 inline constexpr int turned_side = 16;
-// That the widest value of a formula takes: more would spill.
-inline constexpr int max_vectors = 2;
+// That the widest value of a formula takes: more would spill. That pays where the rest of it
+// then fills a vector of bytes.
+inline constexpr int max_vectors = 2, max_byte_vectors = 4;
 // A formula with a loop takes at least as many lanes as a vector has values of this size.
-// One with little code takes twice that.
+// One with little code takes twice that, and with very little, of bytes, twice that again.
 inline constexpr int max_loop_bytes = 2;
-inline constexpr double short_loop_code = 12;
-// The vectors of a run, in a step of an iteration that has little code.
+inline constexpr double wide_loop_code = 60, short_loop_code = 12;
+// The vectors of a run, where a formula has little code, or reads its rows in place.
 inline constexpr int step_vectors = 2;
 inline constexpr double short_step_code = 60;
 // A formula of no more code reads its rows where they lie, though it is then compiled twice.
@@ -151,15 +152,20 @@ inline constexpr int max_general_lanes = 16, copied_lanes = 8;
 // With less other work for each look-up, a formula is taken an element at a time.
 inline constexpr double scalar_work = 3;
 inline constexpr int scalar_run = 16;  // of those, written out
+// Gathered reads that differ by no more are loaded together.
+inline constexpr int max_window_offset = 16;
+// A stage that only the same row of another reads is kept for a band of about so many bytes.
+inline constexpr long band_bytes = 96 << 10;
 // Tasks take several planes each, while every thread has so many.
 inline constexpr long tasks_per_thread = 8;
 // A scan sums so many rows while they are in the cache, and so many columns in one task.
 inline constexpr long scan_rows = 4, scan_columns = 2048;
-inline constexpr int scan_lanes = 16;
 // Of the caller's rows, which a kernel with tile buffers asks for beyond the next.
 inline constexpr int bytes_ahead = 2048;
-// That a kernel with no tile buffers takes at once, as memory serves several best.
+// That a kernel with no tile buffers takes at once, as memory serves several best, unless it has
+// so much code that it reads several anyway.
 inline constexpr int plain_rows = 4;
+inline constexpr double max_plain_code = 6;
 // An element of a fused kernel costs about as much as so many of a copy.
 inline constexpr long operations_per_element = 4;
 // What `halation-pipe tune` tries.
@@ -183,7 +189,7 @@ inline constexpr double min_interior_share = 0.75;
 // A block's tile, where its buffers are in shared memory, and the most that those may take. A later
 // one must spare a share of the work, which counts double with so many bytes.
 inline constexpr Size shared_tiles[]{{32, 16}, {32, 32}, {64, 16}, {64, 32}, {32, 64}, {128, 16}};
-inline constexpr Size shared_line{512, 1}, plain_tile{32, 32};
+inline constexpr Size shared_line{512, 1}, plain_tile{32, 32}, gathering_tile{32, 16};
 inline constexpr double max_shared_bytes = 44 << 10, crowding_bytes = 96 << 10,
                         min_tile_gain = 0.97;
 inline constexpr int max_row_padding = 7;
@@ -201,8 +207,9 @@ inline constexpr long max_short_row = 64;
 inline constexpr long min_slice = 64, max_slices = 256;
 // The lines of a recurrence in a block, and the steps whose loads a thread has in flight.
 inline constexpr int line_threads = 32, line_steps = 16;
-// While regions are joined: the parents that a thread follows, and such passes in a round.
-inline constexpr int region_hops = 7, region_jumps = 2;
+// While regions are joined: the parents that a thread follows, such passes in a round, and the
+// rounds before each test. Afterwards, the elements that a thread gives their labels.
+inline constexpr int region_hops = 7, region_jumps = 2, region_rounds = 2, region_painted = 4;
 // A thread sums so many terms of a scan.
 inline constexpr int scan_segment = 8;
 // A thread's tile in registers: the first that is small enough. Wider than four suits bytes alone.
@@ -225,6 +232,10 @@ inline constexpr long many_wide_results = 4;
 inline constexpr double max_chosen_code = 32000;
 // Times the work of an element, past which threads share tiles.
 inline constexpr double max_recomputed = 3;
+// The same in a block's tile, past which a kernel of several windows is cut. So is one whose
+// windows follow each other, past so many planes: its threads would run out of registers.
+inline constexpr double max_halo_work = 2;
+inline constexpr long max_chained_planes = 5;
 // Threads that join a block's states, before one joins theirs.
 inline constexpr int joiners = 16;
 // More are counted in global memory alone.

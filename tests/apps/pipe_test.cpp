@@ -143,6 +143,25 @@ TEST_CASE("halation-pipe run", "[pipe]") {
   shell.require_failure("halation-pipe check absent.pipe", 1, "absent.pipe");
 }
 
+TEST_CASE("The library's pipelines run by name", "[pipe]") {
+  const Shell shell;
+  CHECK_THAT(shell.run("halation-pipe list").out, Contains("\ncanny            Canny's edges"));
+  shell.write("a.csv", "0,8\n");
+  const std::string run =
+      "halation-pipe run resize_linear --in image=a.csv --set height=1 --set width=4 --out "
+      "result=-";
+  // Neither a folder of results nor another source's schedule is the library's.
+  std::filesystem::create_directory(shell.path() / "resize_linear");
+  shell.write("resize_linear.schedule", "stage absent store\n");
+  CHECK(shell.output_of(run) == "0,2,6,8\n");
+  shell.require_failure("halation-pipe check cany", 1, "did you mean 'canny'?");
+  shell.write("mine.pipe", scale);
+  shell.require_failure("halation-pipe check mine", 1, "did you mean 'mine.pipe'?");
+  shell.require_failure("halation-pipe tune canny --in image=a.csv", 2, "with --schedule");
+  shell.write("canny", scale);
+  CHECK_THAT(shell.run("halation-pipe check canny").out, Contains("scaled"));
+}
+
 TEST_CASE("Patterns pair up by name", "[pipe]") {
   const Shell shell;
   shell.write("p.pipe", "input a[x]: i64\ninput b[x]: i64\noutput total = sum(x: a[x] + b[x])\n");

@@ -52,6 +52,7 @@ TEST_CASE("Formulas have their documented values", "[pipeline][arithmetic]") {
       {"output o[x]: u8 along -x = o[x + 1] * 3 + a[x]", {255, 255, 153, 41}},
       {"output o[n] = where(x: a[x] % 20) limit 3", {0, 2, 3}},
       {"output o[x] = components(x: a[x] != 20)", {1, 0, 2, 2}},
+      {"output o[x] = hysteresis(x: (a[x] != 20) + (a[x] > 40))", {0, 0, 1, 1}},
       {"output o[p, q] = sum(x: a[x]) by x // 2, a[x] > 35 bins 2, 2", {30, 0, 30, 41}},
   };
   for (const auto& [text, expected] : cases) {

@@ -51,5 +51,21 @@ TEST_CASE("One plan takes a window of any radius", "[pipeline]") {
   }
 }
 
+TEST_CASE("Floats may size a window and an axis", "[pipeline]") {
+  const auto program_for = [](const char* scale) {
+    return compiler::Program({"t.pipe", text_of("input a[y, x]: u8\nparam scale: f32 = ", scale, R"(
+        axis u = i32(scale * x)
+        def r() = clamp(i32(floor(4 * scale + 0.5)), 0, 20)
+        output o[y, u] = sum(i in -r()..r(): a[y, u + i]))")});
+  };
+  const halation_pipeline* const pipeline = compiled(program_for("1"), {});
+  if (only_compiles()) return;
+  Random random(7);
+  for (const char* scale : {"0.625", "0.5", "2.25", "7", "-1"}) {
+    INFO(scale);
+    require_agreement(pipeline, program_for(scale), {random.tensor({3, 69}, HALATION_U8)});
+  }
+}
+
 }  // namespace
 }  // namespace halation::test

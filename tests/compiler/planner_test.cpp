@@ -120,6 +120,35 @@ TEST_CASE("Only a short last axis that is never shifted is taken for channels", 
   CHECK(library_layouts(example("unsharp").graph).size() == 4);
   CHECK(library_layouts(example("edges").graph).size() == 3);
   CHECK(library_layouts(example("wave3d").graph).size() == 1);
+  const auto channels_of = [](const std::string& index) {
+    return channel_axes(
+        graph_of("input a[y, x, c]: u8\noutput o[y, x, c] = a[y, x, " + index + "]"));
+  };
+  CHECK(channels_of("2 - c").size() == 1);
+  CHECK(channels_of("c + 1").empty());
+  CHECK(channels_of("extent(c) - 2 - c").empty());
+}
+
+TEST_CASE("What a stored stack's candidates share is computed once", "[language]") {
+  const compiler::Program program({"t.pipe", with_image(R"(axis v = 5000
+      total[y, x] = sum(v: sqrt(a[y, x] + v))
+      table[y, x, v] = total[y, x] * v + sqrt(v)
+      output o[y, x] = table[y // 9, x // 9, a[y, x]])")});
+  const compiler::Plan plan = program.plan({});
+  CHECK(plan.placements.at(id_of(plan.graph, "total")) == Placement::stored);
+}
+
+TEST_CASE("A window whose size is rounded from a float has a plan for that size", "[language]") {
+  const compiler::Program program({"t.pipe", with_image(R"(param sigma: f32 = 1.2
+      def r() = clamp(i32(ceil(3 * sigma)), 0, 99)
+      output o[y, x] = sum(i in -r()..r(): exp(-f32(i * i) / sigma) * a[y, x + i]))")});
+  const compiler::Pipeline pipeline(program.sources[0]);
+  for (const auto& [sigma, halo] :
+       {std::pair(1.2F, "x -4..4"), {1.0F, "x -3..3"}, {1.01F, "x -4..4"}}) {
+    const std::array<const void*, 1> params{&sigma};
+    CHECK_THAT(pipeline.describe_plan(params.data()), Contains(halo));
+  }
+  CHECK(library_plans(program, {compiler::Isa::baseline}).all.size() == 2);
 }
 
 TEST_CASE("A long program gets general kernels alone, and a longer one is refused", "[language]") {

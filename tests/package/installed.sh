@@ -151,6 +151,7 @@ output points[n, k] = where(v, u: grown[v, u] > level) limit 8
 PIPELINE
   cat >app.c <<'PROGRAM'
 #include <stdio.h>
+#include "level.h"
 #include "peaks.h"
 int main(void) {
   uint8_t pixels[12] = {0, 0, 0, 0, 240};
@@ -163,6 +164,9 @@ int main(void) {
   if (peaks_shapes(&frame, &points, &params) != HALATION_OK) return 1;
   points.data = indices;
   if (peaks_run(&frame, &points, &params, NULL, &lengths) != HALATION_OK) return 1;
+  uint8_t between = 9;
+  const halation_view scalar = halation_dense_view(&between, HALATION_U8, HALATION_CPU, 0, shape);
+  if (level_run(&frame, &scalar, NULL, NULL) != HALATION_OK || between != 0) return 1;
   printf("%d from %d\n", (int)lengths.points, (int)indices[0][1]);
 }
 PROGRAM
@@ -171,8 +175,9 @@ cmake_minimum_required(VERSION 3.22)
 project(App C)
 find_package(Halation REQUIRED COMPONENTS pipeline)
 halation_add_pipeline(peaks SOURCE peaks.pipe ISAS baseline INPUTS "frame[y, x]: u8" SET level=50)
+halation_add_pipeline(level SOURCE otsu ISAS baseline INPUTS "image[y, x]: u8")
 add_executable(app app.c)
-target_link_libraries(app PRIVATE peaks)
+target_link_libraries(app PRIVATE peaks level)
 PROJECT
   build_project .
   [[ $(out/app) == "3 from 1" ]]

@@ -50,6 +50,7 @@ import halation.ndimage as ndi
 
 assert ndi.uniform_filter(np.uint8([0, 90, 0, 0]), 3).tolist() == [30, 30, 30, 0]
 assert hl.load("edges.pipe")(np.uint8([[[0] * 3, [100] * 3]])).strong == 2
+assert hl.library.pyr_down(np.uint8([[8, 8, 8]])).tolist() == [[8, 8]]
 try:
     hl.Pipeline("output b = c")
 except SyntaxError as error:
@@ -59,6 +60,7 @@ else:
 PROGRAM
 bare halation-stencil row.csv --weights 1 --type u8 -o row.tif
 [[ $(bare halation-pipe run squares.pipe --in a=row.tif) == "squares = 6400" ]]
+[[ $(bare halation-pipe run otsu --in image=row.tif) == "result = 0" ]]
 # A static library still takes the system's tools.
 env/bin/halation-pipe compile edges.pipe --isa baseline --out-dir edges
 cc -Iedges "$source/examples/edges.c" edges/libedges.a -lstdc++ -lm -o edges/app

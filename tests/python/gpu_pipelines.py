@@ -26,6 +26,19 @@ output least[v] = min(x: a[x]) by key[x] bins 8"""
 EDGES = Path(__file__).parents[2] / "examples/pipelines/edges.pipe"
 MEMBRANE, POISSON = EDGES.with_stem("membrane"), EDGES.with_stem("poisson")
 
+
+def compile_library():
+    import library_peers
+
+    for name, dtype in library_peers.EVERY:
+        for case in library_peers.cases_of(name, dtype):
+            params = dict(case.params)
+            own = hl.Pipeline.__new__(hl.Pipeline)
+            # The cache knows a call by the text that declares its arrays.
+            own.__setstate__(getattr(hl.library, name)._sources_for(case.inputs, params))
+            own.compile(*(array.shape for array in case.inputs), device="cuda", **params)
+
+
 if __name__ == "__main__":
     for pipeline, shape in (
         (hl.Pipeline(COPY), [9]),
@@ -42,3 +55,4 @@ if __name__ == "__main__":
         for width in (1, 2, 99):
             hl.Pipeline(REGIONS.format(connectivity)).compile([9, 9, width], device="cuda")
     hl.Pipeline(BINS).compile([99], [99], device="cuda")
+    compile_library()

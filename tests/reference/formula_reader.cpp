@@ -272,10 +272,12 @@ Formula FormulaReader::reduction(const std::string& word) {
     return first && last && (*last - *first) % 2 == 0;
   });
   const bool picks = word == "min" || word == "max" || (word == "median" && is_odd);
-  result.is_integer = Words{"count", "argmin", "argmax", "where", "components"}.contains(word) ||
-                      (term.is_integer && (picks || Words{"sum", "prod", "cumsum"}.contains(word)));
+  result.is_integer =
+      Words{"count", "argmin", "argmax", "where", "components", "hysteresis"}.contains(word) ||
+      (term.is_integer && (picks || Words{"sum", "prod", "cumsum"}.contains(word)));
   if (picks) result.named_type = term.named_type;
   if (word == "components") result.named_type = HALATION_I32;
+  if (word == "hysteresis") result.named_type = HALATION_U8;
   if (word == "cumsum") result.variables = {result.bound[0]};
   return made(result);
 }

@@ -44,7 +44,7 @@ class Interpreter {
       const std::string kind = array.is_stage ? array.formulas[0].name : "";
       if (array.is_input) {
         for (const Number value : input++->values) values.push_back(element(value, array.type));
-      } else if (kind == "where" || kind == "components") {
+      } else if (kind == "where" || kind == "components" || kind == "hysteresis") {
         values = marked(array);
       } else if (!array.keys.empty()) {
         values = binned(array);
@@ -186,21 +186,30 @@ class Interpreter {
   // A test that rounding decides has no place in a test of these.
   std::vector<Estimate> marked(const Declared& array) {
     const Formula& formula = array.formulas[0];
-    std::vector<bool> mask;
+    std::vector<bool> mask, seeds;
     over(formula.bound, [&] {
       const Estimate test = truth(formula, formula.parts[0]),
                      counted = truth(formula, formula.parts[1]);
       if (test.error + counted.error > 0) throw std::logic_error("rounding decides a mask");
-      mask.push_back(test.whole != 0 && counted.whole != 0);
+      const long double level =
+          formula.name == "hysteresis" ? evaluate(formula.parts[0]).number() : 1;
+      mask.push_back(test.whole != 0 && counted.whole != 0 && level >= 1);
+      seeds.push_back(mask.back() && level >= 2);
     });
     const Index shape = shape_of(formula.bound);
-    const Index all =
-        formula.name == "where"
-            ? indices_of_ones(mask, shape)
-            : regions_of(mask, shape, array.connectivity ? whole(array.connectivity) : 1);
+    Index all = formula.name == "where"
+                    ? indices_of_ones(mask, shape)
+                    : regions_of(mask, shape, array.connectivity ? whole(array.connectivity) : 1);
     if (formula.name == "where") {
       extents_[array.axes[0]] = std::ssize(all) / std::ssize(shape);
       if (array.axes.size() > 1) extents_[array.axes[1]] = std::ssize(shape);
+    }
+    if (formula.name == "hysteresis") {
+      std::vector<bool> is_kept(all.size() + 1);
+      for (size_t place = 0; place < all.size(); ++place) {
+        if (seeds[place]) is_kept[all[place]] = true;
+      }
+      for (int64_t& label : all) label = is_kept[label] ? 1 : 0;
     }
     std::vector<Estimate> values;
     values.reserve(all.size());

@@ -227,6 +227,8 @@ output half[v, u = (x + 1) // 2, ...]: type(image) = (image[2 * v, 2 * u, ...] +
     line("<|output >labels[" + axes + "]<|: u16> = components(" + axes + ": a[" + axes +
          "] % 8 != <0|1> and a[" + axes + "] % <3|5> != 1)<| connectivity 2>");
     line("output areas[v] = count(" + axes + ") by labels[" + axes + "] bins 50");
+    line("output kept[" + axes + "] = hysteresis(" + axes + ": (a[" + axes +
+         "] % <2|3|9> != 0) + (a[" + axes + "] % 29 == 1))<| connectivity 2>");
     line("output last = max(" + axes + ": labels[" + axes + "])");
   }
 

@@ -99,6 +99,9 @@ struct LibraryOptions {
 // What a file's name becomes in C.
 std::string identifier(std::string_view text);
 
+// The standard pipelines' files, in the order of their names.
+std::vector<std::filesystem::path> library_files();
+
 // What a Context may give to a source, which its syntax alone shows. This reads what it uses.
 struct Blanks {
   // One that has no type, or has `...`.

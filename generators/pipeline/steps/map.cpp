@@ -1,5 +1,6 @@
 #include "generators/pipeline/steps/map.h"
 
+#include "compiler/ir/cost.h"
 #include "generators/common/state.h"
 #include "generators/pipeline/lower.h"
 #include "generators/pipeline/numbers.h"
@@ -66,9 +67,10 @@ MapByRows map_by_rows(const Rows& rows, int band_rows) {
                });
       });
   const bool turns = !rows.tile.turned.empty();
-  const int band = turns                                            ? rows.lanes
-                   : is_plain && !mirrors && !kernel.step.is_padded ? band_rows
-                                                                    : 1;
+  const bool takes_band =
+      is_plain && !mirrors && !kernel.step.is_padded &&
+      cost_of(kernel.graph, kernel.fused().results).code <= tuning::pipeline::cpu::max_plain_code;
+  const int band = turns ? rows.lanes : takes_band ? band_rows : 1;
   const RDom at({{0, kernel.channels()},
                  {0, rows.lanes},
                  {0, band},

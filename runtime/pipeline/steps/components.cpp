@@ -1,11 +1,15 @@
-// Numbers a mask's connected regions, in the order of their first elements.
+// Numbers a mask's connected regions, in the order of their first elements, or marks those that
+// hold a seed.
 //
 // The CPU joins runs of ones by union-find. That follows pointers until it meets a root, which
 // Halide has no loop for, so it is C++. A GPU repeats the passes of generators/partials/regions.h.
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
+#include "contract/pipeline.h"
 #include "kernels/partials_table.h"
 #include "runtime/pipeline/step.h"
 #include "runtime/platform/thread_pool.h"
@@ -16,15 +20,19 @@ namespace {
 
 namespace tuned = tuning::pipeline;
 
+constexpr int seed_mark = 2;
+
 struct Volume {
-  Volume(const View& mask, int steps)
+  Volume(const View& mask, const Step& step)
       : width(mask.shape[mask.rank - 1]),
         height(mask.rank > 1 ? mask.shape[mask.rank - 2] : 1),
         rows(element_count(mask) / width),
-        connectivity(steps) {}
+        connectivity(step.connectivity),
+        is_seeded(step.is_seeded != 0) {}
 
   int64_t width, height, rows;
   int connectivity;
+  bool is_seeded;
 };
 
 class RunLabeller {
@@ -32,7 +40,7 @@ class RunLabeller {
   RunLabeller(Call& call, const Volume& volume, const View& mask, const View& labels)
       : volume_(volume),
         mask_(static_cast<const uint8_t*>(mask.data)),
-        labels_(static_cast<int32_t*>(labels.data)),
+        labels_(labels.data),
         runs_(static_cast<Run*>(call.scratch(volume.rows * room_ * sizeof(Run)))),
         counts_(static_cast<int32_t*>(call.scratch(volume.rows * sizeof(int32_t)))) {}
 
@@ -63,12 +71,14 @@ class RunLabeller {
     std::partial_sum(before.begin(), before.end(), before.begin());
     each_band([&](int64_t band, const Interval& rows) { number_roots(rows, before[band]); });
     each_band([&](int64_t /*band*/, const Interval& rows) {
-      for (int64_t row = rows.begin; row < rows.end; ++row) paint(row);
+      for (int64_t row = rows.begin; row < rows.end; ++row)
+        volume_.is_seeded ? paint<uint8_t>(row) : paint<int32_t>(row);
     });
   }
 
  private:
-  // A run's parent is one of its region, at or before it.
+  // A run's parent is one of its region, at or before it. A root's label is first whether its
+  // region has a seed.
   struct Run {
     int32_t begin, end, parent, label;
   };
@@ -78,17 +88,39 @@ class RunLabeller {
   }
   [[nodiscard]] int32_t id_of(const Run& run) const { return static_cast<int32_t>(&run - runs_); }
 
-  void find_runs(int64_t row) {
-    const uint8_t* const first = mask_ + (row * volume_.width);
-    const auto next = [&](int value, int64_t from) {
-      const void* const found = std::memchr(first + from, value, volume_.width - from);
-      return static_cast<int32_t>(found != nullptr ? static_cast<const uint8_t*>(found) - first
-                                                   : volume_.width);
+  // Of up to 64 marks: a bit for each that is set, and one for each seed.
+  static std::pair<uint64_t, uint64_t> bits_of(const uint8_t* marks, int64_t count) {
+    std::array<uint64_t, 8> words{};
+    count >= 64 ? std::memcpy(words.data(), marks, 64) : std::memcpy(words.data(), marks, count);
+    const auto lowest_bits = [](uint64_t bytes) {
+      return (bytes & 0x0101010101010101) * 0x0102040810204080 >> 56;
     };
-    Run* run = runs_ + (row * room_);
-    for (int32_t begin = next(1, 0); begin < volume_.width; begin = next(1, run++->end))
-      *run = {begin, next(0, begin), id_of(*run), 0};
-    counts_[row] = static_cast<int32_t>(run - runs_ - (row * room_));
+    uint64_t ones = 0, seeds = 0;
+    for (size_t word = 0; word < words.size(); ++word) {
+      ones |= lowest_bits(words[word]) << (8 * word);
+      seeds |= lowest_bits(words[word] / seed_mark) << (8 * word);
+    }
+    return {ones | seeds, seeds};
+  }
+
+  // A sum carries from a seed to just past the end of its run.
+  void find_runs(int64_t row) {
+    Run *const first = runs_ + (row * room_), *begun = first, *ended = first;
+    uint64_t last = 0;
+    bool carry = false;
+    for (int32_t left = 0; left <= volume_.width; left += 64) {
+      const auto [set, seeds] = bits_of(mask_ + (row * volume_.width) + left, volume_.width - left);
+      const uint64_t before = set << 1 | std::exchange(last, set >> 63);
+      uint64_t sum = 0;
+      carry = __builtin_add_overflow(set, seeds + (carry && (seeds & 1) == 0 ? 1 : 0), &sum);
+      for (uint64_t bits = set & ~before; bits != 0; bits &= bits - 1, ++begun)
+        *begun = {left + std::countr_zero(bits), 0, id_of(*begun), 0};
+      for (uint64_t bits = before & ~set; bits != 0; bits &= bits - 1, ++ended) {
+        ended->end = left + std::countr_zero(bits);
+        ended->label = static_cast<int32_t>(sum >> std::countr_zero(bits) & 1);
+      }
+    }
+    counts_[row] = static_cast<int32_t>(begun - first);
   }
 
   int32_t shortened_root(int32_t run) {
@@ -112,7 +144,9 @@ class RunLabeller {
     for (auto a = own.begin(), b = others.begin(); a != own.end() && b != others.end();) {
       if (a->begin < b->end + slack && b->begin < a->end + slack) {
         const int32_t first = shortened_root(id_of(*a)), second = shortened_root(id_of(*b));
-        runs_[std::max(first, second)].parent = std::min(first, second);
+        Run& later = runs_[std::max(first, second)];
+        later.parent = std::min(first, second);
+        runs_[later.parent].label |= later.label;
       }
       ++(a->end < b->end ? a : b);
     }
@@ -122,36 +156,46 @@ class RunLabeller {
   int32_t number_roots(const Interval& rows, int32_t number) {
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       for (Run& run : runs_of(row)) {
-        if (run.parent == id_of(run)) run.label = ++number;
+        if (run.parent == id_of(run) && !volume_.is_seeded) run.label = ++number;
         if (run.parent >= rows.begin * room_) run.parent = runs_[run.parent].parent;
       }
     }
     return number;
   }
 
+  template <class Label>
   void paint(int64_t row) const {
-    int32_t* const line = labels_ + (row * volume_.width);
+    Label* const line = static_cast<Label*>(labels_) + (row * volume_.width);
     std::fill_n(line, volume_.width, 0);
     for (const Run& run : runs_of(row)) {
       int32_t root = run.parent;
       while (runs_[root].parent != root) root = runs_[root].parent;
-      std::fill(line + run.begin, line + run.end, runs_[root].label);
+      // Most runs across an edge are so short that they need no loop.
+      const auto label = static_cast<Label>(runs_[root].label);
+      line[run.begin] = line[run.end - 1] = label;
+      if (run.end - run.begin > 2) std::fill(line + run.begin, line + run.end, label);
     }
   }
 
   Volume volume_;
   int64_t room_ = ceil_div(volume_.width, 2);  // for the runs of a row
   const uint8_t* mask_;
-  int32_t* labels_;
+  void* labels_;
   Run* runs_;
   int32_t* counts_;  // by row
 };
 
 void label_on_cuda(Call& call, const Volume& volume, const View& mask, const View& labels) {
   using enum kernels::Regions::Operation;
-  const int64_t count = element_count(mask);
-  const View parents = call.scratch(HALATION_I32, {count});
-  const View numbers = call.scratch(HALATION_I32, {1, count, 1});
+  constexpr int word_bits = contract::pipeline::region_word_bits;
+  const int64_t count_of_words = volume.rows * ceil_div(volume.width, word_bits);
+  const auto room = static_cast<int64_t>(
+      std::bit_ceil<uint64_t>(ceil_div(std::min<int64_t>(volume.width, word_bits), 2)));
+  const int64_t pieces = count_of_words * room;
+  const View words = call.scratch(HALATION_I32, {count_of_words});
+  const View by_word = call.scratch(HALATION_I32, {1, count_of_words, 1});
+  const View parents = call.scratch(HALATION_I32, {pieces});
+  const View by_root = call.scratch(HALATION_I32, {pieces});
   const View flag = call.scratch(HALATION_I32, {1});
   int64_t neighbours = 0;
   for (int place = volume.rows > volume.height ? 0 : 9; place < 13; ++place) {
@@ -162,23 +206,33 @@ void label_on_cuda(Call& call, const Volume& volume, const View& mask, const Vie
   const auto flat = [](const View& view) {
     return Buffer(view.data, view.type, {{element_count(view)}});
   };
-  const auto run = [&](kernels::Regions::Operation pass, const View& output) {
-    call.launcher().run(kernels::Regions::find({.operation = pass}),
-                        {volume.width, volume.height, neighbours, flat(mask), flat(parents),
-                         flat(numbers), flat(output)});
+  const auto run = [&](kernels::Regions::Operation pass, const View& output, int level = 1) {
+    call.launcher().run(kernels::Regions::find({.operation = pass, .type = output.type}),
+                        {volume.width, volume.height, neighbours, level, flat(mask), flat(words),
+                         flat(parents), flat(pass == paint ? by_root : by_word), flat(output)});
   };
+  run(pack, words);
   run(seed, parents);
   for (int32_t differs = 1; differs != 0;) {
-    run(hook, parents);
-    for (int turn = 0; turn < tuned::cuda::region_jumps; ++turn) run(jump, parents);
+    for (int round = 0; round < tuned::cuda::region_rounds; ++round) {
+      run(hook, parents);
+      for (int turn = 0; turn < tuned::cuda::region_jumps; ++turn) run(jump, parents);
+    }
     call.zero(flag);
     run(differ, flag);
     differs = 0;
     if (!call.launcher().dry_run) call.fetch(flag, &differs);
   }
-  run(roots, numbers);
-  scan_on_cuda(call, numbers);
-  run(number, labels);
+  if (volume.is_seeded) {
+    run(pack, by_word, seed_mark);
+    call.zero(by_root);
+    run(mark, by_root);
+  } else {
+    run(count, by_word);
+    scan_on_cuda(call, by_word);
+    run(number, by_root);
+  }
+  run(paint, labels);
 }
 
 }  // namespace
@@ -186,7 +240,7 @@ void label_on_cuda(Call& call, const Volume& volume, const View& mask, const Vie
 void run_components(Launches& launches) {
   Call& call = launches.call;
   const View& mask = mask_of(launches.bindings, launches.step);
-  const Volume volume(mask, launches.step.connectivity);
+  const Volume volume(mask, launches.step);
   if (call.launcher().on_cuda()) return label_on_cuda(call, volume, mask, launches.result);
   RunLabeller labeller(call, volume, mask, launches.result);
   if (!call.launcher().dry_run)

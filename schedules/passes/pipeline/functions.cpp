@@ -76,6 +76,12 @@ Expr looked_up_between(const Expr& value, int low, int high) {
   return unsafe_promise_clamped(library_call(opaque_function, {index, index}), low, high);
 }
 
+// A call that is not pure cannot be moved, and one with a number of its own is given no name.
+Expr skipping_nothing(const Expr& test) {
+  static int count = 0;
+  return Call::make(Bool(), opaque_function, {test, count++}, Call::Extern);
+}
+
 Expr element_for_bounds(const ImageParam& input, const std::vector<Expr>& at) {
   return Call::make(input.parameter(), at);
 }

@@ -62,7 +62,8 @@ Expr exponential(const Expr& a) {
   // So few bits that its product with k is exact.
   constexpr double ln2_high = 0x1.62e4p-1;
   // Of the least relative error on that range, which is 1.6 roundings.
-  constexpr std::array terms{0.041898232, 0.166676387, 0.499991477, 0.999999702, 1.0};
+  constexpr std::array terms{0.00829025917, 0.041898232, 0.166676387,
+                             0.499991477,   0.999999702, 1.0};
   const auto bounded = [&](const Expr& above) {
     return select(number(89) < above, number(89), above);
   };
@@ -74,9 +75,13 @@ Expr exponential(const Expr& a) {
           const Expr rest = Sub::make(Sub::make(x, Mul::make(k, number(ln2_high))),
                                       Mul::make(k, number(std::numbers::ln2 - ln2_high)));
           const Expr power = with_name(rest, [&](const Expr& r) {
-            Expr all = number(0.00829025917);
-            for (const double term : terms) all = Add::make(Mul::make(all, r), number(term));
-            return all;
+            // In pairs, which do not wait for each other.
+            const auto pair = [&](int high) {
+              return Add::make(Mul::make(r, number(terms[high])), number(terms[high + 1]));
+            };
+            const Expr square = Mul::make(r, r);
+            return Add::make(Mul::make(Add::make(Mul::make(pair(0), square), pair(2)), square),
+                             pair(4));
           });
           const Expr exponents = reinterpret(words, sum), half = exponents >> 1;
           return Mul::make(Mul::make(power, reinterpret(type, half << 23)),

@@ -1,0 +1,113 @@
+// Reads that land anywhere, shuffle channels or change an image's size, between guard pages.
+#include <numeric>
+
+#include "tests/support/pipeline_checks.h"
+
+namespace halation::test {
+namespace {
+
+using compiler::text_of;
+
+// At sizes with no interior, with a ragged one, and with several bands.
+void require_right(const std::string& source, int64_t channels = 3) {
+  INFO(source);
+  const compiler::Program program({"t.pipe", source});
+  const halation_pipeline* const pipeline =
+      compiled(program, dense_layout_for(program.graph, {{"c", channels}}));
+  if (only_compiles()) return;
+  Random random(9);
+  for (const auto& [rows, columns] : {std::pair(1, 1), {5, 3}, {4, 64}, {13, 203}}) {
+    INFO(rows << " by " << columns);
+    require_agreement(
+        pipeline, program,
+        inputs_for(program.graph, {{"y", rows}, {"x", columns}, {"c", channels}}, random));
+  }
+}
+
+TEST_CASE("Windows at computed places are right inside, across and past every border",
+          "[pipeline]") {
+  const auto [first, count] = chosen_seeds(6, 8);
+  const int seed = GENERATE_COPY(range(first, first + count));
+  Random random(seed);
+  const std::string channel = seed % 2 == 0 ? ", c" : "";
+  const std::array types{"u8", "u8", "i16", "f32", "f64", "i8", "u16", "i32"};
+  const std::string type = types[seed % types.size()];
+  const std::string border =
+      seed % 3 == 0 ? "constant(5)" : random.pick({"edge", "wrap", "reflect101, y: constant(1)"});
+  const std::string read = random.one_in(3) ? "s" : "a";
+  const int64_t reach = random.between(1, 6);
+  require_right(
+      text_of("input a[y, x", channel, "]: ", type, "\nborder ", border, "\naxis u = 2 * x + 70\n",
+              "s[y, x", channel, "]: ", type, " = max(i in -9..9: a[y, x + i", channel, "])\n",
+              "top[y, u] = y + u // 50 - 2\nleft[u]: i32 = u * 3 // 5 - 4\n", "output o[y, u",
+              channel, "] = max(j in 0..1, i in -1..", reach, ": (2 + i + 9 * j) * ", read,
+              "[top[y, u] + j, left[u] + i", channel, "])"),
+      random.between(2, 4));
+}
+
+TEST_CASE("Channels may be mirrored, picked and joined", "[pipeline]") {
+  const auto [type, formula] =
+      GENERATE(std::pair("u8", "[y, x, c] = a[y, extent(x) - 1 - x, c]"),
+               std::pair("f32", "[y, x, c] = a[y, extent(x) - 1 - x, 2 - c]"),
+               std::pair("u16", "[y, x, k = 4] = select(k == 3, 9, a[y, x, k]) + a[y, 2 * x, 0]"),
+               std::pair("u8", "[c, y, x]: f32 = a[y, x, (c + 1) % 3]"),
+               std::pair("u8", "[y, x, c]: u8 = a[y, x - 1, 1] - a[y + 1, x + 2, c] / 4"));
+  require_right(text_of("input a[y, x, c]: ", type, "\noutput o", formula));
+}
+
+TEST_CASE("A stage that only its own row reads is kept for a band of rows", "[pipeline]") {
+  const std::string source = R"(input a[z, y, x]: i16
+      axis v = (y + 1) // 2
+      axis u = x // 9 + 1
+      rows[z, v, x] = sum(j in 0..4: (j + 1) * a[z, 2 * v + j, x] * a[z, v - j, x])
+      output o[z, v, u] = sum(i in 0..2: rows[z, v, u * extent(x) // extent(u) + i]))";
+  const compiler::Program program({"t.pipe", source});
+  const compiler::Layout layout{compiler::Layout::Channels::absent};
+  CHECK(
+      std::ranges::count(program.plan(layout).steps, compiler::none, &compiler::Step::band_reader) +
+          1 ==
+      std::ssize(program.plan(layout).steps));
+  const halation_pipeline* const pipeline = compiled(program, layout);
+  if (only_compiles()) return;
+  Random random(3);
+  for (const Shape& shape : {Shape{1, 1, 1}, {2, 21, 2000}, {0, 3, 3}, {3, 9, 70}})
+    require_agreement(pipeline, program, {random.tensor(shape, HALATION_I16)});
+}
+
+TEST_CASE("Products of short integers are added up in pairs", "[pipeline]") {
+  require_right(R"(input a[y, x]: u8
+      input b[y, x]: i16
+      def square(v) = v * v
+      output o[y, x] = sum(j in 0..1, i in 0..3: square(a[y + j, x + i] - a[j, 0]))
+      output p[y, x] = sum(i in 0..1: max(b[y, x + i], -32767) * (a[y, x - i] - 9)))");
+}
+
+TEST_CASE("Selects may share a test, and read a stage on one side alone", "[pipeline]") {
+  require_right(R"(input a[y, x]: u8
+      s[y, x] = a[y - 1, x] * a[y + 1, x + 1] + a[y, x - 1]
+      output o[y, x] = select(x % 2 == 0, s[y, x + 1], 1) + select(x % 2 == 0, 2, s[y + 1, x - 1])
+          + select(a[y, x] > 99, 3, s[y, x]) * select(a[y, x] > 99, s[y - 1, x], 4))");
+}
+
+TEST_CASE("A short integer over a constant has the bits of a division", "[pipeline][arithmetic]") {
+  const compiler::Program program({"t.pipe", R"(input a[y, x]: u16
+      output small[y, x] = (a[y, x] - 32768) / 31
+      output byte[y, x] = (a[y, x] % 256) / 255
+      output wide[y, x] = (a[y, x] * 32749 - 77777777) / 2601)"});
+  const halation_pipeline* const pipeline = compiled(program, {});
+  if (only_compiles()) return;
+  Tensor all = Tensor::filled({64, 1024}, 0);
+  std::iota(all.values.begin(), all.values.end(), 0);
+  const std::vector<Numbers> outputs = outputs_of(pipeline, program.graph, {all});
+  for (int a = 0; a < std::ssize(all.values); ++a) {
+    const Numbers expected{static_cast<float>(a - 32768) / 31, static_cast<float>(a % 256) / 255,
+                           ((a * 32749.0) - 77777777) / 2601};
+    for (size_t output = 0; output < expected.size(); ++output) {
+      if (outputs[output][a] != expected[output])
+        FAIL("output " << output << " of " << a << " is " << outputs[output][a]);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace halation::test
