@@ -12,6 +12,7 @@ from .machine import NATIVE_CXX, Machine, NativePeers, Peers
 from .pipeline.cpu import pipe_peers
 from .plan.cpu import plan_peers
 from .reduce.cpu import reduce_peers
+from .standard.cpu import library_peers
 from .stencil.cpu import stencil_peers
 from .steps.cpu import step_peers
 
@@ -34,6 +35,8 @@ def peers_of(machine: Machine, row: str, inputs: list[Array]) -> Peers:
         return pipe_peers(machine, row, inputs)
     if row.startswith(("plan.", "spelling.", "language.")):
         return plan_peers(machine, row, inputs)
+    if row.startswith("library."):
+        return library_peers(machine, row, inputs)
     if row.startswith("steps."):
         return step_peers(machine, row, inputs)
     if row.startswith("addmv."):

@@ -11,6 +11,7 @@ from .machine import Contender, NativePeers, Peers
 from .pipeline.cuda import pipe_peers
 from .plan.cuda import application_peers, plan_peers
 from .reduce.cuda import grey, reduce_peers
+from .standard.cuda import library_peers
 from .stencil.cuda import stencil_peers
 from .steps.cuda import step_peers
 from .workload import Sizes
@@ -91,6 +92,8 @@ class Cuda:
             return plan_peers(self._npp, row, inputs)
         if row.startswith("language."):
             return application_peers(self, lambda: self._counts, row, inputs)
+        if row.startswith("library."):
+            return library_peers(self._npp, row, inputs)
         if row.startswith("steps."):
             return step_peers(row, inputs)
         if row.startswith("addmv."):

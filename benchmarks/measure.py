@@ -55,6 +55,11 @@ def mismatches(machine: Machine, work: Workload, ours: Peers, peers: Peers) -> I
             if (share := np.mean(machine.fetch(result) != machine.fetch(first))) > work.odd_share:
                 yield f"{name} differs from Halation in {share:.2%} of the elements"
             continue
+        if name in peers and work.peer_mean:
+            mean = np.abs(machine.fetch(result) - machine.fetch(first).astype(np.float32)).mean()
+            if not mean <= work.peer_mean:
+                yield f"{name} is {mean} from Halation on average"
+            continue
         errors = [
             np.abs(machine.fetch(result[top : top + len(band)]) - band).max()
             for top, band in work.expected.items()

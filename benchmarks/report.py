@@ -35,6 +35,10 @@ IN_README = {
     "pipe.harris": "A pipeline: Harris corners",
     "plan.tophat": "A pipeline: a top-hat by a disk of radius 20",
     "plan.stereo": "A pipeline: block matching, 64 disparities",
+    "library.canny": "The library's Canny",
+    "library.resize_linear": "The library's linear resize, RGB",
+    "library.warp_affine": "The library's affine warp, RGB",
+    "library.nv12_to_rgb": "The library's NV12 to RGB",
     "steps.heat_f32": "A pipeline: 64 steps of the heat equation",
 }
 

@@ -7,6 +7,7 @@ from .plan.applications import APPLICATION_ROWS
 from .plan.rows import PLAN_ROWS
 from .plan.spellings import SPELLING_ROWS
 from .reduce.rows import REDUCE_ROWS
+from .standard.rows import LIBRARY_ROWS
 from .stencil.rows import STENCIL_ROWS
 from .steps.rows import STEP_ROWS
 
@@ -18,6 +19,7 @@ ROWS = [
     *PIPE_ROWS,
     *PLAN_ROWS,
     *STEP_ROWS,
+    *LIBRARY_ROWS,
     *SPELLING_ROWS,
     *APPLICATION_ROWS,
 ]

@@ -53,6 +53,8 @@ class Workload:
     peer_rounding: float = 0
     # The share of a peer's elements that may differ by more, where a rounding decides a test.
     odd_share: float = 0
+    # What a peer may differ by on average, where it has other conventions.
+    peer_mean: float = 0
     output_on_host: bool = False
     # More than one where a call is too short to time alone.
     calls_a_sample: int = 1

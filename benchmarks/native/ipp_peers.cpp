@@ -55,6 +55,10 @@ void in_bands(const Job* job, Ipp8u* state, const Pixel* image, Body body) {
   for (int64_t index = 0; index < job->threads; ++index) run(index);
 }
 
+IppiSize size_of(const Job& job) {
+  return {static_cast<int>(job.width), static_cast<int>(job.height)};
+}
+
 IppiSize square(int64_t side) {
   return {static_cast<int>(side), static_cast<int>(side)};
 }
@@ -154,6 +158,59 @@ void ipp_count_above(const Job* job, Ipp8u* state, const Ipp8u* image, int64_t* 
 #pragma omp atomic
     *total += count;
   });
+}
+
+// These take bands of the result's rows, from all of the image.
+void resize(const Job* job, Ipp8u* state, const Ipp8u* image, Ipp8u* out, int64_t rows,
+            int64_t columns, int64_t is_linear) {
+  const Job result{rows, columns, 3, job->threads};
+  in_bands(&result, state, image, [&](const Band<Ipp8u>& band) {
+    auto* const spec = band.spec<IppiResizeSpec_32f>();
+    const IppiPoint corner{0, static_cast<int>(band.top)};
+    if (band.is_new()) {
+      is_linear != 0
+          ? ippiResizeLinearInit_8u(size_of(*job), size_of(result), spec)
+          : ippiResizeLanczosInit_8u(size_of(*job), size_of(result), 3, spec, band.buffer());
+    }
+    IppiPoint source{};
+    ippiResizeGetSrcOffset_8u(spec, corner, &source);
+    const auto row_bytes = static_cast<int>(3 * job->width);
+    (is_linear != 0 ? ippiResizeLinear_8u_C3R : ippiResizeLanczos_8u_C3R)(
+        image + (int64_t{source.y} * row_bytes), row_bytes, band.part_of(out), band.row_bytes,
+        corner, band.size, ippBorderRepl, nullptr, spec, band.buffer());
+  });
+}
+
+void warp(const Job* job, Ipp8u* state, const Ipp8u* image, Ipp8u* out, const double (*matrix)[3]) {
+  in_bands(job, state, image, [&](const Band<Ipp8u>& band) {
+    auto* const spec = band.spec<IppiWarpSpec>();
+    const double black[4]{};
+    if (band.is_new()) {
+      ippiWarpAffineLinearInit(size_of(*job), size_of(*job), ipp8u, matrix, ippWarpBackward, 3,
+                               ippBorderConst, black, 0, spec);
+    }
+    ippiWarpAffineLinear_8u_C3R(image, band.row_bytes, band.part_of(out), band.row_bytes,
+                                {0, static_cast<int>(band.top)}, band.size, spec, band.buffer());
+  });
+}
+
+void from_nv12(const Job* job, Ipp8u* state, const Ipp8u* luma, Ipp8u* out, const Ipp8u* chroma) {
+  const Job pairs{job->height / 2, job->width, 2, job->threads};
+  const auto width = static_cast<int>(job->width);
+  in_bands(&pairs, state, luma, [&](const Band<Ipp8u>& band) {
+    ippiYCbCr420ToRGB_8u_P2C3R(band.in, width, chroma + (band.top * width), width,
+                               out + (6 * band.top * width), 3 * width,
+                               {width, 2 * band.size.height});
+  });
+}
+
+// An edge may lead anywhere, so this has one thread.
+void canny(const Job* job, Ipp8u* state, const Ipp8u* image, Ipp8u* out, int64_t low,
+           int64_t high) {
+  const auto width = static_cast<int>(job->width);
+  ippiCannyBorder_8u_C1R(image, width, out, width, size_of(*job), ippFilterSobel, ippMskSize3x3,
+                         ippBorderRepl, 0, static_cast<float>(low), static_cast<float>(high),
+                         ippNormL1, state);
 }
 
 }  // extern "C"

@@ -37,6 +37,10 @@ NppiSize frame(int height, int width) {
   return {width, height};
 }
 
+NppiRect all_of(int height, int width) {
+  return {0, 0, width, height};
+}
+
 NppiPoint centre(int size) {
   return {size / 2, size / 2};
 }
@@ -148,6 +152,37 @@ void npp_match(const Npp8u* input, Npp32f* output, int64_t height, int64_t width
   nppiSqrDistanceValid_Norm_8u32f_C1R_Ctx(input, width, frame(height, width), pattern, side,
                                           square(side), output, (width - side + 1) * sizeof(Npp32f),
                                           context());
+}
+
+void npp_resize(const Npp8u* input, Npp8u* output, int64_t height, int64_t width, int64_t rows,
+                int64_t columns, int64_t is_linear) {
+  nppiResize_8u_C3R_Ctx(input, 3 * width, frame(height, width), all_of(height, width), output,
+                        3 * columns, frame(rows, columns), all_of(rows, columns),
+                        is_linear ? NPPI_INTER_LINEAR : NPPI_INTER_LANCZOS, context());
+}
+
+// It leaves the pixels that come from outside as they were.
+void npp_warp(const Npp8u* input, Npp8u* output, int64_t height, int64_t width,
+              const double matrix[2][3]) {
+  nppiWarpAffineBack_8u_C3R_Ctx(input, frame(height, width), 3 * width, all_of(height, width),
+                                output, 3 * width, all_of(height, width), matrix, NPPI_INTER_LINEAR,
+                                context());
+}
+
+void npp_from_nv12(const Npp8u* luma, const Npp8u* chroma, Npp8u* output, int64_t height,
+                   int64_t width) {
+  const Npp8u* planes[] = {luma, chroma};
+  nppiNV12ToRGB_8u_P2C3R_Ctx(planes, width, output, 3 * width, frame(height, width), context());
+}
+
+void npp_canny(const Npp8u* input, Npp8u* output, int64_t height, int64_t width, int64_t low,
+               int64_t high) {
+  int bytes = 0;
+  nppiFilterCannyBorderGetBufferSize(frame(height, width), &bytes);
+  nppiFilterCannyBorder_8u_C1R_Ctx(input, width, frame(height, width), {0, 0}, output, width,
+                                   frame(height, width), NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, low,
+                                   high, nppiNormL1, NPP_BORDER_REPLICATE,
+                                   static_cast<Npp8u*>(workspace(bytes)), context());
 }
 
 }  // extern "C"

@@ -8,6 +8,7 @@ import halation as hl
 
 from ..cpu import Cpu
 from ..library import Library
+from ..standard.rows import LIBRARY_ROWS
 from ..steps.rows import STEP_ROWS
 from .applications import APPLICATION_ROWS
 from .rows import PLAN_ROWS
@@ -23,7 +24,7 @@ if __name__ == "__main__":
         lattice_side=70,
         image_side=600,
     )
-    for row in (*PLAN_ROWS, *SPELLING_ROWS, *APPLICATION_ROWS, *STEP_ROWS):
+    for row in (*PLAN_ROWS, *SPELLING_ROWS, *APPLICATION_ROWS, *STEP_ROWS, *LIBRARY_ROWS):
         assert callable(row.make)
         work = row.make(sizes, Library(Path(sys.argv[1])))
         for own in (work, work.built_in):

@@ -1,0 +1,1 @@
+"""The library's pipelines, called as a user's own file would."""
