@@ -63,24 +63,18 @@ std::map<int, int64_t> short_axes(const Graph& graph, const std::vector<halation
 // Adds the extents of short axes that the source works out, and only a stage's own loop runs along.
 void add_short_loops(const Graph& graph, const std::vector<halation_view>& inputs,
                      const std::map<int, int64_t>& params, std::map<int, int64_t>& found) {
-  std::vector<int64_t> extents(graph.axes.size(), -1), values(graph.params.size());
-  for (const auto& [id, value] : params) values[id] = value;
+  std::map<int, int64_t> extents;
   for (size_t input = 0; const int id : graph.inputs()) {
     for (size_t position = 0; const int axis : graph.arrays[id].axes)
       extents[axis] = inputs[input].shape[position++];
     ++input;
   }
-  const auto is_known = [&](Value node) {
-    return node->op == Op::extent ? extents[node->axis()] >= 0
-                                  : node->op != Op::param || params.contains(node->param());
-  };
   for (int id = 0; id < std::ssize(graph.axes); ++id) {
     const Axis& axis = graph.axes[id];
-    if (axis.derived == nullptr || extents[id] >= 0 ||
-        !std::ranges::all_of(nodes_under({axis.derived}), is_known)) {
-      continue;
-    }
-    extents[id] = std::max<int64_t>(contract::value_of(terms_of(axis.derived), extents, values), 0);
+    if (axis.derived == nullptr || extents.contains(id)) continue;
+    const std::optional<int64_t> extent = extent_from(axis.derived, extents, params);
+    if (!extent) continue;
+    extents[id] = *extent;
     const auto has_it = [&](const Array& array) {
       return std::ranges::count(array.axes, id) > 0 && (array.output || !array.is<Map>());
     };
@@ -135,7 +129,7 @@ std::optional<int64_t> term_of(const Param& param, const void* given) {
 }
 
 // Of the params that size anything.
-std::map<int, int64_t> terms_of(const Graph& graph, const void* const* params) {
+std::map<int, int64_t> sizing_values(const Graph& graph, const void* const* params) {
   std::map<int, int64_t> values;
   for (const int id : graph.sizing_params(false)) {
     if (params == nullptr || params[id] == nullptr) continue;
@@ -148,12 +142,12 @@ std::map<int, int64_t> terms_of(const Graph& graph, const void* const* params) {
 }  // namespace
 
 WindowSizes windows_of(const Graph& graph, const void* const* params) {
-  return window_sizes(graph, terms_of(graph, params));
+  return window_sizes(graph, sizing_values(graph, params));
 }
 
 CallSizes sizes_of(const Graph& graph, const std::vector<halation_view>& inputs,
                    const void* const* params) {
-  const std::map<int, int64_t> values = terms_of(graph, params);
+  const std::map<int, int64_t> values = sizing_values(graph, params);
   CallSizes sizes{short_extents(graph, inputs), short_axes(graph, inputs),
                   sorted_axes(graph, inputs), window_sizes(graph, values)};
   if (std::ranges::any_of(inputs, is_image))

@@ -10,6 +10,10 @@ namespace halation::compiler {
 bool moves(const Graph& graph, Value value, const Domain& domain);
 bool moves_along(const Graph& graph, Value value, int axis);
 
+inline Value without_border(Value index) {
+  return index->op == Op::border ? index->operands[0] : index;
+}
+
 // The index is (scale * v + an offset) // divisor, where v runs along `axis`.
 struct Affine {
   int axis = none;

@@ -63,4 +63,17 @@ std::vector<halation_program_term> terms_of(Value formula) {
   return terms;
 }
 
+std::optional<int64_t> extent_from(Value formula, const std::map<int, int64_t>& extents,
+                                   const std::map<int, int64_t>& params) {
+  std::vector<halation_program_term> terms = terms_of(formula);
+  for (halation_program_term& term : terms) {
+    if (term.operation != 'e' && term.operation != 'p') continue;
+    const std::map<int, int64_t>& known = term.operation == 'e' ? extents : params;
+    const auto found = known.find(static_cast<int>(term.value));
+    if (found == known.end()) return std::nullopt;
+    term = {'#', found->second};
+  }
+  return std::max<int64_t>(contract::value_of(terms, {}, {}), 0);
+}
+
 }  // namespace halation::compiler

@@ -8,10 +8,6 @@
 namespace halation::compiler {
 namespace {
 
-Value without_border(Value index) {
-  return index->op == Op::border ? index->operands[0] : index;
-}
-
 // A window of that read alone, if it can be in any.
 std::optional<Window> window_of(const PlannedGraph& graph, const Domain& domain, Value read) {
   const auto gathers = [&](Value node) {

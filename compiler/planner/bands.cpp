@@ -10,6 +10,11 @@ bool is_plain_map(const Plan& plan, const Step& step) {
          step.domain.y != none && step.tiling.least.rows <= 1;
 }
 
+bool reaches_other_rows(const Fused& fused) {
+  return std::ranges::any_of(fused.buffers,
+                             [](const TileBuffer& own) { return own.halo.y != Range{}; });
+}
+
 bool reads_own_rows(const PlannedGraph& graph, const Step& reader, const Fused& fused, int array) {
   const auto is_own = [&](Value read) {
     for (size_t position = 0; const int axis : graph.arrays[array].axes) {
@@ -21,8 +26,7 @@ bool reads_own_rows(const PlannedGraph& graph, const Step& reader, const Fused& 
     }
     return true;
   };
-  return std::ranges::all_of(fused.buffers,
-                             [](const TileBuffer& own) { return own.halo.y == Range{}; }) &&
+  return !reaches_other_rows(fused) &&
          std::ranges::all_of(nodes_under(fused.formulas()), [&](Value node) {
            return node->op != Op::read || node->array() != array || is_own(node);
          });
@@ -40,12 +44,11 @@ void find_bands(Plan& plan) {
     const auto starts_from_it = [&](const Iteration& loop) {
       return std::ranges::count(loop.states, id, &State::start) > 0;
     };
-    // Each band would start a window's rows afresh.
-    const auto has_halo = [](const TileBuffer& buffer) { return buffer.halo.y != Range{}; };
+    // With a halo, each band would start a window's rows afresh.
     if (!is_plain_map(plan, step) || array.output || array.is_state || taken.contains(own) ||
         std::ranges::count_if(plan.steps, reads_it) != 1 ||
         std::ranges::any_of(plan.graph.iterations, starts_from_it) ||
-        std::ranges::any_of(step.fastest().buffers, has_halo) ||
+        reaches_other_rows(step.fastest()) ||
         std::ranges::any_of(array.axes, [&](int axis) { return plan.graph.is_listed(axis); })) {
       continue;
     }

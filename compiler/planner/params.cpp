@@ -52,20 +52,16 @@ void assume_params(PlannedGraph& graph, const Layout& layout) {
 }
 
 WindowSizes window_sizes(const Graph& graph, const std::map<int, int64_t>& params) {
-  std::vector<int64_t> values(graph.params.size());
-  for (const auto& [id, value] : params) values[id] = value;
   WindowSizes sizes;
   for (const int id : graph.sizing_params(true)) {
     if (!params.contains(id)) return {};
-    sizes.params[id] = values[id];
+    sizes.params[id] = params.at(id);
   }
-  const auto is_known = [&](Value node) {
-    return node->op != Op::extent && (node->op != Op::param || params.contains(node->param()));
-  };
   for (int id = 0; id < std::ssize(graph.axes); ++id) {
     const Axis& axis = graph.axes[id];
-    if (axis.ends_window && std::ranges::all_of(nodes_under({axis.derived}), is_known))
-      sizes.ends[id] = contract::value_of(terms_of(axis.derived), {}, values);
+    if (!axis.ends_window) continue;
+    if (const std::optional<int64_t> end = extent_from(axis.derived, {}, params))
+      sizes.ends[id] = *end;
   }
   return sizes;
 }

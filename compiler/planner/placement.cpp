@@ -86,8 +86,7 @@ class Placer {
       if (tap->border == HALATION_BORDER_WRAP || (tap->is_unbounded && !has_margins))
         use.far_borders[axis] = axis == domain.x;
     }
-    const std::optional<Affine> along =
-        affine(graph_, index->op == Op::border ? index->operands[0] : index, domain);
+    const std::optional<Affine> along = affine(graph_, without_border(index), domain);
     use.repeated |= along && along->divisor > along->scale;
   }
 

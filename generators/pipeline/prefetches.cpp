@@ -16,10 +16,6 @@ constexpr int line_bytes = 64;
 // Of each part of an array whose rows follow the tile's, the last row that a row of results needs.
 using Streams = std::map<std::pair<int, std::vector<Value>>, int>;
 
-Value without_border(Value index) {
-  return index->op == Op::border ? index->operands[0] : index;
-}
-
 Streams streams_of(const Kernel& kernel) {
   const compiler::PlannedGraph& graph = kernel.graph;
   const compiler::Domain& domain = kernel.step.domain;

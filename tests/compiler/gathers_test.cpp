@@ -1,6 +1,4 @@
 // Reads that land anywhere, shuffle channels or change an image's size, between guard pages.
-#include <numeric>
-
 #include "tests/support/pipeline_checks.h"
 
 namespace halation::test {
@@ -87,26 +85,6 @@ TEST_CASE("Selects may share a test, and read a stage on one side alone", "[pipe
       s[y, x] = a[y - 1, x] * a[y + 1, x + 1] + a[y, x - 1]
       output o[y, x] = select(x % 2 == 0, s[y, x + 1], 1) + select(x % 2 == 0, 2, s[y + 1, x - 1])
           + select(a[y, x] > 99, 3, s[y, x]) * select(a[y, x] > 99, s[y - 1, x], 4))");
-}
-
-TEST_CASE("A short integer over a constant has the bits of a division", "[pipeline][arithmetic]") {
-  const compiler::Program program({"t.pipe", R"(input a[y, x]: u16
-      output small[y, x] = (a[y, x] - 32768) / 31
-      output byte[y, x] = (a[y, x] % 256) / 255
-      output wide[y, x] = (a[y, x] * 32749 - 77777777) / 2601)"});
-  const halation_pipeline* const pipeline = compiled(program, {});
-  if (only_compiles()) return;
-  Tensor all = Tensor::filled({64, 1024}, 0);
-  std::iota(all.values.begin(), all.values.end(), 0);
-  const std::vector<Numbers> outputs = outputs_of(pipeline, program.graph, {all});
-  for (int a = 0; a < std::ssize(all.values); ++a) {
-    const Numbers expected{static_cast<float>(a - 32768) / 31, static_cast<float>(a % 256) / 255,
-                           ((a * 32749.0) - 77777777) / 2601};
-    for (size_t output = 0; output < expected.size(); ++output) {
-      if (outputs[output][a] != expected[output])
-        FAIL("output " << output << " of " << a << " is " << outputs[output][a]);
-    }
-  }
 }
 
 }  // namespace

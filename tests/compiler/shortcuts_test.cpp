@@ -1,4 +1,4 @@
-// What a CUDA thread does by shorter ways than the formula's own. The CPU must agree.
+// What a device does by shorter ways than the formula's own. The other must agree.
 #include <cmath>
 #include <numeric>
 
@@ -9,34 +9,53 @@ namespace {
 
 using compiler::text_of;
 
-TEST_CASE("Quotients and roots of integers have the bits of IEEE 754", "[pipeline][arithmetic]") {
-  const compiler::Program program({"t.pipe", R"(input a[y, x]: u16
-      n[y, x] = a[y, x] * 127 + a[y, x] % 127
-      output quotient[y, x] = n[y, x] / 49
-      output root[y, x] = sqrt(n[y, x] / 0.3)
-      output odd[y, x]: u16 = n[y, x] / 129
-      output even[y, x]: u16 = n[y, x] / 256
-      output any[y, x]: i32 = (n[y, x] - 4000000) / (x % 37 - 4)
-      output byte[y, x]: u8 = f32(a[y, x]) * 0.25 - 9)"});
+// The source's input takes every u16, and `expected` gives the outputs for one.
+void require_for_every_u16(const char* source, const std::function<Numbers(int)>& expected) {
+  const compiler::Program program({"t.pipe", source});
   const halation_pipeline* const pipeline = compiled(program, {});
   if (only_compiles()) return;
   Tensor all = Tensor::filled({64, 1024}, 0);
   std::iota(all.values.begin(), all.values.end(), 0);
   const std::vector<Numbers> outputs = outputs_of(pipeline, program.graph, {all});
   for (int a = 0; a < std::ssize(all.values); ++a) {
-    const int n = (a * 127) + (a % 127), divisor = (a % 1024 % 37) - 4;
-    const Number any = std::clamp<Number>((n - 4000000.0L) / divisor, INT32_MIN, INT32_MAX);
-    const Numbers expected{static_cast<float>(n) / 49,
-                           std::sqrt(static_cast<float>(n) / 0.3F),
-                           std::nearbyint(n / 129.0),
-                           std::nearbyint(n / 256.0),
-                           std::isnan(any) ? 0 : std::nearbyint(any),
-                           std::clamp(std::nearbyint((a * 0.25) - 9), 0.0, 255.0)};
-    for (size_t output = 0; output < expected.size(); ++output) {
-      if (outputs[output][a] != expected[output])
+    const Numbers right = expected(a);
+    for (size_t output = 0; output < right.size(); ++output) {
+      if (outputs[output][a] != right[output])
         FAIL("output " << output << " of " << a << " is " << outputs[output][a]);
     }
   }
+}
+
+TEST_CASE("Quotients and roots of integers have the bits of IEEE 754", "[pipeline][arithmetic]") {
+  const char* const source = R"(input a[y, x]: u16
+      n[y, x] = a[y, x] * 127 + a[y, x] % 127
+      output quotient[y, x] = n[y, x] / 49
+      output root[y, x] = sqrt(n[y, x] / 0.3)
+      output odd[y, x]: u16 = n[y, x] / 129
+      output even[y, x]: u16 = n[y, x] / 256
+      output any[y, x]: i32 = (n[y, x] - 4000000) / (x % 37 - 4)
+      output byte[y, x]: u8 = f32(a[y, x]) * 0.25 - 9)";
+  require_for_every_u16(source, [](int a) {
+    const int n = (a * 127) + (a % 127), divisor = (a % 1024 % 37) - 4;
+    const Number any = std::clamp<Number>((n - 4000000.0L) / divisor, INT32_MIN, INT32_MAX);
+    return Numbers{static_cast<float>(n) / 49,
+                   std::sqrt(static_cast<float>(n) / 0.3F),
+                   std::nearbyint(n / 129.0),
+                   std::nearbyint(n / 256.0),
+                   std::isnan(any) ? 0 : std::nearbyint(any),
+                   std::clamp(std::nearbyint((a * 0.25) - 9), 0.0, 255.0)};
+  });
+}
+
+TEST_CASE("A short integer over a constant has the bits of a division", "[pipeline][arithmetic]") {
+  const char* const source = R"(input a[y, x]: u16
+      output small[y, x] = (a[y, x] - 32768) / 31
+      output byte[y, x] = (a[y, x] % 256) / 255
+      output wide[y, x] = (a[y, x] * 32749 - 77777777) / 2601)";
+  require_for_every_u16(source, [](int a) {
+    return Numbers{static_cast<float>(a - 32768) / 31, static_cast<float>(a % 256) / 255,
+                   ((a * 32749.0) - 77777777) / 2601};
+  });
 }
 
 TEST_CASE("exp is right over its whole range", "[pipeline][arithmetic]") {

@@ -1,6 +1,7 @@
 #include "schedules/passes/pipeline/inside_tiles.h"
 
 #include "generators/pipeline/intrinsics.h"
+#include "schedules/passes/pipeline/lifted_tests.h"
 
 namespace halation::generators::pipeline {
 namespace {
@@ -10,37 +11,22 @@ using namespace Halide::Internal;
 
 constexpr const char *marker = "halation_when_inside", *steps_marker = "halation_is_between_steps";
 
-// Takes that argument of every marker.
-class OneCase : public IRMutator {
+// Takes that argument of every marker. All have the same test.
+class OneCase : public LiftedTests {
  public:
   explicit OneCase(size_t argument) : argument_(argument) {}
 
-  Expr test;  // in the names that the statement starts with; undefined where it has no marker
-
  protected:
-  using IRMutator::visit;
+  using LiftedTests::visit;
 
   Expr visit(const Call* call) override {
     if (call->name != marker) return IRMutator::visit(call);
     const auto* const lanes = call->args[0].as<Broadcast>();
-    if (!test.defined()) test = lanes != nullptr ? lanes->value : call->args[0];
+    if (tests.empty()) tests.push_back(lanes != nullptr ? lanes->value : call->args[0]);
     return mutate(call->args[argument_]);
   }
 
-  Expr visit(const Let* let) override { return visit_let<Expr>(let); }
-  Stmt visit(const LetStmt* let) override { return visit_let<Stmt>(let); }
-
  private:
-  template <class Body, class Binding>
-  Body visit_let(const Binding* let) {
-    const Expr value = mutate(let->value);
-    const bool had_test = test.defined();
-    const Body body = mutate(let->body);
-    if (!had_test && test.defined() && expr_uses_var(test, let->name))
-      test = Let::make(let->name, value, test);
-    return Binding::make(let->name, value, body);
-  }
-
   size_t argument_;
 };
 
@@ -53,10 +39,10 @@ class InnermostProducers : public IRMutator {
     if (!node->is_producer) return whole;
     OneCase inside(1);
     const Stmt plain = inside.mutate(whole);
-    if (!inside.test.defined()) return whole;
-    const Expr test = inside.test.type().is_vector()
-                          ? simplify(Shuffle::make_extract_element(inside.test, 0))
-                          : inside.test;
+    if (inside.tests.empty()) return whole;
+    const Expr test = inside.tests[0].type().is_vector()
+                          ? simplify(Shuffle::make_extract_element(inside.tests[0], 0))
+                          : inside.tests[0];
     return IfThenElse::make(test, plain, OneCase(2).mutate(whole));
   }
 };
@@ -80,8 +66,8 @@ class InnermostLoops : public IRMutator {
     Stmt whole = IRMutator::visit(original);
     OneCase inside(1);
     const Stmt plain = inside.mutate(whole.as<For>()->body);
-    if (!inside.test.defined()) return whole;
-    const std::vector<Expr> ends = steps_of(substitute_in_all_lets(inside.test));
+    if (inside.tests.empty()) return whole;
+    const std::vector<Expr> ends = steps_of(substitute_in_all_lets(inside.tests[0]));
     const For& loop = *original;
     const auto over = [&](const Expr& first, const Expr& end, const Stmt& body) {
       return For::make(loop.name, first, end - first, loop.for_type, loop.partition_policy,

@@ -1,9 +1,9 @@
 #include "schedules/passes/pipeline/runs.h"
 
 #include <bit>
-#include <span>
 
 #include "generators/pipeline/intrinsics.h"
+#include "schedules/passes/pipeline/lifted_tests.h"
 #include "schedules/passes/pipeline/series.h"
 
 namespace halation::generators::pipeline {
@@ -51,14 +51,12 @@ Expr lane_of(const Expr& vector, int lane) {
 }
 
 // Takes one side of every choice of a turn. The plain side has no later turn.
-class OneSide : public IRMutator {
+class OneSide : public LiftedTests {
  public:
   OneSide(int turn, bool is_plain) : turn_(turn), is_plain_(is_plain) {}
 
-  std::vector<Expr> tests;  // in the names that the statement starts with
-
  protected:
-  using IRMutator::visit;
+  using LiftedTests::visit;
 
   Expr visit(const Call* call) override {
     if (call->name.starts_with(run_marker))
@@ -71,21 +69,7 @@ class OneSide : public IRMutator {
     return mutate(call->args[is_plain_ ? 1 : 2]);
   }
 
-  Expr visit(const Let* let) override { return visit_let<Expr>(let); }
-  Stmt visit(const LetStmt* let) override { return visit_let<Stmt>(let); }
-
  private:
-  template <class Body, class Binding>
-  Body visit_let(const Binding* let) {
-    const Expr value = mutate(let->value);
-    const size_t before = tests.size();
-    const Body body = mutate(let->body);
-    for (Expr& test : std::span(tests).subspan(before)) {
-      if (expr_uses_var(test, let->name)) test = Let::make(let->name, value, test);
-    }
-    return Binding::make(let->name, value, body);
-  }
-
   static Expr element(const Call& call) {
     const Type type = call.type.element_of();
     const int lanes = call.type.lanes(), size = type.bytes();
