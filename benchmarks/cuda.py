@@ -93,7 +93,7 @@ class Cuda:
         if row.startswith("language."):
             return application_peers(self, lambda: self._counts, row, inputs)
         if row.startswith("library."):
-            return library_peers(self._npp, row, inputs)
+            return library_peers(self, self._npp, row, inputs)
         if row.startswith("steps."):
             return step_peers(row, inputs)
         if row.startswith("addmv."):

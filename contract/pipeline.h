@@ -20,6 +20,10 @@ inline constexpr int scratch_slack = 16;
 // Those of a row that a CUDA thread joins into regions.
 inline constexpr int region_word_bits = 32;
 
+// Neighbours often have one bin, and each would wait for the last one's sum. So the CPU may deal
+// them out to this many slots in turn.
+inline constexpr int bin_copies = 4;
+
 inline constexpr size_t max_arrays = 40;
 inline constexpr int64_t max_elements = int64_t{1} << 40;  // of an array, and terms of a reduction
 
@@ -44,8 +48,8 @@ struct Box {
 // are added to [the kept part of z, slot, channel or bin].
 template <class Int>
 struct Launch {
-  Int z, depth;  // the outer axes, counted as one
-  Int slot, blocks;
+  Int z, depth;      // the outer axes, counted as one
+  Int slot, blocks;  // on the CPU, a histogram has so many slots for each that is named
   std::array<Box<Int>, 4> boxes;  // only the CUDA kernel for the border has more than one
 
   template <class Visit>

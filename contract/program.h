@@ -9,7 +9,7 @@
 #include "contract/program_op.h"
 
 /* Raised with any change to these structs, or to contract/pipeline.h. */
-#define HALATION_PROGRAM_VERSION 8
+#define HALATION_PROGRAM_VERSION 9
 
 #define HALATION_LIST(type) \
   struct {                  \
@@ -110,6 +110,7 @@ typedef struct halation_program_step {
   int32_t x, y, channel;           /* axes, or -1 */
   int32_t kept;                    /* how many of the outer axes a reduction keeps */
   int32_t band_reader;             /* the step that takes its rows a band at a time, or -1 */
+  int32_t phases;                  /* the CPU's interior starts and ends at multiples of this */
   int32_t op;
   int32_t is_backward, is_coupled, is_by_lines; /* of a recurrence */
   int32_t connectivity, is_seeded;              /* of components */

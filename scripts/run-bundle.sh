@@ -5,7 +5,7 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 [[ -d $here/bin ]] || tar --extract --no-same-owner --xz --file "$here/programs.tar.xz" --directory "$here"
 
-export HALATION_CACHE=$here/cache
+export HALATION_CACHE=$here/cache HALIDE_APP=$here/halide_app
 libraries=$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 tests() {

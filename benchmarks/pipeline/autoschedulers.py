@@ -1,19 +1,17 @@
 """The pipelines' rows beside Halide's own autoschedulers: ./dev autoschedule."""
 
 import argparse
-import ctypes
-import os
 import subprocess
 import time
-from ctypes import POINTER, Structure, byref, c_int32, c_uint8, c_uint16, c_uint64, c_void_p
 from pathlib import Path
 
 import numpy as np
 
 from .. import measure
 from ..__main__ import CASE_ROUNDS
-from ..library import Array, Library, address, on_every_core, view
-from ..machine import Contender, Machine, open_machine
+from ..halide_objects import halide_call
+from ..library import Array, Library, on_every_core
+from ..machine import Contender, Machine, bound, open_machine
 from ..result import NAME_WIDTH
 from ..workload import Workload
 from .rows import PIPE_ROWS
@@ -39,39 +37,6 @@ DEVICES = {
 COMPILE_SECONDS = 300
 # A slower schedule is timed once.
 SLOW_SECONDS = 0.3
-TYPE_CODES = {"i": 0, "u": 1, "f": 2}
-
-
-class HalideBuffer(Structure):
-    _fields_ = (
-        ("device", c_uint64),
-        ("device_interface", c_void_p),
-        ("host", c_void_p),
-        ("flags", c_uint64),
-        ("code", c_uint8),
-        ("bits", c_uint8),
-        ("lanes", c_uint16),
-        ("dimensions", c_int32),
-        ("dim", POINTER(c_int32)),
-        ("padding", c_void_p),
-    )
-
-
-def current_context(_user: int, context: int, _create: int) -> int:
-    return int(ctypes.CDLL("libcuda.so.1").cuCtxGetCurrent(c_void_p(context)))
-
-
-def keep_context(_user: int) -> int:
-    return 0
-
-
-def print_error(_user: int, message: bytes) -> None:
-    print(message.decode().strip()[:200])
-
-
-ACQUIRE_CONTEXT = ctypes.CFUNCTYPE(c_int32, c_void_p, c_void_p, c_uint8)(current_context)
-RELEASE_CONTEXT = ctypes.CFUNCTYPE(c_int32, c_void_p)(keep_context)
-ERROR_HANDLER = ctypes.CFUNCTYPE(None, c_void_p, ctypes.c_char_p)(print_error)
 
 
 def compile_all(options: argparse.Namespace) -> None:
@@ -101,47 +66,10 @@ def compile_all(options: argparse.Namespace) -> None:
     on_every_core(compile_one, range(len(jobs)))
 
 
-def describe(array: Array, host: Array, interface: int | None) -> HalideBuffer:
-    own = view(array)
-    axes = [(0, own.shape[axis], own.strides[axis], 0) for axis in reversed(range(own.rank))]
-    element = np.dtype(str(array.dtype).removeprefix("torch."))
-    return HalideBuffer(
-        address(array) if interface else 0,
-        interface,
-        address(host),
-        0,
-        TYPE_CODES[element.kind],
-        8 * element.itemsize,
-        1,
-        own.rank,
-        (c_int32 * 16)(*(number for axis in axes for number in axis)),
-    )
-
-
 def contender(machine: Machine, path: Path, work: Workload, inputs: list[Array]) -> Contender:
-    library = ctypes.CDLL(str(path.resolve()))
-    library.halide_set_error_handler(ERROR_HANDLER)
     output = machine.place(np.zeros(work.output_shape, work.output_type))
-    interface = None
-    if not isinstance(output, np.ndarray):
-        ctypes.CDLL("libcuda.so.1", ctypes.RTLD_GLOBAL)
-        library.halide_set_cuda_acquire_context(ACQUIRE_CONTEXT)
-        library.halide_set_cuda_release_context(RELEASE_CONTEXT)
-        library.halide_reuse_device_allocations(None, True)
-        library.halide_cuda_device_interface.restype = c_void_p
-        interface = library.halide_cuda_device_interface()
     result = output.reshape(()) if work.output_shape == (1,) else output
-
-    arrays = [*inputs, result]
-    # A schedule may leave a stage on the host.
-    pairs = [(each, machine.fetch(each)) for each in arrays]
-
-    def call() -> Array:
-        if library.autoscheduled(*(byref(describe(own, host, interface)) for own, host in pairs)):
-            raise RuntimeError("it does not run")
-        return output
-
-    return call
+    return bound(halide_call(machine, path, "autoscheduled", [*inputs, result]), [], output)
 
 
 def timed(machine: Machine, work: Workload, ours: Contender, theirs: Contender) -> str:
@@ -185,8 +113,6 @@ def main() -> None:
         parser.add_argument(flag, type=Path)
     options = parser.parse_args()
     (compile_all if options.action == "compile" else time_all)(options)
-    # Halide's runtime would call the hooks above once Python has gone.
-    os._exit(0)
 
 
 if __name__ == "__main__":

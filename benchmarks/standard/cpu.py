@@ -9,6 +9,7 @@ from ..ipp import ipp
 from ..library import Array
 from ..machine import Contender, Machine, Peers
 from . import rows
+from .halide_app import local_laplacian
 
 GAINS = 1 / (255 * np.array(rows.DEVIATION, np.float32))
 OFFSETS = -np.divide(rows.MEAN, rows.DEVIATION, dtype=np.float32)
@@ -117,4 +118,4 @@ def library_peers(machine: Machine, row: str, inputs: list[Array]) -> Peers:
             labels = blank(machine, "i4", *image.shape)
             return {"OpenCV": lambda: cv2.connectedComponents(image, labels, 8)[1]}
         case _:
-            return {}
+            return local_laplacian(machine, image)

@@ -8,9 +8,10 @@ from cupyx.scipy import ndimage
 from torch.nn.functional import avg_pool2d
 
 from ..library import Array
-from ..machine import Contender, NativePeers, Peers
+from ..machine import Contender, Machine, NativePeers, Peers
 from ..stencil.cuda import compiled
 from . import rows
+from .halide_app import local_laplacian
 
 
 @compiled
@@ -51,7 +52,7 @@ def colours(npp: NativePeers, luma: Array, chroma: Array) -> Contender:
     return npp.bind("npp_from_nv12", out, luma, chroma, out, *luma.shape)
 
 
-def library_peers(npp: NativePeers, row: str, inputs: list[Array]) -> Peers:
+def library_peers(machine: Machine, npp: NativePeers, row: str, inputs: list[Array]) -> Peers:
     image = inputs[0]
     out = torch.zeros_like(image)
     match name := row.removeprefix("library."):
@@ -78,5 +79,7 @@ def library_peers(npp: NativePeers, row: str, inputs: list[Array]) -> Peers:
         case "label":
             edges, diagonals = cupy.asarray(image), [[1] * 3] * 3
             return {"CuPy": lambda: ndimage.label(edges, diagonals)[0]}
+        case "local_laplacian":
+            return local_laplacian(machine, image)
         case _:
             return {}

@@ -199,7 +199,9 @@ def label(sizes: Sizes, _build: Library) -> Workload:
 def local_laplacian(sizes: Sizes, _build: Library) -> Workload:
     """The tests have its reference."""
     image = photo(sizes)
-    return formula(call("local_laplacian", PHOTO, "local_laplacian(image)"), [image], image, {}, 0)
+    work = formula(call("local_laplacian", PHOTO, "local_laplacian(image)"), [image], image, {}, 0)
+    # The app has other pyramids, and scales the colours where this adds to them.
+    return replace(work, peer_mean=8)
 
 
 LIBRARY_ROWS = [

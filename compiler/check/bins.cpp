@@ -47,7 +47,11 @@ class Binner {
   int64_t count_bins(size_t place, const Typed& key) {
     const Declaration& declaration = stage_.declaration;
     const Span span = declaration.keys[place].span;
-    if (!key.is_integer()) reject(span, "a key is an integer; round it, as in u8(a)");
+    if (!key.is_integer()) {
+      reject(span,
+             "a key is an integer, and this is a float; use values of u8 or u16, or round it, ",
+             "as in u8(a)");
+    }
     if (!declaration.bins.empty())
       return stage_.formulas.whole_number(declaration.bins[place], "the number of bins",
                                           {1, limits::bins});

@@ -165,6 +165,7 @@ void write_step(Writer& writer, halation_program_step& target, const Graph& grap
   if (array.is<Last>()) write_iteration(writer, target.loop, graph, step);
   target.iteration = step.iteration;
   const Domain& domain = step.domain;
+  target.phases = step.phases;
   target.x = domain.x;
   target.y = domain.y;
   target.channel = domain.channel;

@@ -1,6 +1,7 @@
 #include "compiler/ir/gathers.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "schedules/tuning/pipeline.h"
@@ -58,6 +59,13 @@ bool is_gathered(const Graph& graph, Value index, const Domain& domain) {
          !affine(graph, index, domain);
 }
 
+bool crosses_rows(const PlannedGraph& graph, const Domain& domain, Value node) {
+  const int dense = node->op == Op::read ? graph.dense_position(node->array()) : none;
+  return dense > 0 && graph.arrays[node->array()].is<Input>() &&
+         is_gathered(graph, node->operands[dense], domain) &&
+         is_gathered(graph, node->operands[dense - 1], domain);
+}
+
 std::vector<Window> windows_in(const PlannedGraph& graph, const Domain& domain,
                                const std::vector<Value>& formulas) {
   std::vector<Window> windows;
@@ -76,7 +84,14 @@ std::vector<Window> windows_in(const PlannedGraph& graph, const Domain& domain,
     for (size_t position = 0; Range& offsets : known->offsets)
       offsets = hull(offsets, own->offsets[position++]);
   }
-  std::erase_if(windows, [](const Window& window) { return window.reads.size() < 2; });
+  std::erase_if(windows, [&](const Window& window) {
+    const Value any = window.reads.begin()->first;
+    const int dense = graph.dense_position(window.array);
+    Wide run = 1;
+    for (const Range& offsets : window.offsets | std::views::drop(dense)) run *= offsets.size();
+    return window.reads.size() < 2 || (graph.on_cuda && !crosses_rows(graph, domain, any) &&
+                                       run < tuning::pipeline::cuda::min_window_run);
+  });
   return windows;
 }
 

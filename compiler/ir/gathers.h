@@ -2,7 +2,8 @@
 //
 //   a[top[v, u] + j, left[v, u] + i, c]      for constant j, i and c
 //
-// A CPU tests one vector of places against the borders, and loads each row of a window at once.
+// A CPU tests one vector of places against the borders, and loads each row of a window at once. A
+// CUDA thread tests its own, and loads the window at constant offsets from one address.
 #pragma once
 
 #include "compiler/ir/affine.h"
@@ -11,6 +12,9 @@ namespace halation::compiler {
 
 // Whether the index moves along x, and not evenly.
 bool is_gathered(const Graph& graph, Value index, const Domain& domain);
+
+// A read of an input whose row changes along x too, as a warp's does.
+bool crosses_rows(const PlannedGraph& graph, const Domain& domain, Value node);
 
 struct Window {
   int array;

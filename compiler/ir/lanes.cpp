@@ -73,6 +73,10 @@ int lanes_of(const PlannedGraph& graph, const Step& step, Variant variant, int b
                                       : step.is_padded && graph.iterations.empty()))
     lanes = std::max(lanes, tuned::step_vectors * vector_bytes / widest);
   if (channels > max_channels) lanes = std::min(lanes, vector_bytes / std::max(narrowest, 4));
+  if (!is_general && buffer == 0 && step.phases > 1)
+    lanes = std::max(lanes, step.phases * vector_bytes / std::max(widest, narrowest));
+  if (!in_windows.empty() && channels > 1 && std::ssize(in_windows) <= tuned::few_window_reads)
+    lanes = std::max(lanes, tuned::few_window_lanes);
   return std::min(lanes, is_general ? tuned::max_general_lanes : contract::pipeline::cpu_columns);
 }
 

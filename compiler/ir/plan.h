@@ -136,6 +136,9 @@ struct Step {
   // The interior takes its borders as it loads. So it has no limits on CUDA, and copies no row on
   // the CPU.
   bool is_padded = false;
+  // The CPU's interior has a vector for each remainder of x by this, and starts and ends at
+  // multiples.
+  int phases = 1;
   Tiling tiling = {};
   // The kernels' arguments.
   std::set<int> reads = {}, extents = {}, params = {};

@@ -50,6 +50,8 @@ void list_streamed(const PlannedGraph& graph, Step& step) {
       step.streamed.insert(node->array());
     }
   }
+  for (const Window& window : windows_in(graph, step.domain, step.fastest().results))
+    step.streamed.insert(window.array);
   if (!traits_of(graph.arrays[step.writes[0]]).has_partials)
     step.streamed.insert(step.writes.begin(), step.writes.end());
 }
@@ -106,6 +108,35 @@ bool divides_place(const PlannedGraph& graph, Value node, int axis) {
          });
 }
 
+// After so many columns, a quotient of x by a constant has moved on evenly, and a remainder is the
+// same again. It is 1 for any other node, and for a remainder that has other terms.
+Wide period_of(const PlannedGraph& graph, Value node, int axis) {
+  const bool is_remainder = node->op == Op::modulo || node->op == Op::bit_and;
+  if ((!is_remainder && node->op != Op::floor_divide && node->op != Op::shift_right) ||
+      !node->operands[1]->is_constant() || slope_along(graph, node->operands[0], axis) % 2 == 0 ||
+      (is_remainder && linear(node->operands[0]).terms.size() > 1)) {
+    return 1;
+  }
+  const Wide by = node->operands[1]->range.low;
+  if (node->op == Op::shift_right) return Wide{1} << by;
+  return node->op == Op::bit_and ? by + 1 : by;
+}
+
+// With a vector for each phase, columns share what they read at `x // 2`, and each takes only its
+// own side of a choice by `x % 2`.
+int phases_of(const PlannedGraph& graph, const Step& step) {
+  if (!graph.arrays[step.writes[0]].is<Map>() || step.is_flat || step.is_padded ||
+      turns(graph, step) || lanes_of(graph, step, Variant::cpu_interior, 0, 16) == 1) {
+    return 1;
+  }
+  int phases = 1;
+  for (const Value node : nodes_under(step.fastest().results)) {
+    const Wide period = period_of(graph, node, step.domain.x);
+    if (period == 2 || period == 4) phases = std::max(phases, static_cast<int>(period));
+  }
+  return phases;
+}
+
 // A copy of each row, for its margins, costs as much as a short formula. That one is better off
 // with the few vectors at a row's ends as a case of their own. But a batch of feature maps has
 // narrow rows, which are mostly ends.
@@ -152,6 +183,7 @@ std::optional<Step> cpu_step(PlannedGraph& graph, const Placements& placements, 
     if (!step.is_flat) step.interior = fuse(graph, placements, step.writes, Part::dense_rows);
     if (!step.interior) return std::nullopt;
     if (!step.is_flat) read_rows_in_place(graph, placements, step);
+    step.phases = phases_of(graph, step);
     list_streamed(graph, step);
   }
   choose_cpu_tile(graph, step, schedule);

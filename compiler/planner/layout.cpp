@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/gathers.h"
 #include "compiler/ir/linear.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/planner/steps.h"
@@ -59,6 +60,35 @@ std::set<int> reduced_axes(const Graph& graph) {
   return found;
 }
 
+// Whether its last axis is that of the columns, as in [c, y, x] beside an array of [y, x, c].
+bool has_channels_first(const Graph& graph, const Array& array) {
+  return std::ranges::any_of(graph.arrays, [&](const Array& other) {
+    const auto place =
+        other.axes.size() < 3 ? array.axes.end() : std::ranges::find(array.axes, other.axes.back());
+    return array.axes.end() - place >= 3 && other.axes.rbegin()[1] == array.axes.back();
+  });
+}
+
+// The stages whose pixels are each loaded for itself, and so are best in one piece. Wider
+// elements fill a load from each plane.
+std::set<int> gathered_stages(const PlannedGraph& graph) {
+  std::set<int> found;
+  for (const int array : graph.order()) {
+    if (!graph.arrays[array].is<Map>()) continue;
+    const Domain domain = domain_of(graph, graph.arrays[array]);
+    for (const Value node : nodes_under(graph.arrays[array])) {
+      const int dense = node->op == Op::read ? graph.dense_position(node->array()) : none;
+      if (dense != none && graph.arrays[node->array()].is<Map>() && domain.channel != none &&
+          graph.arrays[node->array()].axes.back() == domain.channel &&
+          contract::type_size(graph.arrays[node->array()].type) <= 2 &&
+          is_gathered(graph, node->operands[dense], domain)) {
+        found.insert(node->array());
+      }
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 std::set<int> channel_axes(const Graph& graph) {
@@ -69,7 +99,8 @@ std::set<int> channel_axes(const Graph& graph) {
     if (array.axes.empty() || array.is<Table>()) continue;
     const int last = array.axes.back();
     const Axis& axis = graph.axes[last];
-    const bool may_be_short = array.axes.size() >= 3 && axis.is_given() && !shifted.contains(last);
+    const bool may_be_short = array.axes.size() >= 3 && axis.is_given() &&
+                              !shifted.contains(last) && !has_channels_first(graph, array);
     if (axis.fixed > 0 ? axis.fixed <= max_channels : may_be_short) channels.insert(last);
     const auto is_open = [&](int other) { return graph.axes[other].fixed == 0; };
     if (!is_argument(array) || std::ranges::none_of(array.axes, is_open)) continue;
@@ -184,11 +215,13 @@ PlannedGraph assume_axes(const Graph& source, const Layout& layout) {
 }
 
 void assume_arrays(PlannedGraph& graph, const Layout& layout) {
+  const std::set<int> gathered = gathered_stages(graph);
   for (int id = 0; id < std::ssize(graph.arrays); ++id) {
     const Array& own = graph.arrays[id];
     const bool is_alias = own.is<Past>() && own.as<Past>().of != none;
     const Array& array = is_alias ? graph.arrays[own.as<Past>().of] : own;
-    const bool follows = is_argument(array) && layout.channels != Layout::Channels::planar;
+    const bool follows = (is_argument(array) || gathered.contains(id)) &&
+                         layout.channels != Layout::Channels::planar;
     if ((!follows && !traits_of(array).is_dense) || array.axes.size() < 2) continue;
     const int last = array.axes.back();
     if (graph.is_channel(last) && graph.axes[last].fixed > 0 &&

@@ -21,6 +21,9 @@ struct Use {
   double taps = 0;  // for one element, along x and y alone where the reads are near
   bool near = true;
   bool repeated = false;  // whether many elements read the same one
+  // Whether its indices all move evenly, as a pyramid's do, and whether one is slower than its
+  // reader.
+  bool is_even = true, is_stretched = false;
   Halo halo = {};
   bool passes_sides = false;  // whether it takes a border along x
   // The axes along which no nearby element stands for one that is outside, and whether each is x.
@@ -30,6 +33,8 @@ struct Use {
     taps = std::max(taps, other.taps);
     near &= other.near;
     repeated |= other.repeated;
+    is_even &= other.is_even;
+    is_stretched |= other.is_stretched;
     halo = hull(halo, other.halo);
     passes_sides |= other.passes_sides;
     far_borders.insert(other.far_borders.begin(), other.far_borders.end());
@@ -87,7 +92,8 @@ class Placer {
         use.far_borders[axis] = axis == domain.x;
     }
     const std::optional<Affine> along = affine(graph_, without_border(index), domain);
-    use.repeated |= along && along->divisor > along->scale;
+    use.is_even &= along || !moves(graph_, index, domain);
+    use.is_stretched |= along && along->divisor > along->scale;
   }
 
   [[nodiscard]] std::map<int, Use> uses_in(const Array& reader) const {
@@ -107,7 +113,8 @@ class Placer {
       std::set<int> variables;
       for (size_t position = 0; position < axes.size(); ++position) {
         note_index(use, node, position, domain);
-        if (graph_.is_channel(axes[position]) || (halo && candidates_.contains(axes[position])))
+        const bool is_own = halo || node->operands[position]->op == Op::variable;
+        if (graph_.is_channel(axes[position]) || (is_own && candidates_.contains(axes[position])))
           continue;
         place.push_back(node->operands[position]);
         variables.insert(place.back()->variables.begin(), place.back()->variables.end());
@@ -232,6 +239,12 @@ class Placer {
       return Placement::inlined;
     }
     if (all.repeated) return apart;
+    // A CUDA thread's elements share most of what they would each compute.
+    if (graph_.on_cuda && !all.near && all.is_even && producers.buffers == 0 &&
+        all.taps * cost.work <= tuned::max_resampled_work) {
+      return Placement::inlined;
+    }
+    if (all.is_stretched) return apart;
     if (!all.near) {
       const bool cheap = (all.taps - 1) * cost.work <= tuned::max_repeated_work;
       return cheap && producers.buffers == 0 && cost.code <= tuned::max_code ? Placement::inlined

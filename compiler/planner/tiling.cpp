@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include "compiler/ir/cost.h"
 #include "compiler/ir/gathers.h"
@@ -99,15 +100,6 @@ double room_for_tiles(const PlannedGraph& graph, const Step& step) {
   return std::min(tuned::cuda::max_shared_bytes, (48 << 10) - (states * state_bytes));
 }
 
-// A read whose row changes along x, as a warp's does. Threads that lie several columns apart would
-// each meet a cache line of their own.
-bool crosses_rows(const PlannedGraph& graph, const Domain& domain, Value node) {
-  const int dense = node->op == Op::read ? graph.dense_position(node->array()) : none;
-  return dense > 0 && graph.arrays[node->array()].is<Input>() &&
-         is_gathered(graph, node->operands[dense], domain) &&
-         is_gathered(graph, node->operands[dense - 1], domain);
-}
-
 // The least work for an element, where a large tile pays for the blocks that it keeps off the
 // multiprocessor. Columns of 0 where none fits.
 TileSize block_tile(const PlannedGraph& graph, const Step& step, const TileSize& chosen) {
@@ -121,9 +113,6 @@ TileSize block_tile(const PlannedGraph& graph, const Step& step, const TileSize&
   }
   if (chosen.columns > 0 && shared_bytes(fused, chosen) <= room) return chosen;
   if (fused.buffers.size() == 1) {
-    if (std::ranges::any_of(nodes_under(fused.results),
-                            [&](Value node) { return crosses_rows(graph, step.domain, node); }))
-      return size_of(tuned::cuda::gathering_tile);
     // Rows that are not written out together would wait for each other, in a kernel of thin strips.
     const TileSize plain = size_of(tuned::cuda::plain_tile);
     const bool is_long = cost_of(graph, fused.results).code * plain.rows >
@@ -157,12 +146,24 @@ TileSize block_tile(const PlannedGraph& graph, const Step& step, const TileSize&
   return best.columns == 0 && shared_bytes(fused, last) <= room ? last : best;
 }
 
+// A read along a row that data names, which a thread's other rows do not share.
+bool looks_up_row(const PlannedGraph& graph, const Domain& domain, Value node) {
+  const int dense = node->op == Op::read ? graph.dense_position(node->array()) : none;
+  return dense > 0 && near_offsets(graph, node->operands[dense], domain.x, domain) &&
+         node->operands[dense - 1]->reads &&
+         moves_along(graph, node->operands[dense - 1], domain.y);
+}
+
 // Whether what a thread would load for such a tile leaves room in its registers.
 bool loads_fit(const PlannedGraph& graph, const Step& step, const TileSize& size) {
   const Fused& interior = step.fastest();
   std::map<std::pair<int, std::vector<Value>>, Halo> parts;
+  double words = 0;
   for (int buffer = 0; buffer < std::ssize(interior.buffers); ++buffer) {
     for (const Value node : nodes_under(interior.formulas(buffer))) {
+      if (looks_up_row(graph, step.domain, node))
+        words += area(size, {}) *
+                 static_cast<double>(contract::type_size(graph.arrays[node->array()].type)) / 4;
       const std::optional<Halo> own =
           node->op == Op::read ? near_halo(graph, node, step.domain) : std::nullopt;
       if (!own) continue;
@@ -173,7 +174,6 @@ bool loads_fit(const PlannedGraph& graph, const Step& step, const TileSize& size
       all = hull(all, halo);
     }
   }
-  double words = 0;
   bool rows_share = false;
   for (const auto& [part, halo] : parts) {
     const auto bytes = static_cast<double>(contract::type_size(graph.arrays[part.first].type));
@@ -223,10 +223,26 @@ bool suits_registers(const PlannedGraph& graph, const Step& step, bool is_chosen
            const std::optional<Halo> halo =
                node->op == Op::read ? near_halo(graph, node, step.domain) : std::nullopt;
            return node->op == Op::reduce ||
-                  (!is_chosen && crosses_rows(graph, step.domain, node)) ||
                   (!is_chosen && halo && step.interior->buffers.size() > 1 &&
                    magnitudes(hull(halo->x, halo->y)).high > tuned::cuda::max_register_halo);
          });
+}
+
+// Threads that lay several columns apart would each meet cache lines of their own. Empty where they
+// may.
+std::span<const tuned::Size> single_columns(const PlannedGraph& graph, const Step& step) {
+  const std::vector<Value>& results = step.fastest().results;
+  bool gathers = !windows_in(graph, step.domain, results).empty();
+  for (const Value node : nodes_under(results)) {
+    if (crosses_rows(graph, step.domain, node)) return tuned::cuda::warping_tiles;
+    const int dense = node->op == Op::read ? graph.dense_position(node->array()) : none;
+    if (dense == none) continue;
+    const Wide slope = slope_along(graph, node->operands[dense], step.domain.x);
+    gathers |= slope > 1 &&
+               slope * static_cast<int>(contract::type_size(graph.arrays[node->array()].type)) >=
+                   tuned::cuda::min_gathered_step;
+  }
+  return gathers ? tuned::cuda::gathering_tiles : std::span<const tuned::Size>();
 }
 
 bool crosses_planes(const PlannedGraph& graph, const Step& step) {
@@ -245,6 +261,10 @@ void choose_thread_tiles(const PlannedGraph& graph, Step& step, const Schedule& 
   if (!suits_registers(graph, step, is_chosen) || (schedule.shared.columns > 0 && !is_chosen))
     return;
   tiling.crosses_planes = crosses_planes(graph, step);
+  if (const auto tiles = single_columns(graph, step); !is_chosen && !tiles.empty()) {
+    tiling.unaligned = thread_tile(graph, step, tiles, false);
+    return;
+  }
   const auto is_wide = [](Value result) { return contract::type_size(type_of(result)) == 8; };
   if (!is_chosen && !has_partials(graph, step) && !graph.interleaved.contains(step.writes[0]) &&
       std::ranges::count_if(step.fastest().results, is_wide) >= tuned::cuda::many_wide_results) {

@@ -82,6 +82,8 @@ class RegionsGenerator : public Generator<RegionsGenerator> {
   GeneratorParam<RegionPass> pass{"pass",
                                   RegionPass::seed,
                                   {{"pack", RegionPass::pack},
+                                   {"flood", RegionPass::flood},
+                                   {"leak", RegionPass::leak},
                                    {"seed", RegionPass::seed},
                                    {"hook", RegionPass::hook},
                                    {"jump", RegionPass::jump},
@@ -89,9 +91,10 @@ class RegionsGenerator : public Generator<RegionsGenerator> {
                                    {"count", RegionPass::count},
                                    {"number", RegionPass::number},
                                    {"mark", RegionPass::mark},
-                                   {"paint", RegionPass::paint}}};
+                                   {"paint", RegionPass::paint},
+                                   {"unpack", RegionPass::unpack}}};
   Input<int> width{"width"}, height{"height"}, neighbours{"neighbours"}, level{"level"};
-  Input<Buffer<uint8_t, 1>> mask{"mask"};
+  Input<Buffer<uint32_t, 1>> mask{"mask"};
   Input<Buffer<int32_t, 1>> words{"words"}, parents{"parents"}, sums{"sums"};
   Output<Buffer<void, 1>> output{"output"};
 
@@ -101,8 +104,9 @@ class RegionsGenerator : public Generator<RegionsGenerator> {
     require_dense_rows(words);
     require_dense_rows(parents);
     require_dense_rows(sums);
-    Regions algorithm = regions({mask, words, parents, sums, width, height, neighbours, level},
-                                pass, output.type(), {tuned::region_hops, tuned::region_painted});
+    Regions algorithm = regions(
+        {mask, words, parents, sums, width, height, neighbours, level}, pass, output.type(),
+        {tuned::region_hops, tuned::region_painted, tuned::flood_rows, tuned::flood_sweeps});
     output = algorithm.output;
     require_dense_rows(output);
     schedule_cuda(algorithm);

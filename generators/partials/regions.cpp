@@ -32,22 +32,65 @@ Expr place_of(const Expr& bits, const Expr& rank) {
   return place;
 }
 
+// The whole of each run of `ones` that has a bit of `wet`. A sum carries those upwards.
+Expr along_runs(Expr wet, Expr ones) {
+  wet = wet | (((ones + wet) ^ ones) & ones);
+  for (int step = 1; step < word_bits; step *= 2) {
+    wet = wet | (wet >> step & ones);
+    ones = ones & ones >> step;
+  }
+  return wet;
+}
+
 class Passes {
  public:
   Passes(const Marks& marks, Type type, Regions& r) : marks_(marks), r_(r) {
     r.output(Var("element")) = undef(type);
   }
 
+  // A sum takes each mark's test to its top bit, and a product brings the four together.
   void pack() {
+    constexpr int each = 4, low_bits = 0x01010101;
     const Expr word = over_words({});
-    const Expr left = column_of(word) * word_bits, first = row_of(word) * marks_.width;
-    Expr bits = as_bits(0);
-    for (int bit = 0; bit < word_bits; ++bit) {
-      const Expr own = entry(marks_.mask, first + min(left + bit, marks_.width - 1));
-      bits = bits | (as_bits(own >= marks_.level) << bit);
+    const Expr left = column_of(word) * word_bits, first = row_of(word) * marks_.width + left;
+    Expr bits = cast<uint64_t>(0);
+    for (int part = 0; part <= word_bits / each; ++part) {
+      const Expr own = entry(marks_.mask, first / each + part);
+      const Expr tests = ((own + as_bits(128 - marks_.level) * low_bits) >> 7) & low_bits;
+      bits = bits | (cast<uint64_t>((tests * 0x10204080) >> 28) << (each * part));
     }
     const Expr missing = as_bits(max(left + word_bits - marks_.width, 0));
-    r_.output(word) = reinterpret<int32_t>(bits & (~as_bits(0) >> missing));
+    r_.output(word) = reinterpret<int32_t>(as_bits(bits >> cast<uint64_t>(first % each)) &
+                                           (~as_bits(0) >> missing));
+  }
+
+  // The output has room for whole tiles.
+  void flood(int rows, int sweeps) {
+    r_.at = RDom(0, (rows_ + rows - 1) / rows * across_, "at");
+    const Expr column = column_of(r_.at), top = row_of(r_.at) * rows;
+    std::vector<Expr> words, ones, wet;
+    for (int row = 0; row < rows; ++row) {
+      words.push_back((top + row) * across_ + column);
+      ones.push_back(bits_at(marks_.words, top + row, column));
+      wet.push_back(ones.back() & near_seeds(top + row, column));
+    }
+    wet[0] = along_runs(wet[0], ones[0]);
+    const auto pour = [&](int from, int to) {
+      const Expr beside = (wet[from] << 1 | wet[from] >> 1) & diagonals_;
+      wet[to] = along_runs(wet[to] | ((wet[from] | beside) & ones[to]), ones[to]);
+    };
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+      for (int row = 1; row < rows; ++row) pour(row - 1, row);
+      for (int row = rows - 1; row > 0; --row) pour(row, row - 1);
+    }
+    store(on_output(scatter(words)), gather(wet));
+  }
+
+  void leak() {
+    const Expr word = over_words({});
+    const Expr dry = bits_of(word) & ~as_bits(entry(marks_.sums, word));
+    r_.at.where((dry & near_seeds(row_of(word), column_of(word))) != 0);
+    store(0, 1 + r_.at[0]);
   }
 
   void seed() {
@@ -115,18 +158,18 @@ class Passes {
     store(on_output(slot_of(parent_of(piece))), 1);
   }
 
-  // Neighbouring threads take neighbouring elements.
-  void paint(int each) {
-    const Expr elements = marks_.mask.width(), threads = (elements - 1) / each + 1;
-    r_.at = RDom(0, each, 0, threads, "at");
-    const Expr element = on(marks_.mask, min(as_bits(r_.at.x) * as_bits(threads) + as_bits(r_.at.y),
-                                             as_bits(elements - 1)));
-    const Expr x = cast<int32_t>(as_bits(element) % as_bits(marks_.width));
-    const Expr word =
-        cast<int32_t>(as_bits(element) / as_bits(marks_.width)) * across_ + x / word_bits;
-    const Expr is_set = ((bits_of(word) >> as_bits(x % word_bits)) & 1) != 0;
-    const Expr root = parent_of(select(is_set, piece_at(word, x % word_bits), 0));
-    store(element, select(is_set, entry(marks_.sums, slot_of(select(is_set, root, 0))), 0));
+  // Neighbouring threads take neighbouring columns.
+  void paint(int rows, bool by_parents) {
+    r_.at = RDom(0, rows, 0, ((rows_ - 1) / rows + 1) * marks_.width, "at");
+    const Expr x = cast<int32_t>(as_bits(r_.at.y) % as_bits(marks_.width));
+    const Expr row = cast<int32_t>(as_bits(r_.at.y) / as_bits(marks_.width)) * rows + r_.at.x;
+    r_.at.where(row < rows_);
+    const Expr word = row * across_ + x / word_bits;
+    const Expr bits = as_bits(entry(by_parents ? marks_.words : marks_.sums, word));
+    const Expr bit = (bits >> as_bits(x % word_bits)) & 1;
+    const Expr root = parent_of(select(bit != 0, piece_at(word, x % word_bits), 0));
+    const Expr label = select(bit != 0, entry(marks_.sums, slot_of(select(bit != 0, root, 0))), 0);
+    store(on_output(row * marks_.width + x), by_parents ? label : bit);
   }
 
  private:
@@ -149,6 +192,24 @@ class Passes {
     return cast<int32_t>(as_bits(word) % as_bits(across_));
   }
   [[nodiscard]] Expr bits_of(const Expr& word) const { return as_bits(entry(marks_.words, word)); }
+  // Of a single plane, with zeros around it.
+  [[nodiscard]] Expr bits_at(const ImageParam& array, const Expr& row, const Expr& column) const {
+    const Expr is_inside = as_bits(row) < as_bits(rows_) && as_bits(column) < as_bits(across_);
+    return select(is_inside, as_bits(entry(array, row * across_ + column)), 0);
+  }
+  // The seeds, and all that touches them.
+  [[nodiscard]] Expr near_seeds(const Expr& row, const Expr& column) const {
+    Expr all = as_bits(0);
+    for (int down = -1; down <= 1; ++down) {
+      const auto seeds = [&](int shift) {
+        return bits_at(marks_.sums, row + down, column + shift);
+      };
+      const Expr beside = seeds(0) << 1 | seeds(-1) >> (word_bits - 1) | seeds(0) >> 1 |
+                          seeds(1) << (word_bits - 1);
+      all = all | seeds(0) | (down == 0 ? beside : beside & diagonals_);
+    }
+    return all;
+  }
   // Neighbouring threads' pieces lie side by side, and the rare late ones out of the cache's way.
   [[nodiscard]] Expr slot_of(const Expr& piece) const {
     const Expr own = as_bits(piece);
@@ -191,6 +252,8 @@ class Passes {
   const Marks& marks_;
   Regions& r_;
   Expr across_ = (marks_.width + word_bits - 1) / word_bits;  // words to a row
+  Expr rows_ = marks_.words.width() / across_;
+  Expr diagonals_ = as_bits(-((marks_.neighbours >> 9) & 1));  // all ones where a plane's join
   // For the pieces of a word, which is a power of two.
   Expr room_bits_ =
       as_bits(word_bits) - count_leading_zeros(as_bits(min(marks_.width, word_bits) - 1) / 2);
@@ -204,6 +267,8 @@ Regions regions(const Marks& marks, RegionPass pass, Type type, const RegionSize
   Passes passes(marks, type, r);
   switch (pass) {
     case RegionPass::pack: passes.pack(); break;
+    case RegionPass::flood: passes.flood(sizes.flooded, sizes.sweeps); break;
+    case RegionPass::leak: passes.leak(); break;
     case RegionPass::seed: passes.seed(); break;
     case RegionPass::hook:
     case RegionPass::differ: passes.over_contacts(pass == RegionPass::hook); break;
@@ -211,7 +276,8 @@ Regions regions(const Marks& marks, RegionPass pass, Type type, const RegionSize
     case RegionPass::count: passes.count(); break;
     case RegionPass::number: passes.number(); break;
     case RegionPass::mark: passes.mark(); break;
-    case RegionPass::paint: passes.paint(sizes.painted);
+    case RegionPass::paint:
+    case RegionPass::unpack: passes.paint(sizes.painted, pass == RegionPass::paint);
   }
   return r;
 }

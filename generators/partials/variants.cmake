@@ -13,9 +13,11 @@ foreach(type i32 i64 f64)
   halation_add_kernel(scan_segments TYPE ${type} CUDA STRICT PARAMS ${types} totals.type=${${type}})
 endforeach()
 
-foreach(pass pack seed hook jump differ count number mark paint)
+foreach(pass pack flood leak seed hook jump differ count number mark paint)
   halation_add_kernel(regions TYPE i32 OPERATION ${pass} CUDA PARAMS pass=${pass} output.type=${i32})
 endforeach()
-halation_add_kernel(regions TYPE u8 OPERATION paint CUDA PARAMS pass=paint output.type=${u8})
+foreach(pass paint unpack)
+  halation_add_kernel(regions TYPE u8 OPERATION ${pass} CUDA PARAMS pass=${pass} output.type=${u8})
+endforeach()
 
 halation_write_table(pipeline)

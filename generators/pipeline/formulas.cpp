@@ -196,14 +196,15 @@ class Translator {
     for (const Value operand : node->operands) operands.push_back(visit(operand, scope));
     if (!scope.gathers || !scope.gathers->has_any() || node->op == Op::cast)
       return computed(node, operands, kernel_.on_cuda());
-    const Expr value = computed(node, operands, false, true);
+    const Expr value = computed(node, operands, kernel_.on_cuda(), true);
     return node->op == Op::select ? scope.gathers->or_constant(node, operands[2], value) : value;
   }
 
   // The windows are found at the first node that may be of one. None lies under their own indices.
   Expr or_gathered(Value node, const Expr& otherwise, Scope& scope) {
-    if (kernel_.variant != Variant::cpu_interior || frame_.lanes[buffer_] == 1 || turns_)
-      return otherwise;
+    const bool has_windows = kernel_.on_cuda() ? kernel_.thread_tile().columns == 1 && buffer_ == 0
+                                               : frame_.lanes[buffer_] > 1 && !turns_;
+    if (!kernel_.is_interior() || !has_windows) return otherwise;
     if (!scope.gathers) {
       const auto value = [&](Value part) { return visit(part, scope); };
       scope.gathers = std::make_shared<Gathers>(kernel_, std::vector<Value>(), value);

@@ -45,7 +45,7 @@ void Gathers::add(const compiler::Window& window, const std::function<Expr(Value
       continue;
     }
     const compiler::Range& offsets = window.offsets[position];
-    const int reach = position == dense && !has_slack
+    const int reach = position == dense && !has_slack && !kernel_.on_cuda()
                           ? (loaded_elements(buffer.type(), count) + pixel - 1) / pixel
                           : static_cast<int>(offsets.size());
     const Expr room = select(farthest <= INT32_MAX, max(extent_of(position) - reach + 1, 0), 0);

@@ -1,4 +1,4 @@
-// The windows of compiler/ir/gathers.h, in the CPU's vectors.
+// The windows of compiler/ir/gathers.h, in the CPU's vectors or a CUDA thread.
 #pragma once
 
 #include "compiler/ir/gathers.h"

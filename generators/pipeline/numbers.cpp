@@ -178,7 +178,7 @@ Expr bits_shifted(Value node, const Expr& a, const Expr& count) {
   return may_empty ? select(count < bits, a >> held, cast(a.type(), 0)) : a >> held;
 }
 
-Expr integer_result(Value node, Expr a, Expr b, int min_bits) {
+Expr integer_result(Value node, Expr a, Expr b, int min_bits, bool on_cuda) {
   const Op op = node->op;
   Span first = node->operands.front()->range;
   Span second = node->operands.back()->range;
@@ -195,6 +195,12 @@ Expr integer_result(Value node, Expr a, Expr b, int min_bits) {
     };
     bring_near(node->operands[0], a, first, second);
     bring_near(node->operands[1], b, second, first);
+  }
+  // In bytes, since Halide would take the vector apart, and the loads beside it.
+  if (op == Op::modulo && min_bits == 32 && !on_cuda && !node->reads && second.size() == 1 &&
+      second.low > 0 && second.low <= 128 &&
+      std::has_single_bit(static_cast<uint64_t>(second.low))) {
+    return cast<uint8_t>(a) & static_cast<int>(second.low - 1);
   }
   const bool is_modular = op == Op::add || op == Op::subtract || op == Op::multiply;
   Type lanes = lanes_for(hull(node->range, hull(first, second)),
@@ -369,7 +375,7 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda, bool 
     const bool divides_data = (node->op == Op::floor_divide || node->op == Op::modulo) &&
                               node->reads && !node->operands[1]->is_constant();
     if (divides_data && !on_cuda) result = divided_as_floats(node, a, b);
-    if (!result.defined()) result = integer_result(node, a, b, min_bits);
+    if (!result.defined()) result = integer_result(node, a, b, min_bits, on_cuda);
   }
   return result.type().is_bool() ? result : cast(own, result);
 }

@@ -11,14 +11,14 @@ Rows::Rows(const Kernel& of, std::vector<int> buffer_lanes, int run_length, int 
       box(of.launch.boxes[0]),
       lanes(run_length),
       vector_bytes(vector_size),
-      left(box.x * of.flat_channels()),
+      left(box.x / of.phases() * of.phases() * of.flat_channels()),
       width(max(box.width * of.flat_channels(), lanes)),
       // Runs line up with the tile buffers where there are some, and else with the caller's rows.
       phase(of.fused().buffers.size() > 1 ? 0 : left % lanes),
       runs((width + phase + lanes - 1) / lanes) {
   Frame frame;
   frame.tile = {plane};
-  frame.left = box.x;
+  frame.left = box.x / kernel.phases() * kernel.phases();
   frame.top = box.y;
   frame.z = kernel.launch.z + plane;
   frame.least_width = std::ranges::max(buffer_lanes);
@@ -29,7 +29,7 @@ Rows::Rows(const Kernel& of, std::vector<int> buffer_lanes, int run_length, int 
 
 Expr Rows::column(const Expr& lane, const Expr& run) const {
   if (lanes == 1) return run + lane;
-  return clamp(run * lanes - phase, 0, width - lanes) + lane;
+  return clamp(run * lanes - phase, 0, width - lanes) / kernel.phases() * kernel.phases() + lane;
 }
 
 Expr Rows::is_own(const Expr& lane, const Expr& run) const {

@@ -50,7 +50,7 @@ halation_border ThreadRows::border_of(int array, int axis) const {
   return HALATION_BORDER_EDGE;
 }
 
-Func ThreadRows::define_rows(Value read) {
+Func ThreadRows::define_rows(Value read, bool follows_rows) {
   const int array = read->array(), stride = kernel_.pixel_stride(array);
   const compiler::Halo reach = kernel_.fused().reach(graph_, domain_);
   const compiler::TileSize size = kernel_.thread_tile();
@@ -65,10 +65,11 @@ Func ThreadRows::define_rows(Value read) {
     for (const int axis : graph_.arrays[array].axes) {
       const bool is_channel = stride > 1 && place.size() + 1 == read->operands.size();
       const Expr row = frame_.top + frame_.y;
-      place.push_back(axis == domain_.x   ? column
-                      : axis == domain_.y ? (kernel_.step.is_padded ? bordered(axis, row) : row)
-                      : is_channel        ? Expr(0)
-                                          : index_of_(read->operands[place.size()]));
+      place.push_back(axis == domain_.x ? column
+                      : axis == domain_.y && follows_rows
+                          ? (kernel_.step.is_padded ? bordered(axis, row) : row)
+                      : is_channel ? Expr(0)
+                                   : index_of_(read->operands[place.size()]));
     }
     std::ranges::reverse(place);
     return kernel_.reads.at(array)(place);
@@ -95,6 +96,15 @@ Func ThreadRows::define_rows(Value read) {
   return rows;
 }
 
+// Of a read that goes along any row, such as a resize's.
+std::optional<compiler::Halo> ThreadRows::halo_in_row(Value read) const {
+  const Value along = read->operands[graph_.dense_position(read->array())];
+  const auto is_along_x = [&](Value index) { return moves_along(graph_, index, domain_.x); };
+  const std::optional<compiler::Range> offsets = near_offsets(graph_, along, domain_.x, domain_);
+  if (!offsets || std::ranges::count_if(read->operands, is_along_x) > 1) return std::nullopt;
+  return compiler::Halo{*offsets, {}};
+}
+
 std::optional<ThreadRows::Place> ThreadRows::place_of(Value read) {
   if (read->op != Op::read || !kernel_.on_cuda() || !kernel_.is_interior() ||
       (kernel_.variant != Variant::aligned_interior && !kernel_.step.is_padded) ||
@@ -102,10 +112,15 @@ std::optional<ThreadRows::Place> ThreadRows::place_of(Value read) {
     return std::nullopt;
   }
   const std::vector<int>& axes = graph_.arrays[read->array()].axes;
-  const std::optional<compiler::Halo> halo = near_halo(graph_, read, domain_);
+  std::optional<compiler::Halo> halo = near_halo(graph_, read, domain_);
+  const bool follows_rows = halo.has_value();
+  if (!halo && !kernel_.step.is_padded) halo = halo_in_row(read);
   const int stride = kernel_.pixel_stride(read->array());
+  const auto is_place = [&](Value index) {
+    return follows_rows ? moves(graph_, index, domain_) : moves_along(graph_, index, domain_.x);
+  };
   const auto has_other_border = [&](Value index) {
-    return index->op == Op::border && moves(graph_, index, domain_) &&
+    return index->op == Op::border && is_place(index) &&
            (!kernel_.step.is_padded || index->mode() != border_of(read->array(), index->axis()));
   };
   if (!halo || halo->x.size() > 1 || halo->y.size() > 1 ||
@@ -115,10 +130,10 @@ std::optional<ThreadRows::Place> ThreadRows::place_of(Value read) {
     return std::nullopt;
   }
   std::vector<Value> key = read->operands;
-  std::erase_if(key, [&](Value index) { return moves(graph_, index, domain_); });
+  std::erase_if(key, is_place);
   if (stride > 1) key.pop_back();
   const auto [found, is_new] = tile_.rows_of.try_emplace({read->array(), key}, tile_.rows.size());
-  if (is_new) tile_.rows.push_back(define_rows(read));
+  if (is_new) tile_.rows.push_back(define_rows(read, follows_rows));
   const int channel = stride > 1 ? static_cast<int>(read->operands.back()->range.low) : 0;
   return Place{found->second, stride, (static_cast<int>(halo->x.low) * stride) + channel,
                static_cast<int>(halo->y.low)};

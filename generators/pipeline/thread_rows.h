@@ -27,7 +27,8 @@ class ThreadRows {
 
   std::optional<Place> place_of(compiler::Value read);
   [[nodiscard]] halation_border border_of(int array, int axis) const;
-  Halide::Func define_rows(compiler::Value read);
+  Halide::Func define_rows(compiler::Value read, bool follows_rows);
+  [[nodiscard]] std::optional<compiler::Halo> halo_in_row(compiler::Value read) const;
   [[nodiscard]] Halide::Expr with_row(Halide::Expr sum, const Place& first,
                                       const std::map<int, int>& weights) const;
 

@@ -26,6 +26,7 @@ class Kernel {
   }
   // Those that a flat interior takes as neighbours along x, and 1 in any other kernel.
   [[nodiscard]] int flat_channels() const;
+  [[nodiscard]] int phases() const { return variant == Variant::cpu_interior ? step.phases : 1; }
   [[nodiscard]] const compiler::Array& result() const { return graph.arrays[step.writes[0]]; }
   [[nodiscard]] int channels() const;
   // Elements to a pixel in the rows of an array, which the interior reads as one axis.

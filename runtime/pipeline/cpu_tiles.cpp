@@ -20,10 +20,12 @@ void CpuKernels::run(const Rectangle& tile, const Interval& planes, int32_t slot
   const Step& step = launches_.step;
   const auto run_part = [&](const halation_program_kernel& kernel, const Rectangle& part) {
     if (part.empty()) return;
-    launches_.launch(kernel,
-                     {narrowed(planes.begin), narrowed(planes.size()), slot, 1, {box_of(part)}});
+    launches_.launch(
+        kernel,
+        {narrowed(planes.begin), narrowed(planes.size()), slot, launches_.copies, {box_of(part)}});
   };
   Rectangle inner = intersection(tile, interior_);
+  inner.x = {round_up(inner.x.begin, step.phases), inner.x.end - (inner.x.end % step.phases)};
   if (inner.x.size() < step.cpu_interior.columns || inner.y.size() < step.cpu_interior.rows)
     inner = {};
   run_part(step.cpu_interior, inner);

@@ -48,8 +48,9 @@ struct Launches {
   const View& result = bindings.views[step.writes.items[0]];
   Rectangle whole = whole_of(step, bindings.extents);
   int64_t depth = 1,
-          kept = 1;  // planes: the outer axes as one, and those of them that the result has
-  Interval running;  // the planes that run() takes, which at first are all
+          kept = 1;    // planes: the outer axes as one, and those of them that the result has
+  Interval running;    // the planes that run() takes, which at first are all
+  int32_t copies = 1;  // of a histogram's bins in each slot, on the CPU
 
  private:
   std::vector<int32_t> extents_;

@@ -10,6 +10,7 @@
 #include "schedules/passes/pipeline/byte_shuffles.h"
 #include "schedules/passes/pipeline/inside_tiles.h"
 #include "schedules/passes/pipeline/pairs.h"
+#include "schedules/passes/pipeline/phases.h"
 #include "schedules/passes/pipeline/row_ends.h"
 #include "schedules/passes/pipeline/runs.h"
 #include "schedules/passes/pipeline/whole_vectors.h"
@@ -102,7 +103,11 @@ Pipeline schedule_tile(const Func& output, Rows& rows, const Levels& levels) {
   const int lanes = tile.frame.lanes[0];
   if (lanes > rows.lanes)
     results.compute_at(levels.row).hoist_storage_root().bound(x, 0, tile.frame.width);
-  if (lanes > 1) results.vectorize(x, lanes, TailStrategy::ShiftInwards);
+  if (kernel.phases() > 1) {
+    const Var phase("phase");
+    results.split(x, x, phase, kernel.phases(), TailStrategy::RoundUp).unroll(phase);
+  }
+  if (lanes > 1) results.vectorize(x, lanes / kernel.phases(), TailStrategy::ShiftInwards);
   for (int buffer = 1; buffer < std::ssize(tile.buffers); ++buffer)
     schedule_buffer(tile, kernel, buffer, levels);
 
@@ -110,8 +115,10 @@ Pipeline schedule_tile(const Func& output, Rows& rows, const Levels& levels) {
   split_inside_loops(pipeline);
   shift_loads(pipeline);
   test_whole_vectors(pipeline);
-  gather_runs(pipeline);
+  // The CPU has no blocks, so its first is 0.
+  gather_runs(pipeline, kernel.launch.boxes[0].first_block);
   multiply_pairs(pipeline);
+  if (kernel.phases() > 1) weave_phases(pipeline, kernel.phases());
   shuffle_bytes_in_lanes(pipeline, rows.vector_bytes);
   return pipeline;
 }
@@ -183,6 +190,11 @@ Pipeline schedule_cpu(Lines l, bool in_vectors) {
 
 Pipeline schedule_cpu(ScatterByRows s) {
   s.partials.update().never_partition_all();
+  if (s.rows.lanes > contract::pipeline::bin_copies)
+    s.partials.update().unroll(s.at.x, contract::pipeline::bin_copies);
+  vectorize(
+      s.staged.compute_at(s.partials, s.at.y).bound(s.lane, 0, s.rows.lanes).never_partition_all(),
+      s.lane, s.rows);
   vectorize(s.any.compute_at(s.partials, s.at.y).update().atomic(true), s.lanes, s.rows);
   return schedule_tile(s.partials, s.rows,
                        {{s.partials, s.at.y}, {s.partials, s.at.z}, {s.partials, s.at.w}});

@@ -9,6 +9,7 @@
 #include "generators/pipeline/schedule.h"
 #include "schedules/passes/device_loads.h"
 #include "schedules/passes/pipeline/inside_tiles.h"
+#include "schedules/passes/pipeline/runs.h"
 
 namespace halation::generators::pipeline {
 
@@ -150,6 +151,7 @@ Pipeline schedule_tile(const Func& output, Grid& grid, const LoopLevel& thread,
   if (!kernel.is_interior() && unrolls_items(grid)) schedule_loops(grid);
   Pipeline pipeline(output);
   split_inside_tiles(pipeline);
+  gather_runs(pipeline, 0);
   keep_loads_on_device(pipeline);
   return pipeline;
 }

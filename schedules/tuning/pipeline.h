@@ -63,6 +63,8 @@ inline constexpr double trivial_work = 2;
 inline constexpr double tile_work = 3, memory_work = 80;
 // That scattered reads may compute again.
 inline constexpr double max_repeated_work = memory_work / 4;
+// The same on CUDA, in all, for reads at an even step.
+inline constexpr double max_resampled_work = 100;
 // That each step of an iteration may spend on what none of them changes.
 inline constexpr double max_invariant_work = 6;
 // In all, that a small stage may spend on computing another again.
@@ -120,6 +122,8 @@ inline constexpr long min_slice_columns = 512;
 inline constexpr long marks_per_task = 1 << 16;
 // The sums of floats in bins are kept apart for at most so many shares of the tiles.
 inline constexpr long max_bin_shares = 64;
+// A thread has several copies of so few bins, where each bin has so many terms.
+inline constexpr long max_copied_bins = 1024, min_copied_terms = 48;
 // Long rows suit the prefetchers. A sliding window starts afresh in each tile, so those are tall.
 inline constexpr Size plain_tile{8192, 16}, sliding_tile{4096, 64}, line_tile{1 << 15, 1};
 inline constexpr Size buffered_line{4096, 1};
@@ -154,6 +158,8 @@ inline constexpr double scalar_work = 3;
 inline constexpr int scalar_run = 16;  // of those, written out
 // Gathered reads that differ by no more are loaded together.
 inline constexpr int max_window_offset = 16;
+// With so few such reads of pixels, a channel's steps would wait for each other in fewer lanes.
+inline constexpr int few_window_reads = 16, few_window_lanes = 32;
 // A stage that only the same row of another reads is kept for a band of about so many bytes.
 inline constexpr long band_bytes = 96 << 10;
 // Tasks take several planes each, while every thread has so many.
@@ -189,7 +195,7 @@ inline constexpr double min_interior_share = 0.75;
 // A block's tile, where its buffers are in shared memory, and the most that those may take. A later
 // one must spare a share of the work, which counts double with so many bytes.
 inline constexpr Size shared_tiles[]{{32, 16}, {32, 32}, {64, 16}, {64, 32}, {32, 64}, {128, 16}};
-inline constexpr Size shared_line{512, 1}, plain_tile{32, 32}, gathering_tile{32, 16};
+inline constexpr Size shared_line{512, 1}, plain_tile{32, 32};
 inline constexpr double max_shared_bytes = 44 << 10, crowding_bytes = 96 << 10,
                         min_tile_gain = 0.97;
 inline constexpr int max_row_padding = 7;
@@ -208,14 +214,23 @@ inline constexpr long min_slice = 64, max_slices = 256;
 // The lines of a recurrence in a block, and the steps whose loads a thread has in flight.
 inline constexpr int line_threads = 32, line_steps = 16;
 // While regions are joined: the parents that a thread follows, such passes in a round, and the
-// rounds before each test. Afterwards, the elements that a thread gives their labels.
-inline constexpr int region_hops = 7, region_jumps = 2, region_rounds = 2, region_painted = 4;
+// rounds before each test. Afterwards, the rows that a thread gives their labels.
+inline constexpr int region_hops = 7, region_jumps = 2, region_rounds = 2, region_painted = 8;
+// While seeds flood a plane: a thread's rows and its sweeps over them, the passes before each test,
+// and the tests after which the regions are joined instead.
+inline constexpr int flood_rows = 16, flood_sweeps = 2, flood_passes = 12, flood_tests = 6;
 // A thread sums so many terms of a scan.
 inline constexpr int scan_segment = 8;
 // A thread's tile in registers: the first that is small enough. Wider than four suits bytes alone.
 inline constexpr Size aligned_byte_tiles[]{{8, 8}};
 inline constexpr Size aligned_tiles[]{{4, 8}, {4, 4}, {4, 2}, {4, 1}};
 inline constexpr Size unaligned_tiles[]{{2, 8}, {2, 4}, {1, 4}, {1, 2}, {1, 1}};
+// Of a thread that gathers along a row, and across rows; and the neighbours in memory that are
+// worth a test of their window.
+inline constexpr Size gathering_tiles[]{{1, 4}, {1, 2}, {1, 1}}, warping_tiles[]{{1, 2}, {1, 1}};
+inline constexpr long min_window_run = 4;
+// Reads of neighbouring columns that lie so many bytes apart count as gathered.
+inline constexpr long min_gathered_step = 8;
 // Small enough: in operations, and in the values of one buffer, which are all in registers at once.
 inline constexpr double max_thread_code = 5000, max_thread_values = 300;
 // The same in a kernel that has only borders and small planes to do.

@@ -53,6 +53,36 @@ TEST_CASE("Channels may be mirrored, picked and joined", "[pipeline]") {
   require_right(text_of("input a[y, x, c]: ", type, "\noutput o", formula));
 }
 
+TEST_CASE("Columns that share a read or take turns are right in every phase", "[pipeline]") {
+  const auto [type, formula] = GENERATE(
+      std::pair("u8", "[y, x, c]: u8 = a[y, x, 0] + (c - 1) * a[y // 2, x // 2, 1] - 99"),
+      std::pair("u8",
+                "[y, u]: u8 = (a[y, (u - 3) // 2, 2] + select(u % 2, a[y, u // 2, 0], 9)) // 2"),
+      std::pair("i16", "[c, y, u] = a[y, u >> 2, c] * (u & 3) + a[y, 2 * u + 1, 0]"),
+      std::pair("f32", "[y, x] = select((x + 1) % 4 == 0, a[y, x - 1, 0], a[y + 1, x + 2, 1])"),
+      std::pair("u16", "[y, x] = select((y - x) % 8 < 3, a[y, x + 1, 0], w[x % 2] * a[y, x, 1])"));
+  require_right(text_of("input a[y, x, c]: ", type,
+                        "\nconst w = [3, 5]\naxis u = 2 * x + 5\noutput o", formula));
+}
+
+TEST_CASE("Rows may be looked up, and a pyramid's stages computed where they are read",
+          "[pipeline]") {
+  require_right(R"(input a[y, x, c]: u8
+      border reflect101
+      axis v = y + 9
+      axis u = (x + 1) // 2
+      top[v]: i32 = v * v // 31 - 2
+      output o[v, x, c] = sum(j in 0..2: (j + 2) * a[top[v] + j, x, c]) - a[top[v], x + 1, 0]
+      rows[v, x] = f32(a[2 * v - 1, x, 0] + 3 * a[2 * v, x, 1])
+      output p[v, u] = rows[v, 2 * u - 1] - rows[v, 2 * u + 2])");
+}
+
+TEST_CASE("Few bins with many terms each lose none of them", "[pipeline]") {
+  require_right(R"(input a[y, x]: u8
+      output n[b] = count(y, x if a[y, x] != 7) by a[y, x] // 50 bins 4
+      output s[y, k] = sum(x: a[y, x] - 9) by a[y, x] > 200 bins 2)");
+}
+
 TEST_CASE("A stage that only its own row reads is kept for a band of rows", "[pipeline]") {
   const std::string source = R"(input a[z, y, x]: i16
       axis v = (y + 1) // 2

@@ -120,6 +120,14 @@ TEST_CASE("Only a short last axis that is never shifted is taken for channels", 
   CHECK(library_layouts(example("unsharp").graph).size() == 4);
   CHECK(library_layouts(example("edges").graph).size() == 3);
   CHECK(library_layouts(example("wave3d").graph).size() == 1);
+  // Columns are not taken for channels where the two change places.
+  for (const char* text : {"input a[y, x, c]: u8\noutput o[c, y, x] = a[y, x, c]",
+                           "input a[n, c, y, x]: u8\noutput o[n, y, x, c] = a[n, c, y, x]"}) {
+    const Graph graph = graph_of(text);
+    const std::map<int, int64_t> extents = library_layouts(graph)[0].extents;
+    REQUIRE(extents.size() == 1);
+    CHECK(graph.axes[extents.begin()->first].name == "c");
+  }
   const auto channels_of = [](const std::string& index) {
     return channel_axes(
         graph_of("input a[y, x, c]: u8\noutput o[y, x, c] = a[y, x, " + index + "]"));

@@ -53,23 +53,29 @@ void add_to(const Kernel& kernel, FuncRef bin, const Expr& term) {
 ScatterByRows scatter_by_rows(const Rows& rows) {
   const Kernel& kernel = rows.kernel;
   const Var run("run"), row("row");
+  const compiler::Range bins{0, bins_of(kernel) - 1};
   ScatterByRows s{rows};
   s.lanes = RDom(0, rows.lanes, "lanes");
   const std::vector<Expr> own{run, row, rows.plane};
+  const Binned found = binned(kernel, rows.results(rows.column(s.lane, run), row, rows.plane));
+  s.staged(s.lane, run, row, rows.plane) =
+      Tuple(select(rows.is_own(s.lane, run), found.term, cast(found.term.type(), 0)),
+            cast(lanes_for(bins, 8), found.bin));
   s.any(own) = after_prefetches(rows, Tuple(cast<bool>(0)), run, row, rows.plane);
-  const Expr any_term = rows.results(rows.column(s.lanes, run), row, rows.plane)[0];
+  const Expr any_term = s.staged(s.lanes, run, row, rows.plane)[0];
   s.any(own) = s.any(own) || (any_term.type().is_float() ? bits_of(any_term) : any_term) != 0;
 
   s.partials = declare_partials(kernel);
   s.at = RDom(0, rows.lanes, 0, rows.runs, 0, rows.box.height, 0, kernel.launch.depth, "at");
-  const Binned element = binned(kernel, rows.results(rows.column(s.at.x, s.at.y), s.at.z, s.at.w));
+  const Tuple element = s.staged(s.at.x, s.at.y, s.at.z, s.at.w);
   s.at.where(s.any(s.at.y, s.at.z, s.at.w));
-  const std::vector<Expr> place{element.bin, kernel.launch.slot,
+  constexpr int most = contract::pipeline::bin_copies;
+  const Expr copies = kernel.launch.blocks,
+             copy = promised((s.at.x % most) & (copies - 1), {0, most - 1});
+  const std::vector<Expr> place{promised(element[1], bins), kernel.launch.slot * copies + copy,
                                 kept_part(kernel, kernel.launch.z + s.at.w)};
-  const Type type = s.partials.type();
-  const Expr term = select(rows.is_own(s.at.x, s.at.y), cast(type, element.term), cast(type, 0));
   s.partials(place) = combine(adds(kernel) ? HALATION_PROGRAM_SUM : HALATION_PROGRAM_MAXIMUM,
-                              s.partials(place), term);
+                              s.partials(place), cast(s.partials.type(), element[0]));
   return s;
 }
 

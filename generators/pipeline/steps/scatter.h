@@ -11,6 +11,8 @@ struct ScatterByRows {
   Rows rows;
   Halide::RDom lanes{};
   Halide::RDom at{};  // lane, run, row and plane
+  Halide::Var lane{"lane"};
+  Halide::Func staged{"staged"};  // a run's terms and bins
   Halide::Func any{"any"}, partials{};
 };
 

@@ -188,12 +188,14 @@ class RunLabeller {
 void label_on_cuda(Call& call, const Volume& volume, const View& mask, const View& labels) {
   using enum kernels::Regions::Operation;
   constexpr int word_bits = contract::pipeline::region_word_bits;
-  const int64_t count_of_words = volume.rows * ceil_div(volume.width, word_bits);
+  const int64_t across = ceil_div(volume.width, word_bits), count_of_words = volume.rows * across;
+  const bool floods = volume.is_seeded && volume.rows == volume.height;
   const auto room = static_cast<int64_t>(
       std::bit_ceil<uint64_t>(ceil_div(std::min<int64_t>(volume.width, word_bits), 2)));
   const int64_t pieces = count_of_words * room;
   const View words = call.scratch(HALATION_I32, {count_of_words});
-  const View by_word = call.scratch(HALATION_I32, {1, count_of_words, 1});
+  const View by_word = call.scratch(
+      HALATION_I32, {1, round_up(volume.rows, floods ? tuned::cuda::flood_rows : 1) * across, 1});
   const View parents = call.scratch(HALATION_I32, {pieces});
   const View by_root = call.scratch(HALATION_I32, {pieces});
   const View flag = call.scratch(HALATION_I32, {1});
@@ -206,25 +208,37 @@ void label_on_cuda(Call& call, const Volume& volume, const View& mask, const Vie
   const auto flat = [](const View& view) {
     return Buffer(view.data, view.type, {{element_count(view)}});
   };
+  const Buffer marks(mask.data, HALATION_U32, {{ceil_div(element_count(mask), 4)}});
   const auto run = [&](kernels::Regions::Operation pass, const View& output, int level = 1) {
     call.launcher().run(kernels::Regions::find({.operation = pass, .type = output.type}),
-                        {volume.width, volume.height, neighbours, level, flat(mask), flat(words),
+                        {volume.width, volume.height, neighbours, level, marks, flat(words),
                          flat(parents), flat(pass == paint ? by_root : by_word), flat(output)});
   };
+  // A dry run goes through every pass once.
+  const bool is_dry = call.launcher().dry_run;
+  const auto finds = [&](kernels::Regions::Operation test) {
+    call.zero(flag);
+    run(test, flag);
+    int32_t found = 0;
+    if (!is_dry) call.fetch(flag, &found);
+    return found != 0;
+  };
   run(pack, words);
+  if (volume.is_seeded) run(pack, by_word, seed_mark);
+  for (int test = 0; floods && test < (is_dry ? 1 : tuned::cuda::flood_tests); ++test) {
+    for (int pass = 0; pass < tuned::cuda::flood_passes; ++pass) run(flood, by_word);
+    if (finds(leak)) continue;
+    run(unpack, labels);
+    if (!is_dry) return;
+  }
   run(seed, parents);
-  for (int32_t differs = 1; differs != 0;) {
+  do {
     for (int round = 0; round < tuned::cuda::region_rounds; ++round) {
       run(hook, parents);
       for (int turn = 0; turn < tuned::cuda::region_jumps; ++turn) run(jump, parents);
     }
-    call.zero(flag);
-    run(differ, flag);
-    differs = 0;
-    if (!call.launcher().dry_run) call.fetch(flag, &differs);
-  }
+  } while (finds(differ));
   if (volume.is_seeded) {
-    run(pack, by_word, seed_mark);
     call.zero(by_root);
     run(mark, by_root);
   } else {

@@ -16,10 +16,16 @@ void run_scatter(Launches& launches) {
   const auto sets = static_cast<int>(
       is_ordered ? std::clamp<int64_t>(worthwhile / 8, 1, tuning::pipeline::cpu::max_bin_shares)
                  : std::clamp<int64_t>(worthwhile, 1, launches.threads()));
-  const View partials = launches.make_partials(launches.kept, sets, sets == 1);
+  if (!is_ordered && !launches.call.launcher().on_cuda() &&
+      element_count(launches.result) / launches.kept <= tuning::pipeline::cpu::max_copied_bins &&
+      worthwhile >= sets * tuning::pipeline::cpu::min_copied_terms) {
+    launches.copies = contract::pipeline::bin_copies;
+  }
+  const int slots = sets * launches.copies;
+  const View partials = launches.make_partials(launches.kept, slots, slots == 1);
   launches.call.zero(partials);
   launches.run(is_ordered ? Slots::ordered : Slots::shared, sets);
-  if (sets > 1) join_partials(launches.call, launches.step.op, partials, launches.result);
+  if (slots > 1) join_partials(launches.call, launches.step.op, partials, launches.result);
 }
 
 }  // namespace halation::detail::pipeline

@@ -57,6 +57,7 @@ class ByteShuffles : public IRMutator {
   // A shuffle widens for nothing.
   Expr visit(const Cast* node) override {
     const Type from = node->value.type();
+    if (Expr half = from_pairs(*node); half.defined()) return half;
     if (!node->type.is_float() || !from.is_uint() || from.bits() > 16) return rewritten(node);
     return Cast::make(node->type, mutate(Cast::make(Int(32, from.lanes()), node->value)));
   }
@@ -100,6 +101,22 @@ class ByteShuffles : public IRMutator {
     bool is_stored = false;
     Expr value = {};
   };
+
+  // Every other element, widened, is a half of each pair.
+  Expr from_pairs(const Cast& node) {
+    const Expr value = resolved(node.value);
+    const auto* const slice = value.as<Shuffle>();
+    const Type from = value.type();
+    if (slice == nullptr || !slice->is_slice() || slice->slice_stride() != 2 ||
+        slice->slice_begin() > 1 || slice->vectors.size() > 1 ||
+        slice->vectors[0].type().lanes() != 2 * from.lanes() || !from.is_uint() ||
+        from.bits() < 8 || from.bits() > 16 || node.type.bits() <= from.bits()) {
+      return {};
+    }
+    const Expr pairs = reinterpret(from.widen(), mutate(slice->vectors[0]));
+    return cast(node.type, slice->slice_begin() == 1 ? pairs >> from.bits()
+                                                     : pairs & ((1 << from.bits()) - 1));
+  }
 
   static bool covers(const Expr& index, int lanes) {
     const auto* const run = index.as<Ramp>();

@@ -13,6 +13,8 @@ class LiftedTests : public Halide::Internal::IRMutator {
   std::vector<Halide::Expr> tests;
 
  protected:
+  Halide::Internal::Scope<Halide::Expr> values;  // of the names around the node at hand
+
   using IRMutator::visit;
 
   Halide::Expr visit(const Halide::Internal::Let* let) override {
@@ -27,6 +29,7 @@ class LiftedTests : public Halide::Internal::IRMutator {
   Body visit_let(const Binding* let) {
     const Halide::Expr value = mutate(let->value);
     const size_t before = tests.size();
+    const Halide::Internal::ScopedBinding<Halide::Expr> known(values, let->name, value);
     const Body body = mutate(let->body);
     for (Halide::Expr& test : std::span(tests).subspan(before)) {
       if (Halide::Internal::expr_uses_var(test, let->name))

@@ -50,10 +50,56 @@ Expr lane_of(const Expr& vector, int lane) {
   return Shuffle::make_extract_element(vector, lane);
 }
 
+// A lane of a sum of loads, from loads of its own. Taking it out of the vector would put several
+// slow steps before each run. LLVM would do just that, but for an offset that it cannot see is 0.
+class LaneOfLoads {
+ public:
+  LaneOfLoads(const Scope<Expr>& values, const Expr& zero, int lane)
+      : values_(values), zero_(zero), lane_(lane) {}
+
+  // Undefined for any other value.
+  [[nodiscard]] Expr of(const Expr& value) const {
+    if (value.type().is_scalar() || value.as<Broadcast>() != nullptr) return lane_of(value, 0);
+    if (const auto* const name = value.as<Variable>())
+      return values_.contains(name->name) ? of(values_.get(name->name)) : Expr();
+    if (const auto* const call = Call::as_intrinsic(
+            value, {Call::widen_right_add, Call::widen_right_mul, Call::widening_mul}))
+      return of(lower_intrinsic(call));
+    if (const auto* const call = Call::as_intrinsic(value, {Call::shift_left});
+        call != nullptr && is_const(call->args[1]) && of(call->args[0]).defined())
+      return of(call->args[0]) << of(call->args[1]);
+    if (const auto* const sum = value.as<Add>()) return of_both(*sum);
+    if (const auto* const product = value.as<Mul>()) return of_both(*product);
+    if (const auto* const converted = value.as<Cast>();
+        converted && value.type().is_int_or_uint()) {
+      const Expr own = converted->value.type().is_float() ? Expr() : of(converted->value);
+      return own.defined() ? cast(value.type().element_of(), own) : own;
+    }
+    const auto* const load = value.as<Load>();
+    const auto* const run = load != nullptr ? load->index.as<Ramp>() : nullptr;
+    if (run == nullptr || run->base.type().is_vector() || !is_const_one(load->predicate)) return {};
+    return Load::make(value.type().element_of(), load->name,
+                      run->base + cast(run->base.type(), zero_) + run->stride * lane_, load->image,
+                      load->param, const_true(), {});
+  }
+
+ private:
+  template <class Operation>
+  [[nodiscard]] Expr of_both(const Operation& node) const {
+    const Expr a = of(node.a), b = a.defined() ? of(node.b) : a;
+    return b.defined() ? Operation::make(a, b) : b;
+  }
+
+  const Scope<Expr>& values_;
+  const Expr& zero_;
+  int lane_;
+};
+
 // Takes one side of every choice of a turn. The plain side has no later turn.
 class OneSide : public LiftedTests {
  public:
-  OneSide(int turn, bool is_plain) : turn_(turn), is_plain_(is_plain) {}
+  OneSide(int turn, bool is_plain, const Expr& zero)
+      : turn_(turn), is_plain_(is_plain), zero_(zero) {}
 
  protected:
   using LiftedTests::visit;
@@ -70,7 +116,7 @@ class OneSide : public LiftedTests {
   }
 
  private:
-  static Expr element(const Call& call) {
+  Expr element(const Call& call) {
     const Type type = call.type.element_of();
     const int lanes = call.type.lanes(), size = type.bytes();
     const auto number = [&](int argument) {
@@ -83,7 +129,8 @@ class OneSide : public LiftedTests {
     const std::string places = unique_name("places");
     std::vector<Expr> runs;
     for (int lane = 0; lane < lanes; ++lane) {
-      const Expr own = lane_of(Variable::make(call.args[0].type(), places), lane);
+      Expr own = LaneOfLoads(values, zero_, lane).of(call.args[0]);
+      if (!own.defined()) own = lane_of(Variable::make(call.args[0].type(), places), lane);
       Expr index = lane_of(call.args[1], 0) + cast<int64_t>(own) + first;
       if (count > 1) index = Ramp::make(index, make_one(Int(64)), count);
       Expr run = Load::make(type.with_lanes(count), call.name.substr(run_marker.size()), index, {},
@@ -98,6 +145,7 @@ class OneSide : public LiftedTests {
 
   int turn_;
   bool is_plain_;
+  const Expr& zero_;
 };
 
 // Whether it only stores, so that none of its tests waits for another of its parts.
@@ -108,22 +156,25 @@ bool is_straight(const Stmt& statement) {
   return statement.as<Store>() != nullptr;
 }
 
-Stmt by_cases(const Stmt& statement, int turn) {
-  OneSide inside(turn, true);
+Stmt by_cases(const Stmt& statement, int turn, const Expr& zero) {
+  OneSide inside(turn, true, zero);
   const Stmt plain = inside.mutate(statement);
   if (inside.tests.empty()) return statement;
   Expr all = const_true();
   for (const Expr& test : inside.tests) all = all && in_all_lanes(test);
-  return IfThenElse::make(all, plain, by_cases(OneSide(turn, false).mutate(statement), turn + 1));
+  return IfThenElse::make(all, plain,
+                          by_cases(OneSide(turn, false, zero).mutate(statement), turn + 1, zero));
 }
 
 class Runs : public IRMutator {
  public:
+  explicit Runs(Expr zero) : zero_(std::move(zero)) {}
+
   using IRMutator::mutate;
 
   Stmt mutate(const Stmt& statement) override {
     if (!statement.defined() || !is_straight(statement)) return IRMutator::mutate(statement);
-    return by_cases(statement, 0);
+    return by_cases(statement, 0, zero_);
   }
 
  protected:
@@ -135,6 +186,9 @@ class Runs : public IRMutator {
       throw std::runtime_error("a run of elements is loaded apart from its test");
     return call->name == choice_marker ? mutate(call->args[2]) : IRMutator::visit(call);
   }
+
+ private:
+  Expr zero_;
 };
 
 }  // namespace
@@ -157,8 +211,8 @@ int loaded_elements(Type type, int count) {
          std::max<int>(static_cast<int>(std::bit_ceil<unsigned>(rest)), 4 / type.bytes());
 }
 
-void gather_runs(Pipeline pipeline) {
-  pipeline.add_custom_lowering_pass(new Runs);
+void gather_runs(Pipeline pipeline, const Expr& zero) {
+  pipeline.add_custom_lowering_pass(new Runs(zero));
 }
 
 }  // namespace halation::generators::pipeline

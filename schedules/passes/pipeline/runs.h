@@ -7,6 +7,7 @@
 
 namespace halation::generators::pipeline {
 
-void gather_runs(Halide::Pipeline pipeline);
+// `zero` is 0, but no constant.
+void gather_runs(Halide::Pipeline pipeline, const Halide::Expr& zero);
 
 }  // namespace halation::generators::pipeline
