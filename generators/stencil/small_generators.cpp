@@ -116,9 +116,13 @@ class SmallGenerator : public StencilGenerator<SmallGenerator> {
     // Two vectors of sums fill one of results that are half as wide.
     const bool narrows = is_sum() && result.value().bits() < sum.value().bits();
     const int columns = natural_vector_size(is_sum() ? sum : key_type(type)) * (narrows ? 2 : 1);
-    SmallRows algorithm =
-        small_rows(input(), window_, elements_, placement_, plain_,
-                   {columns, tuned::cpu::small_rows(side), tuned::cpu::small_bytes_ahead});
+    const bool is_light =
+        is_sum() && type.value().bytes() >= 4 && (side == 3 || form.value() == Form::cross);
+    const int rows = is_light && !get_target().has_feature(Target::AVX512)
+                         ? tuned::cpu::light_rows
+                         : tuned::cpu::small_rows(side);
+    SmallRows algorithm = small_rows(input(), window_, elements_, placement_, plain_,
+                                     {columns, rows, tuned::cpu::small_bytes_ahead});
     set_output(algorithm.output);
     schedule_cpu(algorithm, get_target());
   }

@@ -147,7 +147,9 @@ void schedule_cpu(SmallRows& s, const Target& target) {
 // rows of three planes are more streams than the CPU prefetches.
 void schedule_cpu(Star& s, const Target& target, const Pipeline& pipeline) {
   const Var lane("lane"), row("row"), plane("plane"), task("task");
-  const int lanes = target.natural_vector_size(s.value.type());
+  // Two of AVX2's vectors make a cache line.
+  const bool has_halves = target.has_feature(Target::AVX2) && !target.has_feature(Target::AVX512);
+  const int lanes = target.natural_vector_size(s.value.type()) * (has_halves ? 2 : 1);
   s.output.split(s.x, s.x, lane, lanes, TailStrategy::ShiftInwards)
       .tile(s.y, s.z, row, plane, tuned::task_rows, tuned::task_planes, TailStrategy::GuardWithIf)
       .fuse(s.y, s.z, task)
@@ -155,7 +157,8 @@ void schedule_cpu(Star& s, const Target& target, const Pipeline& pipeline) {
       .parallel(task)
       .never_partition({plane, task});
   s.value.compute_at(s.output, s.x).vectorize(s.x);
-  prefetch_loads(pipeline, {"input"}, tuned::star_bytes_ahead, Asking::every_load);
+  prefetch_loads(pipeline, {"input"}, tuned::star_bytes_ahead,
+                 has_halves ? Asking::first_load : Asking::every_load);
 }
 
 void schedule_cpu(BoxRows& b, const Target& target) {

@@ -97,6 +97,10 @@ inline constexpr unsigned long max_taps_in_place = 100;
 constexpr int small_rows(int side) {
   return side == 3 ? 4 : 8;
 }
+// The same for few taps of floats, where a vector is half a cache line or less. Rows that are a
+// power of two apart share a set of the cache, and more would lose each line before its other half
+// is read.
+inline constexpr int light_rows = 2;
 // It asks for its input so far along the rows.
 inline constexpr int small_bytes_ahead = 1024;
 // Up to so many columns at a row's ends are turned into rows. More are padded.
