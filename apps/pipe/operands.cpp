@@ -206,8 +206,13 @@ Array as_declared(const Signature& signature, size_t input, const std::string& p
   if (array.format == Format::csv && rank < array.rank) std::erase(shape, 1);
   if (array.format == Format::csv && shape.empty()) shape.resize(rank, 1);
   if (std::ssize(shape) != rank) {
+    const bool is_colour = rank == 2 && shape.size() == 3 && (shape[2] == 3 || shape[2] == 4);
+    const char* const advice = array.has_pages() ? "; --page N reads one page"
+                               : is_colour
+                                   ? "; 'halation-pipe run grey' makes a grey image of a colour one"
+                                   : "";
     fail(path, " has shape ", io::shape_text(array.extents()), ", and ", declared.name, " has ",
-         rank, rank == 1 ? " axis" : " axes", array.has_pages() ? "; --page N reads one page" : "");
+         rank, rank == 1 ? " axis" : " axes", advice);
   }
   if (const std::optional<Array> holes = io::holes_of(array)) {
     if (is_integer(declared.type)) {

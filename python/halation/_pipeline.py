@@ -320,7 +320,10 @@ class Pipeline:
         """
         names = self._blanks.all_inputs
         if len(arrays) > len(names):
-            raise TypeError(f"the pipeline has {len(names)} inputs, and was given {len(arrays)}")
+            raise TypeError(
+                f"the pipeline has {len(names)} input{'s' * (len(names) != 1)}, and was given "
+                f"{len(arrays)}; params go by name"
+            )
         given = list(arrays)
         for name in names[len(arrays) :]:
             if name not in named:
