@@ -69,6 +69,8 @@ def halide_call(
     """The arguments are placed arrays, of which the output is the last, and ctypes' numbers."""
     library = ctypes.CDLL(str(path.resolve()))
     library.halide_set_error_handler(ERROR_HANDLER)
+    # Threads that have started would go on working.
+    library.halide_shutdown_thread_pool()
     library.halide_set_num_threads(machine.threads)
     interface = None
     if not isinstance(arguments[-1], np.ndarray):

@@ -42,18 +42,18 @@ class RunLabeller {
         mask_(static_cast<const uint8_t*>(mask.data)),
         labels_(labels.data),
         runs_(static_cast<Run*>(call.scratch(volume.rows * room_ * sizeof(Run)))),
-        counts_(static_cast<int32_t*>(call.scratch(volume.rows * sizeof(int32_t)))) {}
+        counts_(static_cast<int32_t*>(call.scratch(volume.rows * sizeof(int32_t)))),
+        roots_(static_cast<int32_t*>(call.scratch(volume.rows * sizeof(int32_t)))) {}
 
   // Each thread joins the runs of a band of rows, and then one joins the bands.
   void label(int threads) {
     const int64_t bands = std::min<int64_t>(threads, volume_.rows);
-    const auto each_band =
-        [&](const std::function<void(int64_t band, const Interval& rows)>& visit) {
-          parallel_for(bands, threads, [&](int64_t band, int /*worker*/) {
-            visit(band, share_of({0, volume_.rows}, bands, band));
-          });
-        };
-    each_band([&](int64_t /*band*/, const Interval& rows) {
+    const auto each_band = [&](const std::function<void(const Interval& rows)>& visit) {
+      parallel_for(bands, threads, [&](int64_t band, int /*worker*/) {
+        visit(share_of({0, volume_.rows}, bands, band));
+      });
+    };
+    each_band([&](const Interval& rows) {
       for (int64_t row = rows.begin; row < rows.end; ++row) {
         find_runs(row);
         join_to(row, {rows.begin, row});
@@ -65,12 +65,8 @@ class RunLabeller {
       for (int64_t row = rows.begin; row < std::min(rows.end, rows.begin + reach); ++row)
         join_to(row, {0, rows.begin});
     }
-    std::vector<int32_t> before(bands + 1);
-    each_band(
-        [&](int64_t band, const Interval& rows) { before[band + 1] = number_roots(rows, 0); });
-    std::partial_sum(before.begin(), before.end(), before.begin());
-    each_band([&](int64_t band, const Interval& rows) { number_roots(rows, before[band]); });
-    each_band([&](int64_t /*band*/, const Interval& rows) {
+    each_band([&](const Interval& rows) { number_roots(rows); });
+    each_band([&](const Interval& rows) {
       for (int64_t row = rows.begin; row < rows.end; ++row)
         volume_.is_seeded ? paint<uint8_t>(row) : paint<int32_t>(row);
     });
@@ -120,7 +116,7 @@ class RunLabeller {
         ended->label = static_cast<int32_t>(sum >> std::countr_zero(bits) & 1);
       }
     }
-    counts_[row] = static_cast<int32_t>(begun - first);
+    counts_[row] = roots_[row] = static_cast<int32_t>(begun - first);
   }
 
   int32_t shortened_root(int32_t run) {
@@ -135,32 +131,47 @@ class RunLabeller {
       const int64_t y = (row % volume_.height) + down, other = row + (deep * volume_.height) + down;
       if (steps <= volume_.connectivity && y >= 0 && y < volume_.height && other >= among.begin &&
           other < among.end) {
-        join(runs_of(row), runs_of(other), steps < volume_.connectivity ? 1 : 0);
+        roots_[row] -= join(runs_of(row), runs_of(other), steps < volume_.connectivity ? 1 : 0);
       }
     }
   }
 
-  void join(std::span<Run> own, std::span<Run> others, int slack) {
+  // Most runs meet their first neighbour as roots, and take its parent with no search. Returns how
+  // many did.
+  int32_t join(std::span<Run> own, std::span<Run> others, int slack) {
+    int32_t adopted = 0;
     for (auto a = own.begin(), b = others.begin(); a != own.end() && b != others.end();) {
       if (a->begin < b->end + slack && b->begin < a->end + slack) {
-        const int32_t first = shortened_root(id_of(*a)), second = shortened_root(id_of(*b));
-        Run& later = runs_[std::max(first, second)];
-        later.parent = std::min(first, second);
-        runs_[later.parent].label |= later.label;
+        if (a->parent == id_of(*a)) {
+          a->parent = b->parent;
+          ++adopted;
+          if (volume_.is_seeded) runs_[shortened_root(a->parent)].label |= a->label;
+        } else if (a->parent != b->parent) {
+          unite(shortened_root(a->parent), shortened_root(b->parent));
+        }
       }
       ++(a->end < b->end ? a : b);
     }
+    return adopted;
   }
 
-  // Returns the last number. A parent in the same band has its own root by then, and passes it on.
-  int32_t number_roots(const Interval& rows, int32_t number) {
+  void unite(int32_t first, int32_t second) {
+    if (first == second) return;
+    const auto [earlier, later] = std::minmax(first, second);
+    runs_[later].parent = earlier;
+    runs_[earlier].label |= runs_[later].label;
+    --roots_[later / room_];
+  }
+
+  // A parent in the same band has its own root by then, and passes it on.
+  void number_roots(const Interval& rows) {
+    int32_t number = std::reduce(roots_, roots_ + rows.begin);
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       for (Run& run : runs_of(row)) {
         if (run.parent == id_of(run) && !volume_.is_seeded) run.label = ++number;
         if (run.parent >= rows.begin * room_) run.parent = runs_[run.parent].parent;
       }
     }
-    return number;
   }
 
   template <class Label>
@@ -182,7 +193,7 @@ class RunLabeller {
   const uint8_t* mask_;
   void* labels_;
   Run* runs_;
-  int32_t* counts_;  // by row
+  int32_t *counts_, *roots_;  // by row
 };
 
 void label_on_cuda(Call& call, const Volume& volume, const View& mask, const View& labels) {
