@@ -84,12 +84,13 @@ def halide_call(
         interface = library.halide_cuda_device_interface()
     # A schedule may leave a stage on the host.
     pairs = [(own, machine.fetch(own) if hasattr(own, "shape") else None) for own in arguments]
+    function = library[name]
 
     def call() -> None:
         given = (
             own if host is None else byref(describe(own, host, interface)) for own, host in pairs
         )
-        if library[name](*given):
+        if function(*given):
             raise RuntimeError("it does not run")
 
     return call

@@ -21,7 +21,7 @@ def local_laplacian(machine: Machine, image: Array) -> Peers:
         print("Halide's app is skipped, since HALIDE_CHECKOUT named no source to build it from")
         return {}
     planes = machine.fetch(image).transpose(2, 0, 1).astype(np.uint16, order="C") * 257
-    source, result = machine.place(planes), machine.place(planes.copy())
+    source, result = machine.place(planes), machine.place(planes)
     arguments = [source, c_int32(TONES), c_float(1 / (TONES - 1)), c_float(1), result]
     high_bytes = result.view(image.dtype)[..., 1::2].swapaxes(0, 1).swapaxes(1, 2)
     call = halide_call(machine, path, "local_laplacian", arguments)

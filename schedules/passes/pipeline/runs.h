@@ -7,7 +7,7 @@
 
 namespace halation::generators::pipeline {
 
-// `zero` is 0, but no constant.
+// `zero` is 0, and where there are vectors it is no constant.
 void gather_runs(Halide::Pipeline pipeline, const Halide::Expr& zero);
 
 }  // namespace halation::generators::pipeline
