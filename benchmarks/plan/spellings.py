@@ -83,6 +83,22 @@ def from_srgb(xp: Any, a: Array) -> Array:
     return xp.where(v <= 0.04045, v / 12.92, ((v + 0.055) / 1.055) ** 2.4)[a]
 
 
+TILE_CURVES = """input a[y, x]: u8
+param gain: i32 = 3
+axis p = 6
+axis q = 9
+t[p, q, v = 256]: u8 = (gain * v + 31 * p + 17 * q) % 256
+"""
+
+
+def tile_curve(xp: Any, a: Array, down: int, across: int) -> Array:
+    """What TILE_CURVES gives each pixel, in the tile of 500 by 500 that is so far from its own."""
+    p, q, v = xp.ogrid[:6, :9, :256]
+    table = ((3 * v + 31 * p + 17 * q) % 256).astype("u1")
+    rows, columns = (xp.arange(extent) // 500 for extent in a.shape)
+    return table[(rows + down).clip(0, 5)[:, None], (columns + across).clip(0, 8), a]
+
+
 RING = (disk(6) & ~np.pad(disk(4), 2)).astype(np.float32)
 DIAMOND = np.add.outer(abs(np.arange(-5, 6)), abs(np.arange(-5, 6))) <= 5
 CONE = (DIAMOND * (11 - np.add.outer(np.arange(11), np.arange(11)) // 2)).astype(np.float32)
@@ -283,6 +299,25 @@ output o[n] = sqrt(sum(k: a[n, k] * a[n, k]))""",
         lambda xp, _, a: xp.sqrt(xp.einsum("nk,nk->n", a, a)),
         tolerance=1e-12,
         output_shape=lambda shape: shape[:1],
+    ),
+    "tile_curves_u8": Spelling(
+        TILE_CURVES
+        + "output o[y, x]: u8 = max(j in 0..1, i in 0..1: t[y // 500 + j, x // 500 + i, a[y, x]])",
+        "uint8",
+        frame(),
+        lambda xp, _, a: xp.stack([tile_curve(xp, a, k // 2, k % 2) for k in range(4)]).max(0),
+    ),
+    "tile_curves_row_u8": Spelling(
+        TILE_CURVES
+        + """def curve(q, y, x) = t[y // 500, x // 500 + q, a[y, x]]
+output o[y, x]: i16 = curve(-1, y, x) - 2 * curve(0, y, x) + curve(1, y, x)""",
+        "uint8",
+        frame(),
+        lambda xp, _, a: sum(
+            tile_curve(xp, a, 0, q).astype("i2") * weight
+            for q, weight in ((-1, 1), (0, -2), (1, 1))
+        ),
+        output_type="int16",
     ),
     "rows_of_40_f32": Spelling(
         """input a[n, k]: f32

@@ -51,6 +51,20 @@ bool moves_along(const Graph& graph, Value value, int axis) {
   return axis != none && value->variables.contains(graph.axes[axis].variable);
 }
 
+int shifted_along(const Graph& graph, Value border, const Domain& domain) {
+  if (border->op != Op::border && border->op != Op::inside) return none;
+  const Value index = border->operands[0];
+  if (magnitudes(index->range).high > (Wide{1} << 62)) return none;
+  for (const auto& [axis, other] : {std::pair(domain.x, domain.y), {domain.y, domain.x}}) {
+    const Wide slope = axis == none ? 0 : slope_along(graph, index, axis);
+    if (slope != 0 && Range{-farthest_offset, farthest_offset}.contains({slope, slope}) &&
+        !moves_along(graph, index, other)) {
+      return axis;
+    }
+  }
+  return none;
+}
+
 std::optional<Affine> affine(const Graph& graph, Value index, const Domain& domain) {
   const std::optional<Affine> found = of_any_size(graph, index, domain);
   const bool is_small = found && offsets.contains(found->offset) && found->scale <= factors.high &&

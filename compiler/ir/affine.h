@@ -14,6 +14,10 @@ inline Value without_border(Value index) {
   return index->op == Op::border ? index->operands[0] : index;
 }
 
+// Of a border or its test, whose index moves evenly along just one of x and y, from any offset:
+// that axis, or else `none`.
+int shifted_along(const Graph& graph, Value border, const Domain& domain);
+
 // The index is (scale * v + an offset) // divisor, where v runs along `axis`.
 struct Affine {
   int axis = none;

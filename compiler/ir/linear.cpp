@@ -47,6 +47,13 @@ Range Linear::range() const {
   return all;
 }
 
+Wide Linear::largest_part() const {
+  Wide most = magnitudes(Range{constant, constant}).high;
+  for (const auto& [part, factor] : terms)
+    most += magnitudes(part->range * Range{factor, factor}).high;
+  return most;
+}
+
 Linear linear(Value value) {
   Linear sum;
   int steps = 0;

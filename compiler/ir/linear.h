@@ -17,6 +17,8 @@ struct Linear {
   void add(Value part, Wide factor);
   [[nodiscard]] Wide factor_of(Value part) const;
   [[nodiscard]] Range range() const;
+  // No sum of some of its terms, in any order, is further from 0.
+  [[nodiscard]] Wide largest_part() const;
 };
 
 Linear linear(Value value);

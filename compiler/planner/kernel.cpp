@@ -42,7 +42,10 @@ void list_streamed(const PlannedGraph& graph, Step& step) {
     const int position = node->op == Op::read ? graph.dense_position(node->array()) : none;
     if (position == none) continue;
     Value index = node->operands[position];
-    if (index->op == Op::border && (!graph.on_cuda || step.is_padded)) index = index->operands[0];
+    if (!graph.on_cuda || step.is_padded ||
+        (step.fastest().buffers.size() == 1 && shifted_along(graph, index, step.domain) != none)) {
+      index = without_border(index);
+    }
     const std::optional<Affine> along = affine(graph, index, step.domain);
     if ((along && along->axis == step.domain.x) || slope_along(graph, index, step.domain.x) != 0 ||
         (!graph.on_cuda && is_gathered(graph, index, step.domain)) ||
@@ -230,7 +233,8 @@ Step with_thread_tiles(PlannedGraph& graph, const Placements& placements, const 
 
 std::optional<Step> cuda_step(PlannedGraph& graph, const Placements& placements, Step step,
                               const Schedule& schedule) {
-  if (wants_interior(graph, graph.arrays[step.writes[0]], step.domain))
+  const Array& result = graph.arrays[step.writes[0]];
+  if (wants_interior(graph, result, step.domain) && !is_table(graph, result))
     step = with_thread_tiles(graph, placements, step, schedule);
   for (const Part part : {Part::shared, Part::direct}) {
     // A kernel that is left the border alone is better short.

@@ -6,6 +6,7 @@
 #include "compiler/ir/linear.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/planner/steps.h"
+#include "schedules/tuning/pipeline.h"
 
 namespace halation::compiler {
 namespace {
@@ -228,6 +229,21 @@ void assume_arrays(PlannedGraph& graph, const Layout& layout) {
         !graph.is_channel(array.axes[array.axes.size() - 2]))
       graph.interleaved.insert(id);
   }
+}
+
+bool is_table(const PlannedGraph& graph, const Array& array) {
+  namespace tuned = tuning::pipeline::cuda;
+  double fixed = 1;
+  for (const int axis : array.axes) {
+    const Axis& own = graph.axes[axis];
+    if (own.fixed > 0) {
+      fixed *= static_cast<double>(own.fixed);
+    } else if (own.derived == nullptr || own.derived->range.high > tuned::max_table_side) {
+      return false;
+    }
+  }
+  return fixed <= tuned::max_table_elements && !array.is_state &&
+         (array.is<Map>() || array.is<Scan>());
 }
 
 Domain domain_of(const PlannedGraph& graph, const Array& array) {

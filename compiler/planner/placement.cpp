@@ -8,6 +8,7 @@
 #include "compiler/planner/homes.h"
 #include "compiler/planner/layout.h"
 #include "compiler/planner/reach.h"
+#include "compiler/planner/shared_launches.h"
 #include "compiler/planner/steps.h"
 #include "schedules/tuning/pipeline.h"
 
@@ -207,6 +208,27 @@ class Placer {
            (producers.buffers > 0 && passes(all.halo.y, halo.y, tuned::max_cpu_rows));
   }
 
+  // Weights that only other weights read are too few, and so are tables on CUDA. `work` is what an
+  // element of a reader would spend on it.
+  bool is_worth_no_kernel(int id, double work) {
+    const auto is_few = [&](int each) {
+      double elements = 1;
+      for (const int axis : graph_.arrays[each].axes)
+        elements *= static_cast<double>(graph_.axes[axis].fixed);
+      return elements > 0 && elements * work <= tuned::max_weights_work;
+    };
+    const auto is_short_table = [&](int each) {
+      return is_table(graph_, graph_.arrays[each]) && homes_[each] == none &&
+             std::ranges::count(nodes_under(graph_.arrays[each]), Op::reduce, &Node::op) == 0;
+    };
+    const auto holds_with_readers = [&](const auto& test) {
+      const auto reads_it = [&](int reader) { return reads_[reader].contains(id); };
+      return test(id) && std::ranges::all_of(order_ | std::views::filter(reads_it), test);
+    };
+    return (!graph_.arrays[id].axes.empty() && holds_with_readers(is_few)) ||
+           (graph_.on_cuda && work <= tuned::max_table_work && holds_with_readers(is_short_table));
+  }
+
   Placement choose(int id, Reach& reach) {
     const Array& array = graph_.arrays[id];
     const Use& all = uses_[id];
@@ -226,18 +248,8 @@ class Placer {
     const bool needs_tile = all.near && all.passes_sides && !graph_.on_cuda;
     if (cost.work <= tuned::trivial_work && producers.buffers == 0 && !needs_tile)
       return Placement::inlined;
-    // Weights that only other weights read are too few to be worth a kernel.
-    const auto is_few = [&](int each) {
-      double elements = 1;
-      for (const int axis : graph_.arrays[each].axes)
-        elements *= static_cast<double>(graph_.axes[axis].fixed);
-      return elements > 0 && elements * all.taps * cost.work <= tuned::max_weights_work;
-    };
-    const auto reads_it = [&](int reader) { return reads_[reader].contains(id); };
-    if (is_few(id) && producers.buffers == 0 && !array.axes.empty() &&
-        std::ranges::all_of(order_ | std::views::filter(reads_it), is_few)) {
+    if (producers.buffers == 0 && is_worth_no_kernel(id, all.taps * cost.work))
       return Placement::inlined;
-    }
     if (all.repeated) return apart;
     // A CUDA thread's elements share most of what they would each compute.
     if (graph_.on_cuda && !all.near && all.is_even && producers.buffers == 0 &&
@@ -266,6 +278,17 @@ class Placer {
     return pays || needs_tile || producers.buffers > 0 ? Placement::tiled : Placement::inlined;
   }
 
+  // Of a stored array: the earliest that its kernel is likely to write too.
+  int first_in_launch(int id) {
+    for (const auto& [source, use] : reads_[id]) {
+      if (use.near && use.halo == Halo{} && homes_[id] == none &&
+          may_share_launch(graph_, placements_, source, id)) {
+        return first_in_launch(source);
+      }
+    }
+    return id;
+  }
+
   // Finds the last costly stage that several kernels would each compute.
   bool store_shared_work() {
     std::map<int, std::set<std::vector<int>>> kernels;
@@ -273,7 +296,7 @@ class Placer {
       const Array& array = graph_.arrays[id];
       const bool stored = placements_[id] == Placement::stored;
       // Outputs with the same axes share a kernel.
-      std::vector<int> kernel = stored ? std::vector{none, id} : array.axes;
+      std::vector<int> kernel = stored ? std::vector{none, first_in_launch(id)} : array.axes;
       kernel.push_back(homes_[id]);
       if (stored || array.output || array.is_state) kernels[id].insert(kernel);
       if (!stored && !chosen_.contains(id) && kernels[id].size() > 1 && array.is<Map>() &&
@@ -300,6 +323,7 @@ class Placer {
       const auto lacks = [&](int axis) { return std::ranges::count(array.axes, axis) == 0; };
       if (placements_[id] == Placement::stored) {
         around[id].clear();
+        if (graph_.on_cuda && is_table(graph_, array)) continue;
         std::ranges::copy_if(array.axes, std::inserter(around[id], around[id].end()),
                              [&](int axis) { return candidates_.contains(axis); });
       } else if (!chosen_.contains(id) && array.is<Map>() && array.may_be_stored() &&

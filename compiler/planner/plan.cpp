@@ -12,6 +12,7 @@
 #include "compiler/planner/params.h"
 #include "compiler/planner/ranks.h"
 #include "compiler/planner/rewrites/rewrites.h"
+#include "compiler/planner/shared_launches.h"
 #include "compiler/planner/steps.h"
 #include "compiler/planner/tiling.h"
 #include "compiler/syntax/limits.h"
@@ -39,7 +40,10 @@ std::vector<std::vector<int>> kernels_of(const PlannedGraph& graph, const Placem
     }
     if (!array.is_computed()) continue;
     if (placements.at(id) == Placement::stored) {
-      kernels.push_back({id});
+      const auto shared =
+          alone.contains(id) ? std::nullopt : launch_to_share(graph, placements, kernels, id);
+      (shared && !alone.contains(kernels[*shared][0]) ? kernels[*shared] : kernels.emplace_back())
+          .push_back(id);
     } else if (array.output || array.is_state) {
       std::vector<std::vector<int>>& last = at_ends[array.iteration];
       const auto like = std::ranges::find_if(last, [&](const std::vector<int>& others) {
@@ -82,8 +86,30 @@ bool cut(const Plan& plan, int id, Placements& chosen) {
   return !members.empty();
 }
 
+// The stages of a kernel that are made of a window's own element, and that later windows read.
+std::vector<int> made_for_windows(const Plan& plan, const Step& step, int window) {
+  const PlannedGraph& graph = plan.graph;
+  std::vector<int> members = fused_into(plan, step.writes[0]), found;
+  members.push_back(step.writes[0]);
+  std::set<int> made{window};
+  for (const int id : members) {
+    bool is_made = false, is_window = false;
+    for (const Value node : nodes_under(graph.arrays[id])) {
+      if (node->op != Op::read) continue;
+      const bool is_own = near_halo(graph, node, step.domain) == Halo{};
+      is_window |= !is_own && moves(graph, node, step.domain);
+      if (!made.contains(node->array())) continue;
+      is_made = true;
+      if (!is_own && std::ranges::count(found, node->array()) == 0) found.push_back(node->array());
+    }
+    if (is_made && !is_window) made.insert(id);
+  }
+  return found;
+}
+
 // Stores one of a CUDA kernel's windows where they crowd its shared memory, unless it is the only
-// one. A stack of candidates is too large for that.
+// one. A stack of candidates is too large for that. What the later windows make of it would be
+// computed in their halos too, and so is stored instead, if that takes no more stages.
 bool store_window(const Plan& plan, const Step& step, Placements& chosen) {
   const PlannedGraph& graph = plan.graph;
   const std::set<int> candidates = candidate_axes(graph);
@@ -96,14 +122,20 @@ bool store_window(const Plan& plan, const Step& step, Placements& chosen) {
       std::ssize(step.general.planes) > tuning::pipeline::cuda::max_chained_planes;
   if (!is_mostly_halo(graph, step) && !(ends_in_window && has_many)) return false;
   std::vector<int> windows = fused_into(plan, step.writes[0]);
-  std::erase_if(windows, [&](int id) {
+  const auto may_store = [&](int id) {
     const Array& array = graph.arrays[id];
-    return !array.is<Map>() || array.name != array.stage_name() || chosen.contains(id) ||
-           !array.may_be_stored() || std::ranges::none_of(nodes_under(array), has_halo) ||
-           std::ranges::any_of(array.axes, [&](int axis) { return candidates.contains(axis); });
+    return array.is<Map>() && array.name == array.stage_name() && !chosen.contains(id) &&
+           array.may_be_stored() &&
+           std::ranges::none_of(array.axes, [&](int axis) { return candidates.contains(axis); });
+  };
+  std::erase_if(windows, [&](int id) {
+    return !may_store(id) || std::ranges::none_of(nodes_under(graph.arrays[id]), has_halo);
   });
   if (windows.size() < (ends_in_window ? 1 : 2)) return false;
-  chosen[windows.back()] = Placement::stored;
+  std::vector<int> stored = made_for_windows(plan, step, windows.back());
+  if (stored.empty() || stored.size() > windows.size() || !std::ranges::all_of(stored, may_store))
+    stored = {windows.back()};
+  for (const int id : stored) chosen[id] = Placement::stored;
   return true;
 }
 
@@ -123,7 +155,8 @@ PlannedGraph rewritten(const Graph& source, const Layout& layout, bool with_rewr
   hoist_reductions(graph);
   merge_sums(graph);
   run({join_scans, separate_windows, share_samples, double_runs, drop_dead_taps, tabulate_weights,
-       tabulate_functions, multiply_by_reciprocals, isolate_params, drop_borders, slice_columns});
+       tabulate_functions, pack_corners, multiply_by_reciprocals, isolate_params, drop_borders,
+       slice_columns});
   plan_recurrences(graph);
   fix_roundings(graph);
   assume_arrays(graph, layout);
@@ -155,8 +188,9 @@ std::optional<Plan> plan_of(const PlannedGraph& graph, const Layout& layout,
     for (const std::vector<int>& arrays : kernels_of(plan.graph, plan.placements, alone)) {
       const Array& array = graph.arrays[arrays[0]];
       const std::optional<Step> step =
-          array.is<Last>() ? iteration_step(plan, array.as<Last>().iteration, schedule)
-                           : make_step(plan.graph, plan.placements, arrays, schedule);
+          array.is<Last>()
+              ? iteration_step(plan, array.as<Last>().iteration, schedule)
+              : make_step(plan.graph, within_kernel(plan.placements, arrays), arrays, schedule);
       is_whole &= step.has_value();
       if (step) {
         plan.steps.emplace_back(*step).iteration = homes[arrays[0]];

@@ -7,6 +7,7 @@
 #include "compiler/ir/cost.h"
 #include "compiler/ir/gathers.h"
 #include "compiler/ir/lanes.h"
+#include "compiler/planner/layout.h"
 #include "compiler/planner/steps.h"
 #include "contract/pipeline.h"
 #include "schedules/tuning/pipeline.h"
@@ -112,12 +113,20 @@ TileSize block_tile(const PlannedGraph& graph, const Step& step, const TileSize&
                                                 : TileSize{};
   }
   if (chosen.columns > 0 && shared_bytes(fused, chosen) <= room) return chosen;
+  const TileSize last{tuned::cuda::threads_x, tuned::cuda::threads_y};
+  if (is_table(graph, graph.arrays[step.writes[0]]) && shared_bytes(fused, last) <= room)
+    return last;
   if (fused.buffers.size() == 1) {
-    // Rows that are not written out together would wait for each other, in a kernel of thin strips.
+    // A thread's rows would wait for each other, in a kernel of thin strips. And where there are
+    // few, most threads would have none.
     const TileSize plain = size_of(tuned::cuda::plain_tile);
-    const bool is_long = cost_of(graph, fused.results).code * plain.rows >
-                         tuned::cuda::max_border_code * tuned::cuda::threads_y;
-    return step.interior && is_long ? TileSize{plain.columns, tuned::cuda::threads_y} : plain;
+    const double code = cost_of(graph, fused.results).code * plain.rows / tuned::cuda::threads_y;
+    const int64_t rows = graph.axes[step.domain.y].fixed;
+    const bool takes_one_row =
+        step.interior ? code > (has_partials(graph, step) ? tuned::cuda::max_border_code
+                                                          : tuned::cuda::max_strip_code)
+                      : rows > 0 && 2 * rows <= plain.rows;
+    return takes_one_row ? last : plain;
   }
   std::vector<double> works;
   works.reserve(fused.buffers.size());
@@ -142,7 +151,6 @@ TileSize block_tile(const PlannedGraph& graph, const Step& step, const TileSize&
     // The border's strips are thin.
     if (step.interior) break;
   }
-  const TileSize last{tuned::cuda::threads_x, tuned::cuda::threads_y};
   return best.columns == 0 && shared_bytes(fused, last) <= room ? last : best;
 }
 
@@ -245,6 +253,30 @@ std::span<const tuned::Size> single_columns(const PlannedGraph& graph, const Ste
   return gathers ? tuned::cuda::gathering_tiles : std::span<const tuned::Size>();
 }
 
+// Where rows share nothing, a block is best one long run of memory, of which a thread stores a few
+// elements. Of single bytes, those would be too few.
+std::span<const tuned::Size> unaligned_tiles(const PlannedGraph& graph, const Step& step) {
+  const Fused& interior = step.fastest();
+  const auto is_apart = [&](Value node) {
+    const auto is_along_x = [&](Value index) { return moves_along(graph, index, step.domain.x); };
+    return node->op == Op::read && std::ranges::any_of(node->operands, is_along_x) &&
+           near_halo(graph, node, step.domain) != Halo{};
+  };
+  size_t bytes = 0;
+  for (const int array : step.writes) bytes += contract::type_size(graph.arrays[array].type);
+  const bool is_single = interior.results.size() == 1;
+  if ((is_single && bytes == 1) || step.domain.y == none || has_partials(graph, step) ||
+      interior.buffers.size() > 1 || std::ranges::any_of(nodes_under(interior.results), is_apart)) {
+    return tuned::cuda::unaligned_tiles;
+  }
+  const bool is_wide = graph.interleaved.contains(step.writes[0]) &&
+                       bytes * graph.axes[graph.arrays[step.writes[0]].axes.back()].fixed > 8;
+  return std::span(tuned::cuda::pointwise_tiles)
+      .subspan(is_wide                   ? 2
+               : is_single && bytes <= 4 ? 0
+                                         : 1);
+}
+
 bool crosses_planes(const PlannedGraph& graph, const Step& step) {
   const Domain& domain = step.domain;
   return graph.arrays[step.writes[0]].is<Map>() && domain.y != none && !domain.outer.empty() &&
@@ -281,7 +313,7 @@ void choose_thread_tiles(const PlannedGraph& graph, Step& step, const Schedule& 
     const TileSize wide = thread_tile(graph, step, tuned::cuda::aligned_byte_tiles, false);
     if (wide.columns > 0) tiling.aligned = wide;
   }
-  tiling.unaligned = thread_tile(graph, step, tuned::cuda::unaligned_tiles, false);
+  tiling.unaligned = thread_tile(graph, step, unaligned_tiles(graph, step), false);
 }
 
 bool choose_block_tile(const PlannedGraph& graph, Step& step, const Schedule& schedule) {

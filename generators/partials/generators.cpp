@@ -77,6 +77,21 @@ class ScanSegmentsGenerator : public Generator<ScanSegmentsGenerator> {
   }
 };
 
+class ScanLinesGenerator : public Generator<ScanLinesGenerator> {
+ public:
+  Input<Buffer<void, 3>> terms{"terms"};
+  Output<Buffer<void, 3>> output{"output"};
+
+  void generate() {
+    namespace tuned = tuning::pipeline::cuda;
+    require_dense_rows(terms);
+    ScanLines algorithm = scan_lines(terms, tuned::scan_segment, tuned::block_threads);
+    output = algorithm.segments.output;
+    require_dense_rows(output);
+    schedule_cuda(algorithm);
+  }
+};
+
 class RegionsGenerator : public Generator<RegionsGenerator> {
  public:
   GeneratorParam<RegionPass> pass{"pass",
@@ -121,4 +136,5 @@ HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanDownGenerator, sca
 HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanAlongGenerator, scan_along)
 HALIDE_REGISTER_GENERATOR(halation::generators::partials::SegmentTotalsGenerator, segment_totals)
 HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanSegmentsGenerator, scan_segments)
+HALIDE_REGISTER_GENERATOR(halation::generators::partials::ScanLinesGenerator, scan_lines)
 HALIDE_REGISTER_GENERATOR(halation::generators::partials::RegionsGenerator, regions)

@@ -34,9 +34,31 @@ struct Segment {
                   cast(terms.type(), 0));
   }
 
+  [[nodiscard]] Expr total(int length) const {
+    Expr all = term(0);
+    for (int item = 1; item < length; ++item) all = sum_of(all, term(item));
+    return all;
+  }
+
   ImageParam terms;
   Expr count, column, line, own, first;
 };
+
+// The segment that `name` stands for has these terms, and starts from `before`.
+void define_sums(ScanSegments& s, const std::vector<Var>& name, const Segment& any,
+                 const Expr& before, int length) {
+  const auto at = [&](const Expr& item) {
+    std::vector<Expr> place{item};
+    place.insert(place.end(), name.begin(), name.end());
+    return place;
+  };
+  s.sums(at(s.item)) =
+      sum_of(select(s.item == 0 && any.own > 0, before, cast(before.type(), 0)), any.term(s.item));
+  s.later = RDom(1, length - 1, "later");
+  s.sums(at(s.later)) = sum_of(s.sums(at(s.later - 1)), s.sums(at(s.later)));
+  s.sums.bound(s.item, 0, length);
+  s.output(std::vector<Var>(3)) = undef(before.type());
+}
 
 }  // namespace
 
@@ -77,10 +99,7 @@ ScanAlong scan_along(const ImageParam& terms, int lanes) {
 
 SegmentTotals segment_totals(const ImageParam& terms, int length) {
   SegmentTotals s;
-  const Segment segment(terms, length, s.segment);
-  Expr total = segment.term(0);
-  for (int item = 1; item < length; ++item) total = sum_of(total, segment.term(item));
-  s.output(s.segment) = total;
+  s.output(s.segment) = Segment(terms, length, s.segment).total(length);
   return s;
 }
 
@@ -88,19 +107,38 @@ ScanSegments scan_segments(const ImageParam& terms, const ImageParam& totals, in
   ScanSegments s;
   const Var number("number");
   const Segment any(terms, length, number);
-  const Expr before =
-      select(s.item == 0 && any.own > 0, totals(any.place(any.own - 1, totals.height())),
-             cast(terms.type(), 0));
-  s.sums(s.item, number) = sum_of(before, any.term(s.item));
-  s.later = RDom(1, length - 1, "later");
-  s.sums(s.later, number) = sum_of(s.sums(s.later - 1, number), s.sums(s.later, number));
-  s.sums.bound(s.item, 0, length);
-
-  s.output(std::vector<Var>(3)) = undef(terms.type());
+  define_sums(s, {number}, any, totals(any.place(any.own - 1, totals.height())), length);
   s.at = RDom(0, length, 0, terms.width() * any.count * terms.channels(), "at");
   const Segment own(terms, length, s.at.y);
   s.at.where(cast<uint32_t>(own.first + s.at.x) < cast<uint32_t>(terms.height()));
   s.output(own.place(own.first + s.at.x, terms.height())) = s.sums(s.at.x, s.at.y);
+  return s;
+}
+
+ScanLines scan_lines(const ImageParam& terms, int length, int lanes) {
+  ScanLines s;
+  const Var line("line");
+  // Lanes past the line's end take its last segment again, and store nothing.
+  const auto segment_of = [&](const Expr& lane, const Expr& of) {
+    const Expr count = (terms.height() + length - 1) / length, width = terms.width();
+    return Segment(terms, length, (of / width * count + min(lane, count - 1)) * width + of % width);
+  };
+  const Segment any = segment_of(s.lane, line);
+  s.levels.emplace_back("level")(s.lane, line) = any.total(length);
+  for (int step = 1; step < lanes; step *= 2) {
+    const Func below = s.levels.back();
+    s.levels.emplace_back("level")(s.lane, line) =
+        sum_of(below(s.lane, line),
+               select(s.lane >= step, below(max(s.lane - step, 0), line), cast(terms.type(), 0)));
+  }
+  for (Func& level : s.levels) level.bound(s.lane, 0, lanes);
+  define_sums(s.segments, {s.lane, line}, any, s.levels.back()(max(s.lane - 1, 0), line), length);
+
+  RDom& at = s.segments.at = RDom(0, length, 0, lanes, 0, terms.width() * terms.channels(), "at");
+  const Expr row = at.y * length + at.x;
+  at.where(cast<uint32_t>(row) < cast<uint32_t>(terms.height()));
+  s.segments.output(segment_of(at.y, at.z).place(row, terms.height())) =
+      s.segments.sums(at.x, at.y, at.z);
   return s;
 }
 

@@ -46,4 +46,14 @@ struct ScanSegments {
 ScanSegments scan_segments(const Halide::ImageParam& terms, const Halide::ImageParam& totals,
                            int length);
 
+// For CUDA, the whole of a line that has no more segments than a block has lanes. Each level
+// doubles the segments that a lane has the total of.
+struct ScanLines {
+  Halide::Var lane{"lane"};
+  std::vector<Halide::Func> levels = {};
+  ScanSegments segments = {};  // whose `at` is item, lane and line
+};
+
+ScanLines scan_lines(const Halide::ImageParam& terms, int length, int lanes);
+
 }  // namespace halation::generators::partials

@@ -13,6 +13,7 @@ void schedule_cpu(ScanAlong& s);
 void schedule_cuda(Join& j);
 void schedule_cuda(SegmentTotals& s);
 void schedule_cuda(ScanSegments& s);
+void schedule_cuda(ScanLines& s);
 void schedule_cuda(Regions& r);
 
 }  // namespace halation::generators::partials

@@ -11,6 +11,7 @@ foreach(type i32 i64 f64)
   halation_add_kernel(scan_along TYPE ${type} CPU_TUNED STRICT PARAMS ${types})
   halation_add_kernel(segment_totals TYPE ${type} CUDA STRICT PARAMS ${types})
   halation_add_kernel(scan_segments TYPE ${type} CUDA STRICT PARAMS ${types} totals.type=${${type}})
+  halation_add_kernel(scan_lines TYPE ${type} CUDA STRICT PARAMS ${types})
 endforeach()
 
 foreach(pass pack flood leak seed hook jump differ count number mark paint)

@@ -6,7 +6,7 @@
 #include "compiler/ir/lanes.h"
 #include "generators/common/intrinsics.h"
 #include "generators/common/state.h"
-#include "generators/pipeline/clear_blocks.h"
+#include "generators/pipeline/clear_tiles.h"
 #include "generators/pipeline/gathers.h"
 #include "generators/pipeline/intrinsics.h"
 #include "generators/pipeline/loops.h"
@@ -61,7 +61,8 @@ class Translator {
 
   Func define() {
     const compiler::TileBuffer& kind = fused_.buffers[buffer_];
-    Scope scope = scope_at(frame_.x, frame_.y);
+    Scope scope = scope_at(frame_.x, frame_.y), corner = scope_at(0, 0);
+    clear_tiles_ = {kernel_, frame_, buffer_, [&](Value index) { return visit(index, corner); }};
     if (buffer_ == 0 && frame_.sharing) {
       own_place_.insert(own_place_.begin() + 2, frame_.sharing->lane);
       scope = scope_at(frame_.sharing->x, frame_.sharing->y);
@@ -227,8 +228,8 @@ class Translator {
   }
 
   [[nodiscard]] Expr within_border(Value node, const Expr& place) const {
-    return clear_blocks_.either(node, place,
-                                bordered(node, place, kernel_.extents.at(node->axis())));
+    return clear_tiles_.either(node, place,
+                               bordered(node, place, kernel_.extents.at(node->axis())));
   }
 
   // As a sum in 32 bits where it can be, so that Halide sees how it moves.
@@ -352,13 +353,11 @@ class Translator {
     const Value border = read->operands[dense];
     const Wide slope = slope_along(graph_, border->operands[0], domain_.x);
     const compiler::Linear sum = linear(border->operands[0]);
-    if ((slope != 1 && slope != -1) || magnitudes(sum.range()).high > (Wide{1} << 48))
-      return load(read, scope);
+    if ((slope != 1 && slope != -1) || sum.largest_part() > INT64_MAX) return load(read, scope);
     Expr offset = integer(Int(64), sum.constant);
     for (const auto& [part, factor] : sum.terms) {
-      if (magnitudes(part->range).high > (Wide{1} << 40)) return load(read, scope);
       if (!moves_along(graph_, part, domain_.x))
-        offset += cast<int64_t>(visit(part, scope)) * static_cast<int>(factor);
+        offset += cast<int64_t>(visit(part, scope)) * integer(Int(64), factor);
     }
     // So far out, every element of the interior is outside, and no sum overflows.
     constexpr int far = 3 << 29;
@@ -386,13 +385,10 @@ class Translator {
 
   // Undefined, unless some of its terms are bytes that a CUDA thread multiplies a word at a time.
   Expr by_words(Value node, Scope& scope) {
-    const compiler::Range words{INT32_MIN, INT32_MAX};
     if (!kernel_.on_cuda() || !node->is_integer() || !node->reads) return {};
     compiler::Linear sum = linear(node);
-    Wide most = magnitudes(compiler::Range{sum.constant, sum.constant}).high;
-    for (const auto& [part, factor] : sum.terms)
-      most += magnitudes(part->range * compiler::Range{factor, factor}).high;
-    Expr all = most <= words.high ? thread_rows(scope).take_byte_products(sum) : Expr();
+    Expr all =
+        sum.largest_part() <= INT32_MAX ? thread_rows(scope).take_byte_products(sum) : Expr();
     if (!all.defined()) return all;
     for (const auto& [part, factor] : sum.terms)
       all += cast<int32_t>(visit(part, scope)) * static_cast<int>(factor);
@@ -503,7 +499,7 @@ class Translator {
                    : 0;
   bool turns_ = turns(graph_, kernel_.step);
   std::vector<Expr> own_place_ = frame_.at(frame_.x, frame_.y);
-  ClearBlocks clear_blocks_{kernel_, frame_, buffer_};
+  ClearTiles clear_tiles_;
 };
 
 }  // namespace

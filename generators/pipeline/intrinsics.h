@@ -11,7 +11,7 @@ namespace halation::generators::pipeline {
 // The float function that C's library has by this name, over its whole range. Of f32 on the CPU, it
 // takes whole vectors.
 Halide::Expr function_of(std::string_view name, const std::vector<Halide::Expr>& arguments);
-// The i32 that a border which mirrors or wraps reads for this one, which is within 2^30 of 0.
+// The i32 that a border which mirrors or wraps reads for an i64, or for an i32 within 2^30 of 0.
 Halide::Expr border_index(const Halide::Expr& index, const Halide::Expr& extent,
                           halation_border mode);
 // For CUDA, these give the bits of IEEE 754 with no branch, as their arguments are never extreme:
@@ -27,9 +27,9 @@ Halide::Expr multiply_add(const Halide::Expr& a, const Halide::Expr& b, const Ha
 // The i32 `sum`, plus four bytes times the four in `weights`, which become a constant.
 Halide::Expr add_byte_products(const Halide::Expr& sum, const std::vector<Halide::Expr>& bytes,
                                const Halide::Expr& weights, bool has_signed_weights);
-// The same value. LLVM would join the loads of a branch's two sides, and keep every address in a
-// register.
-Halide::Expr kept_apart(const Halide::Expr& load);
+// The same value, of which LLVM knows nothing on CUDA. It would otherwise join the loads of a
+// branch's two sides, for one, and keep every address in a register.
+Halide::Expr kept_apart(const Halide::Expr& value);
 // All those need this, which writes them out once nothing will take them apart.
 void expand_functions(Halide::Pipeline pipeline, const Halide::Target& target);
 

@@ -257,6 +257,15 @@ Expr narrowed(Type type, const Expr& value) {
   return saturating_cast(type, type.bits() == 8 ? saturating_cast<int16_t>(whole) : whole);
 }
 
+// Unsigned words convert slowly, so those that fit go as signed ones. CUDA converts a word to f32
+// four times as fast as the narrower integer that LLVM would give it.
+Expr quick_to_convert(Value node, const Expr& value, bool on_cuda) {
+  const Value whole = node->operands[0];
+  const Expr word = cast(lanes_for(whole, 32), value);
+  const bool is_narrow = whole->reads && lanes_for(whole, 16).bits() == 16;
+  return on_cuda && is_narrow && node->kind == Kind::f32 ? kept_apart(word) : word;
+}
+
 Expr stored(Value node, const Expr& value, bool on_cuda) {
   const auto type = node->type();
   const Value operand = node->operands[0];
@@ -355,8 +364,7 @@ Expr computed(Value node, const std::vector<Expr>& operands, bool on_cuda, bool 
   } else if (node->op == Op::multiply_add) {
     result = multiply_add(a, operands[1], b);
   } else if (node->op == Op::convert) {
-    // Unsigned words convert slowly, so those that fit go as signed ones.
-    result = cast(own, first->is_integer() ? cast(lanes_for(first, 32), a) : a);
+    result = cast(own, first->is_integer() ? quick_to_convert(node, a, on_cuda) : a);
   } else if (node->op == Op::cast) {
     result = stored(node, number, on_cuda);
   } else if (node->op == Op::from_key) {
@@ -390,12 +398,7 @@ Expr bordered(Value node, const Expr& index, const Expr& extent) {
   if (node->mode() == HALATION_BORDER_EDGE) {
     return clamp(cast<int32_t>(type == Int(32) ? place : clamp(place, 0, count)), 0, extent - 1);
   }
-  // A whole number of periods is dropped from an index that 32 bits do not hold.
-  const Expr period = node->mode() == HALATION_BORDER_WRAP        ? count
-                      : node->mode() == HALATION_BORDER_SYMMETRIC ? count * 2
-                                                                  : count * 2 - 2;
-  const Expr near = type == Int(32) ? place : cast<int32_t>(place % period);
-  return border_index(near, extent, node->mode());
+  return border_index(place, extent, node->mode());
 }
 
 }  // namespace halation::generators::pipeline

@@ -59,8 +59,14 @@ Launch border_launch(const Launches& of, const Rectangle& interior, int32_t slot
   const int64_t columns = kernel.columns / widest, rows = kernel.rows / (block_threads / widest);
   Launch border{0, 0, slot, 0, {}};
   for (size_t side = 0; const Rectangle& part : border_of(of.whole, interior)) {
+    // A thin strip takes wider blocks, so that it has a row for each of their warps.
+    int lanes = widest;
+    while (kernel.shares_tile == 0 && lanes < block_threads &&
+           part.y.size() <= rows * (block_threads / (2 * lanes))) {
+      lanes *= 2;
+    }
     const int bits = lane_bits_for(
-        of.step, kernel.shares_tile != 0 ? widest : ceil_div(part.x.size(), columns), widest);
+        of.step, kernel.shares_tile != 0 ? widest : ceil_div(part.x.size(), columns), lanes);
     const int64_t across = ceil_div(part.x.size(), columns << bits);
     border.boxes[side++] = box_of(part, border.blocks, across, bits);
     border.blocks = narrowed(border.blocks +

@@ -47,4 +47,22 @@ void schedule_cuda(ScanSegments& s) {
   s.sums.compute_at(s.output, thread).unroll(s.item).update().unroll(s.later);
 }
 
+// A block for each line. A thread loads and stores no segment but its own.
+void schedule_cuda(ScanLines& s) {
+  ScanSegments& own = s.segments;
+  own.output.update()
+      .allow_race_conditions()
+      .unroll(own.at.x)
+      .gpu_threads(own.at.y)
+      .gpu_blocks(own.at.z)
+      .never_partition_all();
+  own.sums.compute_at(own.output, own.at.y).unroll(own.item).update().unroll(own.later);
+  for (Func& level : s.levels) {
+    level.compute_at(own.output, own.at.z)
+        .store_in(MemoryType::GPUShared)
+        .gpu_threads(s.lane)
+        .never_partition_all();
+  }
+}
+
 }  // namespace halation::generators::partials

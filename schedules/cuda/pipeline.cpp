@@ -230,7 +230,7 @@ Pipeline schedule_cuda(ScatterOnGrid s) {
     share_out(s.partials.update().atomic(true), s.cell.x).gpu_blocks(s.cell.y, s.cell.z);
     share_out(s.counts.compute_at(block).store_in(MemoryType::GPUShared).bound(s.bin, 0, s.bins),
               s.bin);
-    s.counts.update().atomic().gpu_threads(s.at[2]).never_partition_all();
+    s.counts.update().atomic().gpu_threads(s.at[3]).never_partition_all();
   } else {
     launch(s.partials.update().atomic(true), s.at);
   }

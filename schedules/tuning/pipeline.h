@@ -69,6 +69,8 @@ inline constexpr double max_resampled_work = 100;
 inline constexpr double max_invariant_work = 6;
 // In all, that a small stage may spend on computing another again.
 inline constexpr double max_weights_work = 50000;
+// That each element of a table on CUDA may spend so, which spares a launch.
+inline constexpr double max_table_work = 400;
 // Of a stage with a halo, past which memory costs little beside it; and the code of any kernel.
 inline constexpr double max_work = 400, max_code = 1000;
 // More would compute too much of each tile twice.
@@ -89,6 +91,8 @@ inline constexpr double many_rows = 4096, many_elements = 1 << 18, few_weights =
 inline constexpr double costly_work = 500;
 // An array of so few has only its general kernel.
 inline constexpr long max_few_elements = 1024;
+// Bytes that are looked up together share a word, in a table of up to so many levels.
+inline constexpr long max_packed_levels = 256;
 // Taking an input's channels apart costs enough to do it once, for more taps than this.
 inline constexpr double max_interleaved_taps = 2;
 // Sums in one pass. Each takes registers, and on CUDA a kilobyte of shared memory.
@@ -199,6 +203,8 @@ inline constexpr Size shared_line{512, 1}, plain_tile{32, 32};
 inline constexpr double max_shared_bytes = 44 << 10, crowding_bytes = 96 << 10,
                         min_tile_gain = 0.97;
 inline constexpr int max_row_padding = 7;
+// A table has up to so many elements along its fixed axes, and along any that a param sets.
+inline constexpr long max_table_elements = 1 << 16, max_table_side = 512;
 // Of keeping an element there; and the taps from which an array is copied there first.
 inline constexpr double shared_work = 8;
 inline constexpr long min_copied_taps = 6;
@@ -221,10 +227,14 @@ inline constexpr int region_hops = 7, region_jumps = 2, region_rounds = 2, regio
 inline constexpr int flood_rows = 16, flood_sweeps = 2, flood_passes = 12, flood_tests = 6;
 // A thread sums so many terms of a scan.
 inline constexpr int scan_segment = 8;
+// A block scans a whole line where there are so few; and so few terms, if a line's lie apart.
+inline constexpr long max_block_lines = 8192, max_block_terms = 1 << 20;
 // A thread's tile in registers: the first that is small enough. Wider than four suits bytes alone.
 inline constexpr Size aligned_byte_tiles[]{{8, 8}};
 inline constexpr Size aligned_tiles[]{{4, 8}, {4, 4}, {4, 2}, {4, 1}};
 inline constexpr Size unaligned_tiles[]{{2, 8}, {2, 4}, {1, 4}, {1, 2}, {1, 1}};
+// Where its rows share nothing, it starts from the first, second or third as its pixels grow.
+inline constexpr Size pointwise_tiles[]{{4, 1}, {2, 1}, {1, 2}, {1, 1}};
 // Of a thread that gathers along a row, and across rows; and the neighbours in memory that are
 // worth a test of their window.
 inline constexpr Size gathering_tiles[]{{1, 4}, {1, 2}, {1, 1}}, warping_tiles[]{{1, 2}, {1, 1}};
@@ -233,8 +243,9 @@ inline constexpr long min_window_run = 4;
 inline constexpr long min_gathered_step = 8;
 // Small enough: in operations, and in the values of one buffer, which are all in registers at once.
 inline constexpr double max_thread_code = 5000, max_thread_values = 300;
-// The same in a kernel that has only borders and small planes to do.
-inline constexpr double max_border_code = 600;
+// The same in a kernel that has only borders and small planes to do, and of a map's thread there
+// that takes several rows.
+inline constexpr double max_border_code = 600, max_strip_code = 150;
 // Of what a thread reads from shared memory; of the words that it loads; and of those where its
 // rows share none, so that more rows gain nothing.
 inline constexpr long max_kept_values = 200;
@@ -253,6 +264,9 @@ inline constexpr double max_halo_work = 2;
 inline constexpr long max_chained_planes = 5;
 // Threads that join a block's states, before one joins theirs.
 inline constexpr int joiners = 16;
+// A block counts up to so many tiles into its own bins, while that leaves so many blocks: in all,
+// or that add to the same bins, and so wait for each other.
+inline constexpr int max_bin_rounds = 8, bin_blocks = 2000, sharing_bin_blocks = 1000;
 // More are counted in global memory alone.
 inline constexpr int shared_bins = 1024;
 // Of the kernels that join partial results, which have few of them; and what each joins.

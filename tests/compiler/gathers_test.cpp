@@ -43,6 +43,21 @@ TEST_CASE("Windows at computed places are right inside, across and past every bo
       random.between(2, 4));
 }
 
+TEST_CASE("Reads at an offset that only a call knows are right under every border", "[pipeline]") {
+  const auto [border, formula] = GENERATE(
+      std::pair("wrap",
+                "[y, x] = a[y + near, x - near] + 3 * a[y, x + far] - a[y - far, near - x]"),
+      std::pair("reflect101", "[p, j, i] = a[p * extent(j) + j, p * extent(i) + i - near]"),
+      std::pair("symmetric",
+                "[y, x] = max(y, x: a[y + 1, 2 * x - near]) - a[y, x + far + a[0, 0]]"),
+      std::pair("constant(5), y: edge", "[y, x] = a[3 * y - near, x + 9 * near] - a[y, x - far]"));
+  require_right(
+      text_of("input a[y, x]: u8\nborder ", border,
+              "\nparam near: i32 = 3\nparam far: i64 = 40000000007\nparam parts: i32 = 3\n"
+              "axis p = parts\naxis j = y + 4\naxis i = x // 2 + 1\noutput o",
+              formula));
+}
+
 TEST_CASE("Channels may be mirrored, picked and joined", "[pipeline]") {
   const auto [type, formula] =
       GENERATE(std::pair("u8", "[y, x, c] = a[y, extent(x) - 1 - x, c]"),
@@ -81,6 +96,31 @@ TEST_CASE("Few bins with many terms each lose none of them", "[pipeline]") {
   require_right(R"(input a[y, x]: u8
       output n[b] = count(y, x if a[y, x] != 7) by a[y, x] // 50 bins 4
       output s[y, k] = sum(x: a[y, x] - 9) by a[y, x] > 200 bins 2)");
+}
+
+TEST_CASE("Bins lose no term where a block takes several tiles", "[pipeline]") {
+  const compiler::Program program(
+      {"t.pipe", "input a[z, y, x]: u8\noutput n[z, v] = count(y, x) by a[z, y, x] // 16 bins 16"});
+  const halation_pipeline* const pipeline = compiled(program, {compiler::Layout::Channels::absent});
+  if (only_compiles()) return;
+  const int64_t planes = 1400, rows = 9, columns = 259;
+  const Tensor image = Random(4).tensor({planes, rows, columns}, HALATION_U8);
+  Numbers expected(planes * 16);
+  for (int64_t index = 0; const Number value : image.values)
+    ++expected[(index++ / (rows * columns) * 16) + (static_cast<int64_t>(value) / 16)];
+  CHECK((outputs_of(pipeline, program.graph, {image})[0] == expected));
+}
+
+TEST_CASE("Stored stages that share a launch on CUDA read each other rightly", "[pipeline]") {
+  require_right(R"(input a[y, x]: u8
+      first[x] = x * x % 7 + sum(y: a[y, x]) % 5
+      second[x] = first[x] * first[x] % 11 + a[0, x] * a[0, x] % 3
+      third[x] = first[x - 1] * second[x + 1] % 13
+      wide[y, x] = sum(j in -9..9, i in -9..9: a[y + j, x + i])
+      low[y, x] = wide[y, x] * first[x] % 17
+      high[y, x] = max(j in -9..9, i in -9..9: a[y + j, x + i]) + low[y, x]
+      output o[y, x] = second[x] - third[x]
+          + sum(j in -9..9, i in -9..9: low[y + j, x + i]) * min(j in -9..9, i in -9..9: high[y + j, x + i]))");
 }
 
 TEST_CASE("A stage that only its own row reads is kept for a band of rows", "[pipeline]") {

@@ -206,6 +206,25 @@ TEST_CASE("The examples that can be fused store nothing", "[language]") {
   }
 }
 
+TEST_CASE("On CUDA, tables and stages of one row take few launches", "[language]") {
+  const auto on_cuda = [](const std::string& name, const std::string& arguments) {
+    const compiler::Program program(
+        {"t.pipe", "use " + name + '\n' + with_image("output o = " + name + arguments)});
+    compiler::Layout layout;
+    layout.on_cuda = true;
+    return program.plan(layout);
+  };
+  CHECK(on_cuda("resize_linear", "(a, 40, 500)").steps.size() <= 3);
+  CHECK(on_cuda("clahe", "(a)").steps.size() == 6);
+  CHECK(on_cuda("guided", "(a)").steps.size() == 2);
+  // No single thread goes through a whole histogram.
+  const compiler::Plan otsu = on_cuda("otsu", "(a)");
+  for (const compiler::Step& step : otsu.steps) {
+    CHECK(std::ranges::count(nodes_under(step.general.formulas()), compiler::Op::reduce,
+                             &compiler::Node::op) == 0);
+  }
+}
+
 TEST_CASE("A schedule of version 1 overrides the plan", "[language]") {
   const std::string text =
       "version 1\nstage gx inline\nstage grey store\nstage gy tile\ncpu 512 by 32\ncuda registers "

@@ -126,7 +126,13 @@ TEST_CASE("Running sums are right along every axis, at any length", "[pipeline]"
   const halation_pipeline* const pipeline = compiled(program, {compiler::Layout::Channels::absent});
   if (only_compiles()) return;
   Random random(2);
-  for (const Shape& shape : {Shape{1, 1, 1}, {2, 3, 17}, {1, 70, 9}, {1, 6, 2100}, {9, 2, 64}})
+  for (const Shape& shape : {Shape{1, 1, 1},
+                             {2, 3, 17},
+                             {1, 70, 9},
+                             {1, 6, 2100},
+                             {9, 2, 64},
+                             {1, 2, 1024},
+                             {1, 1025, 2}})
     require_agreement(pipeline, program, {random.tensor(shape, HALATION_U16)});
 }
 

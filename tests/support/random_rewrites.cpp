@@ -161,6 +161,24 @@ class Writer {
            "looked up in a table");
   }
 
+  void corners() {
+    line({"input a[y, x]: u8"});
+    line({pick({"const", "param"}), " n: i32 = ", number(1, 4), "\nparam g: i32 = 7\naxis p = n",
+          "\naxis q = ", pick({"5", "x // 40 + 1"}), "\naxis v = ", pick({"256", "90"})});
+    line({"t[p, q, v]: u8 = (g * v + 31 * p + 101 * q + a[0, 0]) % 256"});
+    const auto corner = [&](const std::string& down, const std::string& across) {
+      return "t[y // 2 + " + down + ", x // 16 + " + across + ", a[y, x]]";
+    };
+    if (random_.one_in(3)) {
+      return finish({pick({"sum", "max"}), "(j in 0..1, i in -1..0: ", corner("j", "i"), ")"},
+                    "are one word");
+    }
+    finish(
+        {corner("-1", "0"), " + 3 * ", corner("0", "0"), " - 7 * ", corner("-1", pick({"1", "-2"})),
+         random_.one_in(2) ? " + 19 * " + corner("1", "1") : ""},
+        "are one word");
+  }
+
   void scans() {
     start({"u8", "u16"}, false);
     // Some of these sums saturate.
@@ -250,7 +268,8 @@ std::vector<void (Writer::*)()> Writer::kinds() {
           &Writer::short_rows,
           &Writer::columns,
           &Writer::lattice,
-          &Writer::thresholds};
+          &Writer::thresholds,
+          &Writer::corners};
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ void double_runs(PlannedGraph& graph);
 void drop_dead_taps(PlannedGraph& graph);
 void tabulate_weights(PlannedGraph& graph);
 void tabulate_functions(PlannedGraph& graph);
+void pack_corners(PlannedGraph& graph);
 void multiply_by_reciprocals(PlannedGraph& graph);
 void isolate_params(PlannedGraph& graph);
 void drop_borders(PlannedGraph& graph);

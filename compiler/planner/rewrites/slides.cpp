@@ -36,7 +36,7 @@ struct Bordered {
   Value fill;  // under a constant border
 };
 
-std::optional<Bordered> bordered(Graph& graph, Value value, int variable) {
+std::optional<Bordered> bordered(PlannedGraph& graph, Value value, int variable) {
   std::vector<Value> borders;
   std::ranges::copy_if(nodes_under({value}), std::back_inserter(borders), [&](Value node) {
     return node->op == Op::border && node->variables.contains(variable);
@@ -52,6 +52,12 @@ std::optional<Bordered> bordered(Graph& graph, Value value, int variable) {
       has_elsewhere(value, {border, inside}, variable, graph.axes[axis].variable)) {
     return std::nullopt;
   }
+  // Nor may the stage keep an image's axis that the border moves with: it would be a stack of
+  // images.
+  const auto is_kept = [&](int other) {
+    return graph.runs_along_image(other) && has_elsewhere(value, {border, inside}, other, other);
+  };
+  if (std::ranges::any_of(border->variables, is_kept)) return std::nullopt;
   const Value outside = replaced(graph, value, {{inside, graph.integer(0)}});
   if (outside == value) return Bordered{border, inside, nullptr};
   if (!outside->variables.empty()) return std::nullopt;

@@ -26,6 +26,22 @@ bool is_offset(const PlannedGraph& graph, const std::vector<Value>& nodes, int v
   });
 }
 
+bool reads_any(const std::vector<Value>& nodes, const std::set<int>& arrays) {
+  return std::ranges::any_of(
+      nodes, [&](Value node) { return node->op == Op::read && arrays.contains(node->array()); });
+}
+
+// Those that come of a whole image, as a histogram does. However small, they are no weights.
+std::set<int> summaries_in(const PlannedGraph& graph) {
+  std::set<int> found;
+  for (const int id : graph.order()) {
+    const Array& array = graph.arrays[id];
+    if (array.is<Scatter>() || !is_small(graph, array) || reads_any(nodes_under(array), found))
+      found.insert(id);
+  }
+  return found;
+}
+
 }  // namespace
 
 void name_windows(PlannedGraph& graph) {
@@ -33,6 +49,7 @@ void name_windows(PlannedGraph& graph) {
   std::map<std::tuple<Range, size_t, int>, int> variables;
   std::map<Value, int> heights;
   const std::set<int> candidates = candidate_axes(graph);
+  const std::set<int> summaries = summaries_in(graph);
   rewrite_reductions(graph, [&](const Array& parent, Value node) {
     const std::vector<Value> nodes = nodes_under(node->operands);
     int height = 0;
@@ -42,7 +59,10 @@ void name_windows(PlannedGraph& graph) {
     }
     const Range count = points(graph, node->bound());
     const bool is_short = count.low > 0 && count.high <= limits::window;
-    const bool has_weights_alone = is_short && is_weight(graph, node->operands[0]) &&
+    const bool is_long_row =
+        count.high > tuning::pipeline::cuda::max_short_row && reads_any(nodes, summaries);
+    const bool has_weights_alone = is_short && !is_long_row &&
+                                   is_weight(graph, node->operands[0]) &&
                                    count.high <= tuning::pipeline::placement::max_few_elements;
     // Otherwise it is better as an array of its own.
     const bool fills_parent =

@@ -48,6 +48,19 @@ void add_to(const Kernel& kernel, FuncRef bin, const Expr& term) {
   }
 }
 
+// The tiles that a block takes before it adds its bins to the partials, which is slow. `sums` is
+// the range of one's. Tiles past the last have no element.
+Expr rounds_of(const Kernel& kernel, const compiler::Range& sums) {
+  namespace tuned = tuning::pipeline::cuda;
+  const compiler::Wide room = INT32_MAX / std::max<compiler::Wide>(magnitudes(sums).high, 1);
+  if (!kernel.is_interior() || room <= 1) return 1;
+  const auto most = static_cast<int>(std::min<compiler::Wide>(room, tuned::max_bin_rounds));
+  const Expr tiles = cast<int64_t>(kernel.launch.blocks) * kernel.launch.depth;
+  const Expr wanted =
+      max(tiles / tuned::bin_blocks, kernel.launch.blocks / tuned::sharing_bin_blocks);
+  return cast<int32_t>(clamp(wanted, 1, most));
+}
+
 }  // namespace
 
 ScatterByRows scatter_by_rows(const Rows& rows) {
@@ -93,10 +106,12 @@ ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins) {
             own.bin);
 
   const Region items{{0, grid.items.columns}, {0, grid.items.rows}};
-  RDom& at = s.at = s.has_own_bins ? RDom({items[0], items[1], {0, grid.lane_count()}}, "at")
-                                   : grid.over_lanes(items);
-  const Owner who =
-      s.has_own_bins ? Owner{at[2], grid.block, grid.plane} : Owner{at[2], at[3], at[4]};
+  const Expr rounds = rounds_of(kernel, sums);
+  RDom& at = s.at = s.has_own_bins
+                        ? RDom({items[0], items[1], {0, rounds}, {0, grid.lane_count()}}, "at")
+                        : grid.over_lanes(items);
+  const Owner who = s.has_own_bins ? Owner{at[3], grid.block * rounds + at[2], grid.plane}
+                                   : Owner{at[2], at[3], at[4]};
   const Tuple element = s.staged(at[0], at[1], who.lane, who.block, who.plane);
   const Expr place = promised(element[1], {0, s.bins - 1});
   at.where(element[0] != 0);
@@ -111,7 +126,8 @@ ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins) {
 
   s.counts(s.bin, grid.block, grid.plane) = 0;
   add_to(kernel, s.counts(place, grid.block, grid.plane), cast<int32_t>(element[0]));
-  s.cell = RDom(0, s.bins, 0, kernel.launch.blocks, 0, kernel.launch.depth, "cell");
+  s.cell = RDom(0, s.bins, 0, (kernel.launch.blocks + rounds - 1) / rounds, 0, kernel.launch.depth,
+                "cell");
   const Expr count = s.counts(s.cell.x, s.cell.y, s.cell.z);
   s.cell.where(count != 0);
   add_to(kernel, s.partials(s.cell.x, 0, kept_part(kernel, kernel.launch.z + s.cell.z)),

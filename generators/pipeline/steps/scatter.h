@@ -25,8 +25,8 @@ struct ScatterOnGrid {
   int bins = 0;
   bool has_own_bins = false;
   Halide::Var column{"column"}, row{"row"}, bin{"bin"};
-  Halide::RDom at{};    // column, row and lane, and without own bins the block and the plane
-  Halide::RDom cell{};  // with them: bin, block and plane
+  Halide::RDom at{};    // column and row, and then round and lane, or else lane, block and plane
+  Halide::RDom cell{};  // with own bins: bin, block and plane
   Halide::Func staged{"staged"}, counts{"counts"}, partials{};
 };
 

@@ -61,9 +61,17 @@ void scan_on_cpu(const Launches& launches, const View& image, bool down, bool al
 
 }  // namespace
 
-// The totals of short segments are scanned in the same way, and give each its start.
+// The totals of short segments are scanned in the same way, and give each its start. Few
+// short lines take a block each, which spares those launches.
 void scan_on_cuda(Call& call, const View& lines) {
   const int64_t segments = ceil_div(lines.shape[1], tuned::cuda::scan_segment);
+  const bool are_few =
+      lines.shape[0] * lines.shape[2] <= tuned::cuda::max_block_lines &&
+      (lines.shape[2] == 1 || element_count(lines) <= tuned::cuda::max_block_terms);
+  if (are_few && segments > 1 && segments <= tuned::cuda::block_threads) {
+    return call.launcher().run(kernels::ScanLines::find({.type = lines.type}),
+                               {.terms = buffer_of(lines), .output = buffer_of(lines)});
+  }
   View totals = lines;
   if (segments > 1) {
     totals = call.scratch(lines.type, {lines.shape[0], segments, lines.shape[2]});

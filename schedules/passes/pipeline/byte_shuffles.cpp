@@ -3,6 +3,7 @@
 #include <bit>
 #include <numeric>
 #include <span>
+#include "schedules/passes/pipeline/known_names.h"
 
 namespace halation::generators::pipeline {
 namespace {
@@ -44,12 +45,12 @@ bool is_irregular(const Shuffle& shuffle) {
          (shuffle.slice_stride() == 4 || !std::has_single_bit<unsigned>(shuffle.slice_stride()));
 }
 
-class ByteShuffles : public IRMutator {
+class ByteShuffles : public KnownNames {
  public:
   explicit ByteShuffles(int vector_bytes) : most_lanes_(vector_bytes / lane_bytes) {}
 
  protected:
-  using IRMutator::visit;
+  using KnownNames::visit;
 
   Expr visit(const Shuffle* node) override { return rewritten(node); }
   Expr visit(const Load* node) override { return rewritten(node); }
@@ -62,14 +63,9 @@ class ByteShuffles : public IRMutator {
     return Cast::make(node->type, mutate(Cast::make(Int(32, from.lanes()), node->value)));
   }
 
-  Expr visit(const Let* let) override {
-    const ScopedBinding<Expr> known(values_, let->name, let->value);
-    return IRMutator::visit(let);
-  }
   Stmt visit(const LetStmt* let) override {
-    const ScopedBinding<Expr> known(values_, let->name, let->value);
     names_.push_back(let->name);
-    Stmt own = IRMutator::visit(let);
+    Stmt own = KnownNames::visit(let);
     names_.pop_back();
     return own;
   }
@@ -136,8 +132,8 @@ class ByteShuffles : public IRMutator {
   }
 
   [[nodiscard]] Expr resolved(const Expr& value) const {
-    if (const auto* const name = value.as<Variable>(); name && values_.contains(name->name))
-      return resolved(values_.get(name->name));
+    if (const auto* const name = value.as<Variable>(); name && values.contains(name->name))
+      return resolved(values.get(name->name));
     const auto* const load = value.as<Load>();
     const auto copy = load != nullptr ? copies_.find(load->name) : copies_.end();
     return copy != copies_.end() && copy->second.value.defined() &&
@@ -166,7 +162,7 @@ class ByteShuffles : public IRMutator {
   Expr without_names(const Expr& index, size_t names) {
     Expr own = index;
     for (auto name = names_.rbegin(); name != names_.rend() - static_cast<int64_t>(names); ++name) {
-      if (expr_uses_var(own, *name)) own = substitute(*name, values_.get(*name), own);
+      if (expr_uses_var(own, *name)) own = substitute(*name, values.get(*name), own);
     }
     return own;
   }
@@ -331,7 +327,6 @@ class ByteShuffles : public IRMutator {
   }
 
   int most_lanes_;
-  Scope<Expr> values_;
   std::vector<std::string> names_;  // the names of statements, from the outermost
   std::map<std::string, Copy> copies_;
   // Of the expression at hand.

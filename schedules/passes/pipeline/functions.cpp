@@ -32,6 +32,17 @@ Expr source_of(const Expr& index, const Expr& extent, halation_border mode) {
       once, [&](const Expr& near) { return branch(in_all_lanes(is_below(near)), near, far); });
 }
 
+// Takes variables. Whole periods are dropped from an index that 32 bits do not hold.
+Expr in_32_bits(const Expr& index, const Expr& extent, halation_border mode) {
+  if (index.type().bits() == 32) return index;
+  const Expr count = cast(index.type(), extent);
+  const Expr period = mode == HALATION_BORDER_WRAP        ? count
+                      : mode == HALATION_BORDER_SYMMETRIC ? count * 2
+                                                          : count * 2 - 2;
+  return branch(in_all_lanes(index > -(1 << 30) && index < (1 << 30)), cast(extent.type(), index),
+                cast(extent.type(), index % period));
+}
+
 class Functions : public FunctionPass {
  public:
   using FunctionPass::FunctionPass;
@@ -51,9 +62,11 @@ class Functions : public FunctionPass {
     }
     if (call->name != border_marker) return FunctionPass::visit(call);
     const auto mode = static_cast<halation_border>(as_const_int(call->args[2]).value_or(0));
-    return with_name(mutate(call->args[0]), [&](const Expr& index) {
-      return with_name(mutate(call->args[1]),
-                       [&](const Expr& extent) { return source_of(index, extent, mode); });
+    return with_name(mutate(call->args[0]), [&](const Expr& extent) {
+      const Expr near = with_name(mutate(call->args[1]), [&](const Expr& index) {
+        return in_32_bits(index, extent, mode);
+      });
+      return with_name(near, [&](const Expr& index) { return source_of(index, extent, mode); });
     });
   }
 };
@@ -66,7 +79,7 @@ Expr function_of(std::string_view name, const std::vector<Expr>& arguments) {
 
 Expr border_index(const Expr& index, const Expr& extent, halation_border mode) {
   return unsafe_promise_clamped(
-      library_call(border_marker, {index, extent, static_cast<int>(mode)}), 0,
+      library_call(border_marker, {extent, index, static_cast<int>(mode)}), 0,
       HALATION_PIPELINE_MAX_EXTENT);
 }
 

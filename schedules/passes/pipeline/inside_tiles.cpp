@@ -1,6 +1,7 @@
 #include "schedules/passes/pipeline/inside_tiles.h"
 
 #include "generators/pipeline/intrinsics.h"
+#include "schedules/passes/pipeline/known_names.h"
 #include "schedules/passes/pipeline/lifted_tests.h"
 
 namespace halation::generators::pipeline {
@@ -58,9 +59,9 @@ class WithoutTests : public IRMutator {
 };
 
 // A loop of its own for the middle, which then has the registers to itself.
-class InnermostLoops : public IRMutator {
+class InnermostLoops : public KnownNames {
  protected:
-  using IRMutator::visit;
+  using KnownNames::visit;
 
   Stmt visit(const For* original) override {
     Stmt whole = IRMutator::visit(original);
@@ -84,24 +85,17 @@ class InnermostLoops : public IRMutator {
     return For::make(name, 0, 2, ForType::Serial, Partition::Never, loop.device_api, side);
   }
 
-  Stmt visit(const LetStmt* let) override {
-    const ScopedBinding<Expr> known(values_, let->name, let->value);
-    return IRMutator::visit(let);
-  }
-
  private:
   // Halide may have lifted the test out of the loop, under a name.
   [[nodiscard]] std::vector<Expr> steps_of(const Expr& test) const {
     if (const auto* const lanes = test.as<Broadcast>()) return steps_of(lanes->value);
     if (const auto* const name = test.as<Variable>())
-      return steps_of(substitute_in_all_lets(values_.get(name->name)));
+      return steps_of(substitute_in_all_lets(values.get(name->name)));
     const auto* const call = test.as<Call>();
     if (call == nullptr || call->name != steps_marker)
       throw std::runtime_error("a loop's test is not one of its steps");
     return call->args;
   }
-
-  Scope<Expr> values_;
 };
 
 }  // namespace

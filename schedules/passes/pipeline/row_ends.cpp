@@ -2,6 +2,7 @@
 
 #include "generators/common/intrinsics.h"
 #include "generators/pipeline/intrinsics.h"
+#include "schedules/passes/pipeline/known_names.h"
 
 namespace halation::generators::pipeline {
 namespace {
@@ -36,14 +37,14 @@ std::vector<int> lanes_at_end(int lanes, int offset, halation_border mode) {
   return all;
 }
 
-class Shifts : public IRMutator {
+class Shifts : public KnownNames {
  protected:
-  using IRMutator::visit;
+  using KnownNames::visit;
 
   Expr visit(const Call* call) override {
     if (call->name != marker) return IRMutator::visit(call);
     const auto* const name = call->args[0].as<Variable>();
-    const Expr own = name != nullptr ? values_.get(name->name) : call->args[0];
+    const Expr own = name != nullptr ? values.get(name->name) : call->args[0];
     const auto* const load = own.as<Load>();
     const auto* const run = load != nullptr ? load->index.as<Ramp>() : nullptr;
     if (run == nullptr || !is_const_one(run->stride))
@@ -65,19 +66,6 @@ class Shifts : public IRMutator {
     return branch(first == (offset < 0 ? 0 : last),
                   Shuffle::make(ends, lanes_at_end(lanes, offset, mode)), anywhere);
   }
-
-  Expr visit(const Let* let) override {
-    const ScopedBinding<Expr> known(values_, let->name, let->value);
-    return IRMutator::visit(let);
-  }
-
-  Stmt visit(const LetStmt* let) override {
-    const ScopedBinding<Expr> known(values_, let->name, let->value);
-    return IRMutator::visit(let);
-  }
-
- private:
-  Scope<Expr> values_;
 };
 
 }  // namespace

@@ -119,10 +119,10 @@ Expr multiply_add(const Expr& a, const Expr& b, const Expr& c) {
   return function_of("multiply_add", {a, b, c});
 }
 
-Expr kept_apart(const Expr& load) {
-  const int bits = load.type().bits();
-  const Expr word = cast(UInt(std::max(bits, 32)), reinterpret(UInt(bits), load));
-  return reinterpret(load.type(), cast(UInt(bits), function_of("apart", {word})));
+Expr kept_apart(const Expr& value) {
+  const int bits = value.type().bits();
+  const Expr word = cast(UInt(std::max(bits, 32)), reinterpret(UInt(bits), value));
+  return reinterpret(value.type(), cast(UInt(bits), function_of("apart", {word})));
 }
 
 Expr root_of_ordinary(const Expr& value) {
