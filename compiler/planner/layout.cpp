@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/extents.h"
 #include "compiler/ir/gathers.h"
 #include "compiler/ir/linear.h"
 #include "compiler/ir/rewrite.h"
@@ -88,6 +89,22 @@ std::set<int> gathered_stages(const PlannedGraph& graph) {
     }
   }
   return found;
+}
+
+// The extent of an axis for a large image. It is that image's side unless it is known to be less.
+int64_t largest_likely(const Graph& graph, int axis) {
+  constexpr int64_t side = tuning::pipeline::cuda::large_side;
+  const Value formula = graph.axes[axis].derived;
+  if (formula == nullptr) return graph.axes[axis].fixed > 0 ? graph.axes[axis].fixed : side;
+  std::map<int, int64_t> extents;
+  for (const Value node : nodes_under({formula})) {
+    if (node->op == Op::extent) extents[node->axis()] = 0;
+  }
+  // The difference of two may be anything.
+  if (extents.size() != 1) return static_cast<int64_t>(std::min<Wide>(formula->range.high, side));
+  extents.begin()->second = largest_likely(graph, extents.begin()->first);
+  const int64_t likely = extent_from(formula, extents, {}).value_or(side);
+  return static_cast<int64_t>(std::min<Wide>(formula->range.high, likely));
 }
 
 }  // namespace
@@ -235,10 +252,9 @@ bool is_table(const PlannedGraph& graph, const Array& array) {
   namespace tuned = tuning::pipeline::cuda;
   double fixed = 1;
   for (const int axis : array.axes) {
-    const Axis& own = graph.axes[axis];
-    if (own.fixed > 0) {
-      fixed *= static_cast<double>(own.fixed);
-    } else if (own.derived == nullptr || own.derived->range.high > tuned::max_table_side) {
+    if (graph.axes[axis].fixed > 0) {
+      fixed *= static_cast<double>(graph.axes[axis].fixed);
+    } else if (largest_likely(graph, axis) > tuned::max_table_side) {
       return false;
     }
   }

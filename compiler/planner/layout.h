@@ -26,8 +26,8 @@ PlannedGraph assume_axes(const Graph& source, const Layout& layout);
 // Once it has all its arrays. Stored maps are planar, and the results of other steps are dense.
 void assume_arrays(PlannedGraph& graph, const Layout& layout);
 
-// Whether it is as small as a histogram, whatever the image. That keeps few CUDA threads busy, so
-// each takes one element, and a launch costs more than their work.
+// Whether it is as small as a histogram, or the top of a pyramid. Such an array keeps few CUDA
+// threads busy, so each takes one element, and a launch costs more than their work.
 bool is_table(const PlannedGraph& graph, const Array& array);
 
 Domain domain_of(const PlannedGraph& graph, const Array& array);

@@ -93,12 +93,17 @@ Corner Grid::corner_of(const Owner& given) const {
   const Expr column = block_x + shape.column;
   const Expr row = block_y + shape.row;
   const Expr first = x / items.columns, end = (x + width) / items.columns,
-             rows = height / items.rows;
+             rows = (height + (moves_last_rows() ? items.rows - 1 : 0)) / items.rows;
   const Expr is_inside = column >= first && column < end && row < rows;
+  const Expr start = clamp(promised(row, any_index), 0, rows - 1) * items.rows;
+  const Expr top = moves_last_rows() ? min(start, height - items.rows) : start;
   // Halide takes its bounds on the reads for facts, so these must be true ones.
   return {clamp(promised(column, any_index), first, end - 1) * items.columns,
-          y + clamp(promised(row, any_index), 0, rows - 1) * items.rows, z,
-          select(is_inside, items.columns, 0), items.rows};
+          y + top,
+          z,
+          select(is_inside, items.columns, 0),
+          items.rows,
+          start - top};
 }
 
 std::pair<Expr, Expr> Grid::local(const Owner& who, const Expr& column, const Expr& row) const {
@@ -111,6 +116,7 @@ Expr Grid::is_present(const Owner& who, const Expr& column, const Expr& row) con
   const Corner corner = corner_of(who);
   const auto [x, y] = local(who, column, row);
   Expr is_there = kernel.is_interior() ? corner.width > 0 : x < corner.width && y < corner.height;
+  if (moves_last_rows()) is_there = is_there && y >= corner.repeated;
   if (kernel.step.guard != compiler::none)
     is_there = is_there && kernel.reads.at(kernel.step.guard)(std::vector<Expr>()) >= 0;
   // Halide would otherwise fit each Func's size to this test, and so lose track of it.

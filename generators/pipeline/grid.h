@@ -14,6 +14,7 @@ struct Owner {
 struct Corner {
   Halide::Expr left, top, z;   // of a tile that is safe to compute
   Halide::Expr width, height;  // that are left of the box from there, or 0 where the tile was moved
+  Halide::Expr repeated = 0;   // its first rows, which the tile above has too
 };
 
 struct Grid {
@@ -51,6 +52,10 @@ struct Grid {
     Halide::Expr columns, rows, column, row;
   };
 
+  // A scatter's last tiles move up to fit, which spares the launch for the rows that are left over.
+  [[nodiscard]] bool moves_last_rows() const {
+    return kernel.is_interior() && kernel.result().is<compiler::Scatter>();
+  }
   [[nodiscard]] Halide::Expr member_of(
       const Owner& who, Halide::Expr contract::pipeline::Box<Halide::Expr>::* which) const;
   [[nodiscard]] Shape shape_of(const Owner& who) const;

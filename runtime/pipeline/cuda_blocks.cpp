@@ -40,7 +40,9 @@ Launch interior_launch(const Launches& of, const halation_program_kernel& kernel
                          &kernel == &of.step.aligned_interior ? aligned_elements : 1);
   interior.x = {round_up(interior.x.begin, kernel.columns),
                 interior.x.end - (interior.x.end % kernel.columns)};
-  interior.y.end -= interior.y.size() % kernel.rows;
+  // A scatter's kernel takes the rows that are left over too.
+  if (of.array.kind != HALATION_PROGRAM_SCATTER || interior.y.size() < kernel.rows)
+    interior.y.end -= interior.y.size() % kernel.rows;
   // Two kernels would each read most of a small plane.
   const auto area = [](const Rectangle& part) {
     return static_cast<double>(part.x.size() * part.y.size());
@@ -49,7 +51,7 @@ Launch interior_launch(const Launches& of, const halation_program_kernel& kernel
   if (interior.empty()) return {};
   const int bits = lane_bits_for(of.step, interior.x.end / kernel.columns, kernel.widest);
   const int64_t across = ceil_div(interior.x.end / kernel.columns, 1 << bits);
-  const int64_t down = ceil_div(interior.y.size() / kernel.rows, block_threads >> bits);
+  const int64_t down = ceil_div(ceil_div(interior.y.size(), kernel.rows), block_threads >> bits);
   return {0, 0, 0, narrowed(across * down), {box_of(interior, 0, across, bits)}};
 }
 

@@ -228,8 +228,9 @@ Pipeline schedule_cuda(ScatterOnGrid s) {
   const LoopLevel block(s.partials, s.has_own_bins ? s.cell.y : s.at[3]);
   if (s.has_own_bins) {
     share_out(s.partials.update().atomic(true), s.cell.x).gpu_blocks(s.cell.y, s.cell.z);
-    share_out(s.counts.compute_at(block).store_in(MemoryType::GPUShared).bound(s.bin, 0, s.bins),
-              s.bin);
+    share_out(
+        s.counts.compute_at(block).store_in(MemoryType::GPUShared).bound(s.bin, 0, s.bins + 1),
+        s.bin);
     s.counts.update().atomic().gpu_threads(s.at[3]).never_partition_all();
   } else {
     launch(s.partials.update().atomic(true), s.at);

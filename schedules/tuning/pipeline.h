@@ -203,8 +203,9 @@ inline constexpr Size shared_line{512, 1}, plain_tile{32, 32};
 inline constexpr double max_shared_bytes = 44 << 10, crowding_bytes = 96 << 10,
                         min_tile_gain = 0.97;
 inline constexpr int max_row_padding = 7;
-// A table has up to so many elements along its fixed axes, and along any that a param sets.
-inline constexpr long max_table_elements = 1 << 16, max_table_side = 512;
+// A table has up to so many elements along its fixed axes, and along any other where the image has
+// sides of so many.
+inline constexpr long max_table_elements = 1 << 16, max_table_side = 512, large_side = 1 << 14;
 // Of keeping an element there; and the taps from which an array is copied there first.
 inline constexpr double shared_work = 8;
 inline constexpr long min_copied_taps = 6;

@@ -163,8 +163,9 @@ class Writer {
 
   void corners() {
     line({"input a[y, x]: u8"});
-    line({pick({"const", "param"}), " n: i32 = ", number(1, 4), "\nparam g: i32 = 7\naxis p = n",
-          "\naxis q = ", pick({"5", "x // 40 + 1"}), "\naxis v = ", pick({"256", "90"})});
+    line({pick({"const n", "param n: i32 in 1..9"}), " = ", number(1, 4),
+          "\nparam g: i32 = 7\naxis p = n", "\naxis q = ", pick({"5", "x // 40 + 1"}),
+          "\naxis v = ", pick({"256", "90"})});
     line({"t[p, q, v]: u8 = (g * v + 31 * p + 101 * q + a[0, 0]) % 256"});
     const auto corner = [&](const std::string& down, const std::string& across) {
       return "t[y // 2 + " + down + ", x // 16 + " + across + ", a[y, x]]";

@@ -12,6 +12,7 @@
 #include "compiler/ir/cost.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/ir/typing.h"
+#include "compiler/planner/layout.h"
 #include "compiler/planner/rewrites/rewrites.h"
 #include "compiler/planner/rewrites/stages.h"
 #include "schedules/tuning/pipeline.h"
@@ -32,8 +33,8 @@ struct Member {
 // The position of the few levels that a pixel's value chooses among, or `none`.
 int level_position(const PlannedGraph& graph, Value read) {
   const Array& table = graph.arrays[read->array()];
-  if (!table.is<Map>() || table.is_state || table.type != HALATION_U8 || !table.may_be_stored() ||
-      read->recurs || !is_look_up(graph, read) ||
+  if (!table.is<Map>() || !is_table(graph, table) || table.type != HALATION_U8 ||
+      !table.may_be_stored() || read->recurs || !is_look_up(graph, read) ||
       std::ranges::any_of(table.axes, [&](int axis) { return graph.is_listed(axis); })) {
     return none;
   }
@@ -127,6 +128,7 @@ void pack(PlannedGraph& graph, const Corner& corner, const std::vector<Member>& 
   std::ranges::rotate(place | std::views::drop(levels), place.begin() + levels + 1);
 
   std::vector<Value> parts;
+  parts.reserve(sources.size());
   for (const std::vector<Value>& indices : sources) {
     parts.push_back(apply(Op::multiply, graph.make(Op::read, indices, ArrayId{corner.first}),
                           Wide{1} << (8 * parts.size())));

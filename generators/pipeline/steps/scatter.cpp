@@ -101,19 +101,24 @@ ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins) {
   s.partials = declare_partials(kernel);
 
   const Binned own = binned(kernel, grid.results(s.column, s.row));
+  // A branch around each atomic costs more than a spare bin for the elements that are not there.
+  const Expr is_present = grid.is_present(grid.own, s.column, s.row);
   s.staged(s.column, s.row, grid.lane, grid.block, grid.plane) =
-      Tuple(select(grid.is_present(grid.own, s.column, s.row), own.term, cast(own.term.type(), 0)),
-            own.bin);
+      s.has_own_bins && kernel.is_interior()
+          ? Tuple(own.term, select(is_present, own.bin, s.bins))
+          : Tuple(select(is_present, own.term, cast(own.term.type(), 0)), own.bin);
 
   const Region items{{0, grid.items.columns}, {0, grid.items.rows}};
-  const Expr rounds = rounds_of(kernel, sums);
+  // A block's tiles lie apart, since those at a border are slow.
+  const Expr rounds = rounds_of(kernel, sums),
+             blocks = (kernel.launch.blocks + rounds - 1) / rounds;
   RDom& at = s.at = s.has_own_bins
                         ? RDom({items[0], items[1], {0, rounds}, {0, grid.lane_count()}}, "at")
                         : grid.over_lanes(items);
-  const Owner who = s.has_own_bins ? Owner{at[3], grid.block * rounds + at[2], grid.plane}
+  const Owner who = s.has_own_bins ? Owner{at[3], at[2] * blocks + grid.block, grid.plane}
                                    : Owner{at[2], at[3], at[4]};
   const Tuple element = s.staged(at[0], at[1], who.lane, who.block, who.plane);
-  const Expr place = promised(element[1], {0, s.bins - 1});
+  const Expr place = promised(element[1], {0, s.has_own_bins ? s.bins : s.bins - 1});
   at.where(element[0] != 0);
   if (!s.has_own_bins) {
     const FuncRef bin = s.partials(place, 0, kept_part(kernel, kernel.launch.z + who.plane));
@@ -126,8 +131,7 @@ ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins) {
 
   s.counts(s.bin, grid.block, grid.plane) = 0;
   add_to(kernel, s.counts(place, grid.block, grid.plane), cast<int32_t>(element[0]));
-  s.cell = RDom(0, s.bins, 0, (kernel.launch.blocks + rounds - 1) / rounds, 0, kernel.launch.depth,
-                "cell");
+  s.cell = RDom(0, s.bins, 0, blocks, 0, kernel.launch.depth, "cell");
   const Expr count = s.counts(s.cell.x, s.cell.y, s.cell.z);
   s.cell.where(count != 0);
   add_to(kernel, s.partials(s.cell.x, 0, kept_part(kernel, kernel.launch.z + s.cell.z)),

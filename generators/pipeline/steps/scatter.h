@@ -18,8 +18,8 @@ struct ScatterByRows {
 
 ScatterByRows scatter_by_rows(const Rows& rows);
 
-// With few bins, a block counts in 32 bits of its own, and then adds those to the partials.
-// Otherwise `counts` is the partials.
+// With few bins, a block counts in 32 bits of its own, and then adds those to the partials. It
+// has a spare bin after its own. Otherwise `counts` is the partials.
 struct ScatterOnGrid {
   Grid grid;
   int bins = 0;
