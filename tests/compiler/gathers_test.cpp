@@ -45,8 +45,9 @@ TEST_CASE("Windows at computed places are right inside, across and past every bo
 
 TEST_CASE("Reads at an offset that only a call knows are right under every border", "[pipeline]") {
   const auto [border, formula] = GENERATE(
-      std::pair("wrap",
-                "[y, x] = a[y + near, x - near] + 3 * a[y, x + far] - a[y - far, near - x]"),
+      std::pair(
+          "wrap",
+          "[y, x] = a[y, x] * a[y + near, x - near] + 3 * a[y, x + far] - a[y - far, near - x]"),
       std::pair("reflect101", "[p, j, i] = a[p * extent(j) + j, p * extent(i) + i - near]"),
       std::pair("symmetric",
                 "[y, x] = max(y, x: a[y + 1, 2 * x - near]) - a[y, x + far + a[0, 0]]"),

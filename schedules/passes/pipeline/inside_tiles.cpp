@@ -31,6 +31,23 @@ class OneCase : public LiftedTests {
   size_t argument_;
 };
 
+// Halide frees a buffer just after its last use, and only the later of two cases may.
+class WithoutOuterFrees : public IRMutator {
+ protected:
+  using IRMutator::visit;
+
+  Stmt visit(const Allocate* node) override {
+    own_.insert(node->name);
+    return IRMutator::visit(node);
+  }
+  Stmt visit(const Free* node) override {
+    return own_.contains(node->name) ? node : Evaluate::make(0);
+  }
+
+ private:
+  std::set<std::string> own_;
+};
+
 class InnermostProducers : public IRMutator {
  protected:
   using IRMutator::visit;
@@ -44,7 +61,7 @@ class InnermostProducers : public IRMutator {
     const Expr test = inside.tests[0].type().is_vector()
                           ? simplify(Shuffle::make_extract_element(inside.tests[0], 0))
                           : inside.tests[0];
-    return IfThenElse::make(test, plain, OneCase(2).mutate(whole));
+    return IfThenElse::make(test, WithoutOuterFrees().mutate(plain), OneCase(2).mutate(whole));
   }
 };
 
