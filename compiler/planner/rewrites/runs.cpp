@@ -125,7 +125,8 @@ class Doubler {
     const auto taps = static_cast<double>(std::ranges::count(footprint_.live, true));
     if (cover.levels == 0 || cover.work() + (stores ? tuned::store_work : 0) >= taps)
       return nullptr;
-    return from_levels(cover);
+    // A CUDA tile has no room for the levels of a line this tall.
+    return from_levels(cover, graph_.on_cuda && is_line && place(outer) > 0);
   }
 
  private:
@@ -159,7 +160,7 @@ class Doubler {
     return all;
   }
 
-  Value from_levels(const Cover& cover) {
+  Value from_levels(const Cover& cover, bool from_memory) {
     Levels levels(graph_, *parent_, op_, footprint_.term, slides_);
     while (levels.count() <= cover.levels) {
       if (!levels.add(cover.radix)) return nullptr;
@@ -168,7 +169,9 @@ class Doubler {
     for (const auto& [level, row, offset] : cover.pieces) {
       std::vector<Value> offsets{graph_.integer(offset)};
       if (slides_.size() > 1) offsets.insert(offsets.begin(), graph_.integer(row));
-      terms.push_back(levels.piece(level, offsets));
+      const bool is_stored = from_memory && level > 0 && levels.may_be_stored();
+      terms.push_back(is_stored ? levels.stored_piece(level, offsets)
+                                : levels.piece(level, offsets));
     }
     const Value all = combined(graph_, op_, terms);
     return all->is_integer() ? graph_.within(all, window_->range) : all;
