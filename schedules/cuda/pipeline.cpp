@@ -238,12 +238,6 @@ Pipeline schedule_cuda(ScatterOnGrid s) {
   // An inlined bin would be two expressions, and its atomic add a compare-and-swap loop.
   const LoopLevel level(s.counts, unrolls ? s.at[2] : s.at[0]);
   s.staged.compute_at(level).never_partition_all();
-  // Halide does not see that a round has one tile, and would take the memory from the heap.
-  if (s.grid.kernel.is_interior()) {
-    s.staged.bound_extent(s.grid.block, 1);
-    for (Func& rows : s.grid.tile.rows) rows.bound_extent(s.grid.block, 1);
-    for (TileFuncs& own : s.grid.tile.buffers) own.values.bound_extent(s.grid.block, 1);
-  }
   if (unrolls) {
     s.staged.unroll(s.column).unroll(s.row);
     s.counts.update().unroll(s.at[0]).unroll(s.at[1]);

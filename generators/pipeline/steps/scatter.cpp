@@ -109,9 +109,10 @@ ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins) {
           : Tuple(select(is_present, own.term, cast(own.term.type(), 0)), own.bin);
 
   const Region items{{0, grid.items.columns}, {0, grid.items.rows}};
-  // A block's tiles lie apart, since those at a border are slow.
+  // A block's tiles lie apart, since those at a border are slow. Only with a step that is plainly
+  // positive does Halide see one tile in a round, and keep it in registers.
   const Expr rounds = rounds_of(kernel, sums),
-             blocks = (kernel.launch.blocks + rounds - 1) / rounds;
+             blocks = max((kernel.launch.blocks + rounds - 1) / rounds, 1);
   RDom& at = s.at = s.has_own_bins
                         ? RDom({items[0], items[1], {0, rounds}, {0, grid.lane_count()}}, "at")
                         : grid.over_lanes(items);
