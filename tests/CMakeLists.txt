@@ -142,6 +142,8 @@ endif()
 add_test(NAME libraries COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries.sh ${PROJECT_BINARY_DIR} ${CMAKE_NM})
 if(HALATION_GPU_ISAS AND HALATION_BUILD_APPS)
   add_test(NAME wide_loads COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/wide_loads.sh ${PROJECT_BINARY_DIR})
+  add_test(NAME plain_atomics COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plain_atomics.sh
+                                      ${PROJECT_BINARY_DIR}/examples/spots.pipeline/libspots.a)
 endif()
 
 # The public headers, in the oldest languages that they promise.
