@@ -268,6 +268,7 @@ inline constexpr int joiners = 16;
 // A block counts up to so many tiles into its own bins, while that leaves so many blocks: in all,
 // or that add to the same bins, and so wait for each other.
 inline constexpr int max_bin_rounds = 8, bin_blocks = 2000, sharing_bin_blocks = 1000;
+inline constexpr double max_round_work = 12;  // of an element of such a block
 // More are counted in global memory alone.
 inline constexpr int shared_bins = 1024;
 // Of the kernels that join partial results, which have few of them; and what each joins.

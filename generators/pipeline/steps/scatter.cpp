@@ -1,5 +1,6 @@
 #include "generators/pipeline/steps/scatter.h"
 
+#include "compiler/ir/cost.h"
 #include "generators/common/float_bits.h"
 #include "generators/common/reduction_ops.h"
 #include "generators/common/state.h"
@@ -53,7 +54,10 @@ void add_to(const Kernel& kernel, FuncRef bin, const Expr& term) {
 Expr rounds_of(const Kernel& kernel, const compiler::Range& sums) {
   namespace tuned = tuning::pipeline::cuda;
   const compiler::Wide room = INT32_MAX / std::max<compiler::Wide>(magnitudes(sums).high, 1);
-  if (!kernel.is_interior() || room <= 1) return 1;
+  // Around a longer formula, the loop would take registers that keep other blocks from running.
+  const bool is_light = kernel.fused().buffers.size() == 1 &&
+                        cost_of(kernel.graph, kernel.fused().results).work <= tuned::max_round_work;
+  if (!kernel.is_interior() || !adds(kernel) || !is_light || room <= 1) return 1;
   const auto most = static_cast<int>(std::min<compiler::Wide>(room, tuned::max_bin_rounds));
   const Expr tiles = cast<int64_t>(kernel.launch.blocks) * kernel.launch.depth;
   const Expr wanted =
@@ -102,9 +106,10 @@ ScatterOnGrid scatter_on_grid(const Grid& grid, int max_own_bins) {
 
   const Binned own = binned(kernel, grid.results(s.column, s.row));
   // A branch around each atomic costs more than a spare bin for the elements that are not there.
+  // A term that may be 0 has that branch in any case.
   const Expr is_present = grid.is_present(grid.own, s.column, s.row);
   s.staged(s.column, s.row, grid.lane, grid.block, grid.plane) =
-      s.has_own_bins && kernel.is_interior()
+      s.has_own_bins && kernel.is_interior() && kernel.fused().results[0]->is_constant()
           ? Tuple(own.term, select(is_present, own.bin, s.bins))
           : Tuple(select(is_present, own.term, cast(own.term.type(), 0)), own.bin);
 
